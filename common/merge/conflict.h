@@ -1,0 +1,40 @@
+// A change that could not be applied, kept whole until someone resolves it. Every part is text, so
+// that it can be stored and sent as it is.
+#ifndef SCN_MERGE_CONFLICT_H
+#define SCN_MERGE_CONFLICT_H
+
+#include "common/base/text.h"
+
+typedef enum scn_conflict_kind {
+    SCN_CONFLICT_CHANGED,     // the field was changed to something else
+    SCN_CONFLICT_GONE,        // an edit of a deleted entity or a removed component
+    SCN_CONFLICT_TARGET_GONE, // a parent or reference set to a deleted entity
+    SCN_CONFLICT_EDITED,      // a delete or remove of something edited since
+    SCN_CONFLICT_IN_USE,      // a delete of something that has a child or is referred to
+    SCN_CONFLICT_PARENT_GONE, // created at the root, since its parent is gone
+    SCN_CONFLICT_CYCLE,
+    SCN_CONFLICT_ID_TAKEN,
+    SCN_CONFLICT_LOCKED,
+} scn_conflict_kind;
+
+typedef struct scn_conflict {
+    scn_conflict_kind kind;
+    scn_str entity;
+    scn_str name;
+    scn_str path; // dotted; empty for a whole entity
+    // YAML on one line; empty where there is no value.
+    scn_str base;
+    scn_str current;
+    scn_str incoming;
+    scn_str diff; // apply it with `take` to let the incoming change win
+} scn_conflict;
+
+// Its name in the protocol, such as "id_taken", and a phrase for a person.
+const char *scn_conflict_kind_name(scn_conflict_kind kind);
+const char *scn_conflict_kind_reason(scn_conflict_kind kind);
+
+// One author's conflicts on one entity and path are one conflict. This makes `newer` that one: it
+// keeps the base of `older`, and those of its changes that `newer` does not replace.
+void scn_conflict_supersede(scn_conflict *newer, const scn_conflict *older, scn_arena *arena);
+
+#endif

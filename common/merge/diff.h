@@ -1,0 +1,68 @@
+// A diff: the document that travels on the wire, lies in history and can be typed by hand
+// (docs/diffs.md). It owns everything that it points to.
+#ifndef SCN_MERGE_DIFF_H
+#define SCN_MERGE_DIFF_H
+
+#include "common/scene/scene.h"
+
+typedef enum scn_change_kind {
+    SCN_CREATE,
+    SCN_SET,
+    SCN_ADD,
+    SCN_REMOVE,
+    SCN_DELETE,
+} scn_change_kind;
+
+typedef struct scn_change {
+    scn_change_kind kind;
+    scn_str entity; // an id, or SCN_SETTINGS_ID
+    scn_path path;
+    const scn_node *from; // what the author saw; NULL makes the change unconditional
+    const scn_node *to;
+    const scn_node *refers; // ids in `to` that name entities, though nothing else says so; or NULL
+    bool revives;           // brings back what a conflict's other changes need, if it is taken
+    scn_str name;           // the entity's name, written as a comment; may be empty
+    size_t offset;          // in the text that the diff was read from
+} scn_change;
+
+// A link that was already dangling or one-sided in the author's own scene. Apply leaves it so.
+typedef struct scn_broken_link {
+    scn_str source; // the child, or the holder of the reference
+    scn_str target;
+} scn_broken_link;
+
+// Zero is an empty diff.
+typedef struct scn_diff {
+    SCN_VECTOR(scn_change) changes;
+    SCN_VECTOR(scn_broken_link) broken;
+    scn_str source;   // the text that it was read from, for line numbers; may be empty
+    const char *file; // and its name
+    scn_arena arena;
+} scn_diff;
+
+// Copies `text`. `file` names it in messages. On failure there is nothing to free.
+bool scn_diff_read(scn_diff *diff, scn_str text, const char *file, scn_error *error);
+void scn_diff_write(const scn_diff *diff, scn_buf *out);
+// Appends a deep copy.
+void scn_diff_add(scn_diff *diff, const scn_change *change);
+// Appends deep copies of all of another diff's changes and broken links.
+void scn_diff_append(scn_diff *diff, const scn_diff *more);
+// Appends what takes back `effects`, every one of which has its From.
+void scn_diff_invert(scn_diff *inverse, const scn_diff *effects);
+void scn_diff_free(scn_diff *diff);
+const char *scn_change_kind_name(scn_change_kind kind);
+
+typedef enum scn_diff_mode {
+    SCN_DIFF_EDITS, // for merging: apply will bring children lists in line with the parents
+    SCN_DIFF_EXACT, // applying it to `a` gives `b`, even where b's children lists are wrong
+    SCN_DIFF_BARE,  // the changes alone, with no look at links: for scn_replay, and for comparing
+} scn_diff_mode;
+
+// Appends the changes from `a` to `b`, under a's schema. Order and respelling are no change, and
+// entities with equal bytes are not parsed. `b` may gain its index of links.
+void scn_diff_scenes(scn_diff *diff, const scn_scene *a, scn_scene *b, scn_diff_mode mode);
+// The same for the entities with these ids only, when the caller knows that no other differs.
+void scn_diff_entities(scn_diff *diff, const scn_scene *a, scn_scene *b, const scn_str *ids,
+                       size_t count, scn_diff_mode mode);
+
+#endif

@@ -1,0 +1,38 @@
+// Fields, the units of merging: how a path finds one, and when two values are the same.
+#ifndef SCN_MERGE_FIELD_H
+#define SCN_MERGE_FIELD_H
+
+#include "common/schema/schema.h"
+
+// A value with what the schema says of it. `node` is NULL where there is nothing.
+typedef struct scn_field {
+    const scn_schema *schema;
+    const scn_node *node;
+    const scn_type *type;      // NULL when the schema does not know it
+    const scn_node *container; // the map or list that holds it, or would
+    scn_str key;               // the last key of its path
+    size_t depth;              // the length of its path
+    bool on_the_way;           // it lies on the schema's way from the entity to its components
+} scn_field;
+
+// The entity with this id, or the settings, given its parsed map.
+scn_field scn_field_root(const scn_schema *schema, scn_str id, const scn_node *root);
+scn_field scn_field_child(scn_field parent, scn_str key);
+scn_field scn_field_find(scn_field root, scn_path path);
+
+typedef SCN_VECTOR(scn_field) scn_fields;
+
+// Appends the parts of a map or keyed list, each under the key that a path has for it. False, with
+// nothing appended, when the value is one field: a scalar, a vector, a colour or any other list.
+bool scn_field_parts(scn_field field, scn_arena *arena, scn_fields *parts);
+
+typedef enum scn_likeness {
+    SCN_SAME,    // at most spelled differently
+    SCN_DRIFTED, // floats that differ by rounding alone
+    SCN_DIFFERENT,
+} scn_likeness;
+
+// Compares two values that stand, or stood, where `field` does. Either may be NULL, for nothing.
+scn_likeness scn_field_compare(scn_field field, const scn_node *a, const scn_node *b);
+
+#endif

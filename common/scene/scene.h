@@ -1,0 +1,107 @@
+// A scene: entities keyed by id, in the file's order, plus the keys outside the entity list. An
+// entity is its source text, immutable and shared between scenes and threads by counting owners.
+// One scene is used by one thread at a time; give another thread a copy.
+#ifndef SCN_SCENE_SCENE_H
+#define SCN_SCENE_SCENE_H
+
+#include "common/scene/id.h"
+#include "common/scene/path.h"
+#include "common/yaml/splice.h"
+
+typedef struct scn_schema scn_schema;
+typedef struct scn_links scn_links;
+typedef struct scn_entity scn_entity;
+typedef struct scn_scene scn_scene;
+
+// The keys outside the entity list are held as an entity with this id. In its text the list is
+// empty. It can be found and replaced, but is neither counted nor walked.
+#define SCN_SETTINGS_ID "scene"
+
+// Both are valid for as long as the entity is.
+scn_str scn_entity_id(const scn_entity *entity);
+scn_str scn_entity_text(const scn_entity *entity);
+// The entity's map, with offsets into its text. Cannot fail: the text was parsed when it was made.
+const scn_node *scn_entity_parse(const scn_entity *entity, scn_arena *arena);
+scn_entity *scn_entity_retain(const scn_entity *entity); // NULL is allowed
+void scn_entity_release(scn_entity *entity);             // NULL is allowed
+// An entity again from its id and the text that scn_entity_text gave, as a store keeps them.
+scn_entity *scn_entity_from_text(scn_str id, scn_str text, scn_error *error);
+
+typedef struct scn_read_options {
+    const char *file;         // for messages, and to pick a schema by its extension
+    const scn_schema *schema; // NULL: that of `like`, or else what scn_schema_pick chooses
+    // An earlier version. Entities with the same bytes are shared with it and not parsed again.
+    const scn_scene *like;
+    // Without this, a repeated id is an error that names both lines and `scenesync fix`. With it,
+    // such entities are keyed "ID/Name" ("ID/Name#2" for the next of that name), paired with those
+    // of `like` as well as can be, and their text is left alone.
+    bool allow_repeated_ids;
+} scn_read_options;
+
+// Copies what it needs from `bytes`. A file is read whole or refused, never as a smaller scene.
+scn_scene *scn_scene_read(scn_str bytes, const scn_read_options *options, scn_error *error);
+// Appends the file. A scene that was not changed gives the bytes that were read.
+void scn_scene_write(const scn_scene *scene, scn_buf *out);
+// The same bytes piece by piece, until `sink` returns false.
+bool scn_scene_stream(const scn_scene *scene, bool (*sink)(void *context, scn_str piece),
+                      void *context);
+// Shares every entity, so it costs a pointer each.
+scn_scene *scn_scene_copy(const scn_scene *scene);
+void scn_scene_free(scn_scene *scene); // NULL is allowed
+
+size_t scn_scene_count(const scn_scene *scene);
+// About the size of the file, without writing it.
+size_t scn_scene_bytes(const scn_scene *scene);
+// Borrowed until the scene next changes; NULL when there is none.
+const scn_entity *scn_scene_find(const scn_scene *scene, scn_str id);
+// Walks the entities in order: start with *cursor 0, and stop at NULL.
+const scn_entity *scn_scene_next(const scn_scene *scene, size_t *cursor);
+// How many entities were keyed by name because their id is repeated.
+size_t scn_scene_repeated_ids(const scn_scene *scene);
+
+const scn_schema *scn_scene_schema(const scn_scene *scene);
+void scn_scene_set_schema(scn_scene *scene, const scn_schema *schema);
+const scn_style *scn_scene_style(const scn_scene *scene);
+// Where the entity list is in the settings, and the id in an entity.
+scn_path scn_scene_list_path(const scn_scene *scene);
+scn_path scn_scene_id_path(const scn_scene *scene);
+// An id in the scene's style that none of its entities has.
+scn_str scn_scene_new_id(const scn_scene *scene, scn_arena *arena);
+// The node that names an entity, given its parsed map, and the way there; NULL when it has no
+// name. `path` may be NULL.
+const scn_node *scn_scene_name_node(const scn_scene *scene, const scn_node *root, scn_arena *arena,
+                                    scn_path *path);
+// The name, or an empty string.
+scn_str scn_scene_name_of(const scn_scene *scene, const scn_entity *entity, scn_arena *arena);
+
+// What follows is for the merge engine: everything else changes a scene through apply.h.
+
+// A new entity in the scene's style. Fails when `root` is not a map that holds `id` as its id, or
+// is past a limit. `*parsed` is the new entity's map, in `arena`.
+scn_entity *scn_entity_make(const scn_scene *scene, scn_str id, const scn_node *root,
+                            scn_arena *arena, const scn_node **parsed, scn_error *error);
+// A new entity that is `entity` with one splice, whose container came from scn_entity_parse. Fails
+// when that would change its id, put entities into the settings, or pass a limit.
+scn_entity *scn_entity_splice(const scn_scene *scene, const scn_entity *entity,
+                              const scn_splice *splice, scn_arena *arena, const scn_node **parsed,
+                              scn_error *error);
+
+// One entity replaced, added (`before` is NULL) or removed (`after` is NULL). Owns both.
+typedef struct scn_step {
+    scn_entity *before;
+    scn_entity *after;
+    size_t position; // where it stood, so that undoing a removal restores the order
+} scn_step;
+
+// Each takes constant time, and the scene retains what it keeps. A new id goes last.
+scn_step scn_scene_put(scn_scene *scene, const scn_entity *entity);
+scn_step scn_scene_remove(scn_scene *scene, scn_str id);
+// Undoes the latest step that has not been undone; the scene then writes the bytes it wrote before.
+void scn_scene_undo(scn_scene *scene, const scn_step *step);
+void scn_step_release(scn_step *step);
+
+// Who points at whom (links.h). Built on first use by parsing every entity, then kept up to date;
+// a copy starts without it.
+scn_links *scn_scene_links(scn_scene *scene);
+
+#endif

@@ -1,0 +1,3 @@
+# Demands nothing: the entity list, ids, names, keyed lists, references and hierarchy are worked
+# out from the scene itself.
+Schema: generic

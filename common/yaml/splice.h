@@ -1,0 +1,24 @@
+// Changes one part of a YAML text and leaves every other byte as it was.
+#ifndef SCN_YAML_SPLICE_H
+#define SCN_YAML_SPLICE_H
+
+#include "common/yaml/write.h"
+
+typedef enum scn_splice_kind {
+    SCN_SPLICE_REPLACE, // container->items[index] gets `value`, and keeps its key
+    SCN_SPLICE_APPEND,  // `value` becomes the last item of a list, or of a map under `key`
+    SCN_SPLICE_REMOVE,  // container->items[index] goes; the last one leaves `[]` or `{}`
+} scn_splice_kind;
+
+typedef struct scn_splice {
+    scn_splice_kind kind;
+    const scn_node *container; // a map or list parsed from the text being changed
+    size_t index;
+    scn_str key;
+    const scn_node *value; // from anywhere; its own key is ignored
+} scn_splice;
+
+void scn_splice_text(scn_buf *out, scn_str source, const scn_splice *splice,
+                     const scn_style *style);
+
+#endif
