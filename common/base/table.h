@@ -22,7 +22,8 @@ typedef struct scn_table {
 } scn_table;
 
 void *scn_table_get(const scn_table *table, scn_str key);
-// `value` is not NULL. Replaces both key and value when the key is there, and returns the old value.
+// `value` is not NULL. Replaces both key and value when the key is there, and returns the old
+// value.
 void *scn_table_put(scn_table *table, scn_str key, void *value);
 // Returns the value that was removed, or NULL.
 void *scn_table_remove(scn_table *table, scn_str key);

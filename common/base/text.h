@@ -74,6 +74,8 @@ void scn_buf_format(scn_buf *buf, const char *format, ...) SCN_PRINTF(2, 3);
 void scn_buf_vformat(scn_buf *buf, const char *format, va_list arguments) SCN_PRINTF(2, 0);
 // Removes `count` bytes from the front.
 void scn_buf_consume(scn_buf *buf, size_t count);
+// Frees the buffer and returns a terminated copy of what it held.
+scn_str scn_buf_move(scn_buf *buf, scn_arena *arena);
 void scn_buf_free(scn_buf *buf);
 
 // The length of the UTF-8 character that begins `text`, or 0 when it is not a valid one.
