@@ -1,0 +1,30 @@
+// Scene files as the commands that need no server see them, whether tracked or not. All of this
+// works beside a running `watch`.
+#ifndef SCN_WORKING_TRACKED_H
+#define SCN_WORKING_TRACKED_H
+
+#include "client/working/notice.h"
+#include "common/schema/schema.h"
+
+// Zero is a file that is not tracked.
+typedef struct scn_tracked {
+    char *uid;          // what to put in a request's `scene`
+    char *name;         // the scene's name when it was last synced
+    uint64_t revision;  // the latest that was received
+    scn_schema *schema; // read the file with this one
+} scn_tracked;
+
+// Leaves `tracked` zero, and succeeds, when `file` is not tracked or is no file at all.
+bool scn_tracked_find(const char *file, scn_tracked *tracked, scn_error *error);
+void scn_tracked_free(scn_tracked *tracked);
+
+// Changes `scene` in place, as with scn_apply. On failure nothing is written.
+typedef bool (*scn_file_edit)(void *context, scn_scene *scene, scn_error *error);
+
+// Reads `file`, calls `edit` once, and replaces the file if its bytes changed. On a tracked file,
+// a save that was not seen yet is captured first, and the edit then waits for the next sync and is
+// never mistaken for what the editor holds. A save that is held or refused stays so, edited.
+bool scn_edit_file(const char *file, scn_file_edit edit, void *context, scn_notices *notices,
+                   scn_error *error);
+
+#endif
