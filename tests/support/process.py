@@ -3,11 +3,11 @@
 import json
 import os
 import re
-import signal
 import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from signal import SIGKILL, SIGTERM
 from typing import Any, Mapping, Optional, Sequence, Union
 
 from .waiting import PATIENCE, wait_for
@@ -115,7 +115,7 @@ class Process:
         _assert_no_report(self.err)
         return code
 
-    def stop(self, number: int = signal.SIGTERM) -> int:
+    def stop(self, number: int = SIGTERM) -> int:
         """Sends a signal, unless it has ended already, and returns its exit code."""
         self.signal(number)
         try:
@@ -125,7 +125,7 @@ class Process:
             raise
 
     def kill(self) -> None:
-        self.stop(signal.SIGKILL)
+        self.stop(SIGKILL)
 
     def __del__(self) -> None:
         self._out.close()
