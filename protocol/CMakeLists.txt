@@ -1,0 +1,3 @@
+scn_sources(sources .)
+add_library(scn_protocol STATIC ${sources})
+target_link_libraries(scn_protocol PUBLIC scn_common scn::jansson scn::zstd scn::ssl scn::crypto)

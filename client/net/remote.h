@@ -1,0 +1,24 @@
+// A connection that blocks, for commands that ask the server something and wait for the answer.
+#ifndef SCN_NET_REMOTE_H
+#define SCN_NET_REMOTE_H
+
+#include "protocol/invite.h"
+#include "protocol/message.h"
+
+typedef struct scn_remote scn_remote;
+
+// Connects and signs in within `timeout_ms`, where 0 is the link's default.
+scn_remote *scn_remote_connect(const scn_invite *invite, int timeout_ms, scn_error *error);
+void scn_remote_close(scn_remote *remote); // NULL is allowed
+// The header of the reply to `hello`: `user`, `role` and `server`.
+const json_t *scn_remote_hello(const scn_remote *remote);
+
+// Consumes the request, and waits for as long as the server answers pings. Free `reply` whatever
+// the result: after a refusal it holds the `error` message, and after a lost connection zero.
+bool scn_remote_call(scn_remote *remote, scn_message *request, scn_message *reply,
+                     scn_error *error);
+// The next event, counting those that came during calls. When none comes within `timeout_ms`, it
+// returns true with a NULL header.
+bool scn_remote_next(scn_remote *remote, int timeout_ms, scn_message *event, scn_error *error);
+
+#endif

@@ -1,0 +1,24 @@
+// File paths, in UTF-8, with either slash and drive letters on Windows. Release results with free().
+#ifndef SCN_PLATFORM_PATHS_H
+#define SCN_PLATFORM_PATHS_H
+
+#include "common/base/error.h"
+#include "common/base/text.h"
+
+char *scn_filepath_join(const char *folder, const char *name);
+char *scn_filepath_folder(const char *path);     // "." when the path has none
+const char *scn_filepath_name(const char *path); // the last part, borrowed
+bool scn_filepath_is_absolute(const char *path);
+// The one spelling of a file: absolute, with links resolved and, on Windows, its true case. The end
+// of the path need not exist.
+char *scn_filepath_resolve(const char *path, scn_error *error);
+// For showing: relative to the current folder when it lies below it.
+char *scn_filepath_display(const char *path);
+// Any text, such as a scene's name, as one file name that is harmless on every system. Slashes,
+// controls and what Windows forbids become %XX, as does the start of a device's name such as "CON".
+char *scn_filepath_safe_name(scn_str text);
+
+// SCENESYNC_HOME, or "scenesync" in the platform's folder for settings. It may not exist yet.
+char *scn_config_folder(scn_error *error);
+
+#endif

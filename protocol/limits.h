@@ -1,0 +1,17 @@
+// What a peer may send, and how long it may take. The library's two ends enforce the same figures.
+#ifndef SCN_PROTOCOL_LIMITS_H
+#define SCN_PROTOCOL_LIMITS_H
+
+#include "common/base/limits.h"
+
+#define SCN_PROTOCOL_VERSION 1
+#define SCN_DEFAULT_PORT 7420
+
+#define SCN_MAX_MESSAGE_BYTES ((size_t)20 << 20) // one WebSocket message
+#define SCN_MAX_CHUNK_BYTES ((size_t)1 << 20)    // the content of one chunk
+#define SCN_MAX_BODY_BYTES SCN_MAX_SCENE_BYTES   // all the chunks of one body
+// One HTTP request; and again, all the frames that come before signing in.
+#define SCN_MAX_GREETING_BYTES ((size_t)16 << 10)
+#define SCN_MAX_BACKLOG_BYTES ((size_t)16 << 20) // queued for one reader
+
+#endif
