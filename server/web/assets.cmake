@@ -1,6 +1,6 @@
 # Compiles every file below page/ into `target`, with the table that assets.h declares.
 function(scn_embed_web target)
-  set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/page)
+  set(folder ${PROJECT_SOURCE_DIR}/server/web/page)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${folder}
     ${folder}/*.html ${folder}/*.css ${folder}/*.js ${folder}/*.svg)
   set(declarations "")
@@ -13,12 +13,11 @@ function(scn_embed_web target)
     string(APPEND rows "    {\"/${file}\", ${symbol}, &${symbol}_size},\n")
   endforeach()
   set(table ${CMAKE_CURRENT_BINARY_DIR}/embedded/scn_web_files.c)
-  file(CONFIGURE OUTPUT ${table} @ONLY CONTENT [[
-#include "server/web/assets.h"
-@declarations@
+  file(GENERATE OUTPUT ${table} CONTENT "#include \"server/web/assets.h\"
+${declarations}
 const scn_web_file scn_web_files[] = {
-@rows@    {NULL, NULL, NULL},
+${rows}    {NULL, NULL, NULL},
 };
-]])
+")
   target_sources(${target} PRIVATE ${table})
 endfunction()
