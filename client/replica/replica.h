@@ -1,0 +1,170 @@
+// One scene as a client knows it: the confirmed scene and its cursor, the outbox of work that the
+// server has not confirmed, and the view, which is the two together. A state machine with no
+// sockets and no clock: messages and time are arguments, and driver.h supplies them. Times are
+// milliseconds since 1970. One thread uses it at a time; several processes may share its store.
+#ifndef SCN_REPLICA_REPLICA_H
+#define SCN_REPLICA_REPLICA_H
+
+#include "client/store/local.h"
+#include "common/merge/apply.h"
+
+#include <jansson.h>
+
+typedef struct scn_replica scn_replica;
+
+typedef enum scn_notice_kind {
+    SCN_NOTICE_REVISION,    // `header` is its event
+    SCN_NOTICE_SNAPSHOT,    // the confirmed scene was replaced whole
+    SCN_NOTICE_ACCEPTED,    // `work` is confirmed; `header` has `revision` and perhaps `conflicts`
+    SCN_NOTICE_REFUSED,     // `work` left the outbox and was set aside, for the reason in `error`
+    SCN_NOTICE_FORKED,      // the server was restored; `count` lost revisions will be offered
+    SCN_NOTICE_REPUBLISHED, // the restored server lacked the whole scene, and has it again
+    SCN_NOTICE_UNRECOVERED, // it lost work that cannot be offered: the old scene was set aside
+    SCN_NOTICE_EVENT,       // `header` is a `presence`, `locks` or `scene` event
+} scn_notice_kind;
+
+typedef struct scn_notice {
+    scn_notice_kind kind;
+    int64_t work;   // as scn_replica_add gave it
+    bool recovered; // the work is a lost revision that this replica offered
+    int64_t aside;  // REFUSED and UNRECOVERED: the id of what was set aside
+    size_t count;
+    const json_t *header;
+    const scn_error *error;
+} scn_notice;
+
+typedef struct scn_replica_options {
+    const char *path;   // of the store, which is created if need be; its folder must exist
+    const char *vfs;    // a SQLite VFS, or NULL
+    bool presence;      // ask for `presence` and `locks` events
+    bool pull_only;     // send nothing from the outbox
+    bool no_republish;  // a server that lacks the scene is an error, not a restored server
+    bool track_touched; // for scn_replica_take_touched
+    // Called inside the transaction that stores what it tells of, so it may change the caller's own
+    // tables in step. It must not call the replica. If the commit fails, the notice comes again.
+    void (*notify)(void *context, const scn_notice *notice);
+    void *context;
+} scn_replica_options;
+
+// Cheap: the scene is not read until something needs it.
+scn_replica *scn_replica_open(const scn_replica_options *options, scn_error *error);
+void scn_replica_close(scn_replica *replica); // NULL is allowed
+
+// A new store is given its scene by one of these, which take effect at the next connection. Until
+// the server has agreed (`revision` is 0), either may be called again.
+bool scn_replica_follow(scn_replica *replica, const char *name_or_uid, scn_error *error);
+// Shares the entities of `scene`, and takes its schema.
+bool scn_replica_publish(scn_replica *replica, const char *name, const scn_scene *scene,
+                         int64_t now, scn_error *error);
+
+// Every call that stores something is a transaction by itself. These make one out of several, with
+// the caller's own queries. They nest as scn_local's do. Beginning keeps other processes out, and
+// takes in what they have stored; rolling back also undoes what the replica holds in memory.
+bool scn_replica_begin(scn_replica *replica, scn_error *error);
+bool scn_replica_commit(scn_replica *replica, scn_error *error);
+void scn_replica_roll_back(scn_replica *replica);
+scn_local *scn_replica_store(scn_replica *replica);
+
+// The strings last until the replica is next called.
+typedef struct scn_replica_status {
+    const char *name; // empty in a new store
+    const char *uid;  // empty until it is known
+    bool archived;
+    int64_t revision; // 0 until the server has given or taken the scene
+    const char *hash;
+    // Counts the changes of the confirmed scene. Unlike `revision` it never goes back.
+    int64_t position;
+    size_t pending;  // pieces of work in the outbox
+    bool caught_up;  // on this connection it has seen the server's head, and dealt with any fork
+    bool settled;    // and it has nothing more to send or to wait for
+    scn_error stuck; // why it cannot settle on this connection for now; SCN_OK if it can
+} scn_replica_status;
+
+scn_replica_status scn_replica_get_status(const scn_replica *replica);
+
+// These two are one scene, rebased in place at a cost that depends on the outbox alone, so either
+// is valid only until the replica is next called: keep a scn_scene_copy. The caller may build its
+// links, and must roll back whatever it applies. SCN_NOT_FOUND before there is a scene.
+scn_scene *scn_replica_view(scn_replica *replica, scn_error *error);
+scn_scene *scn_replica_confirmed(scn_replica *replica, scn_error *error);
+// A new scene that means what the confirmed one did at `position`, also across snapshots and forks.
+// It costs a copy and the changes since. SCN_NOT_FOUND when those are no longer kept.
+scn_scene *scn_replica_past(scn_replica *replica, int64_t position, scn_error *error);
+// Keeps what scn_replica_past needs for `position` and later, however old. 0 lets go.
+bool scn_replica_pin(scn_replica *replica, int64_t position, scn_error *error);
+// Appends the ids of the entities that may have changed in the view since the last call. True when
+// any may have, as after a snapshot. Call scn_replica_view first.
+bool scn_replica_take_touched(scn_replica *replica, scn_arena *arena, scn_strs *ids);
+// The open conflicts as of the last connection, as the protocol spells them. The caller owns the
+// array.
+json_t *scn_replica_conflicts(scn_replica *replica, scn_error *error);
+
+// The outbox
+
+typedef struct scn_work_options {
+    const char *message;
+    const char *gesture; // work that shares one is undone together
+    // Fold it into the last piece of work, if that is not frozen, has the same gesture, and the two
+    // set the same or separate fields, as the steps of a drag do.
+    bool compose;
+    bool unchecked; // do not try it on the view first; the server will judge it
+} scn_work_options;
+
+// Puts a copy of `diff` last in the outbox. Refuses, storing nothing, what scn_apply refuses on the
+// view; conflicts are the server's to find. `options` and `work` may be NULL. Ids of work are
+// positive, and never used twice.
+bool scn_replica_add(scn_replica *replica, const scn_diff *diff, const scn_work_options *options,
+                     int64_t *work, scn_error *error);
+// Whether `work` is in the outbox and has never been sent. Ask in the transaction that acts on it.
+bool scn_replica_is_unsent(const scn_replica *replica, int64_t work);
+// Changes unsent work where it stands, or with a NULL or empty `diff` takes it out. Fails with
+// SCN_CONFLICT when it is frozen or gone, and otherwise as scn_replica_add does.
+bool scn_replica_replace(scn_replica *replica, int64_t work, const scn_diff *diff,
+                         const scn_work_options *options, scn_error *error);
+
+// Valid until the outbox next changes.
+typedef struct scn_work {
+    int64_t id;
+    const char *batch;
+    bool frozen;    // it may have reached the server
+    bool recovered; // a revision that a restored server lost
+    const char *message;
+    scn_str diff;
+} scn_work;
+
+// `index` is below the status's `pending`.
+scn_work scn_replica_work(const scn_replica *replica, size_t index);
+
+// What could not be delivered stays until its author has dealt with it.
+typedef struct scn_aside {
+    int64_t id;
+    int64_t time;
+    bool whole_scene; // the body is a scene file, not a diff
+    scn_str reason;
+} scn_aside;
+
+typedef SCN_VECTOR(scn_aside) scn_asides;
+
+// Appends them, oldest first, with their texts in `arena`.
+bool scn_replica_asides(scn_replica *replica, scn_arena *arena, scn_asides *asides,
+                        scn_error *error);
+bool scn_replica_read_aside(scn_replica *replica, int64_t id, scn_buf *body, scn_error *error);
+bool scn_replica_drop_aside(scn_replica *replica, int64_t id, scn_error *error);
+
+// The connection
+
+// After the reply to `hello`. `may_edit` is false for a viewer.
+void scn_replica_connected(scn_replica *replica, bool may_edit);
+void scn_replica_disconnected(scn_replica *replica);
+// Takes a whole message, and ignores one that is not for it. To store many with one write to the
+// disk, put a transaction round them. After a failure it is `stuck`, and will try again.
+bool scn_replica_receive(scn_replica *replica, const json_t *header, scn_str body, int64_t now,
+                         scn_error *error);
+// The next request to send, under an `id` that the caller picks, or NULL. Call it until it gives
+// NULL, outside any transaction, after anything has happened. The caller owns the header; `*body`
+// lasts until the replica is next called.
+json_t *scn_replica_next_request(scn_replica *replica, int64_t id, int64_t now, scn_str *body);
+// When to ask for requests again though nothing has happened; 0 for never.
+int64_t scn_replica_deadline(const scn_replica *replica);
+
+#endif
