@@ -1,0 +1,40 @@
+// Runs replicas over the network: it gives them messages and the time, and sends what they ask.
+// They share one connection, except that two replicas of one scene each need their own.
+#ifndef SCN_REPLICA_DRIVER_H
+#define SCN_REPLICA_DRIVER_H
+
+#include "client/net/link.h"
+#include "client/replica/replica.h"
+
+// Connects, and returns when every replica has settled or is stuck; each one's status says which.
+// Fails only when the connection does, and then what was received is kept.
+bool scn_sync_once(const scn_invite *invite, scn_replica *const *replicas, size_t count,
+                   scn_error *error);
+
+typedef struct scn_driver scn_driver;
+
+// Callbacks come from the loop, outside any transaction, and may call the replicas and the driver,
+// but not scn_driver_stop. Any may be NULL.
+typedef struct scn_driver_options {
+    void *user;
+    // The reply to `hello` has `user` and `role`.
+    void (*on_connected)(void *user, const scn_message *hello);
+    // The connection failed or was lost. It is tried again, after a pause that grows to 5 s.
+    void (*on_lost)(void *user, const scn_error *error);
+    // The replica has stored messages, so its view or status may have changed. What this adds to
+    // the outbox is sent without a wake.
+    void (*on_progress)(void *user, scn_replica *replica);
+} scn_driver_options;
+
+// Keeps the replicas in step until it is stopped. It copies the invite, and borrows the replicas.
+scn_driver *scn_driver_start(struct uv_loop_s *loop, const scn_invite *invite,
+                             const scn_driver_options *options);
+// No callback comes after this. The memory goes once the loop has run again.
+void scn_driver_stop(scn_driver *driver);
+void scn_driver_add(scn_driver *driver, scn_replica *replica);
+// Sends what was added to an outbox, by this process or another, on the loop's next turn.
+void scn_driver_wake(scn_driver *driver);
+// The replica's signed-in connection, for scn_link_request; NULL while there is none.
+scn_link *scn_driver_link(scn_driver *driver, const scn_replica *replica);
+
+#endif
