@@ -1,12 +1,9 @@
 // One run of the `scenesync` command: what was asked for, and how it went. main owns the call, and
-// frees whatever a command leaves in its arena and its result.
+// frees whatever a command leaves in it.
 #ifndef SCN_CLI_CALL_H
 #define SCN_CLI_CALL_H
 
-#include "common/base/error.h"
-#include "common/base/text.h"
-
-#include <jansson.h>
+#include "client/ask/session.h"
 
 typedef struct cli_call cli_call;
 
@@ -47,6 +44,8 @@ struct cli_call {
     uint64_t timeout_ms; // how long to wait for a server that is silent
 
     scn_arena arena;
+    scn_session session;
+    scn_message reply; // to the latest request
     scn_error error;
     scn_error reported; // the worst error that has been printed
     json_t *result;     // what --json prints

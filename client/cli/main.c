@@ -2,14 +2,7 @@
 #include "client/cli/arguments.h"
 #include "client/cli/help.h"
 #include "client/cli/output.h"
-
-#include <uv.h>
-
-static bool wants_color(void) {
-    const char *refused = getenv("NO_COLOR");
-    return uv_guess_handle(1) == UV_TTY && !(refused && *refused) &&
-           !scn_str_is(scn_str_of(getenv("TERM")), "dumb");
-}
+#include "client/platform/console.h"
 
 static bool run(cli_call *call) {
     if (cli_has(call, "version")) {
@@ -25,11 +18,14 @@ static bool run(cli_call *call) {
 }
 
 int main(int count, char **words) {
-    cli_call call = {.color = wants_color()};
+    scn_console_start(&count, &words);
+    cli_call call = {.color = scn_console_has_colour(stdout)};
     if (!cli_parse_arguments(&call, count, words) || !run(&call))
         cli_report_error(&call, &call.error);
     int exit_code = cli_finish_output(&call);
 
+    scn_session_close(&call.session);
+    scn_message_free(&call.reply);
     json_decref(call.result);
     free(call.arguments.items);
     free(call.flags.items);

@@ -1,8 +1,8 @@
 #include "client/cli/output.h"
 
+#include "client/platform/console.h"
+
 #include <errno.h>
-#include <stdio.h>
-#include <uv.h>
 
 static const char *const color_codes[] = {
     [CLI_BOLD] = "\x1b[1m",   [CLI_DIM] = "\x1b[2m",     [CLI_RED] = "\x1b[31m",
@@ -77,7 +77,7 @@ static cli_color diff_line_color(scn_str line, cli_color previous) {
 static void print_text(cli_call *call, scn_str text, bool as_colored_diff) {
     if (call->json || text.len == 0)
         return;
-    if (!as_colored_diff && uv_guess_handle(1) != UV_TTY) {
+    if (!as_colored_diff && !scn_console_is_terminal(stdout)) {
         (void)fwrite(text.ptr, 1, text.len, stdout);
         return;
     }
@@ -128,11 +128,7 @@ void cli_stream_json(cli_call *call, json_t *event) {
 }
 
 json_t *cli_json_text(scn_str text) {
-    scn_buf valid = {0};
-    scn_buf_add_utf8(&valid, text);
-    json_t *string = json_stringn(valid.ptr ? valid.ptr : "", valid.len);
-    scn_buf_free(&valid);
-    return string;
+    return scn_json_string(text);
 }
 
 json_t *cli_json_optional(scn_str text) {

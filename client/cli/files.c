@@ -1,0 +1,171 @@
+#include "client/cli/files.h"
+
+#include "client/cli/output.h"
+#include "client/cli/server.h"
+#include "client/platform/file.h"
+
+scn_schema *cli_load_schema(cli_call *call, const char *name_or_file) {
+    scn_schema *schema = scn_schema_builtin(name_or_file);
+    if (schema)
+        return schema;
+    scn_buf text = {0};
+    if (scn_file_read(name_or_file, SCN_MAX_ENTITY_BYTES, &text, &call->error))
+        schema = scn_schema_read(scn_buf_str(&text), name_or_file, &call->error);
+    else if (call->error.status == SCN_NOT_FOUND)
+        scn_fail(&call->error, SCN_NOT_FOUND,
+                 "there is no schema %s; give `hazel`, `generic` or a schema's file", name_or_file);
+    scn_buf_free(&text);
+    return schema;
+}
+
+bool cli_choose_schema(cli_call *call, const char *file, scn_schema **schema) {
+    if (cli_has(call, "schema")) {
+        *schema = cli_load_schema(call, cli_value(call, "schema"));
+        return *schema != NULL;
+    }
+    scn_tracked tracked;
+    *schema = NULL;
+    if (!scn_tracked_find(file, &tracked, &call->error))
+        return false;
+    if (tracked.schema)
+        *schema = scn_schema_retain(tracked.schema);
+    scn_tracked_free(&tracked);
+    return true;
+}
+
+bool cli_is_tracked(const char *file) {
+    scn_tracked tracked;
+    scn_error error;
+    // Records that cannot be read count, so that editing the file reports them.
+    if (!scn_tracked_find(file, &tracked, &error))
+        return true;
+    bool found = tracked.uid != NULL;
+    scn_tracked_free(&tracked);
+    return found;
+}
+
+static scn_scene *parse_under(cli_call *call, const char *file, scn_str bytes, scn_schema *schema,
+                              const scn_scene *like) {
+    scn_read_options options = {
+        .file = file, .schema = schema, .like = like, .allow_repeated_ids = true};
+    scn_scene *scene = scn_scene_read(bytes, &options, &call->error);
+    scn_schema_release(schema);
+    return scene;
+}
+
+scn_scene *cli_parse_scene(cli_call *call, const char *file, scn_str bytes, const scn_scene *like) {
+    scn_schema *schema = NULL;
+    if (!like && !cli_choose_schema(call, file, &schema))
+        return NULL;
+    return parse_under(call, file, bytes, schema, like);
+}
+
+scn_scene *cli_read_scene(cli_call *call, const char *file, const scn_scene *like) {
+    scn_buf bytes = {0};
+    scn_scene *scene = NULL;
+    if (scn_file_read(file, SCN_MAX_SCENE_BYTES, &bytes, &call->error))
+        scene = cli_parse_scene(call, file, scn_buf_str(&bytes), like);
+    scn_buf_free(&bytes);
+    return scene;
+}
+
+static scn_scene *fetch_scene(cli_call *call, const char *source, const scn_scene *like) {
+    const char *at = strchr(source, '@');
+    scn_str name = {source, at ? (size_t)(at - source) : strlen(source)};
+    cli_scene scene;
+    if (!cli_find_scene(call, scn_str_copy(&call->arena, name).ptr, &scene))
+        return NULL;
+    scn_message request = cli_request("export", &scene);
+    cli_set_revision(&request, at && at[1] ? at + 1 : NULL);
+    if (!cli_ask(call, &request))
+        return NULL;
+    scn_str schema_text = scn_get_str(call->reply.header, "schema_text");
+    scn_schema *schema = cli_has(call, "schema")
+                             ? cli_load_schema(call, cli_value(call, "schema"))
+                             : scn_schema_read(schema_text, source, &call->error);
+    return schema ? parse_under(call, source, scn_buf_str(&call->reply.body), schema, like) : NULL;
+}
+
+scn_scene *cli_find_version(cli_call *call, const char *source, const scn_scene *like) {
+    scn_file_info info;
+    bool has_revision = strchr(source, '@') != NULL;
+    bool exists = scn_file_stat(source, &info, NULL);
+    if (exists && !info.is_folder)
+        return cli_read_scene(call, source, like);
+    if (!has_revision && !cli_connect(call)) {
+        // A mistyped file name should not be blamed on a server.
+        bool blames_server = call->error.status != SCN_NOT_FOUND && !strpbrk(source, "./\\");
+        return blames_server ? NULL : cli_read_scene(call, source, like);
+    }
+    scn_scene *scene = fetch_scene(call, source, like);
+    if (!scene && !has_revision && !exists && call->error.status == SCN_NOT_FOUND)
+        scn_error_context(&call->error, "there is no file %s, and on the server", source);
+    return scene;
+}
+
+bool cli_read_input(cli_call *call, const char *file, scn_buf *content) {
+    return strcmp(file, "-") == 0 ? scn_stdin_read(SCN_MAX_SCENE_BYTES, content, &call->error)
+                                  : scn_file_read(file, SCN_MAX_SCENE_BYTES, content, &call->error);
+}
+
+bool cli_read_diff(cli_call *call, const char *file, scn_diff *diff) {
+    scn_buf text = {0};
+    const char *shown = strcmp(file, "-") == 0 ? "standard input" : file;
+    bool ok = cli_read_input(call, file, &text) &&
+              scn_diff_read(diff, scn_buf_str(&text), shown, &call->error);
+    scn_buf_free(&text);
+    return ok;
+}
+
+bool cli_edit_file(cli_call *call, const char *file, scn_file_edit edit, void *context) {
+    scn_notices notices = {0};
+    bool ok = scn_edit_file(file, edit, context, &notices, &call->error);
+    for (size_t i = 0; i < notices.list.count; i++)
+        cli_notice("%s: %.*s", file, SCN_FMT(notices.list.items[i].text));
+    scn_notices_free(&notices);
+    return ok;
+}
+
+bool cli_write_output(cli_call *call, const char *file, scn_str content) {
+    if (strcmp(file, "-") != 0)
+        return scn_file_write(file, content, &call->error);
+    cli_print_document(call, content);
+    if (call->json && json_is_object(call->result))
+        scn_set_str(call->result, "text", content);
+    return true;
+}
+
+static bool file_holds(const char *path, scn_str content) {
+    scn_buf held = {0};
+    bool same =
+        scn_file_read(path, content.len, &held, NULL) && scn_str_equal(scn_buf_str(&held), content);
+    scn_buf_free(&held);
+    return same;
+}
+
+const char *cli_save_beside(cli_call *call, const char *file, const char *label,
+                            const char *extension, scn_str content) {
+    const char *path = scn_str_format(&call->arena, "%s.%s.%s", file, label, extension).ptr;
+    for (unsigned number = 2; !scn_file_create(path, content, &call->error); number++) {
+        if (call->error.status != SCN_EXISTS)
+            return NULL;
+        if (file_holds(path, content))
+            break;
+        path = scn_str_format(&call->arena, "%s.%s-%u.%s", file, label, number, extension).ptr;
+    }
+    return path;
+}
+
+const char *cli_quoted(cli_call *call, const char *word) {
+    if (word[0] && !strpbrk(word, " \t\n\"'\\$`!#&()*;<>?[]{|}~"))
+        return word;
+    scn_buf quoted = {0};
+    scn_buf_add_char(&quoted, '\'');
+    for (; *word; word++) {
+        if (*word == '\'')
+            scn_buf_add_text(&quoted, "'\\'");
+        scn_buf_add_char(&quoted, *word);
+    }
+    scn_buf_add_char(&quoted, '\'');
+    return scn_buf_move(&quoted, &call->arena).ptr;
+}
