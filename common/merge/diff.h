@@ -3,7 +3,7 @@
 #ifndef SCN_MERGE_DIFF_H
 #define SCN_MERGE_DIFF_H
 
-#include "common/scene/scene.h"
+#include "common/merge/field.h"
 
 typedef enum scn_change_kind {
     SCN_CREATE,
@@ -25,7 +25,8 @@ typedef struct scn_change {
     size_t offset;          // in the text that the diff was read from
 } scn_change;
 
-// A link that was already dangling or one-sided in the author's own scene. Apply leaves it so.
+// A link that was already dangling in the author's own scene. Apply leaves it so.
+// A link from an entity to itself stands for its list of children.
 typedef struct scn_broken_link {
     scn_str source; // the child, or the holder of the reference
     scn_str target;
@@ -45,6 +46,7 @@ bool scn_diff_read(scn_diff *diff, scn_str text, const char *file, scn_error *er
 void scn_diff_write(const scn_diff *diff, scn_buf *out);
 // Appends a deep copy.
 void scn_diff_add(scn_diff *diff, const scn_change *change);
+void scn_diff_add_broken(scn_diff *diff, scn_str source, scn_str target);
 // Appends deep copies of all of another diff's changes and broken links.
 void scn_diff_append(scn_diff *diff, const scn_diff *more);
 // Appends what takes back `effects`, every one of which has its From.
@@ -64,5 +66,12 @@ void scn_diff_scenes(scn_diff *diff, const scn_scene *a, scn_scene *b, scn_diff_
 // The same for the entities with these ids only, when the caller knows that no other differs.
 void scn_diff_entities(scn_diff *diff, const scn_scene *a, scn_scene *b, const scn_str *ids,
                        size_t count, scn_diff_mode mode);
+// Appends the changes that turn the value of `field`, at `path` in one entity, into `after`.
+void scn_diff_values(scn_diff *diff, scn_str id, scn_field field, scn_path path,
+                     const scn_node *after);
+// Appends the changes that make the entity `source` point at nothing in place of any key of
+// `targets`.
+void scn_diff_clear_links(scn_diff *diff, scn_scene *scene, scn_str source,
+                          const scn_table *targets);
 
 #endif

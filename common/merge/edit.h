@@ -29,4 +29,11 @@ typedef struct scn_create_request {
 bool scn_edit_create(scn_diff *diff, scn_scene *scene, const scn_create_request *request,
                      scn_str *id, scn_error *error);
 
+// The value of `field`, or its default if it has none, with `value` at `rest` below it. Shares what
+// is unchanged. NULL when there is no such place.
+const scn_node *scn_edit_with_value(scn_field field, scn_path rest, const scn_node *value,
+                                    scn_arena *arena);
+// Puts the entity and its descendants, parents first, into the empty table `ids`.
+void scn_edit_subtree(scn_scene *scene, scn_str id, scn_arena *arena, scn_table *ids);
+
 #endif

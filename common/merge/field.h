@@ -26,6 +26,29 @@ typedef SCN_VECTOR(scn_field) scn_fields;
 // nothing appended, when the value is one field: a scalar, a vector, a colour or any other list.
 bool scn_field_parts(scn_field field, scn_arena *arena, scn_fields *parts);
 
+// One part as two versions of a value have it. The node of either may be NULL.
+typedef struct scn_field_pair {
+    scn_field before;
+    scn_field after;
+} scn_field_pair;
+
+typedef SCN_VECTOR(scn_field_pair) scn_field_pairs;
+
+// Appends the parts of `field` beside those of `after`, a later value of it. False, with nothing
+// appended, when they can only be compared whole.
+bool scn_field_pair_up(scn_field field, const scn_node *after, scn_arena *arena,
+                       scn_field_pairs *pairs);
+
+// The splice that gives `field` a value, or removes it when `value` is NULL. False when its
+// container is missing or cannot hold it.
+bool scn_field_splice(scn_field field, const scn_node *value, scn_arena *arena, scn_splice *splice);
+
+// The same place with another value.
+static inline scn_field scn_field_holding(scn_field field, const scn_node *node) {
+    field.node = node;
+    return field;
+}
+
 typedef enum scn_likeness {
     SCN_SAME,    // at most spelled differently
     SCN_DRIFTED, // floats that differ by rounding alone

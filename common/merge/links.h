@@ -28,6 +28,21 @@ void scn_links_of(const scn_scene *scene, scn_str id, const scn_node *root, scn_
 // The id that the entity names as its parent, which may dangle; empty for a root. Needs no index.
 scn_str scn_parent_of(const scn_scene *scene, const scn_node *root, scn_arena *arena);
 
+// The links within one value, which stands or would stand at `path`.
+void scn_links_in(const scn_scene *scene, scn_str id, scn_field field, scn_path path,
+                  scn_arena *arena, scn_link_list *links);
+// Whether a link only follows from the parents, as those to children and siblings do.
+bool scn_link_is_derived(scn_link_kind kind);
+// Points a link whose node is the caller's own copy at another target.
+void scn_link_retarget(const scn_link *link, scn_str target);
+// The same for each link whose target is a key of `targets`, a table of scn_str pointers.
+void scn_links_remap(const scn_link_list *links, const scn_table *targets);
+// Appends the places where the entity states its own id, as links to itself.
+void scn_links_add_own_id(const scn_scene *scene, scn_str id, const scn_node *root,
+                          scn_link_list *links);
+// What spells "no entity" in place of this link.
+scn_str scn_link_none(scn_scene *scene, const scn_link *link);
+
 scn_links *scn_links_build(const scn_scene *scene);
 // Called by the scene after each put, remove and undo. Either entity may be NULL.
 void scn_links_update(scn_links *links, const scn_scene *scene, const scn_entity *before,
@@ -35,10 +50,12 @@ void scn_links_update(scn_links *links, const scn_scene *scene, const scn_entity
 void scn_links_free(scn_links *links); // NULL is allowed
 
 // The spelling that the scene uses, as far as its entities show it.
-const scn_hierarchy *scn_links_hierarchy(const scn_links *links);
+const scn_hierarchy *scn_links_hierarchy(scn_links *links);
 // Each appends ids, copied into `arena`: the entities that name `id` as their parent, and those
 // that point at it in any way.
-void scn_links_children(const scn_links *links, scn_str id, scn_arena *arena, scn_strs *ids);
-void scn_links_sources(const scn_links *links, scn_str id, scn_arena *arena, scn_strs *ids);
+void scn_links_children(scn_links *links, scn_str id, scn_arena *arena, scn_strs *ids);
+void scn_links_sources(scn_links *links, scn_str id, scn_arena *arena, scn_strs *ids);
+// The same for the entities that would be left dangling without it.
+void scn_links_dependants(scn_links *links, scn_str id, scn_arena *arena, scn_strs *ids);
 
 #endif

@@ -90,6 +90,10 @@ void scn_schema_release(scn_schema *schema); // NULL is allowed
 
 // A map type's field; NULL when `type` is NULL or does not know it.
 const scn_type *scn_type_field(const scn_type *type, scn_str name);
+// The type that a field has within the map `owner`, which differs from `type` when a sibling names
+// it. NULL when that is not known.
+const scn_type *scn_type_resolve(const scn_schema *schema, const scn_type *type,
+                                 const scn_node *owner);
 // A value with every field at its default.
 const scn_node *scn_type_default(const scn_type *type, scn_arena *arena);
 

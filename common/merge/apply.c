@@ -1,0 +1,99 @@
+// Runs the phases of a merge (engine/merge.h), and holds the result against the schema.
+#include "common/merge/engine/merge.h"
+#include "common/schema/validate.h"
+
+// Holding one reparent back can close another cycle. After this many passes all are held.
+enum {
+    MOST_PASSES = 8
+};
+
+static bool is_among(const scn_violation *violation, const scn_violations *known) {
+    for (size_t i = 0; i < known->count; i++)
+        if (scn_str_equal(known->items[i].message, violation->message))
+            return true;
+    return false;
+}
+
+static void refuse(scn_merge *m, scn_str id, const scn_touch *touch, scn_str message) {
+    scn_str name = scn_str_is(id, SCN_SETTINGS_ID)
+                       ? SCN_STR("the settings")
+                       : scn_scene_name_of(m->scene, scn_scene_find(m->scene, id), &m->scratch);
+    scn_fail(m->error, SCN_SCHEMA, "%.*s (%.*s) would not load under the %.*s schema: %.*s",
+             SCN_FMT(name), SCN_FMT(id), SCN_FMT(m->schema->name), SCN_FMT(message));
+    scn_merge_fail(m, touch->first);
+}
+
+// Faults that the entity already had block nothing.
+static void validate(scn_merge *m, scn_str id, const scn_touch *touch) {
+    const scn_node *root = scn_scribe_read(&m->scribe, id, (scn_path){0}).node;
+    if (!root || (touch->first && touch->first->revives))
+        return;
+    scn_violations now = {0};
+    scn_violations before = {0};
+    scn_arena_reset(&m->scratch);
+    scn_validate(m->schema, id, root, &m->scratch, &now);
+    if (now.count && touch->before)
+        scn_validate(m->schema, id, scn_entity_parse(touch->before, &m->scratch), &m->scratch,
+                     &before);
+    for (size_t i = 0; !m->failed && i < now.count; i++)
+        if (!is_among(&now.items[i], &before))
+            refuse(m, id, touch, now.items[i].message);
+    free(now.items);
+    free(before.items);
+}
+
+static void forget_pass(scn_merge *m) {
+    for (size_t i = 0; i < m->kin.count; i++)
+        scn_table_free(&((scn_kin *)m->kin.items[i].value)->involved);
+    scn_table_free(&m->kin);
+    scn_table_free(&m->touched);
+    m->holds.count = 0;
+}
+
+static void run(scn_merge *m) {
+    scn_merge_prepare(m);
+    for (int pass = 1;; pass++) {
+        scn_merge_creates(m);
+        scn_merge_edits(m);
+        if (m->failed || !scn_merge_cycles(m, pass >= MOST_PASSES))
+            break;
+        scn_scribe_retract(&m->scribe);
+        forget_pass(m);
+    }
+    scn_merge_deletes(m);
+    scn_merge_relist(m);
+    bool demands = m->schema->components.field_count || m->schema->settings.field_count;
+    for (size_t i = 0; demands && !m->failed && i < m->touched.count; i++)
+        validate(m, m->touched.items[i].key, m->touched.items[i].value);
+}
+
+bool scn_apply(scn_scene *scene, const scn_diff *diff, const scn_apply_options *options,
+               scn_outcome *outcome, scn_error *error) {
+    static const scn_apply_options ordinary = {0};
+    *outcome = (scn_outcome){0};
+    scn_merge m = {.scene = scene,
+                   .schema = scn_scene_schema(scene),
+                   .diff = diff,
+                   .options = options ? options : &ordinary,
+                   .error = error,
+                   .scribe = {.scene = scene, .outcome = outcome}};
+    run(&m);
+    if (m.failed)
+        scn_scribe_retract(&m.scribe);
+    else
+        scn_merge_report(&m);
+    // With these, the effects can be applied again elsewhere, as they are after a restore.
+    for (size_t i = 0; outcome->effects.changes.count && i < diff->broken.count; i++)
+        scn_diff_add_broken(&outcome->effects, diff->broken.items[i].source,
+                            diff->broken.items[i].target);
+    forget_pass(&m);
+    free(m.holds.items);
+    free(m.entries.items);
+    scn_table_free(&m.broken);
+    scn_table_free(&m.creating);
+    scn_diff_free(&m.rewritten);
+    scn_scribe_free(&m.scribe);
+    scn_arena_free(&m.scratch);
+    scn_arena_free(&m.arena);
+    return !m.failed;
+}

@@ -1,0 +1,284 @@
+// Makes new entities: blank ones shaped like the scene's own, and copies of subtrees.
+#include "common/base/number.h"
+#include "common/merge/edit.h"
+#include "common/merge/family.h"
+#include "common/merge/links.h"
+
+typedef struct maker {
+    scn_scene *scene;
+    const scn_schema *schema;
+    const scn_create_request *request;
+    scn_arena arena;
+} maker;
+
+static const scn_node empty_map = {.kind = SCN_MAP};
+
+static const scn_node *put(maker *m, const scn_node *root, scn_path path, scn_node value) {
+    scn_field field = scn_field_root(m->schema, (scn_str){0}, root);
+    const scn_node *changed = scn_edit_with_value(field, path, &value, &m->arena);
+    return changed ? changed : root;
+}
+
+static scn_path path_of(maker *m, const char *dotted) {
+    scn_path path = {0};
+    scn_path_parse(&m->arena, scn_str_of(dotted), &path, NULL);
+    return path;
+}
+
+// No offset, no rotation and a scale of one, in the spelling of another entity's transform.
+static void make_identity(scn_node *node, scn_str key) {
+    bool scale = scn_str_contains(key, SCN_STR("cale"));
+    bool quaternion = node->count == 4 && (scn_str_contains(key, SCN_STR("otation")) ||
+                                           scn_str_contains(key, SCN_STR("rientation")));
+    bool matrix = node->kind == SCN_LIST && node->count && node->items[0].kind == SCN_LIST;
+    for (size_t i = 0; i < node->count; i++) {
+        scn_node *item = (scn_node *)&node->items[i];
+        scn_str own_key = item->key;
+        bool component = node->kind == SCN_LIST || own_key.len == 1;
+        if (component && scn_is_number(scn_node_text(item))) {
+            *item = scn_node_plain(scale || (quaternion && i == 3) ? SCN_STR("1") : SCN_STR("0"));
+            item->key = own_key;
+            continue;
+        }
+        make_identity(item, own_key);
+        if (matrix && i < item->count)
+            *(scn_node *)&item->items[i] = scn_node_plain(SCN_STR("1"));
+    }
+}
+
+static bool holds(scn_path path, scn_path prefix, scn_str key) {
+    return path.count > prefix.count && scn_path_within(path, prefix) &&
+           scn_str_equal(path.keys[prefix.count], key);
+}
+
+// The places that every entity of the scene needs: its id, its name and its family.
+typedef struct essentials {
+    scn_path paths[SCN_ROLES + 1];
+} essentials;
+
+static bool is_essential(const essentials *e, scn_path prefix, scn_str key) {
+    for (size_t i = 0; i < SCN_COUNT(e->paths); i++)
+        if (holds(e->paths[i], prefix, key))
+            return true;
+    return false;
+}
+
+// Strips a copy of an entity down to its scalars, its transform and the essentials.
+static void strip(maker *m, scn_node *body, scn_path at, const essentials *e) {
+    static const char *const bodies[] = {"Entity", "Actor", "Components", NULL};
+    scn_node *items = (scn_node *)body->items;
+    uint32_t kept = 0;
+    for (size_t i = 0; i < body->count; i++) {
+        scn_node *item = &items[i];
+        scn_node *part =
+            body->kind == SCN_LIST && item->count == 1 ? (scn_node *)item->items : item;
+        if (at.count < 2 && scn_str_among(part->key, bodies) && part->kind != SCN_SCALAR)
+            strip(m, part, scn_path_join(&m->arena, at, part->key), e);
+        else if (scn_str_contains(part->key, SCN_STR("ransform")))
+            make_identity(part, part->key);
+        else if (!is_essential(e, at, part->key) &&
+                 (part->kind != SCN_SCALAR || scn_id_is_distinctive(part->text)))
+            continue;
+        items[kept++] = *item;
+    }
+    body->count = kept;
+}
+
+// Apply fills in the links to children and siblings.
+static const scn_node *without_relatives(maker *m, const scn_node *root, bool keep_children) {
+    scn_family family = scn_family_of(m->schema, root, &m->arena);
+    for (size_t role = SCN_ROLE_CHILDREN; role < SCN_ROLES; role++) {
+        const scn_node *value = family.nodes[role];
+        if (!value || (keep_children && role < SCN_ROLE_NEXT) ||
+            (role > SCN_ROLE_COUNT && scn_names_nobody(m->scene, value)))
+            continue;
+        scn_node_kind kind = value->kind == SCN_MAP ? SCN_MAP : SCN_LIST;
+        root = put(m, root, family.paths[role],
+                   role == SCN_ROLE_CHILDREN ? scn_node_collection(kind, NULL, 0)
+                                             : scn_node_plain(SCN_STR("0")));
+    }
+    return root;
+}
+
+static const scn_node *as_root(maker *m, const scn_node *root) {
+    scn_link_list links = {0};
+    scn_links_of(m->scene, (scn_str){0}, root, &m->arena, &links);
+    for (size_t i = 0; i < links.count; i++)
+        if (links.items[i].kind == SCN_LINK_PARENT)
+            scn_link_retarget(&links.items[i], scn_link_none(m->scene, &links.items[i]));
+    free(links.items);
+    return without_relatives(m, root, false);
+}
+
+static const scn_node *blank_like(maker *m, const scn_entity *model, scn_str id) {
+    scn_node *root = scn_node_copy(&m->arena, scn_entity_parse(model, &m->arena));
+    scn_family family = scn_family_of(m->schema, root, &m->arena);
+    essentials e = {.paths = {scn_scene_id_path(m->scene)}};
+    for (size_t role = SCN_ROLE_PARENT; role < SCN_ROLES; role++)
+        e.paths[role] = family.paths[role];
+    scn_scene_name_node(m->scene, root, &m->arena, &e.paths[SCN_ROLES]);
+    strip(m, root, (scn_path){0}, &e);
+    scn_link_list links = {0};
+    scn_links_add_own_id(m->scene, scn_entity_id(model), root, &links);
+    for (size_t i = 0; i < links.count; i++)
+        scn_link_retarget(&links.items[i], id);
+    free(links.items);
+    return as_root(m, root);
+}
+
+// With the components that the schema gives a new entity, or with Hazel's if it names none.
+static const scn_node *blank_from_schema(maker *m, scn_str id) {
+    scn_schema *hazel = m->schema->new_entity ? NULL : scn_schema_builtin("hazel");
+    const scn_schema *schema = hazel ? hazel : m->schema;
+    const scn_node *root = put(m, &empty_map, scn_scene_id_path(m->scene), scn_node_plain(id));
+    for (size_t i = 0; i < schema->new_entity->count; i++) {
+        const scn_type *type =
+            scn_type_field(&schema->components, schema->new_entity->items[i].text);
+        root = put(m, root, scn_path_join(&m->arena, m->schema->components_path, type->name),
+                   *scn_type_default(type, &m->arena));
+    }
+    root = scn_node_copy(&m->arena, root);
+    scn_schema_release(hazel);
+    return root;
+}
+
+// A scene whose entities all state their place in the hierarchy expects it of a new one too.
+static const scn_node *with_family_of(maker *m, const scn_node *root, const scn_node *model) {
+    scn_family family = scn_family_of(m->schema, model, &m->arena);
+    for (size_t role = SCN_ROLE_PARENT; role < SCN_ROLES; role++)
+        if (family.nodes[role])
+            root = put(m, root, family.paths[role], *family.nodes[role]);
+    return root;
+}
+
+static const scn_node *blank(maker *m, scn_str id) {
+    size_t cursor = 0;
+    const scn_entity *model = scn_scene_next(m->scene, &cursor);
+    if (!model)
+        return blank_from_schema(m, id);
+    const scn_node *like = blank_like(m, model, id);
+    return m->schema->new_entity ? with_family_of(m, blank_from_schema(m, id), like) : like;
+}
+
+static const scn_node *named(maker *m, const scn_node *root, scn_str name) {
+    scn_path path = m->schema->name_path;
+    const scn_node *old = scn_scene_name_node(m->scene, root, &m->arena, &path);
+    if (!old && !path.count)
+        path = path_of(m, "TagComponent.Tag");
+    // Some engines open the entity with its name, and state it again further down.
+    const scn_node *first = &root->items[0];
+    if (old && first != old && first != scn_path_follow(root, scn_scene_id_path(m->scene)) &&
+        scn_str_equal(scn_node_text(first), old->text))
+        root = put(m, root, (scn_path){&first->key, 1}, scn_node_string(name));
+    return put(m, root, path, scn_node_string(name));
+}
+
+// A scene with no hierarchy yet gets the one that Hazel's descendants share.
+static const scn_node *under(maker *m, const scn_node *root, scn_error *error) {
+    scn_family own = scn_family_of(m->schema, root, &m->arena);
+    scn_path path = own.nodes[SCN_ROLE_PARENT]
+                        ? own.paths[SCN_ROLE_PARENT]
+                        : scn_links_hierarchy(scn_scene_links(m->scene))->parent;
+    if (path.count)
+        return put(m, root, path, scn_node_plain(m->request->parent));
+    if (m->schema->components.field_count) {
+        scn_fail(error, SCN_BAD_INPUT,
+                 "the %.*s schema has no hierarchy, so its editor would drop the parent; leave the "
+                 "parent out, or use a schema with a Hierarchy",
+                 SCN_FMT(m->schema->name));
+        return NULL;
+    }
+    root = put(m, root, path_of(m, "Parent"), scn_node_plain(m->request->parent));
+    return put(m, root, path_of(m, "Children"), scn_node_collection(SCN_LIST, NULL, 0));
+}
+
+static bool add_top(maker *m, scn_diff *diff, scn_str id, const scn_node *root, scn_error *error) {
+    const scn_create_request *request = m->request;
+    if (request->name.len || !request->copy.len)
+        root = named(m, root, request->name.len ? request->name : SCN_STR("Entity"));
+    if (request->parent.len)
+        root = under(m, root, error);
+    if (root)
+        scn_diff_add(diff, &(scn_change){SCN_CREATE, id, .to = root, .name = request->name});
+    return root;
+}
+
+static void give_id(maker *m, scn_table *fresh, scn_str old, scn_str id) {
+    scn_table_put(fresh, old, scn_arena_copy(&m->arena, &id, sizeof id));
+}
+
+// Components that have a guid of their own need a fresh one too.
+static void renew_component_ids(maker *m, const scn_node *node, scn_table *fresh) {
+    for (size_t i = 0; i < node->count; i++) {
+        const scn_node *item = &node->items[i];
+        const scn_node *guid = scn_node_child(item, "guid");
+        if (node->kind == SCN_LIST && item->count > 1 && scn_id_is_distinctive(scn_node_text(guid)))
+            give_id(m, fresh, guid->text, scn_scene_new_id(m->scene, &m->arena));
+        else
+            renew_component_ids(m, item, fresh);
+    }
+}
+
+static void remap(maker *m, scn_diff *diff, scn_str old, const scn_node *root,
+                  const scn_table *fresh) {
+    scn_link_list links = {0};
+    scn_links_of(m->scene, old, root, &m->arena, &links);
+    const scn_str *id = scn_table_get(fresh, old);
+    for (size_t i = 0; i < links.count; i++) {
+        const scn_link *link = &links.items[i];
+        if (link->kind != SCN_LINK_LOOKALIKE && !scn_link_is_derived(link->kind) &&
+            !scn_scene_find(m->scene, link->target))
+            scn_diff_add_broken(diff, *id, link->target);
+    }
+    scn_links_add_own_id(m->scene, old, root, &links);
+    scn_links_remap(&links, fresh);
+    free(links.items);
+}
+
+static bool copy(maker *m, scn_diff *diff, scn_str id, scn_error *error) {
+    scn_table subtree = {0};
+    scn_table fresh = {0};
+    scn_edit_subtree(m->scene, m->request->copy, &m->arena, &subtree);
+    for (size_t i = 0; i < subtree.count; i++) {
+        scn_table_entry *member = &subtree.items[i];
+        const scn_entity *entity = scn_scene_find(m->scene, member->key);
+        member->value = scn_node_copy(&m->arena, scn_entity_parse(entity, &m->arena));
+        give_id(m, &fresh, member->key, i ? scn_scene_new_id(m->scene, &m->arena) : id);
+        renew_component_ids(m, member->value, &fresh);
+    }
+    bool done = true;
+    for (size_t i = 0; done && i < subtree.count; i++) {
+        const scn_node *root = subtree.items[i].value;
+        const scn_str *own = scn_table_get(&fresh, subtree.items[i].key);
+        remap(m, diff, subtree.items[i].key, root, &fresh);
+        if (i)
+            scn_diff_add(diff, &(scn_change){SCN_CREATE, *own, .to = root});
+        else
+            done = add_top(m, diff, id, without_relatives(m, root, true), error);
+    }
+    scn_table_free(&subtree);
+    scn_table_free(&fresh);
+    return done;
+}
+
+static bool is_entity(const scn_scene *scene, scn_str id, scn_error *error) {
+    return !id.len || (!scn_str_is(id, SCN_SETTINGS_ID) && scn_scene_find(scene, id)) ||
+           scn_fail(error, SCN_NOT_FOUND, "there is no entity %.*s; `scenesync ls` lists them",
+                    SCN_FMT(id));
+}
+
+bool scn_edit_create(scn_diff *diff, scn_scene *scene, const scn_create_request *request,
+                     scn_str *id, scn_error *error) {
+    if (!is_entity(scene, request->parent, error) || !is_entity(scene, request->copy, error))
+        return false;
+    if (request->id.len && scn_scene_find(scene, request->id))
+        return scn_fail(error, SCN_EXISTS, "the id %.*s is taken; leave it out to get a fresh one",
+                        SCN_FMT(request->id));
+    *id = request->id.len ? scn_str_copy(&diff->arena, request->id)
+                          : scn_scene_new_id(scene, &diff->arena);
+    maker m = {.scene = scene, .schema = scn_scene_schema(scene), .request = request};
+    bool done = request->copy.len ? copy(&m, diff, *id, error)
+                                  : add_top(&m, diff, *id, blank(&m, *id), error);
+    scn_arena_free(&m.arena);
+    return done;
+}

@@ -1,0 +1,58 @@
+// A diff as a container of changes.
+#include "common/merge/diff.h"
+
+static const scn_node *copy_or_null(scn_arena *arena, const scn_node *node) {
+    return node ? scn_node_copy(arena, node) : NULL;
+}
+
+void scn_diff_add(scn_diff *diff, const scn_change *change) {
+    scn_change copy = {
+        .kind = change->kind,
+        .entity = scn_str_copy(&diff->arena, change->entity),
+        .path = scn_path_copy(&diff->arena, change->path),
+        .from = copy_or_null(&diff->arena, change->from),
+        .to = copy_or_null(&diff->arena, change->to),
+        .refers = copy_or_null(&diff->arena, change->refers),
+        .revives = change->revives,
+        .name = scn_str_copy(&diff->arena, change->name),
+    };
+    SCN_PUSH(diff->changes, copy);
+}
+
+void scn_diff_add_broken(scn_diff *diff, scn_str source, scn_str target) {
+    scn_broken_link link = {scn_str_copy(&diff->arena, source), scn_str_copy(&diff->arena, target)};
+    SCN_PUSH(diff->broken, link);
+}
+
+static void copy_broken(scn_diff *diff, const scn_diff *other) {
+    for (size_t i = 0; i < other->broken.count; i++)
+        scn_diff_add_broken(diff, other->broken.items[i].source, other->broken.items[i].target);
+}
+
+void scn_diff_append(scn_diff *diff, const scn_diff *more) {
+    for (size_t i = 0; i < more->changes.count; i++)
+        scn_diff_add(diff, &more->changes.items[i]);
+    copy_broken(diff, more);
+}
+
+void scn_diff_invert(scn_diff *inverse, const scn_diff *effects) {
+    static const scn_change_kind opposite[] = {[SCN_CREATE] = SCN_DELETE,
+                                               [SCN_SET] = SCN_SET,
+                                               [SCN_ADD] = SCN_REMOVE,
+                                               [SCN_REMOVE] = SCN_ADD,
+                                               [SCN_DELETE] = SCN_CREATE};
+    for (size_t i = effects->changes.count; i--;) {
+        const scn_change *effect = &effects->changes.items[i];
+        scn_change change = {opposite[effect->kind], effect->entity,     effect->path,
+                             .from = effect->to,     .to = effect->from, .name = effect->name};
+        scn_diff_add(inverse, &change);
+    }
+    copy_broken(inverse, effects);
+}
+
+void scn_diff_free(scn_diff *diff) {
+    free(diff->changes.items);
+    free(diff->broken.items);
+    scn_arena_free(&diff->arena);
+    *diff = (scn_diff){0};
+}

@@ -1,0 +1,217 @@
+// Finds the changes from one scene to another.
+#include "common/base/limits.h"
+#include "common/merge/children.h"
+#include "common/merge/diff.h"
+#include "common/merge/links.h"
+
+typedef struct differ {
+    scn_diff *diff;
+    const scn_scene *a;
+    scn_scene *b;
+    scn_diff_mode mode;
+    scn_arena scratch; // for one entity
+    scn_arena arena;
+    scn_table examined; // the parents whose children have been looked at
+} differ;
+
+// Values at `deepest` are compared whole.
+static void diff_field(scn_diff *diff, scn_str id, scn_field field, scn_path path,
+                       const scn_node *after, size_t deepest, scn_arena *arena) {
+    scn_field_pairs pairs = {0};
+    if (path.count < deepest && scn_field_pair_up(field, after, arena, &pairs)) {
+        for (size_t i = 0; i < pairs.count; i++) {
+            const scn_field_pair *pair = &pairs.items[i];
+            // A script field's value means nothing apart from its type, so they change together.
+            const scn_node *was = scn_node_child(pair->before.node, "Type");
+            const scn_node *is = scn_node_child(pair->after.node, "Type");
+            bool retyped = field.node->kind == SCN_LIST && was && is &&
+                           scn_node_child(pair->before.node, "Name") &&
+                           !scn_str_equal(was->text, is->text);
+            diff_field(diff, id, pair->before, scn_path_join(arena, path, pair->before.key),
+                       pair->after.node, retyped ? 0 : deepest, arena);
+        }
+        free(pairs.items);
+    } else if (scn_field_compare(field, field.node, after) != SCN_SAME) {
+        scn_change_kind kind = !field.node ? SCN_ADD : after ? SCN_SET : SCN_REMOVE;
+        scn_diff_add(diff, &(scn_change){kind, id, path, .from = field.node, .to = after});
+    }
+}
+
+void scn_diff_values(scn_diff *diff, scn_str id, scn_field field, scn_path path,
+                     const scn_node *after) {
+    scn_arena arena = {0};
+    diff_field(diff, id, field, path, after, SCN_MAX_NESTING, &arena);
+    scn_arena_free(&arena);
+}
+
+void scn_diff_clear_links(scn_diff *diff, scn_scene *scene, scn_str source,
+                          const scn_table *targets) {
+    scn_arena arena = {0};
+    const scn_node *root = scn_entity_parse(scn_scene_find(scene, source), &arena);
+    const scn_node *cleared = scn_node_copy(&arena, root);
+    scn_link_list links = {0};
+    scn_links_of(scene, source, cleared, &arena, &links);
+    for (size_t i = 0; i < links.count; i++)
+        if (!scn_link_is_derived(links.items[i].kind) &&
+            scn_table_get(targets, links.items[i].target))
+            scn_link_retarget(&links.items[i], scn_link_none(scene, &links.items[i]));
+    scn_diff_values(diff, source, scn_field_root(scn_scene_schema(scene), source, root),
+                    (scn_path){0}, cleared);
+    free(links.items);
+    scn_arena_free(&arena);
+}
+
+// How the entity list is spelled when it is empty is not a setting.
+static void drop_list_changes(differ *d, size_t first) {
+    size_t kept = first;
+    for (size_t i = first; i < d->diff->changes.count; i++) {
+        scn_change change = d->diff->changes.items[i];
+        if (!scn_path_equal(change.path, scn_scene_list_path(d->a)) &&
+            !scn_path_equal(change.path, scn_scene_list_path(d->b)))
+            d->diff->changes.items[kept++] = change;
+    }
+    d->diff->changes.count = kept;
+}
+
+// An entity with more changes than one apply may spend on it changes by whole components.
+static void diff_roots(differ *d, scn_field before, const scn_node *after, scn_str id,
+                       size_t size) {
+    size_t first = d->diff->changes.count;
+    diff_field(d->diff, id, before, (scn_path){0}, after, SCN_MAX_NESTING, &d->scratch);
+    if (d->diff->changes.count - first > SCN_MAX_ENTITY_WORK / 2 / (size + 1)) {
+        d->diff->changes.count = first;
+        diff_field(d->diff, id, before, (scn_path){0}, after, 1, &d->scratch);
+    }
+    if (scn_str_is(id, SCN_SETTINGS_ID))
+        drop_list_changes(d, first);
+}
+
+// Says what only the author's scene can tell: which values are references, and which dangle.
+static void note_links(differ *d, scn_change *change, const scn_node *root) {
+    scn_field field = scn_field_root(scn_scene_schema(d->a), change->entity, root);
+    scn_link_list links = {0};
+    scn_links_in(d->b, change->entity, scn_field_find(field, change->path), change->path,
+                 &d->scratch, &links);
+    SCN_VECTOR(scn_node) refers = {0};
+    for (size_t i = 0; i < links.count; i++) {
+        const scn_link *link = &links.items[i];
+        bool exists = scn_scene_find(d->b, link->target);
+        if (link->kind != SCN_LINK_LOOKALIKE) {
+            if (!exists && !scn_link_is_derived(link->kind))
+                scn_diff_add_broken(d->diff, change->entity, link->target);
+        } else if (exists && scn_scene_find(d->a, link->target) &&
+                   !scn_str_equal(link->target, change->entity)) {
+            SCN_PUSH(refers, scn_node_plain(link->target));
+        }
+    }
+    scn_node list = scn_node_collection(SCN_LIST, refers.items, refers.count);
+    list.flow = true;
+    if (refers.count)
+        change->refers = scn_node_copy(&d->diff->arena, &list);
+    free(refers.items);
+    free(links.items);
+}
+
+static void note_dependants(differ *d, scn_str deleted) {
+    scn_strs ids = {0};
+    scn_links_dependants(scn_scene_links(d->b), deleted, &d->scratch, &ids);
+    for (size_t i = 0; i < ids.count; i++)
+        scn_diff_add_broken(d->diff, ids.items[i], deleted);
+    free(ids.items);
+}
+
+static void note_children(differ *d, scn_str parent) {
+    if (scn_table_get(&d->examined, parent))
+        return;
+    scn_table_put(&d->examined, scn_str_copy(&d->arena, parent), d);
+    if (!scn_children_agree(d->b, parent))
+        scn_diff_add_broken(d->diff, parent, parent);
+}
+
+static void note_families(differ *d, scn_str id, const scn_node *before, const scn_node *after) {
+    const scn_schema *schema = scn_scene_schema(d->a);
+    const scn_node *roots[] = {before, after};
+    for (size_t i = 0; i < SCN_COUNT(roots); i++) {
+        scn_family family =
+            roots[i] ? scn_family_of(schema, roots[i], &d->scratch) : (scn_family){0};
+        bool related = false;
+        for (size_t role = SCN_ROLE_PARENT; role < SCN_ROLES; role++)
+            related = related || family.nodes[role];
+        if (!related)
+            continue;
+        const scn_node *parent = family.nodes[SCN_ROLE_PARENT];
+        note_children(d, scn_names_nobody(i ? d->b : d->a, parent) ? SCN_TOP_LEVEL : parent->text);
+        note_children(d, id);
+    }
+}
+
+static void diff_entity(differ *d, scn_str id, const scn_entity *old, const scn_entity *new) {
+    if (old == new || (old && new &&scn_str_equal(scn_entity_text(old), scn_entity_text(new))))
+        return;
+    scn_arena_reset(&d->scratch);
+    const scn_node *before = old ? scn_entity_parse(old, &d->scratch) : NULL;
+    const scn_node *after = new ? scn_entity_parse(new, &d->scratch) : NULL;
+    size_t first = d->diff->changes.count;
+    if (old && new)
+        diff_roots(d, scn_field_root(scn_scene_schema(d->a), id, before), after, id,
+                   scn_entity_text(old).len + scn_entity_text(new).len);
+    else
+        scn_diff_add(d->diff,
+                     &(scn_change){old ? SCN_DELETE : SCN_CREATE, id, .from = before, .to = after});
+    if (d->diff->changes.count == first)
+        return;
+    bool settings = scn_str_is(id, SCN_SETTINGS_ID);
+    const scn_node *named =
+        settings ? NULL
+                 : scn_scene_name_node(new ? d->b : d->a, new ? after : before, &d->scratch, NULL);
+    scn_str name = scn_str_copy(&d->diff->arena, scn_node_text(named));
+    for (size_t i = first; i < d->diff->changes.count; i++) {
+        scn_change *change = &d->diff->changes.items[i];
+        change->name = name;
+        if (d->mode != SCN_DIFF_BARE && change->to)
+            note_links(d, change, after);
+    }
+    if (d->mode != SCN_DIFF_BARE && !new)
+        note_dependants(d, id);
+    if (d->mode == SCN_DIFF_EXACT && !settings)
+        note_families(d, id, before, after);
+}
+
+static void finish(differ *d) {
+    scn_table_free(&d->examined);
+    scn_arena_free(&d->scratch);
+    scn_arena_free(&d->arena);
+}
+
+void scn_diff_scenes(scn_diff *diff, const scn_scene *a, scn_scene *b, scn_diff_mode mode) {
+    differ d = {.diff = diff, .a = a, .b = b, .mode = mode};
+    scn_str settings = SCN_STR(SCN_SETTINGS_ID);
+    diff_entity(&d, settings, scn_scene_find(a, settings), scn_scene_find(b, settings));
+    size_t kept = 0;
+    size_t in_a = 0;
+    size_t in_b = 0;
+    for (const scn_entity *new; (new = scn_scene_next(b, &in_b));) {
+        // Scenes in the same order, as copies are, need no look-up.
+        const scn_entity *old = scn_scene_next(a, &in_a);
+        if (old != new)
+            old = scn_scene_find(a, scn_entity_id(new));
+        kept += old != NULL;
+        diff_entity(&d, scn_entity_id(new), old, new);
+    }
+    in_a = 0;
+    for (const scn_entity *old; kept < scn_scene_count(a) && (old = scn_scene_next(a, &in_a));)
+        if (!scn_scene_find(b, scn_entity_id(old)))
+            diff_entity(&d, scn_entity_id(old), old, NULL);
+    finish(&d);
+}
+
+void scn_diff_entities(scn_diff *diff, const scn_scene *a, scn_scene *b, const scn_str *ids,
+                       size_t count, scn_diff_mode mode) {
+    differ d = {.diff = diff, .a = a, .b = b, .mode = mode};
+    scn_table done = {0};
+    for (size_t i = 0; i < count; i++)
+        if (!scn_table_put(&done, ids[i], &d))
+            diff_entity(&d, ids[i], scn_scene_find(a, ids[i]), scn_scene_find(b, ids[i]));
+    scn_table_free(&done);
+    finish(&d);
+}

@@ -1,0 +1,201 @@
+// A diff to and from its YAML (docs/diffs.md).
+#include "common/base/limits.h"
+#include "common/merge/diff.h"
+
+static const struct {
+    const char *name;
+    bool has_path;
+    bool has_to;
+    bool may_have_from;
+} kinds[] = {
+    [SCN_CREATE] = {"Create", false, true, false}, [SCN_SET] = {"Set", true, true, true},
+    [SCN_ADD] = {"Add", true, true, false},        [SCN_REMOVE] = {"Remove", true, false, true},
+    [SCN_DELETE] = {"Delete", false, false, true},
+};
+
+const char *scn_change_kind_name(scn_change_kind kind) {
+    return kinds[kind].name;
+}
+
+static bool at_node(const scn_diff *diff, const scn_node *node, scn_error *error) {
+    return scn_error_context(error, "%s:%zu", diff->file, scn_line_at(diff->source, node->entry));
+}
+
+static bool refuse(const scn_diff *diff, const scn_node *node, const char *cause,
+                   scn_error *error) {
+    scn_fail(error, SCN_BAD_INPUT, "%s", cause);
+    return at_node(diff, node, error);
+}
+
+static bool lists_scalars(const scn_node *list) {
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].kind != SCN_SCALAR)
+            return false;
+    return list->kind == SCN_LIST;
+}
+
+static const scn_node *find_kind(const scn_node *item, scn_change_kind *kind) {
+    for (size_t i = 0; i < SCN_COUNT(kinds); i++) {
+        const scn_node *target = scn_node_child(item, kinds[i].name);
+        if (target) {
+            *kind = (scn_change_kind)i;
+            return target;
+        }
+    }
+    return NULL;
+}
+
+// A misspelt From would make a change unconditional, so no key is passed over.
+static bool check_keys(const scn_diff *diff, const scn_node *item, const scn_node *target,
+                       scn_change_kind kind, scn_error *error) {
+    for (size_t i = 0; i < item->count; i++) {
+        const scn_node *entry = &item->items[i];
+        scn_str key = entry->key;
+        bool known = entry == target || (kinds[kind].has_path && scn_str_is(key, "Path")) ||
+                     (kinds[kind].may_have_from && scn_str_is(key, "From")) ||
+                     (kinds[kind].has_to && (scn_str_is(key, "To") || scn_str_is(key, "Refers") ||
+                                             scn_str_is(key, "Revives")));
+        if (known && scn_node_get(item, key) == entry)
+            continue;
+        scn_fail(
+            error, SCN_BAD_INPUT,
+            "this %s cannot have %s %.*s; check its spelling, and begin each change with a dash",
+            kinds[kind].name, known ? "a second" : "the key", SCN_FMT(key));
+        return at_node(diff, entry, error);
+    }
+    return true;
+}
+
+static const char *what_is_wrong(const scn_change *change) {
+    if (!change->entity.len)
+        return "the change names no entity; give its id, or `scene` for the keys outside the list";
+    if (kinds[change->kind].has_path && !change->path.count)
+        return "the change has no Path; add one, like `Path: TransformComponent.Scale`";
+    if (kinds[change->kind].has_to && !change->to)
+        return "the change has no To; add the new value";
+    if (!kinds[change->kind].has_path && scn_str_is(change->entity, SCN_SETTINGS_ID))
+        return "`scene` cannot be created or deleted; use Set, Add or Remove with a Path";
+    if (change->kind == SCN_CREATE && change->to->kind != SCN_MAP)
+        return "the To of a Create must be the whole entity, with its id and components";
+    if (change->refers && !lists_scalars(change->refers))
+        return "Refers must be a list of ids";
+    return NULL;
+}
+
+static bool read_change(scn_diff *diff, const scn_node *item, scn_error *error) {
+    scn_change change = {.offset = item->entry};
+    const scn_node *target = find_kind(item, &change.kind);
+    if (!target)
+        return refuse(diff, item,
+                      "this is not a change; begin it with Create, Set, Add, Remove or Delete and "
+                      "an entity's id",
+                      error);
+    if (!check_keys(diff, item, target, change.kind, error))
+        return false;
+    const scn_node *path = scn_node_child(item, "Path");
+    if (path && !scn_path_from_node(&diff->arena, path, &change.path, error))
+        return at_node(diff, path, error);
+    change.entity = scn_node_text(target);
+    change.from = scn_node_child(item, "From");
+    change.to = scn_node_child(item, "To");
+    change.refers = scn_node_child(item, "Refers");
+    change.revives = scn_str_is(scn_node_text(scn_node_child(item, "Revives")), "true");
+    const char *wrong = what_is_wrong(&change);
+    if (wrong)
+        return refuse(diff, item, wrong, error);
+    SCN_PUSH(diff->changes, change);
+    return true;
+}
+
+static bool read_broken(scn_diff *diff, const scn_node *item, scn_error *error) {
+    if (item->count != 2 || !lists_scalars(item))
+        return refuse(diff, item, "a broken link is two ids, like [12, 34]", error);
+    SCN_PUSH(diff->broken, (scn_broken_link){item->items[0].text, item->items[1].text});
+    return true;
+}
+
+static bool read_document(scn_diff *diff, const scn_node *root, scn_error *error) {
+    if (!scn_node_child(root, "Changes"))
+        return scn_fail(error, SCN_BAD_INPUT,
+                        "%s:1: this is not a diff, which begins with `Changes:`; "
+                        "`scenesync diff A B` prints one",
+                        diff->file);
+    for (size_t i = 0; i < root->count; i++) {
+        const scn_node *list = &root->items[i];
+        bool changes = scn_str_is(list->key, "Changes");
+        if (!changes && !scn_str_is(list->key, "Broken"))
+            return refuse(diff, list, "a diff holds only Changes and Broken; indent this under one",
+                          error);
+        if (list->kind != SCN_LIST && !scn_node_is_null(list))
+            return refuse(diff, list, "this must be a list; begin each item with a dash", error);
+        for (size_t j = 0; j < list->count; j++)
+            if (!(changes ? read_change : read_broken)(diff, &list->items[j], error))
+                return false;
+    }
+    return true;
+}
+
+bool scn_diff_read(scn_diff *diff, scn_str text, const char *file, scn_error *error) {
+    *diff = (scn_diff){0};
+    file = file ? file : "the diff";
+    if (text.len > SCN_MAX_SCENE_BYTES)
+        return scn_fail(error, SCN_LIMIT, "%s is larger than the limit of 1 GiB; split it", file);
+    diff->file = scn_str_copy(&diff->arena, scn_str_of(file)).ptr;
+    diff->source = scn_str_copy(&diff->arena, text);
+    const scn_node *root = scn_yaml_parse(&diff->arena, diff->source, file, error);
+    if (root && read_document(diff, root, error))
+        return true;
+    scn_diff_free(diff);
+    return false;
+}
+
+static void write_change(scn_buf *out, const scn_change *change, scn_arena *arena) {
+    static const scn_style style = {.empty_in_line = true};
+    enum {
+        INDENT = 4
+    };
+    scn_node id = scn_node_plain(change->entity);
+    scn_buf_add_text(out, "  - ");
+    scn_buf_add_text(out, kinds[change->kind].name);
+    scn_buf_add_text(out, ": ");
+    scn_write_inline(out, &id);
+    if (change->name.len) {
+        scn_buf_add_text(out, "  # ");
+        scn_buf_add_printable(out, change->name);
+    }
+    scn_buf_add_char(out, '\n');
+    if (change->path.count) {
+        scn_node path = scn_path_node(arena, change->path);
+        scn_write_entry(out, SCN_STR("Path"), &path, INDENT, &style);
+    }
+    if (change->from)
+        scn_write_entry(out, SCN_STR("From"), change->from, INDENT, &style);
+    if (change->to)
+        scn_write_entry(out, SCN_STR("To"), change->to, INDENT, &style);
+    if (change->refers)
+        scn_write_entry(out, SCN_STR("Refers"), change->refers, INDENT, &style);
+    if (change->revives)
+        scn_buf_add_text(out, "    Revives: true\n");
+}
+
+static void write_broken(scn_buf *out, scn_broken_link link) {
+    const scn_node ids[] = {scn_node_plain(link.source), scn_node_plain(link.target)};
+    scn_node pair = scn_node_collection(SCN_LIST, ids, SCN_COUNT(ids));
+    scn_buf_add_text(out, "  - ");
+    scn_write_inline(out, &pair);
+    scn_buf_add_char(out, '\n');
+}
+
+void scn_diff_write(const scn_diff *diff, scn_buf *out) {
+    scn_arena arena = {0};
+    scn_buf_add_text(out, diff->changes.count ? "Changes:\n" : "Changes: []\n");
+    for (size_t i = 0; i < diff->changes.count; i++) {
+        scn_arena_reset(&arena);
+        write_change(out, &diff->changes.items[i], &arena);
+    }
+    if (diff->broken.count)
+        scn_buf_add_text(out, "Broken:  # links that were already broken where this was made\n");
+    for (size_t i = 0; i < diff->broken.count; i++)
+        write_broken(out, diff->broken.items[i]);
+    scn_arena_free(&arena);
+}

@@ -1,0 +1,147 @@
+// Set, Add and Remove: the changes within an entity.
+#include "common/base/number.h"
+#include "common/merge/engine/merge.h"
+
+// A change that only drifts yields to whatever stands in its way.
+static bool is_drift(scn_field field, const scn_change *change) {
+    return change->kind == SCN_SET && change->from &&
+           scn_field_compare(field, change->from, change->to) != SCN_DIFFERENT;
+}
+
+static scn_hold *hold_unless_drift(scn_merge *m, scn_conflict_kind kind, scn_field field,
+                                   const scn_change *change) {
+    return is_drift(field, change) ? NULL : scn_merge_hold(m, kind, change);
+}
+
+static bool has_parts(const scn_node *node) {
+    return node && (node->kind == SCN_MAP || (node->count && node->items[0].kind != SCN_SCALAR));
+}
+
+// The most common change of all needs no look at links.
+static bool is_vector(scn_field field, const scn_node *value) {
+    if (!value || value->kind != SCN_LIST || (field.type && field.type->kind == SCN_TYPE_LIST))
+        return false;
+    for (size_t i = 0; i < value->count; i++)
+        if (value->items[i].kind != SCN_SCALAR || scn_id_is_distinctive(value->items[i].text))
+            return false;
+    return true;
+}
+
+static bool points_at(const scn_link_list *links, scn_str target) {
+    for (size_t i = 0; i < links->count; i++)
+        if (scn_str_equal(links->items[i].target, target))
+            return true;
+    return false;
+}
+
+// Whether the links that the change brings let it through. If not, it has been held.
+static bool links_allow(scn_merge *m, const scn_entry *entry, scn_field field,
+                        const scn_change *change, bool *reparents) {
+    scn_link_list brought = {0};
+    scn_link_list present = {0};
+    scn_merge_links_brought(m, change, &brought);
+    if (brought.count)
+        scn_links_in(m->scene, change->entity, field, change->path, &m->scratch, &present);
+    scn_hold *hold = NULL;
+    for (size_t i = 0; !hold && i < brought.count; i++) {
+        const scn_link *link = &brought.items[i];
+        bool parent = link->kind == SCN_LINK_PARENT;
+        *reparents = *reparents || parent;
+        if (scn_merge_would_dangle(m, change, link) && !points_at(&present, link->target)) {
+            hold = scn_merge_hold(m, SCN_CONFLICT_TARGET_GONE, change);
+            hold->needs = link->target;
+        } else if (parent && entry->closes_cycle) {
+            hold = scn_merge_hold(m, SCN_CONFLICT_CYCLE, change);
+        }
+    }
+    free(brought.items);
+    free(present.items);
+    return !hold;
+}
+
+static void carry_out(scn_merge *m, scn_entry *entry, scn_field field, const scn_change *change,
+                      scn_role role) {
+    bool may_move = role || scn_role_of(m->schema, change->path, field.node) ||
+                    has_parts(field.node) || has_parts(change->to) || scn_is_integer(field.key);
+    bool reparents = false;
+    if (!is_vector(field, change->to) && !links_allow(m, entry, field, change, &reparents))
+        return;
+    scn_touch *touch =
+        scn_merge_write_nested(m, &entry->change, change->entity, change->path, change->to);
+    if (touch && may_move)
+        touch->family_may_differ = true;
+    if (touch && reparents)
+        touch->reparented_by = entry;
+}
+
+// Whether the place that the change was made in has been deleted or removed.
+static bool is_gone(const scn_merge *m, scn_field field, const scn_change *change) {
+    bool unconditional = !change->from || m->options->take;
+    if (!field.container)
+        return !unconditional || !scn_str_is(change->entity, SCN_SETTINGS_ID);
+    return !field.node && !unconditional;
+}
+
+static bool expected(scn_field field, const scn_change *change) {
+    if (change->kind == SCN_ADD)
+        return !field.node;
+    return !change->from || scn_field_compare(field, field.node, change->from) != SCN_DIFFERENT;
+}
+
+static void judge(scn_merge *m, scn_entry *entry, const scn_change *change);
+
+// Two people who each add the first script field have both added the list.
+static bool add_item_by_item(scn_merge *m, scn_entry *entry, scn_field field,
+                             const scn_change *change) {
+    scn_field_pairs pairs = {0};
+    if (change->kind != SCN_ADD || field.node->kind != SCN_LIST ||
+        !scn_field_pair_up(field, change->to, &m->arena, &pairs))
+        return false;
+    for (size_t i = 0; i < pairs.count; i++) {
+        scn_change item = *change;
+        item.to = pairs.items[i].after.node;
+        if (!item.to)
+            continue;
+        item.path = scn_path_join(&m->arena, change->path, pairs.items[i].after.key);
+        judge(m, entry, &item);
+    }
+    free(pairs.items);
+    return true;
+}
+
+static void judge(scn_merge *m, scn_entry *entry, const scn_change *change) {
+    scn_field field = scn_scribe_read(&m->scribe, change->entity, change->path);
+    const scn_node *value = change->to ? change->to : field.node;
+    scn_role role = scn_str_is(change->entity, SCN_SETTINGS_ID)
+                        ? SCN_ROLE_NONE
+                        : scn_role_of(m->schema, change->path, value);
+    if (role > SCN_ROLE_PARENT) {
+        scn_merge_note_derived(m, &entry->change, role);
+        return;
+    }
+    scn_likeness likeness = scn_field_compare(field, field.node, change->to);
+    if (likeness == SCN_SAME || (change->revives && field.node))
+        return;
+    if (is_gone(m, field, change)) {
+        scn_hold *hold = hold_unless_drift(m, SCN_CONFLICT_GONE, field, change);
+        if (hold)
+            hold->place = scn_merge_missing_part(m, change->entity, change->path);
+    } else if (scn_merge_is_locked(m, change->entity)) {
+        hold_unless_drift(m, SCN_CONFLICT_LOCKED, field, change);
+    } else if (m->options->take || expected(field, change)) {
+        carry_out(m, entry, field, change, role);
+    } else if (likeness == SCN_DIFFERENT && !add_item_by_item(m, entry, field, change)) {
+        hold_unless_drift(m, change->to ? SCN_CONFLICT_CHANGED : SCN_CONFLICT_EDITED, field,
+                          change);
+    }
+}
+
+void scn_merge_edits(scn_merge *m) {
+    for (size_t i = 0; !m->failed && i < m->entries.count; i++) {
+        scn_entry *entry = &m->entries.items[i];
+        if (!entry->change.path.count || entry->held_with_id)
+            continue;
+        scn_arena_reset(&m->scratch);
+        judge(m, entry, &entry->change);
+    }
+}

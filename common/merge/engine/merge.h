@@ -1,0 +1,105 @@
+// One run of scn_apply, shared by the files that judge its phases. A diff is judged whole: creates
+// come first, then edits, then deletes, so that the order of its changes does not matter. Children
+// lists are not merged but derived, last of all, from what happened to the parents.
+#ifndef SCN_MERGE_ENGINE_MERGE_H
+#define SCN_MERGE_ENGINE_MERGE_H
+
+#include "common/merge/children.h"
+#include "common/merge/engine/scribe.h"
+#include "common/merge/links.h"
+
+typedef struct scn_entry {
+    scn_change change;
+    bool closes_cycle; // found out in an earlier pass
+    bool held_with_id; // it creates an id that is taken, or depends on one that does
+    scn_str leader;    // then, the id under which that conflict is reported
+} scn_entry;
+
+// A change that is held back. Those with one entity and `place` make one conflict.
+typedef struct scn_hold {
+    scn_conflict_kind kind;
+    scn_change change;
+    scn_str entity;
+    scn_path place;
+    scn_str current;
+    scn_str needs; // a deleted entity that taking it must bring back
+} scn_hold;
+
+// An entity that this run has written to.
+typedef struct scn_touch {
+    const scn_entity *before; // NULL if it was created; kept alive by the outcome
+    const scn_change *first;
+    size_t work;
+    bool family_may_differ;
+    scn_entry *reparented_by;
+} scn_touch;
+
+// A parent whose children must be looked at again.
+typedef struct scn_kin {
+    scn_table involved;     // the children whose place in the list is in question
+    const scn_change *list; // what the author did to the list, and to its count
+    const scn_change *count;
+    bool all_involved;
+} scn_kin;
+
+typedef struct scn_merge {
+    scn_scene *scene;
+    const scn_schema *schema;
+    const scn_diff *diff;
+    const scn_apply_options *options;
+    scn_error *error;
+    bool failed; // once set, nothing more is written
+    scn_scribe scribe;
+    scn_arena arena;   // lasts the whole run
+    scn_arena scratch; // lasts one change
+    SCN_VECTOR(scn_entry) entries;
+    scn_diff rewritten; // changes made up in place of the author's
+    scn_table broken;
+    scn_table creating; // ids that will exist
+    // What one pass has done.
+    SCN_VECTOR(scn_hold) holds;
+    scn_table touched;
+    scn_table kin;
+} scn_merge;
+
+// merge.c: what every phase needs.
+
+// Writes on behalf of `cause`, and returns the entity's record; NULL once the run has failed.
+scn_touch *scn_merge_write(scn_merge *m, const scn_change *cause, scn_str id, scn_path path,
+                           const scn_node *value);
+// The same, making the maps on the way to `path` where they are missing.
+scn_touch *scn_merge_write_nested(scn_merge *m, const scn_change *cause, scn_str id, scn_path path,
+                                  const scn_node *value);
+// The part of `path` up to its first key that is missing; empty when the entity is.
+scn_path scn_merge_missing_part(scn_merge *m, scn_str id, scn_path path);
+// Fails the run with the message in m->error, adding the line of the diff where `cause` stands.
+void scn_merge_fail(scn_merge *m, const scn_change *cause);
+bool scn_merge_is_locked(const scn_merge *m, scn_str id);
+bool scn_merge_was_broken(scn_merge *m, scn_str source, scn_str target);
+void scn_merge_note_broken(scn_merge *m, scn_broken_link link);
+// Whether `link`, which `change` brings, would point at nothing.
+bool scn_merge_would_dangle(scn_merge *m, const scn_change *change, const scn_link *link);
+// The links in the To of a change.
+void scn_merge_links_brought(scn_merge *m, const scn_change *change, scn_link_list *links);
+// Whether the entity is still `seen`, but for drift and for what follows from its children.
+bool scn_merge_is_unedited(scn_merge *m, scn_str id, const scn_node *seen);
+// The id of the entity's parent, in m->arena; empty for a root and for what is not there.
+scn_str scn_merge_parent_of(scn_merge *m, const scn_entity *entity);
+
+// holds.c. The result is valid until the next hold.
+scn_hold *scn_merge_hold(scn_merge *m, scn_conflict_kind kind, const scn_change *change);
+void scn_merge_report(scn_merge *m);
+
+// The phases, in order.
+void scn_merge_prepare(scn_merge *m);
+void scn_merge_creates(scn_merge *m);
+void scn_merge_edits(scn_merge *m);
+// True when a change turned out to close a cycle, so that the pass must be run again without it.
+bool scn_merge_cycles(scn_merge *m, bool last_chance);
+void scn_merge_deletes(scn_merge *m);
+void scn_merge_relist(scn_merge *m);
+
+// relist.c: takes a change to a field that follows from the parents.
+void scn_merge_note_derived(scn_merge *m, const scn_change *change, scn_role role);
+
+#endif

@@ -1,0 +1,298 @@
+// Brings lists of children, their counts and sibling links in line with the parents. The author's
+// own changes to them only suggest an order. Entries that this diff has nothing to do with are left
+// as they are, right or wrong.
+#include "common/merge/engine/merge.h"
+
+static scn_kin *kin_of(scn_merge *m, scn_str parent) {
+    parent = parent.len ? parent : SCN_TOP_LEVEL;
+    scn_kin *kin = scn_table_get(&m->kin, parent);
+    if (!kin) {
+        kin = scn_arena_copy(&m->arena, &(scn_kin){0}, sizeof *kin);
+        scn_table_put(&m->kin, scn_str_copy(&m->arena, parent), kin);
+    }
+    return kin;
+}
+
+static void involve(scn_merge *m, scn_kin *kin, scn_str child) {
+    if (!scn_table_get(&kin->involved, child))
+        scn_table_put(&kin->involved, scn_str_copy(&m->arena, child), kin);
+}
+
+static void write_if_different(scn_merge *m, const scn_change *cause, scn_str id, scn_path path,
+                               const scn_node *value) {
+    scn_field field = scn_scribe_read(&m->scribe, id, path);
+    if (scn_field_compare(field, field.node, value) != SCN_SAME)
+        scn_merge_write_nested(m, cause, id, path, value);
+}
+
+void scn_merge_note_derived(scn_merge *m, const scn_change *change, scn_role role) {
+    const scn_entity *entity = scn_scene_find(m->scene, change->entity);
+    if (!entity || !scn_scribe_read(&m->scribe, change->entity, change->path).container)
+        return;
+    bool among_siblings = role == SCN_ROLE_NEXT || role == SCN_ROLE_PREVIOUS;
+    scn_kin *kin = kin_of(m, among_siblings ? scn_merge_parent_of(m, entity) : change->entity);
+    if (role == SCN_ROLE_CHILDREN)
+        kin->list = change;
+    else if (role == SCN_ROLE_COUNT && change->kind == SCN_SET)
+        kin->count = change;
+    else
+        write_if_different(m, change, change->entity, change->path, change->to);
+}
+
+static bool same_ids(const scn_strs *a, const scn_strs *b) {
+    for (size_t i = 0; a->count == b->count && i < a->count; i++)
+        if (!scn_str_equal(a->items[i], b->items[i]))
+            return false;
+    return a->count == b->count;
+}
+
+static scn_family family_in(scn_merge *m, const scn_entity *entity) {
+    return entity ? scn_family_of(m->schema, scn_entity_parse(entity, &m->scratch), &m->scratch)
+                  : (scn_family){0};
+}
+
+static void note_move(scn_merge *m, scn_str id, const scn_touch *touch) {
+    const scn_family families[] = {family_in(m, touch->before),
+                                   family_in(m, scn_scene_find(m->scene, id))};
+    const scn_node *was = families[0].nodes[SCN_ROLE_PARENT];
+    const scn_node *is = families[1].nodes[SCN_ROLE_PARENT];
+    bool moved = !was || !is || !scn_str_equal(was->text, is->text);
+    scn_strs lists[2] = {0};
+    for (size_t i = 0; i < 2; i++) {
+        const scn_node *parent = families[i].nodes[SCN_ROLE_PARENT];
+        if (parent && moved)
+            involve(m, kin_of(m, scn_names_nobody(m->scene, parent) ? (scn_str){0} : parent->text),
+                    id);
+        scn_children_listed(families[i].nodes[SCN_ROLE_CHILDREN], &lists[i]);
+    }
+    bool has_family = is || families[1].nodes[SCN_ROLE_CHILDREN];
+    if ((has_family && !touch->before) || !same_ids(&lists[0], &lists[1]))
+        kin_of(m, id)->all_involved = true;
+    free(lists[0].items);
+    free(lists[1].items);
+}
+
+static scn_table set_of(const scn_strs *ids) {
+    scn_table set = {0};
+    for (size_t i = 0; i < ids->count; i++)
+        scn_table_put(&set, ids->items[i], (void *)ids);
+    return set;
+}
+
+// Whether the ids that both lists have stand in the same order in both.
+static bool same_order(const scn_strs *a, const scn_strs *b) {
+    const scn_strs *lists[] = {a, b};
+    scn_strs shared[2] = {0};
+    for (size_t i = 0; i < 2; i++) {
+        scn_table other = set_of(lists[!i]);
+        for (size_t j = 0; j < lists[i]->count; j++)
+            if (scn_table_get(&other, lists[i]->items[j]))
+                SCN_PUSH(shared[i], lists[i]->items[j]);
+        scn_table_free(&other);
+    }
+    bool same = same_ids(&shared[0], &shared[1]);
+    free(shared[0].items);
+    free(shared[1].items);
+    return same;
+}
+
+// One parent's list as it stands, and as the author saw and left it.
+typedef struct relisting {
+    scn_merge *m;
+    scn_str parent;
+    scn_kin *kin;
+    scn_family family;
+    scn_strs current;
+    scn_strs from;
+    scn_strs to;
+    scn_strs result;
+} relisting;
+
+static bool is_child(relisting *r, scn_str id) {
+    return scn_str_equal(scn_merge_parent_of(r->m, scn_scene_find(r->m->scene, id)), r->parent);
+}
+
+static void involve_differences(relisting *r, const scn_strs *a, const scn_strs *b) {
+    scn_table in_b = set_of(b);
+    for (size_t i = 0; i < a->count; i++)
+        if (!scn_table_get(&in_b, a->items[i]))
+            involve(r->m, r->kin, a->items[i]);
+    scn_table_free(&in_b);
+}
+
+// The author's order is used when the author moved children about, or when nothing else happened.
+static bool authors_order_wins(relisting *r) {
+    if (!r->kin->list)
+        return false;
+    involve_differences(r, &r->to, &r->current);
+    involve_differences(r, &r->current, &r->to);
+    if (!r->kin->list->from || r->m->options->take)
+        return r->kin->list->kind == SCN_SET || !r->current.count;
+    if (same_order(&r->from, &r->to)) {
+        scn_table kept = set_of(&r->to);
+        bool wins = same_ids(&r->current, &r->from);
+        for (size_t i = 0; wins && i < r->from.count; i++)
+            wins = scn_table_get(&kept, r->from.items[i]) || !is_child(r, r->from.items[i]);
+        scn_table_free(&kept);
+        return wins;
+    }
+    if (same_order(&r->from, &r->current) || same_order(&r->to, &r->current))
+        return true;
+    scn_merge_hold(r->m, SCN_CONFLICT_CHANGED, r->kin->list);
+    return false;
+}
+
+static void settle_order(relisting *r) {
+    scn_kin *kin = r->kin;
+    if (kin->all_involved) {
+        scn_strs children = {0};
+        scn_links_children(scn_scene_links(r->m->scene), r->parent, &r->m->scratch, &children);
+        involve_differences(r, &r->current, &(scn_strs){0});
+        involve_differences(r, &children, &(scn_strs){0});
+        free(children.items);
+    }
+    const scn_strs *order = authors_order_wins(r) ? &r->to : &r->current;
+    scn_table placed = {0};
+    for (size_t i = 0; i < order->count + kin->involved.count; i++) {
+        scn_str id = i < order->count ? order->items[i] : kin->involved.items[i - order->count].key;
+        if (!scn_table_get(&kin->involved, id) ||
+            (!scn_table_put(&placed, id, r) && is_child(r, id)))
+            SCN_PUSH(r->result, id);
+    }
+    scn_table_free(&placed);
+}
+
+// In the form that this list has, or else that of the scene's other lists.
+static scn_node list_node(relisting *r, const scn_hierarchy *spelling) {
+    scn_arena *arena = &r->m->scratch;
+    scn_hierarchy own = {0};
+    const scn_node *present = r->family.nodes[SCN_ROLE_CHILDREN];
+    if (present && present->count) {
+        scn_family_observe(r->m->scene, &r->family, arena, &own);
+        spelling = &own;
+    }
+    size_t count = r->result.count;
+    scn_node *nodes = scn_arena_alloc(arena, 2 * count * sizeof *nodes);
+    for (size_t i = 0; i < count; i++) {
+        nodes[i] = scn_node_plain(r->result.items[i]);
+        if (spelling->form == SCN_CHILDREN_INDEXED)
+            nodes[i].key = scn_str_format(arena, "%zu", i);
+        if (spelling->form != SCN_CHILDREN_HANDLES)
+            continue;
+        nodes[count + i] = nodes[i];
+        nodes[count + i].key = spelling->handle_key.len ? spelling->handle_key : SCN_STR("Handle");
+        nodes[i] = scn_node_collection(SCN_MAP, &nodes[count + i], 1);
+    }
+    scn_node list = scn_node_collection(spelling->form == SCN_CHILDREN_INDEXED ? SCN_MAP : SCN_LIST,
+                                        nodes, count);
+    list.flow = present && present->count && present->flow;
+    return list;
+}
+
+static scn_path place_of(const scn_family *family, scn_role role, scn_path usual) {
+    return family->nodes[role] ? family->paths[role] : usual;
+}
+
+static void write_list(relisting *r, const scn_hierarchy *spelling) {
+    const scn_change *authors = r->kin->list;
+    if (authors && same_ids(&r->result, &r->to)) {
+        write_if_different(r->m, authors, r->parent, authors->path, authors->to);
+    } else if (!same_ids(&r->result, &r->current)) {
+        scn_node list = list_node(r, spelling);
+        scn_path usual = authors ? authors->path : spelling->children;
+        scn_merge_write_nested(r->m, authors, r->parent,
+                               place_of(&r->family, SCN_ROLE_CHILDREN, usual), &list);
+    }
+}
+
+static void write_sibling(scn_merge *m, scn_str id, scn_path path, const scn_strs *chain, size_t at,
+                          scn_str none) {
+    scn_node value = scn_id_node(at < chain->count ? chain->items[at] : none);
+    if (path.count)
+        write_if_different(m, NULL, id, path, &value);
+}
+
+static void rechain(relisting *r, const scn_hierarchy *spelling) {
+    scn_merge *m = r->m;
+    if (scn_children_chained(m->scene, r->parent, &m->scratch, &r->result))
+        return;
+    scn_str none = m->schema->hierarchy.parent.count ? spelling->none : SCN_STR("0");
+    if (!scn_str_equal(r->parent, SCN_TOP_LEVEL))
+        write_sibling(m, r->parent, spelling->children, &r->result, 0, none);
+    for (size_t i = 0; i < r->result.count; i++) {
+        write_sibling(m, r->result.items[i], spelling->next, &r->result, i + 1, none);
+        write_sibling(m, r->result.items[i], spelling->previous, &r->result, i - 1, none);
+    }
+}
+
+static void write_count(relisting *r, const scn_hierarchy *spelling) {
+    scn_path path = place_of(&r->family, SCN_ROLE_COUNT, spelling->count);
+    if (!path.count || (!r->family.nodes[SCN_ROLE_COUNT] && !r->result.count))
+        return;
+    scn_node count = scn_node_plain(scn_str_format(&r->m->scratch, "%zu", r->result.count));
+    write_if_different(r->m, r->kin->count, r->parent, path, &count);
+}
+
+// The author's scene had this list wrong, and asked for it as it was there.
+static bool keep_verbatim(relisting *r) {
+    const scn_kin *kin = r->kin;
+    if (!scn_merge_was_broken(r->m, r->parent, r->parent) ||
+        (kin->list && !same_ids(&r->current, &r->from)))
+        return false;
+    if (kin->list)
+        write_if_different(r->m, kin->list, r->parent, kin->list->path, kin->list->to);
+    if (kin->count)
+        write_if_different(r->m, kin->count, r->parent, kin->count->path, kin->count->to);
+    return true;
+}
+
+static void derive(relisting *r) {
+    scn_merge *m = r->m;
+    scn_hierarchy spelling = *scn_links_hierarchy(scn_scene_links(m->scene));
+    bool top = scn_str_equal(r->parent, SCN_TOP_LEVEL);
+    if (spelling.form == SCN_CHILDREN_LINKED) {
+        rechain(r, &spelling);
+    } else if (top) {
+        return;
+    } else if (spelling.form || r->kin->list) {
+        settle_order(r);
+        write_list(r, &spelling);
+    } else {
+        scn_links_children(scn_scene_links(m->scene), r->parent, &m->scratch, &r->result);
+    }
+    if (!top)
+        write_count(r, &spelling);
+}
+
+static void relist(scn_merge *m, scn_str parent, scn_kin *kin) {
+    const scn_entity *entity = scn_scene_find(m->scene, parent);
+    if (!entity)
+        return;
+    relisting r = {.m = m, .parent = parent, .kin = kin};
+    if (!scn_str_equal(parent, SCN_TOP_LEVEL))
+        r.family = family_in(m, entity);
+    scn_children_listed(r.family.nodes[SCN_ROLE_CHILDREN], &r.current);
+    if (kin->list) {
+        scn_children_listed(kin->list->from, &r.from);
+        scn_children_listed(kin->list->to, &r.to);
+    }
+    if (!keep_verbatim(&r))
+        derive(&r);
+    free(r.current.items);
+    free(r.from.items);
+    free(r.to.items);
+    free(r.result.items);
+}
+
+void scn_merge_relist(scn_merge *m) {
+    for (size_t i = 0; !m->failed && i < m->touched.count; i++) {
+        const scn_touch *touch = m->touched.items[i].value;
+        scn_arena_reset(&m->scratch);
+        if (touch->family_may_differ && !scn_str_is(m->touched.items[i].key, SCN_SETTINGS_ID))
+            note_move(m, m->touched.items[i].key, touch);
+    }
+    for (size_t i = 0; !m->failed && i < m->kin.count; i++) {
+        scn_arena_reset(&m->scratch);
+        relist(m, m->kin.items[i].key, m->kin.items[i].value);
+    }
+}

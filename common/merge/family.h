@@ -1,0 +1,40 @@
+// Where one entity keeps its parent and its children. The schema says, or else the common spellings
+// are recognised from a field's path and value alone, so that every replica sees the same.
+#ifndef SCN_MERGE_FAMILY_H
+#define SCN_MERGE_FAMILY_H
+
+#include "common/merge/field.h"
+
+// Every role after SCN_ROLE_PARENT follows from the parents, and never conflicts by itself.
+typedef enum scn_role {
+    SCN_ROLE_NONE,
+    SCN_ROLE_PARENT,
+    SCN_ROLE_CHILDREN,
+    SCN_ROLE_COUNT,
+    SCN_ROLE_FIRST_CHILD,
+    SCN_ROLE_NEXT,
+    SCN_ROLE_PREVIOUS,
+    SCN_ROLES,
+} scn_role;
+
+scn_role scn_role_of(const scn_schema *schema, scn_path path, const scn_node *value);
+
+// For each role, its value in the entity (NULL when it has none) and its path.
+typedef struct scn_family {
+    const scn_node *nodes[SCN_ROLES];
+    scn_path paths[SCN_ROLES];
+} scn_family;
+
+scn_family scn_family_of(const scn_schema *schema, const scn_node *root, scn_arena *arena);
+// Whether a scalar in place of an id says "no entity": 0, -1, 69420, "" and the like, unless the
+// scene really has an entity with that id.
+bool scn_names_nobody(const scn_scene *scene, const scn_node *value);
+// Appends the ids in a list of children, in any of its forms. `list` may be NULL.
+void scn_children_listed(const scn_node *list, scn_strs *ids);
+// Fills in what `spelling` lacks and this entity shows, with copies in `arena`.
+void scn_family_observe(const scn_scene *scene, const scn_family *family, scn_arena *arena,
+                        scn_hierarchy *spelling);
+// An id, or what spells none, as a value.
+scn_node scn_id_node(scn_str id);
+
+#endif

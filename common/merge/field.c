@@ -1,0 +1,296 @@
+// How paths find fields, and which values have parts.
+#include "common/merge/field.h"
+
+#include "common/base/number.h"
+
+// The fields that give a list's items an identity, best first, unless the schema names one.
+static const char *const identity_keys[] = {"guid", "GUID", "UUID", "uuid",          "Name", "name",
+                                            "ID",   "Id",   "id",   "ComponentName", NULL};
+
+// The fields by which a component in a list says what it is.
+static const char *const kind_keys[] = {"ComponentName", "Component", "Type", NULL};
+
+scn_field scn_field_root(const scn_schema *schema, scn_str id, const scn_node *root) {
+    scn_field field = {.schema = schema, .node = root};
+    if (scn_str_is(id, SCN_SETTINGS_ID))
+        field.type = &schema->settings;
+    else if (schema->components_path.count)
+        field.on_the_way = true;
+    else
+        field.type = &schema->components;
+    return field;
+}
+
+static const scn_type *type_of_part(scn_field parent, scn_str key, const scn_node *node) {
+    if (!parent.type)
+        return NULL;
+    if (parent.type->kind == SCN_TYPE_LIST)
+        return parent.type->item;
+    const scn_type *type = scn_type_field(parent.type, key);
+    bool listed = parent.node && parent.node->kind == SCN_LIST;
+    for (const char *const *kind = kind_keys; listed && !type && *kind; kind++)
+        type = scn_type_field(parent.type, scn_node_text(scn_node_child(node, *kind)));
+    return scn_type_resolve(parent.schema, type, parent.node);
+}
+
+static scn_field part_of(scn_field parent, scn_str key, const scn_node *node) {
+    scn_field part = {parent.schema,    node, type_of_part(parent, key, node), parent.node, key,
+                      parent.depth + 1, false};
+    scn_path way = parent.schema->components_path;
+    if (parent.on_the_way && scn_str_equal(key, way.keys[parent.depth])) {
+        part.on_the_way = part.depth < way.count;
+        part.type = part.on_the_way ? NULL : &parent.schema->components;
+    }
+    return part;
+}
+
+// Splits "Key#2" into its key and number. The number is 0 for any other key.
+static uint64_t split_repeat(scn_str key, scn_str *base) {
+    size_t at = key.len;
+    while (at && key.ptr[at - 1] != '#')
+        at--;
+    uint64_t number = 0;
+    if (!at || !scn_parse_u64(scn_str_slice(key, at, key.len), &number) || number < 2)
+        return 0;
+    *base = scn_str_slice(key, 0, at - 1);
+    return number;
+}
+
+static const scn_node *find_entry(const scn_node *map, scn_str key) {
+    const scn_node *found = scn_node_get(map, key);
+    scn_str base = {0};
+    uint64_t wanted = found ? 0 : split_repeat(key, &base);
+    for (size_t i = 0; wanted && i < map->count; i++)
+        if (scn_str_equal(map->items[i].key, base) && --wanted == 0)
+            return &map->items[i];
+    return found;
+}
+
+// An item's identity under `by`. With no `by` it is the item's one key, as in `- Transform: {...}`.
+static const scn_str *identity_of(const scn_node *item, scn_str by) {
+    if (!by.len)
+        return item->kind == SCN_MAP && item->count == 1 ? &item->items[0].key : NULL;
+    const scn_node *identity = scn_node_get(item, by);
+    return identity && identity->kind == SCN_SCALAR ? &identity->text : NULL;
+}
+
+// The ways in which the items of a list may be keyed, in turn; false after the last.
+static bool keying(scn_field list, size_t nth, scn_str *by) {
+    if (list.type && list.type->key.len) {
+        *by = list.type->key;
+        return nth == 0;
+    }
+    if (nth >= SCN_COUNT(identity_keys))
+        return false;
+    *by = scn_str_of(identity_keys[nth]);
+    return true;
+}
+
+static const scn_node *find_item(scn_field list, scn_str key) {
+    scn_str by;
+    for (size_t nth = 0; keying(list, nth, &by); nth++) {
+        const scn_node *found = NULL;
+        size_t matches = 0;
+        for (size_t i = 0; i < list.node->count; i++) {
+            const scn_str *identity = identity_of(&list.node->items[i], by);
+            if (identity && scn_str_equal(*identity, key)) {
+                found = &list.node->items[i];
+                matches++;
+            }
+        }
+        if (matches == 1)
+            return by.len ? found : &found->items[0];
+    }
+    return NULL;
+}
+
+scn_field scn_field_child(scn_field parent, scn_str key) {
+    const scn_node *node = NULL;
+    if (parent.node && parent.node->kind == SCN_MAP)
+        node = find_entry(parent.node, key);
+    else if (parent.node && parent.node->kind == SCN_LIST)
+        node = find_item(parent, key);
+    return part_of(parent, key, node);
+}
+
+scn_field scn_field_find(scn_field root, scn_path path) {
+    for (size_t i = 0; i < path.count; i++)
+        root = scn_field_child(root, path.keys[i]);
+    return root;
+}
+
+static bool is_keyed_by(scn_field list, scn_str by) {
+    bool declared = list.type && (list.type->key.len || list.type->kind == SCN_TYPE_MAP);
+    scn_table seen = {0};
+    bool keyed = true;
+    for (size_t i = 0; keyed && i < list.node->count; i++) {
+        const scn_node *item = &list.node->items[i];
+        const scn_str *identity = identity_of(item, by);
+        keyed = identity && !scn_table_put(&seen, *identity, (void *)item);
+        // `- guid: x` and a lone `- Handle: x` are values in a list, not things with an identity.
+        if (keyed && !declared && item->count == 1)
+            keyed = !by.len && (list.node->count > 1 || item->items[0].kind == SCN_MAP);
+    }
+    scn_table_free(&seen);
+    return keyed;
+}
+
+// {x: 1, y: 2} is a vector, and the {0: id, 1: id} of children is a list.
+static bool is_one_value(scn_field field) {
+    const scn_node *map = field.node;
+    if (field.depth == 0 || map->count == 0)
+        return false;
+    scn_path children = field.schema->hierarchy.children;
+    if (scn_str_is(map->items[0].key, "0"))
+        return scn_str_starts(field.key, "Child") || scn_str_starts(field.key, "child") ||
+               (children.count && scn_str_equal(field.key, children.keys[children.count - 1]));
+    for (size_t i = 0; i < map->count; i++) {
+        const scn_node *entry = &map->items[i];
+        if (entry->key.len != 1 || !strchr("xyzwrgba", entry->key.ptr[0] | 0x20) ||
+            !scn_is_number(scn_node_text(entry)))
+            return false;
+    }
+    return map->count >= 2 && map->count <= 4;
+}
+
+static void add_entries(scn_field map, scn_arena *arena, scn_fields *parts) {
+    enum {
+        FEW = 16
+    };
+    scn_table repeats = {0};
+    for (size_t i = 0; i < map.node->count; i++) {
+        const scn_node *entry = &map.node->items[i];
+        scn_str key = entry->key;
+        if (map.node->count > FEW || scn_node_get(map.node, key) != entry) {
+            size_t *seen = scn_table_get(&repeats, key);
+            if (!seen) {
+                seen = scn_arena_alloc(arena, sizeof *seen);
+                *seen = map.node->count <= FEW;
+                scn_table_put(&repeats, key, seen);
+            }
+            if (++*seen > 1)
+                key = scn_str_format(arena, "%.*s#%zu", SCN_FMT(key), *seen);
+        }
+        SCN_PUSH(*parts, part_of(map, key, entry));
+    }
+    scn_table_free(&repeats);
+}
+
+// Whether both values have parts, and for lists, the key that they share.
+static bool divisible(scn_field a, scn_field b, scn_str *by) {
+    if (!a.node || !b.node || a.node->kind != b.node->kind || a.node->kind == SCN_SCALAR)
+        return false;
+    if (a.node->kind == SCN_MAP)
+        return !is_one_value(a) && !is_one_value(b);
+    if ((a.node->count && a.node->items[0].kind != SCN_MAP) ||
+        (b.node->count && b.node->items[0].kind != SCN_MAP))
+        return false;
+    for (size_t nth = 0; keying(a, nth, by); nth++)
+        if (is_keyed_by(a, *by) && (a.node == b.node || is_keyed_by(b, *by)))
+            return true;
+    return false;
+}
+
+static void add_parts(scn_field field, scn_str by, scn_arena *arena, scn_fields *parts) {
+    if (field.node->kind == SCN_MAP) {
+        add_entries(field, arena, parts);
+        return;
+    }
+    for (size_t i = 0; i < field.node->count; i++) {
+        const scn_node *item = &field.node->items[i];
+        const scn_str *identity = identity_of(item, by);
+        if (identity)
+            SCN_PUSH(*parts, part_of(field, *identity, by.len ? item : &item->items[0]));
+    }
+}
+
+bool scn_field_parts(scn_field field, scn_arena *arena, scn_fields *parts) {
+    scn_str by = {0};
+    if (!divisible(field, field, &by))
+        return false;
+    add_parts(field, by, arena, parts);
+    return true;
+}
+
+bool scn_field_pair_up(scn_field field, const scn_node *after, scn_arena *arena,
+                       scn_field_pairs *pairs) {
+    scn_field later = scn_field_holding(field, after);
+    scn_str by = {0};
+    if (!divisible(field, later, &by))
+        return false;
+    scn_fields old = {0};
+    scn_fields new = {0};
+    scn_table unpaired = {0};
+    add_parts(field, by, arena, &old);
+    add_parts(later, by, arena, &new);
+    for (size_t i = 0; i < old.count; i++)
+        scn_table_put(&unpaired, old.items[i].key, &old.items[i]);
+    for (size_t i = 0; i < new.count; i++) {
+        scn_field part = new.items[i];
+        const scn_field *before = scn_table_remove(&unpaired, part.key);
+        SCN_PUSH(*pairs, (scn_field_pair){before ? *before : part_of(field, part.key, NULL), part});
+    }
+    // Last first, so that removing "Key#3" and "Key#2" in turn does not renumber them.
+    for (size_t i = old.count; i--;)
+        if (scn_table_get(&unpaired, old.items[i].key))
+            SCN_PUSH(*pairs,
+                     (scn_field_pair){old.items[i], part_of(later, old.items[i].key, NULL)});
+    scn_table_free(&unpaired);
+    free(old.items);
+    free(new.items);
+    return true;
+}
+
+// Whether `item` holds the key of `field` as its identity, rather than needing to be put under it.
+static bool carries_identity(scn_field field, const scn_node *item) {
+    for (size_t i = 0; item->kind == SCN_MAP && i < item->count; i++) {
+        const scn_node *entry = &item->items[i];
+        bool identifies = scn_str_among(entry->key, identity_keys) ||
+                          (field.type && !scn_str_equal(field.type->name, field.key));
+        if (identifies && entry->kind == SCN_SCALAR && scn_str_equal(entry->text, field.key))
+            return true;
+    }
+    return false;
+}
+
+static bool splice_in(scn_field field, const scn_node *value, scn_arena *arena,
+                      scn_splice *splice) {
+    const scn_node *container = field.container;
+    *splice = (scn_splice){SCN_SPLICE_APPEND, container, 0, field.key, value};
+    if (container->kind == SCN_MAP) {
+        scn_str base = {0};
+        if (split_repeat(field.key, &base) && scn_node_get(container, base))
+            splice->key = base;
+        return true;
+    }
+    if (container->kind != SCN_LIST || (container->count && container->items[0].kind != SCN_MAP))
+        return false;
+    if (carries_identity(field, value))
+        return true;
+    if (container->count && container->items[0].count != 1)
+        return false;
+    scn_node *nodes = scn_arena_alloc(arena, 2 * sizeof *nodes);
+    nodes[1] = *value;
+    nodes[1].key = field.key;
+    nodes[0] = scn_node_collection(SCN_MAP, &nodes[1], 1);
+    splice->value = nodes;
+    return true;
+}
+
+bool scn_field_splice(scn_field field, const scn_node *value, scn_arena *arena,
+                      scn_splice *splice) {
+    const scn_node *container = field.container;
+    if (!container || !field.node)
+        return container && value && splice_in(field, value, arena, splice);
+    scn_splice_kind kind = value ? SCN_SPLICE_REPLACE : SCN_SPLICE_REMOVE;
+    for (size_t i = 0; i < container->count; i++) {
+        const scn_node *item = &container->items[i];
+        if (item != field.node && (container->kind != SCN_LIST || item->items != field.node))
+            continue;
+        bool inside_item = item != field.node && value;
+        *splice = (scn_splice){kind, inside_item ? item : container, inside_item ? 0 : i, field.key,
+                               value};
+        return true;
+    }
+    return false;
+}

@@ -1,0 +1,42 @@
+// Carrying out changes that need no judging, and taking an outcome back.
+#include "common/merge/engine/scribe.h"
+
+bool scn_replay(scn_scene *scene, const scn_diff *effects, scn_outcome *outcome, scn_error *error) {
+    scn_outcome own = {0};
+    scn_scribe scribe = {.scene = scene, .outcome = &own, .steps_only = !outcome};
+    bool done = true;
+    for (size_t i = 0; done && i < effects->changes.count; i++) {
+        const scn_change *effect = &effects->changes.items[i];
+        done = scn_scribe_write(&scribe, effect->entity, effect->path, effect->to, error);
+    }
+    if (!done)
+        scn_scribe_retract(&scribe);
+    scn_scribe_free(&scribe);
+    if (outcome)
+        *outcome = own;
+    else
+        scn_outcome_free(&own);
+    return done;
+}
+
+bool scn_conform(scn_scene *scene, scn_scene *target, scn_outcome *outcome, scn_error *error) {
+    scn_diff changes = {0};
+    scn_diff_scenes(&changes, scene, target, SCN_DIFF_BARE);
+    bool done = scn_replay(scene, &changes, outcome, error);
+    scn_diff_free(&changes);
+    return done;
+}
+
+void scn_outcome_roll_back(const scn_outcome *outcome, scn_scene *scene) {
+    for (size_t i = outcome->steps.count; i--;)
+        scn_scene_undo(scene, &outcome->steps.items[i]);
+}
+
+void scn_outcome_free(scn_outcome *outcome) {
+    for (size_t i = 0; i < outcome->steps.count; i++)
+        scn_step_release(&outcome->steps.items[i]);
+    free(outcome->steps.items);
+    free(outcome->conflicts.items);
+    scn_diff_free(&outcome->effects);
+    *outcome = (scn_outcome){0};
+}
