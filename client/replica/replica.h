@@ -160,6 +160,8 @@ void scn_replica_disconnected(scn_replica *replica);
 // disk, put a transaction round them. After a failure it is `stuck`, and will try again.
 bool scn_replica_receive(scn_replica *replica, const json_t *header, scn_str body, int64_t now,
                          scn_error *error);
+// Says that such a transaction failed, so that the messages are asked for again after a pause.
+void scn_replica_lost_messages(scn_replica *replica, const scn_error *reason, int64_t now);
 // The next request to send, under an `id` that the caller picks, or NULL. Call it until it gives
 // NULL, outside any transaction, after anything has happened. The caller owns the header; `*body`
 // lasts until the replica is next called.
