@@ -118,11 +118,11 @@ bool cli_read_diff(cli_call *call, const char *file, scn_diff *diff) {
 }
 
 bool cli_edit_file(cli_call *call, const char *file, scn_file_edit edit, void *context) {
-    scn_notices notices = {0};
+    scn_notes notices = {0};
     bool ok = scn_edit_file(file, edit, context, &notices, &call->error);
     for (size_t i = 0; i < notices.list.count; i++)
         cli_notice("%s: %.*s", file, SCN_FMT(notices.list.items[i].text));
-    scn_notices_free(&notices);
+    scn_notes_free(&notices);
     return ok;
 }
 

@@ -3,7 +3,7 @@
 #ifndef SCN_WORKING_TRACKED_H
 #define SCN_WORKING_TRACKED_H
 
-#include "client/working/notice.h"
+#include "client/working/note.h"
 #include "common/schema/schema.h"
 
 // Zero is a file that is not tracked.
@@ -24,7 +24,7 @@ typedef bool (*scn_file_edit)(void *context, scn_scene *scene, scn_error *error)
 // Reads `file`, calls `edit` once, and replaces the file if its bytes changed. On a tracked file,
 // a save that was not seen yet is captured first, and the edit then waits for the next sync and is
 // never mistaken for what the editor holds. A save that is held or refused stays so, edited.
-bool scn_edit_file(const char *file, scn_file_edit edit, void *context, scn_notices *notices,
+bool scn_edit_file(const char *file, scn_file_edit edit, void *context, scn_notes *notes,
                    scn_error *error);
 
 #endif
