@@ -1,6 +1,8 @@
 #include "client/cli/commands.h"
 
 #define FLAGS(...) ((const cli_flag[]){__VA_ARGS__, {0}})
+#define SCHEMA_FLAG "schema", 0, "S", "hazel, generic or a schema's file"
+#define AFTER_FLAG "after", 0, "NUMBER", "begin after this revision, not after the latest"
 
 const cli_flag cli_common_flags[] = {
     {"json", 0, NULL, "print the result, or the error, as one JSON document"},
@@ -11,7 +13,183 @@ const cli_flag cli_common_flags[] = {
 };
 
 const cli_command cli_commands[] = {
+    {"login", cli_login, "INVITE", 1, 1, .heading = "Getting started",
+     .summary = "check an invite, and remember it",
+     .example = "login 'scenesync://HOST:7420/#token=TOKEN&fingerprint=HEX'\n"
+                "login - < invite.txt",
+     .details = "INVITE is the URL, a file that holds it, or - for standard input. A script can "
+                "set SCENESYNC_URL and never log in."},
+    {"logout", cli_logout, "", 0, 0, .summary = "forget the remembered invite",
+     .example = "logout"},
+    {"whoami", cli_whoami, "", 0, 0, .summary = "show the server, and who you are there",
+     .example = "whoami"},
+
+    {"new", cli_new, "FILE", 1, 1, .heading = "Editing a file, with no server needed",
+     .summary = "make an empty scene", .example = "new Harbour.hazel",
+     .flags = FLAGS({"name", 0, "TEXT", "the name inside the scene (Untitled)"})},
+    {"ls", cli_ls, "FILE", 1, 1, .summary = "list a scene's entities",
+     .example = "ls Harbour.hazel\n"
+                "ls harbour@12",
+     .details = "With a server, FILE may also be NAME or NAME@REV."},
+    {"get", cli_get, "FILE ENTITY [PATH]", 2, 3, .summary = "print an entity, or one of its fields",
+     .example = "get Harbour.hazel Door TransformComponent.Translation",
+     .details = "ENTITY is an id, a name that only one entity has, or `scene` for the keys outside "
+                "the entity list. With a server, FILE may also be NAME or NAME@REV."},
+    {"create", cli_create, "FILE", 1, 1, .summary = "add an entity, and print its id",
+     .example = "create Harbour.hazel --name Lamp\n"
+                "create Harbour.hazel --copy Crane --name 'Second crane'",
+     .flags = FLAGS({"name", 0, "TEXT", "its name"}, {"parent", 0, "ENTITY", "its parent"},
+                    {"copy", 0, "ENTITY", "copy this entity and all below it, with fresh ids"})},
+    {"set", cli_set, "FILE ENTITY PATH VALUE", 4, 4, .summary = "set a field, or add a component",
+     .example = "set Harbour.hazel Door TransformComponent.Translation '[1, 2, 0]'\n"
+                "set Harbour.hazel Door BoxCollider2DComponent.Friction 0.2",
+     .details = "VALUE is YAML. A component that the entity lacks is added with its defaults. On a "
+                "tracked file the edit waits for the next sync."},
+    {"unset", cli_unset, "FILE ENTITY PATH", 3, 3, .summary = "remove a field or a component",
+     .example = "unset Harbour.hazel Door BoxCollider2DComponent"},
+    {"delete", cli_delete, "FILE ENTITY", 2, 2, .summary = "delete an entity and all below it",
+     .example = "delete Harbour.hazel Barrel",
+     .details = "References to what is deleted are cleared."},
+
+    {"diff", cli_diff, "A B", 2, 2, .heading = "Comparing, merging and checking",
+     .summary = "print the changes from one scene to another",
+     .example = "diff Old.hazel New.hazel > changes.yaml\n"
+                "diff harbour@beta Harbour.hazel",
+     .flags = FLAGS({SCHEMA_FLAG}),
+     .details = "Each side is a file or, with a server, NAME or NAME@REV. Order and the spelling "
+                "of numbers are no change. Exits with 1 when the scenes differ."},
+    {"apply", cli_apply, "FILE DIFF", 2, 2, .summary = "apply a diff to a file",
+     .example = "apply Harbour.hazel changes.yaml",
+     .flags = FLAGS({"output", 'o', "OUT", "write the result here, or - for standard output"},
+                    {"take", 0, NULL, "let the diff win its conflicts"}, {SCHEMA_FLAG}),
+     .details = "A DIFF of - is standard input. Where a change conflicts, the file's own value "
+                "stands, the other changes are applied, and the exit code is 1."},
+    {"merge", cli_merge, "BASE OURS THEIRS", 3, 3,
+     .summary = "merge two versions of a scene, field by field",
+     .example = "merge Base.hazel Mine.hazel Theirs.hazel -o Merged.hazel",
+     .flags = FLAGS({"output", 'o', "OUT", "write here in place of OURS, or - for standard output"},
+                    {"git-path", 0, "FILE", "for git: the real name of these temporary files"},
+                    {SCHEMA_FLAG}),
+     .details = "The result always loads. On a conflict ours stands, theirs is saved beside the "
+                "result as a diff for `apply --take`, and the exit code is 1."},
+    {"check", cli_check, "FILE...", 1, CLI_MANY,
+     .summary = "find faults in files, or in scenes on the server",
+     .example = "check Harbour.hazel Caves.hazel\n"
+                "check harbour --strict",
+     .flags = FLAGS({SCHEMA_FLAG}, {"strict", 0, NULL, "fail on warnings too"}),
+     .details = "Prints file:line: messages, and exits with 1 on an error. A NAME on the server "
+                "also fails while it has open conflicts."},
+    {"fix", cli_fix, "FILE", 1, 1, .summary = "mend repeated ids, broken links and missing fields",
+     .example = "fix Harbour.hazel", .flags = FLAGS({SCHEMA_FLAG}),
+     .details = "No entity is dropped, and the old file is kept beside the new one."},
+    {"schema infer", cli_schema_infer, "FILE...", 1, CLI_MANY,
+     .summary = "print a schema that fits these scenes",
+     .example = "schema infer Harbour.hazel Caves.hazel > engine.yaml",
+     .flags = FLAGS({"name", 0, "TEXT", "the schema's name (inferred)"})},
+    {"git-setup", cli_git_setup, "[PATTERN...]", 0, CLI_MANY,
+     .summary = "install the merge and diff drivers in this repository",
+     .example = "git-setup\n"
+                "git-setup '*.level'",
+     .flags = FLAGS({"local", 0, NULL, "leave .gitattributes alone"}),
+     .details = "Without a PATTERN it covers the usual extensions, and those of the scenes that it "
+                "finds in the repository. Run it once in each clone."},
+    {"git-text", cli_git_text, "FILE", 1, 1,
+     .summary = "for git: print a scene with its entities sorted",
+     .example = "git-text Harbour.hazel"},
+
+    {"scenes", cli_scenes, "", 0, 0, .heading = "Scenes on the server",
+     .summary = "list the scenes", .example = "scenes",
+     .flags = FLAGS({"archived", 0, NULL, "include archived scenes"})},
+    {"export", cli_export, "NAME", 1, 1, .summary = "write a scene without tracking it",
+     .example = "export harbour --at beta -o Harbour.hazel",
+     .flags = FLAGS({"at", 0, "REV", "a revision's number or a checkpoint's name"},
+                    {"output", 'o', "FILE", "write here, not to standard output"}),
+     .details = "One revision of one history always gives the same bytes."},
+    {"submit", cli_submit, "NAME DIFF", 2, 2, .summary = "send a diff without a working file",
+     .example = "submit harbour lights.yaml -m 'Rebake the lights' --atomic",
+     .flags = FLAGS({"message", 'm', "TEXT", "what the log says of it"},
+                    {"atomic", 0, NULL, "change nothing if any of it conflicts"},
+                    {"dry-run", 0, NULL, "print what it would do, and store nothing"}),
+     .details = "A DIFF of - is standard input. After a lost connection the diff is sent again, "
+                "and still takes effect once."},
+    {"conflicts", cli_conflicts, "SCENE", 1, 1,
+     .summary = "list the changes that wait for a decision", .example = "conflicts Harbour.hazel"},
+    {"resolve", cli_resolve, "SCENE (ID... | --all) (--keep | --take)", 1, CLI_MANY,
+     .summary = "decide conflicts",
+     .example = "resolve Harbour.hazel 7 --take\n"
+                "resolve harbour --all --keep",
+     .flags = FLAGS({"all", 0, NULL, "every open conflict"},
+                    {"keep", 0, NULL, "leave the scene as it is"},
+                    {"take", 0, NULL, "apply the waiting change"})},
+    {"rename", cli_rename, "NAME NEW", 2, 2, .summary = "rename a scene; tracked files follow it",
+     .example = "rename harbour old-harbour"},
+    {"archive", cli_archive, "NAME", 1, 1, .summary = "hide a scene, destroying nothing",
+     .example = "archive old-harbour", .flags = FLAGS({"undo", 0, NULL, "bring it back"})},
+    {"schema get", cli_schema_get, "NAME", 1, 1, .summary = "print a scene's schema",
+     .example = "schema get harbour > engine.yaml"},
+    {"schema set", cli_schema_set, "NAME S", 2, 2,
+     .summary = "give a scene a schema: hazel, generic or a file",
+     .example = "schema set harbour engine.yaml"},
+
+    {"log", cli_log, "SCENE [ENTITY]", 1, 2, .heading = "History",
+     .summary = "list revisions, newest first",
+     .example = "log harbour Door\n"
+                "log harbour --author ada --since 2d",
+     .flags = FLAGS({"author", 0, "USER", "only this user's"},
+                    {"since", 0, "WHEN", "from a date such as 2026-03-14, or an age such as 2h"},
+                    {"until", 0, "WHEN", "up to then"},
+                    {"before", 0, "NUMBER", "only those older than this revision"},
+                    {"limit", 'n', "NUMBER", "at most so many (50 on a terminal, otherwise all)"})},
+    {"show", cli_show, "SCENE REV", 2, 2, .summary = "print one revision's diff",
+     .example = "show harbour 12"},
+    {"blame", cli_blame, "SCENE ENTITY", 2, 2, .summary = "show who last set each field",
+     .example = "blame harbour Door"},
+    {"undo", cli_undo, "SCENE [REV]", 1, 2, .summary = "take back your last revision, or REV",
+     .example = "undo harbour",
+     .details = "It makes a new revision, so undoing that one redoes. What others have changed "
+                "since is left alone and listed, and the exit code is then 1."},
+    {"checkpoint", cli_checkpoint, "SCENE LABEL", 2, 2, .summary = "name a revision",
+     .example = "checkpoint harbour beta",
+     .flags = FLAGS({"at", 0, "REV", "this revision, not the latest"})},
+    {"checkpoints", cli_checkpoints, "SCENE", 1, 1, .summary = "list the named revisions",
+     .example = "checkpoints harbour"},
+    {"restore", cli_restore, "SCENE REV", 2, 2, .summary = "return to a revision, as a new one",
+     .example = "restore harbour beta"},
+    {"follow", cli_follow, "SCENE", 1, 1, .summary = "print each new revision as a line of JSON",
+     .example = "follow harbour --after 12",
+     .flags = FLAGS({AFTER_FLAG}, {"count", 'n', "NUMBER", "stop after so many"})},
+    {"wait", cli_wait, "SCENE", 1, 1, .summary = "wait for the next revision",
+     .example = "wait harbour --after 12 --timeout 10m", .flags = FLAGS({AFTER_FLAG}),
+     .details = "With --timeout it exits with 1 when none has come by then."},
+
+    {"lock", cli_lock, "SCENE ENTITY...", 2, CLI_MANY, .heading = "People",
+     .summary = "keep others from changing entities for a while",
+     .example = "lock harbour Door Crate --for 2h",
+     .flags = FLAGS({"for", 0, "TIME", "how long the lock lasts (1h)"}),
+     .details = "Another's edit of a locked entity is kept as a conflict."},
+    {"unlock", cli_unlock, "SCENE ENTITY...", 2, CLI_MANY,
+     .summary = "release locks; an admin may break anyone's", .example = "unlock harbour Door"},
+    {"who", cli_who, "SCENE", 1, 1, .summary = "show who has a scene open, and its locks",
+     .example = "who harbour"},
+    {"invite", cli_invite, "USER", 1, 1, .summary = "print an invite for someone",
+     .example = "invite ada\n"
+                "invite build-bot --role viewer --scene harbour --expires 90d",
+     .flags = FLAGS({"role", 0, "ROLE", "viewer, editor (the default) or admin"},
+                    {"scene", 0, "NAME", "only this scene; may be repeated"},
+                    {"expires", 0, "TIME", "stop working after this long, such as 30d"})},
+    {"revoke", cli_revoke, "USER", 1, 1, .summary = "end someone's access, at once",
+     .example = "revoke ada"},
+    {"users", cli_users, "", 0, 0, .summary = "list users, roles and expiries", .example = "users"},
+    {"backup", cli_backup, "FILE", 1, 1, .summary = "save a consistent copy of the running server",
+     .example = "backup nightly.backup",
+     .details = "`scenesyncd --data DIR --restore FILE` unpacks it."},
+
     {"help", cli_help, "[COMMAND]", 0, 2, .heading = "Help",
      .summary = "list the commands, or explain one", .example = "help merge"},
+    {"completion", cli_completion, "SHELL", 1, 1,
+     .summary = "print the completion script for bash or zsh",
+     .example = "completion bash > ~/.local/share/bash-completion/completions/scenesync"},
+    {"manual", cli_manual, "", 0, 0, .summary = "print the man page",
+     .example = "manual | man -l -"},
     {0},
 };

@@ -8,7 +8,58 @@
 extern const cli_command cli_commands[];
 extern const cli_flag cli_common_flags[];
 
-// help.c
+// In the table's order. Each source file opens with the commands that it holds.
+bool cli_login(cli_call *call);
+bool cli_logout(cli_call *call);
+bool cli_whoami(cli_call *call);
+
+bool cli_new(cli_call *call);
+bool cli_ls(cli_call *call);
+bool cli_get(cli_call *call);
+bool cli_create(cli_call *call);
+bool cli_set(cli_call *call);
+bool cli_unset(cli_call *call);
+bool cli_delete(cli_call *call);
+
+bool cli_diff(cli_call *call);
+bool cli_apply(cli_call *call);
+bool cli_merge(cli_call *call);
+bool cli_check(cli_call *call);
+bool cli_fix(cli_call *call);
+bool cli_schema_infer(cli_call *call);
+bool cli_git_setup(cli_call *call);
+bool cli_git_text(cli_call *call);
+
+bool cli_scenes(cli_call *call);
+bool cli_export(cli_call *call);
+bool cli_submit(cli_call *call);
+bool cli_conflicts(cli_call *call);
+bool cli_resolve(cli_call *call);
+bool cli_rename(cli_call *call);
+bool cli_archive(cli_call *call);
+bool cli_schema_get(cli_call *call);
+bool cli_schema_set(cli_call *call);
+
+bool cli_log(cli_call *call);
+bool cli_show(cli_call *call);
+bool cli_blame(cli_call *call);
+bool cli_undo(cli_call *call);
+bool cli_checkpoint(cli_call *call);
+bool cli_checkpoints(cli_call *call);
+bool cli_restore(cli_call *call);
+bool cli_follow(cli_call *call);
+bool cli_wait(cli_call *call);
+
+bool cli_lock(cli_call *call);
+bool cli_unlock(cli_call *call);
+bool cli_who(cli_call *call);
+bool cli_invite(cli_call *call);
+bool cli_revoke(cli_call *call);
+bool cli_users(cli_call *call);
+bool cli_backup(cli_call *call);
+
 bool cli_help(cli_call *call);
+bool cli_completion(cli_call *call);
+bool cli_manual(cli_call *call);
 
 #endif

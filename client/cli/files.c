@@ -3,6 +3,7 @@
 #include "client/cli/output.h"
 #include "client/cli/server.h"
 #include "client/platform/file.h"
+#include "client/platform/paths.h"
 
 scn_schema *cli_load_schema(cli_call *call, const char *name_or_file) {
     scn_schema *schema = scn_schema_builtin(name_or_file);
@@ -31,6 +32,11 @@ bool cli_choose_schema(cli_call *call, const char *file, scn_schema **schema) {
         *schema = scn_schema_retain(tracked.schema);
     scn_tracked_free(&tracked);
     return true;
+}
+
+bool cli_is_file(const char *path) {
+    scn_file_info info;
+    return scn_file_stat(path, &info, NULL) && !info.is_folder;
 }
 
 bool cli_is_tracked(const char *file) {
@@ -87,10 +93,8 @@ static scn_scene *fetch_scene(cli_call *call, const char *source, const scn_scen
 }
 
 scn_scene *cli_find_version(cli_call *call, const char *source, const scn_scene *like) {
-    scn_file_info info;
     bool has_revision = strchr(source, '@') != NULL;
-    bool exists = scn_file_stat(source, &info, NULL);
-    if (exists && !info.is_folder)
+    if (cli_is_file(source))
         return cli_read_scene(call, source, like);
     if (!has_revision && !cli_connect(call)) {
         // A mistyped file name should not be blamed on a server.
@@ -98,7 +102,7 @@ scn_scene *cli_find_version(cli_call *call, const char *source, const scn_scene 
         return blames_server ? NULL : cli_read_scene(call, source, like);
     }
     scn_scene *scene = fetch_scene(call, source, like);
-    if (!scene && !has_revision && !exists && call->error.status == SCN_NOT_FOUND)
+    if (!scene && !has_revision && call->error.status == SCN_NOT_FOUND)
         scn_error_context(&call->error, "there is no file %s, and on the server", source);
     return scene;
 }
@@ -133,6 +137,35 @@ bool cli_write_output(cli_call *call, const char *file, scn_str content) {
     if (call->json && json_is_object(call->result))
         scn_set_str(call->result, "text", content);
     return true;
+}
+
+bool cli_write_scene(cli_call *call, const char *file, const scn_scene *scene) {
+    scn_buf text = {0};
+    scn_scene_write(scene, &text);
+    bool ok = cli_write_output(call, file, scn_buf_str(&text));
+    scn_buf_free(&text);
+    return ok;
+}
+
+bool cli_replace_scene(cli_call *call, const char *file, scn_str old, const scn_scene *scene) {
+    scn_buf text = {0};
+    scn_scene_write(scene, &text);
+    bool ok = scn_str_equal(old, scn_buf_str(&text)) ||
+              scn_file_replace(file, old, scn_buf_str(&text), &call->error);
+    if (!ok && call->error.status == SCN_CONFLICT)
+        call->error.status = SCN_IO; // nothing was done, which exit code 1 would deny
+    scn_buf_free(&text);
+    return ok;
+}
+
+const char *cli_output_path(cli_call *call, const char *in_place) {
+    const char *output = cli_value(call, "output");
+    char *resolved = output ? scn_filepath_resolve(output, NULL) : NULL;
+    char *original = output ? scn_filepath_resolve(in_place, NULL) : NULL;
+    bool same = resolved && original && strcmp(resolved, original) == 0;
+    free(resolved);
+    free(original);
+    return same ? NULL : output;
 }
 
 static bool file_holds(const char *path, scn_str content) {

@@ -10,6 +10,8 @@
 scn_schema *cli_load_schema(cli_call *call, const char *name_or_file);
 // That of --schema, else that of a tracked `file`, else NULL. The caller releases it.
 bool cli_choose_schema(cli_call *call, const char *file, scn_schema **schema);
+// Anything but a folder, since a folder often has a scene's name.
+bool cli_is_file(const char *path);
 bool cli_is_tracked(const char *file);
 
 // These three allow repeated ids. `like` may be NULL.
@@ -26,6 +28,11 @@ bool cli_read_diff(cli_call *call, const char *file, scn_diff *diff);
 bool cli_edit_file(cli_call *call, const char *file, scn_file_edit edit, void *context);
 // Writes to `file`, or to standard output when that is "-".
 bool cli_write_output(cli_call *call, const char *file, scn_str content);
+bool cli_write_scene(cli_call *call, const char *file, const scn_scene *scene);
+// Rewrites a file that held `old`, unless nothing changed. Fails if it has been saved since.
+bool cli_replace_scene(cli_call *call, const char *file, scn_str old, const scn_scene *scene);
+// The value of --output; NULL when there is none, or it only names `in_place` again.
+const char *cli_output_path(cli_call *call, const char *in_place);
 // Keeps `content` as FILE.LABEL.EXTENSION, or FILE.LABEL-2.EXTENSION and so on, replacing nothing.
 // Returns that path, or NULL.
 const char *cli_save_beside(cli_call *call, const char *file, const char *label,

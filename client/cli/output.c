@@ -1,6 +1,7 @@
 #include "client/cli/output.h"
 
 #include "client/platform/console.h"
+#include "protocol/view.h"
 
 #include <errno.h>
 
@@ -133,6 +134,14 @@ json_t *cli_json_text(scn_str text) {
 
 json_t *cli_json_optional(scn_str text) {
     return text.len > 0 ? cli_json_text(text) : json_null();
+}
+
+json_t *cli_json_node(const scn_node *value) {
+    scn_buf text = {0};
+    scn_view_node(&text, value);
+    json_t *json = json_loadb(text.ptr, text.len, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+    scn_buf_free(&text);
+    return json;
 }
 
 const char *cli_plural(size_t count) {

@@ -4,6 +4,7 @@
 #define SCN_CLI_OUTPUT_H
 
 #include "client/cli/call.h"
+#include "common/yaml/node.h"
 
 typedef enum cli_color {
     CLI_PLAIN,
@@ -36,6 +37,8 @@ void cli_stream_json(cli_call *call, json_t *event);
 // A JSON string from any bytes. The second gives null for an empty one.
 json_t *cli_json_text(scn_str text);
 json_t *cli_json_optional(scn_str text);
+// A YAML value in the JSON view, where every scalar is a string. NULL gives null.
+json_t *cli_json_node(const scn_node *value);
 
 // "" or "s", and "entity" or "entities".
 const char *cli_plural(size_t count);

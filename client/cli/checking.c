@@ -1,0 +1,136 @@
+// check, fix and schema infer.
+#include "client/cli/commands.h"
+#include "client/cli/conflicts.h"
+#include "client/cli/files.h"
+#include "client/cli/output.h"
+#include "client/platform/file.h"
+#include "common/check/fix.h"
+#include "common/schema/infer.h"
+
+static json_t *fault_json(const char *file, const scn_fault *fault) {
+    return json_pack("{so sI ss ss so so so so}", "file", scn_json_string(scn_str_of(file)), "line",
+                     (json_int_t)fault->line, "severity", fault->warning ? "warning" : "error",
+                     "kind", scn_fault_kind_name(fault->kind), "entity",
+                     cli_json_optional(fault->entity), "name", cli_json_optional(fault->name),
+                     "path", cli_json_optional(fault->path), "message",
+                     scn_json_string(fault->message));
+}
+
+// Prints the scene's faults and adds them to the result.
+static void check_scene(cli_call *call, const char *file, const scn_scene *scene) {
+    scn_report report = {0};
+    scn_check(scene, file, &report);
+    for (size_t i = 0; i < report.faults.count; i++) {
+        const scn_fault *fault = &report.faults.items[i];
+        scn_buf line = {0};
+        scn_fault_write(&line, file, fault);
+        cli_print_colored(call, fault->warning ? CLI_YELLOW : CLI_RED, "%s", line.ptr);
+        scn_buf_free(&line);
+        if (call->json)
+            json_array_append_new(json_object_get(call->result, "faults"), fault_json(file, fault));
+    }
+    if (report.errors > 0 || (report.faults.count > 0 && cli_has(call, "strict")))
+        cli_needs_attention(call);
+    scn_report_free(&report);
+}
+
+static bool check_conflicts(cli_call *call, const char *name) {
+    cli_scene scene = {.key = name, .name = name};
+    scn_message request = cli_request("conflicts", &scene);
+    if (!cli_ask(call, &request))
+        return false;
+    json_t *conflicts = json_object_get(call->reply.header, "conflicts");
+    size_t count = json_array_size(conflicts);
+    if (count == 0)
+        return true;
+    cli_print(call, "%s: error: %zu open conflict%s; see `scenesync resolve --help`", name, count,
+              cli_plural(count));
+    cli_print_conflicts(call, conflicts, CLI_SERVER_SIDES, CLI_AS_RESULT);
+    json_array_extend(json_object_get(call->result, "conflicts"), conflicts);
+    cli_needs_attention(call);
+    return true;
+}
+
+static bool check_source(cli_call *call, const char *source) {
+    scn_scene *scene = cli_find_version(call, source, NULL);
+    if (!scene)
+        return false;
+    check_scene(call, source, scene);
+    scn_scene_free(scene);
+    // Conflicts belong to the latest revision, and not to an earlier one.
+    return cli_is_file(source) || strchr(source, '@') || check_conflicts(call, source);
+}
+
+bool cli_check(cli_call *call) {
+    cli_set_result(call, json_pack("{s[] s[]}", "faults", "conflicts"));
+    for (size_t i = 0; i < call->arguments.count; i++) {
+        if (!check_source(call, cli_argument(call, i)))
+            cli_report_error(call, &call->error);
+    }
+    scn_set_bool(call->result, "ok", call->exit_code == 0);
+    return true;
+}
+
+static bool write_mended(cli_call *call, const char *file, scn_str old, const scn_scene *fixed,
+                         const scn_report *mended) {
+    const char *copy = cli_save_beside(call, file, "unfixed", "bak", old);
+    if (!copy || !cli_replace_scene(call, file, old, fixed))
+        return false;
+    for (size_t i = 0; i < mended->faults.count; i++) {
+        const scn_fault *repair = &mended->faults.items[i];
+        cli_print(call, "%s:%zu: fixed: %.*s%s%.*s: %.*s", file, repair->line,
+                  SCN_FMT(repair->name.len > 0 ? repair->name : repair->entity),
+                  repair->path.len > 0 ? ", " : "", SCN_FMT(repair->path),
+                  SCN_FMT(repair->message));
+        json_array_append_new(json_object_get(call->result, "fixed"), fault_json(file, repair));
+    }
+    scn_set_text(call->result, "copy", copy);
+    cli_notice("Made %zu repair%s. The old file is kept as %s.", mended->faults.count,
+               cli_plural(mended->faults.count), copy);
+    return true;
+}
+
+bool cli_fix(cli_call *call) {
+    const char *file = cli_argument(call, 0);
+    scn_buf bytes = {0};
+    scn_report mended = {0};
+    scn_scene *scene = scn_file_read(file, SCN_MAX_SCENE_BYTES, &bytes, &call->error)
+                           ? cli_parse_scene(call, file, scn_buf_str(&bytes), NULL)
+                           : NULL;
+    scn_scene *fixed = scene ? scn_fix(scene, file, &mended, &call->error) : NULL;
+    bool ok = fixed != NULL;
+    cli_set_result(call, json_pack("{s[] s[] sn}", "fixed", "faults", "copy"));
+    if (ok && mended.faults.count > 0)
+        ok = write_mended(call, file, scn_buf_str(&bytes), fixed, &mended);
+    else if (ok)
+        cli_notice("%s has nothing that can be mended, and was left alone.", file);
+    if (ok)
+        check_scene(call, file, fixed);
+    scn_report_free(&mended);
+    scn_scene_free(fixed);
+    scn_scene_free(scene);
+    scn_buf_free(&bytes);
+    return ok;
+}
+
+bool cli_schema_infer(cli_call *call) {
+    SCN_VECTOR(scn_scene *) scenes = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < call->arguments.count; i++) {
+        scn_scene *scene = cli_find_version(call, cli_argument(call, i), NULL);
+        SCN_PUSH(scenes, scene);
+        ok = scene != NULL;
+    }
+    if (ok) {
+        const char *name = cli_has(call, "name") ? cli_value(call, "name") : "inferred";
+        scn_buf text = {0};
+        scn_schema_infer(&text, scn_str_of(name), scenes.items, scenes.count);
+        cli_set_result(call, json_pack("{so}", "schema", scn_json_string(scn_str_of(name))));
+        ok = cli_write_output(call, "-", scn_buf_str(&text));
+        scn_buf_free(&text);
+    }
+    for (size_t i = 0; i < scenes.count; i++)
+        scn_scene_free(scenes.items[i]);
+    free(scenes.items);
+    return ok;
+}

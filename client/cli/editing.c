@@ -1,0 +1,155 @@
+// new, create, set, unset and delete.
+#include "client/cli/commands.h"
+#include "client/cli/files.h"
+#include "client/cli/output.h"
+#include "client/platform/file.h"
+#include "common/merge/apply.h"
+#include "common/merge/edit.h"
+
+typedef struct editing editing;
+
+struct editing {
+    cli_call *call;
+    // Turns the command into changes, and sets `id`.
+    bool (*describe)(editing *edit, scn_scene *scene, scn_diff *diff, scn_error *error);
+    scn_path path;
+    const scn_node *value;
+    scn_str id; // of the entity that the command is about
+    size_t changes;
+    size_t deleted;
+};
+
+bool cli_new(cli_call *call) {
+    const char *file = cli_argument(call, 0);
+    const char *name = cli_value(call, "name");
+    scn_node value = scn_node_string(scn_str_of(name ? name : "Untitled"));
+    scn_buf text = {0};
+    scn_write_entry(&text, SCN_STR("Scene"), &value, 0, &(scn_style){0});
+    scn_buf_add_text(&text, "Entities:\n  []\n");
+    bool ok = scn_file_create(file, scn_buf_str(&text), &call->error);
+    scn_buf_free(&text);
+    if (ok)
+        cli_set_result(call, json_pack("{so}", "file", scn_json_string(scn_str_of(file))));
+    return ok;
+}
+
+// Leaves `*id` alone when `id_or_name` is NULL.
+static bool find_id(editing *edit, const scn_scene *scene, const char *id_or_name, scn_str *id,
+                    scn_error *error) {
+    if (!id_or_name)
+        return true;
+    const scn_entity *entity = scn_edit_lookup(scene, scn_str_of(id_or_name), error);
+    if (entity)
+        *id = scn_str_copy(&edit->call->arena, scn_entity_id(entity));
+    return entity != NULL;
+}
+
+static bool refuse_conflict(const scn_conflict *conflict, scn_error *error) {
+    return scn_fail(error, SCN_BAD_INPUT, "%.*s%s%.*s cannot be changed like that: %s",
+                    SCN_FMT(conflict->name.len > 0 ? conflict->name : conflict->entity),
+                    conflict->path.len > 0 ? ", " : "", SCN_FMT(conflict->path),
+                    scn_conflict_kind_reason(conflict->kind));
+}
+
+static bool apply_edit(void *context, scn_scene *scene, scn_error *error) {
+    editing *edit = context;
+    const char *file = cli_argument(edit->call, 0);
+    scn_diff diff = {0};
+    scn_outcome outcome = {0};
+    bool ok =
+        edit->describe(edit, scene, &diff, error) && scn_apply(scene, &diff, NULL, &outcome, error);
+    if (ok && outcome.conflicts.count > 0) {
+        ok = refuse_conflict(&outcome.conflicts.items[0], error);
+        scn_outcome_roll_back(&outcome, scene);
+    }
+    edit->changes = outcome.effects.changes.count;
+    for (size_t i = 0; i < edit->changes; i++)
+        edit->deleted += outcome.effects.changes.items[i].kind == SCN_DELETE;
+    scn_outcome_free(&outcome);
+    scn_diff_free(&diff);
+    return ok || scn_error_context(error, "%s", file);
+}
+
+static bool run_edit(cli_call *call, editing *edit) {
+    const char *file = cli_argument(call, 0);
+    edit->call = call;
+    if (!cli_edit_file(call, file, apply_edit, edit))
+        return false;
+    cli_set_result(call,
+                   json_pack("{so so sI}", "file", scn_json_string(scn_str_of(file)), "id",
+                             scn_json_string(edit->id), "changes", (json_int_t)edit->changes));
+    return true;
+}
+
+static bool describe_create(editing *edit, scn_scene *scene, scn_diff *diff, scn_error *error) {
+    cli_call *call = edit->call;
+    scn_create_request request = {.name = scn_str_of(cli_value(call, "name"))};
+    if (!find_id(edit, scene, cli_value(call, "parent"), &request.parent, error) ||
+        !find_id(edit, scene, cli_value(call, "copy"), &request.copy, error) ||
+        !scn_edit_create(diff, scene, &request, &edit->id, error))
+        return false;
+    edit->id = scn_str_copy(&call->arena, edit->id);
+    return true;
+}
+
+bool cli_create(cli_call *call) {
+    editing edit = {.describe = describe_create};
+    if (!run_edit(call, &edit))
+        return false;
+    cli_print(call, "%s", edit.id.ptr);
+    return true;
+}
+
+static bool describe_set(editing *edit, scn_scene *scene, scn_diff *diff, scn_error *error) {
+    return find_id(edit, scene, cli_argument(edit->call, 1), &edit->id, error) &&
+           scn_edit_set(diff, scene, edit->id, edit->path, edit->value, error);
+}
+
+static const scn_node *parse_value(cli_call *call, const char *text) {
+    if (text[0] == '\0') {
+        scn_node empty = scn_node_string(SCN_STR(""));
+        return scn_node_copy(&call->arena, &empty);
+    }
+    const scn_node *value = scn_yaml_parse(&call->arena, scn_str_of(text), "VALUE", &call->error);
+    // "#ff8800" and "Door #2" would lose their ends without a word.
+    if (value && value->kind == SCN_SCALAR && value->plain && strchr(text, '#') &&
+        !scn_str_contains(value->text, SCN_STR("#"))) {
+        cli_usage_error(call, "VALUE is YAML, where # begins a comment, so write '\"%s\"'", text);
+        return NULL;
+    }
+    return value;
+}
+
+static bool parse_path(cli_call *call, scn_path *path) {
+    return scn_path_parse(&call->arena, scn_str_of(cli_argument(call, 2)), path, &call->error);
+}
+
+bool cli_set(cli_call *call) {
+    editing edit = {.describe = describe_set, .value = parse_value(call, cli_argument(call, 3))};
+    return edit.value && parse_path(call, &edit.path) && run_edit(call, &edit);
+}
+
+static bool describe_unset(editing *edit, scn_scene *scene, scn_diff *diff, scn_error *error) {
+    return find_id(edit, scene, cli_argument(edit->call, 1), &edit->id, error) &&
+           scn_edit_unset(diff, scene, edit->id, edit->path, error);
+}
+
+bool cli_unset(cli_call *call) {
+    editing edit = {.describe = describe_unset};
+    return parse_path(call, &edit.path) && run_edit(call, &edit);
+}
+
+static bool describe_delete(editing *edit, scn_scene *scene, scn_diff *diff, scn_error *error) {
+    return find_id(edit, scene, cli_argument(edit->call, 1), &edit->id, error) &&
+           scn_edit_delete(diff, scene, edit->id, error);
+}
+
+bool cli_delete(cli_call *call) {
+    editing edit = {.describe = describe_delete};
+    if (!run_edit(call, &edit))
+        return false;
+    if (edit.deleted > 1)
+        cli_notice("Deleted %s and the %zu %s below it.", cli_argument(call, 1), edit.deleted - 1,
+                   cli_entities(edit.deleted - 1));
+    return true;
+}

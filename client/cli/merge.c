@@ -1,0 +1,153 @@
+// merge, which is also git's merge driver.
+#include "client/cli/commands.h"
+#include "client/cli/conflicts.h"
+#include "client/cli/files.h"
+#include "client/cli/git.h"
+#include "client/cli/output.h"
+#include "client/platform/file.h"
+#include "common/merge/three_way.h"
+
+enum {
+    BASE,
+    OURS,
+    THEIRS,
+};
+
+typedef struct merging {
+    const char *git_path; // the real name of the files, when git is the caller
+    bool schema_given;
+    scn_three_way sides;
+    scn_buf ours_bytes;
+    scn_outcome outcome;
+} merging;
+
+static scn_scene *parse_side(cli_call *call, merging *job, size_t side, const scn_buf *bytes,
+                             const scn_scene *like) {
+    static const char *const labels[] = {"in the common ancestor", "on our side", "on their side"};
+    scn_read_options options = {.file = job->git_path ? job->git_path : cli_argument(call, side),
+                                .like = like,
+                                .allow_repeated_ids = true};
+    scn_schema *schema = NULL;
+    if (!like &&
+        !cli_choose_schema(call, job->git_path ? job->git_path : cli_argument(call, OURS), &schema))
+        return NULL;
+    job->schema_given = job->schema_given || schema != NULL;
+    options.schema = schema;
+    scn_scene *scene = scn_scene_read(scn_buf_str(bytes), &options, &call->error);
+    scn_schema_release(schema);
+    if (!scene && job->git_path)
+        scn_error_context(&call->error, "%s", labels[side]);
+    return scene;
+}
+
+static bool read_side(cli_call *call, size_t side, scn_buf *bytes) {
+    scn_buf_set_len(bytes, 0);
+    return scn_file_read(cli_argument(call, side), SCN_MAX_SCENE_BYTES, bytes, &call->error);
+}
+
+static bool read_sides(cli_call *call, merging *job) {
+    scn_three_way *sides = &job->sides;
+    scn_buf *bytes = &job->ours_bytes; // serves each side in turn, and ours last
+    if (!read_side(call, BASE, bytes))
+        return false;
+    // Git gives an empty base when both sides added the file.
+    if (bytes->len > 0 || !job->git_path) {
+        sides->base = parse_side(call, job, BASE, bytes, NULL);
+        if (!sides->base)
+            return false;
+    }
+    if (read_side(call, THEIRS, bytes))
+        sides->theirs = parse_side(call, job, THEIRS, bytes, sides->base);
+    if (sides->theirs && read_side(call, OURS, bytes))
+        sides->ours = parse_side(call, job, OURS, bytes, sides->base ? sides->base : sides->theirs);
+    if (sides->ours && !job->schema_given)
+        scn_three_way_agree_on_schema(sides);
+    return sides->ours != NULL;
+}
+
+static const char *save_rejected(cli_call *call, const merging *job, const char *beside) {
+    scn_diff rejected = {0};
+    scn_buf text = {0};
+    const char *path = NULL;
+    if (scn_three_way_rejected(&job->outcome, &rejected, &call->error)) {
+        scn_buf_add_text(&text, "# Their side of a merge's conflicts, for `scenesync apply "
+                                "--take`. Remove the changes that you do not want.\n");
+        scn_diff_write(&rejected, &text);
+        path = cli_save_beside(call, beside, "theirs", "diff", scn_buf_str(&text));
+    }
+    scn_buf_free(&text);
+    scn_diff_free(&rejected);
+    return path;
+}
+
+// A tracked file is changed through its working copy, which a watcher may be changing too.
+static bool repeat_on_tracked(void *context, scn_scene *scene, scn_error *error) {
+    const merging *job = context;
+    scn_outcome outcome = {0};
+    bool ok = scn_apply(scene, &job->outcome.effects, NULL, &outcome, error);
+    if (ok && outcome.conflicts.count > 0)
+        ok = scn_fail(error, SCN_IO, "the file changed during the merge; run the command again");
+    scn_outcome_free(&outcome);
+    return ok;
+}
+
+static bool write_result(cli_call *call, merging *job, const char *output) {
+    const char *ours = cli_argument(call, OURS);
+    if (output)
+        return cli_write_scene(call, output, job->sides.ours);
+    if (!job->git_path && cli_is_tracked(ours))
+        return cli_edit_file(call, ours, repeat_on_tracked, job);
+    return cli_replace_scene(call, ours, scn_buf_str(&job->ours_bytes), job->sides.ours);
+}
+
+static void advise(cli_call *call, const merging *job, const char *result, const char *saved) {
+    size_t count = job->outcome.conflicts.count;
+    cli_notice("%s is merged and loads, with our side of %zu conflict%s.", result, count,
+               cli_plural(count));
+    result = cli_quoted(call, result);
+    saved = cli_quoted(call, saved);
+    cli_notice("  To keep ours:    leave it as it is");
+    cli_notice("  To take theirs:  scenesync apply %s %s --take", result, saved);
+    if (job->git_path)
+        cli_notice("Then delete %s and run `git add %s`.", saved, result);
+    else
+        cli_notice("Then delete %s.", saved);
+}
+
+static bool merge_sides(cli_call *call, merging *job) {
+    const char *ours = job->git_path ? job->git_path : cli_argument(call, OURS);
+    const char *output = cli_output_path(call, cli_argument(call, OURS));
+    const char *result = output && strcmp(output, "-") != 0 ? output : ours;
+    if (!scn_three_way_merge(&job->sides, &job->outcome, &call->error))
+        return scn_error_context(&call->error, "%s cannot be merged", ours);
+
+    // Their side is safe on disk before the result can replace it.
+    const char *saved = NULL;
+    if (job->outcome.conflicts.count > 0) {
+        saved = save_rejected(call, job, result);
+        if (!saved)
+            return false;
+    }
+    cli_set_result(call, json_pack("{so}", "theirs", cli_json_optional(scn_str_of(saved))));
+    if (!write_result(call, job, output))
+        return false;
+    cli_report_outcome(call, &job->outcome, result, (cli_sides){"ours", "theirs"});
+    if (saved)
+        advise(call, job, result, saved);
+    return true;
+}
+
+bool cli_merge(cli_call *call) {
+    merging job = {.git_path = cli_value(call, "git-path")};
+    bool ok;
+    if (read_sides(call, &job))
+        ok = merge_sides(call, &job);
+    else
+        ok = job.git_path && cli_git_merge_other_format(call);
+    scn_outcome_free(&job.outcome);
+    scn_scene_free(job.sides.theirs);
+    scn_scene_free(job.sides.ours);
+    scn_scene_free(job.sides.base);
+    scn_buf_free(&job.ours_bytes);
+    return ok;
+}

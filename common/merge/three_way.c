@@ -1,0 +1,90 @@
+#include "common/merge/three_way.h"
+
+#include "common/schema/validate.h"
+
+// Whether the entity, unless `known` has the same one, passes the schema of `known`.
+static bool entity_fits(const scn_scene *known, const scn_entity *entity, scn_arena *arena) {
+    scn_str id = scn_entity_id(entity);
+    const scn_entity *same = scn_scene_find(known, id);
+    if (same && (same == entity || scn_str_equal(scn_entity_text(same), scn_entity_text(entity))))
+        return true;
+    scn_violations found = {0};
+    scn_validate(scn_scene_schema(known), id, scn_entity_parse(entity, arena), arena, &found);
+    scn_arena_reset(arena);
+    free(found.items);
+    return found.count == 0;
+}
+
+static bool side_fits(const scn_scene *known, const scn_scene *side) {
+    scn_arena arena = {0};
+    bool fits = entity_fits(known, scn_scene_find(side, SCN_STR(SCN_SETTINGS_ID)), &arena);
+    size_t cursor = 0;
+    for (const scn_entity *entity; fits && (entity = scn_scene_next(side, &cursor));)
+        fits = entity_fits(known, entity, &arena);
+    scn_arena_free(&arena);
+    return fits;
+}
+
+void scn_three_way_agree_on_schema(const scn_three_way *sides) {
+    const scn_scene *first = sides->base ? sides->base : sides->theirs;
+    if (scn_str_is(scn_scene_schema(first)->name, "generic") ||
+        (side_fits(first, sides->ours) && side_fits(first, sides->theirs)))
+        return;
+    scn_schema *generic = scn_schema_builtin("generic");
+    if (sides->base)
+        scn_scene_set_schema(sides->base, generic);
+    scn_scene_set_schema(sides->ours, generic);
+    scn_scene_set_schema(sides->theirs, generic);
+    scn_schema_release(generic);
+}
+
+// A scene with no entity and no setting, so that whatever the sides disagree on is a conflict.
+static scn_scene *emptied(const scn_scene *scene, scn_error *error) {
+    scn_scene *empty = scn_scene_copy(scene);
+    size_t cursor = 0;
+    for (const scn_entity *entity; (entity = scn_scene_next(scene, &cursor));) {
+        scn_step step = scn_scene_remove(empty, scn_entity_id(entity));
+        scn_step_release(&step);
+    }
+    scn_diff removals = {0};
+    scn_str id = SCN_STR(SCN_SETTINGS_ID);
+    const scn_node *settings = scn_entity_parse(scn_scene_find(scene, id), &removals.arena);
+    scn_path list = scn_scene_list_path(scene);
+    for (size_t i = 0; settings->kind == SCN_MAP && i < settings->count; i++) {
+        const scn_node *entry = &settings->items[i];
+        scn_change change = {
+            .kind = SCN_REMOVE, .entity = id, .path = {&entry->key, 1}, .from = entry};
+        if (!scn_path_within(list, change.path))
+            scn_diff_add(&removals, &change);
+    }
+    if (!scn_replay(empty, &removals, NULL, error)) {
+        scn_scene_free(empty);
+        empty = NULL;
+    }
+    scn_diff_free(&removals);
+    return empty;
+}
+
+bool scn_three_way_merge(const scn_three_way *sides, scn_outcome *outcome, scn_error *error) {
+    scn_scene *empty = sides->base ? NULL : emptied(sides->theirs, error);
+    scn_apply_options options = {.base = sides->base ? sides->base : empty};
+    if (!options.base)
+        return false;
+    scn_diff edits = {0};
+    scn_diff_scenes(&edits, options.base, sides->theirs, SCN_DIFF_EDITS);
+    bool ok = scn_apply(sides->ours, &edits, &options, outcome, error);
+    scn_diff_free(&edits);
+    scn_scene_free(empty);
+    return ok;
+}
+
+bool scn_three_way_rejected(const scn_outcome *outcome, scn_diff *diff, scn_error *error) {
+    for (size_t i = 0; i < outcome->conflicts.count; i++) {
+        scn_diff one;
+        if (!scn_diff_read(&one, outcome->conflicts.items[i].diff, "a conflict", error))
+            return false;
+        scn_diff_append(diff, &one);
+        scn_diff_free(&one);
+    }
+    return true;
+}
