@@ -26,11 +26,11 @@ static void add_chained_roots(const scn_scene *scene, scn_arena *arena, scn_strs
     for (const scn_entity *entity; (entity = scn_scene_next(scene, &cursor));) {
         scn_arena_reset(&scratch);
         scn_family family = family_of(scene, entity, &scratch);
-        if (!family.nodes[SCN_ROLE_NEXT] || !scn_names_nobody(scene, family.nodes[SCN_ROLE_PARENT]))
+        if (!family.nodes[SCN_TIE_NEXT] || !scn_names_nobody(scene, family.nodes[SCN_TIE_PARENT]))
             continue;
         SCN_PUSH(*ids, scn_str_copy(arena, scn_entity_id(entity)));
-        chained = chained || !scn_names_nobody(scene, family.nodes[SCN_ROLE_NEXT]) ||
-                  !scn_names_nobody(scene, family.nodes[SCN_ROLE_PREVIOUS]);
+        chained = chained || !scn_names_nobody(scene, family.nodes[SCN_TIE_NEXT]) ||
+                  !scn_names_nobody(scene, family.nodes[SCN_TIE_PREVIOUS]);
     }
     ids->count = chained ? ids->count : 0;
     scn_arena_free(&scratch);
@@ -53,8 +53,8 @@ static void read_siblings(scn_scene *scene, scn_str parent, scn_arena *arena, sc
     for (size_t i = 0; i < members.count; i++) {
         scn_arena_reset(&scratch);
         scn_family family = family_of(scene, scn_scene_find(scene, members.items[i]), &scratch);
-        sibling s = {members.items[i], id_in(scene, family.nodes[SCN_ROLE_NEXT], arena),
-                     id_in(scene, family.nodes[SCN_ROLE_PREVIOUS], arena), false};
+        sibling s = {members.items[i], id_in(scene, family.nodes[SCN_TIE_NEXT], arena),
+                     id_in(scene, family.nodes[SCN_TIE_PREVIOUS], arena), false};
         scn_table_put(siblings, s.id, scn_arena_copy(arena, &s, sizeof s));
     }
     scn_arena_free(&scratch);
@@ -68,7 +68,7 @@ bool scn_children_chained(scn_scene *scene, scn_str parent, scn_arena *arena, sc
     const scn_entity *entity = top ? NULL : scn_scene_find(scene, parent);
     scn_str first = {0};
     if (entity)
-        first = id_in(scene, family_of(scene, entity, arena).nodes[SCN_ROLE_FIRST_CHILD], arena);
+        first = id_in(scene, family_of(scene, entity, arena).nodes[SCN_TIE_FIRST_CHILD], arena);
     size_t start = ids->count;
     follow(&siblings, scn_table_get(&siblings, first), ids);
     // The pieces of a cut chain keep their order; whatever goes round in a circle comes last.
@@ -120,12 +120,11 @@ bool scn_children_agree(scn_scene *scene, scn_str parent) {
         agree = scn_children_chained(scene, parent, &arena, &children);
     } else {
         scn_links_children(scn_scene_links(scene), parent, &arena, &children);
-        agree = !form || lists_exactly(family.nodes[SCN_ROLE_CHILDREN], &children);
+        agree = !form || lists_exactly(family.nodes[SCN_TIE_CHILDREN], &children);
     }
     uint64_t count = 0;
-    if (agree && family.nodes[SCN_ROLE_COUNT])
-        agree =
-            scn_parse_u64(family.nodes[SCN_ROLE_COUNT]->text, &count) && count == children.count;
+    if (agree && family.nodes[SCN_TIE_COUNT])
+        agree = scn_parse_u64(family.nodes[SCN_TIE_COUNT]->text, &count) && count == children.count;
     free(children.items);
     scn_arena_free(&arena);
     return agree;

@@ -53,7 +53,7 @@ static bool holds(scn_path path, scn_path prefix, scn_str key) {
 
 // The places that every entity of the scene needs: its id, its name and its family.
 typedef struct essentials {
-    scn_path paths[SCN_ROLES + 1];
+    scn_path paths[SCN_TIES + 1];
 } essentials;
 
 static bool is_essential(const essentials *e, scn_path prefix, scn_str key) {
@@ -87,15 +87,15 @@ static void strip(maker *m, scn_node *body, scn_path at, const essentials *e) {
 // Apply fills in the links to children and siblings.
 static const scn_node *without_relatives(maker *m, const scn_node *root, bool keep_children) {
     scn_family family = scn_family_of(m->schema, root, &m->arena);
-    for (size_t role = SCN_ROLE_CHILDREN; role < SCN_ROLES; role++) {
-        const scn_node *value = family.nodes[role];
-        if (!value || (keep_children && role < SCN_ROLE_NEXT) ||
-            (role > SCN_ROLE_COUNT && scn_names_nobody(m->scene, value)))
+    for (size_t tie = SCN_TIE_CHILDREN; tie < SCN_TIES; tie++) {
+        const scn_node *value = family.nodes[tie];
+        if (!value || (keep_children && tie < SCN_TIE_NEXT) ||
+            (tie > SCN_TIE_COUNT && scn_names_nobody(m->scene, value)))
             continue;
         scn_node_kind kind = value->kind == SCN_MAP ? SCN_MAP : SCN_LIST;
-        root = put(m, root, family.paths[role],
-                   role == SCN_ROLE_CHILDREN ? scn_node_collection(kind, NULL, 0)
-                                             : scn_node_plain(SCN_STR("0")));
+        root = put(m, root, family.paths[tie],
+                   tie == SCN_TIE_CHILDREN ? scn_node_collection(kind, NULL, 0)
+                                           : scn_node_plain(SCN_STR("0")));
     }
     return root;
 }
@@ -114,9 +114,9 @@ static const scn_node *blank_like(maker *m, const scn_entity *model, scn_str id)
     scn_node *root = scn_node_copy(&m->arena, scn_entity_parse(model, &m->arena));
     scn_family family = scn_family_of(m->schema, root, &m->arena);
     essentials e = {.paths = {scn_scene_id_path(m->scene)}};
-    for (size_t role = SCN_ROLE_PARENT; role < SCN_ROLES; role++)
-        e.paths[role] = family.paths[role];
-    scn_scene_name_node(m->scene, root, &m->arena, &e.paths[SCN_ROLES]);
+    for (size_t tie = SCN_TIE_PARENT; tie < SCN_TIES; tie++)
+        e.paths[tie] = family.paths[tie];
+    scn_scene_name_node(m->scene, root, &m->arena, &e.paths[SCN_TIES]);
     strip(m, root, (scn_path){0}, &e);
     scn_link_list links = {0};
     scn_links_add_own_id(m->scene, scn_entity_id(model), root, &links);
@@ -145,9 +145,9 @@ static const scn_node *blank_from_schema(maker *m, scn_str id) {
 // A scene whose entities all state their place in the hierarchy expects it of a new one too.
 static const scn_node *with_family_of(maker *m, const scn_node *root, const scn_node *model) {
     scn_family family = scn_family_of(m->schema, model, &m->arena);
-    for (size_t role = SCN_ROLE_PARENT; role < SCN_ROLES; role++)
-        if (family.nodes[role])
-            root = put(m, root, family.paths[role], *family.nodes[role]);
+    for (size_t tie = SCN_TIE_PARENT; tie < SCN_TIES; tie++)
+        if (family.nodes[tie])
+            root = put(m, root, family.paths[tie], *family.nodes[tie]);
     return root;
 }
 
@@ -176,8 +176,8 @@ static const scn_node *named(maker *m, const scn_node *root, scn_str name) {
 // A scene with no hierarchy yet gets the one that Hazel's descendants share.
 static const scn_node *under(maker *m, const scn_node *root, scn_error *error) {
     scn_family own = scn_family_of(m->schema, root, &m->arena);
-    scn_path path = own.nodes[SCN_ROLE_PARENT]
-                        ? own.paths[SCN_ROLE_PARENT]
+    scn_path path = own.nodes[SCN_TIE_PARENT]
+                        ? own.paths[SCN_TIE_PARENT]
                         : scn_links_hierarchy(scn_scene_links(m->scene))->parent;
     if (path.count)
         return put(m, root, path, scn_node_plain(m->request->parent));

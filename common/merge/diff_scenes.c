@@ -135,11 +135,11 @@ static void note_families(differ *d, scn_str id, const scn_node *before, const s
         scn_family family =
             roots[i] ? scn_family_of(schema, roots[i], &d->scratch) : (scn_family){0};
         bool related = false;
-        for (size_t role = SCN_ROLE_PARENT; role < SCN_ROLES; role++)
-            related = related || family.nodes[role];
+        for (size_t tie = SCN_TIE_PARENT; tie < SCN_TIES; tie++)
+            related = related || family.nodes[tie];
         if (!related)
             continue;
-        const scn_node *parent = family.nodes[SCN_ROLE_PARENT];
+        const scn_node *parent = family.nodes[SCN_TIE_PARENT];
         note_children(d, scn_names_nobody(i ? d->b : d->a, parent) ? SCN_TOP_LEVEL : parent->text);
         note_children(d, id);
     }

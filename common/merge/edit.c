@@ -199,8 +199,8 @@ static const scn_node *references_in(scn_scene *scene, const opened *o, scn_fiel
 }
 
 static bool is_derived(const opened *o, scn_path path, const scn_node *value, scn_error *error) {
-    scn_role role = scn_role_of(o->root.schema, path, value);
-    if (role <= SCN_ROLE_CHILDREN || scn_str_is(o->id, SCN_SETTINGS_ID))
+    scn_tie tie = scn_tie_of(o->root.schema, path, value);
+    if (tie <= SCN_TIE_CHILDREN || scn_str_is(o->id, SCN_SETTINGS_ID))
         return false;
     scn_str text = scn_path_text(o->arena, path);
     scn_fail(error, SCN_BAD_INPUT, "%.*s follows from the children; set a child's parent instead",

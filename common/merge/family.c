@@ -59,16 +59,16 @@ static bool lists_ids(const scn_node *value) {
     return true;
 }
 
-static scn_role declared_role(const scn_hierarchy *hierarchy, scn_path path) {
+static scn_tie declared_tie(const scn_hierarchy *hierarchy, scn_path path) {
     if (scn_path_equal(path, hierarchy->parent))
-        return SCN_ROLE_PARENT;
+        return SCN_TIE_PARENT;
     if (scn_path_equal(path, hierarchy->children))
-        return hierarchy->form == SCN_CHILDREN_LINKED ? SCN_ROLE_FIRST_CHILD : SCN_ROLE_CHILDREN;
+        return hierarchy->form == SCN_CHILDREN_LINKED ? SCN_TIE_FIRST_CHILD : SCN_TIE_CHILDREN;
     if (scn_path_equal(path, hierarchy->count))
-        return SCN_ROLE_COUNT;
+        return SCN_TIE_COUNT;
     if (scn_path_equal(path, hierarchy->next))
-        return SCN_ROLE_NEXT;
-    return scn_path_equal(path, hierarchy->previous) ? SCN_ROLE_PREVIOUS : SCN_ROLE_NONE;
+        return SCN_TIE_NEXT;
+    return scn_path_equal(path, hierarchy->previous) ? SCN_TIE_PREVIOUS : SCN_TIE_NONE;
 }
 
 static bool is_parent(scn_path path, scn_str key, const scn_node *value) {
@@ -80,28 +80,28 @@ static bool is_parent(scn_path path, scn_str key, const scn_node *value) {
            (in_family_place(path) || scn_id_is_distinctive(value->text));
 }
 
-scn_role scn_role_of(const scn_schema *schema, scn_path path, const scn_node *value) {
+scn_tie scn_tie_of(const scn_schema *schema, scn_path path, const scn_node *value) {
     if (!path.count || !value)
-        return SCN_ROLE_NONE;
+        return SCN_TIE_NONE;
     if (schema->hierarchy.parent.count)
-        return declared_role(&schema->hierarchy, path);
+        return declared_tie(&schema->hierarchy, path);
     scn_str last = path.keys[path.count - 1];
     if (path.count > DEEPEST || !last.len || !strchr("pcnfgiuh", last.ptr[0] | 0x20))
-        return SCN_ROLE_NONE;
+        return SCN_TIE_NONE;
     char room[LONGEST_KEY];
     scn_str key = folded(last, room);
     if (scn_str_among(key, children_keys))
-        return in_family_place(path) && lists_ids(value) ? SCN_ROLE_CHILDREN : SCN_ROLE_NONE;
+        return in_family_place(path) && lists_ids(value) ? SCN_TIE_CHILDREN : SCN_TIE_NONE;
     if (value->kind != SCN_SCALAR)
-        return SCN_ROLE_NONE;
+        return SCN_TIE_NONE;
     if (is_parent(path, key, value))
-        return SCN_ROLE_PARENT;
-    scn_role role = scn_str_among(key, count_keys)      ? SCN_ROLE_COUNT
-                    : scn_str_among(key, first_keys)    ? SCN_ROLE_FIRST_CHILD
-                    : scn_str_among(key, next_keys)     ? SCN_ROLE_NEXT
-                    : scn_str_among(key, previous_keys) ? SCN_ROLE_PREVIOUS
-                                                        : SCN_ROLE_NONE;
-    return role && in_family_place(path) ? role : SCN_ROLE_NONE;
+        return SCN_TIE_PARENT;
+    scn_tie tie = scn_str_among(key, count_keys)      ? SCN_TIE_COUNT
+                  : scn_str_among(key, first_keys)    ? SCN_TIE_FIRST_CHILD
+                  : scn_str_among(key, next_keys)     ? SCN_TIE_NEXT
+                  : scn_str_among(key, previous_keys) ? SCN_TIE_PREVIOUS
+                                                      : SCN_TIE_NONE;
+    return tie && in_family_place(path) ? tie : SCN_TIE_NONE;
 }
 
 typedef struct search {
@@ -116,12 +116,12 @@ static void search_within(search *s, const scn_node *node, size_t depth);
 static void search_at(search *s, scn_str key, const scn_node *node, size_t depth) {
     s->keys[depth] = key;
     scn_path path = {s->keys, depth + 1};
-    scn_role role = scn_role_of(s->schema, path, node);
-    if (!role) {
+    scn_tie tie = scn_tie_of(s->schema, path, node);
+    if (!tie) {
         search_within(s, node, depth + 1);
-    } else if (!s->family.nodes[role] || path.count < s->family.paths[role].count) {
-        s->family.nodes[role] = node;
-        s->family.paths[role] =
+    } else if (!s->family.nodes[tie] || path.count < s->family.paths[tie].count) {
+        s->family.nodes[tie] = node;
+        s->family.paths[tie] =
             (scn_path){scn_arena_copy(s->arena, path.keys, path.count * sizeof key), path.count};
     }
 }
@@ -154,9 +154,9 @@ scn_family scn_family_of(const scn_schema *schema, const scn_node *root, scn_are
     for (size_t i = 0; i < SCN_COUNT(paths); i++) {
         if (!paths[i].count)
             continue;
-        scn_role role = declared_role(declared, paths[i]);
-        s.family.paths[role] = paths[i];
-        s.family.nodes[role] =
+        scn_tie tie = declared_tie(declared, paths[i]);
+        s.family.paths[tie] = paths[i];
+        s.family.nodes[tie] =
             scn_field_find(scn_field_root(schema, (scn_str){0}, root), paths[i]).node;
     }
     return s.family;
@@ -184,7 +184,7 @@ bool scn_names_nobody(const scn_scene *scene, const scn_node *value) {
     // An entity 0 whose parent is 0 shows that 0 means none in this scene.
     scn_arena arena = {0};
     scn_family family = scn_family_of(schema, scn_entity_parse(entity, &arena), &arena);
-    const scn_node *parent = family.nodes[SCN_ROLE_PARENT];
+    const scn_node *parent = family.nodes[SCN_TIE_PARENT];
     bool nobody = parent ? scn_str_equal(parent->text, value->text) : is_all_zeros(value->text);
     scn_arena_free(&arena);
     return nobody;
@@ -215,19 +215,19 @@ static void observe_form(const scn_node *list, scn_arena *arena, scn_hierarchy *
 
 void scn_family_observe(const scn_scene *scene, const scn_family *family, scn_arena *arena,
                         scn_hierarchy *spelling) {
-    scn_path *const paths[SCN_ROLES] = {
-        [SCN_ROLE_PARENT] = &spelling->parent,        [SCN_ROLE_CHILDREN] = &spelling->children,
-        [SCN_ROLE_COUNT] = &spelling->count,          [SCN_ROLE_NEXT] = &spelling->next,
-        [SCN_ROLE_FIRST_CHILD] = &spelling->children, [SCN_ROLE_PREVIOUS] = &spelling->previous};
-    for (size_t role = SCN_ROLE_PARENT; role < SCN_ROLES; role++)
-        if (family->nodes[role] && !paths[role]->count)
-            *paths[role] = scn_path_copy(arena, family->paths[role]);
-    const scn_node *parent = family->nodes[SCN_ROLE_PARENT];
+    scn_path *const paths[SCN_TIES] = {
+        [SCN_TIE_PARENT] = &spelling->parent,        [SCN_TIE_CHILDREN] = &spelling->children,
+        [SCN_TIE_COUNT] = &spelling->count,          [SCN_TIE_NEXT] = &spelling->next,
+        [SCN_TIE_FIRST_CHILD] = &spelling->children, [SCN_TIE_PREVIOUS] = &spelling->previous};
+    for (size_t tie = SCN_TIE_PARENT; tie < SCN_TIES; tie++)
+        if (family->nodes[tie] && !paths[tie]->count)
+            *paths[tie] = scn_path_copy(arena, family->paths[tie]);
+    const scn_node *parent = family->nodes[SCN_TIE_PARENT];
     if (parent && !spelling->none.ptr && scn_names_nobody(scene, parent))
         spelling->none = scn_str_copy(arena, parent->text);
-    if (family->nodes[SCN_ROLE_CHILDREN])
-        observe_form(family->nodes[SCN_ROLE_CHILDREN], arena, spelling);
-    else if (family->nodes[SCN_ROLE_FIRST_CHILD] && !spelling->form)
+    if (family->nodes[SCN_TIE_CHILDREN])
+        observe_form(family->nodes[SCN_TIE_CHILDREN], arena, spelling);
+    else if (family->nodes[SCN_TIE_FIRST_CHILD] && !spelling->form)
         spelling->form = SCN_CHILDREN_LINKED;
 }
 

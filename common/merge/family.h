@@ -5,24 +5,25 @@
 
 #include "common/merge/field.h"
 
-// Every role after SCN_ROLE_PARENT follows from the parents, and never conflicts by itself.
-typedef enum scn_role {
-    SCN_ROLE_NONE,
-    SCN_ROLE_PARENT,
-    SCN_ROLE_CHILDREN,
-    SCN_ROLE_COUNT,
-    SCN_ROLE_FIRST_CHILD,
-    SCN_ROLE_NEXT,
-    SCN_ROLE_PREVIOUS,
-    SCN_ROLES,
-} scn_role;
+// What a field says about the family. Every tie after SCN_TIE_PARENT follows from the parents, and
+// never conflicts by itself.
+typedef enum scn_tie {
+    SCN_TIE_NONE,
+    SCN_TIE_PARENT,
+    SCN_TIE_CHILDREN,
+    SCN_TIE_COUNT,
+    SCN_TIE_FIRST_CHILD,
+    SCN_TIE_NEXT,
+    SCN_TIE_PREVIOUS,
+    SCN_TIES,
+} scn_tie;
 
-scn_role scn_role_of(const scn_schema *schema, scn_path path, const scn_node *value);
+scn_tie scn_tie_of(const scn_schema *schema, scn_path path, const scn_node *value);
 
-// For each role, its value in the entity (NULL when it has none) and its path.
+// For each tie, its value in the entity (NULL when it has none) and its path.
 typedef struct scn_family {
-    const scn_node *nodes[SCN_ROLES];
-    scn_path paths[SCN_ROLES];
+    const scn_node *nodes[SCN_TIES];
+    scn_path paths[SCN_TIES];
 } scn_family;
 
 scn_family scn_family_of(const scn_schema *schema, const scn_node *root, scn_arena *arena);

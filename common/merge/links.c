@@ -57,25 +57,25 @@ static void find_in_value(const finder *f, scn_field field, size_t depth) {
     }
 }
 
-static void add_family(const finder *f, scn_role role, const scn_node *node, size_t depth) {
-    if (role == SCN_ROLE_PARENT) {
+static void add_family(const finder *f, scn_tie tie, const scn_node *node, size_t depth) {
+    if (tie == SCN_TIE_PARENT) {
         add(f, SCN_LINK_PARENT, node, depth);
-    } else if (role == SCN_ROLE_CHILDREN) {
+    } else if (tie == SCN_TIE_CHILDREN) {
         for (size_t i = 0; i < node->count; i++) {
             const scn_node *item = &node->items[i];
             add(f, SCN_LINK_CHILD, item->count ? &item->items[0] : item, depth);
         }
-    } else if (role != SCN_ROLE_COUNT) {
-        add(f, role == SCN_ROLE_FIRST_CHILD ? SCN_LINK_CHILD : SCN_LINK_SIBLING, node, depth);
+    } else if (tie != SCN_TIE_COUNT) {
+        add(f, tie == SCN_TIE_FIRST_CHILD ? SCN_LINK_CHILD : SCN_LINK_SIBLING, node, depth);
     }
 }
 
 static void find(finder *f, scn_field field, size_t depth) {
     scn_path path = {f->keys, depth};
-    scn_role role = f->in_settings ? SCN_ROLE_NONE : scn_role_of(field.schema, path, field.node);
+    scn_tie tie = f->in_settings ? SCN_TIE_NONE : scn_tie_of(field.schema, path, field.node);
     scn_fields parts = {0};
-    if (role)
-        add_family(f, role, field.node, depth);
+    if (tie)
+        add_family(f, tie, field.node, depth);
     else if (!scn_field_parts(field, f->arena, &parts))
         find_in_value(f, field, depth);
     for (size_t i = 0; i < parts.count; i++) {
@@ -109,7 +109,7 @@ void scn_links_of(const scn_scene *scene, scn_str id, const scn_node *root, scn_
     for (size_t i = first; i < links->count; i++) {
         scn_link *link = &links->items[i];
         if (link->kind == SCN_LINK_PARENT && !parent)
-            parent = scn_family_of(schema, root, arena).nodes[SCN_ROLE_PARENT];
+            parent = scn_family_of(schema, root, arena).nodes[SCN_TIE_PARENT];
         if (link->kind == SCN_LINK_PARENT && link->node != parent)
             link->kind = SCN_LINK_LOOKALIKE;
     }
@@ -117,7 +117,7 @@ void scn_links_of(const scn_scene *scene, scn_str id, const scn_node *root, scn_
 
 scn_str scn_parent_of(const scn_scene *scene, const scn_node *root, scn_arena *arena) {
     const scn_node *parent =
-        scn_family_of(scn_scene_schema(scene), root, arena).nodes[SCN_ROLE_PARENT];
+        scn_family_of(scn_scene_schema(scene), root, arena).nodes[SCN_TIE_PARENT];
     return scn_names_nobody(scene, parent) ? (scn_str){0} : parent->text;
 }
 

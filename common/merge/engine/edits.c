@@ -60,8 +60,8 @@ static bool links_allow(scn_merge *m, const scn_entry *entry, scn_field field,
 }
 
 static void carry_out(scn_merge *m, scn_entry *entry, scn_field field, const scn_change *change,
-                      scn_role role) {
-    bool may_move = role || scn_role_of(m->schema, change->path, field.node) ||
+                      scn_tie tie) {
+    bool may_move = tie || scn_tie_of(m->schema, change->path, field.node) ||
                     has_parts(field.node) || has_parts(change->to) || scn_is_integer(field.key);
     bool reparents = false;
     if (!is_vector(field, change->to) && !links_allow(m, entry, field, change, &reparents))
@@ -112,11 +112,11 @@ static bool add_item_by_item(scn_merge *m, scn_entry *entry, scn_field field,
 static void judge(scn_merge *m, scn_entry *entry, const scn_change *change) {
     scn_field field = scn_scribe_read(&m->scribe, change->entity, change->path);
     const scn_node *value = change->to ? change->to : field.node;
-    scn_role role = scn_str_is(change->entity, SCN_SETTINGS_ID)
-                        ? SCN_ROLE_NONE
-                        : scn_role_of(m->schema, change->path, value);
-    if (role > SCN_ROLE_PARENT) {
-        scn_merge_note_derived(m, &entry->change, role);
+    scn_tie tie = scn_str_is(change->entity, SCN_SETTINGS_ID)
+                      ? SCN_TIE_NONE
+                      : scn_tie_of(m->schema, change->path, value);
+    if (tie > SCN_TIE_PARENT) {
+        scn_merge_note_derived(m, &entry->change, tie);
         return;
     }
     scn_likeness likeness = scn_field_compare(field, field.node, change->to);
@@ -129,7 +129,7 @@ static void judge(scn_merge *m, scn_entry *entry, const scn_change *change) {
     } else if (scn_merge_is_locked(m, change->entity)) {
         hold_unless_drift(m, SCN_CONFLICT_LOCKED, field, change);
     } else if (m->options->take || expected(field, change)) {
-        carry_out(m, entry, field, change, role);
+        carry_out(m, entry, field, change, tie);
     } else if (likeness == SCN_DIFFERENT && !add_item_by_item(m, entry, field, change)) {
         hold_unless_drift(m, change->to ? SCN_CONFLICT_CHANGED : SCN_CONFLICT_EDITED, field,
                           change);

@@ -98,9 +98,9 @@ bool scn_merge_is_unedited(scn_merge *m, scn_str id, const scn_node *seen) {
     for (size_t i = 0; unedited && i < edits.changes.count; i++) {
         const scn_change *edit = &edits.changes.items[i];
         scn_field field = scn_field_find(root, edit->path);
-        unedited = scn_role_of(m->schema, edit->path, edit->to ? edit->to : edit->from) >
-                       SCN_ROLE_PARENT ||
-                   scn_field_compare(field, edit->from, edit->to) != SCN_DIFFERENT;
+        unedited =
+            scn_tie_of(m->schema, edit->path, edit->to ? edit->to : edit->from) > SCN_TIE_PARENT ||
+            scn_field_compare(field, edit->from, edit->to) != SCN_DIFFERENT;
     }
     scn_diff_free(&edits);
     return unedited;

@@ -100,6 +100,6 @@ void scn_merge_deletes(scn_merge *m);
 void scn_merge_relist(scn_merge *m);
 
 // relist.c: takes a change to a field that follows from the parents.
-void scn_merge_note_derived(scn_merge *m, const scn_change *change, scn_role role);
+void scn_merge_note_derived(scn_merge *m, const scn_change *change, scn_tie tie);
 
 #endif

@@ -25,15 +25,15 @@ static void write_if_different(scn_merge *m, const scn_change *cause, scn_str id
         scn_merge_write_nested(m, cause, id, path, value);
 }
 
-void scn_merge_note_derived(scn_merge *m, const scn_change *change, scn_role role) {
+void scn_merge_note_derived(scn_merge *m, const scn_change *change, scn_tie tie) {
     const scn_entity *entity = scn_scene_find(m->scene, change->entity);
     if (!entity || !scn_scribe_read(&m->scribe, change->entity, change->path).container)
         return;
-    bool among_siblings = role == SCN_ROLE_NEXT || role == SCN_ROLE_PREVIOUS;
+    bool among_siblings = tie == SCN_TIE_NEXT || tie == SCN_TIE_PREVIOUS;
     scn_kin *kin = kin_of(m, among_siblings ? scn_merge_parent_of(m, entity) : change->entity);
-    if (role == SCN_ROLE_CHILDREN)
+    if (tie == SCN_TIE_CHILDREN)
         kin->list = change;
-    else if (role == SCN_ROLE_COUNT && change->kind == SCN_SET)
+    else if (tie == SCN_TIE_COUNT && change->kind == SCN_SET)
         kin->count = change;
     else
         write_if_different(m, change, change->entity, change->path, change->to);
@@ -54,18 +54,18 @@ static scn_family family_in(scn_merge *m, const scn_entity *entity) {
 static void note_move(scn_merge *m, scn_str id, const scn_touch *touch) {
     const scn_family families[] = {family_in(m, touch->before),
                                    family_in(m, scn_scene_find(m->scene, id))};
-    const scn_node *was = families[0].nodes[SCN_ROLE_PARENT];
-    const scn_node *is = families[1].nodes[SCN_ROLE_PARENT];
+    const scn_node *was = families[0].nodes[SCN_TIE_PARENT];
+    const scn_node *is = families[1].nodes[SCN_TIE_PARENT];
     bool moved = !was || !is || !scn_str_equal(was->text, is->text);
     scn_strs lists[2] = {0};
     for (size_t i = 0; i < 2; i++) {
-        const scn_node *parent = families[i].nodes[SCN_ROLE_PARENT];
+        const scn_node *parent = families[i].nodes[SCN_TIE_PARENT];
         if (parent && moved)
             involve(m, kin_of(m, scn_names_nobody(m->scene, parent) ? (scn_str){0} : parent->text),
                     id);
-        scn_children_listed(families[i].nodes[SCN_ROLE_CHILDREN], &lists[i]);
+        scn_children_listed(families[i].nodes[SCN_TIE_CHILDREN], &lists[i]);
     }
-    bool has_family = is || families[1].nodes[SCN_ROLE_CHILDREN];
+    bool has_family = is || families[1].nodes[SCN_TIE_CHILDREN];
     if ((has_family && !touch->before) || !same_ids(&lists[0], &lists[1]))
         kin_of(m, id)->all_involved = true;
     free(lists[0].items);
@@ -166,7 +166,7 @@ static void settle_order(relisting *r) {
 static scn_node list_node(relisting *r, const scn_hierarchy *spelling) {
     scn_arena *arena = &r->m->scratch;
     scn_hierarchy own = {0};
-    const scn_node *present = r->family.nodes[SCN_ROLE_CHILDREN];
+    const scn_node *present = r->family.nodes[SCN_TIE_CHILDREN];
     if (present && present->count) {
         scn_family_observe(r->m->scene, &r->family, arena, &own);
         spelling = &own;
@@ -189,8 +189,8 @@ static scn_node list_node(relisting *r, const scn_hierarchy *spelling) {
     return list;
 }
 
-static scn_path place_of(const scn_family *family, scn_role role, scn_path usual) {
-    return family->nodes[role] ? family->paths[role] : usual;
+static scn_path place_of(const scn_family *family, scn_tie tie, scn_path usual) {
+    return family->nodes[tie] ? family->paths[tie] : usual;
 }
 
 static void write_list(relisting *r, const scn_hierarchy *spelling) {
@@ -201,7 +201,7 @@ static void write_list(relisting *r, const scn_hierarchy *spelling) {
         scn_node list = list_node(r, spelling);
         scn_path usual = authors ? authors->path : spelling->children;
         scn_merge_write_nested(r->m, authors, r->parent,
-                               place_of(&r->family, SCN_ROLE_CHILDREN, usual), &list);
+                               place_of(&r->family, SCN_TIE_CHILDREN, usual), &list);
     }
 }
 
@@ -226,8 +226,8 @@ static void rechain(relisting *r, const scn_hierarchy *spelling) {
 }
 
 static void write_count(relisting *r, const scn_hierarchy *spelling) {
-    scn_path path = place_of(&r->family, SCN_ROLE_COUNT, spelling->count);
-    if (!path.count || (!r->family.nodes[SCN_ROLE_COUNT] && !r->result.count))
+    scn_path path = place_of(&r->family, SCN_TIE_COUNT, spelling->count);
+    if (!path.count || (!r->family.nodes[SCN_TIE_COUNT] && !r->result.count))
         return;
     scn_node count = scn_node_plain(scn_str_format(&r->m->scratch, "%zu", r->result.count));
     write_if_different(r->m, r->kin->count, r->parent, path, &count);
@@ -271,7 +271,7 @@ static void relist(scn_merge *m, scn_str parent, scn_kin *kin) {
     relisting r = {.m = m, .parent = parent, .kin = kin};
     if (!scn_str_equal(parent, SCN_TOP_LEVEL))
         r.family = family_in(m, entity);
-    scn_children_listed(r.family.nodes[SCN_ROLE_CHILDREN], &r.current);
+    scn_children_listed(r.family.nodes[SCN_TIE_CHILDREN], &r.current);
     if (kin->list) {
         scn_children_listed(kin->list->from, &r.from);
         scn_children_listed(kin->list->to, &r.to);
