@@ -1,0 +1,277 @@
+#include "server/store/log.h"
+
+#include <sodium.h>
+
+// The index is cut into periods of revisions. A commit then dirties the few pages of the current
+// period, where one index over all of history would cost a page for each edit.
+#define PERIOD_BITS 10
+#define EVENT_HEADER_BYTES 200
+#define TRIM_STEP 256
+
+#define COLUMNS                                                                                    \
+    "SELECT key, time, author, kind, batch, hash, entities, changes, undone, blob, gesture,"       \
+    " recovered_by, message, summary, notes, diff FROM revisions "
+
+static void hash_number(crypto_generichash_state *state, uint64_t number) {
+    unsigned char bytes[8];
+    for (size_t i = 0; i < sizeof bytes; i++) {
+        bytes[i] = (unsigned char)(number >> (8 * i));
+    }
+    crypto_generichash_update(state, bytes, sizeof bytes);
+}
+
+scn_hash scn_revision_hash(const scn_revision *revision, scn_hash previous, scn_str body) {
+    const scn_str texts[] = {revision->author,       revision->kind,    revision->batch,
+                             revision->recovered_by, revision->message, revision->notes,
+                             body};
+    crypto_generichash_state state;
+    crypto_generichash_init(&state, NULL, 0, SCN_HASH_BYTES);
+    crypto_generichash_update(&state, previous.bytes, SCN_HASH_BYTES);
+    hash_number(&state, (uint64_t)revision->number);
+    hash_number(&state, (uint64_t)revision->time);
+    for (size_t i = 0; i < SCN_COUNT(texts); i++) {
+        hash_number(&state, texts[i].len);
+        crypto_generichash_update(&state, (const unsigned char *)texts[i].ptr, texts[i].len);
+    }
+    scn_hash hash;
+    crypto_generichash_final(&state, hash.bytes, SCN_HASH_BYTES);
+    return hash;
+}
+
+// FNV-1a. A collision only costs a search one wasted look.
+uint32_t scn_touch(scn_str id) {
+    uint32_t hash = 2166136261U;
+    for (size_t i = 0; i < id.len; i++) {
+        hash = (hash ^ (unsigned char)id.ptr[i]) * 16777619U;
+    }
+    return hash >> 1 | 1;
+}
+
+void scn_log_add(scn_db *db, int64_t scene, const scn_revision *revision, const uint32_t *touched,
+                 size_t count) {
+    const scn_revision *r = revision;
+    scn_str hash = {(const char *)r->hash.bytes, SCN_HASH_BYTES};
+    scn_db_run(db, "INSERT INTO revisions VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               SCN_VALUES(SCN_INT(scn_key(scene, r->number)), SCN_INT(r->time), SCN_TEXT(r->author),
+                          SCN_TEXT(r->kind), SCN_TEXT(r->batch), SCN_BLOB(hash),
+                          SCN_INT(r->entities), SCN_INT(r->changes), SCN_INT(r->undone),
+                          SCN_INT(r->blob), SCN_TEXT(r->gesture), SCN_TEXT(r->recovered_by),
+                          SCN_TEXT(r->message), SCN_TEXT(r->summary), SCN_TEXT(r->notes),
+                          SCN_BLOB(r->diff)));
+    for (size_t i = 0; i < count; i++) {
+        scn_db_run(db, "INSERT OR IGNORE INTO touches VALUES(?, ?, ?)",
+                   SCN_VALUES(SCN_INT(scn_key(scene, r->number >> PERIOD_BITS)),
+                              SCN_INT(touched[i]), SCN_INT(r->number)));
+    }
+}
+
+bool scn_log_next(scn_db *db, scn_rows *rows, scn_revision *revision) {
+    if (!scn_db_next(db, rows)) {
+        return false;
+    }
+    *revision = (scn_revision){
+        .number = scn_column_int(rows, 0) & SCN_LAST_REVISION,
+        .time = scn_column_int(rows, 1),
+        .author = scn_column_str(rows, 2),
+        .kind = scn_column_str(rows, 3),
+        .batch = scn_column_str(rows, 4),
+        .entities = scn_column_int(rows, 6),
+        .changes = scn_column_int(rows, 7),
+        .undone = scn_column_int(rows, 8),
+        .blob = scn_column_int(rows, 9),
+        .gesture = scn_column_str(rows, 10),
+        .recovered_by = scn_column_str(rows, 11),
+        .message = scn_column_str(rows, 12),
+        .summary = scn_column_str(rows, 13),
+        .notes = scn_column_str(rows, 14),
+        .diff = scn_column_str(rows, 15),
+    };
+    scn_str hash = scn_column_str(rows, 5);
+    if (hash.len != SCN_HASH_BYTES) {
+        return scn_db_damaged(db, "revision %lld has no hash", (long long)revision->number);
+    }
+    memcpy(revision->hash.bytes, hash.ptr, SCN_HASH_BYTES);
+    return true;
+}
+
+bool scn_log_find(scn_db *db, int64_t scene, int64_t number, scn_revision *revision) {
+    if (number < 1 || number > SCN_LAST_REVISION) {
+        return false;
+    }
+    scn_rows *rows =
+        scn_db_query(db, COLUMNS "WHERE key = ?", SCN_VALUES(SCN_INT(scn_key(scene, number))));
+    return scn_log_next(db, rows, revision);
+}
+
+scn_rows *scn_log_forward(scn_db *db, int64_t scene, int64_t first, int64_t last) {
+    return scn_db_query(db, COLUMNS "WHERE key BETWEEN ? AND ? ORDER BY key",
+                        SCN_VALUES(SCN_INT(scn_key(scene, first)), SCN_INT(scn_key(scene, last))));
+}
+
+scn_str scn_log_body(scn_db *db, const scn_revision *revision, scn_buf *room) {
+    if (!revision->blob) {
+        return revision->diff;
+    }
+    scn_blob_read(db, revision->blob, room);
+    return scn_buf_str(room);
+}
+
+static bool parse(scn_db *db, int64_t number, scn_str text, scn_diff *diff) {
+    scn_error error;
+    if (scn_db_failed(db)) {
+        return false;
+    }
+    return scn_diff_read(diff, text, "its diff", &error) ||
+           scn_db_damaged(db, "revision %lld: %s", (long long)number, error.message);
+}
+
+bool scn_log_diff(scn_db *db, const scn_revision *revision, scn_diff *diff) {
+    scn_buf room = {0};
+    bool parsed = parse(db, revision->number, scn_log_body(db, revision, &room), diff);
+    scn_buf_free(&room);
+    return parsed;
+}
+
+// Copies those changes of a written diff whose first line may name `id`, so that a look at one
+// entity does not parse all of a large revision.
+static void excerpt(scn_str text, scn_str id, scn_buf *out) {
+    bool wanted = true;
+    bool any = false;
+    while (text.len > 0) {
+        const char *end = memchr(text.ptr, '\n', text.len);
+        scn_str line = {text.ptr, end ? (size_t)(end - text.ptr) + 1 : text.len};
+        text = scn_str_slice(text, line.len, text.len);
+        if (scn_str_starts(line, "  - ")) {
+            wanted = scn_str_contains(line, id) || memchr(line.ptr, '"', line.len) ||
+                     memchr(line.ptr, '\'', line.len);
+            any = any || wanted;
+        } else if (out->len > 0 && line.ptr[0] != ' ' && line.ptr[0] != '\n') {
+            break;
+        }
+        if (wanted) {
+            scn_buf_add(out, line);
+        }
+    }
+    if (!any) {
+        scn_buf_free(out);
+    }
+}
+
+static void changes_to(scn_db *db, const scn_revision *revision, scn_str id, scn_diff *changes) {
+    scn_buf room = {0};
+    scn_buf text = {0};
+    excerpt(scn_log_body(db, revision, &room), id, &text);
+    if (text.len > 0 && parse(db, revision->number, scn_buf_str(&text), changes)) {
+        size_t count = 0;
+        for (size_t i = 0; i < changes->changes.count; i++) {
+            if (scn_str_equal(changes->changes.items[i].entity, id)) {
+                changes->changes.items[count++] = changes->changes.items[i];
+            }
+        }
+        changes->changes.count = count;
+    }
+    scn_buf_free(&room);
+    scn_buf_free(&text);
+}
+
+static bool search_range(scn_db *db, const scn_log_filter *filter, int64_t first, int64_t last,
+                         scn_log_visitor *visit, void *context) {
+    scn_rows *rows = scn_db_query(
+        db,
+        COLUMNS "WHERE key BETWEEN ?1 AND ?2 AND (?3 = '' OR author = ?3)"
+                " AND time BETWEEN ?4 AND ?5 ORDER BY key DESC",
+        SCN_VALUES(SCN_INT(scn_key(filter->scene, first)), SCN_INT(scn_key(filter->scene, last)),
+                   SCN_TEXT(filter->author), SCN_INT(filter->since),
+                   SCN_INT(filter->until ? filter->until : INT64_MAX)));
+    bool more = true;
+    for (scn_revision revision; more && scn_log_next(db, rows, &revision);) {
+        scn_diff changes = {0};
+        if (filter->entity.len > 0) {
+            changes_to(db, &revision, filter->entity, &changes);
+        }
+        if (filter->entity.len == 0 || changes.changes.count > 0) {
+            more = visit(context, &revision, &changes);
+        }
+        scn_diff_free(&changes);
+    }
+    return more;
+}
+
+void scn_log_search(scn_db *db, const scn_log_filter *filter, scn_log_visitor *visit,
+                    void *context) {
+    if (filter->entity.len == 0) {
+        search_range(db, filter, 1, filter->last, visit, context);
+        return;
+    }
+    for (int64_t period = filter->last >> PERIOD_BITS; period >= 0; period--) {
+        scn_rows *rows = scn_db_query(
+            db,
+            "SELECT revision FROM touches WHERE period = ? AND entity IN (?, ?) AND revision <= ?"
+            " ORDER BY revision DESC",
+            SCN_VALUES(SCN_INT(scn_key(filter->scene, period)), SCN_INT(scn_touch(filter->entity)),
+                       SCN_INT(SCN_TOUCH_ALL), SCN_INT(filter->last)));
+        while (scn_db_next(db, rows)) {
+            int64_t number = scn_column_int(rows, 0);
+            if (!search_range(db, filter, number, number, visit, context)) {
+                return;
+            }
+        }
+    }
+}
+
+int64_t scn_log_floor(scn_db *db, int64_t scene) {
+    return scn_db_number(db, "SELECT floor FROM scenes WHERE id = ?", SCN_VALUES(SCN_INT(scene)));
+}
+
+size_t scn_log_bytes(scn_db *db, int64_t scene, int64_t after, size_t enough) {
+    scn_rows *rows = scn_db_query(
+        db, "SELECT length(diff), blob FROM revisions WHERE key > ? AND key <= ?",
+        SCN_VALUES(SCN_INT(scn_key(scene, after)), SCN_INT(scn_key(scene, SCN_LAST_REVISION))));
+    size_t bytes = 0;
+    while (bytes <= enough && scn_db_next(db, rows)) {
+        int64_t blob = scn_column_int(rows, 1);
+        bytes += EVENT_HEADER_BYTES + (size_t)scn_column_int(rows, 0);
+        bytes += blob ? scn_blob_stored_size(db, blob) : 0;
+    }
+    return bytes;
+}
+
+int64_t scn_log_last_before(scn_db *db, int64_t scene, int64_t time) {
+    int64_t last = scn_log_floor(db, scene);
+    scn_rows *rows = scn_db_query(
+        db, "SELECT time FROM revisions WHERE key > ? AND key <= ? ORDER BY key",
+        SCN_VALUES(SCN_INT(scn_key(scene, last)), SCN_INT(scn_key(scene, SCN_LAST_REVISION))));
+    while (scn_db_next(db, rows) && scn_column_int(rows, 0) < time) {
+        last++;
+    }
+    return last;
+}
+
+#define UNMARKED                                                                                   \
+    " WHERE key >= ?1 AND key < ?2 AND NOT EXISTS (SELECT 1 FROM checkpoints"                      \
+    " WHERE scene = ?3 AND revision = key - ?4)"
+
+bool scn_log_trim(scn_db *db, int64_t scene, int64_t floor, int64_t *next) {
+    scn_db_run(db, "UPDATE scenes SET floor = ? WHERE id = ?",
+               SCN_VALUES(SCN_INT(floor), SCN_INT(scene)));
+    while (*next < floor && scn_db_spend(db, (size_t)TRIM_STEP * EVENT_HEADER_BYTES)) {
+        // An earlier trim has left little but gaps here, so they are jumped.
+        int64_t first = scn_db_number(db, "SELECT min(key) FROM revisions WHERE key >= ?",
+                                      SCN_VALUES(SCN_INT(scn_key(scene, *next)))) &
+                        SCN_LAST_REVISION;
+        *next = first + TRIM_STEP < floor ? first + TRIM_STEP : floor;
+        const scn_value *range =
+            SCN_VALUES(SCN_INT(scn_key(scene, first)), SCN_INT(scn_key(scene, *next)),
+                       SCN_INT(scene), SCN_INT(scn_key(scene, 0)));
+        scn_db_run(db,
+                   "INSERT OR IGNORE INTO loose SELECT blob FROM revisions" UNMARKED " AND blob",
+                   range);
+        scn_db_run(db, "INSERT OR IGNORE INTO loose SELECT blob FROM snapshots" UNMARKED, range);
+        scn_db_run(db, "DELETE FROM revisions" UNMARKED, range);
+        scn_db_run(db, "DELETE FROM snapshots" UNMARKED, range);
+        scn_db_run(db, "DELETE FROM touches WHERE period >= ? AND period < ?",
+                   SCN_VALUES(SCN_INT(scn_key(scene, 0)),
+                              SCN_INT(scn_key(scene, *next >> PERIOD_BITS))));
+    }
+    return *next >= floor;
+}

@@ -1,0 +1,86 @@
+// Each scene's revisions: the rows, their hash chain, and the index from entities to revisions.
+// `scene` is always the number that the store knows a scene by.
+#ifndef SCN_STORE_LOG_H
+#define SCN_STORE_LOG_H
+
+#include "common/merge/diff.h"
+#include "server/store/blob.h"
+
+#define SCN_HASH_BYTES 16
+#define SCN_REVISION_BITS 40
+#define SCN_LAST_REVISION (((int64_t)1 << SCN_REVISION_BITS) - 1)
+
+// One scene's rows lie side by side and in order under this key, with no further index.
+static inline int64_t scn_key(int64_t scene, int64_t number) {
+    return scene << SCN_REVISION_BITS | number;
+}
+
+typedef struct scn_hash {
+    unsigned char bytes[SCN_HASH_BYTES];
+} scn_hash;
+
+// It borrows its text: when it was read, until the next row.
+typedef struct scn_revision {
+    int64_t number;
+    int64_t time;
+    scn_hash hash;
+    int64_t entities; // in the scene afterwards
+    int64_t changes;
+    int64_t undone; // the revision that an undo took back
+    int64_t blob;   // holds a large diff, or the published file; 0 when `diff` does
+    scn_str author;
+    scn_str kind;
+    scn_str batch;
+    scn_str gesture;
+    scn_str recovered_by;
+    scn_str message;
+    scn_str summary;
+    scn_str notes; // a JSON object with the rarer fields of its event, or empty
+    scn_str diff;
+} scn_revision;
+
+// `body` is the revision's diff, or the published file.
+scn_hash scn_revision_hash(const scn_revision *revision, scn_hash previous, scn_str body);
+// `touched` holds scn_touch of each entity that it changed.
+void scn_log_add(scn_db *db, int64_t scene, const scn_revision *revision, const uint32_t *touched,
+                 size_t count);
+uint32_t scn_touch(scn_str id);
+// Stands for every entity, in a revision that changes too many to list.
+#define SCN_TOUCH_ALL 0
+
+bool scn_log_find(scn_db *db, int64_t scene, int64_t number, scn_revision *revision);
+// Rows for scn_log_next: the revisions from `first` to `last`.
+scn_rows *scn_log_forward(scn_db *db, int64_t scene, int64_t first, int64_t last);
+bool scn_log_next(scn_db *db, scn_rows *rows, scn_revision *revision);
+
+// Zero, but for `scene` and `last`, is every revision.
+typedef struct scn_log_filter {
+    int64_t scene;
+    int64_t last;
+    scn_str author;
+    int64_t since;
+    int64_t until; // 0 for no end
+    scn_str entity;
+} scn_log_filter;
+
+// Visits the revisions that pass the filter, newest first, until `visit` returns false. With an
+// entity, `changes` holds the revision's changes to it, and the published file is not visited.
+typedef bool scn_log_visitor(void *context, const scn_revision *revision, const scn_diff *changes);
+void scn_log_search(scn_db *db, const scn_log_filter *filter, scn_log_visitor *visit,
+                    void *context);
+
+// The revision's diff as text, using `room` if it is in a blob; and parsed.
+scn_str scn_log_body(scn_db *db, const scn_revision *revision, scn_buf *room);
+bool scn_log_diff(scn_db *db, const scn_revision *revision, scn_diff *diff);
+
+// The oldest revision from which the log is whole.
+int64_t scn_log_floor(scn_db *db, int64_t scene);
+// About how many bytes the events after `after` would take. Stops counting once past `enough`.
+size_t scn_log_bytes(scn_db *db, int64_t scene, int64_t after, size_t enough);
+// The last revision of those that, like all before them, were made before `time`; or the floor.
+int64_t scn_log_last_before(scn_db *db, int64_t scene, int64_t time);
+// Deletes a share of what lies below `floor` and has no checkpoint, going on from `*next`, which
+// starts at 0. Returns whether it is done.
+bool scn_log_trim(scn_db *db, int64_t scene, int64_t floor, int64_t *next);
+
+#endif

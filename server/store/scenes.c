@@ -1,0 +1,185 @@
+#include "server/store/scenes.h"
+
+scn_rows *scn_scenes_list(scn_db *db) {
+#define OF_THIS_SCENE " WHERE key BETWEEN id << ?1 AND (id << ?1) + ?2"
+    return scn_db_query(db,
+                        "SELECT id, uid, name, first_name, origin, archived,"
+                        " (SELECT name FROM schemas" OF_THIS_SCENE " ORDER BY key DESC LIMIT 1),"
+                        " (SELECT max(key) FROM revisions" OF_THIS_SCENE "),"
+                        " (SELECT count(*) FROM conflicts WHERE scene = id)"
+                        " FROM scenes ORDER BY id",
+                        SCN_VALUES(SCN_INT(SCN_REVISION_BITS), SCN_INT(SCN_LAST_REVISION)));
+}
+
+bool scn_scenes_next(scn_db *db, scn_rows *rows, scn_listing *listing) {
+    if (!scn_db_next(db, rows)) {
+        return false;
+    }
+    *listing = (scn_listing){
+        .id = scn_column_int(rows, 0),
+        .uid = scn_column_str(rows, 1),
+        .name = scn_column_str(rows, 2),
+        .first_name = scn_column_str(rows, 3),
+        .origin = scn_column_str(rows, 4),
+        .archived = scn_column_int(rows, 5) != 0,
+        .schema = scn_column_str(rows, 6),
+        .revision = scn_column_int(rows, 7) & SCN_LAST_REVISION,
+        .conflicts = scn_column_int(rows, 8),
+    };
+    return true;
+}
+
+void scn_scenes_add(scn_db *db, const scn_listing *listing) {
+    scn_db_run(db, "INSERT INTO scenes VALUES(?, ?, ?, ?, ?, 0, 1, 0)",
+               SCN_VALUES(SCN_INT(listing->id), SCN_TEXT(listing->uid), SCN_TEXT(listing->name),
+                          SCN_TEXT(listing->first_name), SCN_TEXT(listing->origin)));
+}
+
+void scn_scenes_update(scn_db *db, int64_t scene, scn_str name, bool archived) {
+    scn_db_run(db, "UPDATE scenes SET name = ?, archived = ? WHERE id = ?",
+               SCN_VALUES(SCN_TEXT(name), SCN_INT(archived), SCN_INT(scene)));
+}
+
+void scn_schemas_add(scn_db *db, int64_t scene, int64_t revision, const scn_schema *schema) {
+    scn_db_run(db, "INSERT INTO schemas VALUES(?, ?, ?)",
+               SCN_VALUES(SCN_INT(scn_key(scene, revision)), SCN_TEXT(schema->name),
+                          SCN_BLOB(schema->text)));
+}
+
+#define LATEST_UP_TO " WHERE key BETWEEN ? AND ? ORDER BY key DESC"
+#define UP_TO(scene, revision)                                                                     \
+    SCN_VALUES(SCN_INT(scn_key(scene, 0)), SCN_INT(scn_key(scene, revision)))
+
+scn_schema *scn_schemas_at(scn_db *db, int64_t scene, int64_t revision) {
+    scn_rows *rows = scn_db_query(db, "SELECT text FROM schemas" LATEST_UP_TO, UP_TO(scene, revision));
+    scn_error error = {.message = "a schema is missing"};
+    scn_schema *schema =
+        scn_db_next(db, rows) ? scn_schema_read(scn_column_str(rows, 0), "a schema", &error) : NULL;
+    if (!schema) {
+        scn_db_damaged(db, "%s", error.message);
+    }
+    return schema;
+}
+
+void scn_snapshots_add(scn_db *db, int64_t scene, scn_snapshot snapshot) {
+    if (scn_db_run(db, "INSERT OR IGNORE INTO snapshots VALUES(?, ?)",
+                   SCN_VALUES(SCN_INT(scn_key(scene, snapshot.revision)), SCN_INT(snapshot.blob)))) {
+        scn_blob_keep(db, snapshot.blob);
+    }
+}
+
+scn_snapshot scn_snapshots_near(scn_db *db, int64_t scene, int64_t revision) {
+    scn_rows *rows =
+        scn_db_query(db, "SELECT key, blob FROM snapshots" LATEST_UP_TO, UP_TO(scene, revision));
+    if (!scn_db_next(db, rows)) {
+        scn_db_damaged(db, "no snapshot comes before revision %lld", (long long)revision);
+        return (scn_snapshot){0};
+    }
+    return (scn_snapshot){scn_column_int(rows, 0) & SCN_LAST_REVISION, scn_column_int(rows, 1)};
+}
+
+static void carry_out(scn_db *db, int64_t scene, scn_scene *state, const scn_revision *revision,
+                      scn_outcome *outcome) {
+    scn_diff diff = {0};
+    scn_error error;
+    if (scn_str_is(revision->kind, "schema")) {
+        scn_schema *schema = scn_schemas_at(db, scene, revision->number);
+        if (schema) {
+            scn_scene_set_schema(state, schema);
+        }
+        scn_schema_release(schema);
+    } else if (scn_log_diff(db, revision, &diff) && !scn_replay(state, &diff, outcome, &error)) {
+        scn_db_damaged(db, "revision %lld: %s", (long long)revision->number, error.message);
+    }
+    scn_diff_free(&diff);
+}
+
+bool scn_scenes_advance(scn_db *db, int64_t scene, scn_scene *state, int64_t from, int64_t to,
+                        scn_replay_visitor *step, void *context) {
+    scn_rows *rows = scn_log_forward(db, scene, from + 1, to);
+    for (scn_revision revision; scn_log_next(db, rows, &revision) && revision.number == from + 1;) {
+        scn_outcome outcome = {0};
+        carry_out(db, scene, state, &revision, step ? &outcome : NULL);
+        if (step) {
+            step(context, state, scn_str_is(revision.kind, "schema") ? NULL : &outcome);
+        }
+        scn_outcome_free(&outcome);
+        from++;
+    }
+    return from == to ? !scn_db_failed(db)
+                      : scn_db_damaged(db, "revision %lld is missing", (long long)from + 1);
+}
+
+scn_scene *scn_scenes_rebuild(scn_db *db, int64_t scene, int64_t revision, const scn_scene *like) {
+    scn_snapshot snapshot = scn_snapshots_near(db, scene, revision);
+    scn_schema *schema = scn_schemas_at(db, scene, snapshot.revision);
+    scn_buf text = {0};
+    scn_scene *state = NULL;
+    if (scn_blob_read(db, snapshot.blob, &text)) {
+        scn_error error;
+        scn_read_options options = {.file = "a snapshot", .schema = schema, .like = like};
+        state = scn_scene_read(scn_buf_str(&text), &options, &error);
+        if (!state) {
+            scn_db_damaged(db, "%s", error.message);
+        }
+    }
+    scn_buf_free(&text);
+    scn_schema_release(schema);
+    if (state && !scn_scenes_advance(db, scene, state, snapshot.revision, revision, NULL, NULL)) {
+        scn_scene_free(state);
+        return NULL;
+    }
+    return state;
+}
+
+void scn_graves_add(scn_db *db, int64_t scene, int64_t revision, const scn_entity *entity) {
+    scn_db_run(db, "INSERT OR REPLACE INTO graves VALUES(?, ?, ?, ?)",
+               SCN_VALUES(SCN_INT(scene), SCN_BLOB(scn_entity_id(entity)), SCN_INT(revision),
+                          SCN_BLOB(scn_entity_text(entity))));
+}
+
+scn_entity *scn_graves_find(scn_db *db, int64_t scene, scn_str id, size_t age) {
+    scn_rows *rows = scn_db_query(db,
+                                  "SELECT text FROM graves WHERE scene = ? AND entity = ?"
+                                  " ORDER BY revision DESC LIMIT 1 OFFSET ?",
+                                  SCN_VALUES(SCN_INT(scene), SCN_BLOB(id), SCN_INT(age)));
+    return scn_db_next(db, rows) ? scn_entity_from_text(id, scn_column_str(rows, 0), NULL) : NULL;
+}
+
+void scn_digests_add(scn_db *db, int64_t scene, int64_t last, scn_str digests) {
+    scn_db_run(db, "INSERT OR IGNORE INTO digests VALUES(?, ?)",
+               SCN_VALUES(SCN_INT(scn_key(scene, last)), SCN_BLOB(digests)));
+}
+
+static scn_rows *digests_of(scn_db *db, int64_t scene) {
+    return scn_db_query(db, "SELECT key, digests FROM digests" LATEST_UP_TO,
+                        UP_TO(scene, SCN_LAST_REVISION));
+}
+
+int64_t scn_digests_last(scn_db *db, int64_t scene, scn_digest *digest) {
+    scn_rows *rows = digests_of(db, scene);
+    scn_str digests = scn_db_next(db, rows) ? scn_column_str(rows, 1) : (scn_str){0};
+    if (digests.len < SCN_DIGEST_BYTES) {
+        return 0;
+    }
+    memcpy(digest->bytes, digests.ptr + digests.len - SCN_DIGEST_BYTES, SCN_DIGEST_BYTES);
+    return scn_column_int(rows, 0) & SCN_LAST_REVISION;
+}
+
+int64_t scn_digests_search(scn_str digests, int64_t last, scn_digest digest) {
+    for (size_t end = digests.len; end >= SCN_DIGEST_BYTES; end -= SCN_DIGEST_BYTES, last--) {
+        if (memcmp(digests.ptr + end - SCN_DIGEST_BYTES, digest.bytes, SCN_DIGEST_BYTES) == 0) {
+            return last;
+        }
+    }
+    return 0;
+}
+
+int64_t scn_digests_find(scn_db *db, int64_t scene, scn_digest digest) {
+    int64_t found = 0;
+    for (scn_rows *rows = digests_of(db, scene); !found && scn_db_next(db, rows);) {
+        found = scn_digests_search(scn_column_str(rows, 1),
+                                   scn_column_int(rows, 0) & SCN_LAST_REVISION, digest);
+    }
+    return found;
+}

@@ -1,0 +1,63 @@
+// The list of scenes, and what rebuilds one as it was at any revision: snapshots and schemas.
+#ifndef SCN_STORE_SCENES_H
+#define SCN_STORE_SCENES_H
+
+#include "common/merge/apply.h"
+#include "common/scene/digest.h"
+#include "server/store/log.h"
+
+// It borrows its text: when it was read, until the next row.
+typedef struct scn_listing {
+    int64_t id;
+    scn_str uid;
+    scn_str name;
+    scn_str first_name; // as it was published
+    scn_str origin;     // the batch that published it
+    bool archived;
+    // Only when it was read.
+    scn_str schema;
+    int64_t revision;
+    int64_t conflicts;
+} scn_listing;
+
+scn_rows *scn_scenes_list(scn_db *db);
+bool scn_scenes_next(scn_db *db, scn_rows *rows, scn_listing *listing);
+void scn_scenes_add(scn_db *db, const scn_listing *listing);
+void scn_scenes_update(scn_db *db, int64_t scene, scn_str name, bool archived);
+
+void scn_schemas_add(scn_db *db, int64_t scene, int64_t revision, const scn_schema *schema);
+// The schema in force at a revision; NULL fails the transaction.
+scn_schema *scn_schemas_at(scn_db *db, int64_t scene, int64_t revision);
+
+typedef struct scn_snapshot {
+    int64_t revision;
+    int64_t blob;
+} scn_snapshot;
+
+void scn_snapshots_add(scn_db *db, int64_t scene, scn_snapshot snapshot);
+// The latest at or before `revision`. There is one for every revision that the log holds.
+scn_snapshot scn_snapshots_near(scn_db *db, int64_t scene, int64_t revision);
+
+// The scene at a revision that the log holds, sharing entities with `like` if that is not NULL.
+// NULL fails the transaction.
+scn_scene *scn_scenes_rebuild(scn_db *db, int64_t scene, int64_t revision, const scn_scene *like);
+// Takes a scene from `from` to a later revision. `step`, if not NULL, sees each one's outcome, or
+// NULL for a change of schema.
+typedef void scn_replay_visitor(void *context, const scn_scene *scene, const scn_outcome *outcome);
+bool scn_scenes_advance(scn_db *db, int64_t scene, scn_scene *state, int64_t from, int64_t to,
+                        scn_replay_visitor *step, void *context);
+
+// An entity's text before a revision deleted it or removed a part of it.
+void scn_graves_add(scn_db *db, int64_t scene, int64_t revision, const scn_entity *entity);
+// `age` 0 is the latest. NULL when there are no more.
+scn_entity *scn_graves_find(scn_db *db, int64_t scene, scn_str id, size_t age);
+
+// The digests of consecutive revisions that end with `last`. They are only a cache.
+void scn_digests_add(scn_db *db, int64_t scene, int64_t last, scn_str digests);
+// The last revision that has one, or 0; and the latest revision that has this one, or 0.
+int64_t scn_digests_last(scn_db *db, int64_t scene, scn_digest *digest);
+int64_t scn_digests_find(scn_db *db, int64_t scene, scn_digest digest);
+// The same search among digests that are not stored yet.
+int64_t scn_digests_search(scn_str digests, int64_t last, scn_digest digest);
+
+#endif

@@ -1,0 +1,171 @@
+#include "server/store/store.h"
+
+#include "server/store/names.h"
+#include "server/store/scenes.h"
+#include "server/store/tokens.h"
+
+#include <sodium.h>
+#include <sqlite3.h>
+
+static scn_db *begin(const scn_store_options *options, scn_db_mode mode, scn_error *error) {
+    if (sodium_init() < 0) {
+        scn_fail(error, SCN_IO, "the system gives no random numbers");
+        return NULL;
+    }
+    scn_db *db = scn_db_open(options, mode, error);
+    if (db) {
+        scn_db_begin_read(db);
+    }
+    return db;
+}
+
+static bool end(scn_db *db, scn_error *error) {
+    bool done = db && scn_db_end(db, error);
+    scn_db_close(db);
+    return done;
+}
+
+bool scn_store_has_accounts(const scn_store_options *options, bool *has, scn_error *error) {
+    scn_db *db = begin(options, SCN_DB_CREATE, error);
+    *has = db && scn_db_number(db, "SELECT count(*) FROM tokens", NULL) > 0;
+    return end(db, error);
+}
+
+bool scn_store_add_admin(const scn_store_options *options, const char *user, int64_t now,
+                         char token[SCN_TOKEN_SIZE], scn_error *error) {
+    scn_grant grant = {.user = scn_str_of(user), .role = SCN_ROLE_ADMIN, .created = now};
+    scn_db *db =
+        scn_check_user_name(grant.user, error) ? begin(options, SCN_DB_CREATE, error) : NULL;
+    if (db) {
+        scn_token_new(token);
+        scn_tokens_add(db, token, &grant);
+    }
+    return end(db, error);
+}
+
+bool scn_store_keep(const scn_store_options *options, const char *name, scn_str bytes,
+                    scn_error *error) {
+    scn_db *db = begin(options, SCN_DB_CREATE, error);
+    if (db) {
+        scn_db_run(db, "INSERT OR REPLACE INTO kept VALUES(?, ?)",
+                   SCN_VALUES(SCN_TEXT(scn_str_of(name)), SCN_BLOB(bytes)));
+    }
+    return end(db, error);
+}
+
+bool scn_store_kept(const scn_store_options *options, const char *name, scn_buf *bytes,
+                    scn_error *error) {
+    scn_db *db = begin(options, SCN_DB_CREATE, error);
+    if (!db) {
+        return false;
+    }
+    scn_rows *rows = scn_db_query(db, "SELECT bytes FROM kept WHERE name = ?",
+                                  SCN_VALUES(SCN_TEXT(scn_str_of(name))));
+    bool found = scn_db_next(db, rows);
+    if (found) {
+        scn_buf_add(bytes, scn_column_str(rows, 0));
+    }
+    return end(db, error) && (found || scn_fail(error, SCN_NOT_FOUND, "no %s is stored", name));
+}
+
+// All in one step, and so from one read transaction: writes meanwhile do not restart it.
+static bool copy_pages(sqlite3 *to, scn_db *from, const char *name, scn_error *error) {
+    sqlite3_backup *copy = sqlite3_backup_init(to, "main", scn_db_handle(from), "main");
+    int code = copy ? sqlite3_backup_step(copy, -1) : sqlite3_errcode(to);
+    sqlite3_backup_finish(copy);
+    return code == SQLITE_DONE ||
+           scn_fail(error, SCN_STORAGE, "cannot write %s (%s); check the disk, and try again", name,
+                    sqlite3_errstr(code));
+}
+
+static bool copy_to_file(scn_db *from, const char *file, const char *vfs, const char *afterwards,
+                         scn_error *error) {
+    sqlite3 *to = NULL;
+    int code = sqlite3_open_v2(file, &to, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, vfs);
+    if (code == SQLITE_OK) {
+        code = sqlite3_exec(to, "PRAGMA synchronous = FULL; PRAGMA cache_size = -512", NULL, NULL,
+                            NULL);
+    }
+    bool copied = code == SQLITE_OK && copy_pages(to, from, file, error);
+    if (copied) {
+        code = sqlite3_exec(to, afterwards, NULL, NULL, NULL);
+    }
+    sqlite3_close(to);
+    return code == SQLITE_OK
+               ? copied
+               : scn_fail(error, SCN_STORAGE, "cannot write %s (%s); check its folder and the disk",
+                          file, sqlite3_errstr(code));
+}
+
+bool scn_store_backup(const scn_store_options *options, const char *file, scn_error *error) {
+    scn_db *db = scn_db_open(options, SCN_DB_EXISTING, error);
+    // Without a write-ahead log, a backup is one file and can be read from a read-only folder.
+    bool copied = db && copy_to_file(db, file, options->vfs, "PRAGMA journal_mode = DELETE", error);
+    scn_db_close(db);
+    return copied;
+}
+
+static void verify_chain(scn_db *db, const scn_listing *scene, scn_store_report *report) {
+    int64_t floor = scn_log_floor(db, scene->id);
+    scn_revision previous = {0};
+    scn_buf room = {0};
+    scn_rows *rows = scn_log_forward(db, scene->id, 1, SCN_LAST_REVISION);
+    for (scn_revision revision; scn_log_next(db, rows, &revision); previous = revision) {
+        scn_hash hash = scn_revision_hash(&revision, previous.hash, scn_log_body(db, &revision, &room));
+        scn_buf_free(&room);
+        bool follows = revision.number == previous.number + 1;
+        if (!follows && revision.number > floor) {
+            scn_db_damaged(db, "%.*s lacks revision %lld", SCN_FMT(scene->name),
+                           (long long)revision.number - 1);
+        } else if (follows && memcmp(&hash, &revision.hash, sizeof hash) != 0) {
+            scn_db_damaged(db, "revision %lld of %.*s does not match its hash",
+                           (long long)revision.number, SCN_FMT(scene->name));
+        }
+        report->revisions++;
+    }
+    scn_snapshots_near(db, scene->id, floor);
+    scn_scene_free(scn_scenes_rebuild(db, scene->id, scene->revision, NULL));
+}
+
+static bool verify(const scn_store_options *options, scn_db_mode mode, scn_store_report *report,
+                   scn_error *error) {
+    *report = (scn_store_report){0};
+    scn_db *db = begin(options, mode, error);
+    if (!db) {
+        return false;
+    }
+    scn_rows *rows = scn_db_query(db, "PRAGMA integrity_check(1)", NULL);
+    if (scn_db_next(db, rows) && !scn_str_is(scn_column_str(rows, 0), "ok")) {
+        scn_db_damaged(db, "%.*s", SCN_FMT(scn_column_str(rows, 0)));
+    }
+    rows = scn_db_query(db, "SELECT blob FROM snapshots", NULL);
+    for (; scn_db_next(db, rows); report->snapshots++) {
+        scn_blob_release(scn_blob_load(db, scn_column_int(rows, 0)));
+    }
+    rows = scn_scenes_list(db);
+    for (scn_listing scene; scn_scenes_next(db, rows, &scene); report->scenes++) {
+        verify_chain(db, &scene, report);
+    }
+    return end(db, error) || scn_error_context(error, "%s", options->path);
+}
+
+bool scn_store_verify(const scn_store_options *options, scn_store_report *report,
+                      scn_error *error) {
+    return verify(options, SCN_DB_EXISTING, report, error);
+}
+
+bool scn_store_restore(const scn_store_options *options, const char *file, scn_error *error) {
+    scn_store_options backup = {file, options->vfs};
+    scn_store_report report;
+    if (!verify(&backup, SCN_DB_BACKUP, &report, error)) {
+        if (error && error->status == SCN_STORAGE) {
+            error->status = SCN_BAD_INPUT;
+        }
+        return false;
+    }
+    scn_db *db = scn_db_open(&backup, SCN_DB_BACKUP, error);
+    bool copied =
+        db && copy_to_file(db, options->path, options->vfs, "PRAGMA journal_mode = WAL", error);
+    scn_db_close(db);
+    return copied;
+}
