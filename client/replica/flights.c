@@ -61,9 +61,13 @@ static void freeze_from(scn_replica *replica, size_t first) {
     }
 }
 
+void scn_replica_hold_outbox(scn_replica *replica, bool held) {
+    replica->outbox_held = held;
+}
+
 json_t *scn_flights_next(scn_replica *replica, int64_t id, scn_str *body) {
     scn_replica_session *session = &replica->session;
-    if (replica->options.pull_only || !has_room(session)) {
+    if (replica->options.pull_only || replica->outbox_held || !has_room(session)) {
         return NULL;
     }
     const char *after = NULL;

@@ -203,6 +203,7 @@ scn_replica_status scn_replica_get_status(const scn_replica *replica) {
         .hash = row->cursor.hash,
         .position = row->position,
         .pending = replica->outbox.count,
+        .recovering = row->forked_from != 0,
     };
     bool following = session->phase == SCN_PHASE_FOLLOWING;
     status.caught_up = following && session->seen.revision >= session->head && !row->forked_from &&

@@ -75,6 +75,7 @@ typedef struct scn_replica_status {
     // Counts the changes of the confirmed scene. Unlike `revision` it never goes back.
     int64_t position;
     size_t pending;  // pieces of work in the outbox
+    bool recovering; // there was a fork, and the view lacks the lost work for now
     bool caught_up;  // on this connection it has seen the server's head, and dealt with any fork
     bool settled;    // and it has nothing more to send or to wait for
     scn_error stuck; // why it cannot settle on this connection for now; SCN_OK if it can
@@ -121,6 +122,9 @@ bool scn_replica_is_unsent(const scn_replica *replica, int64_t work);
 // SCN_CONFLICT when it is frozen or gone, and otherwise as scn_replica_add does.
 bool scn_replica_replace(scn_replica *replica, int64_t work, const scn_diff *diff,
                          const scn_work_options *options, scn_error *error);
+
+// While it is held, nothing more is sent from the outbox, so that unsent work stays changeable.
+void scn_replica_hold_outbox(scn_replica *replica, bool held);
 
 // Valid until the outbox next changes.
 typedef struct scn_work {

@@ -105,6 +105,7 @@ struct scn_replica {
     scn_table outbox_by_batch;
     scn_table touched; // owns its keys, which are also its values
     bool all_touched;
+    bool outbox_held;
 
     char run[17];
     uint64_t batches;
