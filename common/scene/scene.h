@@ -14,7 +14,8 @@ typedef struct scn_entity scn_entity;
 typedef struct scn_scene scn_scene;
 
 // The keys outside the entity list are held as an entity with this id. In its text the list is
-// empty. It can be found and replaced, but is neither counted nor walked.
+// empty, or null or missing while there are no entities: adding the first may respell it. It can
+// be found and replaced, but is neither counted nor walked.
 #define SCN_SETTINGS_ID "scene"
 
 // Both are valid for as long as the entity is.
@@ -91,6 +92,7 @@ typedef struct scn_step {
     scn_entity *before;
     scn_entity *after;
     size_t position; // where it stood, so that undoing a removal restores the order
+    struct scn_frame *frame; // the text around the entities as it was, if the step changed that
 } scn_step;
 
 // Each takes constant time, and the scene retains what it keeps. A new id goes last.

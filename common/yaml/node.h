@@ -20,12 +20,15 @@ typedef struct scn_node {
     uint32_t count; // of `items`
     // A map's entries, repeated keys included, or a list's items. Aliases are expanded.
     const struct scn_node *items;
-    scn_str key;      // decoded, when the node is an entry of a map
-    scn_str text;     // a scalar's decoded value
-    scn_str spelling; // a scalar as written, with its quotes and tag; empty if a program made it
+    scn_str key;  // decoded, when the node is an entry of a map
+    scn_str text; // a scalar's decoded value
+    // A scalar as written, with its quotes and tag, or a collection's tag. Empty if a program made
+    // the node.
+    scn_str spelling;
     uint32_t entry;   // offset in the source of its key, or of its dash
     uint32_t start;   // offsets in the source of its value
     uint32_t end;
+    uint32_t ordinal; // tells apart the nodes of one alias, which all have the alias's offsets
 } scn_node;
 
 // Parses one document; an empty one gives a null scalar. `source` must outlive the nodes. An error
@@ -40,6 +43,8 @@ const scn_node *scn_node_child(const scn_node *map, const char *key);
 scn_str scn_node_text(const scn_node *node);
 // A plain `~`, `null` or nothing at all.
 bool scn_node_is_null(const scn_node *node);
+// The same keys in the same order, and the same text however it is quoted. Their own keys aside.
+bool scn_node_equal(const scn_node *a, const scn_node *b);
 // The line, from 1, that holds `offset`.
 size_t scn_line_at(scn_str source, size_t offset);
 

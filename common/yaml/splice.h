@@ -18,6 +18,8 @@ typedef struct scn_splice {
     const scn_node *value; // from anywhere; its own key is ignored
 } scn_splice;
 
+// Appends the changed text. A change through an alias expands that alias alone, and a change to an
+// anchored value first expands the aliases of it.
 void scn_splice_text(scn_buf *out, scn_str source, const scn_splice *splice,
                      const scn_style *style);
 

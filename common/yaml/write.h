@@ -11,7 +11,11 @@ typedef struct scn_style {
     uint8_t indent;     // 0 means 2
     bool flush_lists;   // a list's dashes stand under its key
     bool empty_in_line; // `Key: []`
+    bool block_maps;    // maps lose their brackets, as do the lists that hold them
 } scn_style;
+
+// Changes `style` wherever `text` shows a habit of its own.
+void scn_style_learn(scn_style *style, scn_str text);
 
 // "key: value" at column `indent`, over as many lines as it needs, ending with a line break.
 void scn_write_entry(scn_buf *out, scn_str key, const scn_node *value, size_t indent,
