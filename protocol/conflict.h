@@ -5,7 +5,7 @@
 #include "common/merge/conflict.h"
 #include "protocol/json.h"
 
-// A conflict, and what the server knows of it. Parts that are zero or empty are left out of JSON.
+// A conflict, and what the server knows of it. What is not known is zero, and left out of JSON.
 typedef struct scn_conflict_record {
     scn_conflict conflict;
     int64_t id;

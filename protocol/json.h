@@ -8,6 +8,8 @@
 
 #include <jansson.h>
 
+bool scn_is_utf8(scn_str text);
+
 // The text of a JSON string, borrowed from it and terminated. Anything else gives {NULL, 0}.
 scn_str scn_json_str(const json_t *value);
 // A new JSON string. A byte that is not UTF-8 is read as Latin-1.

@@ -1,4 +1,4 @@
-// What a peer may send, and how long it may take. The library's two ends enforce the same figures.
+// The protocol's version, and how much a peer may send. Both ends enforce the same figures.
 #ifndef SCN_PROTOCOL_LIMITS_H
 #define SCN_PROTOCOL_LIMITS_H
 
@@ -10,6 +10,8 @@
 #define SCN_MAX_MESSAGE_BYTES ((size_t)20 << 20) // one WebSocket message
 #define SCN_MAX_CHUNK_BYTES ((size_t)1 << 20)    // the content of one chunk
 #define SCN_MAX_BODY_BYTES SCN_MAX_SCENE_BYTES   // all the chunks of one body
+#define SCN_MAX_HEADER_VALUES ((size_t)1 << 20)
+#define SCN_MAX_HEADER_NESTING (SCN_MAX_NESTING + 16) // a header may hold a scene's value as JSON
 // One HTTP request; and again, all the frames that come before signing in.
 #define SCN_MAX_GREETING_BYTES ((size_t)16 << 10)
 #define SCN_MAX_BACKLOG_BYTES ((size_t)16 << 20) // queued for one reader

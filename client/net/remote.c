@@ -1,0 +1,132 @@
+#include "client/net/remote.h"
+
+#include "client/net/link.h"
+
+#include <uv.h>
+
+struct scn_remote {
+    uv_loop_t loop;
+    uv_timer_t timer;
+    scn_link *link;
+    scn_message hello;
+    scn_error loss;
+    SCN_VECTOR(scn_message) events;
+    size_t next_event;
+};
+
+typedef struct call {
+    scn_message *reply;
+    scn_error error;
+    bool done;
+} call;
+
+static void on_ready(void *user, scn_message *hello) {
+    scn_remote *remote = user;
+    remote->hello = scn_message_take(hello);
+}
+
+static void on_message(void *user, scn_message *message) {
+    scn_remote *remote = user;
+    SCN_PUSH(remote->events, scn_message_take(message));
+}
+
+static void on_lost(void *user, const scn_error *error) {
+    scn_remote *remote = user;
+    remote->loss = *error;
+}
+
+static bool pass_on(const scn_error *outcome, scn_error *error) {
+    return outcome->status == SCN_OK || scn_fail(error, outcome->status, "%s", outcome->message);
+}
+
+scn_remote *scn_remote_connect(const scn_invite *invite, int timeout_ms, scn_error *error) {
+    scn_remote *remote = scn_alloc(sizeof *remote);
+    int status = uv_loop_init(&remote->loop);
+    if (status != 0) {
+        free(remote);
+        scn_fail(error, SCN_UNREACHABLE, "cannot use the network: %s", uv_strerror(status));
+        return NULL;
+    }
+    uv_timer_init(&remote->loop, &remote->timer);
+    scn_link_options options = {remote, on_ready, on_message, on_lost,
+                                .connect_timeout_ms = timeout_ms};
+    remote->link = scn_link_open(&remote->loop, invite, &options);
+    while (!remote->hello.header && remote->loss.status == SCN_OK) {
+        uv_run(&remote->loop, UV_RUN_ONCE);
+    }
+    if (!pass_on(&remote->loss, error)) {
+        scn_remote_close(remote);
+        return NULL;
+    }
+    return remote;
+}
+
+void scn_remote_close(scn_remote *remote) {
+    if (!remote) {
+        return;
+    }
+    scn_link_close(remote->link);
+    uv_close((uv_handle_t *)&remote->timer, NULL);
+    uv_run(&remote->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&remote->loop);
+    for (size_t i = remote->next_event; i < remote->events.count; i++) {
+        scn_message_free(&remote->events.items[i]);
+    }
+    free(remote->events.items);
+    scn_message_free(&remote->hello);
+    free(remote);
+}
+
+const json_t *scn_remote_hello(const scn_remote *remote) {
+    return remote->hello.header;
+}
+
+static void on_reply(void *user, scn_message *reply, const scn_error *error) {
+    call *waiting = user;
+    waiting->done = true;
+    if (reply) {
+        *waiting->reply = scn_message_take(reply);
+    }
+    if (error) {
+        waiting->error = *error;
+    }
+}
+
+bool scn_remote_call(scn_remote *remote, scn_message *request, scn_message *reply,
+                     scn_error *error) {
+    scn_message sent = scn_message_take(request);
+    *reply = (scn_message){0};
+    if (!pass_on(&remote->loss, error)) {
+        scn_message_free(&sent);
+        return false;
+    }
+    call waiting = {.reply = reply};
+    scn_link_request(remote->link, &sent, on_reply, &waiting);
+    while (!waiting.done) {
+        uv_run(&remote->loop, UV_RUN_ONCE);
+    }
+    return pass_on(&waiting.error, error);
+}
+
+static void on_timeout(uv_timer_t *timer) {
+    uv_stop(timer->loop); // or the turn in which it fires would go on to block
+}
+
+bool scn_remote_next(scn_remote *remote, int timeout_ms, scn_message *event, scn_error *error) {
+    *event = (scn_message){0};
+    uv_update_time(&remote->loop);
+    uv_timer_start(&remote->timer, on_timeout, timeout_ms > 0 ? (uint64_t)timeout_ms : 0, 0);
+    while (remote->events.count == 0 && remote->loss.status == SCN_OK &&
+           uv_is_active((uv_handle_t *)&remote->timer)) {
+        uv_run(&remote->loop, UV_RUN_ONCE);
+    }
+    uv_timer_stop(&remote->timer);
+    if (remote->events.count == 0) {
+        return pass_on(&remote->loss, error);
+    }
+    *event = remote->events.items[remote->next_event++];
+    if (remote->next_event == remote->events.count) {
+        remote->next_event = remote->events.count = 0;
+    }
+    return true;
+}
