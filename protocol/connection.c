@@ -27,6 +27,7 @@ struct scn_connection {
     size_t input_start;
     bool input_ended; // once `input` is read, the connection closes, with `error` if that is set
     bool admitted;
+    bool raw;
     size_t greeting_bytes;
     scn_ws_reader frames;
     scn_receiver receiver;
@@ -55,14 +56,12 @@ static scn_connection *new_connection(bool is_client) {
 scn_connection *scn_connection_server(const scn_tls_identity *identity) {
     scn_connection *connection = new_connection(false);
     connection->tls = identity ? scn_tls_server(identity) : NULL;
-    connection->receiver.body_limit = SCN_MAX_BODY_BYTES;
     return connection;
 }
 
 scn_connection *scn_connection_client(const scn_invite *invite) {
     scn_connection *connection = new_connection(true);
     connection->stage = STAGE_HTTP;
-    connection->receiver.body_limit = SCN_MAX_BODY_BYTES;
     scn_connection_admit(connection, true);
     scn_ws_write_request(invite, &connection->key, &connection->plain);
     if (!invite->plain) {
@@ -91,11 +90,12 @@ void scn_connection_free(scn_connection *connection) {
 
 void scn_connection_admit(scn_connection *connection, bool zstd) {
     connection->admitted = true;
+    connection->receiver.body_limit = SCN_MAX_BODY_BYTES;
     connection->sender.zstd = zstd;
 }
 
-void scn_connection_limit_body(scn_connection *connection, size_t bytes) {
-    connection->receiver.body_limit = bytes;
+void scn_connection_use_raw(scn_connection *connection) {
+    connection->raw = true;
 }
 
 bool scn_connection_is_tls(const scn_connection *connection) {
@@ -229,18 +229,16 @@ static bool read_frame(scn_connection *connection, scn_ws_message *frame) {
 }
 
 static bool take_frame(scn_connection *connection, const scn_ws_message *frame,
-                       scn_message *message) {
+                       scn_connection_event *event) {
     switch (frame->opcode) {
     case SCN_WS_TEXT:
     case SCN_WS_BINARY:
-        if (!scn_receiver_read(&connection->receiver, frame->payload, message, &connection->error)) {
-            return false;
+        if (connection->raw) {
+            event->raw = frame->payload;
+            break;
         }
-        // A few compressed bytes must not buy a stranger megabytes of memory.
-        if (!connection->admitted && connection->receiver.chunks > 0) {
-            return scn_fail(&connection->error, SCN_DENIED, "sign in with hello before sending chunks");
-        }
-        break;
+        return scn_receiver_read(&connection->receiver, frame->payload, &event->message,
+                                 &connection->error);
     case SCN_WS_PING:
         // Only the latest needs an answer, so a peer that never reads cannot pile them up.
         connection->pong.len = 0;
@@ -258,9 +256,9 @@ static bool take_frame(scn_connection *connection, const scn_ws_message *frame,
 static bool next_message(scn_connection *connection, scn_connection_event *event) {
     while (!connection->closing && unread(connection).len > 0) {
         scn_ws_message frame;
-        if (!read_frame(connection, &frame) || !take_frame(connection, &frame, &event->message)) {
+        if (!read_frame(connection, &frame) || !take_frame(connection, &frame, event)) {
             scn_connection_close(connection, &connection->error);
-        } else if (event->message.header) {
+        } else if (event->message.header || event->raw.ptr) {
             event->kind = SCN_CONNECTION_MESSAGE;
             return true;
         } else if (frame.consumed == 0) {
@@ -330,6 +328,19 @@ void scn_connection_send(scn_connection *connection, scn_message *message) {
 void scn_connection_send_packet(scn_connection *connection, scn_packet *packet) {
     if (!connection->closing) {
         scn_sender_add(&connection->sender, scn_packet_retain(packet));
+    }
+}
+
+void scn_connection_send_raw(scn_connection *connection, scn_str message) {
+    if (connection->closing) {
+        return;
+    }
+    // Framing it at once saves an allocation, but puts it ahead of the queue and past dropping.
+    if (connection->stage == STAGE_WEBSOCKET && scn_sender_is_empty(&connection->sender) &&
+        connection->plain.len < KEPT_BUFFER_BYTES) {
+        scn_ws_write(SCN_WS_BINARY, &message, 1, connection->is_client, &connection->plain);
+    } else {
+        scn_sender_add(&connection->sender, scn_packet_raw(message, (scn_str){0}));
     }
 }
 

@@ -26,8 +26,8 @@ void scn_connection_free(scn_connection *connection);
 
 // Lifts the limit on a peer that has signed in. With `zstd`, its large bodies are compressed.
 void scn_connection_admit(scn_connection *connection, bool zstd);
-// The most that one body sent in chunks may hold. It starts as SCN_MAX_BODY_BYTES.
-void scn_connection_limit_body(scn_connection *connection, size_t bytes);
+// For an owner that parses messages and joins chunks itself: events hold `raw`, not `message`.
+void scn_connection_use_raw(scn_connection *connection);
 bool scn_connection_is_tls(const scn_connection *connection);
 
 typedef enum scn_connection_event_kind {
@@ -41,6 +41,7 @@ typedef struct scn_connection_event {
     scn_connection_event_kind kind;
     const scn_http_head *request; // HTTP: lasts until it is answered
     scn_message message;          // MESSAGE: now yours to free
+    scn_str raw;                  // MESSAGE: one WebSocket message, until the next call
     const scn_error *error;       // CLOSED: why, or NULL when the peer left in good order
 } scn_connection_event;
 
@@ -58,6 +59,8 @@ bool scn_connection_upgrade(scn_connection *connection);
 // connection has closed they do nothing. The first consumes the message; the second retains.
 void scn_connection_send(scn_connection *connection, scn_message *message);
 void scn_connection_send_packet(scn_connection *connection, scn_packet *packet);
+// Copies one WebSocket message, as it stands.
+void scn_connection_send_raw(scn_connection *connection, scn_str message);
 void scn_connection_ping(scn_connection *connection);
 // Ends the connection after what is queued. A `reason` goes as an `error` with no `re`.
 void scn_connection_close(scn_connection *connection, const scn_error *reason);
