@@ -69,5 +69,6 @@ bool scn_tls_self_sign(const char *host, int64_t now, scn_buf *certificate, scn_
     X509_free(x509);
     EVP_PKEY_free(pair);
     ERR_clear_error();
-    return made || scn_fail(error, SCN_IO, "OpenSSL could not make a certificate; give one instead");
+    return made ||
+           scn_fail(error, SCN_IO, "OpenSSL could not make a certificate; give one instead");
 }

@@ -66,8 +66,9 @@ scn_connection *scn_connection_client(const scn_invite *invite) {
     scn_ws_write_request(invite, &connection->key, &connection->plain);
     if (!invite->plain) {
         connection->tls = scn_tls_client(invite->host, invite->fingerprint);
-        connection->input_ended = !scn_tls_receive(connection->tls, (scn_str){0}, &connection->input,
-                                                   &connection->sealed, &connection->error);
+        connection->input_ended =
+            !scn_tls_receive(connection->tls, (scn_str){0}, &connection->input, &connection->sealed,
+                             &connection->error);
     }
     return connection;
 }
@@ -190,7 +191,8 @@ static bool next_http(scn_connection *connection, scn_connection_event *event) {
     scn_error *error = &connection->error;
     if (!scn_http_parse(connection->http, &input, &head, error)) {
         if (!connection->is_client) {
-            refuse_request(connection, error->status == SCN_LIMIT ? 431 : 400, NULL, error->message);
+            refuse_request(connection, error->status == SCN_LIMIT ? 431 : 400, NULL,
+                           error->message);
         }
         connection->closing = true;
         return false;
@@ -422,7 +424,8 @@ void scn_connection_output(scn_connection *connection, scn_buf *out, size_t enou
 }
 
 bool scn_connection_has_output(const scn_connection *connection) {
-    bool has_plain = connection->plain.len > 0 || connection->pong.len > 0 || has_frames(connection);
+    bool has_plain =
+        connection->plain.len > 0 || connection->pong.len > 0 || has_frames(connection);
     return !connection->finished && (connection->closing || connection->sealed.len > 0 ||
                                      (has_plain && can_send(connection)));
 }

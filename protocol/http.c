@@ -128,7 +128,8 @@ static int on_head(llhttp_t *llhttp) {
     head->field_count = parser->fields.count;
     head->websocket = llhttp->upgrade && is_in_any_case(scn_http_get(head, "Upgrade"), "websocket");
     // After any other upgrade, what follows on the connection may not be HTTP.
-    head->keep_alive = !llhttp->upgrade && llhttp->http_minor > 0 && llhttp_should_keep_alive(llhttp);
+    head->keep_alive =
+        !llhttp->upgrade && llhttp->http_minor > 0 && llhttp_should_keep_alive(llhttp);
     enum {
         SKIP_BODY = 1
     };

@@ -1,4 +1,5 @@
-// HTTP/1.1, parsed by llhttp: the requests that a server gets, and the one response that a client does.
+// HTTP/1.1, parsed by llhttp: the requests that a server gets, and the one response that a client
+// does.
 #ifndef SCN_PROTOCOL_HTTP_H
 #define SCN_PROTOCOL_HTTP_H
 

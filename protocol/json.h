@@ -1,5 +1,5 @@
-// Fields of a header, or of any other JSON object. Getters take NULL, and treat a field of the wrong
-// type as absent. Setters take any bytes and store valid UTF-8, so none of them can fail.
+// Fields of a header, or of any other JSON object. Getters take NULL, and treat a field of the
+// wrong type as absent. Setters take any bytes and store valid UTF-8, so none of them can fail.
 #ifndef SCN_PROTOCOL_JSON_H
 #define SCN_PROTOCOL_JSON_H
 

@@ -33,8 +33,9 @@ bool scn_receiver_read(scn_receiver *receiver, scn_str bytes, scn_message *messa
         return false;
     }
     bool chunk = scn_message_is(message, "chunk");
-    bool sound = chunk ? add_chunk(receiver, message, error)
-                       : !scn_has(message->header, "chunks") || attach_body(receiver, message, error);
+    bool sound = chunk
+                     ? add_chunk(receiver, message, error)
+                     : !scn_has(message->header, "chunks") || attach_body(receiver, message, error);
     if (chunk || !sound) {
         scn_message_free(message);
     }

@@ -1,5 +1,5 @@
-// TLS 1.3 as bytes in and bytes out. A scn_tls_identity is a server's certificate and key; a scn_tls
-// is one connection's state. Only protocol/connection.c needs the latter.
+// TLS 1.3 as bytes in and bytes out. A scn_tls_identity is a server's certificate and key; a
+// scn_tls is one connection's state. Only protocol/connection.c needs the latter.
 #ifndef SCN_PROTOCOL_TLS_H
 #define SCN_PROTOCOL_TLS_H
 

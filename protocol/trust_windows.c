@@ -37,7 +37,8 @@ static const char *judge(PCCERT_CONTEXT leaf, HCERTSTORE others) {
                                                    : "no authority that Windows trusts signed it";
 }
 
-// Windows judges the chain itself, since it fetches roots on demand and keeps a list of revoked ones.
+// Windows judges the chain itself, since it fetches roots on demand and keeps a list of revoked
+// ones.
 static const char *ask_windows(X509_STORE_CTX *chain) {
     HCERTSTORE store = CertOpenStore(CERT_STORE_PROV_MEMORY, 0, 0, 0, NULL);
     STACK_OF(X509) *sent = X509_STORE_CTX_get0_untrusted(chain);

@@ -210,7 +210,8 @@ bool scn_ws_read(scn_ws_reader *reader, char *input, size_t size, scn_ws_message
         return scn_fail(error, SCN_BAD_INPUT, "a WebSocket frame %s", fault);
     }
     bool data = head.opcode < SCN_WS_CLOSE;
-    if (data && (head.length > reader->limit || head.length + reader->fragments.len > reader->limit)) {
+    if (data &&
+        (head.length > reader->limit || head.length + reader->fragments.len > reader->limit)) {
         return scn_fail(error, SCN_LIMIT,
                         "a message is larger than the limit of %zu MiB; send its body in chunks",
                         reader->limit >> 20);

@@ -136,7 +136,8 @@ scn_dial *scn_dial_start(uv_loop_t *loop, const char *host, int port, scn_dial_d
     // An address needs no lookup, and so none of libuv's threads.
     struct in6_addr unused;
     bool numeric = !uv_inet_pton(AF_INET, host, &unused) || !uv_inet_pton(AF_INET6, host, &unused);
-    int status = uv_getaddrinfo(loop, &dial->lookup, numeric ? NULL : on_found, host, service, &hints);
+    int status =
+        uv_getaddrinfo(loop, &dial->lookup, numeric ? NULL : on_found, host, service, &hints);
     if (numeric || status != 0) {
         dial->users--;
         dial->next = dial->addresses = status == 0 ? dial->lookup.addrinfo : NULL;

@@ -51,7 +51,8 @@ static int flush(scn_link *link) {
             link->output.len = link->output_start = 0;
             scn_connection_output(link->connection, &link->output, BLOCK_BYTES);
         }
-        scn_str rest = scn_str_slice(scn_buf_str(&link->output), link->output_start, link->output.len);
+        scn_str rest =
+            scn_str_slice(scn_buf_str(&link->output), link->output_start, link->output.len);
         int sent = rest.len > 0 ? scn_socket_send(link->line->socket, rest) : UV_EAGAIN;
         if (sent < 0) {
             return sent == UV_EAGAIN ? 0 : sent;
@@ -90,7 +91,8 @@ static void lose(scn_link *link, const scn_error *cause) {
         scn_error_context(&error, "the server at %s", link->address.ptr);
     } else {
         error.status = SCN_UNREACHABLE;
-        scn_error_context(&error, link->ready ? "lost the server at %s" : "cannot reach the server at %s",
+        scn_error_context(&error,
+                          link->ready ? "lost the server at %s" : "cannot reach the server at %s",
                           link->address.ptr);
     }
     hang_up(link);
@@ -223,8 +225,10 @@ static void on_hello(void *user, scn_message *reply, const scn_error *error) {
     if (error) {
         lose(link, error);
     } else if (scn_get_int(reply->header, "protocol", 0) != SCN_PROTOCOL_VERSION) {
-        scn_fail(&mismatch, SCN_VERSION, "it does not speak protocol %d; install the same release "
-                 "of scenesync as the server has", SCN_PROTOCOL_VERSION);
+        scn_fail(&mismatch, SCN_VERSION,
+                 "it does not speak protocol %d; install the same release "
+                 "of scenesync as the server has",
+                 SCN_PROTOCOL_VERSION);
         lose(link, &mismatch);
     } else {
         link->ready = true;
@@ -235,7 +239,8 @@ static void on_hello(void *user, scn_message *reply, const scn_error *error) {
     }
 }
 
-scn_link *scn_link_open(uv_loop_t *loop, const scn_invite *invite, const scn_link_options *options) {
+scn_link *scn_link_open(uv_loop_t *loop, const scn_invite *invite,
+                        const scn_link_options *options) {
     scn_link *link = scn_alloc(sizeof *link);
     link->options = *options;
     scn_invite_write_address(invite, &link->address);

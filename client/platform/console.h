@@ -10,7 +10,9 @@
 void scn_console_start(int *argc, char ***argv);
 
 bool scn_console_is_terminal(FILE *stream);
-// Whether to write colour codes: to a terminal that shows them, unless NO_COLOR is set.
+// Whether it is a terminal that obeys escape codes.
+bool scn_console_takes_codes(FILE *stream);
+// Whether to write colour: to such a terminal, unless NO_COLOR is set.
 bool scn_console_has_colour(FILE *stream);
 
 // From now on Ctrl+C or a request to terminate only sets a flag. A second one ends the program.

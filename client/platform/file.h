@@ -36,8 +36,8 @@ bool scn_file_write(const char *path, scn_str content, scn_error *error);
 bool scn_file_write_private(const char *path, scn_str content, scn_error *error);
 // Fails with SCN_EXISTS rather than replace anything.
 bool scn_file_create(const char *path, scn_str content, scn_error *error);
-// Replaces the file only if it holds exactly `expected` and nobody is writing it. Otherwise it fails
-// with SCN_CONFLICT and the other program's save stays, even one that lands during the call.
+// Replaces the file only if it holds exactly `expected` and nobody is writing it. Otherwise it
+// fails with SCN_CONFLICT and the other program's save stays, even one that lands during the call.
 bool scn_file_replace(const char *path, scn_str expected, scn_str content, scn_error *error);
 
 bool scn_file_remove(const char *path, scn_error *error); // succeeds when it is not there

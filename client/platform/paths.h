@@ -1,4 +1,5 @@
-// File paths, in UTF-8, with either slash and drive letters on Windows. Release results with free().
+// File paths, in UTF-8, with either slash and drive letters on Windows. Release results with
+// free().
 #ifndef SCN_PLATFORM_PATHS_H
 #define SCN_PLATFORM_PATHS_H
 

@@ -1,0 +1,89 @@
+#include "client/platform/folder.h"
+
+#include "client/platform/file.h"
+#include "client/platform/native.h"
+#include "client/platform/paths.h"
+
+#include <sys/stat.h>
+
+bool scn_folder_make(const char *path, scn_error *error) {
+    scn_file_info info;
+    if (scn_file_stat(path, &info, NULL)) {
+        return info.is_folder || scn_fs_fail(error, UV_ENOTDIR, "make the folder", path);
+    }
+    char *above = scn_filepath_folder(path);
+    bool has_parent = strcmp(above, path) == 0 || scn_folder_make(above, error);
+    free(above);
+    if (!has_parent) {
+        return false;
+    }
+    uv_fs_t request;
+    int status = scn_fs_done(&request, uv_fs_mkdir(NULL, &request, path, 0777, NULL));
+    if (status == 0 || status == UV_EEXIST) {
+        status = scn_fs_sync_entry(path);
+    }
+    return status == 0 || scn_fs_fail(error, status, "make the folder", path);
+}
+
+static bool is_true_folder(const char *path) {
+    uv_fs_t request;
+    return scn_fs_done(&request, uv_fs_lstat(NULL, &request, path, NULL)) == 0 &&
+           (request.statbuf.st_mode & S_IFMT) == S_IFDIR;
+}
+
+typedef struct folder_entry {
+    char *name;
+    uv_dirent_type_t type;
+} folder_entry;
+
+static int compare_entries(const void *a, const void *b) {
+    return strcmp(((const folder_entry *)a)->name, ((const folder_entry *)b)->name);
+}
+
+bool scn_folder_walk(const char *path, scn_folder_visit *visit, void *user, scn_error *error) {
+    uv_fs_t request;
+    SCN_VECTOR(folder_entry) entries = {0};
+    int status = uv_fs_scandir(NULL, &request, path, 0, NULL);
+    for (uv_dirent_t found; status > 0 && uv_fs_scandir_next(&request, &found) == 0;) {
+        SCN_PUSH(entries, (folder_entry){scn_strdup(found.name), found.type});
+    }
+    uv_fs_req_cleanup(&request);
+    if (entries.count > 0) {
+        qsort(entries.items, entries.count, sizeof *entries.items, compare_entries);
+    }
+    for (size_t i = 0; i < entries.count; i++) {
+        const folder_entry *entry = &entries.items[i];
+        char *below = scn_filepath_join(path, entry->name);
+        // Some disks give no type, and Windows calls a folder that OneDrive manages a link.
+        bool is_folder = entry->type == UV_DIRENT_DIR ||
+                         (entry->type != UV_DIRENT_FILE && is_true_folder(below));
+        if (visit(user, below, entry->name, is_folder) && is_folder) {
+            scn_folder_walk(below, visit, user, NULL);
+        }
+        free(below);
+        free(entry->name);
+    }
+    free(entries.items);
+    return status >= 0 || scn_fs_fail(error, status, "list", path);
+}
+
+// What cannot be removed shows when its folder cannot.
+static bool remove_entry(void *user, const char *path, const char *name, bool is_folder) {
+    (void)user;
+    (void)name;
+    (void)is_folder;
+    scn_folder_remove(path, NULL);
+    return false;
+}
+
+bool scn_folder_remove(const char *path, scn_error *error) {
+    if (!is_true_folder(path)) {
+        return scn_file_remove(path, error);
+    }
+    if (!scn_folder_walk(path, remove_entry, NULL, error)) {
+        return false;
+    }
+    uv_fs_t request;
+    int status = scn_fs_done(&request, uv_fs_rmdir(NULL, &request, path, NULL));
+    return status == 0 || scn_fs_fail(error, status, "remove", path);
+}
