@@ -123,6 +123,18 @@ void *scn_table_remove(scn_table *table, scn_str key) {
     return value;
 }
 
+static void *duplicate(const void *items, size_t count, size_t size) {
+    return items ? memcpy(scn_resize(NULL, count, size), items, count * size) : NULL;
+}
+
+scn_table scn_table_copy(const scn_table *table) {
+    scn_table copy = *table;
+    copy.items = duplicate(table->items, table->count, sizeof *table->items);
+    copy.capacity = table->count;
+    copy.slots = duplicate(table->slots, table->mask + 1, sizeof(slot));
+    return copy;
+}
+
 void scn_table_free(scn_table *table) {
     free(table->items);
     free(table->slots);

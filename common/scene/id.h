@@ -9,6 +9,7 @@ typedef enum scn_id_style {
     SCN_ID_DECIMAL64, // nonzero
     SCN_ID_DECIMAL31, // for engines whose ids are all small, and which read them into an int
     SCN_ID_UUID,      // version 4
+    SCN_ID_HEX16,
     SCN_ID_HEX32,
     SCN_ID_HEX64,
 } scn_id_style;

@@ -91,7 +91,7 @@ scn_entity *scn_entity_splice(const scn_scene *scene, const scn_entity *entity,
 typedef struct scn_step {
     scn_entity *before;
     scn_entity *after;
-    size_t position; // where it stood, so that undoing a removal restores the order
+    size_t position;         // where it stood, so that undoing a removal restores the order
     struct scn_frame *frame; // the text around the entities as it was, if the step changed that
 } scn_step;
 

@@ -25,8 +25,8 @@ typedef struct scn_node {
     // A scalar as written, with its quotes and tag, or a collection's tag. Empty if a program made
     // the node.
     scn_str spelling;
-    uint32_t entry;   // offset in the source of its key, or of its dash
-    uint32_t start;   // offsets in the source of its value
+    uint32_t entry; // offset in the source of its key, or of its dash
+    uint32_t start; // offsets in the source of its value
     uint32_t end;
     uint32_t ordinal; // tells apart the nodes of one alias, which all have the alias's offsets
 } scn_node;

@@ -223,8 +223,8 @@ static bool read_key(parser *p, scn_node *key, int depth) {
 // Reads the item that follows `previous_end`.
 static bool read_item(parser *p, const scn_node *parent, size_t previous_end, int depth) {
     scn_str source = p->source;
-    size_t entry = parent->flow ? offset_of(p, p->event.start_mark)
-                                : scn_skip_trivia(source, previous_end);
+    size_t entry =
+        parent->flow ? offset_of(p, p->event.start_mark) : scn_skip_trivia(source, previous_end);
     size_t indicator_end = parent->flow ? entry : entry + 1;
     scn_node key = {0};
     if (parent->kind == SCN_MAP) {
@@ -249,7 +249,8 @@ static bool read_collection(parser *p, scn_node *node, int depth, properties *fo
     if (event->type == YAML_MAPPING_START_EVENT) {
         node->kind = SCN_MAP;
         node->flow = event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
-        *found = read_properties(p, event->data.mapping_start.anchor, event->data.mapping_start.tag);
+        *found =
+            read_properties(p, event->data.mapping_start.anchor, event->data.mapping_start.tag);
     } else {
         node->kind = SCN_LIST;
         node->flow = event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;

@@ -69,8 +69,8 @@ static inline bool is_dash(const char *at) {
 }
 
 static void grow(parser *p) {
-    scn_node *larger = scn_resize(p->capacity > STACK_ROOM ? p->stack : NULL, p->capacity * 2,
-                                  sizeof *larger);
+    scn_node *larger =
+        scn_resize(p->capacity > STACK_ROOM ? p->stack : NULL, p->capacity * 2, sizeof *larger);
     if (p->capacity == STACK_ROOM)
         memcpy(larger, p->stack, STACK_ROOM * sizeof *larger);
     p->stack = larger;

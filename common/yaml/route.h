@@ -16,8 +16,8 @@ scn_route scn_route_to(const scn_node *root, const scn_node *node);
 const scn_node *scn_route_follow(const scn_node *root, const scn_route *route);
 
 // For a text in which scn_parse_plain finds its way. With any other, the result needs checking.
-void scn_splice_plain(scn_buf *out, scn_str source, const scn_node *foreign, const scn_splice *splice,
-                      const scn_style *style);
+void scn_splice_plain(scn_buf *out, scn_str source, const scn_node *foreign,
+                      const scn_splice *splice, const scn_style *style);
 // For any text. `route` leads to the container, and `foreign` is as in scn_parse_options.
 void scn_splice_any(scn_buf *out, scn_str source, const scn_node *foreign, const scn_route *route,
                     const scn_splice *splice, const scn_style *style);

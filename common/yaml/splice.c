@@ -169,8 +169,8 @@ static void write_anew(scn_buf *out, const attempt *a) {
 void scn_splice_any(scn_buf *out, scn_str source, const scn_node *foreign, const scn_route *route,
                     const scn_splice *splice, const scn_style *style) {
     attempt a = {.source = source, .foreign = foreign, .style = style};
-    a.root = scn_parse(&a.arena, source, &(scn_parse_options){.foreign = foreign, .marks = &a.marks},
-                       NULL);
+    a.root = scn_parse(&a.arena, source,
+                       &(scn_parse_options){.foreign = foreign, .marks = &a.marks}, NULL);
     a.wanted = spliced(&a.arena, a.root, route, 0, splice);
     if (!try_splice(out, &a, route, *splice) && !try_whole_container(out, &a, *route))
         write_anew(out, &a);

@@ -148,7 +148,8 @@ static void replace(cutter *c, const scn_node *container, size_t index, const sc
 // to know what holds it.
 static void replace_container(cutter *c, const scn_node *container, scn_node value) {
     scn_arena arena = {0};
-    const scn_node *root = scn_parse(&arena, c->source, &(scn_parse_options){.foreign = c->foreign}, NULL);
+    const scn_node *root =
+        scn_parse(&arena, c->source, &(scn_parse_options){.foreign = c->foreign}, NULL);
     scn_route route = scn_route_to(root, container);
     value.spelling = container->spelling;
     if (route.count == 0) {
@@ -213,8 +214,8 @@ static void remove_item(cutter *c, const scn_node *container, size_t index) {
         cut(c, item->entry, scn_skip_spaces(c->source, end));
 }
 
-void scn_splice_plain(scn_buf *out, scn_str source, const scn_node *foreign, const scn_splice *splice,
-                      const scn_style *style) {
+void scn_splice_plain(scn_buf *out, scn_str source, const scn_node *foreign,
+                      const scn_splice *splice, const scn_style *style) {
     cutter c = {out, source, foreign, style, 0};
     switch (splice->kind) {
     case SCN_SPLICE_REPLACE:

@@ -40,7 +40,8 @@ void scn_style_learn(scn_style *style, scn_str text) {
         if (is_empty_collection(content) && !scn_dash_at(content, 0))
             style->empty_in_line = content.len > 2;
         const char *brace = memchr(content.ptr, '{', content.len - 1);
-        if (brace && brace[1] != '}' && (brace == content.ptr || brace[-1] == ' ' || brace[-1] == '['))
+        if (brace && brace[1] != '}' &&
+            (brace == content.ptr || brace[-1] == ' ' || brace[-1] == '['))
             style->block_maps = false;
         while (scn_dash_at(text, start))
             start = scn_skip_spaces(text, start + 1);

@@ -1,0 +1,215 @@
+// Makes the new entities that changes put into a scene.
+#include "common/scene/frame.h"
+#include "common/scene/reader.h"
+#include "common/scene/shape.h"
+#include "common/schema/schema.h"
+#include "common/yaml/lines.h"
+#include "common/yaml/route.h"
+
+// The levels that are left for an entity's text, once it stands in the file.
+static int nesting_left(const scn_scene *scene, const scn_piece *piece) {
+    if (scn_is_settings(piece->id))
+        return SCN_MAX_NESTING;
+    bool has_dash = scn_dash_at(piece->text, scn_skip_trivia(piece->text, 0));
+    int left = SCN_MAX_NESTING - (int)scene->list_path.count - !has_dash;
+    return left > 0 ? left : 1;
+}
+
+static bool within_limits(const scn_scene *scene, const scn_piece *piece, size_t old_size,
+                          scn_error *error) {
+    if (piece->text.len <= old_size)
+        return true;
+    if (piece->text.len > SCN_MAX_ENTITY_BYTES)
+        return scn_fail(error, SCN_LIMIT,
+                        "it would be past the limit of %zu MiB for one entity; split it",
+                        SCN_MAX_ENTITY_BYTES >> 20);
+    size_t growth = (piece->text.len - old_size) * (scene->encoding.utf16 ? 2 : 1);
+    return scn_scene_bytes(scene) + growth <= SCN_MAX_SCENE_BYTES ||
+           scn_fail(error, SCN_LIMIT, "the scene would be past its limit of %zu GiB; split it",
+                    SCN_MAX_SCENE_BYTES >> 30);
+}
+
+static bool check_settings(const scn_scene *scene, const scn_node *root, scn_arena *arena,
+                           scn_error *error) {
+    static const char misleading[] =
+        "that key would be read as an entity or as the entity list; give it another name";
+    const scn_node *list = root;
+    for (size_t i = 0; list && i < scene->list_path.count; i++) {
+        if (list->kind != SCN_MAP && !scn_node_is_null(list))
+            return scn_fail(error, SCN_BAD_INPUT,
+                            "%.*s holds the entity list, so it must stay a map",
+                            SCN_FMT(list->key));
+        list = scn_node_get(list, scene->list_path.keys[i]);
+    }
+    if (!scn_list_is_empty(list))
+        return scn_fail(error, SCN_BAD_INPUT,
+                        "the entity list is not a setting; create or delete entities instead");
+    if (scn_find_second_list(root, scene->list_path) || scn_find_stray(root, scene->list_path))
+        return scn_fail(error, SCN_BAD_INPUT, "%s", misleading);
+    // A reader must find the list where it is, or else find none.
+    scn_path found = scn_find_list(root, arena);
+    bool misleads = found.count == 0 ||
+                    (!scn_path_equal(found, scene->list_path) && scn_path_follow(root, found));
+    if (misleads && scene->schema->list_path.count && found.count && list)
+        return true;
+    return !misleads || scn_fail(error, SCN_BAD_INPUT, "%s", misleading);
+}
+
+// Sets `keyed`, when the id is the one in the text with a name after it.
+static bool check_id(scn_piece *piece, const scn_node *root, scn_path path, scn_arena *arena,
+                     scn_error *error) {
+    scn_str held = scn_id_at(root, path);
+    piece->keyed = held.len && piece->id.len > held.len && piece->id.ptr[held.len] == '/';
+    if (held.len == 0 ||
+        !scn_str_equal(held, piece->keyed ? scn_str_slice(piece->id, 0, held.len) : piece->id))
+        return scn_fail(error, SCN_BAD_INPUT,
+                        "%.*s must hold the entity's id, which cannot be changed; create another "
+                        "entity instead",
+                        SCN_FMT(scn_path_text(arena, path)));
+    const scn_node *second = scn_find_undashed(root);
+    return !second ||
+           scn_fail(error, SCN_BAD_INPUT, "an entity has only one %.*s key", SCN_FMT(second->key));
+}
+
+// An empty scene takes its spelling of ids from its first entity.
+static scn_path id_path_for(const scn_scene *scene, const scn_node *root, scn_arena *arena) {
+    bool open = scene->index.count == 0 && scene->schema->id_path.count == 0;
+    scn_path path = open ? scn_find_id(root, arena) : (scn_path){0};
+    return path.count ? path : scene->id_path;
+}
+
+// With one entity there is nothing to show a reader that a new key such as `guid` is not the id.
+static bool keeps_id_readable(const scn_scene *scene, const scn_entity *old, const scn_node *root,
+                              scn_arena *arena, scn_error *error) {
+    if (!old || scene->index.count != 1 || scene->schema->id_path.count)
+        return true;
+    scn_path path = scn_find_id(root, arena);
+    return scn_str_equal(scn_id_at(root, path), scn_entity_written_id(old)) ||
+           scn_fail(error, SCN_BAD_INPUT,
+                    "%.*s would be read as the entity's id; use another key, or a schema that says "
+                    "where the id is",
+                    SCN_FMT(scn_path_text(arena, path)));
+}
+
+// Parses and judges a new text, which lies in `arena`, and makes the entity.
+static scn_entity *finish(const scn_scene *scene, scn_piece *piece, const scn_entity *old,
+                          scn_arena *arena, const scn_node **parsed, scn_error *error) {
+    bool is_settings = scn_is_settings(piece->id);
+    const scn_node *root = NULL;
+    if (within_limits(scene, piece, old ? scn_entity_text(old).len : 0, error))
+        root = scn_piece_map(scn_piece_parse(piece, arena, nesting_left(scene, piece), error));
+    bool accepted = root && (is_settings ? check_settings(scene, root, arena, error)
+                                         : check_id(piece, root, id_path_for(scene, root, arena),
+                                                    arena, error) &&
+                                               keeps_id_readable(scene, old, root, arena, error));
+    if (!accepted) {
+        scn_error_context(error, "entity %.*s", SCN_FMT(piece->id));
+        return NULL;
+    }
+    scn_entity *entity = scn_entity_new(piece);
+    if (is_settings) {
+        scn_entity *fitted = scn_frame_with(scene, entity).settings;
+        scn_entity_release(entity);
+        entity = fitted;
+        piece->text = scn_str_copy(arena, scn_entity_text(entity));
+        root = scn_piece_parse(piece, arena, 0, NULL);
+    }
+    if (parsed)
+        *parsed = root;
+    return entity;
+}
+
+scn_entity *scn_entity_make(const scn_scene *scene, scn_str id, const scn_node *root,
+                            scn_arena *arena, const scn_node **parsed, scn_error *error) {
+    if (!root || root->kind != SCN_MAP) {
+        scn_fail(error, SCN_BAD_INPUT, "entity %.*s: an entity is a map of its id and components",
+                 SCN_FMT(id));
+        return NULL;
+    }
+    const scn_entity *old = scn_scene_find(scene, id);
+    if (!old && scene->index.count >= SCN_MAX_ENTITIES) {
+        scn_fail(error, SCN_LIMIT, "the scene is at its limit of %zu entities; split it",
+                 SCN_MAX_ENTITIES);
+        return NULL;
+    }
+    scn_piece piece = {.id = id};
+    if (scn_is_settings(id)) {
+        scn_buf text = {0};
+        scn_write_document(&text, root, &scene->style);
+        piece.text = scn_buf_move(&text, arena);
+    } else {
+        scn_place place = scn_frame_place(scene, arena);
+        scn_place_spell(&place, scene, root, arena, &piece);
+        scn_entity_release(place.frame.settings);
+    }
+    return finish(scene, &piece, old, arena, parsed, error);
+}
+
+// Removing an entity's last key can leave a comment at its end that a reader would give to the next
+// entity. Indenting it keeps it where it is.
+static void keep_last_comments(scn_buf *text) {
+    scn_str whole = scn_buf_str(text);
+    size_t dash = scn_skip_trivia(whole, 0);
+    size_t column = scn_column_at(whole, dash);
+    scn_buf tail = {0};
+    size_t line = whole.len;
+    while (line > dash) {
+        size_t above = scn_line_start(whole, line - 1);
+        if (scn_skip_trivia(scn_str_slice(whole, 0, line), above) < line)
+            break;
+        line = above;
+    }
+    for (size_t at = line, next; scn_dash_at(whole, dash) && at < whole.len; at = next) {
+        next = scn_line_after(whole, at);
+        size_t content = scn_skip_spaces(whole, at);
+        if (whole.ptr[content] == '#' && content - at <= column)
+            scn_buf_add_repeated(&tail, ' ', column + 2 - (content - at));
+        scn_buf_add(&tail, scn_str_slice(whole, at, next));
+    }
+    if (tail.len) {
+        scn_buf_set_len(text, line);
+        scn_buf_add(text, scn_buf_str(&tail));
+    }
+    scn_buf_free(&tail);
+}
+
+static scn_style style_for(const scn_scene *scene, const scn_piece *piece,
+                           const scn_splice *splice) {
+    scn_style style = scene->style;
+    // A scalar in place of another, the commonest change, looks the same in any style.
+    if (piece->plain && splice->kind == SCN_SPLICE_REPLACE && splice->value->kind == SCN_SCALAR)
+        return style;
+    scn_style_learn(&style, piece->text);
+    // The empty list in the settings only marks the place of the entities.
+    if (scn_is_settings(piece->id))
+        style.empty_in_line = scene->style.empty_in_line;
+    return style;
+}
+
+scn_entity *scn_entity_splice(const scn_scene *scene, const scn_entity *entity,
+                              const scn_splice *splice, scn_arena *arena, const scn_node **parsed,
+                              scn_error *error) {
+    scn_piece piece = scn_entity_piece(entity);
+    scn_style style = style_for(scene, &piece, splice);
+    bool borrows = piece.spelling.len > 0;
+    scn_buf text = {0};
+    scn_buf_reserve(&text, piece.text.len + 64);
+    if (piece.plain && !borrows) {
+        scn_splice_plain(&text, piece.text, NULL, splice, &style);
+    } else {
+        scn_parse_options any = {0};
+        scn_route route = scn_route_to(scn_parse(arena, piece.text, &any, NULL), splice->container);
+        scn_splice_any(&text, borrows ? piece.spelling : piece.text,
+                       borrows ? scn_parse(arena, piece.borrowed, &any, NULL) : NULL, &route,
+                       splice, &style);
+    }
+    // Only in a plain text can a line that begins with `#` be trusted to be a comment.
+    if (splice->kind == SCN_SPLICE_REMOVE && scn_parse_plain(arena, scn_buf_str(&text), 0))
+        keep_last_comments(&text);
+    piece.text = scn_buf_move(&text, arena);
+    if (borrows) {
+        piece.spelling = piece.text;
+        scn_piece_resolve(&piece, arena);
+    }
+    return finish(scene, &piece, entity, arena, parsed, error);
+}

@@ -1,0 +1,37 @@
+// Keeps the text around the entities able to hold them, as the settings change and as the first
+// entity arrives.
+#ifndef SCN_SCENE_FRAME_H
+#define SCN_SCENE_FRAME_H
+
+#include "common/scene/internal.h"
+
+// The place that a scene has for one more entity, or for one in place of another.
+typedef struct scn_place {
+    scn_frame frame; // holds its settings
+    // Comments and blank lines around an empty list, which go with its first entity.
+    scn_str before;
+    scn_str after;
+} scn_place;
+
+scn_place scn_frame_place(const scn_scene *scene, scn_arena *arena);
+// Whether the entity's text can stand in that place as it is.
+bool scn_place_fits(const scn_place *place, const scn_entity *entity);
+// Sets the text and the lead of `piece` to `root` as it is written in that place.
+void scn_place_spell(const scn_place *place, const scn_scene *scene, const scn_node *root,
+                     scn_arena *arena, scn_piece *piece);
+
+// The scene's frame with these settings, respelled if the entities would not fit in them. The
+// result holds its settings.
+scn_frame scn_frame_with(const scn_scene *scene, const scn_entity *settings);
+// Finds the cut in settings whose root is `root`. False when the list is not spelled as it needs.
+bool scn_frame_locate(scn_frame *frame, scn_str text, const scn_node *root, scn_path list_path);
+
+// Whether `list`, which may be NULL, holds no entity.
+bool scn_list_is_empty(const scn_node *list);
+
+// Appends `text` with what it omits put in. `value` is its list, or its only entity.
+void scn_add_omitted(scn_buf *out, scn_str text, const scn_node *value, scn_omissions omitted);
+// Appends an entity's text without the dash and the indentation that scn_add_omitted gave it.
+void scn_remove_dash(scn_buf *out, scn_str text, scn_omissions omitted);
+
+#endif

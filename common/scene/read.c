@@ -1,0 +1,222 @@
+#include "common/scene/pair.h"
+#include "common/scene/reader.h"
+#include "common/scene/shape.h"
+#include "common/schema/schema.h"
+#include "common/yaml/lines.h"
+
+const char scn_undashed_cause[] =
+    "an entity begins here without its list dash, so the entities would be read as one. The "
+    "program "
+    "that wrote this did not begin a sequence; put '- ' before the first key of each entity";
+
+size_t scn_reader_line(const scn_reader *reader, size_t offset) {
+    size_t line = scn_line_at(reader->text, offset);
+    return line - (reader->added_line && line > reader->added_line);
+}
+
+bool scn_reader_refuse(const scn_reader *reader, scn_status status, size_t offset,
+                       const char *cause) {
+    return scn_fail(reader->error, status, "%s:%zu: %s", reader->options->file,
+                    scn_reader_line(reader, offset), cause);
+}
+
+bool scn_reader_check_size(scn_reader *reader, const scn_split *split) {
+    scn_arena *arena = &reader->arena;
+    for (size_t i = 0; i < split->entities.count; i++) {
+        scn_span span = split->entities.items[i];
+        reader->past_limit = i == SCN_MAX_ENTITIES || span.end - span.start > SCN_MAX_ENTITY_BYTES;
+        if (!reader->past_limit)
+            continue;
+        scn_str cause =
+            i == SCN_MAX_ENTITIES
+                ? scn_str_format(arena, "the scene is past its limit of %zu entities; split it", i)
+                : scn_str_format(arena,
+                                 "this is past the limit of %zu MiB for one entity; split it",
+                                 SCN_MAX_ENTITY_BYTES >> 20);
+        return scn_reader_refuse(reader, SCN_LIMIT, span.start, cause.ptr);
+    }
+    return true;
+}
+
+void scn_reader_find_list(scn_reader *reader, const scn_node *root) {
+    scn_scene *scene = reader->scene;
+    scn_path path = scene->schema->list_path;
+    scene->list_path =
+        scn_path_copy(&scene->arena, path.count ? path : scn_find_list(root, &reader->arena));
+}
+
+void scn_reader_find_id(scn_reader *reader, const scn_node *first) {
+    scn_scene *scene = reader->scene;
+    scn_path path = scene->schema->id_path;
+    if (path.count == 0 && first)
+        path = scn_find_id(first, &reader->arena);
+    if (path.count == 0) {
+        scn_str list = scene->list_path.keys[scene->list_path.count - 1];
+        path = scn_path_join(&reader->arena, path,
+                             scn_str_is(list, "Actors") ? SCN_STR("Actor") : SCN_STR("Entity"));
+    }
+    scene->id_path = scn_path_copy(&scene->arena, path);
+}
+
+const scn_node *scn_reader_take_id(const scn_reader *reader, const scn_node *entity,
+                                   scn_piece *piece, const char **cause) {
+    const scn_node *second = scn_find_undashed(entity);
+    piece->id = scn_id_at(entity, reader->scene->id_path);
+    if (second)
+        *cause = scn_undashed_cause;
+    else if (entity->kind != SCN_MAP)
+        *cause = "this item of the entity list is not an entity; remove it, or restore the file if "
+                 "it was cut short";
+    else if (piece->id.len == 0)
+        *cause =
+            "this entity has no id where the others have theirs; give it one, or name the id's "
+            "key in a schema";
+    else if (scn_is_settings(piece->id))
+        *cause = "the id 'scene' stands for the scene's settings; give this entity another";
+    else
+        return NULL;
+    return second ? second : entity;
+}
+
+const scn_node *scn_find_second_list(const scn_node *root, scn_path list_path) {
+    for (size_t depth = 0; root && depth < list_path.count; depth++) {
+        const scn_node *first = scn_node_get(root, list_path.keys[depth]);
+        for (const scn_node *entry = first; entry && ++entry < root->items + root->count;)
+            if (entry->count && scn_str_equal(entry->key, first->key))
+                return entry;
+        root = first;
+    }
+    return NULL;
+}
+
+const scn_node *scn_find_stray(const scn_node *root, scn_path list_path) {
+    const scn_node *holder = scn_path_follow(root, (scn_path){list_path.keys, list_path.count - 1});
+    const scn_node *list = scn_path_follow(root, list_path);
+    if (!list)
+        return NULL;
+    // One `Entity:` by itself may be a setting, such as a prefab's root. One with components is
+    // not.
+    for (const scn_node *entry = list + 1; entry + 1 < holder->items + holder->count; entry++)
+        if (scn_is_label_key(entry->key) && entry[1].kind == SCN_MAP)
+            return entry;
+    return scn_find_undashed(holder);
+}
+
+static bool refuse_repeat(const scn_reader *reader, size_t second) {
+    scn_str id = scn_entity_id(reader->entities.items[second]);
+    size_t first = 0;
+    while (!scn_str_equal(scn_entity_id(reader->entities.items[first]), id))
+        first++;
+    size_t line = scn_reader_line(reader, reader->offsets.items[second]);
+    return scn_fail(reader->error, SCN_BAD_INPUT,
+                    "%s:%zu: the id %.*s is repeated: the entities on line %zu and line %zu both "
+                    "have it; run `scenesync fix` on the file to give fresh ids",
+                    reader->options->file, line, SCN_FMT(id),
+                    scn_reader_line(reader, reader->offsets.items[first]), line);
+}
+
+// Hands the entities to the scene.
+static bool add_entities(scn_reader *reader) {
+    const scn_read_options *options = reader->options;
+    scn_scene *scene = reader->scene;
+    size_t count = reader->entities.count;
+    bool by_name = options->allow_repeated_ids && options->like && options->like->keyed;
+    size_t added = 0;
+    while (!by_name && added < count && scn_scene_append(scene, reader->entities.items[added]))
+        added++;
+    if (added < count) {
+        scn_table_free(&scene->index);
+        scene->slots.count = 1;
+        scene->slots.items[0] = (scn_slot){0};
+        scene->bytes = scene->borrowers = 0;
+        if (!options->allow_repeated_ids)
+            return refuse_repeat(reader, added);
+        scn_add_with_keys(scene, reader->entities.items, count, options->like);
+    }
+    reader->entities.count = 0;
+    return true;
+}
+
+static void forget_entities(scn_reader *reader) {
+    for (size_t i = 0; i < reader->entities.count; i++)
+        scn_entity_release(reader->entities.items[i]);
+    reader->entities.count = reader->offsets.count = 0;
+}
+
+static bool read_text(scn_reader *reader, scn_read_way way) {
+    scn_frame blank = {0};
+    if (reader->text.len == 0)
+        return scn_reader_refuse(reader, SCN_BAD_INPUT, 0,
+                                 "the file is empty (zero bytes), as after a save that failed; "
+                                 "restore it, or start a scene with `scenesync new`");
+    if (!scn_str_ends(reader->text, "\n"))
+        blank.missing_break = scn_line_break(scn_uses_crlf(reader->text)).len;
+    reader->scene->frame = blank;
+    if (way != SCN_READ_BY_NODES && scn_read_by_lines(reader))
+        return true;
+    if (reader->past_limit || way == SCN_READ_BY_LINES)
+        return false;
+    forget_entities(reader);
+    scn_entity_release(reader->scene->frame.settings);
+    reader->scene->frame = blank;
+    return scn_read_by_nodes(reader);
+}
+
+static bool take_equal(void *context, scn_str piece) {
+    scn_str *rest = context;
+    if (piece.len > rest->len || memcmp(piece.ptr, rest->ptr, piece.len) != 0)
+        return false;
+    *rest = scn_str_slice(*rest, piece.len, rest->len);
+    return true;
+}
+
+// Only the rare forms, which are not written back as one piece after another, need this.
+static bool check_round_trip(const scn_reader *reader, scn_str bytes) {
+    const scn_scene *scene = reader->scene;
+    bool rare = scene->borrowers || scn_entity_piece(scene->frame.settings).spelling.len ||
+                scene->frame.omitted.key || scene->frame.omitted.dash;
+    return !rare || (scn_scene_stream(scene, take_equal, &bytes) && bytes.len == 0) ||
+           scn_reader_refuse(reader, SCN_BAD_INPUT, 0,
+                             "the entities are laid out in a way that could not be written back; "
+                             "put them in an indented list, each after a dash");
+}
+
+scn_scene *scn_scene_read_by(scn_read_way way, scn_str bytes, const scn_read_options *options,
+                             scn_error *error) {
+    scn_read_options given = options ? *options : (scn_read_options){0};
+    given.file = given.file ? given.file : "scene";
+    if (bytes.len > SCN_MAX_SCENE_BYTES) {
+        scn_fail(error, SCN_LIMIT,
+                 "%s:1: the file is past the limit of %zu GiB for a scene; split it", given.file,
+                 SCN_MAX_SCENE_BYTES >> 30);
+        return NULL;
+    }
+    if (!given.schema && given.like)
+        given.schema = given.like->schema;
+    scn_scene *scene = scn_scene_new(given.schema);
+    scn_reader reader = {.options = &given, .error = error, .scene = scene};
+    scn_buf decoded = {0};
+    bool whole = scn_decode(bytes, given.file, &decoded, &reader.text, &scene->encoding, error) &&
+                 read_text(&reader, way) && add_entities(&reader) &&
+                 check_round_trip(&reader, bytes);
+    forget_entities(&reader);
+    free((void *)reader.entities.items);
+    free(reader.offsets.items);
+    scn_arena_free(&reader.arena);
+    scn_buf_free(&decoded);
+    if (!whole) {
+        scn_scene_free(scene);
+        return NULL;
+    }
+    scn_scene_learn_style(scene);
+    if (!given.schema) {
+        scn_schema *picked = scn_schema_pick(scene, given.file);
+        scn_scene_set_schema(scene, picked);
+        scn_schema_release(picked);
+    }
+    return scene;
+}
+
+scn_scene *scn_scene_read(scn_str bytes, const scn_read_options *options, scn_error *error) {
+    return scn_scene_read_by(SCN_READ_EITHER, bytes, options, error);
+}

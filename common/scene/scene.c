@@ -1,0 +1,329 @@
+#include "common/merge/links.h"
+#include "common/scene/frame.h"
+#include "common/scene/shape.h"
+#include "common/yaml/lines.h"
+
+static uint32_t slot_of(const scn_scene *scene, scn_str id) {
+    return (uint32_t)(uintptr_t)scn_table_get(&scene->index, id);
+}
+
+static void *as_value(size_t slot) {
+    return (void *)(uintptr_t)slot; // NOLINT(performance-no-int-to-ptr): never dereferenced
+}
+
+// Counts an entity in (`sign` 1) or out (`sign` -1).
+static void tally(scn_scene *scene, const scn_entity *entity, int sign) {
+    if (!entity)
+        return;
+    scn_piece piece = scn_entity_piece(entity);
+    scene->bytes += (size_t)sign * (piece.lead.len + piece.text.len);
+    scene->keyed += (size_t)sign * piece.keyed;
+    scene->borrowers += (size_t)sign * (piece.spelling.len > 0);
+}
+
+static uint32_t insert_after(scn_scene *scene, uint32_t previous, scn_entity *entity) {
+    uint32_t slot = scene->free_slot;
+    if (slot) {
+        scene->free_slot = scene->slots.items[slot].next;
+    } else {
+        slot = (uint32_t)scene->slots.count;
+        SCN_PUSH(scene->slots, (scn_slot){0});
+    }
+    scn_slot *slots = scene->slots.items;
+    slots[slot] = (scn_slot){entity, previous, slots[previous].next};
+    slots[slots[slot].next].previous = slots[previous].next = slot;
+    tally(scene, entity, 1);
+    return slot;
+}
+
+// Returns the scene's hold on the entity. Freed slots are used again latest first, so undoing steps
+// in reverse gives each entity the slot that it had.
+static scn_entity *take_out(scn_scene *scene, uint32_t slot) {
+    scn_slot *slots = scene->slots.items;
+    scn_slot gone = slots[slot];
+    slots[gone.previous].next = gone.next;
+    slots[gone.next].previous = gone.previous;
+    slots[slot] = (scn_slot){.next = scene->free_slot};
+    scene->free_slot = slot;
+    scn_table_remove(&scene->index, scn_entity_id(gone.entity));
+    tally(scene, gone.entity, -1);
+    return gone.entity;
+}
+
+// Retains `entity`, and returns the scene's hold on the one that had its id, if there was one.
+static scn_entity *store(scn_scene *scene, const scn_entity *entity, size_t previous) {
+    scn_entity *old = NULL;
+    uint32_t slot = slot_of(scene, scn_entity_id(entity));
+    if (slot) {
+        old = scene->slots.items[slot].entity;
+        scene->slots.items[slot].entity = scn_entity_retain(entity);
+        tally(scene, old, -1);
+        tally(scene, entity, 1);
+    } else {
+        slot = insert_after(scene, (uint32_t)previous, scn_entity_retain(entity));
+    }
+    scn_table_put(&scene->index, scn_entity_id(entity), as_value(slot));
+    return old;
+}
+
+scn_scene *scn_scene_new(const scn_schema *schema) {
+    scn_scene *scene = scn_alloc(sizeof *scene);
+    scene->schema = schema ? scn_schema_retain(schema) : scn_schema_builtin("generic");
+    SCN_PUSH(scene->slots, (scn_slot){0});
+    return scene;
+}
+
+bool scn_scene_append(scn_scene *scene, scn_entity *entity) {
+    void *earlier =
+        scn_table_put(&scene->index, scn_entity_id(entity), as_value(scene->slots.count));
+    if (earlier)
+        scn_table_put(&scene->index, scn_entity_id(scene->slots.items[(uintptr_t)earlier].entity),
+                      earlier);
+    else
+        insert_after(scene, scene->slots.items[0].previous, entity);
+    return !earlier;
+}
+
+scn_scene *scn_scene_copy(const scn_scene *scene) {
+    scn_scene *copy = scn_alloc(sizeof *copy);
+    *copy = *scene;
+    copy->links = NULL;
+    copy->arena = (scn_arena){0};
+    copy->list_path = scn_path_copy(&copy->arena, scene->list_path);
+    copy->id_path = scn_path_copy(&copy->arena, scene->id_path);
+    copy->index = scn_table_copy(&scene->index);
+    copy->slots.capacity = scene->slots.count;
+    copy->slots.items = scn_resize(NULL, scene->slots.count, sizeof(scn_slot));
+    for (size_t i = 0; i < scene->slots.count; i++) {
+        copy->slots.items[i] = scene->slots.items[i];
+        scn_entity_retain(copy->slots.items[i].entity);
+    }
+    scn_entity_retain(copy->frame.settings);
+    scn_schema_retain(copy->schema);
+    return copy;
+}
+
+void scn_scene_free(scn_scene *scene) {
+    if (!scene)
+        return;
+    scn_links_free(scene->links);
+    for (size_t i = 0; i < scene->slots.count; i++)
+        scn_entity_release(scene->slots.items[i].entity);
+    free(scene->slots.items);
+    scn_table_free(&scene->index);
+    scn_entity_release(scene->frame.settings);
+    scn_schema_release(scene->schema);
+    scn_arena_free(&scene->arena);
+    free(scene);
+}
+
+size_t scn_scene_count(const scn_scene *scene) {
+    return scene->index.count;
+}
+
+size_t scn_scene_bytes(const scn_scene *scene) {
+    return (scene->bytes + scn_entity_text(scene->frame.settings).len) *
+           (scene->encoding.utf16 ? 2 : 1);
+}
+
+const scn_entity *scn_scene_find(const scn_scene *scene, scn_str id) {
+    return scn_is_settings(id) ? scene->frame.settings
+                               : scene->slots.items[slot_of(scene, id)].entity;
+}
+
+const scn_entity *scn_scene_next(const scn_scene *scene, size_t *cursor) {
+    // The cursor is one more than the slot to come, so the entity just given may be removed.
+    const scn_slot *slots = scene->slots.items;
+    size_t slot = *cursor ? *cursor - 1 : slots[0].next;
+    *cursor = slot ? slots[slot].next + 1 : 1;
+    return slots[slot].entity;
+}
+
+size_t scn_scene_repeated_ids(const scn_scene *scene) {
+    return scene->keyed;
+}
+
+const scn_schema *scn_scene_schema(const scn_scene *scene) {
+    return scene->schema;
+}
+
+void scn_scene_set_schema(scn_scene *scene, const scn_schema *schema) {
+    scn_schema *old = scene->schema;
+    scn_links_free(scene->links);
+    scene->links = NULL;
+    scene->schema = scn_schema_retain(schema);
+    scn_schema_release(old);
+}
+
+const scn_style *scn_scene_style(const scn_scene *scene) {
+    return &scene->style;
+}
+
+scn_path scn_scene_list_path(const scn_scene *scene) {
+    return scene->list_path;
+}
+
+scn_path scn_scene_id_path(const scn_scene *scene) {
+    return scene->id_path;
+}
+
+scn_links *scn_scene_links(scn_scene *scene) {
+    if (!scene->links)
+        scene->links = scn_links_build(scene);
+    return scene->links;
+}
+
+void scn_scene_learn_style(scn_scene *scene) {
+    const scn_frame *frame = &scene->frame;
+    scn_str settings = scn_entity_text(frame->settings);
+    scn_style style = {.block_maps = true};
+    if (scene->index.count == 0 || frame->flow) {
+        scn_style_learn(&style, settings);
+    } else {
+        scn_str head = scn_str_slice(settings, 0, frame->cut_start);
+        scn_style_learn(&style, scn_str_slice(settings, frame->cut_end, settings.len));
+        scn_style_learn(&style, head);
+        // Braces among the settings say nothing about entities.
+        style.block_maps = true;
+        size_t brackets = scn_skip_spaces(settings, frame->cut_start) - frame->cut_start;
+        style.flush_lists = brackets > frame->column && !frame->omitted.key;
+        style.empty_in_line = style.empty_in_line || style.flush_lists;
+        scn_style_learn(&style, scn_entity_text(scn_scene_first(scene)));
+    }
+    style.crlf = scn_uses_crlf(settings);
+    scene->style = style;
+}
+
+static void learn_id_path(scn_scene *scene) {
+    scn_arena arena = {0};
+    const scn_entity *first = scn_scene_first(scene);
+    const scn_node *root = scn_entity_parse(first, &arena);
+    scn_path path = scn_find_id(root, &arena);
+    if (!scn_path_equal(path, scene->id_path) &&
+        scn_str_equal(scn_id_at(root, path), scn_entity_written_id(first)))
+        scene->id_path = scn_path_copy(&scene->arena, path);
+    scn_arena_free(&arena);
+}
+
+// Brings up to date what follows from the text, once `before` has become `after`.
+static void follow(scn_scene *scene, const scn_entity *before, const scn_entity *after,
+                   bool was_first) {
+    if (!before && scene->index.count == 1 && scene->schema->id_path.count == 0)
+        learn_id_path(scene);
+    if (was_first || after == scn_scene_first(scene) || after == scene->frame.settings)
+        scn_scene_learn_style(scene);
+    if (scene->links)
+        scn_links_update(scene->links, scene, before, after);
+}
+
+// Takes over the hold that `frame` has on its settings, and keeps the old frame for undoing.
+static void set_frame(scn_scene *scene, scn_frame frame, scn_step *step) {
+    if (step->frame) {
+        scn_entity_release(scene->frame.settings);
+    } else {
+        step->frame = scn_alloc(sizeof *step->frame);
+        *step->frame = scene->frame;
+    }
+    scene->frame = frame;
+}
+
+// Whether a reader would put back the very line break that the file leaves out.
+static bool can_lack_final_break(const scn_scene *scene) {
+    scn_str last = scn_entity_text(scene->frame.settings);
+    if (scene->index.count && scene->frame.cut_end == last.len)
+        last = scn_entity_text(scn_scene_last(scene));
+    size_t length = scn_str_ends(last, "\r\n") ? 2 : scn_str_ends(last, "\n");
+    return length == scene->frame.missing_break && last.len > length &&
+           last.ptr[last.len - length - 1] != '\n';
+}
+
+// Ends a step by giving up the habits of the file that its new contents cannot keep.
+static void settle(scn_scene *scene, scn_step *step) {
+    scn_frame frame = scene->frame;
+    size_t count = scene->index.count;
+    bool needs_list = (frame.omitted.dash && count != 1) || (frame.omitted.key && count == 0);
+    bool needs_break = frame.missing_break && !can_lack_final_break(scene);
+    if (!needs_list && !needs_break)
+        return;
+    if (needs_list)
+        frame.omitted = (scn_omissions){0};
+    if (needs_break)
+        frame.missing_break = 0;
+    scn_entity_retain(frame.settings);
+    set_frame(scene, frame, step);
+}
+
+// The entity as this scene can hold it. It is written anew if it comes from one of another layout.
+static scn_entity *fit(scn_scene *scene, const scn_entity *entity, scn_step *step) {
+    scn_arena arena = {0};
+    scn_place place = scn_frame_place(scene, &arena);
+    scn_entity *fitted;
+    if (scn_place_fits(&place, entity)) {
+        fitted = scn_entity_retain(entity);
+    } else {
+        scn_piece piece = scn_entity_piece(entity);
+        scn_place_spell(&place, scene, scn_entity_parse(entity, &arena), &arena, &piece);
+        scn_piece_parse(&piece, &arena, 0, NULL);
+        fitted = scn_entity_new(&piece);
+    }
+    if (scene->index.count == 0)
+        set_frame(scene, place.frame, step);
+    else
+        scn_entity_release(place.frame.settings);
+    scn_arena_free(&arena);
+    return fitted;
+}
+
+scn_step scn_scene_put(scn_scene *scene, const scn_entity *entity) {
+    scn_step step = {0};
+    if (scn_is_settings(scn_entity_id(entity))) {
+        step.before = scn_entity_retain(scene->frame.settings);
+        set_frame(scene, scn_frame_with(scene, entity), &step);
+        step.after = scn_entity_retain(scene->frame.settings);
+    } else {
+        step.after = fit(scene, entity, &step);
+        step.before = store(scene, step.after, scene->slots.items[0].previous);
+    }
+    settle(scene, &step);
+    follow(scene, step.before, step.after, false);
+    return step;
+}
+
+scn_step scn_scene_remove(scn_scene *scene, scn_str id) {
+    uint32_t slot = slot_of(scene, id);
+    if (!slot)
+        return (scn_step){0};
+    scn_step step = {.position = scene->slots.items[slot].previous};
+    step.before = take_out(scene, slot);
+    settle(scene, &step);
+    follow(scene, step.before, NULL, step.position == 0);
+    return step;
+}
+
+void scn_scene_undo(scn_scene *scene, const scn_step *step) {
+    if (!step->before && !step->after)
+        return;
+    scn_entity *settings = scene->frame.settings;
+    scn_entity *undone = NULL;
+    if (step->frame) {
+        scene->frame = *step->frame;
+        scn_entity_retain(scene->frame.settings);
+    }
+    if (!step->before)
+        undone = take_out(scene, slot_of(scene, scn_entity_id(step->after)));
+    else if (!scn_is_settings(scn_entity_id(step->before)))
+        undone = store(scene, step->before, step->position);
+    follow(scene, step->after, step->before, step->frame || scene->index.count == 0);
+    scn_entity_release(undone);
+    if (step->frame)
+        scn_entity_release(settings);
+}
+
+void scn_step_release(scn_step *step) {
+    scn_entity_release(step->before);
+    scn_entity_release(step->after);
+    if (step->frame)
+        scn_entity_release(step->frame->settings);
+    free(step->frame);
+    *step = (scn_step){0};
+}

@@ -1,0 +1,35 @@
+// Cuts a file into its entities and the text around them. Comments go with the entity below them,
+// unless they are indented under the one above; blank lines go with the one above.
+#ifndef SCN_SCENE_SPLIT_H
+#define SCN_SCENE_SPLIT_H
+
+#include "common/scene/internal.h"
+
+typedef struct scn_span {
+    size_t start;
+    size_t end;
+} scn_span;
+
+typedef struct scn_split {
+    // Those of a block list touch. Those of a list in brackets have a comma between them.
+    SCN_VECTOR(scn_span) entities;
+    scn_span list; // from the first entity to the last
+    size_t column;
+    size_t key_column;
+    bool flow;
+    bool trailing_comma;
+} scn_split;
+
+// A guess from indentation alone, which holds if every piece then parses alone. `key` is the
+// list's, or empty for any that engines use. False when there is no such block list.
+bool scn_split_lines(scn_str text, scn_str key, scn_split *split);
+// From a parse of the whole text. The list has items.
+void scn_split_nodes(scn_str text, const scn_node *list, scn_split *split);
+// Appends the text with an empty list, and sets all of the frame that describes the list.
+void scn_split_settings(scn_buf *out, scn_str text, const scn_split *split, scn_frame *frame);
+
+// From the line that starts at `line`, past the blank lines and comments that go with the entity
+// above it.
+size_t scn_entity_end(scn_str text, size_t line, size_t column);
+
+#endif
