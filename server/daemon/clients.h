@@ -1,0 +1,39 @@
+// All of the sockets: who is let in, whose turn it is to be written to, and who has been silent
+// for too long. client.h is one of them.
+#ifndef SCN_DAEMON_CLIENTS_H
+#define SCN_DAEMON_CLIENTS_H
+
+#include "server/daemon/address.h"
+#include "server/daemon/brake.h"
+#include "server/daemon/list.h"
+
+struct scn_daemon;
+
+typedef struct scn_clients {
+    // Each is in one of these two, oldest first.
+    scn_list strangers;
+    scn_list members; // signed in
+    // Those that need attention are also in one of these.
+    scn_list askers;    // they wait for an answer, so they go first
+    scn_list listeners; // they only have others' news coming
+    size_t max_members;
+    size_t max_sockets;
+    scn_brake brake;
+    // Shared, so that a quiet client holds no buffer.
+    char input[64 << 10];
+    scn_buf output;
+} scn_clients;
+
+// Raises the limit on descriptors, or lowers the limit on clients to fit it.
+void scn_clients_open(struct scn_daemon *daemon);
+void scn_clients_accept(struct scn_daemon *daemon);
+// Gives clients their turn. Some may be left in the queues for the next.
+void scn_clients_serve(struct scn_daemon *daemon);
+// Pings, time-outs and the brake.
+void scn_clients_sweep(struct scn_daemon *daemon);
+// Tells everyone that the server is stopping, after what the hub has for them.
+void scn_clients_dismiss(struct scn_daemon *daemon);
+// Closes every socket now.
+void scn_clients_close(struct scn_daemon *daemon);
+
+#endif
