@@ -3,6 +3,7 @@ project(scenesync VERSION 0.1.0 DESCRIPTION "Edit one game level together" LANGU
 
 option(SCN_TESTS "Build the tests and benchmarks" OFF)
 option(SCN_SERVER "Build scenesyncd" ON)
+option(SCN_STATIC "Link the programs statically, as for the container image" OFF)
 option(SCN_WERROR "Treat warnings as errors" OFF)
 set(SCN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -31,3 +32,4 @@ if(SCN_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+include(deploy/cmake/package.cmake)

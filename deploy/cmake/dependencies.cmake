@@ -1,6 +1,12 @@
 # Finds each library and names it scn::<name>.
 find_package(Threads REQUIRED)
 
+if(SCN_STATIC)
+  set(CMAKE_FIND_LIBRARY_SUFFIXES ${CMAKE_STATIC_LIBRARY_SUFFIX})
+  string(APPEND CMAKE_EXE_LINKER_FLAGS " -static")
+  string(APPEND CMAKE_C_STANDARD_LIBRARIES " -lm")
+endif()
+
 function(scn_dependency name header package)
   find_path(SCN_${name}_INCLUDE ${header})
   find_library(SCN_${name}_LIBRARY NAMES ${ARGN})

@@ -1,0 +1,22 @@
+# What is installed beside the programs and the SDK, and the .deb and .tar.gz that CPack makes.
+install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY deploy/sample DESTINATION ${CMAKE_INSTALL_DATADIR}/scenesync)
+if(SCN_SERVER)
+  install(FILES deploy/nginx.conf DESTINATION ${CMAKE_INSTALL_DATADIR}/scenesync)
+  install(FILES deploy/scenesyncd.service DESTINATION lib/systemd/system)
+endif()
+
+set(CPACK_PACKAGE_CONTACT "The scenesync contributors")
+set(CPACK_PACKAGE_DESCRIPTION "A server, a command and a C library that merge a team's edits to
+the YAML scenes of Hazel and related engines, online or offline.")
+set(CPACK_STRIP_FILES ON)
+if(WIN32)
+  set(CPACK_GENERATOR ZIP)
+else()
+  set(CPACK_GENERATOR TGZ DEB)
+endif()
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)
