@@ -55,7 +55,7 @@ def test_restoring_brings_back_a_token_revoked_since(server, admin, join):
 
 
 @pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:len(data) // 2],
-                                    lambda data: b"Scene: Untitled\n"], ids=["empty", "cut", "yaml"])
+                                    lambda data: b"Scene: Bay\n"], ids=["empty", "cut", "yaml"])
 def test_a_damaged_backup_is_refused_and_changes_nothing(server, admin, damage):
     share(admin)
     admin.run("backup", "night.backup")
