@@ -5,6 +5,7 @@ install(DIRECTORY deploy/sample DESTINATION ${CMAKE_INSTALL_DATADIR}/scenesync)
 if(SCN_SERVER)
   install(FILES deploy/nginx.conf DESTINATION ${CMAKE_INSTALL_DATADIR}/scenesync)
   install(FILES deploy/scenesyncd.service DESTINATION lib/systemd/system)
+  install(FILES deploy/scenesyncd.8 DESTINATION ${CMAKE_INSTALL_MANDIR}/man8)
 endif()
 
 set(CPACK_PACKAGE_CONTACT "The scenesync contributors")
