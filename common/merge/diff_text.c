@@ -51,10 +51,11 @@ static bool check_keys(const scn_diff *diff, const scn_node *item, const scn_nod
     for (size_t i = 0; i < item->count; i++) {
         const scn_node *entry = &item->items[i];
         scn_str key = entry->key;
-        bool known = entry == target || (kinds[kind].has_path && scn_str_is(key, "Path")) ||
-                     (kinds[kind].may_have_from && scn_str_is(key, "From")) ||
-                     (kinds[kind].has_to && (scn_str_is(key, "To") || scn_str_is(key, "Refers") ||
-                                             scn_str_is(key, "Revives")));
+        bool known =
+            scn_str_equal(key, target->key) || (kinds[kind].has_path && scn_str_is(key, "Path")) ||
+            (kinds[kind].may_have_from && scn_str_is(key, "From")) ||
+            (kinds[kind].has_to &&
+             (scn_str_is(key, "To") || scn_str_is(key, "Refers") || scn_str_is(key, "Revives")));
         if (known && scn_node_get(item, key) == entry)
             continue;
         scn_fail(
@@ -141,8 +142,7 @@ bool scn_diff_read(scn_diff *diff, scn_str text, const char *file, scn_error *er
     if (text.len > SCN_MAX_SCENE_BYTES)
         return scn_fail(error, SCN_LIMIT, "%s is larger than the limit of 1 GiB; split it", file);
     diff->file = scn_str_copy(&diff->arena, scn_str_of(file)).ptr;
-    diff->source = scn_str_copy(&diff->arena, text);
-    const scn_node *root = scn_yaml_parse(&diff->arena, diff->source, file, error);
+    const scn_node *root = scn_yaml_parse_copy(&diff->arena, text, file, &diff->source, error);
     if (root && read_document(diff, root, error))
         return true;
     scn_diff_free(diff);

@@ -230,9 +230,8 @@ static bool read_document(const reader *r, const scn_node *root) {
 scn_schema *scn_schema_read(scn_str text, const char *file, scn_error *error) {
     scn_schema *schema = scn_alloc(sizeof *schema);
     schema->refs = 1;
-    schema->text = scn_str_copy(&schema->arena, text);
     reader r = {schema, file ? file : "the schema", error};
-    const scn_node *root = scn_yaml_parse(&schema->arena, schema->text, r.file, error);
+    const scn_node *root = scn_yaml_parse_copy(&schema->arena, text, r.file, &schema->text, error);
     if (root && read_document(&r, root))
         return schema;
     scn_schema_release(schema);

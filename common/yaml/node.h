@@ -36,6 +36,10 @@ typedef struct scn_node {
 const scn_node *scn_yaml_parse(scn_arena *arena, scn_str source, const char *file,
                                scn_error *error);
 
+// The same for a file in any encoding. `*source` is its decoded text, copied into the arena.
+const scn_node *scn_yaml_parse_copy(scn_arena *arena, scn_str bytes, const char *file,
+                                    scn_str *source, scn_error *error);
+
 // The first entry with this key, as yaml-cpp reads it. NULL when `map` is NULL or no map.
 const scn_node *scn_node_get(const scn_node *map, scn_str key);
 const scn_node *scn_node_child(const scn_node *map, const char *key);

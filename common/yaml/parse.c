@@ -1,5 +1,7 @@
 #include "common/yaml/parse.h"
 
+#include "common/yaml/encoding.h"
+
 #include <stdio.h>
 
 enum {
@@ -48,4 +50,15 @@ const scn_node *scn_yaml_parse(scn_arena *arena, scn_str source, const char *fil
                                scn_error *error) {
     scn_parse_options options = {.file = file, .expansion = scn_expansion_limit(source.len)};
     return scn_parse(arena, source, &options, error);
+}
+
+const scn_node *scn_yaml_parse_copy(scn_arena *arena, scn_str bytes, const char *file,
+                                    scn_str *source, scn_error *error) {
+    scn_buf storage = {0};
+    scn_encoding encoding;
+    bool decoded = scn_decode(bytes, file, &storage, source, &encoding, error);
+    if (decoded)
+        *source = scn_str_copy(arena, *source);
+    scn_buf_free(&storage);
+    return decoded ? scn_yaml_parse(arena, *source, file, error) : NULL;
 }

@@ -167,8 +167,11 @@ static scn_node list_node(relisting *r, const scn_hierarchy *spelling) {
     scn_arena *arena = &r->m->scratch;
     scn_hierarchy own = {0};
     const scn_node *present = r->family.nodes[SCN_TIE_CHILDREN];
+    if ((!present || !present->count) && r->to.count)
+        present = r->kin->list->to;
     if (present && present->count) {
-        scn_family_observe(r->m->scene, &r->family, arena, &own);
+        scn_family_observe(r->m->scene, &(scn_family){.nodes[SCN_TIE_CHILDREN] = present}, arena,
+                           &own);
         spelling = &own;
     }
     size_t count = r->result.count;
