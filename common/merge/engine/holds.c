@@ -46,6 +46,26 @@ static scn_str name_in(scn_merge *m, const scn_node *root) {
                : (scn_str){0};
 }
 
+// What comes back must not bring a reference that dangles, so its references are told from handles.
+static void add_revival(scn_merge *m, scn_diff *take, scn_change change) {
+    scn_link_list links = {0};
+    scn_merge_links_brought(m, &change, &links);
+    scn_node *ids = scn_arena_alloc(&m->scratch, links.count * sizeof *ids);
+    size_t count = 0;
+    for (size_t i = 0; i < links.count; i++) {
+        scn_str target = links.items[i].target;
+        if (links.items[i].kind == SCN_LINK_LOOKALIKE &&
+            (scn_scene_find(m->scene, target) || recall(m, target, (scn_path){0}).node))
+            ids[count++] = scn_node_plain(target);
+    }
+    free(links.items);
+    scn_node refers = scn_node_collection(SCN_LIST, ids, count);
+    refers.flow = true;
+    change.refers = count ? &refers : NULL;
+    change.revives = true;
+    scn_diff_add(take, &change);
+}
+
 // With the deleted ancestors that it stood under.
 static void revive_entity(scn_merge *m, scn_str id, scn_diff *take) {
     for (int depth = 0; id.len && !scn_scene_find(m->scene, id) && depth < SCN_MAX_NESTING;
@@ -53,8 +73,7 @@ static void revive_entity(scn_merge *m, scn_str id, scn_diff *take) {
         const scn_node *root = recall(m, id, (scn_path){0}).node;
         if (!root)
             return;
-        scn_diff_add(take, &(scn_change){SCN_CREATE, id, .to = root, .revives = true,
-                                         .name = name_in(m, root)});
+        add_revival(m, take, (scn_change){SCN_CREATE, id, .to = root, .name = name_in(m, root)});
         id = scn_parent_of(m->scene, root, &m->scratch);
     }
 }
@@ -68,8 +87,7 @@ static void revive(scn_merge *m, const scn_hold *hold, scn_diff *take) {
     } else if (hold->place.count < hold->change.path.count) {
         const scn_node *removed = recall(m, hold->entity, hold->place).node;
         if (removed)
-            scn_diff_add(take, &(scn_change){SCN_ADD, hold->entity, hold->place, .to = removed,
-                                             .revives = true});
+            add_revival(m, take, (scn_change){SCN_ADD, hold->entity, hold->place, .to = removed});
     }
 }
 

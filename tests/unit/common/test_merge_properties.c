@@ -217,6 +217,6 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_edits_keep_every_promise)};
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     if (failed)
-        printf("failed at seed %llu\n", (unsigned long long)seed);
+        (void)fprintf(stderr, "failed at seed %llu\n", (unsigned long long)seed);
     return failed;
 }
