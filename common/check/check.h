@@ -22,13 +22,14 @@ typedef struct scn_fault {
     scn_str entity;
     scn_str name;    // of the entity; may be empty
     scn_str path;    // dotted; may be empty
-    scn_str message; // the cause and the remedy, without the file, line, entity or path
+    scn_str message; // the cause and the remedy, without the file, line or entity
 } scn_fault;
 
 // Zero is an empty report.
 typedef struct scn_report {
     SCN_VECTOR(scn_fault) faults;
-    size_t errors; // how many are not warnings
+    size_t errors;           // how many are not warnings
+    scn_entity *last_entity; // that of the fault last added
     scn_arena arena;
 } scn_report;
 
@@ -39,7 +40,7 @@ void scn_report_free(scn_report *report);
 
 // Such as "repeated_id", for JSON.
 const char *scn_fault_kind_name(scn_fault_kind kind);
-// "file:line: error: entity 12 (Lamp): Path: message", safe for a terminal, with no line break.
+// "file:line: error: entity 12 (Lamp): message", safe for a terminal, with no line break.
 void scn_fault_write(scn_buf *out, const char *file, const scn_fault *fault);
 
 #endif

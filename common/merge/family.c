@@ -234,3 +234,20 @@ void scn_family_observe(const scn_scene *scene, const scn_family *family, scn_ar
 scn_node scn_id_node(scn_str id) {
     return id.len ? scn_node_plain(id) : scn_node_string(id);
 }
+
+scn_node scn_children_node(const scn_hierarchy *spelling, const scn_strs *ids, scn_arena *arena) {
+    size_t count = ids->count;
+    scn_node *nodes = scn_arena_alloc(arena, 2 * count * sizeof *nodes);
+    for (size_t i = 0; i < count; i++) {
+        nodes[i] = scn_node_plain(ids->items[i]);
+        if (spelling->form == SCN_CHILDREN_INDEXED)
+            nodes[i].key = scn_str_format(arena, "%zu", i);
+        if (spelling->form != SCN_CHILDREN_HANDLES)
+            continue;
+        nodes[count + i] = nodes[i];
+        nodes[count + i].key = spelling->handle_key.len ? spelling->handle_key : SCN_STR("Handle");
+        nodes[i] = scn_node_collection(SCN_MAP, &nodes[count + i], 1);
+    }
+    return scn_node_collection(spelling->form == SCN_CHILDREN_INDEXED ? SCN_MAP : SCN_LIST, nodes,
+                               count);
+}

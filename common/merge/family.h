@@ -35,6 +35,8 @@ void scn_children_listed(const scn_node *list, scn_strs *ids);
 // Fills in what `spelling` lacks and this entity shows, with copies in `arena`.
 void scn_family_observe(const scn_scene *scene, const scn_family *family, scn_arena *arena,
                         scn_hierarchy *spelling);
+// A list of children in the form that `spelling` has. It borrows the ids.
+scn_node scn_children_node(const scn_hierarchy *spelling, const scn_strs *ids, scn_arena *arena);
 // An id, or what spells none, as a value.
 scn_node scn_id_node(scn_str id);
 

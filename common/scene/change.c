@@ -186,30 +186,99 @@ static scn_style style_for(const scn_scene *scene, const scn_piece *piece,
     return style;
 }
 
-scn_entity *scn_entity_splice(const scn_scene *scene, const scn_entity *entity,
-                              const scn_splice *splice, scn_arena *arena, const scn_node **parsed,
-                              scn_error *error) {
-    scn_piece piece = scn_entity_piece(entity);
-    scn_style style = style_for(scene, &piece, splice);
-    bool borrows = piece.spelling.len > 0;
+static void splice_piece(const scn_scene *scene, scn_piece *piece, const scn_splice *splice,
+                         scn_arena *arena) {
+    scn_style style = style_for(scene, piece, splice);
+    bool borrows = piece->spelling.len > 0;
     scn_buf text = {0};
-    scn_buf_reserve(&text, piece.text.len + 64);
-    if (piece.plain && !borrows) {
-        scn_splice_plain(&text, piece.text, NULL, splice, &style);
+    scn_buf_reserve(&text, piece->text.len + 64);
+    if (piece->plain && !borrows) {
+        scn_splice_plain(&text, piece->text, NULL, splice, &style);
     } else {
         scn_parse_options any = {0};
-        scn_route route = scn_route_to(scn_parse(arena, piece.text, &any, NULL), splice->container);
-        scn_splice_any(&text, borrows ? piece.spelling : piece.text,
-                       borrows ? scn_parse(arena, piece.borrowed, &any, NULL) : NULL, &route,
+        scn_route route =
+            scn_route_to(scn_parse(arena, piece->text, &any, NULL), splice->container);
+        scn_splice_any(&text, borrows ? piece->spelling : piece->text,
+                       borrows ? scn_parse(arena, piece->borrowed, &any, NULL) : NULL, &route,
                        splice, &style);
     }
     // Only in a plain text can a line that begins with `#` be trusted to be a comment.
     if (splice->kind == SCN_SPLICE_REMOVE && scn_parse_plain(arena, scn_buf_str(&text), 0))
         keep_last_comments(&text);
-    piece.text = scn_buf_move(&text, arena);
+    piece->text = scn_buf_move(&text, arena);
     if (borrows) {
-        piece.spelling = piece.text;
-        scn_piece_resolve(&piece, arena);
+        piece->spelling = piece->text;
+        scn_piece_resolve(piece, arena);
     }
+}
+
+scn_entity *scn_entity_splice(const scn_scene *scene, const scn_entity *entity,
+                              const scn_splice *splice, scn_arena *arena, const scn_node **parsed,
+                              scn_error *error) {
+    scn_piece piece = scn_entity_piece(entity);
+    splice_piece(scene, &piece, splice, arena);
     return finish(scene, &piece, entity, arena, parsed, error);
+}
+
+// Puts `id` wherever the entity states `old` as its own: at the id's path, and in a label beside
+// it.
+static bool restate_id(const scn_scene *scene, scn_piece *piece, scn_str old, scn_arena *arena) {
+    const scn_node *root = scn_piece_map(scn_piece_parse(piece, arena, 0, NULL));
+    scn_path path = scene->id_path;
+    const scn_node *holder = scn_path_follow(root, (scn_path){path.keys, path.count - 1});
+    const scn_node *stated = scn_node_get(holder, path.keys[path.count - 1]);
+    for (size_t i = 0; !scn_str_equal(stated->text, old) && i < root->count; i++) {
+        if (scn_is_label_key(root->items[i].key)) {
+            holder = root;
+            stated = &root->items[i];
+        }
+    }
+    if (!scn_str_equal(stated->text, old))
+        return false;
+    scn_node value = scn_node_plain(piece->id);
+    if (scn_str_starts(stated->spelling, "\"") && scn_id_is_distinctive(piece->id)) {
+        value.plain = false;
+        value.spelling = scn_str_format(arena, "\"%.*s\"", SCN_FMT(piece->id));
+    }
+    scn_splice splice = {SCN_SPLICE_REPLACE, holder, (size_t)(stated - holder->items), {0}, &value};
+    splice_piece(scene, piece, &splice, arena);
+    return true;
+}
+
+static scn_entity *with_id(const scn_scene *scene, const scn_entity *entity, scn_str id,
+                           scn_arena *arena) {
+    scn_piece piece = scn_entity_piece(entity);
+    scn_str old = scn_entity_written_id(entity);
+    if (id.len == 0 && !piece.keyed)
+        return scn_entity_retain(entity);
+    piece.id = id.len ? id : old;
+    piece.keyed = false;
+    for (bool more = !scn_str_equal(piece.id, old); more;)
+        more = restate_id(scene, &piece, old, arena);
+    return scn_entity_new(&piece);
+}
+
+scn_scene *scn_scene_with_ids(const scn_scene *scene, const scn_str *ids, scn_error *error) {
+    scn_scene *copy = scn_scene_new(scene->schema);
+    copy->frame = scene->frame;
+    scn_entity_retain(copy->frame.settings);
+    copy->encoding = scene->encoding;
+    copy->style = scene->style;
+    copy->list_path = scn_path_copy(&copy->arena, scene->list_path);
+    copy->id_path = scn_path_copy(&copy->arena, scene->id_path);
+    scn_arena arena = {0};
+    size_t cursor = 0;
+    for (size_t i = 0; copy && i < scene->index.count; i++) {
+        scn_arena_reset(&arena);
+        scn_entity *entity = with_id(scene, scn_scene_next(scene, &cursor), ids[i], &arena);
+        if (scn_scene_append(copy, entity))
+            continue;
+        scn_fail(error, SCN_BAD_INPUT, "the id %.*s is repeated; run `scenesync fix` on the file",
+                 SCN_FMT(scn_entity_id(entity)));
+        scn_entity_release(entity);
+        scn_scene_free(copy);
+        copy = NULL;
+    }
+    scn_arena_free(&arena);
+    return copy;
 }

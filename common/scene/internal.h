@@ -25,8 +25,6 @@ typedef struct scn_piece {
 
 scn_entity *scn_entity_new(const scn_piece *piece);
 scn_piece scn_entity_piece(const scn_entity *entity);
-// The id that the text holds, which is not the key where ids repeat.
-scn_str scn_entity_written_id(const scn_entity *entity);
 // The entity's map, given the root of its text; NULL when that is not one entity.
 const scn_node *scn_piece_map(const scn_node *root);
 // Parses `text` and sets `plain`. Returns the root.

@@ -21,6 +21,8 @@ typedef struct scn_scene scn_scene;
 // Both are valid for as long as the entity is.
 scn_str scn_entity_id(const scn_entity *entity);
 scn_str scn_entity_text(const scn_entity *entity);
+// The id that the text holds: where ids repeat, the one above has a name after it.
+scn_str scn_entity_written_id(const scn_entity *entity);
 // The entity's map, with offsets into its text. Cannot fail: the text was parsed when it was made.
 const scn_node *scn_entity_parse(const scn_entity *entity, scn_arena *arena);
 scn_entity *scn_entity_retain(const scn_entity *entity); // NULL is allowed
@@ -74,6 +76,10 @@ const scn_node *scn_scene_name_node(const scn_scene *scene, const scn_node *root
                                     scn_path *path);
 // The name, or an empty string.
 scn_str scn_scene_name_of(const scn_scene *scene, const scn_entity *entity, scn_arena *arena);
+
+// A copy in which each entity, in order, has the id at its index in `ids`, or the one in its text
+// where that is empty. Fails unless they are then distinct. Links are left as they are.
+scn_scene *scn_scene_with_ids(const scn_scene *scene, const scn_str *ids, scn_error *error);
 
 // What follows is for the merge engine: everything else changes a scene through apply.h.
 

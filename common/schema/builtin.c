@@ -11,7 +11,7 @@ scn_schema *scn_schema_builtin(const char *name) {
     return text ? scn_schema_read(scn_str_of((const char *)text), name, NULL) : NULL;
 }
 
-static bool has_hazel_extension(const char *file) {
+bool scn_has_hazel_extension(const char *file) {
     static const char extension[] = ".hazel";
     size_t len = file ? strlen(file) : 0;
     if (len < sizeof extension - 1)
@@ -52,7 +52,7 @@ static bool fits(const scn_schema *schema, const scn_scene *scene) {
 }
 
 scn_schema *scn_schema_pick(const scn_scene *scene, const char *file) {
-    if (has_hazel_extension(file)) {
+    if (scn_has_hazel_extension(file)) {
         scn_schema *hazel = scn_schema_builtin("hazel");
         if (fits(hazel, scene))
             return hazel;

@@ -85,6 +85,7 @@ scn_schema *scn_schema_read(scn_str text, const char *file, scn_error *error);
 scn_schema *scn_schema_builtin(const char *name);
 // `hazel` for a .hazel file that fits it, otherwise `generic`. The caller owns the result.
 scn_schema *scn_schema_pick(const scn_scene *scene, const char *file);
+bool scn_has_hazel_extension(const char *file); // NULL is allowed
 scn_schema *scn_schema_retain(const scn_schema *schema);
 void scn_schema_release(scn_schema *schema); // NULL is allowed
 

@@ -21,7 +21,8 @@ bool scn_uses_crlf(scn_str text) {
 
 size_t scn_line_at(scn_str source, size_t offset) {
     size_t line = 1;
-    for (size_t at = 0; at < offset && at < source.len; at++)
-        line += source.ptr[at] == '\n';
+    scn_str before = scn_str_slice(source, 0, offset < source.len ? offset : source.len);
+    for (size_t at = 0; at < before.len; line += before.ptr[at - 1] == '\n')
+        at = scn_line_after(before, at);
     return line;
 }

@@ -174,20 +174,7 @@ static scn_node list_node(relisting *r, const scn_hierarchy *spelling) {
                            &own);
         spelling = &own;
     }
-    size_t count = r->result.count;
-    scn_node *nodes = scn_arena_alloc(arena, 2 * count * sizeof *nodes);
-    for (size_t i = 0; i < count; i++) {
-        nodes[i] = scn_node_plain(r->result.items[i]);
-        if (spelling->form == SCN_CHILDREN_INDEXED)
-            nodes[i].key = scn_str_format(arena, "%zu", i);
-        if (spelling->form != SCN_CHILDREN_HANDLES)
-            continue;
-        nodes[count + i] = nodes[i];
-        nodes[count + i].key = spelling->handle_key.len ? spelling->handle_key : SCN_STR("Handle");
-        nodes[i] = scn_node_collection(SCN_MAP, &nodes[count + i], 1);
-    }
-    scn_node list = scn_node_collection(spelling->form == SCN_CHILDREN_INDEXED ? SCN_MAP : SCN_LIST,
-                                        nodes, count);
+    scn_node list = scn_children_node(spelling, &r->result, arena);
     list.flow = present && present->count && present->flow;
     return list;
 }

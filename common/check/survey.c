@@ -1,0 +1,148 @@
+#include "common/check/survey.h"
+
+#include "common/base/number.h"
+#include "common/scene/lines.h"
+
+static const scn_ties no_ties;
+
+size_t scn_survey_line(const scn_survey *survey, const scn_member *member, size_t offset) {
+    size_t line = member->top + scn_line_at(scn_entity_text(member->entity), offset) - 1;
+    return member == &survey->settings && offset >= survey->list_offset ? line + survey->list_lines
+                                                                        : line;
+}
+
+static scn_statement statement_of(scn_survey *survey, const scn_member *member,
+                                  const scn_family *family, scn_tie tie, scn_path usual) {
+    const scn_node *node = family->nodes[tie];
+    if (!node)
+        return (scn_statement){.line = member->line};
+    scn_statement statement = {true,
+                               scn_survey_line(survey, member, node->entry),
+                               scn_str_copy(&survey->arena, scn_node_text(node)),
+                               {0}};
+    if (!scn_path_equal(family->paths[tie], usual))
+        statement.path = scn_path_text(&survey->arena, family->paths[tie]);
+    return statement;
+}
+
+static void note_ties(scn_survey *survey, scn_member *member, const scn_node *root,
+                      scn_arena *scratch) {
+    const scn_schema *schema = scn_scene_schema(survey->scene);
+    scn_family family = scn_family_of(schema, root, scratch);
+    const scn_node *const *nodes = family.nodes;
+    if (!schema->hierarchy.parent.count)
+        scn_family_observe(survey->scene, &family, &survey->arena, &survey->spelling);
+    if (!nodes[SCN_TIE_PARENT] && !nodes[SCN_TIE_CHILDREN] && !nodes[SCN_TIE_COUNT])
+        return;
+    const scn_hierarchy *usual = &survey->spelling;
+    scn_ties ties = {.parent = statement_of(survey, member, &family, SCN_TIE_PARENT, usual->parent),
+                     .list =
+                         statement_of(survey, member, &family, SCN_TIE_CHILDREN, usual->children),
+                     .count = statement_of(survey, member, &family, SCN_TIE_COUNT, usual->count)};
+    if (scn_names_nobody(survey->scene, nodes[SCN_TIE_PARENT]))
+        ties.parent.text = (scn_str){0};
+    scn_strs listed = {0};
+    scn_children_listed(nodes[SCN_TIE_CHILDREN], &listed);
+    for (size_t i = 0; i < listed.count; i++)
+        listed.items[i] = scn_str_copy(&survey->arena, listed.items[i]);
+    ties.listed = scn_arena_copy(&survey->arena, listed.items, listed.count * sizeof(scn_str));
+    ties.listed_count = listed.count;
+    member->ties = scn_arena_copy(&survey->arena, &ties, sizeof ties);
+    free(listed.items);
+}
+
+static void list_members(scn_survey *survey) {
+    scn_line_walk walk = scn_line_walk_start(survey->scene);
+    survey->settings =
+        (scn_member){.entity = scn_scene_find(survey->scene, SCN_STR(SCN_SETTINGS_ID)),
+                     .top = 1,
+                     .line = 1,
+                     .ties = &no_ties};
+    survey->count = scn_scene_count(survey->scene);
+    survey->members = scn_alloc(survey->count * sizeof(scn_member));
+    for (scn_member *member = survey->members; scn_line_walk_next(&walk); member++) {
+        *member = (scn_member){.entity = walk.entity, .top = walk.line, .ties = &no_ties};
+        scn_str id = scn_entity_written_id(walk.entity);
+        member->first_holder = scn_table_get(&survey->holders, id);
+        if (member->first_holder)
+            member->shares_id = member->first_holder->shares_id = true;
+        else
+            scn_table_put(&survey->holders, id, member->first_holder = member);
+    }
+    survey->list_offset = walk.list_offset;
+    survey->list_lines = walk.list_lines;
+}
+
+static void connect_members(scn_survey *survey) {
+    for (size_t i = survey->count; i--;) {
+        scn_member *member = &survey->members[i];
+        if (member->ties->parent.text.len)
+            member->parent = scn_table_get(&survey->holders, member->ties->parent.text);
+        if (member->parent) {
+            member->next_sibling = member->parent->first_child;
+            member->parent->first_child = member;
+        }
+    }
+    // Each walk upwards leaves its own mark, and has gone round when it meets that mark again.
+    for (size_t i = 0; i < survey->count; i++) {
+        scn_member *at = &survey->members[i];
+        for (; at && !at->mark; at = at->parent)
+            at->mark = i + 1;
+        if (at && at->mark == i + 1 && !at->shares_id)
+            at->closes_cycle = true;
+    }
+}
+
+void scn_survey_scene(scn_survey *survey, const scn_scene *scene, scn_visit *visit, void *context) {
+    *survey = (scn_survey){.scene = scene, .spelling = scn_scene_schema(scene)->hierarchy};
+    list_members(survey);
+    scn_arena scratch = {0};
+    for (size_t i = 0; i <= survey->count; i++) {
+        scn_member *member = i ? &survey->members[i - 1] : &survey->settings;
+        scn_arena_reset(&scratch);
+        const scn_node *root = scn_entity_parse(member->entity, &scratch);
+        if (i) {
+            member->line = scn_survey_line(survey, member, root->start);
+            note_ties(survey, member, root, &scratch);
+        }
+        if (visit)
+            visit(context, survey, member, root, &scratch);
+    }
+    scn_arena_free(&scratch);
+    connect_members(survey);
+}
+
+void scn_survey_free(scn_survey *survey) {
+    free(survey->members);
+    scn_table_free(&survey->holders);
+    scn_arena_free(&survey->arena);
+}
+
+void scn_survey_children(const scn_survey *survey, const scn_member *member, scn_strs *ids) {
+    // Marks above the count are free, now that cycles have been found; this one is this list's.
+    size_t placed = survey->count + 1 + (size_t)(member - survey->members);
+    bool has_parents = survey->spelling.parent.count > 0;
+    for (size_t i = 0; i < member->ties->listed_count; i++) {
+        scn_member *child = scn_table_get(&survey->holders, member->ties->listed[i]);
+        if (!child || child->mark == placed || (has_parents && child->parent != member))
+            continue;
+        child->mark = placed;
+        SCN_PUSH(*ids, member->ties->listed[i]);
+    }
+    for (const scn_member *child = member->first_child; child; child = child->next_sibling)
+        if (child->mark != placed && child->first_holder == child)
+            SCN_PUSH(*ids, scn_entity_written_id(child->entity));
+}
+
+bool scn_member_lists(const scn_member *member, const scn_strs *ids) {
+    for (size_t i = 0; ids->count == member->ties->listed_count && i < ids->count; i++)
+        if (!scn_str_equal(ids->items[i], member->ties->listed[i]))
+            return false;
+    return ids->count == member->ties->listed_count;
+}
+
+bool scn_member_counts(const scn_member *member, size_t count) {
+    uint64_t stated;
+    return !member->ties->count.present ||
+           (scn_parse_u64(member->ties->count.text, &stated) && stated == count);
+}

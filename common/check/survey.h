@@ -1,0 +1,82 @@
+// One pass over a scene's entities, which notes where each stands and who its parent and children
+// are. check and fix both work from it. It borrows the scene's entities.
+#ifndef SCN_CHECK_SURVEY_H
+#define SCN_CHECK_SURVEY_H
+
+#include "common/check/check.h"
+#include "common/merge/family.h"
+
+// A field that states a tie, as its entity has it.
+typedef struct scn_statement {
+    bool present;
+    size_t line;
+    scn_str text;
+    scn_str path; // empty when it is where the scene usually has it
+} scn_statement;
+
+// Only entities that state a tie have one.
+typedef struct scn_ties {
+    scn_statement parent; // its text is empty for a root
+    scn_statement list;
+    scn_statement count;
+    const scn_str *listed;
+    size_t listed_count;
+} scn_ties;
+
+typedef struct scn_member {
+    const scn_entity *entity;
+    size_t top;  // the line on which its text begins
+    size_t line; // and that of its first key
+    const scn_ties *ties;
+    struct scn_member *parent;
+    // The entities that name this one as their parent, in the file's order.
+    struct scn_member *first_child;
+    struct scn_member *next_sibling;
+    struct scn_member *first_holder; // of its id, which may be itself
+    bool shares_id;
+    bool closes_cycle; // set for one entity in each
+    size_t mark;       // for whoever walks the members
+} scn_member;
+
+typedef struct scn_survey {
+    const scn_scene *scene;
+    scn_member settings;
+    scn_member *members;
+    size_t count;
+    scn_table holders; // from each id as written to its first holder
+    scn_hierarchy spelling;
+    size_t list_lines; // how many lines further down the settings after the list stand in the file
+    size_t list_offset;
+    scn_arena arena;
+} scn_survey;
+
+// Called for the settings and for each entity, while it is parsed. `scratch` lasts for the call.
+typedef void scn_visit(void *context, const scn_survey *survey, const scn_member *member,
+                       const scn_node *root, scn_arena *scratch);
+
+// `visit` may be NULL.
+void scn_survey_scene(scn_survey *survey, const scn_scene *scene, scn_visit *visit, void *context);
+void scn_survey_free(scn_survey *survey);
+// The line in the file of an offset in a member's text.
+size_t scn_survey_line(const scn_survey *survey, const scn_member *member, size_t offset);
+
+static inline bool scn_member_is_orphan(const scn_member *member) {
+    return member->ties->parent.text.len && !member->parent;
+}
+
+// Appends what the member's list of children should hold: what it rightly holds, then what it
+// lacks.
+void scn_survey_children(const scn_survey *survey, const scn_member *member, scn_strs *ids);
+// Whether the list holds exactly `ids`, and whether the count, if there is one, is theirs.
+bool scn_member_lists(const scn_member *member, const scn_strs *ids);
+bool scn_member_counts(const scn_member *member, size_t count);
+
+// Adds a fault of `entity`, copying its texts. `report` may be NULL.
+void scn_report_add(scn_report *report, const scn_scene *scene, const scn_entity *entity,
+                    scn_fault fault, const char *format, ...) SCN_PRINTF(5, 6);
+void scn_report_sort(scn_report *report);
+
+// The hazel schema, if this is a .hazel file that only some fields keep from fitting it.
+scn_schema *scn_near_hazel(const scn_scene *scene, const char *file);
+
+#endif
