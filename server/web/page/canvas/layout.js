@@ -1,0 +1,147 @@
+// Where every entity of a scene lies, through its parents' transforms. A layout reuses the figures
+// of the one before it, so an edit costs little more than the entities that it moved.
+
+import { boxAround, flatten, opacityAt, overlap } from './figure.js';
+import { conventionsOf, lookOf } from './looks.js';
+import { IDENTITY, multiply } from './matrix.js';
+
+/** @import {Entity, Scene} from '../model/types.js' */
+/** @import {Box, Figure, Plane, Point} from './figure.js' */
+/** @import {Conventions} from './looks.js' */
+
+const SOLID_OPACITY = 0.6;
+
+/** @type {(scene: Scene) => Conventions} */
+const conventionsIn = ({ schema, entities }) =>
+  schema.Schema === 'hazel' ? { wFirst: false, degrees: false } : conventionsOf(entities.values());
+
+/**
+ * True only of versions that grew from one snapshot, since each snapshot brings its own object.
+ * @type {(a: Scene, b: Scene) => boolean}
+ */
+const sameSchema = (a, b) => a.schema === b.schema;
+
+export class Layout {
+  /** @type {Map<string, Figure>} */
+  figures = new Map();
+
+  /**
+   * @param {Scene} scene
+   * @param {Plane} plane
+   * @param {Layout | null} [previous]
+   */
+  constructor(scene, plane, previous) {
+    /** @type {Scene} */
+    this.scene = scene;
+    this.plane = plane;
+    const related = previous && sameSchema(previous.scene, scene) ? previous : null;
+    /** @type {Conventions} */
+    this.conventions = related?.conventions ?? conventionsIn(scene);
+    for (const entity of scene.entities.values()) this.#placeWithAncestors(entity, related);
+    /** Farthest first. */
+    this.ordered = [...this.figures.values()].sort(
+      (a, b) => a.look.layer - b.look.layer || a.depth - b.depth,
+    );
+  }
+
+  /**
+   * The layout of a scene from where it is best seen: from above when it is mostly meshes.
+   * @param {Scene} scene
+   */
+  static natural(scene) {
+    const front = new Layout(scene, 'front');
+    const meshes = front.ordered.filter(({ look }) => look.kind === 'mesh').length;
+    const flat = front.ordered.filter(({ fills }) => fills.length > 0).length;
+    const inSpace = front.ordered.some(({ depth }) => Math.abs(depth) > 1);
+    return meshes > flat && inSpace ? new Layout(scene, 'top', front) : front;
+  }
+
+  /**
+   * A chain of parents may be very long, or a cycle, so this does not recurse.
+   * @param {Entity} entity
+   * @param {Layout | null} previous
+   */
+  #placeWithAncestors(entity, previous) {
+    const chain = new Set([entity]);
+    for (const { parent } of chain) {
+      const above = parent !== null && !this.figures.has(parent) && this.scene.entities.get(parent);
+      if (above) chain.add(above);
+    }
+    for (const link of [...chain].reverse()) {
+      if (!this.figures.has(link.id)) this.figures.set(link.id, this.place(link, previous));
+    }
+  }
+
+  /**
+   * The figure of an entity, or of another version of one, under its parent in this layout.
+   * @param {Entity} entity
+   * @param {Layout | null} [previous]
+   * @returns {Figure}
+   */
+  place(entity, previous) {
+    const old = previous?.figures.get(entity.id);
+    const look = old?.entity === entity ? old.look : lookOf(entity, this.conventions);
+    const parent =
+      entity.parent === null || look.absolute ? undefined : this.figures.get(entity.parent);
+    const outer = parent?.matrix ?? IDENTITY;
+    if (old?.look === look && old.outer === outer && previous?.plane === this.plane) return old;
+    return flatten(entity, look, outer, multiply(outer, look.matrix), this.plane);
+  }
+
+  /**
+   * What a click here means: a marker, else the nearest solid thing, else a faint one.
+   * @param {Point} point
+   * @param {number} reach How far from a marker counts as on it.
+   */
+  pick(point, reach) {
+    const [x, y] = point;
+    const near = { left: x - reach, top: y - reach, right: x + reach, bottom: y + reach };
+    const candidates = this.ordered.filter(({ body }) => overlap(body, near)).reverse();
+    /** @param {Figure} figure */
+    const distance = ({ frame }) => Math.hypot(frame[4] - x, frame[5] - y);
+    /** @param {Figure} figure */
+    const tiny = ({ body }) => body.right - body.left < reach && body.bottom - body.top < reach;
+    return (
+      candidates.filter(tiny).sort((a, b) => distance(a) - distance(b))[0] ??
+      candidates.find((figure) => opacityAt(figure, point) >= SOLID_OPACITY) ??
+      candidates.find((figure) => opacityAt(figure, point) > 0)
+    );
+  }
+
+  /** @param {Box} box */
+  within({ left, top, right, bottom }) {
+    return this.ordered.filter(
+      ({ body }) =>
+        body.left >= left && body.right <= right && body.top >= top && body.bottom <= bottom,
+    );
+  }
+
+  /** What "fit" shows: everything, unless a few strays would shrink the rest to a speck. */
+  bounds() {
+    const all = boundsOf(this.ordered);
+    const strays = Math.floor(this.ordered.length / 50);
+    /** @type {(side: keyof Box, index: number) => number} */
+    const ranked = (side, index) =>
+      Float64Array.from(this.ordered, ({ body }) => body[side])
+        .sort()
+        .at(index) ?? 0;
+    const most = {
+      left: ranked('left', strays),
+      top: ranked('top', strays),
+      right: ranked('right', -1 - strays),
+      bottom: ranked('bottom', -1 - strays),
+    };
+    /** @param {Box} box */
+    const span = (box) => Math.max(box.right - box.left, box.bottom - box.top);
+    return span(most) > 0 && span(all) > 3 * span(most) ? most : all;
+  }
+}
+
+/** @param {Figure[]} figures */
+export const boundsOf = (figures) =>
+  boxAround(
+    figures.flatMap(({ body }) => [
+      [body.left, body.top],
+      [body.right, body.bottom],
+    ]),
+  );

@@ -1,0 +1,75 @@
+// The shapes of what the server sends, as docs/protocol.md describes them.
+
+/** @typedef {string | null | ValueList | ValueMap} Value Every scalar is text. */
+/** @typedef {Value[]} ValueList */
+/** @typedef {{[key: string]: Value}} ValueMap */
+/** @typedef {string[]} Path */
+
+/**
+ * Never modified: a change makes a new object, so caches can compare by identity.
+ * @typedef {object} Entity
+ * @property {string} id
+ * @property {string} name
+ * @property {string | null} parent
+ * @property {ValueMap} data
+ * @property {{path: Path, keys: string[], wrapped?: boolean}[]} [keyed]
+ * @property {Record<string, string>} [raw]
+ * @property {boolean} [provisional] Made on this page, and not yet seen from the server.
+ */
+
+/**
+ * A scene at one moment. Never modified.
+ * @typedef {object} Scene
+ * @property {Map<string, Entity>} entities
+ * @property {Entity} settings
+ * @property {ValueMap} schema
+ */
+
+/**
+ * What an unanswered edit is expected to do, shown until the server has decided.
+ * @typedef {{id: string, path: Path, to?: Value} | {id: string, entity: Entity | null}} Preview
+ */
+
+/**
+ * @typedef {object} Conflict
+ * @property {number} id
+ * @property {string} kind
+ * @property {string} entity
+ * @property {string} name
+ * @property {string} path
+ * @property {string} author
+ * @property {string} [current_author]
+ * @property {number} time
+ * @property {string} reason
+ * @property {{base: Value, current: Value, incoming: Value}} values
+ */
+
+/**
+ * @typedef {object} LogEntry
+ * @property {number} revision
+ * @property {string} author
+ * @property {number} time
+ * @property {string} [message]
+ * @property {string} [summary]
+ * @property {string} [kind]
+ * @property {string[]} [checkpoints]
+ * @property {string} [recovered_by]
+ */
+
+/** @typedef {{user: string, connection: number | string, selection: string[]}} Person */
+/** @typedef {{entity: string, user: string, expires: number}} Lock */
+
+/**
+ * @typedef {object} SceneSummary
+ * @property {string} name
+ * @property {string} scene
+ * @property {number} revision
+ * @property {number} entities
+ * @property {string} schema
+ * @property {number} conflicts
+ */
+
+/** @typedef {Record<string, any>} Header */
+/** @typedef {{header: Header, body: string}} Message */
+
+export {};

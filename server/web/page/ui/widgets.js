@@ -1,0 +1,158 @@
+// Small pieces that several views share.
+
+import { h, redraw } from './dom.js';
+
+/** @import {Child, Children, Props} from './dom.js' */
+
+/** Strokes on a grid of 16. */
+const ICONS = {
+  sprite: 'M3 3h10v10H3z',
+  circle: 'M2.5 8a5.5 5.5 0 1 0 11 0a5.5 5.5 0 1 0-11 0',
+  text: 'M3 5V3h10v2M8 3v10M6 13h4',
+  camera: 'M1.5 4.5h9v7h-9zM10.5 7l4-2v6l-4-2',
+  light: 'M6 11V9.5a4 4 0 1 1 4 0V11zM6.5 14h3',
+  audio: 'M2 6h2.5L8 3v10l-3.5-3H2zM11 5.5a3.5 3.5 0 0 1 0 5',
+  mesh: 'M8 2l5.5 3v6L8 14l-5.5-3V5zM2.5 5L8 8l5.5-3M8 8v6',
+  empty: 'M8 3.5L12.5 8L8 12.5L3.5 8z',
+  chevron: 'M6 4l4 4l-4 4',
+  add: 'M8 3v10M3 8h10',
+  minus: 'M3 8h10',
+  close: 'M4 4l8 8M12 4l-8 8',
+  check: 'M3 8.5l3.5 3.5L13 4.5',
+  duplicate: 'M5.5 5.5h8v8h-8zM2.5 10.5v-8h8',
+  delete: 'M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.7 9h6.6l.7-9',
+  undo: 'M5.5 2.5l-3 3l3 3M2.5 5.5h7a3.75 3.75 0 0 1 0 7.5H6',
+  redo: 'M10.5 2.5l3 3l-3 3M13.5 5.5h-7a3.75 3.75 0 0 0 0 7.5H10',
+  fit: 'M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10',
+  guides: 'M1.5 8c3-6 10-6 13 0c-3 6-10 6-13 0M6.2 8a1.8 1.8 0 1 0 3.6 0a1.8 1.8 0 1 0-3.6 0',
+  lock: 'M3.5 7.5h9v6h-9zM5.5 7.5V5a2.5 2.5 0 0 1 5 0v2.5',
+  flag: 'M3.5 14V2.5h9l-2 3l2 3h-9',
+  warning: 'M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.1',
+  search: 'M2.5 7a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0M10.5 10.5l3 3',
+  keys: 'M1.5 4h13v8h-13zM4.5 6.7h.1M8 6.7h.1M11.5 6.7h.1M5.5 9.5h5',
+  theme: 'M13.5 9.5A5.8 5.8 0 1 1 6.5 2.5a4.95 4.95 0 0 0 7 7',
+  people:
+    'M3.5 5.5a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0-5 0M2 14a4 3.5 0 0 1 8 0M11 3q3 2.5 0 5m1 3q2 1 2 3',
+  leave: 'M6.5 2.5h-4v11h4M10.5 5l3 3l-3 3M13.5 8h-7',
+};
+
+/** @typedef {keyof typeof ICONS} IconName */
+
+/** @type {(name: IconName, props?: Props) => Child} */
+export const icon = (name, props) =>
+  h(
+    'svg.icon',
+    { viewBox: '0 0 16 16', 'aria-hidden': true, ...props },
+    h('path', { d: ICONS[name] }),
+  );
+
+/** @type {(label: Child, onclick: () => unknown, props?: Props) => Child} */
+export const button = (label, onclick, props) =>
+  h('button', { type: 'button', onclick, ...props }, label);
+
+/** @type {(name: IconName, label: string, onclick: () => unknown, props?: Props) => Child} */
+export const iconButton = (name, label, onclick, props) =>
+  h(
+    'button.tool',
+    { type: 'button', 'aria-label': label, title: label, onclick, ...props },
+    icon(name),
+  );
+
+/** @typedef {(values: Record<string, string>, form: HTMLFormElement) => unknown} Submit */
+
+/** @type {(props: Props, submit: Submit, ...children: Children) => Child} */
+export function form(props, submit, ...children) {
+  /** @param {SubmitEvent & {target: HTMLFormElement}} event */
+  const onsubmit = (event) => {
+    event.preventDefault();
+    const values = [...new FormData(event.target)].map(([name, value]) => [
+      name,
+      String(value).trim(),
+    ]);
+    submit(Object.fromEntries(values), event.target);
+  };
+  return h('form', { ...props, onsubmit }, children);
+}
+
+/** @type {(name: IconName, title: string, ...text: Children) => Child} */
+export const emptyState = (name, title, ...text) =>
+  h('div.empty', null, icon(name), h('h2', null, title), h('p', null, text));
+
+/** @type {(title: string, close: () => void, ...content: Children) => Child} */
+export function dialog(title, close, ...content) {
+  /** @param {HTMLDialogElement} element */
+  const after = (element) => element.open || element.showModal();
+  const shut = iconButton('close', 'Close', () => document.querySelector('dialog')?.close());
+  const onclose = () => {
+    close();
+    redraw();
+  };
+  const header = h('header', null, h('h2', null, title), shut);
+  return h('dialog', { 'aria-label': title, after, onclose }, header, content);
+}
+
+// Each holds white text at 4.5 to 1 or better.
+const USER_COLORS = '#c2410c #0e7490 #be185d #15803d #9333ea #a16207 #1d4ed8 #0f766e'.split(' ');
+
+/** @param {string} user */
+export function userColor(user) {
+  const hash = [...user].reduce(
+    (sum, letter) => (sum * 31 + (letter.codePointAt(0) ?? 0)) % 65521,
+    0,
+  );
+  return USER_COLORS[hash % USER_COLORS.length];
+}
+
+/** @param {string} user */
+export function avatar(user) {
+  const props = {
+    role: 'img',
+    'aria-label': user,
+    title: user,
+    style: { background: userColor(user) },
+  };
+  return h('span.avatar', props, [...user][0]?.toUpperCase());
+}
+
+/** @type {(count: number, one: string, many?: string) => string} */
+export const counted = (count, one, many = `${one}s`) =>
+  `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
+
+/** @type {[Intl.RelativeTimeFormatUnit, number][]} */
+const UNITS = [
+  ['year', 31_536e6],
+  ['month', 2592e6],
+  ['day', 864e5],
+  ['hour', 36e5],
+  ['minute', 6e4],
+];
+const relative = new Intl.RelativeTimeFormat('en', { numeric: 'auto' });
+const absolute = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+
+/** @param {number} time */
+export function when(time) {
+  const ahead = time - Date.now();
+  const unit = UNITS.find(([, length]) => Math.abs(ahead) >= length);
+  const soon = ahead > 5000 ? 'in a moment' : 'just now';
+  const text = unit ? relative.format(Math.round(ahead / unit[1]), unit[0]) : soon;
+  return h('time', { title: new Date(time).getTime() ? absolute.format(time) : undefined }, text);
+}
+
+/**
+ * "struct Moon::BoxCollider2DComponent" gives "Box Collider 2D".
+ * @param {string} key
+ */
+export const inWords = (key) =>
+  key
+    .replace(/^.*::/, '')
+    .replace(/(?<=.)Component(?!s)/, '')
+    .replace(/([a-z])([A-Z]|\dD)/g, '$1 $2')
+    .replace(/([A-Z])([A-Z][a-z])/g, '$1 $2')
+    .replaceAll('_', ' ');
+
+/**
+ * A float as a person would have typed it: 0.100000001 gives 0.1. Integers stay exact.
+ * @param {string} text
+ */
+export const shortNumber = (text) =>
+  text.includes('.') ? String(Number(Number(text).toPrecision(6))) : text;
