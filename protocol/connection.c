@@ -48,7 +48,9 @@ static scn_connection *new_connection(bool is_client) {
     scn_connection *connection = scn_alloc(sizeof *connection);
     connection->is_client = is_client;
     connection->http = scn_http_parser_new(is_client);
-    connection->frames = (scn_ws_reader){.masked = !is_client, .limit = SCN_MAX_MESSAGE_BYTES};
+    connection->frames =
+        (scn_ws_reader){.masked = !is_client,
+                        .limit = is_client ? SCN_MAX_SERVER_MESSAGE_BYTES : SCN_MAX_MESSAGE_BYTES};
     connection->sender.masked = is_client;
     return connection;
 }

@@ -1,4 +1,4 @@
-// The protocol's version, and how much a peer may send. Both ends enforce the same figures.
+// The protocol's version, and how much a peer may send.
 #ifndef SCN_PROTOCOL_LIMITS_H
 #define SCN_PROTOCOL_LIMITS_H
 
@@ -7,9 +7,11 @@
 #define SCN_PROTOCOL_VERSION 1
 #define SCN_DEFAULT_PORT 7420
 
-#define SCN_MAX_MESSAGE_BYTES ((size_t)20 << 20) // one WebSocket message
-#define SCN_MAX_CHUNK_BYTES ((size_t)1 << 20)    // the content of one chunk
-#define SCN_MAX_BODY_BYTES SCN_MAX_SCENE_BYTES   // all the chunks of one body
+#define SCN_MAX_MESSAGE_BYTES ((size_t)20 << 20) // one WebSocket message from a client
+// A header cannot be cut into chunks, and one revision may open a great many conflicts.
+#define SCN_MAX_SERVER_MESSAGE_BYTES ((size_t)256 << 20)
+#define SCN_MAX_CHUNK_BYTES ((size_t)1 << 20)  // the content of one chunk
+#define SCN_MAX_BODY_BYTES SCN_MAX_SCENE_BYTES // all the chunks of one body
 #define SCN_MAX_HEADER_VALUES ((size_t)1 << 20)
 #define SCN_MAX_HEADER_NESTING (SCN_MAX_NESTING + 16) // a header may hold a scene's value as JSON
 // One HTTP request; and again, all the frames that come before signing in.

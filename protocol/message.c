@@ -110,8 +110,9 @@ static bool check_header_limits(scn_str header, scn_error *error) {
                             SCN_MAX_HEADER_NESTING);
         }
     }
-    return values <= SCN_MAX_HEADER_VALUES ||
-           scn_fail(error, SCN_LIMIT, "a message's header holds more than %zu values",
+    // A long list of conflicts has many values, but they are not tiny.
+    return values <= SCN_MAX_HEADER_VALUES || values <= header.len / 12 ||
+           scn_fail(error, SCN_LIMIT, "a message's header holds more than %zu tiny values",
                     SCN_MAX_HEADER_VALUES);
 }
 

@@ -9,6 +9,8 @@
 
 // The bytes that separate a path's parts. The first is the one that we write.
 extern const char scn_native_separators[];
+// Whether file names must follow Windows' rules.
+extern const bool scn_native_names_are_strict;
 // The length of what cannot be taken off a path: "/", "C:\", "\\host\share\", or nothing.
 size_t scn_native_root_length(const char *path);
 // The folder that holds programs' settings, to be released with free(), or NULL.

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 const char scn_native_separators[] = "/";
+const bool scn_native_names_are_strict = false;
 
 static int status_of(int result) {
     return result == 0 ? 0 : uv_translate_sys_error(errno);

@@ -4,6 +4,7 @@
 #include "client/platform/system.h"
 
 const char scn_native_separators[] = "\\/";
+const bool scn_native_names_are_strict = true;
 
 static int status_of(BOOL succeeded) {
     return succeeded ? 0 : uv_translate_sys_error((int)GetLastError());

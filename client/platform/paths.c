@@ -156,6 +156,20 @@ char *scn_filepath_safe_name(scn_str text) {
     return name.ptr;
 }
 
+bool scn_filepath_check_name(const char *path, scn_error *error) {
+    scn_str name = scn_str_of(scn_filepath_name(path));
+    bool usable = !names_device(name) && !strpbrk(name.ptr, "<>:\"|?*") &&
+                  !scn_str_ends(name, ".") && !scn_str_ends(name, " ");
+    if (usable || !scn_native_names_are_strict) {
+        return true;
+    }
+    char *safe = scn_filepath_safe_name(name);
+    scn_fail(error, SCN_BAD_INPUT, "Windows cannot call a file %s; choose another name, such as %s",
+             name.ptr, safe);
+    free(safe);
+    return false;
+}
+
 char *scn_config_folder(scn_error *error) {
     char *folder = scn_environment("SCENESYNC_HOME");
     char *settings = folder ? NULL : scn_native_settings_folder();

@@ -18,6 +18,9 @@ char *scn_filepath_display(const char *path);
 // Any text, such as a scene's name, as one file name that is harmless on every system. Slashes,
 // controls and what Windows forbids become %XX, as does the start of a device's name such as "CON".
 char *scn_filepath_safe_name(scn_str text);
+// Fails with SCN_BAD_INPUT when this system would take the last part for something other than a
+// file's name, as Windows does "aux.hazel" and "act:1".
+bool scn_filepath_check_name(const char *path, scn_error *error);
 
 // SCENESYNC_HOME, or "scenesync" in the platform's folder for settings. It may not exist yet.
 char *scn_config_folder(scn_error *error);

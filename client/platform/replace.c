@@ -101,7 +101,7 @@ static bool start_draft(file_draft *draft, const char *path, scn_str content, in
     *draft = (file_draft){.path = path};
     scn_file_info info;
     bool exists = scn_file_stat(path, &info, NULL);
-    if (exists && !check_writable(path, &info, error)) {
+    if ((exists && !check_writable(path, &info, error)) || !scn_filepath_check_name(path, error)) {
         return false;
     }
     draft->target = scn_filepath_resolve(path, error);
