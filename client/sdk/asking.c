@@ -40,9 +40,9 @@ static void answer(scn_job *job, const scn_message *reply, const scn_error *erro
         scn_set_str(event, "text", scn_buf_str(&text));
         scn_buf_free(&text);
         // Unchecked, since a scene need not be UTF-8.
-        json_object_set_new(event, "body",
-                            json_stringn_nocheck(reply->body.ptr ? reply->body.ptr : "",
-                                                 reply->body.len));
+        json_object_set_new(
+            event, "body",
+            json_stringn_nocheck(reply->body.ptr ? reply->body.ptr : "", reply->body.len));
     }
     char key[32];
     snprintf(key, sizeof key, "reply/%lld", (long long)job->id);

@@ -5,6 +5,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdio.h>
 
 #define SHOWN_BYTES 60
 
@@ -57,7 +58,11 @@ static void store_bits(void *value, size_t size, uint64_t bits) {
     uint8_t u8 = (uint8_t)bits;
     uint16_t u16 = (uint16_t)bits;
     uint32_t u32 = (uint32_t)bits;
-    memcpy(value, size == 1 ? (void *)&u8 : size == 2 ? (void *)&u16 : size == 4 ? (void *)&u32 : &bits,
+    memcpy(value,
+           size == 1   ? (void *)&u8
+           : size == 2 ? (void *)&u16
+           : size == 4 ? (void *)&u32
+                       : &bits,
            size);
 }
 
@@ -113,7 +118,8 @@ static const scn_node *text_node(const scn_member *held, const char *value, scn_
     if (held->as == SCN_AS_YAML) {
         return scn_yaml_parse(arena, text, "the value", error);
     }
-    scn_node node = held->as == SCN_AS_ENTITY && length ? scn_node_plain(text) : scn_node_string(text);
+    scn_node node =
+        held->as == SCN_AS_ENTITY && length ? scn_node_plain(text) : scn_node_string(text);
     return scn_arena_copy(arena, &node, sizeof node);
 }
 
@@ -125,7 +131,7 @@ static const char *enum_name(const scn_member *held, uint64_t number) {
     return *name;
 }
 
-const scn_node *scn_encode(const scn_member *held, const void *value, scn_arena *arena,
+const scn_node *scn_codec_write(const scn_member *held, const void *value, scn_arena *arena,
                            scn_error *error) {
     if (!scn_codec_check(held, error)) {
         return NULL;
@@ -157,7 +163,8 @@ static bool mismatch(const scn_node *node, const char *wanted, scn_error *error)
     scn_buf text = {0};
     scn_write_inline(&text, node);
     scn_buf shown = {0};
-    scn_buf_add_printable(&shown, (scn_str){text.ptr, text.len < SHOWN_BYTES ? text.len : SHOWN_BYTES});
+    scn_buf_add_printable(&shown,
+                          (scn_str){text.ptr, text.len < SHOWN_BYTES ? text.len : SHOWN_BYTES});
     scn_fail(error, SCN_BAD_INPUT, "it holds %.*s%s, which is not %s", SCN_FMT(shown),
              text.len > SHOWN_BYTES ? "..." : "", wanted);
     scn_buf_free(&shown);
@@ -166,8 +173,8 @@ static bool mismatch(const scn_node *node, const char *wanted, scn_error *error)
 }
 
 static bool decode_bool(const scn_node *node, void *value, size_t size, scn_error *error) {
-    static const char *const yes[] = {"true", "True", "TRUE", "yes", "Yes", "YES",
-                                      "on",   "On",   "ON",   "y",   "Y",   "1",   NULL};
+    static const char *const yes[] = {"true", "True", "TRUE", "yes", "Yes", "YES", "on",
+                                      "On",   "ON",   "y",    "Y",   "1",   NULL};
     static const char *const no[] = {"false", "False", "FALSE", "no", "No", "NO", "off",
                                      "Off",   "OFF",   "n",     "N",  "0",  NULL};
     bool flag = scn_str_among(scn_node_text(node), yes);
@@ -244,7 +251,7 @@ static bool decode_enum(const scn_member *held, const scn_node *node, void *valu
     return mismatch(node, "one of its `names`", error);
 }
 
-const char *scn_decode_text(scn_as as, const scn_node *node, scn_arena *arena, scn_error *error) {
+const char *scn_codec_text(scn_as as, const scn_node *node, scn_arena *arena, scn_error *error) {
     if (as == SCN_AS_YAML) {
         scn_buf text = {0};
         scn_write_inline(&text, node);
@@ -260,7 +267,7 @@ const char *scn_decode_text(scn_as as, const scn_node *node, scn_arena *arena, s
 static bool decode_chars(const scn_member *held, const scn_node *node, char *value,
                          scn_error *error) {
     scn_arena arena = {0};
-    const char *text = scn_decode_text(held->as, node, &arena, error);
+    const char *text = scn_codec_text(held->as, node, &arena, error);
     size_t length = text ? strlen(text) : 0;
     bool fits = text && (length < held->size ||
                          scn_fail(error, SCN_LIMIT,
@@ -275,7 +282,7 @@ static bool decode_chars(const scn_member *held, const scn_node *node, char *val
     return fits;
 }
 
-bool scn_decode(const scn_member *held, const scn_node *node, void *value, scn_error *error) {
+bool scn_codec_read(const scn_member *held, const scn_node *node, void *value, scn_error *error) {
     if (!scn_codec_check(held, error)) {
         return false;
     }
@@ -298,25 +305,25 @@ bool scn_decode(const scn_member *held, const scn_node *node, void *value, scn_e
     }
 }
 
-bool scn_decode_alike(const scn_member *held, const scn_node *a, const scn_node *b) {
+bool scn_codec_alike(const scn_member *held, const scn_node *a, const scn_node *b) {
     scn_arena arena = {0};
     scn_error ignored;
     bool alike = false;
     if (holds_text(held)) {
-        const char *first = scn_decode_text(held->as, a, &arena, &ignored);
-        const char *second = scn_decode_text(held->as, b, &arena, &ignored);
+        const char *first = scn_codec_text(held->as, a, &arena, &ignored);
+        const char *second = scn_codec_text(held->as, b, &arena, &ignored);
         alike = first && second && strcmp(first, second) == 0;
     } else {
         void *first = scn_arena_alloc(&arena, held->size);
         void *second = scn_arena_alloc(&arena, held->size);
-        alike = scn_decode(held, a, first, &ignored) && scn_decode(held, b, second, &ignored) &&
+        alike = scn_codec_read(held, a, first, &ignored) && scn_codec_read(held, b, second, &ignored) &&
                 memcmp(first, second, held->size) == 0;
     }
     scn_arena_free(&arena);
     return alike;
 }
 
-const scn_node *scn_shaped_like(const scn_member *held, const scn_node *value,
+const scn_node *scn_codec_shape(const scn_member *held, const scn_node *value,
                                 const scn_node *present, scn_arena *arena) {
     bool vector = held->as == SCN_AS_VECTOR || held->as == SCN_AS_COLOR;
     if (!vector || !present || present->kind == SCN_SCALAR || present->count != value->count) {
@@ -325,7 +332,7 @@ const scn_node *scn_shaped_like(const scn_member *held, const scn_node *value,
     scn_node *items = scn_arena_copy(arena, value->items, value->count * sizeof *items);
     const scn_member part = {.as = SCN_AS_FLOAT, .size = sizeof(float)};
     for (size_t i = 0; i < value->count; i++) {
-        if (scn_decode_alike(&part, &present->items[i], &items[i])) {
+        if (scn_codec_alike(&part, &present->items[i], &items[i])) {
             items[i] = present->items[i];
         }
         items[i].key = present->items[i].key;

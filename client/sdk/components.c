@@ -114,8 +114,8 @@ static scn_node entry(scn_str key, scn_node value) {
 
 static const scn_node *map_of(site *at, const scn_node *entries, size_t count) {
     scn_arena *arena = at->record.arena;
-    scn_node map =
-        scn_node_collection(SCN_MAP, scn_arena_copy(arena, entries, count * sizeof *entries), count);
+    scn_node map = scn_node_collection(
+        SCN_MAP, scn_arena_copy(arena, entries, count * sizeof *entries), count);
     return scn_arena_copy(arena, &map, sizeof map);
 }
 
@@ -137,9 +137,10 @@ static bool may_stay_out(site *at, const scn_recorded *field, size_t index) {
         return false;
     }
     for (size_t i = 0; i < at->defaults.fields.count; i++) {
-        const scn_recorded *usual = &at->defaults.fields.items[(index + i) % at->defaults.fields.count];
+        const scn_recorded *usual =
+            &at->defaults.fields.items[(index + i) % at->defaults.fields.count];
         if (scn_path_equal(usual->path, field->path)) {
-            return scn_decode_alike(&field->held, usual->value, field->value);
+            return scn_codec_alike(&field->held, usual->value, field->value);
         }
     }
     if (component->script || field->by_callback || field->held.size == 0) {
@@ -147,9 +148,9 @@ static bool may_stay_out(site *at, const scn_recorded *field, size_t index) {
     }
     scn_error ignored;
     void *zeros = scn_alloc(field->held.size);
-    const scn_node *zero = scn_encode(&field->held, zeros, at->record.arena, &ignored);
+    const scn_node *zero = scn_codec_write(&field->held, zeros, at->record.arena, &ignored);
     free(zeros);
-    return zero && scn_decode_alike(&field->held, zero, field->value);
+    return zero && scn_codec_alike(&field->held, zero, field->value);
 }
 
 static bool set(site *at, scn_path path, const scn_node *value) {
@@ -224,11 +225,11 @@ static bool change_fields(site *at) {
     for (size_t i = 0; changed && i < at->record.fields.count; i++) {
         const scn_recorded *field = &at->record.fields.items[i];
         const scn_node *present = scn_record_find(&at->record, field->path);
-        if (present ? scn_decode_alike(&field->held, present, field->value)
+        if (present ? scn_codec_alike(&field->held, present, field->value)
                     : may_stay_out(at, field, i)) {
             continue;
         }
-        const scn_node *value = scn_shaped_like(&field->held, field->value, present, arena);
+        const scn_node *value = scn_codec_shape(&field->held, field->value, present, arena);
         if (at->record.component->script) {
             changed = change_script_field(at, field, value, present != NULL, &has_list);
             continue;
@@ -253,10 +254,12 @@ bool scn_level_write(scn_level *level, const char *id, const char *name, const v
     take_scratch(&at, &arena);
     // The transaction also keeps alive the entity that the parsed fields point into.
     scn_level_begin(level, NULL);
-    bool written =
-        scn_record_from_object(&at.record, object, error) &&
-        (!component->defaults || scn_record_from_object(&at.defaults, component->defaults, error)) &&
-        (at.present ? change_fields(&at) : component->script ? add_script(&at) : add_component(&at));
+    bool written = scn_record_from_object(&at.record, object, error) &&
+                   (!component->defaults ||
+                    scn_record_from_object(&at.defaults, component->defaults, error)) &&
+                   (at.present          ? change_fields(&at)
+                    : component->script ? add_script(&at)
+                                        : add_component(&at));
     if (written) {
         scn_level_commit(level);
     } else {

@@ -59,7 +59,8 @@ bool scn_level_delete(scn_level *level, const char *id) {
 bool scn_level_set_parent(scn_level *level, const char *id, const char *parent) {
     scn_field root;
     scn_str target = scn_str_of(parent);
-    if ((target.len && !scn_level_root(level, parent, &root)) || !scn_level_root(level, id, &root)) {
+    if ((target.len && !scn_level_root(level, parent, &root)) ||
+        !scn_level_root(level, id, &root)) {
         return false;
     }
     scn_str present = scn_parent_of(level->scene, root.node, &level->scratch);
@@ -67,8 +68,8 @@ bool scn_level_set_parent(scn_level *level, const char *id, const char *parent) 
         return true;
     }
     scn_family own = scn_family_of(root.schema, root.node, &level->scratch);
-    scn_path path = own.nodes[SCN_ROLE_PARENT]
-                        ? own.paths[SCN_ROLE_PARENT]
+    scn_path path = own.nodes[SCN_TIE_PARENT]
+                        ? own.paths[SCN_TIE_PARENT]
                         : scn_links_hierarchy(scn_scene_links(level->scene))->parent;
     if (path.count == 0 && root.schema->components.field_count > 0) {
         return scn_fail(scn_thread_error(), SCN_BAD_INPUT,

@@ -24,12 +24,12 @@ static bool get(scn_level *level, const char *id, const char *path, scn_as as, v
                 size_t size) {
     const scn_node *node = find(level, id, path);
     const scn_member held = {.as = as, .size = size};
-    return node && (scn_decode(&held, node, value, scn_thread_error()) || at_field(id, path));
+    return node && (scn_codec_read(&held, node, value, scn_thread_error()) || at_field(id, path));
 }
 
 static const char *get_text(scn_level *level, const char *id, const char *path, scn_as as) {
     const scn_node *node = find(level, id, path);
-    const char *text = node ? scn_decode_text(as, node, &level->given, scn_thread_error()) : NULL;
+    const char *text = node ? scn_codec_text(as, node, &level->given, scn_thread_error()) : NULL;
     if (node && !text) {
         at_field(id, path);
     }
@@ -44,11 +44,11 @@ static bool set(scn_level *level, const char *id, const char *text, scn_as as, c
         return false;
     }
     const scn_member held = {.as = as, .size = size};
-    const scn_node *node = scn_encode(&held, value, &level->scratch, scn_thread_error());
+    const scn_node *node = scn_codec_write(&held, value, &level->scratch, scn_thread_error());
     if (!node) {
         return at_field(id, text);
     }
-    node = scn_shaped_like(&held, node, scn_field_find(root, path).node, &level->scratch);
+    node = scn_codec_shape(&held, node, scn_field_find(root, path).node, &level->scratch);
     scn_diff diff = {0};
     return scn_level_edit(
         level, &diff,

@@ -136,8 +136,15 @@ typedef struct event_list {
 } event_list;
 
 static scn_event *add_event(event_list *list, scn_event_kind kind) {
-    static const scn_event blank = {.entity = "", .user = "", .text = "", .code = "", .path = "",
-                                    .base = "", .current = "", .incoming = "", .body = ""};
+    static const scn_event blank = {.entity = "",
+                                    .user = "",
+                                    .text = "",
+                                    .code = "",
+                                    .path = "",
+                                    .base = "",
+                                    .current = "",
+                                    .incoming = "",
+                                    .body = ""};
     scn_event *event = scn_arena_copy(&list->level->given, &blank, sizeof blank);
     event->kind = kind;
     *list->end = event;
@@ -156,7 +163,7 @@ static void add_entity_events(event_list *list) {
         const scn_entity *now = scn_scene_find(level->scene, id);
         if (known && now ? !scn_str_equal(scn_entity_text(earlier->entity), scn_entity_text(now))
                          : known || now) {
-            scn_event_kind kind = !now ? SCN_EVENT_DELETED
+            scn_event_kind kind = !now    ? SCN_EVENT_DELETED
                                   : known ? SCN_EVENT_CHANGED
                                           : SCN_EVENT_CREATED;
             add_event(list, kind)->entity = scn_level_give(level, id);

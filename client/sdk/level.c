@@ -14,8 +14,9 @@ bool scn_level_enter(scn_level *level) {
     }
     scn_arena_reset(&level->scratch);
     return level->scene ||
-           scn_fail(scn_thread_error(), SCN_NOT_FOUND,
-                    "the scene has not arrived yet; wait for SCN_EVENT_READY, or call scn_level_wait");
+           scn_fail(
+               scn_thread_error(), SCN_NOT_FOUND,
+               "the scene has not arrived yet; wait for SCN_EVENT_READY, or call scn_level_wait");
 }
 
 const char *scn_level_give(scn_level *level, scn_str text) {
@@ -87,7 +88,9 @@ static scn_scene *first_scene(const scn_level_desc *desc, scn_error *error) {
 
 // One file for each server and scene. The hash keeps apart names that a file system would not.
 static char *default_store(const scn_invite *invite, const char *name, scn_error *error) {
-    enum { SHOWN = 24 };
+    enum {
+        SHOWN = 24
+    };
     char *settings = scn_config_folder(error);
     if (!settings) {
         return NULL;

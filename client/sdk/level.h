@@ -49,8 +49,8 @@ struct scn_level {
     SCN_VECTOR(scn_outcome) open; // the edits of the open transaction
     SCN_VECTOR(size_t) marks;     // where each nested transaction began
     char *message;
-    char gesture[33];    // empty outside a drag
-    bool drag_has_step;  // and the top of `undo` is this drag's
+    char gesture[33];   // empty outside a drag
+    bool drag_has_step; // and the top of `undo` is this drag's
     scn_undo_steps undo;
     scn_undo_steps redo;
     scn_scene *workbench; // a stale copy of the scene, for diffs against earlier entities

@@ -88,7 +88,7 @@ static json_t *describe_lock(const json_t *lock, scn_buf *key) {
 }
 
 static json_t *describe_conflict(const json_t *conflict, scn_buf *key) {
-    static const char *const same[] = {"id",       "entity", "path",    "base",
+    static const char *const same[] = {"id",      "entity",   "path", "base",
                                        "current", "incoming", "time", "revision"};
     scn_buf_format(key, "conflict/%lld", (long long)scn_get_int(conflict, "id", 0));
     json_t *event = scn_news_event(SCN_EVENT_CONFLICT);
@@ -148,9 +148,10 @@ void scn_news_from_replica(void *context, const scn_notice *notice) {
         worker->asides_changed = true;
         break;
     case SCN_NOTICE_FORKED:
-        scn_fail(&text, SCN_OK,
-                 "the server was restored from a backup; %zu lost revisions go back to it from here",
-                 notice->count);
+        scn_fail(
+            &text, SCN_OK,
+            "the server was restored from a backup; %zu lost revisions go back to it from here",
+            notice->count);
         scn_news_notice(worker, &text);
         break;
     case SCN_NOTICE_EVENT:

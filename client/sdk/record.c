@@ -34,10 +34,11 @@ const scn_node *scn_record_find(const scn_record *record, scn_path path) {
 
 static bool get_member(scn_record *record, const scn_member *held, void *value) {
     scn_path path;
-    const scn_node *node = path_of(record, held->name, &path) ? scn_record_find(record, path) : NULL;
+    const scn_node *node =
+        path_of(record, held->name, &path) ? scn_record_find(record, path) : NULL;
     scn_error error;
     return node &&
-           (scn_decode(held, node, value, &error) || note_failure(record, held->name, &error));
+           (scn_codec_read(held, node, value, &error) || note_failure(record, held->name, &error));
 }
 
 bool scn_record_get(scn_record *record, const char *name, scn_as as, void *value, size_t size) {
@@ -48,7 +49,7 @@ const char *scn_record_get_text(scn_record *record, const char *name, scn_as as)
     scn_path path;
     const scn_node *node = path_of(record, name, &path) ? scn_record_find(record, path) : NULL;
     scn_error error;
-    const char *text = node ? scn_decode_text(as, node, record->arena, &error) : NULL;
+    const char *text = node ? scn_codec_text(as, node, record->arena, &error) : NULL;
     if (node && !text) {
         note_failure(record, name, &error);
     }
@@ -56,14 +57,14 @@ const char *scn_record_get_text(scn_record *record, const char *name, scn_as as)
 }
 
 static void put_member(scn_record *record, const scn_member *held, const void *value,
- bool by_callback) {
+                       bool by_callback) {
     scn_recorded field = {.held = *held, .by_callback = by_callback};
     scn_error error;
     if (!path_of(record, held->name, &field.path)) {
         return;
     }
     field.held.name = scn_str_copy(record->arena, scn_str_of(held->name)).ptr;
-    field.value = scn_encode(held, value, record->arena, &error);
+    field.value = scn_codec_write(held, value, record->arena, &error);
     if (field.value) {
         SCN_PUSH(record->fields, field);
     } else {
@@ -74,7 +75,8 @@ static void put_member(scn_record *record, const scn_member *held, const void *v
 // A callback may leave a field out at times, so none of its fields is required.
 void scn_record_put(scn_record *record, const char *name, scn_as as, const void *value,
                     size_t size) {
-    put_member(record, &(scn_member){.name = name, .as = as, .size = size, .optional = true}, value, true);
+    put_member(record, &(scn_member){.name = name, .as = as, .size = size, .optional = true}, value,
+               true);
 }
 
 static bool check(const scn_record *record, scn_error *error) {

@@ -73,8 +73,8 @@ const scn_component *scn_registry_find(const char *name, scn_error *error) {
                  "\"%s\" is not registered; use SCN_REGISTER, in a file that the linker keeps",
                  name ? name : "");
     } else if (count > 1) {
-        scn_fail(error, SCN_EXISTS, "\"%s\" is registered twice; keep its description out of headers",
-                 name);
+        scn_fail(error, SCN_EXISTS,
+                 "\"%s\" is registered twice; keep its description out of headers", name);
     }
     return count == 1 ? found : NULL;
 }
@@ -95,8 +95,9 @@ static bool describe_script_list(const scn_type *list, scn_script_layout *layout
     for (size_t i = 0; list->class_from.len && list->item && i < list->item->field_count; i++) {
         const scn_type *data = &list->item->fields[i];
         if (data->typed_by.len) {
-            *layout = (scn_script_layout){layout->component, list->class_from, list->name, list->key,
-                                          data->typed_by, data->name, true};
+            *layout =
+                (scn_script_layout){layout->component, list->class_from, list->name, list->key,
+                                    data->typed_by,    data->name,       true};
             return true;
         }
     }
@@ -113,9 +114,13 @@ scn_script_layout scn_script_layout_of(const scn_schema *schema) {
             }
         }
     }
-    return (scn_script_layout){SCN_STR("ScriptComponent"), SCN_STR("ClassName"),
-                               SCN_STR("ScriptFields"), SCN_STR("Name"), SCN_STR("Type"),
-                               SCN_STR("Data"), false};
+    return (scn_script_layout){SCN_STR("ScriptComponent"),
+                               SCN_STR("ClassName"),
+                               SCN_STR("ScriptFields"),
+                               SCN_STR("Name"),
+                               SCN_STR("Type"),
+                               SCN_STR("Data"),
+                               false};
 }
 
 // Hazel writes its Byte as a character, so a small integer is a Short.

@@ -1,6 +1,6 @@
 // What a level asks of the server besides taking its edits.
-#include "client/sdk/level.h"
 #include "protocol/requests.h"
+#include "client/sdk/level.h"
 
 #include <sodium.h>
 

@@ -41,7 +41,8 @@ static scn_node names_of(const scn_member *held, scn_arena *arena) {
 
 static const scn_node *with_range(const scn_node *type, const scn_member *held, scn_arena *arena) {
     unsigned long long most = UINT64_MAX >> (64 - 8 * held->size + (held->as == SCN_AS_INT));
-    scn_str least = held->as == SCN_AS_INT ? scn_str_format(arena, "-%llu", most + 1) : SCN_STR("0");
+    scn_str least =
+        held->as == SCN_AS_INT ? scn_str_format(arena, "-%llu", most + 1) : SCN_STR("0");
     type = with(arena, type, SCN_STR("Min"), scn_node_plain(least));
     return with(arena, type, SCN_STR("Max"), scn_node_plain(scn_str_format(arena, "%llu", most)));
 }
@@ -71,9 +72,11 @@ static const scn_node *with_field(scn_arena *arena, const scn_node *fields, scn_
                                   scn_node type, bool required) {
     if (path.count > 1) {
         const scn_node *group = scn_node_get(fields, path.keys[0]);
-        bool needed = required || scn_str_is(scn_node_text(scn_node_child(group, "Required")), "true");
-        const scn_node *inner = with_field(arena, scn_node_child(group, "Fields"),
-                                           (scn_path){path.keys + 1, path.count - 1}, type, required);
+        bool needed =
+            required || scn_str_is(scn_node_text(scn_node_child(group, "Required")), "true");
+        const scn_node *inner =
+            with_field(arena, scn_node_child(group, "Fields"),
+                       (scn_path){path.keys + 1, path.count - 1}, type, required);
         group = with(arena, NULL, SCN_STR("Required"),
                      scn_node_plain(needed ? SCN_STR("true") : SCN_STR("false")));
         type = *with(arena, group, SCN_STR("Fields"), *inner);
@@ -123,8 +126,8 @@ static const scn_node *with_script_type(const scn_node *root, scn_member held, s
     // Several kinds of member share one type, so it must admit them all.
     held.optional = false;
     held.size = held.size < 2 ? 2 : held.size;
-    held.as = scn_str_is(name, "Any")  ? SCN_AS_YAML
-              : held.as == SCN_AS_ENUM ? SCN_AS_TEXT
+    held.as = scn_str_is(name, "Any")   ? SCN_AS_YAML
+              : held.as == SCN_AS_ENUM  ? SCN_AS_TEXT
               : held.as == SCN_AS_COLOR ? SCN_AS_VECTOR
                                         : held.as;
     scn_node type = describe(&held, NULL, arena);

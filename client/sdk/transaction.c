@@ -23,8 +23,8 @@ static bool has_transaction(const scn_level *level) {
 
 static void put_on_workbench(scn_level *level, scn_str id, const scn_entity *entity) {
     if (entity || scn_scene_find(level->workbench, id)) {
-        scn_step step =
-            entity ? scn_scene_put(level->workbench, entity) : scn_scene_remove(level->workbench, id);
+        scn_step step = entity ? scn_scene_put(level->workbench, entity)
+                               : scn_scene_remove(level->workbench, id);
         scn_step_release(&step);
     }
 }

@@ -1,4 +1,5 @@
-// Undo is a new edit that takes an earlier one back, so it works offline and spares colleagues' work.
+// Undo is a new edit that takes an earlier one back, so it works offline and spares colleagues'
+// work.
 #include "client/replica/compose.h"
 #include "client/sdk/level.h"
 

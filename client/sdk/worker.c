@@ -31,7 +31,8 @@ static bool open_store(scn_worker *worker, scn_error *error) {
                                    .track_touched = true,
                                    .notify = scn_news_from_replica,
                                    .context = worker};
-    scn_replica *replica = scn_folder_make(folder, error) ? scn_replica_open(&options, error) : NULL;
+    scn_replica *replica =
+        scn_folder_make(folder, error) ? scn_replica_open(&options, error) : NULL;
     free(folder);
     if (!replica) {
         return false;
@@ -206,8 +207,9 @@ void scn_worker_step(scn_worker *worker) {
 // Tries a failing disk again, and finds what another process has put in the same store.
 static void on_chores(uv_timer_t *chores) {
     scn_worker *worker = chores->data;
-    worker->conflicts_changed |= worker->replica && worker->conflicts_position !=
-                                                        scn_replica_get_status(worker->replica).position;
+    worker->conflicts_changed |=
+        worker->replica &&
+        worker->conflicts_position != scn_replica_get_status(worker->replica).position;
     scn_worker_step(worker);
 }
 
