@@ -132,7 +132,7 @@ static const char *enum_name(const scn_member *held, uint64_t number) {
 }
 
 const scn_node *scn_codec_write(const scn_member *held, const void *value, scn_arena *arena,
-                           scn_error *error) {
+                                scn_error *error) {
     if (!scn_codec_check(held, error)) {
         return NULL;
     }
@@ -316,8 +316,8 @@ bool scn_codec_alike(const scn_member *held, const scn_node *a, const scn_node *
     } else {
         void *first = scn_arena_alloc(&arena, held->size);
         void *second = scn_arena_alloc(&arena, held->size);
-        alike = scn_codec_read(held, a, first, &ignored) && scn_codec_read(held, b, second, &ignored) &&
-                memcmp(first, second, held->size) == 0;
+        alike = scn_codec_read(held, a, first, &ignored) &&
+                scn_codec_read(held, b, second, &ignored) && memcmp(first, second, held->size) == 0;
     }
     scn_arena_free(&arena);
     return alike;

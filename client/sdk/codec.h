@@ -9,7 +9,7 @@
 // Whether the size suits the kind of value. The other two check this themselves.
 bool scn_codec_check(const scn_member *held, scn_error *error);
 const scn_node *scn_codec_write(const scn_member *held, const void *value, scn_arena *arena,
-                           scn_error *error);
+                                scn_error *error);
 // Leaves `value` as it was on failure. Text is padded with zeros.
 bool scn_codec_read(const scn_member *held, const scn_node *node, void *value, scn_error *error);
 // As SCN_AS_TEXT or SCN_AS_YAML, terminated and in `arena`; NULL on failure.

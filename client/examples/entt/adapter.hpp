@@ -18,7 +18,8 @@ struct Hooks {
     void (*copy)(const entt::registry &from, entt::registry &to, entt::entity);
 };
 
-template <typename T> scn_component component(const char *name, const scn_member *members) noexcept {
+template <typename T>
+scn_component component(const char *name, const scn_member *members) noexcept {
     static const T defaults{};
     static Hooks hooks{
         [](entt::registry &all, entt::entity one) -> void * { return all.try_get<T>(one); },
@@ -59,7 +60,7 @@ struct Id {
 
 // A level and the registry that mirrors it: the editor's scene, or the game's during play.
 class World {
-public:
+  public:
     explicit World(scn_level *opened);
 
     // Once a frame. Brings the registry up to date, and returns the events for the editor's panels.
@@ -77,7 +78,7 @@ public:
 
     entt::registry registry;
 
-private:
+  private:
     void load(const char *id);
 
     std::unique_ptr<scn_level, bool (*)(scn_level *)> m_level;

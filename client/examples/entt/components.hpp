@@ -28,7 +28,11 @@ struct SpriteRendererComponent {
 };
 
 struct Rigidbody2DComponent {
-    enum class BodyType { Static, Dynamic, Kinematic };
+    enum class BodyType {
+        Static,
+        Dynamic,
+        Kinematic
+    };
     BodyType Type = BodyType::Static;
     bool FixedRotation = false;
     void *RuntimeBody = nullptr; // not described, so never saved

@@ -37,7 +37,7 @@ void list(const World &world) {
 }
 
 class Editor {
-public:
+  public:
     explicit Editor(scn_level *level) : m_authored(level) {
     }
 
@@ -75,7 +75,7 @@ public:
         return true;
     }
 
-private:
+  private:
     World &shown() {
         return m_game ? *m_game : m_authored;
     }
