@@ -5,7 +5,7 @@
 
 // About as much as one client gets in one turn.
 #define WRITE_BYTES ((size_t)256 << 10)
-#define LINGER 2000
+#define LINGER 1000
 
 typedef struct pending_write {
     uv_write_t request;
