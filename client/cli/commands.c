@@ -99,7 +99,8 @@ const cli_command cli_commands[] = {
 
     {"scenes", cli_scenes, "", 0, 0, .heading = "Scenes on the server",
      .summary = "list the scenes", .example = "scenes",
-     .flags = FLAGS({"archived", 0, NULL, "include archived scenes"})},
+     .flags = FLAGS({"archived", 0, NULL, "include archived scenes"},
+                    {"names", 0, NULL, "print only their names, one a line"})},
     {"export", cli_export, "NAME", 1, 1, .summary = "write a scene without tracking it",
      .example = "export harbour --at beta -o Harbour.hazel",
      .flags = FLAGS({"at", 0, "REV", "a revision's number or a checkpoint's name"},

@@ -99,13 +99,23 @@ void cli_print_diff(cli_call *call, scn_str text) {
     print_text(call, text, call->color);
 }
 
+// An invite typed in the wrong place comes back in the message, which may end up in a public log.
+static void hide_tokens(char *message) {
+    while ((message = strstr(message, "token="))) {
+        message += strlen("token=");
+        memset(message, '*', strcspn(message, "&` "));
+    }
+}
+
 void cli_report_error(cli_call *call, const scn_error *error) {
-    cli_notice("scenesync: %s", error->message);
+    scn_error shown = *error;
+    hide_tokens(shown.message);
+    cli_notice("scenesync: %s", shown.message);
     int code = scn_status_exit_code(error->status);
     if (code < call->exit_code)
         return;
     call->exit_code = code;
-    call->reported = *error;
+    call->reported = shown;
 }
 
 void cli_set_result(cli_call *call, json_t *result) {

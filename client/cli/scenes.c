@@ -5,6 +5,10 @@
 #include "client/cli/server.h"
 
 static void print_scene(cli_call *call, const json_t *scene, int width) {
+    if (cli_has(call, "names")) {
+        cli_print(call, "%s", cli_field(scene, "name"));
+        return;
+    }
     size_t entities = (size_t)cli_count(scene, "entities");
     size_t conflicts = (size_t)cli_count(scene, "conflicts");
     scn_str open = {0};

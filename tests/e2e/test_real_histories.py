@@ -1,0 +1,84 @@
+"""Diffs and merges on real edit histories. Run with -s to see the counts beside git's.
+
+Each merge is made from three successive versions A, B and C. Ours is B. Theirs is A with the edits
+from B to C, worked out by the independent reader and not by scenesync. Both lists are reversed.
+"""
+
+import os
+import re
+
+import pytest
+import yaml
+from support import meaning, real_scenes, run
+
+# One in so many is run, unless SCENESYNC_THOROUGH is set.
+STRIDE = 1 if os.environ.get("SCENESYNC_THOROUGH") else 6
+
+
+def successive(count):
+    versions = real_scenes("history/*/*")
+    windows = [versions[i:i + count] for i in range(len(versions) - count + 1)]
+    return [window for window in windows if window[0].parent == window[-1].parent][::STRIDE]
+
+
+def test_the_diff_of_two_versions_turns_the_first_into_the_second(local):
+    for first, second in successive(2):
+        diff = local.run("diff", first, second, code=None)
+        assert diff.code in (0, 1), diff.err
+        result = local.run("apply", first, "-", "-o", "-", stdin=diff.raw).raw
+        assert meaning.fields(result) == meaning.fields(second.read_bytes()), second
+
+
+def split(text):
+    """What comes before the entities, their blocks by id, and what comes after."""
+    head, listed, tail = re.fullmatch(r"(.*?^Entities:\n)((?: [^\n]*\n)*)(.*)",
+                                      text.rstrip("\n") + "\n", re.S | re.M).groups()
+    blocks = re.findall(r"^  - .*\n(?:   .*\n)*", listed, re.M)
+    return head, dict(zip(meaning.entities(text), blocks)), tail
+
+
+def moved_onto(a, b, c):
+    """The block `a` with the lines that changed from `b` to `c`; None when they cannot be placed."""
+    if a == b or b == c:
+        return c if a == b else a
+    if None in (a, b, c):
+        return None
+    lines = [block.splitlines(True) for block in (a, b, c)]
+    if len({tuple(line.split(":")[0] for line in block) for block in lines}) > 1:
+        return a
+    return "".join(old if mid == new else new for old, mid, new in zip(*lines))
+
+
+def three_sides(a, b, c):
+    (head, base, tail), (our_head, ours, our_tail), (_, last, _) = split(a), split(b), split(c)
+    theirs = [moved_onto(base.get(id), ours.get(id), last.get(id)) or
+              (base.get(id) if id not in ours else None) for id in {**base, **last}]
+    return (head + "".join(base.values()) + tail,
+            our_head + "".join(reversed(ours.values())) + our_tail,
+            head + "".join(block for block in reversed(theirs) if block) + tail)
+
+
+def holds(text, expected):
+    try:
+        return meaning.fields(text) == expected
+    except (AssertionError, yaml.YAMLError):
+        return False
+
+
+def test_edits_of_different_fields_merge_cleanly_though_both_lists_are_reversed(local):
+    tried = by_git = 0
+    for versions in successive(3):
+        texts = three_sides(*(version.read_text() for version in versions))
+        base, ours, theirs = (meaning.fields(text) for text in texts)
+        expected = meaning.merged(base, ours, theirs)
+        if expected is None or base in (ours, theirs):
+            continue
+        files = [local.write(name + versions[0].suffix, text)
+                 for name, text in zip(("base", "ours", "theirs"), texts)]
+        assert meaning.fields(local.run("merge", *files, "-o", "-").raw) == expected, versions[0]
+        git = run(["git", "merge-file", "--stdout", files[1], files[0], files[2]], code=None)
+        tried += 1
+        by_git += git.code == 0 and holds(git.raw, expected)
+    print(f"\nof {tried} merges, scenesync made {tried} cleanly and git merge-file {by_git}")
+    if tried == 0:
+        pytest.fail("no merge could be made from the histories")
