@@ -79,6 +79,8 @@ const char *scn_peer_user(const scn_peer *peer); // NULL until it has signed in
 // socket is backed up, and ask again once it drains: that is what paces snapshots and catching up,
 // and how the hub sees a slow reader. Asking may make jobs.
 bool scn_peer_next_message(scn_peer *peer, scn_str *message);
+// Whether an answer is among its messages. Serving such peers first keeps editors ahead of a crowd.
+bool scn_peer_has_reply(const scn_peer *peer);
 // False while it has too much unanswered. Stop reading its socket until it is ready again.
 bool scn_peer_wants_input(const scn_peer *peer);
 
@@ -95,7 +97,7 @@ typedef enum scn_job_kind {
 // Call it late in the turn: a commit takes along every write that is waiting at that moment.
 scn_job *scn_hub_next_job(scn_hub *hub);
 scn_job_kind scn_job_kind_of(const scn_job *job);
-// For a commit, when the oldest of its requests arrived.
+// For a commit, when the oldest of its writes was decided.
 int64_t scn_job_waiting_since(const scn_job *job);
 void scn_job_run(scn_job *job); // on any thread
 void scn_hub_finish_job(scn_hub *hub, scn_job *job, int64_t now);

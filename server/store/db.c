@@ -216,6 +216,12 @@ void scn_db_free_log(scn_db *db) {
     sqlite3_busy_timeout(db->handle, BUSY_MS);
 }
 
+void scn_db_probe(scn_db *db, bool large) {
+    scn_db_run(db, "DELETE FROM kept WHERE name = 'probe'", NULL);
+    scn_db_run(db, "INSERT INTO kept VALUES('probe', randomblob(?))",
+               SCN_VALUES(SCN_INT(large ? SLICE_BYTES : 16)));
+}
+
 int64_t scn_db_bytes(scn_db *db) {
     return scn_db_number(db, "PRAGMA page_count", NULL) *
            scn_db_number(db, "PRAGMA page_size", NULL);

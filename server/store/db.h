@@ -27,6 +27,8 @@ bool scn_db_failed(const scn_db *db);
 bool scn_db_damaged(scn_db *db, const char *format, ...) SCN_PRINTF(2, 3);
 // Moves the write-ahead log into the database and gives its room back, as far as that can be done.
 void scn_db_free_log(scn_db *db);
+// Writes something of no meaning, to learn whether the disk takes it.
+void scn_db_probe(scn_db *db, bool large);
 int64_t scn_db_bytes(scn_db *db);
 
 // Large writes are spread over transactions, so that none holds up the small writes beside it.

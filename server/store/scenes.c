@@ -50,11 +50,25 @@ void scn_schemas_add(scn_db *db, int64_t scene, int64_t revision, const scn_sche
 #define UP_TO(scene, revision)                                                                     \
     SCN_VALUES(SCN_INT(scn_key(scene, 0)), SCN_INT(scn_key(scene, revision)))
 
+bool scn_schemas_find(scn_db *db, int64_t scene, int64_t revision, scn_str *name, scn_str *text) {
+    scn_rows *rows =
+        scn_db_query(db, "SELECT name, text FROM schemas" LATEST_UP_TO, UP_TO(scene, revision));
+    if (!scn_db_next(db, rows)) {
+        return scn_db_damaged(db, "a schema is missing");
+    }
+    *name = scn_column_str(rows, 0);
+    *text = scn_column_str(rows, 1);
+    return true;
+}
+
 scn_schema *scn_schemas_at(scn_db *db, int64_t scene, int64_t revision) {
-    scn_rows *rows = scn_db_query(db, "SELECT text FROM schemas" LATEST_UP_TO, UP_TO(scene, revision));
-    scn_error error = {.message = "a schema is missing"};
-    scn_schema *schema =
-        scn_db_next(db, rows) ? scn_schema_read(scn_column_str(rows, 0), "a schema", &error) : NULL;
+    scn_str name = {0};
+    scn_str text = {0};
+    scn_error error;
+    if (!scn_schemas_find(db, scene, revision, &name, &text)) {
+        return NULL;
+    }
+    scn_schema *schema = scn_schema_read(text, "a schema", &error);
     if (!schema) {
         scn_db_damaged(db, "%s", error.message);
     }
@@ -144,6 +158,19 @@ scn_entity *scn_graves_find(scn_db *db, int64_t scene, scn_str id, size_t age) {
                                   " ORDER BY revision DESC LIMIT 1 OFFSET ?",
                                   SCN_VALUES(SCN_INT(scene), SCN_BLOB(id), SCN_INT(age)));
     return scn_db_next(db, rows) ? scn_entity_from_text(id, scn_column_str(rows, 0), NULL) : NULL;
+}
+
+void scn_graves_search(scn_db *db, int64_t scene, scn_str text,
+                       bool (*accept)(void *context, const scn_entity *grave), void *context) {
+    scn_rows *rows = scn_db_query(
+        db, "SELECT entity, text FROM graves WHERE +scene = ? AND instr(text, ?) ORDER BY rowid DESC",
+        SCN_VALUES(SCN_INT(scene), SCN_BLOB(text)));
+    for (bool found = false; !found && scn_db_next(db, rows);) {
+        scn_entity *grave =
+            scn_entity_from_text(scn_column_str(rows, 0), scn_column_str(rows, 1), NULL);
+        found = grave && accept(context, grave);
+        scn_entity_release(grave);
+    }
 }
 
 void scn_digests_add(scn_db *db, int64_t scene, int64_t last, scn_str digests) {

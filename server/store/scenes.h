@@ -26,7 +26,8 @@ void scn_scenes_add(scn_db *db, const scn_listing *listing);
 void scn_scenes_update(scn_db *db, int64_t scene, scn_str name, bool archived);
 
 void scn_schemas_add(scn_db *db, int64_t scene, int64_t revision, const scn_schema *schema);
-// The schema in force at a revision; NULL fails the transaction.
+// The schema in force at a revision, as text or read. Finding none fails the transaction.
+bool scn_schemas_find(scn_db *db, int64_t scene, int64_t revision, scn_str *name, scn_str *text);
 scn_schema *scn_schemas_at(scn_db *db, int64_t scene, int64_t revision);
 
 typedef struct scn_snapshot {
@@ -51,6 +52,9 @@ bool scn_scenes_advance(scn_db *db, int64_t scene, scn_scene *state, int64_t fro
 void scn_graves_add(scn_db *db, int64_t scene, int64_t revision, const scn_entity *entity);
 // `age` 0 is the latest. NULL when there are no more.
 scn_entity *scn_graves_find(scn_db *db, int64_t scene, scn_str id, size_t age);
+// Offers the graves whose text holds `text`, latest first, until `accept` returns true.
+void scn_graves_search(scn_db *db, int64_t scene, scn_str text,
+                       bool (*accept)(void *context, const scn_entity *grave), void *context);
 
 // The digests of consecutive revisions that end with `last`. They are only a cache.
 void scn_digests_add(scn_db *db, int64_t scene, int64_t last, scn_str digests);

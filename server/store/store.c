@@ -1,11 +1,11 @@
 #include "server/store/store.h"
 
+#include "server/store/backup.h"
 #include "server/store/names.h"
 #include "server/store/scenes.h"
 #include "server/store/tokens.h"
 
 #include <sodium.h>
-#include <sqlite3.h>
 
 static scn_db *begin(const scn_store_options *options, scn_db_mode mode, scn_error *error) {
     if (sodium_init() < 0) {
@@ -68,43 +68,6 @@ bool scn_store_kept(const scn_store_options *options, const char *name, scn_buf 
     return end(db, error) && (found || scn_fail(error, SCN_NOT_FOUND, "no %s is stored", name));
 }
 
-// All in one step, and so from one read transaction: writes meanwhile do not restart it.
-static bool copy_pages(sqlite3 *to, scn_db *from, const char *name, scn_error *error) {
-    sqlite3_backup *copy = sqlite3_backup_init(to, "main", scn_db_handle(from), "main");
-    int code = copy ? sqlite3_backup_step(copy, -1) : sqlite3_errcode(to);
-    sqlite3_backup_finish(copy);
-    return code == SQLITE_DONE ||
-           scn_fail(error, SCN_STORAGE, "cannot write %s (%s); check the disk, and try again", name,
-                    sqlite3_errstr(code));
-}
-
-static bool copy_to_file(scn_db *from, const char *file, const char *vfs, const char *afterwards,
-                         scn_error *error) {
-    sqlite3 *to = NULL;
-    int code = sqlite3_open_v2(file, &to, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, vfs);
-    if (code == SQLITE_OK) {
-        code = sqlite3_exec(to, "PRAGMA synchronous = FULL; PRAGMA cache_size = -512", NULL, NULL,
-                            NULL);
-    }
-    bool copied = code == SQLITE_OK && copy_pages(to, from, file, error);
-    if (copied) {
-        code = sqlite3_exec(to, afterwards, NULL, NULL, NULL);
-    }
-    sqlite3_close(to);
-    return code == SQLITE_OK
-               ? copied
-               : scn_fail(error, SCN_STORAGE, "cannot write %s (%s); check its folder and the disk",
-                          file, sqlite3_errstr(code));
-}
-
-bool scn_store_backup(const scn_store_options *options, const char *file, scn_error *error) {
-    scn_db *db = scn_db_open(options, SCN_DB_EXISTING, error);
-    // Without a write-ahead log, a backup is one file and can be read from a read-only folder.
-    bool copied = db && copy_to_file(db, file, options->vfs, "PRAGMA journal_mode = DELETE", error);
-    scn_db_close(db);
-    return copied;
-}
-
 static void verify_chain(scn_db *db, const scn_listing *scene, scn_store_report *report) {
     int64_t floor = scn_log_floor(db, scene->id);
     scn_revision previous = {0};
@@ -127,7 +90,7 @@ static void verify_chain(scn_db *db, const scn_listing *scene, scn_store_report 
     scn_scene_free(scn_scenes_rebuild(db, scene->id, scene->revision, NULL));
 }
 
-static bool verify(const scn_store_options *options, scn_db_mode mode, scn_store_report *report,
+bool scn_verify_as(const scn_store_options *options, scn_db_mode mode, scn_store_report *report,
                    scn_error *error) {
     *report = (scn_store_report){0};
     scn_db *db = begin(options, mode, error);
@@ -151,21 +114,5 @@ static bool verify(const scn_store_options *options, scn_db_mode mode, scn_store
 
 bool scn_store_verify(const scn_store_options *options, scn_store_report *report,
                       scn_error *error) {
-    return verify(options, SCN_DB_EXISTING, report, error);
-}
-
-bool scn_store_restore(const scn_store_options *options, const char *file, scn_error *error) {
-    scn_store_options backup = {file, options->vfs};
-    scn_store_report report;
-    if (!verify(&backup, SCN_DB_BACKUP, &report, error)) {
-        if (error && error->status == SCN_STORAGE) {
-            error->status = SCN_BAD_INPUT;
-        }
-        return false;
-    }
-    scn_db *db = scn_db_open(&backup, SCN_DB_BACKUP, error);
-    bool copied =
-        db && copy_to_file(db, options->path, options->vfs, "PRAGMA journal_mode = WAL", error);
-    scn_db_close(db);
-    return copied;
+    return scn_verify_as(options, SCN_DB_EXISTING, report, error);
 }

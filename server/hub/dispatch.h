@@ -1,0 +1,26 @@
+// From a message to its handler: the checks that every request meets, and the order within a room.
+#ifndef SCN_HUB_DISPATCH_H
+#define SCN_HUB_DISPATCH_H
+
+#include "server/hub/request.h"
+
+typedef struct scn_handler {
+    scn_step_fn *start;
+    // Picks the room of a request that names no scene. NULL leaves the cause in the request.
+    scn_room *(*route)(scn_request *request);
+    // Tried first, while earlier changes may be on their way to the disk. True if it took over.
+    bool (*shortcut)(scn_request *request);
+    bool instant; // it ends at once, and neither waits for the disk nor holds the room
+    bool loads;   // it needs the scene in memory
+    bool changes; // it is refused in an archived scene
+    bool bulky;   // its answer may be large
+} scn_handler;
+
+// Takes what it needs out of `message`. A `fault` other than SCN_OK is the answer.
+void scn_dispatch(scn_peer *peer, scn_message *message, const scn_error *fault);
+// Queues a task of the hub's own in a room.
+scn_request *scn_dispatch_task(scn_room *room, const scn_handler *handler);
+// Starts the requests that the room has become ready for.
+void scn_dispatch_room(scn_room *room);
+
+#endif

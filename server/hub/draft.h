@@ -1,0 +1,91 @@
+// A batch on its way to becoming a revision. Every request that changes a scene supplies one
+// function that works out its diff; the rest is shared: exactly-once, locks, conflicts, the write,
+// the broadcast and the answer.
+#ifndef SCN_HUB_DRAFT_H
+#define SCN_HUB_DRAFT_H
+
+#include "server/hub/events.h"
+#include "server/hub/request.h"
+
+typedef struct scn_draft scn_draft;
+
+// Runs on the pool with the room held, and calls scn_draft_apply as often as it needs.
+typedef bool scn_decide_fn(scn_draft *draft, scn_error *error);
+
+struct scn_draft {
+    scn_request *request;
+    scn_room *room;
+    scn_db *db; // while it is being decided on the pool; otherwise NULL
+    scn_decide_fn *decide;
+    scn_arena arena;
+    scn_batch batch;
+    bool atomic;
+    bool dry_run;
+    bool viewed;      // someone follows the JSON view
+    bool linked;      // the scene has its links
+    bool needs_store; // it cannot be decided on the loop after all
+
+    // What was decided.
+    scn_revision revision;
+    scn_str headline; // begins the summary
+    scn_outcome outcome;
+    SCN_VECTOR(scn_conflict_record) opened;
+    SCN_VECTOR(int64_t) closed;
+    scn_table places; // where it has opened or closed one
+    int64_t last_conflict; // 0 until an id is needed
+    int64_t new_conflicts;
+    size_t lookups;
+    scn_schema *schema; // a new one
+    json_t *answer;     // further fields of the reply, or NULL
+
+    // What is to be stored and sent.
+    bool duplicate;
+    bool makes_revision;
+    bool large; // it is stored in slices, and cannot be rolled back in memory
+    size_t log_bytes;
+    size_t scene_bytes;
+    int64_t highest; // of its run, with this batch
+    scn_receipt receipt;
+    scn_blob *blob;
+    scn_staging staging;
+    SCN_VECTOR(uint32_t) touched;
+    SCN_VECTOR(scn_entity *) graves;
+    size_t graves_stored;
+    scn_parcel *event;
+    scn_parcel *view_event;
+};
+
+// Takes the request, which holds its room, to its end. `kind` is NULL for an edit.
+void scn_draft_start(scn_request *request, const char *kind, scn_job_kind scale,
+                     scn_decide_fn *decide);
+// Decides a small edit here and now, ahead of the disk. False, with nothing changed, when it takes
+// the store to decide.
+bool scn_draft_try(scn_request *request, scn_decide_fn *decide);
+
+// Applies a diff and adds what took effect to the draft. Its conflicts are opened or, where `left`
+// is not NULL, only listed there.
+bool scn_draft_apply(scn_draft *draft, const scn_diff *diff, scn_conflict_list *left,
+                     scn_error *error);
+// Applies a diff that wins its conflicts, wholly or not at all; `left` gets what stood in its way.
+bool scn_draft_take(scn_draft *draft, const scn_diff *diff, scn_conflict_list *left, bool *taken,
+                    scn_error *error);
+json_t *scn_draft_answer(scn_draft *draft);
+
+// Copies the record. It takes the place of its author's open conflict there, if there is one.
+void scn_draft_open_conflict(scn_draft *draft, const scn_conflict_record *record);
+void scn_draft_close_conflict(scn_draft *draft, const scn_conflict_record *record);
+// A conflict of this draft's author, with the name of whoever it is with.
+scn_conflict_record scn_draft_describe(scn_draft *draft, const scn_conflict *conflict);
+// Reopens and closes the conflicts that the `recovered` field says a lost revision did.
+bool scn_draft_recover_conflicts(scn_draft *draft, const json_t *recovered, scn_error *error);
+
+// Turns what was decided into what is stored and sent.
+void scn_draft_seal(scn_draft *draft);
+// Reads a request's batch, message and gesture, and who made it and when.
+bool scn_read_revision_fields(scn_request *request, scn_revision *revision, bool needs_batch);
+// An entity in a summary: by its name if it has one, and kept short.
+void scn_write_label(scn_buf *out, scn_str name, scn_str id);
+// In names, for the log.
+void scn_write_summary(scn_buf *out, const scn_diff *effects);
+
+#endif

@@ -1,0 +1,303 @@
+#include "server/hub/peer.h"
+
+#include "protocol/chunks.h"
+#include "server/hub/dispatch.h"
+#include "server/hub/follower.h"
+
+// Past any of these a peer's further messages wait, and its socket is not read.
+#define MAX_REQUESTS 1024
+#define MAX_BULKY_REQUESTS 4
+#define MAX_REQUEST_BYTES ((size_t)32 << 20)
+
+scn_peer *scn_hub_connect(scn_hub *hub, void *peer_context, int64_t now) {
+    scn_peer *peer = scn_alloc(sizeof *peer);
+    *peer = (scn_peer){.hub = hub, .context = peer_context, .connected = true};
+    peer->connection = ++hub->last_connection;
+    hub->now = now;
+    SCN_PUSH(hub->peers, peer);
+    return peer;
+}
+
+// One very large event must not cost every follower its connection.
+static size_t weight(const scn_hub *hub, const scn_parcel *parcel) {
+    size_t bytes = parcel->length + (parcel->blob ? parcel->blob->memory : 0);
+    size_t most = hub->options.reader_bytes / 4;
+    return bytes < most ? bytes : most;
+}
+
+static scn_parcel *pop(scn_peer *peer) {
+    scn_parcel *parcel = peer->outbox.items[peer->outbox_first++];
+    size_t bytes = weight(peer->hub, parcel);
+    peer->queued_bytes -= bytes;
+    peer->event_bytes -= parcel->kind == SCN_PARCEL_EVENT ? bytes : 0;
+    peer->replies -= parcel->kind == SCN_PARCEL_REPLY;
+    peer->sent_of_first = 0;
+    size_t left = peer->outbox.count - peer->outbox_first;
+    if (left < peer->outbox_first / 8 || left == 0) {
+        memmove(peer->outbox.items, peer->outbox.items + peer->outbox_first,
+                left * sizeof *peer->outbox.items);
+        peer->outbox.count = left;
+        peer->outbox_first = 0;
+    }
+    return parcel;
+}
+
+static void forget_messages(scn_peer *peer) {
+    while (peer->outbox.count > 0) {
+        scn_parcel_release(pop(peer));
+    }
+    for (size_t i = peer->inbox_first; i < peer->inbox.count; i++) {
+        scn_buf_free(&peer->inbox.items[i]);
+    }
+    peer->inbox.count = peer->inbox_first = 0;
+    scn_buf_free(&peer->upload);
+}
+
+void scn_peer_free(scn_peer *peer) {
+    forget_messages(peer);
+    SCN_DROP(peer->hub->peers, peer)
+    SCN_DROP(peer->hub->resumed, peer)
+    json_decref(peer->scenes);
+    free(peer->user);
+    free(peer->inbox.items);
+    free(peer->outbox.items);
+    free(peer->followers.items);
+    free(peer);
+}
+
+void scn_hub_disconnect(scn_hub *hub, scn_peer *peer) {
+    peer->connected = false;
+    peer->context = NULL;
+    SCN_DROP(hub->ready, peer)
+    forget_messages(peer);
+    scn_follower_remove_all(peer);
+    if (peer->requests == 0) {
+        scn_peer_free(peer);
+    }
+    scn_hub_advance(hub);
+}
+
+bool scn_peer_listens(const scn_peer *peer) {
+    return peer->connected && peer->state <= SCN_PEER_SIGNED_IN;
+}
+
+void scn_peer_wake(scn_peer *peer) {
+    if (!peer->ready && peer->connected) {
+        peer->ready = true;
+        SCN_PUSH(peer->hub->ready, peer);
+    }
+}
+
+scn_peer *scn_hub_next_ready(scn_hub *hub) {
+    if (hub->ready.count == 0) {
+        return NULL;
+    }
+    scn_peer *peer = hub->ready.items[--hub->ready.count];
+    peer->ready = false;
+    return peer;
+}
+
+static void push(scn_peer *peer, scn_parcel *parcel) {
+    size_t bytes = weight(peer->hub, parcel);
+    parcel->refs++;
+    SCN_PUSH(peer->outbox, parcel);
+    peer->queued_bytes += bytes;
+    peer->event_bytes += parcel->kind == SCN_PARCEL_EVENT ? bytes : 0;
+    peer->replies += parcel->kind == SCN_PARCEL_REPLY;
+    scn_peer_wake(peer);
+}
+
+void scn_peer_cut(scn_peer *peer, scn_status status, const char *reason) {
+    if (!scn_peer_listens(peer)) {
+        return;
+    }
+    scn_error error;
+    scn_fail(&error, status, "%s", reason);
+    forget_messages(peer);
+    scn_parcel *parcel =
+        scn_parcel_of_json(SCN_PARCEL_REPLY, scn_message_error(SCN_NO_ID, &error).header);
+    push(peer, parcel);
+    scn_parcel_release(parcel);
+    peer->state = SCN_PEER_CLOSING;
+}
+
+void scn_peer_send(scn_peer *peer, scn_parcel *parcel) {
+    if (!scn_peer_listens(peer)) {
+        return;
+    }
+    if (peer->event_bytes <= peer->hub->options.reader_bytes) {
+        push(peer, parcel);
+        return;
+    }
+    peer->hub->counters.dropped_readers++;
+    scn_hub_tell(peer->hub, (scn_hub_notice){true, "reader_dropped", .user = peer->user});
+    scn_peer_cut(peer, SCN_UNREACHABLE,
+                 "this connection fell too far behind in reading; connect again, and resume by "
+                 "your cursor");
+}
+
+void scn_peer_give(scn_peer *peer, scn_parcel *parcel) {
+    scn_peer_send(peer, parcel);
+    scn_parcel_release(parcel);
+}
+
+static bool has_room_for_requests(const scn_peer *peer) {
+    return !peer->signing_in && peer->requests < MAX_REQUESTS &&
+           peer->bulky_requests < MAX_BULKY_REQUESTS && peer->request_bytes < MAX_REQUEST_BYTES &&
+           peer->queued_bytes - peer->event_bytes < peer->hub->options.reader_bytes / 2;
+}
+
+bool scn_peer_wants_input(const scn_peer *peer) {
+    return !peer->paused;
+}
+
+static void ask_to_resume(scn_peer *peer) {
+    if (peer->paused && !peer->resumed && has_room_for_requests(peer)) {
+        peer->resumed = true;
+        SCN_PUSH(peer->hub->resumed, peer);
+    }
+}
+
+void scn_peer_release(scn_peer *peer) {
+    if (--peer->requests == 0 && !peer->connected) {
+        scn_peer_free(peer);
+    } else {
+        ask_to_resume(peer);
+    }
+}
+
+bool scn_peer_next_message(scn_peer *peer, scn_str *message) {
+    scn_hub *hub = peer->hub;
+    scn_parcel_release(hub->lent);
+    hub->lent = NULL;
+    if (peer->outbox.count == 0) {
+        for (size_t i = 0; i < peer->followers.count; i++) {
+            scn_follower_catch_up(peer->followers.items[i]);
+        }
+        ask_to_resume(peer);
+        scn_hub_advance(hub);
+    }
+    if (peer->outbox.count == 0) {
+        return false;
+    }
+    scn_parcel *parcel = peer->outbox.items[peer->outbox_first];
+    if (scn_parcel_next(parcel, &peer->sent_of_first, peer->zstd, &hub->scratch, message)) {
+        hub->lent = pop(peer);
+    }
+    return true;
+}
+
+static void take_chunk(scn_peer *peer, const scn_message *chunk) {
+    peer->upload_chunks++;
+    // No request of a viewer has a body, so none is kept for it.
+    if (peer->upload_error.status != SCN_OK || peer->role < SCN_ROLE_EDITOR) {
+        return;
+    }
+    scn_str encoding = scn_get_str(chunk->header, "encoding");
+    if (encoding.len > 0 && !scn_str_is(encoding, "zstd")) {
+        scn_fail(&peer->upload_error, SCN_BAD_INPUT, "a chunk's encoding must be zstd, or absent");
+    } else if (scn_chunk_read(scn_buf_str(&chunk->body), encoding.len > 0, SCN_MAX_BODY_BYTES,
+                              &peer->upload, &peer->upload_error)) {
+        return;
+    }
+    scn_buf_free(&peer->upload);
+}
+
+// Gives the message the body that came before it in chunks.
+static void take_upload(scn_peer *peer, scn_message *message, scn_error *error) {
+    *error = peer->upload_error;
+    int64_t promised = scn_get_int(message->header, "chunks", -1);
+    if (error->status == SCN_OK && promised != (int64_t)peer->upload_chunks) {
+        scn_fail(error, SCN_BAD_INPUT, "the message names %lld chunks, but %zu came before it",
+                 (long long)promised, peer->upload_chunks);
+    }
+    scn_buf_free(&message->body);
+    message->body = peer->upload;
+    peer->upload = (scn_buf){0};
+    peer->upload_chunks = 0;
+    peer->upload_error.status = SCN_OK;
+}
+
+static void handle(scn_peer *peer, scn_str bytes) {
+    scn_message message = {0};
+    scn_error error;
+    if (!scn_message_parse(bytes, &message, &error)) {
+        scn_peer_cut(peer, error.status, error.message);
+        return;
+    }
+    error.status = SCN_OK;
+    if (peer->state == SCN_PEER_SIGNED_IN && scn_message_is(&message, "chunk")) {
+        take_chunk(peer, &message);
+    } else {
+        if (scn_has(message.header, "chunks")) {
+            take_upload(peer, &message, &error);
+        }
+        scn_dispatch(peer, &message, &error);
+    }
+    scn_message_free(&message);
+}
+
+void scn_hub_receive(scn_hub *hub, scn_peer *peer, scn_str message, int64_t now) {
+    hub->now = now;
+    if (!scn_peer_listens(peer)) {
+        return;
+    }
+    if (peer->paused) {
+        scn_buf copy = {0};
+        scn_buf_add(&copy, message);
+        SCN_PUSH(peer->inbox, copy);
+        return;
+    }
+    handle(peer, message);
+    scn_hub_advance(hub);
+    if (!has_room_for_requests(peer)) {
+        peer->paused = true;
+        scn_peer_wake(peer);
+    }
+}
+
+void scn_peer_resume(scn_peer *peer) {
+    peer->resumed = false;
+    while (scn_peer_listens(peer) && has_room_for_requests(peer) &&
+           peer->inbox_first < peer->inbox.count) {
+        scn_buf message = peer->inbox.items[peer->inbox_first++];
+        handle(peer, scn_buf_str(&message));
+        scn_buf_free(&message);
+    }
+    if (has_room_for_requests(peer) && peer->inbox_first == peer->inbox.count) {
+        peer->inbox.count = peer->inbox_first = 0;
+        peer->paused = false;
+        scn_peer_wake(peer);
+    }
+}
+
+bool scn_peer_may_use(const scn_peer *peer, const scn_room *room, scn_str name, scn_error *error) {
+    for (size_t i = 0; i < json_array_size(peer->scenes); i++) {
+        scn_str allowed = scn_json_str(json_array_get(peer->scenes, i));
+        if (room ? scn_str_is(allowed, room->uid) || scn_str_is(allowed, room->name) ||
+                       scn_str_is(allowed, room->first_name)
+                 : scn_str_equal(allowed, name)) {
+            return true;
+        }
+    }
+    return !peer->scenes ||
+           scn_fail(error, SCN_DENIED,
+                    "the invite of %s does not cover the scene %.*s; ask an admin for one that does",
+                    peer->user, SCN_FMT(name));
+}
+
+void *scn_peer_context(const scn_peer *peer) {
+    return peer->context;
+}
+
+scn_peer_state scn_peer_state_of(const scn_peer *peer) {
+    return peer->state;
+}
+
+const char *scn_peer_user(const scn_peer *peer) {
+    return peer->user;
+}
+
+bool scn_peer_has_reply(const scn_peer *peer) {
+    return peer->replies > 0;
+}

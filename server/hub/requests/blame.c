@@ -1,0 +1,133 @@
+// Who last set each field of an entity.
+#include "common/merge/field.h"
+#include "server/hub/requests/handlers.h"
+
+#define MAX_VALUE_BYTES 4096
+
+typedef struct blaming {
+    scn_entity *entity;
+    scn_schema *schema;
+    scn_arena arena;
+    json_t *fields;
+    size_t unknown;
+    scn_table open; // the text of a path to the fields that lie within it and have no author yet
+} blaming;
+
+typedef SCN_VECTOR(json_t *) field_list;
+
+static void release_blaming(scn_request *request) {
+    blaming *state = request->state;
+    for (size_t i = 0; i < state->open.count; i++) {
+        free(((field_list *)state->open.items[i].value)->items);
+    }
+    scn_table_free(&state->open);
+    scn_entity_release(state->entity);
+    scn_schema_release(state->schema);
+    scn_arena_free(&state->arena);
+}
+
+static void add_field(blaming *state, scn_field field, scn_path path) {
+    json_t *item = json_object();
+    scn_buf value = {0};
+    scn_write_inline(&value, field.node);
+    if (value.len > MAX_VALUE_BYTES) {
+        scn_buf_set_len(&value, MAX_VALUE_BYTES);
+        scn_buf_add_text(&value, "...");
+    }
+    scn_set_str(item, "path", scn_path_text(&state->arena, path));
+    scn_set_str(item, "value", scn_buf_str(&value));
+    scn_buf_free(&value);
+    json_array_append_new(state->fields, item);
+    state->unknown++;
+    for (size_t length = 0; length <= path.count; length++) {
+        scn_str prefix = scn_path_text(&state->arena, (scn_path){path.keys, length});
+        field_list *within = scn_table_get(&state->open, prefix);
+        if (!within) {
+            within = scn_arena_copy(&state->arena, &(field_list){0}, sizeof *within);
+            scn_table_put(&state->open, prefix, within);
+        }
+        SCN_PUSH(*within, item);
+    }
+}
+
+static void add_fields(blaming *state, scn_field field, scn_path path) {
+    scn_fields parts = {0};
+    if (!scn_field_parts(field, &state->arena, &parts) || parts.count == 0) {
+        add_field(state, field, path);
+    }
+    for (size_t i = 0; i < parts.count; i++) {
+        add_fields(state, parts.items[i], scn_path_join(&state->arena, path, parts.items[i].key));
+    }
+    free(parts.items);
+}
+
+// Credits the fields within `path` that have no author yet. Without a revision, they are older than
+// the log.
+static void credit(blaming *state, scn_path path, const scn_revision *revision) {
+    scn_buf text = {0};
+    scn_path_write(&text, path);
+    field_list *within = scn_table_get(&state->open, scn_buf_str(&text));
+    scn_buf_free(&text);
+    for (; within && within->count > 0; within->count--) {
+        json_t *item = within->items[within->count - 1];
+        if (json_object_get(item, "revision")) {
+            continue;
+        }
+        json_object_set_new(item, "revision", revision ? json_integer(revision->number) : json_null());
+        json_object_set_new(item, "author", revision ? scn_json_string(revision->author) : json_null());
+        json_object_set_new(item, "time", revision ? json_integer(revision->time) : json_null());
+        state->unknown--;
+    }
+}
+
+static bool credit_changes(void *context, const scn_revision *revision, const scn_diff *changes) {
+    blaming *state = context;
+    for (size_t i = 0; i < changes->changes.count; i++) {
+        if (changes->changes.items[i].to) {
+            credit(state, changes->changes.items[i].path, revision);
+        }
+    }
+    return state->unknown > 0;
+}
+
+static bool search_history(scn_request *request, scn_db *db) {
+    blaming *state = request->state;
+    scn_str id = scn_entity_id(state->entity);
+    state->fields = json_array();
+    json_object_set_new(request->reply, "fields", state->fields);
+    add_fields(state,
+               scn_field_root(state->schema, id, scn_entity_parse(state->entity, &state->arena)),
+               (scn_path){0});
+    scn_log_filter filter = {request->room->id, request->head.revision, .entity = id};
+    scn_log_search(db, &filter, credit_changes, state);
+    scn_revision first;
+    bool whole = scn_log_floor(db, filter.scene) == 1 && scn_log_find(db, filter.scene, 1, &first);
+    credit(state, (scn_path){0}, whole ? &first : NULL);
+    return true;
+}
+
+static bool find_entity(scn_request *request, scn_db *db) {
+    blaming *state = request->state;
+    const scn_scene *scene = request->room->scene;
+    state->entity = scn_find_entity(request, db);
+    if (!state->entity) {
+        return false;
+    }
+    state->schema = scn_schema_retain(scn_scene_schema(scene));
+    scn_set_str(scn_request_reply(request), "entity", scn_entity_id(state->entity));
+    scn_set_str(request->reply, "name", scn_scene_name_of(scene, state->entity, &state->arena));
+    if (!scn_scene_find(scene, scn_entity_id(state->entity))) {
+        scn_set_bool(request->reply, "deleted", true);
+    }
+    return true;
+}
+
+static void start_search(scn_request *request) {
+    scn_request_let_go(request);
+    scn_request_work(request, SCN_JOB_QUICK, search_history, NULL);
+}
+
+void scn_handle_blame(scn_request *request) {
+    scn_request_state(request, sizeof(blaming), release_blaming);
+    scn_request_work(request, SCN_JOB_QUICK, find_entity, start_search);
+}

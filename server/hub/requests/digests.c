@@ -1,0 +1,103 @@
+// Recognising a file as a past revision. Digests cost two parses an edit, so they are worked out
+// when first asked for, or when the scene has gone quiet, and then stored.
+#include "server/hub/requests/handlers.h"
+
+#include <sodium.h>
+
+#define ROW_BYTES ((size_t)4096 * SCN_DIGEST_BYTES)
+
+typedef struct digesting {
+    scn_digest wanted;
+    scn_digest digest;
+    scn_buf fresh; // of the revisions up to the latest
+    size_t stored; // bytes of them
+} digesting;
+
+static void release_digesting(scn_request *request) {
+    scn_buf_free(&((digesting *)request->state)->fresh);
+}
+
+static void follow(void *context, const scn_scene *scene, const scn_outcome *outcome) {
+    digesting *state = context;
+    if (!outcome) {
+        state->digest = scn_scene_digest(scene);
+    }
+    for (size_t i = 0; outcome && i < outcome->steps.count; i++) {
+        const scn_step *step = &outcome->steps.items[i];
+        scn_digest_update(&state->digest, scene, step->before, step->after);
+    }
+    scn_buf_add_bytes(&state->fresh, state->digest.bytes, SCN_DIGEST_BYTES);
+}
+
+static void digest_the_rest(scn_request *request, digesting *state, scn_db *db) {
+    int64_t scene = request->room->id;
+    int64_t floor = scn_log_floor(db, scene);
+    int64_t last = scn_digests_last(db, scene, &state->digest);
+    int64_t from = last > floor ? last : floor;
+    if (last >= request->head.revision || from > request->head.revision) {
+        return;
+    }
+    scn_scene *past = scn_scenes_rebuild(db, scene, from, request->scene);
+    if (past && last < from) {
+        follow(state, past, NULL);
+    }
+    if (past) {
+        scn_scenes_advance(db, scene, past, from, request->head.revision, follow, state);
+    }
+    scn_scene_free(past);
+}
+
+static bool find_digest(scn_request *request, scn_db *db) {
+    digesting *state = request->state;
+    int64_t scene = request->room->id;
+    digest_the_rest(request, state, db);
+    scn_scene_free(request->scene);
+    request->scene = NULL;
+    int64_t found =
+        scn_digests_search(scn_buf_str(&state->fresh), request->head.revision, state->wanted);
+    found = found ? found : scn_digests_find(db, scene, state->wanted);
+    scn_revision kept;
+    json_object_set_new(scn_request_reply(request), "revision",
+                        scn_log_find(db, scene, found, &kept) ? json_integer(found) : json_null());
+    return true;
+}
+
+static bool write_digests(scn_request *request, scn_commit *commit) {
+    digesting *state = request->state;
+    while (state->stored < state->fresh.len && scn_db_spend(commit->db, ROW_BYTES)) {
+        size_t left = state->fresh.len - state->stored;
+        scn_str row = {state->fresh.ptr + state->stored, left < ROW_BYTES ? left : ROW_BYTES};
+        int64_t last = request->head.revision - (int64_t)((left - row.len) / SCN_DIGEST_BYTES);
+        scn_digests_add(commit->db, request->room->id, last, row);
+        state->stored += row.len;
+    }
+    return state->stored == state->fresh.len;
+}
+
+static void answer_and_store(scn_request *request) {
+    scn_request_answer(request);
+    if (((digesting *)request->state)->fresh.len > 0) {
+        scn_request_write(request, write_digests, NULL);
+    } else {
+        scn_request_end(request);
+    }
+}
+
+static void start_search(scn_request *request) {
+    scn_request_let_go(request);
+    scn_request_work(request, SCN_JOB_LONG, find_digest, answer_and_store);
+}
+
+void scn_handle_digests(scn_request *request) {
+    digesting *state = scn_request_state(request, sizeof *state, release_digesting);
+    scn_str hex = scn_get_str(request->header, "digest");
+    if (request->peer && (hex.len != 2 * sizeof state->wanted.bytes ||
+                          sodium_hex2bin(state->wanted.bytes, SCN_DIGEST_BYTES, hex.ptr, hex.len,
+                                         NULL, NULL, NULL) != 0)) {
+        scn_fail(request->error, SCN_BAD_INPUT, "`digest` must be 32 hex digits");
+        scn_request_end(request);
+        return;
+    }
+    request->room->undigested = 0;
+    scn_request_copy_scene(request, start_search);
+}

@@ -1,0 +1,120 @@
+// The requests that say what to change: a diff, a new entity, a new schema.
+#include "common/merge/edit.h"
+#include "server/hub/draft.h"
+#include "server/hub/requests/handlers.h"
+
+// Whether the entities that a diff changes are small enough to splice on the loop.
+static bool is_light(const scn_room *room, const scn_diff *diff) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < diff->changes.count; i++) {
+        const scn_change *change = &diff->changes.items[i];
+        const scn_entity *entity = scn_scene_find(room->scene, change->entity);
+        // What a delete sets off depends on what points at it, which may be anything.
+        if (change->kind == SCN_DELETE && scn_room_is_large(room)) {
+            return false;
+        }
+        bytes += entity ? scn_entity_text(entity).len : 0;
+    }
+    return bytes <= room->hub->options.large_bytes;
+}
+
+static bool decide_submit(scn_draft *draft, scn_error *error) {
+    scn_diff diff = {0};
+    if (!scn_diff_read(&diff, scn_buf_str(&draft->request->body), "the diff", error)) {
+        return false;
+    }
+    if (draft->db) {
+        scn_buf_free(&draft->request->body);
+    }
+    bool applied =
+        (draft->db || is_light(draft->room, &diff)) && scn_draft_apply(draft, &diff, NULL, error);
+    scn_diff_free(&diff);
+    return applied;
+}
+
+static bool is_small(const scn_request *request) {
+    return request->body.len <= request->hub->options.large_bytes;
+}
+
+bool scn_submit_at_once(scn_request *request) {
+    return is_small(request) && scn_draft_try(request, decide_submit);
+}
+
+void scn_handle_submit(scn_request *request) {
+    scn_draft_start(request, NULL, is_small(request) ? SCN_JOB_QUICK : SCN_JOB_LONG, decide_submit);
+}
+
+static bool read_entity(scn_draft *draft, const char *key, scn_str *id, scn_error *error) {
+    const json_t *header = draft->request->header;
+    scn_str address;
+    if (!scn_has(header, key)) {
+        return true;
+    }
+    const scn_entity *entity = scn_need_str(header, key, &address, error)
+                                   ? scn_edit_lookup(draft->room->scene, address, error)
+                                   : NULL;
+    *id = entity ? scn_entity_id(entity) : (scn_str){0};
+    return entity != NULL;
+}
+
+static bool decide_create(scn_draft *draft, scn_error *error) {
+    const json_t *header = draft->request->header;
+    scn_create_request wanted = {.name = scn_get_str(header, "name")};
+    scn_diff diff = {0};
+    scn_str id = {0};
+    bool made = (!scn_has(header, "entity") || scn_need_str(header, "entity", &wanted.id, error)) &&
+                read_entity(draft, "parent", &wanted.parent, error) &&
+                read_entity(draft, "copy", &wanted.copy, error) &&
+                scn_edit_create(&diff, draft->room->scene, &wanted, &id, error) &&
+                scn_draft_apply(draft, &diff, NULL, error);
+    if (made) {
+        scn_set_str(scn_draft_answer(draft), "entity", id);
+    }
+    scn_diff_free(&diff);
+    return made;
+}
+
+void scn_handle_create(scn_request *request) {
+    scn_draft_start(request, NULL, SCN_JOB_QUICK, decide_create);
+}
+
+static bool has_same_entities(const scn_scene *scene, const scn_scene *other, scn_error *error) {
+    bool same = scn_scene_count(scene) == scn_scene_count(other);
+    size_t cursor = 0;
+    for (const scn_entity *entity; same && (entity = scn_scene_next(scene, &cursor));) {
+        same = scn_scene_find(other, scn_entity_id(entity)) != NULL;
+    }
+    return same || scn_fail(error, SCN_SCHEMA,
+                            "that schema finds other entities or ids in the scene than its history "
+                            "has; correct its List and Id, or publish the file as a new scene");
+}
+
+static bool suits(const scn_schema *schema, const scn_room *room, scn_error *error) {
+    scn_buf file = {0};
+    scn_scene_write(room->scene, &file);
+    scn_read_options options = {.file = room->name, .schema = schema};
+    scn_scene *reread = scn_scene_read(scn_buf_str(&file), &options, error);
+    scn_buf_free(&file);
+    bool fits =
+        reread && has_same_entities(room->scene, reread, error) && scn_scene_fits(reread, error);
+    scn_scene_free(reread);
+    return fits;
+}
+
+static bool decide_schema(scn_draft *draft, scn_error *error) {
+    scn_str text = scn_buf_str(&draft->request->body);
+    if (scn_str_equal(text, scn_scene_schema(draft->room->scene)->text)) {
+        return true;
+    }
+    draft->schema = scn_read_schema(text, error);
+    if (!draft->schema || !suits(draft->schema, draft->room, error)) {
+        return false;
+    }
+    draft->headline =
+        scn_str_format(&draft->arena, "set the schema to %.*s", SCN_FMT(draft->schema->name));
+    return true;
+}
+
+void scn_handle_schema_set(scn_request *request) {
+    scn_draft_start(request, "schema", scn_request_scale(request), decide_schema);
+}

@@ -1,0 +1,42 @@
+// The first step of each request in docs/protocol.md. dispatch.c says what each may count on.
+#ifndef SCN_HUB_REQUESTS_HANDLERS_H
+#define SCN_HUB_REQUESTS_HANDLERS_H
+
+#include "server/hub/request.h"
+
+scn_step_fn scn_handle_hello, scn_handle_invite, scn_handle_revoke, scn_handle_users;
+scn_step_fn scn_handle_scenes, scn_handle_rename, scn_handle_archive, scn_handle_publish;
+scn_step_fn scn_handle_open, scn_handle_close, scn_handle_missing;
+scn_step_fn scn_handle_export, scn_handle_schema_get, scn_handle_digests, scn_handle_backup;
+scn_step_fn scn_handle_log, scn_handle_show, scn_handle_blame;
+scn_step_fn scn_handle_checkpoint, scn_handle_checkpoints;
+scn_step_fn scn_handle_submit, scn_handle_create, scn_handle_schema_set;
+scn_step_fn scn_handle_conflicts, scn_handle_resolve, scn_handle_undo, scn_handle_restore;
+scn_step_fn scn_handle_who, scn_handle_select, scn_handle_lock, scn_handle_unlock;
+
+scn_room *scn_route_publish(scn_request *request);
+bool scn_submit_at_once(scn_request *request);
+
+// What several of them share.
+
+// The revision that `at` names, or else the latest. It borrows its text from the store.
+bool scn_find_revision(scn_request *request, scn_db *db, scn_revision *revision);
+// What `entity` names in the room's scene or, failing that, among deleted entities. The caller
+// releases it.
+scn_entity *scn_find_entity(scn_request *request, scn_db *db);
+// Whether the request asks for the JSON view.
+bool scn_read_view(scn_request *request, bool *view);
+// `seconds` as a time to come, or `fallback` seconds from now; 0 when both are absent.
+bool scn_read_expiry(scn_request *request, int64_t fallback, int64_t *expires);
+// Sets `schema` and `schema_text` in the reply.
+void scn_reply_schema(scn_request *request, scn_db *db, int64_t revision);
+// Fails with SCN_EXISTS.
+bool scn_name_is_taken(const scn_room *holder, scn_str name, scn_error *error);
+// A schema's file, which must be small enough to travel in a header.
+scn_schema *scn_read_schema(scn_str text, scn_error *error);
+// The scene in the JSON view.
+scn_blob *scn_blob_of_view(const scn_scene *scene);
+// Fails with SCN_SCHEMA, naming the first entity and field that do not fit.
+bool scn_scene_fits(const scn_scene *scene, scn_error *error);
+
+#endif

@@ -1,0 +1,224 @@
+// Starting to follow a scene: from the log where the peer's cursor allows, else from a snapshot.
+#include "protocol/cursor.h"
+#include "server/hub/events.h"
+#include "server/hub/follower.h"
+#include "server/hub/requests/handlers.h"
+
+#include <sodium.h>
+
+// Only revisions that a client saw as events can be brought back after a restore, so the log is
+// preferred until it is larger than both this and the file.
+#define CHEAP_LOG_BYTES ((size_t)256 << 10)
+// A large scene is joined from an earlier image while the log since is below this share of it.
+#define IMAGE_TAIL_SHARE 32
+
+typedef struct opening {
+    bool view;
+    bool has_cursor;
+    scn_place cursor;
+    bool from_log;
+    bool image_will_do; // an earlier one will, since the scene is large
+    scn_place start;
+    scn_blob *image;
+    scn_follower *follower; // NULL once it has gone
+} opening;
+
+static void release_opening(scn_request *request) {
+    opening *state = request->state;
+    scn_blob_release(state->image);
+    if (state->follower) {
+        scn_follower_remove(state->follower);
+    }
+}
+
+static bool read_cursor(scn_request *request, opening *state) {
+    scn_cursor cursor;
+    state->has_cursor = scn_has(request->header, "cursor");
+    if (!state->has_cursor) {
+        return true;
+    }
+    if (!scn_cursor_get(json_object_get(request->header, "cursor"), &cursor, request->error)) {
+        return false;
+    }
+    state->cursor.revision = cursor.revision;
+    sodium_hex2bin(state->cursor.hash.bytes, SCN_HASH_BYTES, cursor.hash, SCN_HASH_DIGITS, NULL,
+                   NULL, NULL);
+    return true;
+}
+
+static size_t file_bytes(const scn_request *request, scn_db *db) {
+    const scn_room *room = request->room;
+    return room->scene_bytes ? room->scene_bytes
+                             : scn_blob_stored_size(
+                                   db, scn_snapshots_near(db, room->id, request->head.revision).blob);
+}
+
+static void judge_cursor(scn_request *request, opening *state, scn_db *db) {
+    int64_t scene = request->room->id;
+    int64_t number = state->cursor.revision;
+    scn_revision revision;
+    bool found = scn_log_find(db, scene, number, &revision);
+    if (number > request->head.revision ||
+        (found && memcmp(&revision.hash, &state->cursor.hash, sizeof revision.hash) != 0)) {
+        scn_set_bool(scn_request_reply(request), "forked", true);
+    } else if (found && !state->view && number >= scn_log_floor(db, scene)) {
+        size_t file = file_bytes(request, db);
+        size_t most = file > CHEAP_LOG_BYTES ? file : CHEAP_LOG_BYTES;
+        state->from_log = scn_log_bytes(db, scene, number, most) <= most;
+        state->start = state->cursor;
+    }
+}
+
+static bool is_recent(const scn_request *request, scn_db *db, int64_t revision) {
+    const opening *state = request->state;
+    if (revision == request->head.revision) {
+        return true;
+    }
+    size_t most = file_bytes(request, db) / IMAGE_TAIL_SHARE;
+    // A peer with a cursor must not be taken back to before it.
+    return state->image_will_do && !state->has_cursor &&
+           revision >= scn_log_floor(db, request->room->id) &&
+           scn_log_bytes(db, request->room->id, revision, most) <= most;
+}
+
+static void find_image(scn_request *request, opening *state, scn_db *db) {
+    const scn_room *room = request->room;
+    scn_snapshot stored = scn_snapshots_near(db, room->id, request->head.revision);
+    scn_revision revision;
+    if (room->image && is_recent(request, db, room->image_place.revision)) {
+        state->image = scn_blob_retain(room->image);
+        state->start = room->image_place;
+    } else if (is_recent(request, db, stored.revision) &&
+               scn_log_find(db, room->id, stored.revision, &revision)) {
+        state->start = (scn_place){revision.number, revision.hash};
+        state->image = scn_blob_load(db, stored.blob);
+    }
+}
+
+static bool plan(scn_request *request, scn_db *db) {
+    opening *state = request->state;
+    const scn_room *room = request->room;
+    json_t *reply = scn_request_reply(request);
+    if (state->has_cursor) {
+        judge_cursor(request, state, db);
+    } else {
+        state->from_log = scn_get_bool(request->header, "live", false);
+    }
+    if (!state->has_cursor || !state->from_log) {
+        state->start = request->head;
+    }
+    if (!state->from_log && !state->view) {
+        find_image(request, state, db);
+    }
+    scn_set_text(reply, "scene", room->uid);
+    scn_set_text(reply, "name", room->name);
+    scn_set_text(reply, "mode", state->from_log ? "log" : "snapshot");
+    scn_set_place(reply, state->start);
+    scn_set_int(reply, "head", request->head.revision);
+    if (room->archived) {
+        scn_set_bool(reply, "archived", true);
+    }
+    scn_reply_schema(request, db, state->start.revision);
+    scn_revision revision;
+    if (state->from_log && state->has_cursor) {
+        json_object_del(reply, "schema_text");
+    } else if (!state->from_log && scn_log_find(db, room->id, state->start.revision, &revision)) {
+        scn_set_str(reply, "batch", revision.batch);
+        scn_set_text(reply, "origin", room->origin);
+    }
+    return true;
+}
+
+static void start_following(scn_request *request) {
+    opening *state = request->state;
+    scn_follower *follower = state->follower;
+    if (state->image && !state->view) {
+        scn_room_cache_image(request->room, state->image, state->start);
+    }
+    request->reply_blob = scn_blob_retain(state->image);
+    scn_request_answer(request);
+    if (follower) {
+        state->follower = NULL;
+        follower->watcher = NULL;
+        scn_follower_start(follower, state->start.revision);
+    }
+    scn_request_end(request);
+}
+
+static bool pack_file(scn_request *request, scn_db *db) {
+    (void)db;
+    ((opening *)request->state)->image = scn_blob_of_scene(request->room->scene);
+    return true;
+}
+
+static bool pack_view(scn_request *request, scn_db *db) {
+    (void)db;
+    ((opening *)request->state)->image = scn_blob_of_view(request->scene);
+    scn_scene_free(request->scene);
+    request->scene = NULL;
+    return true;
+}
+
+static void view_copy(scn_request *request) {
+    scn_request_let_go(request);
+    scn_request_work(request, scn_request_scale(request), pack_view, start_following);
+}
+
+// The room is held while a file is packed, so that a crowd that joins at once shares one image.
+static void make_image(scn_request *request) {
+    if (((opening *)request->state)->view) {
+        scn_request_copy_scene(request, view_copy);
+    } else {
+        scn_request_work(request, scn_request_scale(request), pack_file, start_following);
+    }
+}
+
+static void planned(scn_request *request) {
+    const opening *state = request->state;
+    if (state->from_log || state->image) {
+        start_following(request);
+    } else {
+        scn_request_load(request, make_image);
+    }
+}
+
+void scn_handle_open(scn_request *request) {
+    opening *state = scn_request_state(request, sizeof *state, release_opening);
+    if (!scn_read_view(request, &state->view) || !read_cursor(request, state)) {
+        scn_request_end(request);
+        return;
+    }
+    state->image_will_do = scn_room_is_large(request->room);
+    state->follower = scn_follower_add(request->peer, request->room, state->view,
+                                       scn_get_bool(request->header, "presence", false));
+    state->follower->watcher = &state->follower;
+    scn_request_work(request, SCN_JOB_QUICK, plan, planned);
+}
+
+void scn_handle_close(scn_request *request) {
+    scn_follower *follower = scn_follower_find(request->peer, request->room);
+    if (follower) {
+        scn_follower_remove(follower);
+    }
+    scn_request_end(request);
+}
+
+static bool find_missing(scn_request *request, scn_db *db) {
+    scn_strs batches = {0};
+    bool valid = scn_need_strs(request->header, "batches", &batches, request->error);
+    size_t missing = 0;
+    for (size_t i = 0; valid && i < batches.count; i++) {
+        scn_receipt receipt;
+        if (!scn_batches_find(db, request->room->id, scn_batch_of(batches.items[i]), &receipt)) {
+            batches.items[missing++] = batches.items[i];
+        }
+    }
+    scn_set_strs(scn_request_reply(request), "batches", batches.items, missing);
+    free(batches.items);
+    return valid;
+}
+
+void scn_handle_missing(scn_request *request) {
+    scn_request_let_go(request);
+    scn_request_work(request, SCN_JOB_QUICK, find_missing, NULL);
+}

@@ -1,0 +1,77 @@
+// One scene as the hub has it, and the queue of requests for it. They run in order, and most wait
+// until every earlier change is on disk and then hold the room until they let go. The holder may
+// take the scene and the locks to another thread; nothing else touches them meanwhile.
+#ifndef SCN_HUB_ROOM_H
+#define SCN_HUB_ROOM_H
+
+#include "server/hub/state.h"
+#include "server/store/marks.h"
+#include "server/store/scenes.h"
+
+#define SCN_UID_SIZE 34
+
+typedef struct scn_place {
+    int64_t revision;
+    scn_hash hash;
+} scn_place;
+
+struct scn_room {
+    scn_hub *hub;
+    int64_t id;
+    char uid[SCN_UID_SIZE];
+
+    // What is on disk, and so may be shown.
+    bool published;
+    bool archived;
+    char *name;
+    char *first_name;
+    char *origin;
+    char *schema;
+    scn_place head;
+    int64_t entities;
+    int64_t conflicts;
+    scn_table locks; // entity to scn_lock
+    scn_blob *image; // the file at `image_place`, kept for the next to join; or NULL
+    scn_place image_place;
+
+    // What has been decided, which runs ahead of the disk by `unstored` batches.
+    scn_scene *scene; // NULL when it is not in memory
+    bool linked;      // its links are built, so that an edit takes no time to speak of
+    scn_place tip;
+    size_t unstored;
+    scn_table runs; // the highest counter of each recent run of batches
+
+    size_t log_bytes;   // since the last snapshot
+    size_t scene_bytes; // when it was last seen; 0 if it has not been
+    size_t undigested;  // revisions
+    bool snapshotting;
+
+    scn_queue queue;
+    scn_request *holder;
+    size_t requests;
+    bool stirred;
+    int64_t last_used;
+    SCN_VECTOR(scn_follower *) followers;
+    size_t viewers;  // followers of the JSON view
+    size_t watchers; // followers of presence
+};
+
+// An unpublished room, which goes away again with its last request.
+scn_room *scn_room_new(scn_hub *hub, const scn_listing *listing);
+void scn_room_free(scn_room *room);
+// By name or uid; NULL when there is none.
+scn_room *scn_room_find(const scn_hub *hub, scn_str address);
+// Has the room's queue looked at before the hub returns to its host.
+void scn_room_stir(scn_room *room);
+// Whether work on all of this scene may take long.
+bool scn_room_is_large(const scn_room *room);
+void scn_room_cache_image(scn_room *room, scn_blob *image, scn_place place);
+void scn_room_forget_runs(scn_room *room);
+
+void scn_room_set_lock(scn_room *room, const scn_lock *lock);
+void scn_room_remove_lock(scn_room *room, scn_str entity);
+// The lock that someone other than `user` holds at `now`, or NULL.
+const scn_lock *scn_room_lock_against(const scn_room *room, scn_str entity, scn_str user,
+                                      int64_t now);
+
+#endif

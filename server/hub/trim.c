@@ -1,0 +1,102 @@
+// Forgetting old revisions. Those that stay, the new floor and the checkpoints below it, first get
+// snapshots of their own, one at a time.
+#include "server/hub/dispatch.h"
+
+#include <stdio.h>
+
+typedef struct trim {
+    int64_t before;
+    int64_t old_floor;
+    int64_t floor;
+    int64_t saved; // each revision up to this one that stays has its snapshot
+    scn_blob *image;
+    scn_staging staging;
+    int64_t deleted;
+} trim;
+
+static void release_trim(scn_request *request) {
+    scn_blob_release(((trim *)request->state)->image);
+}
+
+static bool find_unsaved(scn_request *request, scn_db *db) {
+    trim *state = request->state;
+    const scn_room *room = request->room;
+    if (state->floor == 0) {
+        state->old_floor = state->saved = scn_log_floor(db, room->id);
+        state->floor = scn_log_last_before(db, room->id, state->before);
+    }
+    while (state->saved < state->floor && !state->image && !scn_db_failed(db)) {
+        scn_rows *rows = scn_checkpoints_between(db, room->id, state->saved + 1, state->floor);
+        scn_checkpoint checkpoint;
+        state->saved =
+            scn_checkpoints_next(db, rows, &checkpoint) ? checkpoint.revision : state->floor;
+        if (scn_snapshots_near(db, room->id, state->saved).revision != state->saved) {
+            scn_scene *scene = scn_scenes_rebuild(db, room->id, state->saved, room->scene);
+            state->image = scene ? scn_blob_of_scene(scene) : NULL;
+            scn_scene_free(scene);
+        }
+    }
+    return true;
+}
+
+static bool write_snapshot(scn_request *request, scn_commit *commit) {
+    trim *state = request->state;
+    bool staged = scn_blob_stage(commit->db, state->image, &state->staging);
+    if (staged) {
+        scn_snapshots_add(commit->db, request->room->id,
+                          (scn_snapshot){state->saved, state->staging.id});
+    }
+    return staged;
+}
+
+static bool delete_revisions(scn_request *request, scn_commit *commit) {
+    trim *state = request->state;
+    return scn_log_trim(commit->db, request->room->id, state->floor, &state->deleted);
+}
+
+static void report(scn_request *request) {
+    const trim *state = request->state;
+    scn_room *room = request->room;
+    char detail[64];
+    snprintf(detail, sizeof detail, "history now starts at revision %lld", (long long)state->floor);
+    scn_hub_tell(request->hub,
+                 (scn_hub_notice){.event = "trimmed", .scene = room->name, .detail = detail});
+    request->hub->littered = true;
+    scn_request_end(request);
+}
+
+static void save_next(scn_request *request);
+
+static void save_or_delete(scn_request *request) {
+    const trim *state = request->state;
+    scn_room *room = request->room;
+    if (state->image) {
+        scn_request_stage(request, write_snapshot, save_next);
+    } else if (state->floor > state->old_floor) {
+        scn_blob_release(room->image);
+        room->image = NULL;
+        scn_request_write(request, delete_revisions, report);
+    } else {
+        scn_request_end(request);
+    }
+}
+
+static void save_next(scn_request *request) {
+    trim *state = request->state;
+    scn_blob_release(state->image);
+    state->image = NULL;
+    state->staging = (scn_staging){0};
+    scn_request_work(request, SCN_JOB_LONG, find_unsaved, save_or_delete);
+}
+
+void scn_hub_trim(scn_hub *hub, int64_t before, int64_t now) {
+    static const scn_handler handler = {.start = save_next};
+    hub->now = now;
+    for (size_t i = 0; i < hub->rooms.count; i++) {
+        if (hub->rooms.items[i]->published) {
+            scn_request *request = scn_dispatch_task(hub->rooms.items[i], &handler);
+            ((trim *)scn_request_state(request, sizeof(trim), release_trim))->before = before;
+        }
+    }
+    scn_hub_advance(hub);
+}
