@@ -31,7 +31,7 @@ struct scn_draft {
     scn_outcome outcome;
     SCN_VECTOR(scn_conflict_record) opened;
     SCN_VECTOR(int64_t) closed;
-    scn_table places; // where it has opened or closed one
+    scn_table places;      // where it has opened or closed one
     int64_t last_conflict; // 0 until an id is needed
     int64_t new_conflicts;
     size_t lookups;

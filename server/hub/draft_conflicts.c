@@ -65,8 +65,9 @@ scn_conflict_record scn_draft_describe(scn_draft *draft, const scn_conflict *con
 
 static scn_conflict_record copy_record(scn_arena *arena, scn_conflict_record record) {
     scn_conflict *c = &record.conflict;
-    scn_str *texts[] = {&c->entity,   &c->name, &c->path,       &c->base,              &c->current,
-                        &c->incoming, &c->diff, &record.author, &record.current_author};
+    scn_str *texts[] = {&c->entity, &c->name,       &c->path,
+                        &c->base,   &c->current,    &c->incoming,
+                        &c->diff,   &record.author, &record.current_author};
     for (size_t i = 0; i < SCN_COUNT(texts); i++) {
         *texts[i] = scn_str_copy(arena, *texts[i]);
     }

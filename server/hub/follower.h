@@ -10,8 +10,8 @@ struct scn_follower {
     scn_room *room;
     bool view; // it takes JSON, which the log cannot give
     bool presence;
-    int64_t next; // the revision that it is to get next
-    bool started; // it has been answered
+    int64_t next;                  // the revision that it is to get next
+    bool started;                  // it has been answered
     SCN_VECTOR(scn_parcel *) held; // events of the view that came before that
     scn_follower **watcher;        // set to NULL when it is removed
 

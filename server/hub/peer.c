@@ -281,9 +281,10 @@ bool scn_peer_may_use(const scn_peer *peer, const scn_room *room, scn_str name, 
         }
     }
     return !peer->scenes ||
-           scn_fail(error, SCN_DENIED,
-                    "the invite of %s does not cover the scene %.*s; ask an admin for one that does",
-                    peer->user, SCN_FMT(name));
+           scn_fail(
+               error, SCN_DENIED,
+               "the invite of %s does not cover the scene %.*s; ask an admin for one that does",
+               peer->user, SCN_FMT(name));
 }
 
 void *scn_peer_context(const scn_peer *peer) {

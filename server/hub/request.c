@@ -187,7 +187,8 @@ void scn_request_answer(scn_request *request) {
 }
 
 void scn_request_end(scn_request *request) {
-    if (!request->peer && request->error->status != SCN_OK && request->error->status != SCN_STORAGE) {
+    if (!request->peer && request->error->status != SCN_OK &&
+        request->error->status != SCN_STORAGE) {
         scn_hub_tell(request->hub,
                      (scn_hub_notice){true, "task_failed", .detail = request->error->message});
     }

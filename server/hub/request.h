@@ -27,8 +27,8 @@ struct scn_request {
     const struct scn_handler *handler;
     int64_t id;
     int64_t waiting_since; // for a commit
-    int64_t now;    // when it started
-    scn_place head; // the room's, when it started
+    int64_t now;           // when it started
+    scn_place head;        // the room's, when it started
     json_t *header;
     scn_buf body;
     size_t body_bytes; // as it is counted against the peer
@@ -52,7 +52,7 @@ struct scn_request {
     bool staging;
     scn_step_fn *loaded;
     size_t tail_bytes; // of the log after the snapshot that it loaded
-    bool tried; // its handler's shortcut
+    bool tried;        // its handler's shortcut
 
     scn_request *next; // in its queue
     scn_request *older;

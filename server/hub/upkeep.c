@@ -160,8 +160,8 @@ static bool write_sweep(scn_request *request, scn_commit *commit) {
 
 static void release_sweep(scn_request *request) {
     request->hub->sweeping = false;
-    request->hub->littered = request->hub->littered || !*(bool *)request->state ||
-                             request->error->status != SCN_OK;
+    request->hub->littered =
+        request->hub->littered || !*(bool *)request->state || request->error->status != SCN_OK;
 }
 
 static void sweep_more(scn_request *request) {

@@ -96,11 +96,13 @@ scn_blob *scn_backup_blob(scn_db *db, const scn_store_options *store, scn_error 
     scn_buf_format(&path, "%s-backup-%08x", store->path, (unsigned)randombytes_random());
     scn_blob *blob = NULL;
     if (copy_to_file(db, path.ptr, store->vfs, AS_ONE_FILE, error)) {
-        scn_db *copy = scn_db_open(&(scn_store_options){path.ptr, store->vfs}, SCN_DB_BACKUP, error);
+        scn_db *copy =
+            scn_db_open(&(scn_store_options){path.ptr, store->vfs}, SCN_DB_BACKUP, error);
         blob = copy ? pack_file(scn_db_handle(copy)) : NULL;
         scn_db_close(copy);
         if (!blob) {
-            scn_fail(error, SCN_STORAGE, "the backup could not be read back; check the server's disk");
+            scn_fail(error, SCN_STORAGE,
+                     "the backup could not be read back; check the server's disk");
         }
     }
     sqlite3_vfs *files = sqlite3_vfs_find(store->vfs);

@@ -21,8 +21,12 @@ static void hash_number(crypto_generichash_state *state, uint64_t number) {
 }
 
 scn_hash scn_revision_hash(const scn_revision *revision, scn_hash previous, scn_str body) {
-    const scn_str texts[] = {revision->author,       revision->kind,    revision->batch,
-                             revision->recovered_by, revision->message, revision->notes,
+    const scn_str texts[] = {revision->author,
+                             revision->kind,
+                             revision->batch,
+                             revision->recovered_by,
+                             revision->message,
+                             revision->notes,
                              body};
     crypto_generichash_state state;
     crypto_generichash_init(&state, NULL, 0, SCN_HASH_BYTES);
@@ -176,13 +180,13 @@ static void changes_to(scn_db *db, const scn_revision *revision, scn_str id, scn
 
 static bool search_range(scn_db *db, const scn_log_filter *filter, int64_t first, int64_t last,
                          scn_log_visitor *visit, void *context) {
-    scn_rows *rows = scn_db_query(
-        db,
-        COLUMNS "WHERE key BETWEEN ?1 AND ?2 AND (?3 = '' OR author = ?3)"
-                " AND time BETWEEN ?4 AND ?5 ORDER BY key DESC",
-        SCN_VALUES(SCN_INT(scn_key(filter->scene, first)), SCN_INT(scn_key(filter->scene, last)),
-                   SCN_TEXT(filter->author), SCN_INT(filter->since),
-                   SCN_INT(filter->until ? filter->until : INT64_MAX)));
+    scn_rows *rows = scn_db_query(db,
+                                  COLUMNS "WHERE key BETWEEN ?1 AND ?2 AND (?3 = '' OR author = ?3)"
+                                          " AND time BETWEEN ?4 AND ?5 ORDER BY key DESC",
+                                  SCN_VALUES(SCN_INT(scn_key(filter->scene, first)),
+                                             SCN_INT(scn_key(filter->scene, last)),
+                                             SCN_TEXT(filter->author), SCN_INT(filter->since),
+                                             SCN_INT(filter->until ? filter->until : INT64_MAX)));
     bool more = true;
     for (scn_revision revision; more && scn_log_next(db, rows, &revision);) {
         scn_diff changes = {0};
@@ -269,9 +273,9 @@ bool scn_log_trim(scn_db *db, int64_t scene, int64_t floor, int64_t *next) {
         scn_db_run(db, "INSERT OR IGNORE INTO loose SELECT blob FROM snapshots" UNMARKED, range);
         scn_db_run(db, "DELETE FROM revisions" UNMARKED, range);
         scn_db_run(db, "DELETE FROM snapshots" UNMARKED, range);
-        scn_db_run(db, "DELETE FROM touches WHERE period >= ? AND period < ?",
-                   SCN_VALUES(SCN_INT(scn_key(scene, 0)),
-                              SCN_INT(scn_key(scene, *next >> PERIOD_BITS))));
+        scn_db_run(
+            db, "DELETE FROM touches WHERE period >= ? AND period < ?",
+            SCN_VALUES(SCN_INT(scn_key(scene, 0)), SCN_INT(scn_key(scene, *next >> PERIOD_BITS))));
     }
     return *next >= floor;
 }

@@ -2,13 +2,13 @@
 
 void scn_conflicts_put(scn_db *db, int64_t scene, const scn_conflict_record *record) {
     const scn_conflict *c = &record->conflict;
-    scn_db_run(
-        db, "INSERT OR REPLACE INTO conflicts VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        SCN_VALUES(SCN_INT(scn_key(scene, record->id)), SCN_INT(scene), SCN_TEXT(record->author),
-                   SCN_BLOB(c->entity), SCN_BLOB(c->path), SCN_INT(c->kind),
-                   SCN_INT(record->revision), SCN_INT(record->time),
-                   SCN_TEXT(record->current_author), SCN_BLOB(c->name), SCN_BLOB(c->base),
-                   SCN_BLOB(c->current), SCN_BLOB(c->incoming), SCN_BLOB(c->diff)));
+    scn_db_run(db,
+               "INSERT OR REPLACE INTO conflicts VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               SCN_VALUES(SCN_INT(scn_key(scene, record->id)), SCN_INT(scene),
+                          SCN_TEXT(record->author), SCN_BLOB(c->entity), SCN_BLOB(c->path),
+                          SCN_INT(c->kind), SCN_INT(record->revision), SCN_INT(record->time),
+                          SCN_TEXT(record->current_author), SCN_BLOB(c->name), SCN_BLOB(c->base),
+                          SCN_BLOB(c->current), SCN_BLOB(c->incoming), SCN_BLOB(c->diff)));
 }
 
 void scn_conflicts_remove(scn_db *db, int64_t scene, int64_t id) {

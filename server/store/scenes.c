@@ -76,8 +76,9 @@ scn_schema *scn_schemas_at(scn_db *db, int64_t scene, int64_t revision) {
 }
 
 void scn_snapshots_add(scn_db *db, int64_t scene, scn_snapshot snapshot) {
-    if (scn_db_run(db, "INSERT OR IGNORE INTO snapshots VALUES(?, ?)",
-                   SCN_VALUES(SCN_INT(scn_key(scene, snapshot.revision)), SCN_INT(snapshot.blob)))) {
+    if (scn_db_run(
+            db, "INSERT OR IGNORE INTO snapshots VALUES(?, ?)",
+            SCN_VALUES(SCN_INT(scn_key(scene, snapshot.revision)), SCN_INT(snapshot.blob)))) {
         scn_blob_keep(db, snapshot.blob);
     }
 }
@@ -163,7 +164,8 @@ scn_entity *scn_graves_find(scn_db *db, int64_t scene, scn_str id, size_t age) {
 void scn_graves_search(scn_db *db, int64_t scene, scn_str text,
                        bool (*accept)(void *context, const scn_entity *grave), void *context) {
     scn_rows *rows = scn_db_query(
-        db, "SELECT entity, text FROM graves WHERE +scene = ? AND instr(text, ?) ORDER BY rowid DESC",
+        db,
+        "SELECT entity, text FROM graves WHERE +scene = ? AND instr(text, ?) ORDER BY rowid DESC",
         SCN_VALUES(SCN_INT(scene), SCN_BLOB(text)));
     for (bool found = false; !found && scn_db_next(db, rows);) {
         scn_entity *grave =

@@ -74,7 +74,8 @@ static void verify_chain(scn_db *db, const scn_listing *scene, scn_store_report 
     scn_buf room = {0};
     scn_rows *rows = scn_log_forward(db, scene->id, 1, SCN_LAST_REVISION);
     for (scn_revision revision; scn_log_next(db, rows, &revision); previous = revision) {
-        scn_hash hash = scn_revision_hash(&revision, previous.hash, scn_log_body(db, &revision, &room));
+        scn_hash hash =
+            scn_revision_hash(&revision, previous.hash, scn_log_body(db, &revision, &room));
         scn_buf_free(&room);
         bool follows = revision.number == previous.number + 1;
         if (!follows && revision.number > floor) {

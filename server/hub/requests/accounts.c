@@ -201,7 +201,8 @@ static void cut_off(scn_request *request) {
         if (peer->user && scn_str_is(user, peer->user)) {
             peer->revoked = true;
             if (peer != asker) {
-                scn_peer_cut(peer, SCN_DENIED, "the invite was revoked; ask an admin for a new one");
+                scn_peer_cut(peer, SCN_DENIED,
+                             "the invite was revoked; ask an admin for a new one");
             }
         }
     }

@@ -73,8 +73,10 @@ static void credit(blaming *state, scn_path path, const scn_revision *revision) 
         if (json_object_get(item, "revision")) {
             continue;
         }
-        json_object_set_new(item, "revision", revision ? json_integer(revision->number) : json_null());
-        json_object_set_new(item, "author", revision ? scn_json_string(revision->author) : json_null());
+        json_object_set_new(item, "revision",
+                            revision ? json_integer(revision->number) : json_null());
+        json_object_set_new(item, "author",
+                            revision ? scn_json_string(revision->author) : json_null());
         json_object_set_new(item, "time", revision ? json_integer(revision->time) : json_null());
         state->unknown--;
     }

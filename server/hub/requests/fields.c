@@ -25,9 +25,10 @@ static bool read_revision_number(scn_request *request, scn_db *db, int64_t *numb
     } else {
         *number = scn_checkpoints_find(db, request->room->id, label);
         return *number > 0 ||
-               scn_fail(request->error, SCN_NOT_FOUND,
-                        "the scene has no checkpoint called %.*s; `scenesync log` shows those it has",
-                        SCN_FMT(label));
+               scn_fail(
+                   request->error, SCN_NOT_FOUND,
+                   "the scene has no checkpoint called %.*s; `scenesync log` shows those it has",
+                   SCN_FMT(label));
     }
     return true;
 }
@@ -46,9 +47,9 @@ bool scn_find_revision(scn_request *request, scn_db *db, scn_revision *revision)
     // A trim deletes in slices, so a row below the floor may linger without its past.
     int64_t floor = scn_log_floor(db, scene);
     scn_checkpoint checkpoint;
-    bool kept = number >= floor ||
-                scn_checkpoints_next(db, scn_checkpoints_between(db, scene, number, number),
-                                     &checkpoint);
+    bool kept =
+        number >= floor ||
+        scn_checkpoints_next(db, scn_checkpoints_between(db, scene, number, number), &checkpoint);
     return (kept && scn_log_find(db, scene, number, revision)) ||
            scn_fail(request->error, SCN_NOT_FOUND,
                     "revision %lld has been trimmed from history; use %lld or a later one, or a "
@@ -150,10 +151,10 @@ bool scn_scene_fits(const scn_scene *scene, scn_error *error) {
                      &found);
         if (found.count > 0) {
             scn_str name = scn_scene_name_of(scene, entity, &arena);
-            scn_fail(error, SCN_SCHEMA, "%.*s%sentity %.*s does not fit the schema %.*s: %.*s: %.*s",
-                     SCN_FMT(name), name.len ? ", " : "", SCN_FMT(scn_entity_id(entity)),
-                     SCN_FMT(schema->name), SCN_FMT(found.items[0].path),
-                     SCN_FMT(found.items[0].message));
+            scn_fail(error, SCN_SCHEMA,
+                     "%.*s%sentity %.*s does not fit the schema %.*s: %.*s: %.*s", SCN_FMT(name),
+                     name.len ? ", " : "", SCN_FMT(scn_entity_id(entity)), SCN_FMT(schema->name),
+                     SCN_FMT(found.items[0].path), SCN_FMT(found.items[0].message));
             break;
         }
     }

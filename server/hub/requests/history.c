@@ -118,7 +118,9 @@ void scn_handle_log(scn_request *request) {
     state->limit = limit > MAX_PAGE ? MAX_PAGE : (size_t)limit;
     state->filter = (scn_log_filter){
         .scene = request->room->id,
-        .last = before > state->head ? state->head : before > 0 ? before - 1 : 0,
+        .last = before > state->head ? state->head
+                : before > 0         ? before - 1
+                                     : 0,
         .author = scn_get_str(header, "author"),
         .since = scn_get_int(header, "since", 0),
         .until = until ? until : -1,

@@ -46,8 +46,9 @@ static bool identify(scn_request *request, scn_str address, scn_lock *lock) {
     }
     scn_str name = held ? held->name : scn_scene_name_of(room->scene, entity, &state->arena);
     name.len = name.len > MAX_NAME_BYTES ? MAX_NAME_BYTES : name.len;
-    *lock = (scn_lock){scn_str_copy(&state->arena, held ? held->entity : scn_entity_id(entity)),
-                       scn_str_copy(&state->arena, name), scn_request_user(request), state->expires};
+    *lock =
+        (scn_lock){scn_str_copy(&state->arena, held ? held->entity : scn_entity_id(entity)),
+                   scn_str_copy(&state->arena, name), scn_request_user(request), state->expires};
     return true;
 }
 

@@ -48,9 +48,10 @@ static bool read_cursor(scn_request *request, opening *state) {
 
 static size_t file_bytes(const scn_request *request, scn_db *db) {
     const scn_room *room = request->room;
-    return room->scene_bytes ? room->scene_bytes
-                             : scn_blob_stored_size(
-                                   db, scn_snapshots_near(db, room->id, request->head.revision).blob);
+    return room->scene_bytes
+               ? room->scene_bytes
+               : scn_blob_stored_size(
+                     db, scn_snapshots_near(db, room->id, request->head.revision).blob);
 }
 
 static void judge_cursor(scn_request *request, opening *state, scn_db *db) {

@@ -93,9 +93,9 @@ static bool read_scene(scn_request *request, scn_db *db) {
     if (request->scene) {
         revision->number = 1;
         revision->changes = revision->entities = (int64_t)scn_scene_count(request->scene);
-        revision->summary = scn_str_format(&state->arena, "published %lld entit%s",
-                                           (long long)revision->entities,
-                                           revision->entities == 1 ? "y" : "ies");
+        revision->summary =
+            scn_str_format(&state->arena, "published %lld entit%s", (long long)revision->entities,
+                           revision->entities == 1 ? "y" : "ies");
         revision->hash = scn_revision_hash(revision, (scn_hash){0}, scn_buf_str(&request->body));
     }
     // Freed before more is built, since this is when a server's memory is at its peak.

@@ -6,9 +6,9 @@
 typedef struct hunt {
     scn_arena *arena;
     bool further;
-    scn_table undone;  // revisions that a later undo has taken back
-    scn_str skipped;   // the gesture of the last such one
-    scn_str gesture;   // of those found
+    scn_table undone; // revisions that a later undo has taken back
+    scn_str skipped;  // the gesture of the last such one
+    scn_str gesture;  // of those found
     SCN_VECTOR(int64_t) found;
 } hunt;
 
