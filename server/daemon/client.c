@@ -33,7 +33,7 @@ static void note_life(scn_client *client) {
 
 void scn_client_wake(scn_client *client) {
     scn_clients *clients = &client->daemon->clients;
-    bool listens = client->state == SCN_CLIENT_SIGNED_IN;
+    bool listens = client->state == SCN_CLIENT_SIGNED_IN && !scn_peer_has_reply(client->peer);
     if (client->state != SCN_CLIENT_CLOSED)
         scn_list_join(listens ? &clients->listeners : &clients->askers, &client->queue);
 }

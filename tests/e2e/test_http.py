@@ -10,15 +10,16 @@ import pytest
 
 from support import PATIENCE, Process, program, run, set_field, wait_for
 from support.certificates import Authority
-from support.peer import Peer, any_certificate
+from support.peer import Peer
 from support.process import ROOT
+from support.protocol_client import unchecked_tls
 from support.server import reserve_port
 from support.team import (CRATE, DOOR, FILE, NAME, POSITION, exported, move, need_namespace,
                           need_program, share)
 
 
 def test_routes_share_one_connection_over_tls(server):
-    connection = http.client.HTTPSConnection("127.0.0.1", server.port, context=any_certificate())
+    connection = http.client.HTTPSConnection("127.0.0.1", server.port, context=unchecked_tls())
     answers = []
     for method, path in [("GET", "/healthz?x=1"), ("HEAD", "/"), ("GET", "/../admin.invite"),
                          ("GET", "/sync"), ("POST", "/healthz")]:

@@ -1,12 +1,14 @@
-"""A bare, blocking protocol client, for tests that must control each message and each read."""
+"""A protocol client on a bare socket. Unlike ProtocolClient it reads nothing until it is asked to,
+so it can play a stalled or dead peer, and it is cheap enough to make by the hundred.
+"""
 
 import json
 import secrets
 import socket
-import ssl
 import struct
 from typing import Any, Optional
 
+from .protocol_client import unchecked_tls
 from .waiting import PATIENCE
 
 Message = dict[str, Any]
@@ -15,13 +17,6 @@ UPGRADE = ("GET /sync HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nUpgrade: websocket\r
            "Connection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
            "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n{more}\r\n")
 BINARY, CLOSE, PING, PONG = 2, 8, 9, 10
-
-
-def any_certificate() -> ssl.SSLContext:
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.check_hostname = False
-    context.verify_mode = ssl.CERT_NONE
-    return context
 
 
 def batch() -> str:
@@ -37,7 +32,7 @@ class Peer:
         self.socket = socket.create_connection(("127.0.0.1", port), PATIENCE)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if tls:
-            self.socket = any_certificate().wrap_socket(self.socket)
+            self.socket = unchecked_tls().wrap_socket(self.socket)
         self._input = self.socket.makefile("rb")
         self._last_id = 0
         self.events: list[Message] = []
