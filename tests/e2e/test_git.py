@@ -68,7 +68,8 @@ def test_a_file_that_both_sides_added_holds_both_sides(repository, local):
                        scene(entity(3, "Lamp"), door, name="Theirs"), "new.hazel")
     said = repository.git("merge", "theirs", code=1).err
     assert "1 conflict." in said and "Theirs" in local.read("new.hazel.theirs.diff")
-    assert local.read("new.hazel") == scene(door, entity(2, "Crate"), entity(3, "Lamp"), name="Ours")
+    both = scene(door, entity(2, "Crate"), entity(3, "Lamp"), name="Ours")
+    assert local.read("new.hazel") == both
 
 
 def test_an_unreadable_side_stops_the_merge_and_leaves_ours(repository, local):

@@ -100,7 +100,8 @@ def test_checkpoint_export_diff_and_restore(ada):
     ada.run("export", "dock", "--at", "beta", "-o", "beta.hazel")
     assert ada.read("beta.hazel") == beta
     ada.run("diff", "dock@1", "dock.hazel")
-    assert [c["name"] for c in ada.json("diff", "dock@beta", "dock", code=1)["changes"]] == ["Crate"]
+    change, = ada.json("diff", "dock@beta", "dock", code=1)["changes"]
+    assert change["name"] == "Crate"
     assert "gamma" in ada.run("diff", "dock@gamma", "dock", code=2).err
     assert ada.json("restore", "dock", "beta")["revision"] == 4
     assert ada.run("export", "dock").out == beta
@@ -124,7 +125,7 @@ def test_undoing_an_edit_of_what_another_deleted_changes_nothing_and_says_why(ad
 
 
 @pytest.mark.parametrize("choice, x", [("--take", 2), ("--keep", 1)])
-def test_a_conflict_reads_well_survives_a_restart_gates_and_is_resolved(server, ada, ben, choice, x):
+def test_a_conflict_survives_a_restart_and_fails_check_until_resolved(server, ada, ben, choice, x):
     move(ada, 101, 1, was=0)
     assert "scenesync resolve dock" in move(ben, 101, 2, was=0, code=1).err
     server.restart()

@@ -85,12 +85,12 @@ def test_script_fields_merge_by_name_whatever_their_order(local):
     found, _ = merge(local, door(("Speed", 1), ("Delay", 2)), door(("Delay", 2), ("Speed", 10)),
                      door(("Speed", 1), ("Delay", 20)))
     listed = found["1"]["ScriptComponent"]["ScriptFields"]
-    assert [(field["Name"], field["Data"]) for field in listed] == [("Delay", "20"), ("Speed", "10")]
+    assert [(item["Name"], item["Data"]) for item in listed] == [("Delay", "20"), ("Speed", "10")]
 
 
 def test_each_adds_a_child_to_one_parent(local):
     def with_child(id):
-        return scene(relative(1, "Ship", 0, [2, id]), relative(2, "Mast", 1), relative(id, "New", 1))
+        return scene(relative(1, "Ship", 0, [2, id]), relative(2, "Mast", 1), relative(id, "N", 1))
 
     base = scene(relative(1, "Ship", 0, [2]), relative(2, "Mast", 1))
     found, _ = merge(local, base, with_child(3), with_child(4))
@@ -175,8 +175,8 @@ def test_a_block_pasted_twice_is_named_by_both_lines(admin):
 
 
 UNREADABLE = {
-    "conflict marker": (level().replace("      Tag: Crate", "<<<<<<< HEAD\n      Tag: Crate\n=======\n"
-                                        "      Tag: Box\n>>>>>>> theirs"), 12),
+    "conflict marker": (level().replace("      Tag: Crate", "<<<<<<< HEAD\n      Tag: Crate\n"
+                                        "=======\n      Tag: Box\n>>>>>>> theirs"), 12),
     "tab": (level().replace("      Tag: Crate", "\tTag: Crate"), 12),
     "empty": ("", 1),
     "?": ("Scene: A\nEntities:\n  ? Entity: 1\n    Tag: Door\n  : Entity: 2\n    Tag: Crate\n", 3),

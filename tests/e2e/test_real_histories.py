@@ -38,7 +38,7 @@ def split(text):
 
 
 def moved_onto(a, b, c):
-    """The block `a` with the lines that changed from `b` to `c`; None when they cannot be placed."""
+    """The block `a` with the lines that changed from `b` to `c`, as far as they have a place."""
     if a == b or b == c:
         return c if a == b else a
     if None in (a, b, c):

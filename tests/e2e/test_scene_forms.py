@@ -47,7 +47,7 @@ FORMS = {
     "comments": form(PLAIN.replace("\n  Body:", "\n  # heavy\n  Body:  # really") + "\n\n# end"),
     "odd scalars": form(PLAIN + '\n  Note: "one\n    - Entity: 5\n    two"\n  Icon: !!binary AAEC\n'
                         "  Path: a\\b.png\n  Sign: 港口\n  Tags:\n    []\n  More:\n    {{}}"),
-    "aliases": form(PLAIN + "\n  Tint: *red", head="Scene: Dock\nPalette: &red [1, 0, 0]\nEntities:"),
+    "aliases": form(PLAIN + "\n  Tint: *red", head="Palette: &red [1, 0, 0]\nEntities:"),
 }
 
 

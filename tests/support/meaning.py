@@ -40,7 +40,8 @@ def _comparable(value: Any) -> Any:
 
 
 def _flatten(value: Any, path: tuple[str, ...], fields: Fields) -> None:
-    if isinstance(value, list) and value and all(isinstance(i, dict) and "Name" in i for i in value):
+    items = value if isinstance(value, list) else []
+    if items and all(isinstance(item, dict) and "Name" in item for item in items):
         named = {item["Name"]: item for item in value}
         value = named if len(named) == len(value) else value
     if isinstance(value, dict) and value:
