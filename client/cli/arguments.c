@@ -1,57 +1,23 @@
 #include "client/cli/arguments.h"
 
 #include "client/cli/commands.h"
+#include "common/base/nearest.h"
 #include "common/base/number.h"
 
 #define DEFAULT_TIMEOUT_MS 30000
 #define LONGEST_DURATION_MS (100 * 365 * 24 * 3600e3)
-
-typedef struct nearest {
-    scn_str typed;
-    const char *word;
-    size_t distance;
-} nearest;
-
-// Edits between two short words, where swapping two neighbours is one edit.
-static size_t edit_distance(scn_str a, scn_str b) {
-    enum {
-        LONGEST = 24
-    };
-    if (a.len > LONGEST || b.len > LONGEST)
-        return SIZE_MAX;
-    size_t cost[LONGEST + 1][LONGEST + 1];
-    for (size_t i = 0; i <= a.len; i++) {
-        for (size_t j = 0; j <= b.len; j++) {
-            size_t best = i + j;
-            if (i > 0 && j > 0) {
-                best = cost[i - 1][j - 1] + (a.ptr[i - 1] != b.ptr[j - 1]);
-                best = cost[i - 1][j] + 1 < best ? cost[i - 1][j] + 1 : best;
-                best = cost[i][j - 1] + 1 < best ? cost[i][j - 1] + 1 : best;
-            }
-            if (i > 1 && j > 1 && a.ptr[i - 1] == b.ptr[j - 2] && a.ptr[i - 2] == b.ptr[j - 1])
-                best = cost[i - 2][j - 2] + 1 < best ? cost[i - 2][j - 2] + 1 : best;
-            cost[i][j] = best;
-        }
-    }
-    return cost[a.len][b.len];
-}
-
-static void consider(nearest *best, const char *word) {
-    size_t distance = edit_distance(best->typed, scn_str_of(word));
-    if (distance <= 2 && (!best->word || distance < best->distance))
-        *best = (nearest){best->typed, word, distance};
-}
 
 // Negative numbers, "-" and a YAML list's "- item" are values.
 static bool is_flag(const char *word) {
     return word[0] == '-' && word[1] != '\0' && !strchr("0123456789. ", word[1]);
 }
 
-static const cli_flag *find_in(const cli_flag *flags, scn_str name, char letter, nearest *best) {
+static const cli_flag *find_in(const cli_flag *flags, scn_str name, char letter,
+                               scn_nearest *best) {
     for (const cli_flag *flag = flags; flag && flag->name; flag++) {
         if (letter ? flag->letter == letter : scn_str_is(name, flag->name))
             return flag;
-        consider(best, flag->name);
+        scn_nearest_consider(best, scn_str_of(flag->name));
     }
     return NULL;
 }
@@ -59,7 +25,7 @@ static const cli_flag *find_in(const cli_flag *flags, scn_str name, char letter,
 static const cli_flag *find_flag(cli_call *call, const char *word, const char **attached) {
     bool is_long = word[1] == '-';
     const char *name = word + (is_long ? 2 : 1);
-    nearest best = {.typed = {name, strcspn(name, "=")}};
+    scn_nearest best = {.typed = {name, strcspn(name, "=")}};
     char letter = is_long ? '\0' : name[0];
     if (is_long)
         *attached = name[best.typed.len] == '=' ? name + best.typed.len + 1 : NULL;
@@ -73,9 +39,9 @@ static const cli_flag *find_flag(cli_call *call, const char *word, const char **
     if (flag)
         return flag;
     scn_str shown = {word, strcspn(word, "=")};
-    if (best.word)
+    if (best.word.len > 0)
         cli_usage_error(call, "there is no flag %.*s (did you mean --%s?)", SCN_FMT(shown),
-                        best.word);
+                        best.word.ptr);
     else
         cli_usage_error(call, "there is no flag %.*s (put -- before a value that begins with -)",
                         SCN_FMT(shown));
@@ -110,18 +76,18 @@ static bool opens_group(const char *word) {
 }
 
 const cli_command *cli_find_command(cli_call *call, const char *name) {
-    nearest best = {.typed = scn_str_of(name)};
+    scn_nearest best = {.typed = scn_str_of(name)};
     for (const cli_command *command = cli_commands; command->name; command++) {
         if (strcmp(command->name, name) == 0)
             return command;
-        consider(&best, command->name);
+        scn_nearest_consider(&best, scn_str_of(command->name));
     }
     if (strstr(name, "token="))
         cli_usage_error(call, "an invite is not a command (did you mean `login INVITE`?)");
     else if (opens_group(name))
         cli_usage_error(call, "`%s` needs a second word", name);
-    else if (best.word)
-        cli_usage_error(call, "there is no command `%s` (did you mean `%s`?)", name, best.word);
+    else if (best.word.len > 0)
+        cli_usage_error(call, "there is no command `%s` (did you mean `%s`?)", name, best.word.ptr);
     else
         cli_usage_error(call, "there is no command `%s`", name);
     return NULL;

@@ -43,6 +43,7 @@ const cli_command cli_commands[] = {
     {"set", cli_set, "FILE ENTITY PATH VALUE", 4, 4, .summary = "set a field, or add a component",
      .example = "set Harbour.hazel Door TransformComponent.Translation '[1, 2, 0]'\n"
                 "set Harbour.hazel Door BoxCollider2DComponent.Friction 0.2",
+     .flags = FLAGS({"add", 0, NULL, "add the field even if its name looks mistyped"}),
      .details = "VALUE is YAML. A component that the entity lacks is added with its defaults. On a "
                 "tracked file the edit waits for the next sync."},
     {"unset", cli_unset, "FILE ENTITY PATH", 3, 3, .summary = "remove a field or a component",

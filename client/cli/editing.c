@@ -3,6 +3,7 @@
 #include "client/cli/files.h"
 #include "client/cli/output.h"
 #include "client/platform/file.h"
+#include "common/base/nearest.h"
 #include "common/merge/apply.h"
 #include "common/merge/edit.h"
 
@@ -100,8 +101,50 @@ bool cli_create(cli_call *call) {
     return true;
 }
 
+// The key, among those that `parent` holds or its schema knows, that `key` may be a slip for.
+static scn_str nearest_key(scn_field parent, scn_str key, scn_arena *arena) {
+    scn_nearest nearest = {.typed = key};
+    scn_fields parts = {0};
+    if (parent.node)
+        scn_field_parts(parent, arena, &parts);
+    for (size_t i = 0; i < parts.count; i++)
+        scn_nearest_consider(&nearest, parts.items[i].key);
+    for (size_t i = 0; parent.type && i < parent.type->field_count; i++)
+        scn_nearest_consider(&nearest, parent.type->fields[i].name);
+    free(parts.items);
+    return nearest.word;
+}
+
+// Unknown keys pass through a schema, so a slip would add a field that the engine ignores. One that
+// is a letter or two from a field that the schema knows is refused, and any other is pointed out.
+static bool check_spelling(const editing *edit, const scn_scene *scene, scn_error *error) {
+    scn_arena *arena = &edit->call->arena;
+    const scn_node *root = scn_entity_parse(scn_scene_find(scene, edit->id), arena);
+    scn_field parent = scn_field_root(scn_scene_schema(scene), edit->id, root);
+    for (size_t i = 0; i < edit->path.count; i++) {
+        scn_str key = edit->path.keys[i];
+        scn_field field = scn_field_child(parent, key);
+        scn_str meant = field.node || field.type ? SCN_STR("") : nearest_key(parent, key, arena);
+        if (meant.len == 0) {
+            parent = field;
+            continue;
+        }
+        scn_path rest = {edit->path.keys + i + 1, edit->path.count - i - 1};
+        bool numbered = strpbrk(scn_str_copy(arena, key).ptr, "0123456789") != NULL;
+        if (!numbered && edit->path.count > 1 &&
+            scn_field_find(scn_field_child(parent, meant), rest).type)
+            return scn_fail(error, SCN_NOT_FOUND,
+                            "there is no %.*s (did you mean %.*s?); use --add to make it anyway",
+                            SCN_FMT(key), SCN_FMT(meant));
+        cli_notice("%.*s is new here (did you mean %.*s?)", SCN_FMT(key), SCN_FMT(meant));
+        break;
+    }
+    return true;
+}
+
 static bool describe_set(editing *edit, scn_scene *scene, scn_diff *diff, scn_error *error) {
     return find_id(edit, scene, cli_argument(edit->call, 1), &edit->id, error) &&
+           (cli_has(edit->call, "add") || check_spelling(edit, scene, error)) &&
            scn_edit_set(diff, scene, edit->id, edit->path, edit->value, error);
 }
 

@@ -1,6 +1,7 @@
 // Finding entities and fields as a person names them, and changing them.
 #include "common/merge/edit.h"
 
+#include "common/base/nearest.h"
 #include "common/base/number.h"
 #include "common/merge/family.h"
 #include "common/merge/links.h"
@@ -28,6 +29,29 @@ static bool is_written_as_is(scn_str name) {
     return true;
 }
 
+// Parses entities to learn their names, so a very large scene is searched only in part.
+static void suggest_entity(const scn_scene *scene, scn_str typed, scn_error *error) {
+    enum {
+        SEARCHED = 10000
+    };
+    scn_nearest nearest = {.typed = typed};
+    scn_arena names = {0};
+    scn_arena arena = {0};
+    size_t cursor = 0;
+    for (size_t i = 0; i < SEARCHED; i++) {
+        const scn_entity *entity = scn_scene_next(scene, &cursor);
+        if (!entity)
+            break;
+        scn_arena_reset(&arena);
+        if (scn_nearest_consider(&nearest, scn_scene_name_of(scene, entity, &arena)))
+            nearest.word = scn_str_copy(&names, nearest.word);
+    }
+    scn_fail(error, SCN_NOT_FOUND, "no entity has the id or name %.*s%s; `scenesync ls` lists them",
+             SCN_FMT(typed), scn_nearest_hint(&nearest, &names));
+    scn_arena_free(&arena);
+    scn_arena_free(&names);
+}
+
 const scn_entity *scn_edit_lookup(const scn_scene *scene, scn_str id_or_name, scn_error *error) {
     enum {
         SHOWN = 5
@@ -49,8 +73,8 @@ const scn_entity *scn_edit_lookup(const scn_scene *scene, scn_str id_or_name, sc
         if (matches++ < SHOWN)
             scn_buf_format(&ids, "%s%.*s", ids.len ? ", " : "", SCN_FMT(scn_entity_id(entity)));
     }
-    if (matches == 0)
-        no_entity(id_or_name, error);
+    if (matches == 0 && error)
+        suggest_entity(scene, id_or_name, error);
     else if (matches > 1)
         scn_fail(error, SCN_BAD_INPUT, "%zu entities are called %.*s; give one's id: %s%s", matches,
                  SCN_FMT(id_or_name), ids.ptr, matches > SHOWN ? ", ..." : "");
@@ -80,15 +104,20 @@ static bool no_field(const opened *o, scn_path path, scn_error *error) {
         SHOWN = 12
     };
     scn_field field = o->root;
-    for (size_t i = 0; i < path.count && scn_field_child(field, path.keys[i]).node; i++)
-        field = scn_field_child(field, path.keys[i]);
+    size_t depth = 0;
+    while (depth < path.count && scn_field_child(field, path.keys[depth]).node)
+        field = scn_field_child(field, path.keys[depth++]);
     scn_fields parts = {0};
     scn_field_parts(field, o->arena, &parts);
+    scn_nearest nearest = {.typed = depth < path.count ? path.keys[depth] : SCN_STR("")};
+    for (size_t i = 0; i < parts.count; i++)
+        scn_nearest_consider(&nearest, parts.items[i].key);
     scn_buf known = {0};
     for (size_t i = 0; i < parts.count && i < SHOWN; i++)
         scn_buf_format(&known, "%s%.*s", i ? ", " : "; there is ", SCN_FMT(parts.items[i].key));
     scn_str text = scn_path_text(o->arena, path);
-    scn_fail(error, SCN_NOT_FOUND, "%.*s has no %.*s%s", SCN_FMT(o->name), SCN_FMT(text),
+    scn_fail(error, SCN_NOT_FOUND, "%.*s has no %.*s%s%s", SCN_FMT(o->name), SCN_FMT(text),
+             scn_nearest_hint(&nearest, o->arena),
              known.len ? known.ptr : "; `scenesync get` shows what it holds");
     scn_buf_free(&known);
     free(parts.items);

@@ -48,6 +48,14 @@ def test_a_bad_edit_names_its_cause_and_changes_nothing(local, words, cause):
     assert local.read("a.hazel") == text
 
 
+def test_a_name_that_only_resembles_a_known_one_can_be_added(local):
+    local.write("a.hazel", level("Door"))
+    assert "TextComponent" in local.run("set", "a.hazel", "Door", "TestComponent.Runs", "3").err
+    local.run("set", "a.hazel", "Door", "TagComponent.Tags", "[heavy]", "--add")
+    door = meaning.entities(local.read("a.hazel"))["101"]
+    assert (door["TestComponent"], door["TagComponent"]["Tags"]) == ({"Runs": "3"}, ["heavy"])
+
+
 def test_a_diff_names_its_entities_in_comments(local):
     local.write("a.hazel", level())
     local.write("b.hazel", level().replace("[0, 0, 0]", "[1, 2, 0]", 1))

@@ -158,7 +158,7 @@ def test_one_id_for_all_is_mended_aloud_and_the_old_file_kept(admin, command):
     admin.write("old.hazel", scene(*one_id()))
     done = admin.run(command, "old.hazel")
     assert " id" in done.out + done.err
-    assert len(meaning.entities(admin.read("old.hazel"))) == 3
+    assert len({e["Entity"] for e in meaning.load(admin.read("old.hazel"))["Entities"]}) == 3
     assert scene(*one_id()).encode() in [f.read_bytes() for f in admin.folder.rglob("*.*")
                                          if f.is_file()]
 

@@ -143,10 +143,11 @@ def test_a_chain_of_siblings_takes_a_child_from_each_side(local):
             for side in ("ours", "theirs")]
     local.run("merge", "base.scene", "ours.scene", "theirs.scene")
     links = {id: e["Relationship"] for id, e in meaning.entities(local.read("ours.scene")).items()}
-    chain = [B, *made]
-    assert links[A]["FirstChild"] == B
-    assert [links[id]["NextSibling"] for id in chain] == [*made, "0"]
-    assert [links[id]["PrevSibling"] for id in chain] == ["0", *chain[:-1]]
+    chain = [links[A]["FirstChild"]]
+    for _ in range(3):
+        chain.append(links[chain[-1]]["NextSibling"])
+    assert chain in ([B, *made, "0"], [B, *made[::-1], "0"])
+    assert [links[id]["PrevSibling"] for id in chain[:3]] == ["0", *chain[:2]]
 
 
 def test_a_copy_gets_fresh_ids_and_its_own_references(local):

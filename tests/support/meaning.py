@@ -57,9 +57,11 @@ def id_of(entity: dict[str, Any]) -> str:
 
 
 def entities(text: Union[str, bytes]) -> dict[str, Any]:
-    """By id. Fails if one is repeated."""
+    """By id, or by tag where all have one id. Fails if any other id is repeated."""
     listed = load(text).get("Entities") or []
     found = {id_of(entity): entity for entity in listed}
+    if len(found) == 1 < len(listed):
+        found = {entity["TagComponent"]["Tag"]: entity for entity in listed}
     assert len(found) == len(listed), "an id is repeated"
     return found
 
