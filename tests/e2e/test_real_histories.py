@@ -34,7 +34,7 @@ def split(text):
     head, listed, tail = re.fullmatch(r"(.*?^Entities:\n)((?: [^\n]*\n)*)(.*)",
                                       text.rstrip("\n") + "\n", re.S | re.M).groups()
     blocks = re.findall(r"^  - .*\n(?:   .*\n)*", listed, re.M)
-    return head, dict(zip(meaning.entities(text), blocks)), tail
+    return head, dict(zip(meaning.keyed(text), blocks)), tail
 
 
 def moved_onto(a, b, c):

@@ -57,12 +57,20 @@ def id_of(entity: dict[str, Any]) -> str:
 
 
 def entities(text: Union[str, bytes]) -> dict[str, Any]:
-    """By id, or by tag where all have one id. Fails if any other id is repeated."""
+    """By id. Fails if one is repeated."""
     listed = load(text).get("Entities") or []
     found = {id_of(entity): entity for entity in listed}
-    if len(found) == 1 < len(listed):
-        found = {entity["TagComponent"]["Tag"]: entity for entity in listed}
     assert len(found) == len(listed), "an id is repeated"
+    return found
+
+
+def keyed(text: Union[str, bytes]) -> dict[str, Any]:
+    """By id, with the tag added where that is repeated. Fails if both are."""
+    listed = load(text).get("Entities") or []
+    ids = [id_of(entity) for entity in listed]
+    found = {id if ids.count(id) == 1 else f"{id}/{entity['TagComponent']['Tag']}": entity
+             for id, entity in zip(ids, listed)}
+    assert len(found) == len(listed), "an id and a tag are repeated"
     return found
 
 
@@ -70,7 +78,7 @@ def fields(text: Union[str, bytes]) -> Fields:
     """Every field, by entity id and path. Floats are rounded to 32 bits, as engines hold them."""
     found: Fields = {}
     _flatten({k: v for k, v in load(text).items() if k != "Entities"}, ("scene",), found)
-    for id, entity in entities(text).items():
+    for id, entity in keyed(text).items():
         _flatten(entity, (id,), found)
     return found
 
