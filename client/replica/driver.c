@@ -17,7 +17,6 @@ typedef struct lane {
     bool may_edit;
     bool worked; // since it connected; a server that drops us at once earns a longer pause
     SCN_VECTOR(scn_message) inbox;
-    bool flush;
     uint64_t connect_at; // on the loop's clock
     uint32_t pause;
 } lane;
@@ -39,20 +38,11 @@ void scn_driver_wake(scn_driver *driver) {
     uv_idle_start(&driver->turn, on_turn);
 }
 
-void scn_driver_flush(scn_driver *driver) {
-    for (size_t i = 0; i < driver->lanes.count; i++) {
-        driver->lanes.items[i]->flush = true;
-    }
-    scn_driver_wake(driver);
-}
-
 // All that one turn of the loop has read goes to the disk together.
 static void deliver(lane *way) {
     const scn_driver_options *options = &way->driver->options;
     int64_t now = scn_clock_ms();
-    bool due = way->flush || way->inbox.count > 0;
-    way->flush = false;
-    for (size_t i = 0; due && i < way->replicas.count; i++) {
+    for (size_t i = 0; i < way->replicas.count && way->inbox.count > 0; i++) {
         scn_replica *replica = way->replicas.items[i];
         scn_error error;
         bool begun = scn_replica_begin(replica, &error);
@@ -73,6 +63,12 @@ static void deliver(lane *way) {
     }
     while (way->inbox.count > 0) {
         scn_message_free(&way->inbox.items[--way->inbox.count]);
+    }
+}
+
+void scn_driver_flush(scn_driver *driver) {
+    for (size_t i = 0; i < driver->lanes.count; i++) {
+        deliver(driver->lanes.items[i]);
     }
 }
 
@@ -278,7 +274,7 @@ scn_link *scn_driver_link(scn_driver *driver, const scn_replica *replica) {
         const lane *way = driver->lanes.items[i];
         for (size_t r = 0; way->ready && r < way->replicas.count; r++) {
             if (way->replicas.items[r] == replica) {
-                return way->link;
+                return scn_link_ready(way->link) ? way->link : NULL;
             }
         }
     }

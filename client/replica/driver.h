@@ -34,7 +34,8 @@ void scn_driver_stop(scn_driver *driver);
 void scn_driver_add(scn_driver *driver, scn_replica *replica);
 // Sends what was added to an outbox, by this process or another, on the loop's next turn.
 void scn_driver_wake(scn_driver *driver);
-// Wakes it, and has `on_progress` called once all that has arrived so far is stored.
+// Stores what has arrived now, and not at the end of the loop's turn. For a scn_link_reply, so that
+// the revisions which came before its reply are in the replica. It may call `on_progress`.
 void scn_driver_flush(scn_driver *driver);
 // The replica's signed-in connection, for scn_link_request; NULL while there is none.
 scn_link *scn_driver_link(scn_driver *driver, const scn_replica *replica);

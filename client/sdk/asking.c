@@ -53,21 +53,22 @@ static void answer(scn_job *job, const scn_message *reply, const scn_error *erro
 static void on_reply(void *user, scn_message *reply, const scn_error *error) {
     scn_job *job = user;
     scn_worker *worker = job->worker;
+    scn_driver_flush(worker->driver);
     for (size_t i = 0; i < worker->asked.count; i++) {
         if (worker->asked.items[i] == job) {
             worker->asked.items[i] = worker->asked.items[--worker->asked.count];
         }
     }
     answer(job, reply, error);
-    // By way of the driver, so that revisions which came before the reply are handed over first.
-    scn_driver_flush(worker->driver);
+    scn_worker_step(worker);
 }
 
 static void on_who(void *user, scn_message *reply, const scn_error *error) {
     scn_worker *worker = user;
     if (!error) {
-        scn_news_from_who(worker, reply->header);
         scn_driver_flush(worker->driver);
+        scn_news_from_who(worker, reply->header);
+        scn_worker_step(worker);
     }
 }
 
@@ -102,8 +103,11 @@ void scn_asking_step(scn_worker *worker) {
         send_request(worker, json_pack("{sssO}", "type", "select", "selection", worker->selection),
                      on_selected, worker);
     }
+    for (scn_job *job = worker->unasked.first; job && !worker->unstored.first; job = job->next) {
+        job->after_work = job->after_work ? job->after_work : worker->last_work;
+    }
     while (worker->unasked.first) {
-        if (online && !is_behind_edits(worker, worker->unasked.first)) {
+        if (online && !worker->unstored.first && !is_behind_edits(worker, worker->unasked.first)) {
             scn_job *job = scn_jobs_pop(&worker->unasked);
             SCN_PUSH(worker->asked, job);
             send_request(worker, json_incref(job->request), on_reply, job);

@@ -173,7 +173,7 @@ bool scn_level_close(scn_level *level) {
         return true;
     }
     while (level->marks.count > 0) {
-        scn_level_commit(level);
+        scn_level_cancel(level);
     }
     bool stored = !level->worker || scn_worker_stop(level->worker, scn_thread_error());
     for (size_t i = 0; i < level->own.count; i++) {

@@ -24,6 +24,18 @@ static void on_progress(void *user, scn_replica *replica) {
     scn_worker_step(user);
 }
 
+static bool attach(const scn_worker *worker, scn_replica *replica, scn_error *error) {
+    scn_replica_status status = scn_replica_get_status(replica);
+    if (status.position == 0) {
+        return scn_replica_follow(replica, worker->name, error);
+    }
+    return strcmp(status.name, worker->name) == 0 || strcmp(status.uid, worker->name) == 0 ||
+           scn_fail(error, SCN_EXISTS,
+                    "%s holds the scene that is now called \"%s\", with %zu unsent edits; open it "
+                    "by that name with this `store`, or give \"%s\" another",
+                    worker->store, status.name, status.pending, worker->name);
+}
+
 static bool open_store(scn_worker *worker, scn_error *error) {
     char *folder = scn_filepath_folder(worker->store);
     scn_replica_options options = {.path = worker->store,
@@ -37,8 +49,7 @@ static bool open_store(scn_worker *worker, scn_error *error) {
     if (!replica) {
         return false;
     }
-    scn_replica_status status = scn_replica_get_status(replica);
-    if (status.position == 0 && !scn_replica_follow(replica, worker->name, error)) {
+    if (!attach(worker, replica, error)) {
         scn_replica_close(replica);
         return false;
     }
@@ -74,8 +85,9 @@ static bool take_jobs(scn_worker *worker) {
     mailbox->jobs = (scn_jobs){0};
     mailbox->selection = NULL;
     uv_mutex_unlock(&mailbox->lock);
-    while (jobs.first) {
-        scn_jobs_push(&worker->unstored, scn_jobs_pop(&jobs));
+    for (scn_job *job = NULL; (job = scn_jobs_pop(&jobs)) != NULL;) {
+        scn_jobs_push(job->request ? &worker->unasked : &worker->unstored, job);
+        worker->last_request = job->request ? job->id : worker->last_request;
     }
     if (selection && !json_equal(selection, worker->selection)) {
         json_decref(worker->selection);
@@ -94,28 +106,18 @@ static bool store_edits(scn_worker *worker, scn_error *error) {
     if (!scn_replica_begin(worker->replica, error)) {
         return false;
     }
-    int64_t work = worker->last_work;
+    int64_t work = 0;
     for (scn_job *job = worker->unstored.first; job; job = job->next) {
         scn_work_options options = {job->message, job->gesture, .compose = job->gesture != NULL,
                                     .unchecked = true};
-        if (!job->request) {
-            scn_replica_add(worker->replica, &job->diff, &options, &work, NULL);
-        }
-        job->after_work = work;
+        scn_replica_add(worker->replica, &job->diff, &options, &work, NULL);
     }
     if (!scn_replica_commit(worker->replica, error)) {
         return false;
     }
     worker->last_work = work;
-    for (scn_job *job = NULL; (job = scn_jobs_pop(&worker->unstored)) != NULL;) {
-        if (job->request) {
-            worker->last_request = job->id;
-            scn_jobs_push(&worker->unasked, job);
-        } else {
-            worker->status.stored = (uint64_t)job->id;
-            scn_job_free(job);
-        }
-    }
+    worker->status.stored = (uint64_t)worker->unstored.last->id;
+    scn_jobs_free(&worker->unstored);
     scn_driver_wake(worker->driver);
     return true;
 }
@@ -123,8 +125,9 @@ static bool store_edits(scn_worker *worker, scn_error *error) {
 // While it catches up the view may lack work that is about to come back, so the level waits.
 static bool show_view(scn_worker *worker, scn_error *error) {
     scn_replica_status status = scn_replica_get_status(worker->replica);
-    bool catching_up = !status.caught_up && scn_driver_link(worker->driver, worker->replica);
-    if (status.revision == 0 || catching_up) {
+    bool catching_up = !status.caught_up && status.stuck.status == SCN_OK &&
+                       scn_driver_link(worker->driver, worker->replica);
+    if (status.revision == 0 || catching_up || (status.recovering && worker->handed_over)) {
         return true;
     }
     if (!scn_hand_over(worker, error)) {

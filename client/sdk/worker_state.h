@@ -8,7 +8,7 @@
 #include <scenesync/scenesync.h>
 #include <uv.h>
 
-// An edit, or a request if `request` is set. They are done in the order given.
+// An edit, or a request if `request` is set.
 typedef struct scn_job {
     struct scn_job *next;
     scn_worker *worker;
@@ -17,7 +17,7 @@ typedef struct scn_job {
     char *gesture;
     json_t *request;
     int64_t id;
-    int64_t after_work; // a request waits until this has left the outbox
+    int64_t after_work; // a request waits until this has left the outbox; 0 until that is known
 } scn_job;
 
 typedef struct scn_jobs {

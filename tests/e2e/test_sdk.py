@@ -9,7 +9,7 @@ import pytest
 
 from support import entity, level, program, run, scene, wait_for
 from support.editors import Puppet, Refused
-from support.team import CRATE, DOOR, FILE, NAME, POSITION, exported, moved, need_program, share
+from support.team import CRATE, DOOR, FILE, NAME, POSITION, exported, moved, share
 
 
 @pytest.fixture
@@ -182,6 +182,14 @@ def test_a_store_that_cannot_be_made_is_reported(admin, editor):
         ada.do("create", "Lamp")
 
 
+def test_the_store_of_another_scene_is_refused(admin, editor):
+    share(admin)
+    store = {"PUPPET_STORE": str(admin.folder / "store.db")}
+    editor(admin, env=store).close()
+    with pytest.raises(Refused, match=f'exists: .* holds the scene that is now called "{NAME}"'):
+        editor(admin, "other", ready=False, env=store).settle()
+
+
 def test_a_large_arrival_is_spread_over_frames(admin, editor):
     admin.write(FILE, scene(*(entity(id, "Prop") for id in range(1, 1201))))
     admin.run("publish", FILE, "--as", NAME)
@@ -216,17 +224,12 @@ def test_cut_connections_raise_no_sigpipe(admin, join, proxy, editor):
     assert "Notes: 8xxx" in exported(admin)
 
 
-def test_a_decimal_comma_changes_nothing(admin, editor, tmp_path):
-    made = run([need_program("localedef"), "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"],
-               code=None)
-    if made.code != 0:
-        pytest.skip("the locales package is not installed")
+def test_a_decimal_comma_changes_nothing(admin, editor):
+    if "de_DE.utf8" not in run(["locale", "-a"]).out:
+        pytest.skip("the German locale is not installed; it is in the package locales-all")
     admin.write(FILE, scene(entity(DOOR, "Door", (2.5, 0.25, 0))))
     admin.run("publish", FILE, "--as", NAME)
-    # glibc's setlocale leaks its copy of LOCPATH.
-    (tmp_path / "leaks").write_text("leak:argz_add_sep\n")
-    ada = editor(admin, env={"LOCPATH": str(tmp_path), "LC_ALL": "de_DE.UTF-8", "LSAN_OPTIONS":
-                             f"suppressions={tmp_path / 'leaks'}:print_suppressions=0"})
+    ada = editor(admin, env={"LC_ALL": "de_DE.UTF-8"})
     assert ada.status()["point"] == ","
     ada.do("halve", DOOR, POSITION)
     ada.settle()

@@ -59,7 +59,8 @@ typedef struct scn_level_desc {
 // Reads `file`, but does not wait for a server: see SCN_EVENT_READY and scn_level_wait.
 SCN_API scn_level *scn_level_open(const scn_level_desc *desc);
 // Waits until every edit is in the store, from which the next open sends what is still unsent. The
-// level is gone either way; false means that some could not be stored. NULL is allowed.
+// level is gone either way; false means that some could not be stored. An open transaction is
+// cancelled. NULL is allowed.
 SCN_API bool scn_level_close(scn_level *level);
 // Writes the scene as it is shown, by temporary file and rename. Untouched text keeps its bytes.
 SCN_API bool scn_level_save(scn_level *level, const char *file);
