@@ -4,6 +4,7 @@
 #include "client/platform/file.h"
 #include "client/platform/paths.h"
 #include "common/base/limits.h"
+#include "common/yaml/encoding.h"
 
 #include <sodium.h>
 
@@ -41,11 +42,16 @@ bool scn_level_root(scn_level *level, const char *id, scn_field *root) {
 
 scn_schema *scn_schema_named(const char *name, scn_error *error) {
     scn_schema *schema = scn_schema_builtin(name);
-    scn_buf text = {0};
-    if (!schema && scn_file_read(name, SCN_MAX_ENTITY_BYTES, &text, error)) {
-        schema = scn_schema_read(scn_buf_str(&text), name, error);
+    scn_buf bytes = {0};
+    scn_buf decoded = {0};
+    scn_str text;
+    scn_encoding encoding;
+    if (!schema && scn_file_read(name, SCN_MAX_ENTITY_BYTES, &bytes, error) &&
+        scn_decode(scn_buf_str(&bytes), name, &decoded, &text, &encoding, error)) {
+        schema = scn_schema_read(text, name, error);
     }
-    scn_buf_free(&text);
+    scn_buf_free(&decoded);
+    scn_buf_free(&bytes);
     return schema;
 }
 

@@ -95,7 +95,8 @@ int main(int argc, char **argv) {
         edits[i] = now_ms() - start;
     }
     scn_level_end_drag(level);
-    printf("{\"p50\": %f, \"p99\": %f, \"most\": %f, \"edit_p99\": %f, \"changes\": %f, \"play\": %f}\n",
+    printf("{\"p50\": %f, \"p99\": %f, \"most\": %f, \"edit_p99\": %f, \"changes\": %f, \"play\": "
+           "%f}\n",
            percentile(updates, frames, 50), percentile(updates, frames, 99),
            percentile(updates, frames, 100), percentile(edits, frames, 99),
            (double)changes / (double)frames, time_play(level));

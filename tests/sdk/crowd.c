@@ -1,6 +1,6 @@
-// test-crowd SCENE FOLDER FRAMES: several editors, each on a thread, make seeded random edits to one
-// scene at once. Each keeps its own copy of the positions, from events alone, and at the end that
-// must match its level. Each then saves its level as FOLDER/N.hazel.
+// test-crowd SCENE FOLDER FRAMES: several editors, each on a thread, make seeded random edits to
+// one scene at once. Each keeps its own copy of the positions, from events alone, and at the end
+// that must match its level. Each then saves its level as FOLDER/N.hazel.
 #include <scenesync/scenesync.h>
 
 #include <pthread.h>

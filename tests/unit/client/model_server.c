@@ -48,8 +48,8 @@ static scn_message *add_revision(model_server *server, const json_t *request) {
 
 static void read_published(model_server *server) {
     scn_schema *schema = scn_schema_read(scn_str_of(server->schema_text), "schema", NULL);
-    server->scene =
-        scn_scene_read(scn_buf_str(&server->published), &(scn_read_options){.schema = schema}, NULL);
+    server->scene = scn_scene_read(scn_buf_str(&server->published),
+                                   &(scn_read_options){.schema = schema}, NULL);
     scn_schema_release(schema);
     assert(server->scene);
 }

@@ -105,8 +105,8 @@ static void every_kind_of_member_comes_back(void **state) {
     assert_ok(scn_level_write(r->level, "102", "Light", &written));
     light read = {0};
     assert_ok(scn_level_read(r->level, "102", "Light", &read));
-    assert_true(read.kind == 1 && read.layer == -300 && read.color[1] == 0.5F && read.range == 0.1 &&
-                read.target == 101);
+    assert_true(read.kind == 1 && read.layer == -300 && read.color[1] == 0.5F &&
+                read.range == 0.1 && read.target == 101);
     assert_string_equal(read.cookie, "star.png");
     assert_string_equal(read.note, "[a, b]");
 }
@@ -132,8 +132,9 @@ static void a_scripts_data_goes_to_its_own_class(void **state) {
     assert_ok(scn_level_write(r->level, "102", "Game.Player", &value));
     value.speed = 3;
     assert_ok(scn_level_write(r->level, "102", "Game.Player", &value));
-    assert_string_equal(scn_level_get_yaml(r->level, "102", "ScriptComponent.ScriptFields"),
-                        "[{Name: Speed, Type: Float, Data: 3}, {Name: Goal, Type: Entity, Data: 101}]");
+    assert_string_equal(
+        scn_level_get_yaml(r->level, "102", "ScriptComponent.ScriptFields"),
+        "[{Name: Speed, Type: Float, Data: 3}, {Name: Goal, Type: Entity, Data: 101}]");
     assert_string_equal(scn_level_script(r->level, "102"), "Game.Player");
     assert_false(scn_level_has(r->level, "102", "Game.Enemy"));
     assert_refused(scn_level_read(r->level, "102", "Game.Enemy", &value), "not_found");
@@ -157,8 +158,9 @@ static void the_saved_schema_holds_edits_to_the_registry(void **state) {
         assert_ok(scn_save_schema(schema, bases[i]));
         reopen_with(r, level_rig_text, schema);
         assert_ok(scn_level_set_int(r->level, "102", "Light.Layer", 3));
-        assert_string_equal(scn_level_get_yaml(r->level, "102", "Light"),
-                            "{Kind: Point, Layer: 3, Beam: {Color: [1, 1, 1], Range: 10}, Target: 0}");
+        assert_string_equal(
+            scn_level_get_yaml(r->level, "102", "Light"),
+            "{Kind: Point, Layer: 3, Beam: {Color: [1, 1, 1], Range: 10}, Target: 0}");
         assert_refused(scn_level_set_int(r->level, "102", "Light.Layer", 40000), "schema");
         assert_refused(scn_level_set_text(r->level, "102", "Light.Kind", "Sun"), "schema");
         assert_refused(scn_level_remove(r->level, "102", "Light.Beam"), "schema");

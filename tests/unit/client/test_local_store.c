@@ -41,9 +41,8 @@ static scn_error refusal_on_reopening(place *at) {
 static void commits_reach_the_disk(void **state) {
     place *at = *state;
     assert_int_equal(scn_local_number(at->store, "PRAGMA synchronous", ""), 2);
-    assert_int_equal(scn_local_number(at->store,
-                                      "SELECT journal_mode = 'wal' FROM pragma_journal_mode", ""),
-                     1);
+    assert_int_equal(
+        scn_local_number(at->store, "SELECT journal_mode = 'wal' FROM pragma_journal_mode", ""), 1);
 }
 
 static void a_newer_format_is_refused_by_name(void **state) {
@@ -112,7 +111,8 @@ static void a_damaged_file_is_noticed(void **state) {
     place *at = *state;
     assert_true(scn_local_begin(at->store, NULL));
     scn_local_put_file(at->store, "a", SCN_STR("some text"));
-    scn_local_script(at->store, "UPDATE files SET bytes = substr(bytes, 1, length(bytes) - 4) || 'oops'");
+    scn_local_script(at->store,
+                     "UPDATE files SET bytes = substr(bytes, 1, length(bytes) - 4) || 'oops'");
     scn_buf out = {0};
     assert_false(scn_local_get_file(at->store, "a", &out));
     scn_error error;
@@ -127,8 +127,10 @@ int main(void) {
         cmocka_unit_test_setup_teardown(a_newer_format_is_refused_by_name, setup, teardown),
         cmocka_unit_test_setup_teardown(another_programs_database_is_refused, setup, teardown),
         cmocka_unit_test_setup_teardown(a_file_that_is_no_database_is_left_alone, setup, teardown),
-        cmocka_unit_test_setup_teardown(a_failure_dooms_the_whole_transaction_and_no_other, setup, teardown),
-        cmocka_unit_test_setup_teardown(files_of_any_size_come_back_and_give_their_room_back, setup, teardown),
+        cmocka_unit_test_setup_teardown(a_failure_dooms_the_whole_transaction_and_no_other, setup,
+                                        teardown),
+        cmocka_unit_test_setup_teardown(files_of_any_size_come_back_and_give_their_room_back, setup,
+                                        teardown),
         cmocka_unit_test_setup_teardown(a_damaged_file_is_noticed, setup, teardown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

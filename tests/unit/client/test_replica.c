@@ -143,8 +143,7 @@ static void work_can_be_composed_and_replaced_until_it_is_frozen(void **state) {
 static void work_that_the_view_refuses_is_not_stored(void **state) {
     rig *r = *state;
     scn_error error;
-    assert_false(
-        try_add(&r->ada, "Changes: [{Create: 9, To: {Entity: 8}}]", NULL, NULL, &error));
+    assert_false(try_add(&r->ada, "Changes: [{Create: 9, To: {Entity: 8}}]", NULL, NULL, &error));
     move(&r->ada, "1", 1);
     restart(&r->ada);
     assert_int_equal(pending(&r->ada), 1);
