@@ -42,7 +42,7 @@ static bool set(fixer *f, scn_str id, scn_path path, scn_node value) {
 static scn_path path_of(fixer *f, scn_str id, scn_tie tie, scn_path usual) {
     const scn_node *root = scn_entity_parse(scn_scene_find(f->scene, id), &f->arena);
     scn_family family = scn_family_of(scn_scene_schema(f->scene), root, &f->arena);
-    return family.nodes[tie] ? family.paths[tie] : usual;
+    return family.nodes[tie] ? scn_path_copy(&f->arena, family.paths[tie]) : usual;
 }
 
 static scn_fault repair(fixer *f, scn_fault_kind kind, size_t line, scn_path path) {

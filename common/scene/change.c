@@ -29,10 +29,14 @@ static bool within_limits(const scn_scene *scene, const scn_piece *piece, size_t
                     SCN_MAX_SCENE_BYTES >> 30);
 }
 
-static bool check_settings(const scn_scene *scene, const scn_node *root, scn_arena *arena,
-                           scn_error *error) {
+static bool check_settings(const scn_scene *scene, scn_str text, const scn_node *root,
+                           scn_arena *arena, scn_error *error) {
     static const char misleading[] =
         "that key would be read as an entity or as the entity list; give it another name";
+    if (scn_str_starts(text, "\xEF\xBB\xBF"))
+        return scn_fail(
+            error, SCN_BAD_INPUT,
+            "a key that begins with a byte order mark would come first; remove that key");
     const scn_node *list = root;
     for (size_t i = 0; list && i < scene->list_path.count; i++) {
         if (list->kind != SCN_MAP && !scn_node_is_null(list))
@@ -98,7 +102,7 @@ static scn_entity *finish(const scn_scene *scene, scn_piece *piece, const scn_en
     const scn_node *root = NULL;
     if (within_limits(scene, piece, old ? scn_entity_text(old).len : 0, error))
         root = scn_piece_map(scn_piece_parse(piece, arena, nesting_left(scene, piece), error));
-    bool accepted = root && (is_settings ? check_settings(scene, root, arena, error)
+    bool accepted = root && (is_settings ? check_settings(scene, piece->text, root, arena, error)
                                          : check_id(piece, root, id_path_for(scene, root, arena),
                                                     arena, error) &&
                                                keeps_id_readable(scene, old, root, arena, error));

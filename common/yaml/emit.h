@@ -4,13 +4,12 @@
 
 #include "common/yaml/write.h"
 
-// Whether `value` is written over lines of its own, and not in brackets or as a scalar.
-bool scn_emits_block(const scn_node *value, const scn_style *style);
 // A scalar or a bracketed collection, where no brackets surround it.
 void scn_emit_in_line(scn_buf *out, const scn_node *value);
 // What follows the colon or the dash of an entry in `column`, without the last line break.
-void scn_emit_value(scn_buf *out, const scn_node *value, scn_node_kind parent, size_t column,
-                    const scn_style *style);
+// `as_block` takes the brackets from a collection that has items.
+void scn_emit_value(scn_buf *out, const scn_node *value, bool as_block, scn_node_kind parent,
+                    size_t column, const scn_style *style);
 // "key: value" for use between braces.
 void scn_emit_flow_entry(scn_buf *out, scn_str key, const scn_node *value);
 // Every entry or item of a collection, each starting in `column`.

@@ -106,11 +106,17 @@ static void replace_in_flow(cutter *c, const scn_node *container, const scn_node
     }
 }
 
+// A collection that takes the place of another keeps that one's brackets, or its lack of them.
+static bool has_same_form(const scn_node *old, const scn_node *value) {
+    return old->kind == value->kind && old->count && value->count;
+}
+
 // Writes the value anew from its indicator on, keeping a comment that stands beside the key.
 static void rewrite_value(cutter *c, const scn_node *container, const scn_node *old,
                           const scn_node *value) {
     scn_buf text = {0};
-    scn_emit_value(&text, value, container->kind, column_of(c, old), c->style);
+    scn_emit_value(&text, value, has_same_form(old, value), container->kind, column_of(c, old),
+                   c->style);
     scn_str written = scn_buf_str(&text);
     size_t start = indicator_end(c->source, container, old);
     if (starts_below_entry(c, old) && written.len && scn_line_ends_at(written, 0)) {
@@ -122,25 +128,23 @@ static void rewrite_value(cutter *c, const scn_node *container, const scn_node *
     scn_buf_free(&text);
 }
 
-static void replace(cutter *c, const scn_node *container, size_t index, const scn_node *given) {
+static bool fits_in_place(const scn_node *old, const scn_node *value) {
+    if (old->kind != value->kind)
+        return false;
+    if (old->kind == SCN_SCALAR)
+        return old->start < old->end && !(value->plain && value->text.len == 0);
+    return old->flow && (old->count || !value->count);
+}
+
+static void replace(cutter *c, const scn_node *container, size_t index, const scn_node *value) {
     const scn_node *old = &container->items[index];
     if (container->flow) {
-        replace_in_flow(c, container, old, given);
-        return;
-    }
-    scn_node value = *given;
-    bool same_form = old->kind == value.kind && old->count && value.count;
-    if (same_form)
-        value.flow = old->flow;
-    bool in_place = old->kind == SCN_SCALAR
-                        ? old->start < old->end && value.kind == SCN_SCALAR
-                        : old->flow && (same_form || (old->kind == value.kind && !value.count));
-    bool is_nothing = value.kind == SCN_SCALAR && value.plain && value.text.len == 0;
-    if (in_place && !is_nothing) {
+        replace_in_flow(c, container, old, value);
+    } else if (fits_in_place(old, value)) {
         cut(c, old->start, old->end);
-        scn_emit_in_line(c->out, &value);
+        scn_emit_in_line(c->out, value);
     } else {
-        rewrite_value(c, container, old, &value);
+        rewrite_value(c, container, old, value);
     }
 }
 

@@ -135,78 +135,103 @@ static bool holds_map(const scn_node *node) {
     return false;
 }
 
-bool scn_emits_block(const scn_node *value, const scn_style *style) {
-    return value->count && (!value->flow || (style->block_maps && holds_map(value)));
+// Where block text goes. What was in brackets is written as it would be after a trip through
+// them, so that a value gives the same bytes before and after a diff has carried it.
+typedef struct emitter {
+    scn_buf *out;
+    const scn_style *style;
+    bool bracketed;
+} emitter;
+
+static bool is_block(emitter e, const scn_node *value) {
+    return value->count &&
+           (!(value->flow || e.bracketed) || (e.style->block_maps && holds_map(value)));
 }
 
-static void new_line(scn_buf *out, size_t column, const scn_style *style) {
-    scn_buf_add(out, scn_line_break(style->crlf));
-    scn_buf_add_repeated(out, ' ', column);
+static void new_line(emitter e, size_t column) {
+    scn_buf_add(e.out, scn_line_break(e.style->crlf));
+    scn_buf_add_repeated(e.out, ' ', column);
 }
 
-static void write_pair(scn_buf *out, scn_str key, const scn_node *value, size_t column,
-                       const scn_style *style) {
-    if (write_key(out, key, false))
-        new_line(out, column, style);
-    scn_buf_add_char(out, ':');
-    scn_emit_value(out, value, SCN_MAP, column, style);
+static size_t inner_column(emitter e, scn_node_kind parent, size_t column) {
+    return column + (parent == SCN_MAP && e.style->indent ? e.style->indent : 2);
+}
+
+static void write_value(emitter e, const scn_node *value, scn_node_kind parent, size_t column);
+
+static void write_pair(emitter e, scn_str key, const scn_node *value, size_t column) {
+    if (write_key(e.out, key, false))
+        new_line(e, column);
+    scn_buf_add_char(e.out, ':');
+    write_value(e, value, SCN_MAP, column);
 }
 
 // The first line's indentation is already there.
-static void write_block(scn_buf *out, const scn_node *collection, size_t column,
-                        const scn_style *style) {
+static void write_items(emitter e, const scn_node *collection, size_t column) {
+    e.bracketed = e.bracketed || collection->flow;
     for (size_t i = 0; i < collection->count; i++) {
         const scn_node *item = &collection->items[i];
         if (i)
-            new_line(out, column, style);
+            new_line(e, column);
         if (collection->kind == SCN_MAP) {
-            write_pair(out, item->key, item, column, style);
+            write_pair(e, item->key, item, column);
         } else {
-            scn_buf_add_char(out, '-');
-            scn_emit_value(out, item, SCN_LIST, column, style);
+            scn_buf_add_char(e.out, '-');
+            write_value(e, item, SCN_LIST, column);
         }
     }
 }
 
-void scn_emit_value(scn_buf *out, const scn_node *value, scn_node_kind parent, size_t column,
-                    const scn_style *style) {
-    bool of_key = parent == SCN_MAP;
-    size_t inner = column + (of_key && style->indent ? style->indent : 2);
-    if (!scn_emits_block(value, style)) {
-        if (value->kind == SCN_SCALAR && value->plain && value->text.len == 0)
-            return;
-        if (of_key && value->kind != SCN_SCALAR && !value->count && !style->empty_in_line)
-            new_line(out, inner, style);
-        else
-            scn_buf_add_char(out, ' ');
-        scn_emit_in_line(out, value);
+static void write_block(emitter e, const scn_node *value, scn_node_kind parent, size_t column) {
+    bool flush = parent == SCN_MAP && value->kind == SCN_LIST && e.style->flush_lists;
+    size_t inner = flush ? column : inner_column(e, parent, column);
+    if (value->spelling.len) {
+        scn_buf_add_char(e.out, ' ');
+        scn_buf_add(e.out, value->spelling);
+    }
+    if (parent == SCN_MAP || value->spelling.len)
+        new_line(e, inner);
+    else
+        scn_buf_add_char(e.out, ' ');
+    write_items(e, value, inner);
+}
+
+static void write_value(emitter e, const scn_node *value, scn_node_kind parent, size_t column) {
+    if (is_block(e, value)) {
+        write_block(e, value, parent, column);
         return;
     }
-    if (of_key && value->kind == SCN_LIST && style->flush_lists)
-        inner = column;
-    if (value->spelling.len) {
-        scn_buf_add_char(out, ' ');
-        scn_buf_add(out, value->spelling);
-    }
-    if (of_key || value->spelling.len)
-        new_line(out, inner, style);
+    if (value->kind == SCN_SCALAR && value->plain && value->text.len == 0 && !e.bracketed)
+        return;
+    if (parent == SCN_MAP && value->kind != SCN_SCALAR && !value->count && !e.style->empty_in_line)
+        new_line(e, inner_column(e, parent, column));
     else
-        scn_buf_add_char(out, ' ');
-    write_block(out, value, inner, style);
+        scn_buf_add_char(e.out, ' ');
+    if (e.bracketed)
+        scn_write_inline(e.out, value);
+    else
+        scn_emit_in_line(e.out, value);
+}
+
+void scn_emit_value(scn_buf *out, const scn_node *value, bool as_block, scn_node_kind parent,
+                    size_t column, const scn_style *style) {
+    (as_block ? write_block : write_value)((emitter){out, style, false}, value, parent, column);
 }
 
 void scn_emit_items(scn_buf *out, const scn_node *collection, size_t column,
                     const scn_style *style) {
+    emitter e = {out, style, false};
     scn_buf_add_repeated(out, ' ', column);
-    write_block(out, collection, column, style);
-    new_line(out, 0, style);
+    write_items(e, collection, column);
+    new_line(e, 0);
 }
 
 void scn_write_entry(scn_buf *out, scn_str key, const scn_node *value, size_t indent,
                      const scn_style *style) {
+    emitter e = {out, style, false};
     scn_buf_add_repeated(out, ' ', indent);
-    write_pair(out, key, value, indent, style);
-    new_line(out, 0, style);
+    write_pair(e, key, value, indent);
+    new_line(e, 0);
 }
 
 void scn_write_item(scn_buf *out, const scn_node *value, size_t indent, const scn_style *style) {
@@ -215,14 +240,15 @@ void scn_write_item(scn_buf *out, const scn_node *value, size_t indent, const sc
 }
 
 void scn_write_document(scn_buf *out, const scn_node *value, const scn_style *style) {
-    if (!scn_emits_block(value, style)) {
+    emitter e = {out, style, false};
+    if (!is_block(e, value)) {
         scn_emit_in_line(out, value);
-        new_line(out, 0, style);
+        new_line(e, 0);
         return;
     }
     if (value->spelling.len) {
         scn_buf_add(out, value->spelling);
-        new_line(out, 0, style);
+        new_line(e, 0);
     }
     scn_emit_items(out, value, 0, style);
 }
