@@ -1,0 +1,169 @@
+// Splitting by lines against the whole parse; random changes, each read back and then undone; and
+// check, fix and schema inference.
+#include "common/check/fix.h"
+#include "common/scene/digest.h"
+#include "common/scene/reader.h"
+#include "common/schema/infer.h"
+#include "common/schema/schema.h"
+#include "tests/fuzz/fuzz.h"
+
+enum {
+    CHANGES = 6
+};
+
+static void require_same_pieces(const scn_scene *a, const scn_scene *b) {
+    REQUIRE(scn_scene_count(a) == scn_scene_count(b));
+    REQUIRE_SAME(scn_entity_text(a->frame.settings), scn_entity_text(b->frame.settings));
+    size_t cursors[2] = {0};
+    for (const scn_entity *entity; (entity = scn_scene_next(a, &cursors[0])) != NULL;) {
+        const scn_entity *other = scn_scene_next(b, &cursors[1]);
+        REQUIRE_SAME(scn_entity_written_id(entity), scn_entity_written_id(other));
+        REQUIRE_SAME(scn_entity_text(entity), scn_entity_text(other));
+    }
+}
+
+static const scn_entity *random_entity(dice *d, const scn_scene *scene) {
+    const scn_entity *entity = scene->frame.settings;
+    size_t cursor = 0;
+    for (size_t skip = roll(d, scn_scene_count(scene) + 1); skip; skip--)
+        entity = scn_scene_next(scene, &cursor);
+    return entity;
+}
+
+static scn_entity *random_newcomer(dice *d, const scn_scene *scene, scn_arena *arena) {
+    const scn_node *values = awkward_values(arena);
+    scn_str id = scn_str_format(arena, "%zu00000000000", 1 + roll(d, 1000));
+    scn_path path = scn_scene_count(scene) ? scene->id_path : (scn_path){&SCN_STR("Entity"), 1};
+    scn_node node = scn_node_plain(id);
+    for (size_t depth = path.count; depth--;) {
+        scn_node entries[] = {node, values->items[roll(d, values->count)]};
+        entries[0].key = path.keys[depth];
+        entries[1].key = SCN_STR("Extra");
+        node = scn_node_collection(SCN_MAP, scn_arena_copy(arena, entries, sizeof entries), 2);
+    }
+    return scn_entity_make(scene, id, &node, arena, NULL, NULL);
+}
+
+// The step is empty if the scene refused the change.
+static scn_step random_change(dice d, scn_scene *scene, scn_arena *arena) {
+    const scn_entity *entity = random_entity(&d, scene);
+    bool is_settings = entity == scene->frame.settings;
+    scn_entity *made;
+    size_t choice = roll(&d, 6);
+    if (choice == 0 && !is_settings)
+        return scn_scene_remove(scene, scn_entity_id(entity));
+    if (choice == 1) {
+        made = random_newcomer(&d, scene, arena);
+    } else {
+        const scn_node *root = scn_entity_parse(entity, arena);
+        const scn_node *parsed;
+        scn_splice splice = random_splice(&d, root, awkward_values(arena));
+        made = scn_entity_splice(scene, entity, &splice, arena, &parsed, NULL);
+        // The settings get their list back if the change took it away.
+        if (made && !is_settings)
+            require_spliced(root, &splice, parsed);
+    }
+    if (!made)
+        return (scn_step){0};
+    scn_step step = scn_scene_put(scene, made);
+    REQUIRE_SAME(scn_entity_text(made), scn_entity_text(step.after));
+    scn_entity_release(made);
+    return step;
+}
+
+// Whether a reader would find the list and the ids where this scene has them. A change can leave
+// too little to tell by, as when the last entity goes from a list under an unusual key.
+static bool reads_alike(const scn_scene *scene, const scn_scene *again) {
+    return scn_path_equal(scene->list_path, again->list_path) &&
+           (scn_scene_count(scene) == 0 || scn_path_equal(scene->id_path, again->id_path));
+}
+
+static void change_and_undo(scn_scene *scene, scn_str input, scn_arena *arena) {
+    dice d = dice_from(input);
+    scn_step steps[CHANGES];
+    scn_digest digest = scn_scene_digest(scene);
+    scn_scene *again = scn_scene_copy(scene);
+    for (size_t i = 0; i < CHANGES; i++) {
+        fuzz_note(bytes_of(scene, arena));
+        d.state += roll(&d, 1000);
+        bool comparable = reads_alike(scene, again);
+        steps[i] = random_change(d, scene, arena);
+        scn_step twin = random_change(d, again, arena);
+        scn_step_release(&twin);
+        if (comparable)
+            REQUIRE_SAME(bytes_of(scene, arena), bytes_of(again, arena));
+        scn_digest_update(&digest, scene, steps[i].before, steps[i].after);
+        scn_scene_free(again);
+        again = read_back(scene, scene->schema);
+    }
+    scn_scene_free(again);
+    REQUIRE(scene->list_path.count > 1 || scn_digest_equal(digest, scn_scene_digest(scene)));
+    for (size_t i = CHANGES; i--;) {
+        scn_scene_undo(scene, &steps[i]);
+        scn_step_release(&steps[i]);
+    }
+    REQUIRE_SAME(bytes_of(scene, arena), input);
+}
+
+static bool has_fault(const scn_scene *scene, unsigned kinds, scn_arena *arena) {
+    scn_report report = {0};
+    scn_check(scene, "input.hazel", &report);
+    bool found = false;
+    for (size_t i = 0; i < report.faults.count; i++) {
+        if (kinds >> report.faults.items[i].kind & 1) {
+            fuzz_note(scn_str_copy(arena, report.faults.items[i].message));
+            found = true;
+        }
+    }
+    scn_report_free(&report);
+    return found;
+}
+
+static void fix_and_infer(scn_scene *scene, scn_arena *arena) {
+    scn_scene *fixed = scn_fix(scene, "input.hazel", NULL, NULL);
+    if (fixed) {
+        REQUIRE(scn_scene_count(fixed) == scn_scene_count(scene));
+        REQUIRE(!has_fault(fixed, 1U << SCN_FAULT_REPEATED_ID | 1U << SCN_FAULT_CYCLE, arena));
+        scn_scene_free(read_back(fixed, scene->schema));
+        scn_scene_free(fixed);
+    }
+    scn_buf text = {0};
+    scn_schema_infer(&text, SCN_STR("fuzz"), &scene, 1);
+    scn_str inferred = scn_buf_move(&text, arena);
+    fuzz_note(inferred);
+    scn_schema *schema = scn_schema_read(inferred, "inferred", NULL);
+    REQUIRE(schema != NULL);
+    scn_scene *typed = read_back(scene, schema);
+    REQUIRE(!has_fault(typed, 1U << SCN_FAULT_SCHEMA, arena));
+    scn_scene_free(typed);
+    scn_schema_release(schema);
+}
+
+void fuzz(scn_str input) {
+    scn_arena arena = {0};
+    scn_error error = {0};
+    scn_read_options options = {.file = "input", .allow_repeated_ids = true};
+    scn_scene *quick = scn_scene_read_by(SCN_READ_BY_LINES, input, &options, NULL);
+    scn_scene *whole = scn_scene_read_by(SCN_READ_BY_NODES, input, &options, &error);
+    fuzz_note(scn_str_of(error.message));
+    REQUIRE(whole || (!quick && scn_str_starts(scn_str_of(error.message), "input:")));
+    if (quick) {
+        require_same_pieces(quick, whole);
+        REQUIRE_SAME(bytes_of(quick, &arena), input);
+    }
+    if (whole) {
+        REQUIRE_SAME(bytes_of(whole, &arena), input);
+        options.like = whole;
+        scn_scene *shared = scn_scene_read(input, &options, NULL);
+        REQUIRE(shared != NULL);
+        require_same_pieces(shared, whole);
+        scn_scene_free(shared);
+        fix_and_infer(whole, &arena);
+    }
+    // A stray byte has no spelling in UTF-16.
+    if (whole && scn_scene_repeated_ids(whole) == 0 && !whole->encoding.utf16)
+        change_and_undo(whole, input, &arena);
+    scn_scene_free(quick);
+    scn_scene_free(whole);
+    scn_arena_free(&arena);
+}
