@@ -168,21 +168,13 @@ const char *cli_output_path(cli_call *call, const char *in_place) {
     return same ? NULL : output;
 }
 
-static bool file_holds(const char *path, scn_str content) {
-    scn_buf held = {0};
-    bool same =
-        scn_file_read(path, content.len, &held, NULL) && scn_str_equal(scn_buf_str(&held), content);
-    scn_buf_free(&held);
-    return same;
-}
-
 const char *cli_save_beside(cli_call *call, const char *file, const char *label,
                             const char *extension, scn_str content) {
     const char *path = scn_str_format(&call->arena, "%s.%s.%s", file, label, extension).ptr;
     for (unsigned number = 2; !scn_file_create(path, content, &call->error); number++) {
         if (call->error.status != SCN_EXISTS)
             return NULL;
-        if (file_holds(path, content))
+        if (scn_file_holds(path, content))
             break;
         path = scn_str_format(&call->arena, "%s.%s-%u.%s", file, label, number, extension).ptr;
     }

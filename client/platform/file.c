@@ -161,6 +161,29 @@ bool scn_file_read(const char *path, size_t limit, scn_buf *content, scn_error *
     return read;
 }
 
+bool scn_file_holds(const char *path, scn_str expected) {
+    uv_file file = open_patiently(path, UV_FS_O_RDONLY);
+    if (file < 0) {
+        return false;
+    }
+    uv_fs_t request;
+    uv_buf_t block = uv_buf_init(scn_alloc(BLOCK_BYTES), BLOCK_BYTES);
+    size_t matched = 0;
+    int count;
+    do {
+        count = scn_fs_done(&request, uv_fs_read(NULL, &request, file, &block, 1, -1, NULL));
+        size_t length = count > 0 ? (size_t)count : 0;
+        if (length > expected.len - matched ||
+            (length > 0 && memcmp(block.base, expected.ptr + matched, length) != 0)) {
+            break;
+        }
+        matched += length;
+    } while (count > 0 || count == UV_EINTR);
+    free(block.base);
+    (void)scn_fs_done(&request, uv_fs_close(NULL, &request, file, NULL));
+    return (count == 0 || count == UV_EOF) && matched == expected.len;
+}
+
 bool scn_stdin_read(size_t limit, scn_buf *content, scn_error *error) {
     return read_all(0, "standard input", limit, content, error);
 }

@@ -28,6 +28,8 @@ bool scn_file_has_writer(const char *path);
 // Appends the file, or fails with SCN_LIMIT when it has more than `limit` bytes. Pipes work too.
 bool scn_file_read(const char *path, size_t limit, scn_buf *content, scn_error *error);
 bool scn_stdin_read(size_t limit, scn_buf *content, scn_error *error);
+// Whether the file has exactly these bytes, without keeping a copy of it in memory.
+bool scn_file_holds(const char *path, scn_str expected);
 
 // These write a temporary file, sync it, rename it and sync the folder. A file that is there keeps
 // its mode, and is refused when it is read-only. Something like /dev/stdout is simply written to.

@@ -182,11 +182,7 @@ bool scn_file_create(const char *path, scn_str content, scn_error *error) {
 
 // In this order, a writer is either still there or has left its mark.
 static bool holds(const char *path, scn_str expected) {
-    scn_buf found = {0};
-    bool same = !scn_file_has_writer(path) && scn_file_read(path, expected.len, &found, NULL) &&
-                scn_str_equal(scn_buf_str(&found), expected);
-    scn_buf_free(&found);
-    return same;
+    return !scn_file_has_writer(path) && scn_file_holds(path, expected);
 }
 
 // Puts the temporary file in the target's place, and makes what was there the temporary file.
