@@ -4,6 +4,7 @@
 #define SCN_CLI_CALL_H
 
 #include "client/ask/session.h"
+#include "client/cli/progress.h"
 
 typedef struct cli_call cli_call;
 
@@ -45,6 +46,7 @@ struct cli_call {
 
     scn_arena arena;
     scn_session session;
+    cli_progress progress;
     scn_message reply; // to the latest request
     scn_error error;
     scn_error reported; // the worst error that has been printed

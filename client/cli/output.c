@@ -10,7 +10,21 @@ static const char *const color_codes[] = {
     [CLI_GREEN] = "\x1b[32m", [CLI_YELLOW] = "\x1b[33m",
 };
 
+static int passing_width; // of the notice that the terminal's last line shows
+
+static void erase_passing_notice(void) {
+    if (passing_width > 0)
+        (void)fprintf(stderr, "\r%*s\r", passing_width, "");
+    passing_width = 0;
+}
+
+void cli_passing_notice(const char *text) {
+    erase_passing_notice();
+    passing_width = fprintf(stderr, "%s", text);
+}
+
 static void write_line(FILE *stream, cli_color color, scn_str text) {
+    erase_passing_notice();
     scn_buf line = {0};
     if (color != CLI_PLAIN)
         scn_buf_add_text(&line, color_codes[color]);
@@ -124,6 +138,7 @@ void cli_set_result(cli_call *call, json_t *result) {
 }
 
 static void write_json(const json_t *document, size_t flags) {
+    erase_passing_notice();
     // With only ASCII in it, the document is also safe for a terminal.
     char *text = json_dumps(document, flags | JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
     if (text)
@@ -179,6 +194,7 @@ static void print_result(cli_call *call) {
 }
 
 int cli_finish_output(cli_call *call) {
+    erase_passing_notice();
     if (call->json)
         print_result(call);
     // A reader that has seen enough, as `head` does, is no failure. A full disk is.

@@ -26,6 +26,8 @@ void cli_print_diff(cli_call *call, scn_str text);
 
 // One line on standard error, with or without --json.
 void cli_notice(const char *format, ...) SCN_PRINTF(1, 2);
+// Our own text on a terminal, until anything else is printed.
+void cli_passing_notice(const char *text);
 // Prints an error and raises the exit code to match it, for a command that goes on with its other
 // files. Under --json the worst error becomes the result's "error".
 void cli_report_error(cli_call *call, const scn_error *error);

@@ -17,7 +17,10 @@ bool cli_find_server(cli_call *call, scn_invite *invite) {
 bool cli_connect_to(cli_call *call, const scn_invite *invite) {
     call->session.invite = *invite;
     call->session.timeout_ms = call->timeout_ms < INT_MAX ? (int)call->timeout_ms : INT_MAX;
-    return scn_session_connect(&call->session, &call->error);
+    if (!scn_session_connect(&call->session, &call->error))
+        return false;
+    scn_remote_watch_traffic(call->session.remote, cli_show_progress, &call->progress);
+    return true;
 }
 
 bool cli_connect(cli_call *call) {

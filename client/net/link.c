@@ -33,6 +33,10 @@ struct scn_link {
     size_t output_start;
     scn_table awaited; // by the bytes of the id
     int64_t last_id;
+    uint64_t sent;
+    uint64_t received;
+    scn_link_traffic *on_traffic;
+    void *traffic_user;
     int quiet_ticks;
     bool ready;
     bool lost;
@@ -58,6 +62,7 @@ static int flush(scn_link *link) {
             return sent == UV_EAGAIN ? 0 : sent;
         }
         link->output_start += (size_t)sent;
+        link->sent += (uint64_t)sent;
         // A server that takes a long upload is alive, though it cannot yet see our ping.
         if (link->ready && sent >= BLOCK_BYTES / 16) {
             link->quiet_ticks = 0;
@@ -155,6 +160,7 @@ static void read_input(scn_link *link) {
         if (link->ready) {
             link->quiet_ticks = 0;
         }
+        link->received += (uint64_t)count;
         scn_connection_receive(link->connection, (scn_str){link->input, (size_t)count});
         take_events(link);
         if (count < BLOCK_BYTES) {
@@ -186,6 +192,9 @@ static void on_poll(uv_poll_t *poll, int status, int events) {
     if (status < 0) {
         read_input(link); // the server may have said why
         lose_to(link, status);
+    }
+    if (!link->lost && link->on_traffic) {
+        link->on_traffic(link->traffic_user, link->sent, link->received);
     }
     watch(link);
 }
@@ -281,6 +290,11 @@ void scn_link_close(scn_link *link) {
 
 bool scn_link_ready(const scn_link *link) {
     return link->ready;
+}
+
+void scn_link_watch_traffic(scn_link *link, scn_link_traffic *on_traffic, void *user) {
+    link->on_traffic = on_traffic;
+    link->traffic_user = user;
 }
 
 void scn_link_request(scn_link *link, scn_message *request, scn_link_reply *on_reply, void *user) {

@@ -11,6 +11,9 @@ struct uv_loop_s;
 
 typedef struct scn_link scn_link;
 
+// Told of the bytes that have crossed the network so far, whenever they grow.
+typedef void scn_link_traffic(void *user, uint64_t sent, uint64_t received);
+
 // Messages are lent to callbacks, which may keep one with scn_message_take. Any may be NULL.
 typedef struct scn_link_options {
     void *user;
@@ -33,6 +36,8 @@ scn_link *scn_link_open(struct uv_loop_s *loop, const scn_invite *invite,
 // No callback comes after this. The memory goes once the loop has run again.
 void scn_link_close(scn_link *link);
 bool scn_link_ready(const scn_link *link);
+// For showing progress. Unlike the other callbacks, this one may not use the link.
+void scn_link_watch_traffic(scn_link *link, scn_link_traffic *on_traffic, void *user);
 
 // Both consume the message, and may be used before the link is ready, but not once it is lost.
 // The first gives the request a negative `id`, so the second may use any positive ones.

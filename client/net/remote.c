@@ -1,7 +1,5 @@
 #include "client/net/remote.h"
 
-#include "client/net/link.h"
-
 #include <uv.h>
 
 struct scn_remote {
@@ -48,8 +46,12 @@ scn_remote *scn_remote_connect(const scn_invite *invite, int timeout_ms, scn_err
         return NULL;
     }
     uv_timer_init(&remote->loop, &remote->timer);
-    scn_link_options options = {remote, on_ready, on_message, on_lost,
-                                .connect_timeout_ms = timeout_ms};
+    scn_link_options options = {remote,
+                                on_ready,
+                                on_message,
+                                on_lost,
+                                .connect_timeout_ms = timeout_ms,
+                                .silence_timeout_ms = timeout_ms};
     remote->link = scn_link_open(&remote->loop, invite, &options);
     while (!remote->hello.header && remote->loss.status == SCN_OK) {
         uv_run(&remote->loop, UV_RUN_ONCE);
@@ -79,6 +81,10 @@ void scn_remote_close(scn_remote *remote) {
 
 const json_t *scn_remote_hello(const scn_remote *remote) {
     return remote->hello.header;
+}
+
+void scn_remote_watch_traffic(scn_remote *remote, scn_link_traffic *on_traffic, void *user) {
+    scn_link_watch_traffic(remote->link, on_traffic, user);
 }
 
 static void on_reply(void *user, scn_message *reply, const scn_error *error) {

@@ -1,6 +1,7 @@
 """History, undo, conflicts, locks and accounts, through the commands and a real server."""
 
 import json
+import random
 import signal
 import time
 
@@ -160,6 +161,15 @@ def test_a_submit_whose_answer_is_lost_takes_effect_once(admin, ada, proxy):
     proxy.before_down = deliver
     assert move(ada, 101, 1, "--json").json()["duplicate"] is True
     assert revisions(admin) == [2, 1]
+
+
+def test_a_slow_transfer_shows_progress_apart_from_the_result(ada, proxy):
+    noise = random.Random(1).randbytes(400_000).hex()
+    ada.run("submit", "dock", "-", stdin=set_field(101, "TagComponent.Tag", noise))
+    ada.invite = proxy.route(ada.invite)
+    proxy.before_down = lambda: time.sleep(0.2) or True
+    done = ada.run("export", "dock")
+    assert "received 0." in done.err and done.out == level().replace("Door", noise)
 
 
 def test_a_lock_turns_edits_into_conflicts_and_an_admin_can_break_it(admin, ada, ben):
