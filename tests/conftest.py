@@ -10,6 +10,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support import Proxy, Server, User  # noqa: E402
+from support.protocol_team import Team  # noqa: E402
 
 
 @pytest.fixture
@@ -73,3 +74,11 @@ def join(admin: User, make_user: Callable[..., User]) -> Callable[..., User]:
 def proxy(server: Server, cleanup: contextlib.ExitStack) -> Proxy:
     """In front of `server`. Send a user through it with user.invite = proxy.route(user.invite)."""
     return cleanup.enter_context(contextlib.closing(Proxy(server.port)))
+
+
+@pytest.fixture
+def studio(server: Server, cleanup: contextlib.ExitStack) -> Team:
+    """Protocol clients on a server that has the scene "level": Door, Crate and Barrel."""
+    team = Team(server, cleanup)
+    team.admin.publish()
+    return team

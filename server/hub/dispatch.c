@@ -21,7 +21,7 @@ static const scn_handler handlers[SCN_REQUEST_COUNT] = {
     [SCN_REQUEST_CHECKPOINTS] = {scn_handle_checkpoints, .bulky = true},
     [SCN_REQUEST_CONFLICTS] = {scn_handle_conflicts, .bulky = true},
     [SCN_REQUEST_MISSING] = {scn_handle_missing, .bulky = true},
-    [SCN_REQUEST_WHO] = {scn_handle_who, .instant = true, .bulky = true},
+    [SCN_REQUEST_WHO] = {scn_handle_who, .bulky = true},
     [SCN_REQUEST_SELECT] = {scn_handle_select, .instant = true},
     [SCN_REQUEST_PUBLISH] = {scn_handle_publish, .route = scn_route_publish},
     [SCN_REQUEST_SUBMIT] = {scn_handle_submit, .shortcut = scn_submit_at_once, .loads = true,

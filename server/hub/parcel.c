@@ -52,7 +52,7 @@ bool scn_parcel_next(const scn_parcel *parcel, size_t *sent, bool zstd, scn_buf 
         scn_buf_add(room, text);
         scn_buf_add_char(room, '\n');
         for (size_t i = 0; i < blob->frames.count; i++) {
-            scn_frame_expand(blob->frames.items[i], room);
+            scn_part_expand(blob->frames.items[i], room);
         }
     } else if (*sent == blob->frames.count) {
         scn_buf_format(room, "{\"chunks\":%zu,", *sent);
@@ -63,7 +63,7 @@ bool scn_parcel_next(const scn_parcel *parcel, size_t *sent, bool zstd, scn_buf 
         last = false;
     } else {
         scn_buf_add_text(room, "{\"type\":\"chunk\"}\n");
-        scn_frame_expand(blob->frames.items[(*sent)++], room);
+        scn_part_expand(blob->frames.items[(*sent)++], room);
         last = false;
     }
     *message = scn_buf_str(room);

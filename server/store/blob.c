@@ -19,7 +19,7 @@ static scn_blob *new_blob(void) {
 }
 
 static void add_frame(scn_blob *blob, scn_str bytes, size_t size) {
-    SCN_PUSH(blob->frames, (scn_frame){{scn_str_dup(bytes), bytes.len}, size});
+    SCN_PUSH(blob->frames, (scn_part){{scn_str_dup(bytes), bytes.len}, size});
     blob->size += size;
     blob->memory += bytes.len;
 }
@@ -101,7 +101,7 @@ void scn_blob_release(scn_blob *blob) {
     free(blob);
 }
 
-bool scn_frame_expand(scn_frame frame, scn_buf *out) {
+bool scn_part_expand(scn_part frame, scn_buf *out) {
     if (frame.size > SCN_MAX_CHUNK_BYTES) {
         return false;
     }
@@ -113,7 +113,7 @@ bool scn_frame_expand(scn_frame frame, scn_buf *out) {
 
 bool scn_blob_stage(scn_db *db, const scn_blob *blob, scn_staging *staging) {
     for (; staging->frames < blob->frames.count; staging->frames++) {
-        scn_frame frame = blob->frames.items[staging->frames];
+        scn_part frame = blob->frames.items[staging->frames];
         if (!scn_db_spend(db, frame.bytes.len)) {
             return false;
         }
@@ -158,16 +158,16 @@ static scn_rows *parts_of(scn_db *db, int64_t id) {
                         SCN_VALUES(SCN_INT(part_key(id, 0)), SCN_INT(part_key(id + 1, 0))));
 }
 
-static scn_frame frame_in(scn_rows *rows) {
-    return (scn_frame){scn_column_str(rows, 1), (size_t)scn_column_int(rows, 0)};
+static scn_part frame_in(scn_rows *rows) {
+    return (scn_part){scn_column_str(rows, 1), (size_t)scn_column_int(rows, 0)};
 }
 
 scn_blob *scn_blob_load(scn_db *db, int64_t id) {
     scn_blob *blob = new_blob();
     scn_buf text = {0};
     for (scn_rows *rows = parts_of(db, id); scn_db_next(db, rows);) {
-        scn_frame frame = frame_in(rows);
-        if (!scn_frame_expand(frame, &text)) {
+        scn_part frame = frame_in(rows);
+        if (!scn_part_expand(frame, &text)) {
             scn_db_damaged(db, "blob %lld fails its checksum", (long long)id);
         }
         scn_buf_consume(&text, text.len);
@@ -185,7 +185,7 @@ scn_blob *scn_blob_load(scn_db *db, int64_t id) {
 bool scn_blob_read(scn_db *db, int64_t id, scn_buf *text) {
     bool found = false;
     for (scn_rows *rows = parts_of(db, id); scn_db_next(db, rows); found = true) {
-        if (!scn_frame_expand(frame_in(rows), text)) {
+        if (!scn_part_expand(frame_in(rows), text)) {
             return scn_db_damaged(db, "blob %lld fails its checksum", (long long)id);
         }
     }

@@ -6,14 +6,14 @@
 #include "common/scene/scene.h"
 #include "server/store/db.h"
 
-typedef struct scn_frame {
+typedef struct scn_part {
     scn_str bytes;
     size_t size; // of its content
-} scn_frame;
+} scn_part;
 
 typedef struct scn_blob {
     scn_refs refs;
-    SCN_VECTOR(scn_frame) frames;
+    SCN_VECTOR(scn_part) frames;
     size_t size;   // of the text
     size_t memory; // of the frames
 } scn_blob;
@@ -33,7 +33,7 @@ scn_blob *scn_blob_of_scene(const scn_scene *scene);
 scn_blob *scn_blob_retain(scn_blob *blob);
 void scn_blob_release(scn_blob *blob); // NULL is allowed
 // Appends a frame's content; false when it fails its checksum.
-bool scn_frame_expand(scn_frame frame, scn_buf *out);
+bool scn_part_expand(scn_part frame, scn_buf *out);
 
 // How far the storing of a blob has come. Zero is not at all.
 typedef struct scn_staging {

@@ -185,14 +185,29 @@ static scn_rows *digests_of(scn_db *db, int64_t scene) {
                         UP_TO(scene, SCN_LAST_REVISION));
 }
 
+bool scn_digests_pick(scn_str digests, int64_t last, int64_t revision, scn_digest *digest) {
+    size_t behind = (size_t)(last - revision);
+    if (behind >= digests.len / SCN_DIGEST_BYTES) {
+        return false;
+    }
+    memcpy(digest->bytes, digests.ptr + digests.len - (behind + 1) * SCN_DIGEST_BYTES,
+           SCN_DIGEST_BYTES);
+    return true;
+}
+
+bool scn_digests_at(scn_db *db, int64_t scene, int64_t revision, scn_digest *digest) {
+    scn_rows *rows = scn_db_query(
+        db, "SELECT key, digests FROM digests WHERE key BETWEEN ? AND ?",
+        SCN_VALUES(SCN_INT(scn_key(scene, revision)), SCN_INT(scn_key(scene, SCN_LAST_REVISION))));
+    return scn_db_next(db, rows) &&
+           scn_digests_pick(scn_column_str(rows, 1), scn_column_int(rows, 0) & SCN_LAST_REVISION,
+                            revision, digest);
+}
+
 int64_t scn_digests_last(scn_db *db, int64_t scene, scn_digest *digest) {
     scn_rows *rows = digests_of(db, scene);
-    scn_str digests = scn_db_next(db, rows) ? scn_column_str(rows, 1) : (scn_str){0};
-    if (digests.len < SCN_DIGEST_BYTES) {
-        return 0;
-    }
-    memcpy(digest->bytes, digests.ptr + digests.len - SCN_DIGEST_BYTES, SCN_DIGEST_BYTES);
-    return scn_column_int(rows, 0) & SCN_LAST_REVISION;
+    int64_t last = scn_db_next(db, rows) ? scn_column_int(rows, 0) & SCN_LAST_REVISION : 0;
+    return last && scn_digests_pick(scn_column_str(rows, 1), last, last, digest) ? last : 0;
 }
 
 int64_t scn_digests_search(scn_str digests, int64_t last, scn_digest digest) {

@@ -61,7 +61,9 @@ void scn_digests_add(scn_db *db, int64_t scene, int64_t last, scn_str digests);
 // The last revision that has one, or 0; and the latest revision that has this one, or 0.
 int64_t scn_digests_last(scn_db *db, int64_t scene, scn_digest *digest);
 int64_t scn_digests_find(scn_db *db, int64_t scene, scn_digest digest);
-// The same search among digests that are not stored yet.
+bool scn_digests_at(scn_db *db, int64_t scene, int64_t revision, scn_digest *digest);
+// The same two among digests that are not stored yet.
+bool scn_digests_pick(scn_str digests, int64_t last, int64_t revision, scn_digest *digest);
 int64_t scn_digests_search(scn_str digests, int64_t last, scn_digest digest);
 
 #endif

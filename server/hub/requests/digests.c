@@ -47,12 +47,32 @@ static void digest_the_rest(scn_request *request, digesting *state, scn_db *db) 
     scn_scene_free(past);
 }
 
+static bool tell_digest(scn_request *request, const digesting *state, scn_db *db) {
+    scn_revision revision;
+    if (!scn_find_revision(request, db, &revision)) {
+        return false;
+    }
+    scn_digest digest;
+    char hex[2 * SCN_DIGEST_BYTES + 1];
+    scn_set_int(scn_request_reply(request), "revision", revision.number);
+    if (scn_digests_pick(scn_buf_str(&state->fresh), request->head.revision, revision.number,
+                         &digest) ||
+        scn_digests_at(db, request->room->id, revision.number, &digest)) {
+        scn_set_text(request->reply, "digest",
+                     sodium_bin2hex(hex, sizeof hex, digest.bytes, SCN_DIGEST_BYTES));
+    }
+    return true;
+}
+
 static bool find_digest(scn_request *request, scn_db *db) {
     digesting *state = request->state;
     int64_t scene = request->room->id;
     digest_the_rest(request, state, db);
     scn_scene_free(request->scene);
     request->scene = NULL;
+    if (scn_has(request->header, "at")) {
+        return tell_digest(request, state, db);
+    }
     int64_t found =
         scn_digests_search(scn_buf_str(&state->fresh), request->head.revision, state->wanted);
     found = found ? found : scn_digests_find(db, scene, state->wanted);
@@ -85,15 +105,16 @@ static void answer_and_store(scn_request *request) {
 
 static void start_search(scn_request *request) {
     scn_request_let_go(request);
-    scn_request_work(request, SCN_JOB_LONG, find_digest, answer_and_store);
+    scn_request_work(request, scn_request_scale(request), find_digest, answer_and_store);
 }
 
 void scn_handle_digests(scn_request *request) {
     digesting *state = scn_request_state(request, sizeof *state, release_digesting);
     scn_str hex = scn_get_str(request->header, "digest");
-    if (request->peer && (hex.len != 2 * sizeof state->wanted.bytes ||
-                          sodium_hex2bin(state->wanted.bytes, SCN_DIGEST_BYTES, hex.ptr, hex.len,
-                                         NULL, NULL, NULL) != 0)) {
+    if (request->peer && !scn_has(request->header, "at") &&
+        (hex.len != 2 * sizeof state->wanted.bytes ||
+         sodium_hex2bin(state->wanted.bytes, SCN_DIGEST_BYTES, hex.ptr, hex.len, NULL, NULL,
+                        NULL) != 0)) {
         scn_fail(request->error, SCN_BAD_INPUT, "`digest` must be 32 hex digits");
         scn_request_end(request);
         return;
