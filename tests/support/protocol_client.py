@@ -7,6 +7,7 @@
 """
 
 import asyncio
+import contextlib
 import hashlib
 import itertools
 import json
@@ -89,7 +90,8 @@ class ProtocolClient:
 
     def close(self) -> None:
         if not self._loop.is_closed():
-            self.wait(self.socket.close())
+            with contextlib.suppress(Closed):  # the server may have gone first
+                self.wait(self.socket.close())
             self._loop.close()
 
     def wait(self, work: Awaitable[T]) -> T:
