@@ -108,13 +108,17 @@ scn_splice random_splice(dice *d, const scn_node *root, const scn_node *values) 
     return splice;
 }
 
-const scn_node *awkward_values(scn_arena *arena) {
+const scn_node *awkward_values(void) {
+    static scn_arena arena;
+    static const scn_node *values;
     static const char text[] =
         "- 1.5\n- word\n- two, words\n- \"a: b # c\"\n- 'it''s'\n- \"\"\n- ~\n-\n"
         "- \"\\x00\\n\"\n- caf\xE9\n- C:\\a\\b\n- !!binary \"AA==\"\n- []\n- {}\n"
         "- [1, 2, 3]\n- {x: 1, y: [2]}\n- - 1\n  - - 2\n- a: 1\n  b:\n    - c: []\n"
         "- |\n  two\n  lines\n- !point\n  x: 1\n";
-    return scn_yaml_parse(arena, scn_str_of(text), "values", NULL);
+    if (!values)
+        values = scn_yaml_parse(&arena, scn_str_of(text), "values", NULL);
+    return values;
 }
 
 static void require_items(const scn_node *before, const scn_splice *splice, const scn_node *after) {

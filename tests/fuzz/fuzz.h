@@ -31,7 +31,7 @@ scn_scene *read_back(const scn_scene *scene, const scn_schema *schema);
 // A random map or list in `root`, and a random change to it with a value from `values`.
 scn_splice random_splice(dice *d, const scn_node *root, const scn_node *values);
 // A list of awkward values.
-const scn_node *awkward_values(scn_arena *arena);
+const scn_node *awkward_values(void);
 // Requires that `after` is `before` with that one change.
 void require_spliced(const scn_node *before, const scn_splice *splice, const scn_node *after);
 

@@ -31,7 +31,7 @@ static const scn_entity *random_entity(dice *d, const scn_scene *scene) {
 }
 
 static scn_entity *random_newcomer(dice *d, const scn_scene *scene, scn_arena *arena) {
-    const scn_node *values = awkward_values(arena);
+    const scn_node *values = awkward_values();
     scn_str id = scn_str_format(arena, "%zu00000000000", 1 + roll(d, 1000));
     scn_path path = scn_scene_count(scene) ? scene->id_path : (scn_path){&SCN_STR("Entity"), 1};
     scn_node node = scn_node_plain(id);
@@ -57,7 +57,7 @@ static scn_step random_change(dice d, scn_scene *scene, scn_arena *arena) {
     } else {
         const scn_node *root = scn_entity_parse(entity, arena);
         const scn_node *parsed;
-        scn_splice splice = random_splice(&d, root, awkward_values(arena));
+        scn_splice splice = random_splice(&d, root, awkward_values());
         made = scn_entity_splice(scene, entity, &splice, arena, &parsed, NULL);
         // The settings get their list back if the change took it away.
         if (made && !is_settings)
@@ -107,7 +107,7 @@ static void change_and_undo(scn_scene *scene, scn_str input, scn_arena *arena) {
 
 static bool has_fault(const scn_scene *scene, unsigned kinds, scn_arena *arena) {
     scn_report report = {0};
-    scn_check(scene, "input.hazel", &report);
+    scn_check(scene, NULL, &report);
     bool found = false;
     for (size_t i = 0; i < report.faults.count; i++) {
         if (kinds >> report.faults.items[i].kind & 1) {
@@ -119,8 +119,8 @@ static bool has_fault(const scn_scene *scene, unsigned kinds, scn_arena *arena) 
     return found;
 }
 
-static void fix_and_infer(scn_scene *scene, scn_arena *arena) {
-    scn_scene *fixed = scn_fix(scene, "input.hazel", NULL, NULL);
+static void fix_and_infer(scn_scene *scene, const char *file, scn_arena *arena) {
+    scn_scene *fixed = scn_fix(scene, file, NULL, NULL);
     if (fixed) {
         REQUIRE(scn_scene_count(fixed) == scn_scene_count(scene));
         REQUIRE(!has_fault(fixed, 1U << SCN_FAULT_REPEATED_ID | 1U << SCN_FAULT_CYCLE, arena));
@@ -158,7 +158,7 @@ void fuzz(scn_str input) {
         REQUIRE(shared != NULL);
         require_same_pieces(shared, whole);
         scn_scene_free(shared);
-        fix_and_infer(whole, &arena);
+        fix_and_infer(whole, input.len % 8 ? "input" : "input.hazel", &arena);
     }
     // A stray byte has no spelling in UTF-16.
     if (whole && scn_scene_repeated_ids(whole) == 0 && !whole->encoding.utf16)

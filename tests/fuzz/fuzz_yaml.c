@@ -48,7 +48,7 @@ void fuzz(scn_str input) {
     if (root)
         require_writable(root, &style, &arena);
     for (int i = 0; root && root->kind != SCN_SCALAR && i < 3; i++) {
-        scn_splice splice = random_splice(&d, root, awkward_values(&arena));
+        scn_splice splice = random_splice(&d, root, awkward_values());
         scn_buf text = {0};
         if (plain)
             scn_splice_plain(&text, input, NULL, &splice, &style);
