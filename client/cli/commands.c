@@ -2,6 +2,7 @@
 
 #define FLAGS(...) ((const cli_flag[]){__VA_ARGS__, {0}})
 #define SCHEMA_FLAG "schema", 0, "S", "hazel, generic or a schema's file"
+#define PULL_FLAG "pull-only", 0, NULL, "receive, and keep your own work for later"
 #define AFTER_FLAG "after", 0, "NUMBER", "begin after this revision, not after the latest"
 
 const cli_flag cli_common_flags[] = {
@@ -23,6 +24,38 @@ const cli_command cli_commands[] = {
      .example = "logout"},
     {"whoami", cli_whoami, "", 0, 0, .summary = "show the server, and who you are there",
      .example = "whoami"},
+
+    {"publish", cli_publish, "FILE", 1, 1, .heading = "Working files",
+     .summary = "make a scene from a file, and track the file",
+     .example = "publish Harbour.hazel --as harbour",
+     .flags = FLAGS({"as", 0, "NAME", "the scene's name (the file's, without its extension)"},
+                    {SCHEMA_FLAG})},
+    {"clone", cli_clone, "NAME FILE", 2, 2, .summary = "write a scene to a file, and track it",
+     .example = "clone harbour Harbour.hazel",
+     .details = "A file that is already there is adopted: one that is a past revision is brought "
+                "up to date, and any other is held."},
+    {"sync", cli_sync, "[FILE...]", 0, CLI_MANY, .summary = "send and receive once",
+     .example = "sync -m 'Widen the quay'\n"
+                "sync Harbour.hazel --discard",
+     .flags = FLAGS({"message", 'm', "TEXT", "what to call this work in the history"},
+                    {"fresh", 0, NULL, "a script or text editor changed the file as it stood"},
+                    {PULL_FLAG}, {"confirm", 0, NULL, "send a held save"},
+                    {"discard", 0, NULL, "set a held or refused save aside, keeping a copy"},
+                    {"revert", 0, NULL, "take back what the last save lacked"}),
+     .details =
+         "With no FILE, it syncs every tracked file below this folder. A save from an editor "
+         "that was not reopened erases nobody's work. A save that looks like an accident is "
+         "held until you confirm or discard it."},
+    {"watch", cli_watch, "[FILE...]", 0, CLI_MANY, .summary = "keep syncing until interrupted",
+     .example = "watch", .flags = FLAGS({PULL_FLAG}),
+     .details = "It works on while the server is away, and the other commands work beside it. "
+                "With --json it prints a line of JSON for each thing that happens."},
+    {"status", cli_status, "[FILE...]", 0, CLI_MANY,
+     .summary = "show unsent, held and conflicting work", .example = "status",
+     .details = "It needs no server and changes nothing. The exit code is 1 when a save is held or "
+                "refused, or a conflict is open."},
+    {"untrack", cli_untrack, "FILE", 1, 1, .summary = "stop tracking a file, and keep it",
+     .example = "untrack Harbour.hazel"},
 
     {"new", cli_new, "FILE", 1, 1, .heading = "Editing a file, with no server needed",
      .summary = "make an empty scene", .example = "new Harbour.hazel",

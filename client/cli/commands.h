@@ -13,6 +13,13 @@ bool cli_login(cli_call *call);
 bool cli_logout(cli_call *call);
 bool cli_whoami(cli_call *call);
 
+bool cli_publish(cli_call *call);
+bool cli_clone(cli_call *call);
+bool cli_sync(cli_call *call);
+bool cli_watch(cli_call *call);
+bool cli_status(cli_call *call);
+bool cli_untrack(cli_call *call);
+
 bool cli_new(cli_call *call);
 bool cli_ls(cli_call *call);
 bool cli_get(cli_call *call);

@@ -160,8 +160,12 @@ static int64_t run_lane(lane *way) {
         if (uv_now(driver->loop) < way->connect_at) {
             return (int64_t)(way->connect_at - uv_now(driver->loop));
         }
-        scn_link_options options = {
-            .user = way, .on_ready = on_ready, .on_message = on_message, .on_lost = on_lost};
+        scn_link_options options = {.user = way,
+                                    .on_ready = on_ready,
+                                    .on_message = on_message,
+                                    .on_lost = on_lost,
+                                    .connect_timeout_ms = driver->options.timeout_ms,
+                                    .silence_timeout_ms = driver->options.timeout_ms};
         way->link = scn_link_open(driver->loop, &driver->invite, &options);
     }
     deliver(way);

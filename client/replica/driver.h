@@ -24,6 +24,7 @@ typedef struct scn_driver_options {
     // The replica has stored messages, so its view or status may have changed. What this adds to
     // the outbox is sent without a wake.
     void (*on_progress)(void *user, scn_replica *replica);
+    int timeout_ms; // for signing in, and for a silent server; 0 is the link's default
 } scn_driver_options;
 
 // Keeps the replicas in step until it is stopped. It copies the invite, and borrows the replicas.

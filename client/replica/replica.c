@@ -198,6 +198,7 @@ scn_replica_status scn_replica_get_status(const scn_replica *replica) {
     scn_replica_status status = {
         .name = row->name,
         .uid = row->uid,
+        .schema_text = row->schema_text,
         .archived = row->archived,
         .revision = row->cursor.revision,
         .hash = row->cursor.hash,

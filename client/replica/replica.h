@@ -69,6 +69,7 @@ scn_local *scn_replica_store(scn_replica *replica);
 typedef struct scn_replica_status {
     const char *name; // empty in a new store
     const char *uid;  // empty until it is known
+    const char *schema_text;
     bool archived;
     int64_t revision; // 0 until the server has given or taken the scene
     const char *hash;

@@ -54,7 +54,10 @@ static bool open_store(scn_worker *worker, scn_error *error) {
         return false;
     }
     worker->replica = replica;
-    scn_driver_options callbacks = {worker, on_connected, on_lost, on_progress};
+    scn_driver_options callbacks = {.user = worker,
+                                    .on_connected = on_connected,
+                                    .on_lost = on_lost,
+                                    .on_progress = on_progress};
     worker->driver = scn_driver_start(&worker->loop, &worker->invite, &callbacks);
     scn_driver_add(worker->driver, replica);
     return true;

@@ -1,0 +1,263 @@
+#include "client/working/judge.h"
+
+#include "client/working/evidence.h"
+#include "common/check/check.h"
+#include "common/schema/validate.h"
+
+// One save leaves at most so many marks, so that a large one does not push out all others.
+#define MOST_MARKS_OF_A_SAVE (SCN_MAX_MARKS / 8)
+
+typedef struct trial {
+    const scn_memory *memory;
+    const scn_save *save;
+    scn_verdict *verdict;
+    scn_losses losses;
+    scn_evidence *evidence;
+    scn_scene *base;
+} trial;
+
+// Whether the entities that both have stand in another order.
+static bool is_reordered(const scn_scene *before, const scn_scene *save) {
+    size_t in_before = 0;
+    size_t in_save = 0;
+    for (;;) {
+        const scn_entity *old = scn_scene_next(before, &in_before);
+        while (old && !scn_scene_find(save, scn_entity_id(old)))
+            old = scn_scene_next(before, &in_before);
+        const scn_entity *now = scn_scene_next(save, &in_save);
+        while (now && now != old && !scn_scene_find(before, scn_entity_id(now)))
+            now = scn_scene_next(save, &in_save);
+        if (!old || !now)
+            return false;
+        if (!scn_str_equal(scn_entity_id(old), scn_entity_id(now)))
+            return true;
+    }
+}
+
+static bool is_owned(const trial *t, const scn_change *change) {
+    return scn_editor_owns(scn_scene_schema(t->base), change->entity, change->path, change->to);
+}
+
+static bool is_dropped(trial *t, const scn_scene *from, const scn_change *change) {
+    return change->kind == SCN_REMOVE &&
+           scn_losses_include(&t->losses, scn_scene_find(from, change->entity), change->path);
+}
+
+// Take-backs are what a stale save looks like, so they count as edits only when the save shows two
+// of our changes for each. Changes older than all of them say nothing about what the editor loaded.
+static bool may_take_back(const trial *t, const scn_precedent *precedents, size_t count) {
+    size_t take_backs = 0;
+    size_t since = t->verdict->base;
+    for (size_t i = 0; i < count; i++) {
+        if (precedents[i].takes_back && !precedents[i].repeats) {
+            take_backs++;
+            since = precedents[i].written < since ? precedents[i].written : since;
+        }
+    }
+    scn_support support = scn_evidence_support(t->evidence, since);
+    return support.shown >= 2 * take_backs && support.not_deletions > 0;
+}
+
+static void choose_edits(trial *t, const scn_diff *all) {
+    scn_precedent *precedents = scn_alloc((all->changes.count + 1) * sizeof *precedents);
+    for (size_t i = 0; i < all->changes.count; i++) {
+        const scn_change *change = &all->changes.items[i];
+        if (is_owned(t, change) || is_dropped(t, t->base, change))
+            precedents[i].repeats = true;
+        else
+            precedents[i] = scn_evidence_precedent(t->evidence, change);
+    }
+    bool take_back = may_take_back(t, precedents, all->changes.count);
+    for (size_t i = 0; i < all->changes.count; i++) {
+        scn_precedent precedent = precedents[i];
+        if (precedent.repeats || (precedent.takes_back && !take_back))
+            continue;
+        scn_diff_add(&t->verdict->edits, &all->changes.items[i]);
+        if (precedent.takes_back ||
+            (precedent.written && !scn_evidence_support(t->evidence, precedent.written).telling))
+            scn_diff_add(&t->verdict->replaced, &all->changes.items[i]);
+    }
+    for (size_t i = 0; i < all->broken.count; i++)
+        scn_diff_add_broken(&t->verdict->edits, all->broken.items[i].source,
+                            all->broken.items[i].target);
+    free(precedents);
+}
+
+// One entity's changes stand together in a diff of two scenes. `first` is the first of them.
+static bool overlaps(const scn_diff *edits, const scn_change *first, const scn_change *change) {
+    const scn_change *end = edits->changes.items + edits->changes.count;
+    for (const scn_change *edit = first; edit < end && scn_str_equal(edit->entity, change->entity);
+         edit++)
+        if (scn_path_within(edit->path, change->path) || scn_path_within(change->path, edit->path))
+            return true;
+    return false;
+}
+
+static void find_lacked(trial *t, const scn_diff *from_latest) {
+    scn_verdict *verdict = t->verdict;
+    scn_table edited = {0};
+    for (size_t i = verdict->edits.changes.count; i--;)
+        scn_table_put(&edited, verdict->edits.changes.items[i].entity,
+                      &verdict->edits.changes.items[i]);
+    scn_diff dropped = {0};
+    for (size_t i = 0; i < from_latest->changes.count; i++) {
+        const scn_change *change = &from_latest->changes.items[i];
+        const scn_change *first = scn_table_get(&edited, change->entity);
+        if (!is_owned(t, change) && !(first && overlaps(&verdict->edits, first, change)))
+            scn_diff_add(is_dropped(t, t->memory->latest, change) ? &dropped : &verdict->lacked,
+                         change);
+    }
+    verdict->dropped = dropped.changes.count;
+    scn_diff_append(&verdict->lacked, &dropped);
+    scn_diff_free(&dropped);
+    scn_table_free(&edited);
+}
+
+// A violation that the base did not have, with its texts in `arena`; zero when there is none.
+static scn_violation new_violation(const trial *t, scn_str id, scn_arena *arena) {
+    const scn_scene *scenes[] = {t->save->scene, t->base};
+    scn_violations found[2] = {{0}};
+    for (size_t i = 0; i < 2 && (i == 0 || found[0].count); i++) {
+        const scn_entity *entity = scn_scene_find(scenes[i], id);
+        if (entity)
+            scn_validate(scn_scene_schema(t->base), id, scn_entity_parse(entity, arena), arena,
+                         &found[i]);
+    }
+    scn_violation added = {0};
+    for (size_t i = 0; i < found[0].count && !added.message.len; i++) {
+        added = found[0].items[i];
+        for (size_t k = 0; k < found[1].count; k++)
+            if (scn_str_equal(found[1].items[k].message, found[0].items[i].message))
+                added = (scn_violation){0};
+    }
+    free(found[0].items);
+    free(found[1].items);
+    return added;
+}
+
+static bool refuse(const scn_save *save, scn_str id, scn_violation violation, scn_error *error) {
+    scn_report report = {0};
+    scn_check(save->scene, NULL, &report);
+    scn_fault fault = {.entity = id, .path = violation.path, .message = violation.message};
+    for (size_t i = report.faults.count; i--;)
+        if (scn_str_equal(report.faults.items[i].entity, id) &&
+            scn_str_equal(report.faults.items[i].path, violation.path))
+            fault = report.faults.items[i];
+    scn_fail(error, SCN_SCHEMA, "%s:%zu: %.*s (%.*s) would not load: %.*s", save->file, fault.line,
+             SCN_FMT(fault.name), SCN_FMT(id), SCN_FMT(violation.message));
+    scn_report_free(&report);
+    return false;
+}
+
+static bool fits_schema(const trial *t, const scn_diff *all, scn_error *error) {
+    scn_arena arena = {0};
+    bool fits = true;
+    for (size_t i = 0; fits && i < all->changes.count; i++) {
+        scn_str id = all->changes.items[i].entity;
+        if (i > 0 && scn_str_equal(id, all->changes.items[i - 1].entity))
+            continue;
+        scn_arena_reset(&arena);
+        scn_violation violation = new_violation(t, id, &arena);
+        fits = !violation.message.len || refuse(t->save, id, violation, error);
+    }
+    scn_arena_free(&arena);
+    return fits;
+}
+
+// The fact that a place holds `value`. Of an entity or a component, it is only that it is there.
+static void state_fact(scn_buf *fact, const scn_change *change, const scn_node *value) {
+    fact->len = 0;
+    scn_buf_format(fact, "%.*s ", SCN_FMT(change->entity));
+    scn_path_write(fact, change->path);
+    scn_buf_add_text(fact, value ? " = " : " is gone");
+    if (value && value->kind != SCN_MAP)
+        scn_write_inline(fact, value);
+}
+
+static bool is_only_own(const scn_memory *memory, const scn_diff *edits) {
+    scn_buf fact = {0};
+    bool own = true;
+    for (size_t i = 0; own && i < edits->changes.count; i++) {
+        state_fact(&fact, &edits->changes.items[i], edits->changes.items[i].from);
+        own = scn_memory_has_mark(memory, SCN_MARK_OWN_EDIT, scn_buf_str(&fact));
+    }
+    scn_buf_free(&fact);
+    return own;
+}
+
+void scn_judge_claim(scn_memory *memory, const scn_diff *edits) {
+    scn_buf fact = {0};
+    for (size_t i = 0; i < edits->changes.count && i < MOST_MARKS_OF_A_SAVE; i++) {
+        state_fact(&fact, &edits->changes.items[i], edits->changes.items[i].to);
+        scn_memory_mark(memory, SCN_MARK_OWN_EDIT, scn_buf_str(&fact));
+    }
+    scn_buf_free(&fact);
+}
+
+bool scn_judge(const scn_memory *memory, const scn_save *save, scn_verdict *verdict,
+               scn_error *error) {
+    size_t latest = memory->steps.count;
+    size_t oldest = save->fresh && save->unwritten < latest ? latest - save->unwritten : 0;
+    *verdict = (scn_verdict){.reordered = is_reordered(memory->latest, save->scene)};
+    trial t = {.memory = memory, .save = save, .verdict = verdict};
+    t.losses = (scn_losses){.memory = memory,
+                            .save = save->fresh ? NULL : save->scene,
+                            .reordered = verdict->reordered};
+    t.evidence = scn_evidence_gather(memory, save->scene, oldest, save->paired, &t.losses);
+    verdict->base = scn_evidence_base(t.evidence);
+    t.base = scn_memory_version(memory, verdict->base);
+
+    scn_diff all = {0};
+    scn_diff_scenes(&all, t.base, save->scene, SCN_DIFF_EDITS);
+    choose_edits(&t, &all);
+    scn_diff from_latest = {0};
+    if (verdict->base != latest)
+        scn_diff_scenes(&from_latest, memory->latest, save->scene, SCN_DIFF_BARE);
+    find_lacked(&t, verdict->base != latest ? &from_latest : &all);
+    verdict->accident = scn_accident_find(t.base, save->scene, &verdict->edits);
+    verdict->may_be_unfinished = scn_save_may_be_unfinished(t.base, save->scene, &verdict->edits);
+    verdict->only_own = is_only_own(memory, &verdict->edits);
+    bool fits = verdict->accident || fits_schema(&t, &all, error);
+
+    scn_diff_free(&from_latest);
+    scn_diff_free(&all);
+    scn_evidence_free(t.evidence);
+    scn_losses_free(&t.losses);
+    scn_scene_free(t.base);
+    if (!fits)
+        scn_verdict_free(verdict);
+    return fits;
+}
+
+static void mark_deleted(scn_memory *memory, const scn_verdict *verdict) {
+    scn_scene *base = NULL;
+    for (size_t i = 0; i < verdict->edits.changes.count && i < MOST_MARKS_OF_A_SAVE; i++) {
+        const scn_change *change = &verdict->edits.changes.items[i];
+        if (change->kind != SCN_DELETE)
+            continue;
+        base = base ? base : scn_memory_version(memory, verdict->base);
+        scn_memory_mark(memory, SCN_MARK_DELETED,
+                        scn_entity_text(scn_scene_find(base, change->entity)));
+    }
+    scn_scene_free(base);
+}
+
+void scn_judge_accept(scn_memory *memory, scn_save *save, const scn_verdict *verdict) {
+    scn_judge_claim(memory, &verdict->edits);
+    if (save->fresh) {
+        scn_memory_add(memory, save->scene);
+    } else {
+        mark_deleted(memory, verdict);
+        scn_losses_learn(memory, &verdict->edits);
+        scn_memory_reset(memory, save->scene,
+                         verdict->reordered ? SCN_ORIGIN_REORDERED : SCN_ORIGIN_SAVED);
+    }
+    save->scene = NULL;
+}
+
+void scn_verdict_free(scn_verdict *verdict) {
+    scn_diff_free(&verdict->edits);
+    scn_diff_free(&verdict->lacked);
+    scn_diff_free(&verdict->replaced);
+    *verdict = (scn_verdict){0};
+}

@@ -1,0 +1,138 @@
+#include "client/working/tracked.h"
+
+#include "client/working/state.h"
+#include "common/base/limits.h"
+
+// NULL, with SCN_OK for a status, when the file is not tracked.
+static scn_working *open_if_tracked(const char *file, scn_error *error) {
+    *error = (scn_error){0};
+    scn_working *w = scn_working_open(file, NULL, error);
+    if (w || error->status == SCN_NOT_FOUND)
+        *error = (scn_error){0};
+    return w;
+}
+
+bool scn_tracked_find(const char *file, scn_tracked *tracked, scn_error *error) {
+    *tracked = (scn_tracked){0};
+    scn_error failure;
+    scn_working *w = open_if_tracked(file, &failure);
+    scn_replica_status status = w ? scn_replica_get_status(w->replica) : (scn_replica_status){0};
+    if (w && status.uid[0])
+        tracked->schema = scn_schema_read(scn_str_of(status.schema_text), file, &failure);
+    if (tracked->schema) {
+        tracked->uid = scn_strdup(status.uid);
+        tracked->name = scn_strdup(status.name);
+        tracked->revision = (uint64_t)status.revision;
+    }
+    scn_working_close(w);
+    return !failure.status || scn_fail(error, failure.status, "%s", failure.message);
+}
+
+void scn_tracked_free(scn_tracked *tracked) {
+    free(tracked->uid);
+    free(tracked->name);
+    scn_schema_release(tracked->schema);
+    *tracked = (scn_tracked){0};
+}
+
+typedef struct file_edit {
+    const char *file;
+    scn_file_edit edit;
+    void *context;
+} file_edit;
+
+static bool overtaken(const file_edit *job, scn_error *error) {
+    if (error->status == SCN_CONFLICT)
+        scn_fail(error, SCN_IO,
+                 "%s is being saved by another program, so it was left alone; try "
+                 "again",
+                 job->file);
+    return false;
+}
+
+// For a file that no working copy accounts for. `schema` may be NULL.
+static bool edit_as_it_is(const file_edit *job, const scn_schema *schema, scn_error *error) {
+    scn_buf before = {0};
+    scn_buf after = {0};
+    scn_read_options options = {.file = job->file, .schema = schema, .allow_repeated_ids = true};
+    scn_scene *scene = scn_file_read(job->file, SCN_MAX_SCENE_BYTES, &before, error)
+                           ? scn_scene_read(scn_buf_str(&before), &options, error)
+                           : NULL;
+    bool done = scene && job->edit(job->context, scene, error);
+    if (done)
+        scn_scene_write(scene, &after);
+    if (done && !scn_str_equal(scn_buf_str(&before), scn_buf_str(&after)))
+        done = scn_file_replace(job->file, scn_buf_str(&before), scn_buf_str(&after), error) ||
+               overtaken(job, error);
+    scn_scene_free(scene);
+    scn_buf_free(&before);
+    scn_buf_free(&after);
+    return done;
+}
+
+// The file is written first and captured afterwards, so that a write that fails changes nothing.
+// The hash that is recorded beforehand tells that capture, in any process, whose edit it is.
+static bool write_edit(scn_working *w, const file_edit *job, scn_str content, scn_error *error) {
+    scn_file_hash hash = scn_hash_of(content);
+    if (scn_hash_equal(hash, w->hash))
+        return true;
+    w->record.editing = hash;
+    if (!scn_record_store(w, NULL, error))
+        return false;
+    if (!scn_working_replace_file(w, content, error)) {
+        w->record.editing = (scn_file_hash){0};
+        scn_record_store(w, NULL, NULL);
+        return overtaken(job, error);
+    }
+    w->hash = hash;
+    return scn_working_examine(w, content, hash, true, error) &&
+           scn_working_take(w, content, NULL, error);
+}
+
+static bool edit_latest(scn_working *w, const file_edit *job, scn_error *error) {
+    if (!scn_record_load_versions(w, error))
+        return false;
+    scn_scene *scene = scn_scene_copy(w->memory.latest);
+    scn_buf content = {0};
+    bool done = job->edit(job->context, scene, error);
+    if (done)
+        scn_scene_write(scene, &content);
+    scn_scene_free(scene);
+    done = done && write_edit(w, job, scn_buf_str(&content), error);
+    scn_buf_free(&content);
+    return done;
+}
+
+static bool edit_tracked(scn_working *w, const file_edit *job, scn_error *error) {
+    if (!scn_working_capture(w, error))
+        return false;
+    if (!w->record.has_versions)
+        return edit_as_it_is(job, NULL, error);
+    if (w->state == SCN_FILE_IN_DOUBT && !w->record.no_base) {
+        if (!scn_working_take_doubted(w, error))
+            return false;
+        w->state = SCN_FILE_TAKEN;
+    }
+    if (w->state == SCN_FILE_TAKEN)
+        return edit_latest(w, job, error);
+    if (w->state == SCN_FILE_BUSY || !w->hash.text[0])
+        return scn_fail(error, w->trouble.status, "%s", w->trouble.message);
+    if (w->state != SCN_FILE_REFUSED)
+        scn_notes_add(&w->notes, SCN_NOTE_HELD,
+                      "it holds a held save, so this edit waits with that; see `scenesync status`");
+    return scn_record_load_versions(w, error) &&
+           edit_as_it_is(job, scn_scene_schema(w->memory.latest), error);
+}
+
+bool scn_edit_file(const char *file, scn_file_edit edit, void *context, scn_notes *notes,
+                   scn_error *error) {
+    file_edit job = {file, edit, context};
+    scn_working *w = open_if_tracked(file, error);
+    if (!w)
+        return !error->status && edit_as_it_is(&job, NULL, error);
+    bool done = scn_working_lock(w, error) && edit_tracked(w, &job, error);
+    for (size_t i = 0; i < w->notes.list.count; i++)
+        scn_notes_add(notes, w->notes.list.items[i].kind, "%s", w->notes.list.items[i].text.ptr);
+    scn_working_close(w);
+    return done;
+}
