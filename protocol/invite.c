@@ -5,30 +5,39 @@
 
 #define SECURE_SCHEME "scenesync://"
 #define PLAIN_SCHEME "scenesync+plain://"
+#define SPACE " \t\r\n"
 #define HEX "0123456789abcdefABCDEF"
 #define UNRESERVED "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-._~"
+
+static bool is_one_of(char byte, const char *set) {
+    return byte && strchr(set, byte);
+}
+
+static scn_str take(scn_str *rest, size_t count) {
+    scn_str taken = {rest->ptr, count};
+    *rest = (scn_str){rest->ptr + count, rest->len - count};
+    return taken;
+}
 
 // Removes from `rest`, and returns, all that comes before the first of `stops`.
 static scn_str take_until(scn_str *rest, const char *stops) {
     size_t end = 0;
-    while (end < rest->len && !memchr(stops, rest->ptr[end], strlen(stops))) {
+    while (end < rest->len && !is_one_of(rest->ptr[end], stops)) {
         end++;
     }
-    scn_str taken = scn_str_slice(*rest, 0, end);
-    *rest = scn_str_slice(*rest, end, rest->len);
-    return taken;
+    return take(rest, end);
 }
 
 static bool skip(scn_str *rest, const char *prefix) {
     bool found = scn_str_starts(*rest, prefix);
     if (found) {
-        *rest = scn_str_slice(*rest, strlen(prefix), rest->len);
+        take(rest, strlen(prefix));
     }
     return found;
 }
 
 static scn_str trim_end(scn_str text, const char *bytes) {
-    while (text.len > 0 && memchr(bytes, text.ptr[text.len - 1], strlen(bytes))) {
+    while (text.len > 0 && is_one_of(text.ptr[text.len - 1], bytes)) {
         text.len--;
     }
     return text;
@@ -56,7 +65,7 @@ static bool take_host(scn_invite *invite, scn_str *rest) {
 }
 
 bool scn_invite_set_address(scn_invite *invite, scn_str address, scn_error *error) {
-    if (!take_host(invite, &address)) {
+    if (address.len == 0 || !take_host(invite, &address)) {
         return scn_fail(error, SCN_BAD_INPUT,
                         "the host is not a name, an IPv4 address or an IPv6 address in brackets");
     }
@@ -101,9 +110,10 @@ static bool set_secrets(scn_invite *invite, scn_str fragment, scn_error *error) 
 
 static bool parse(scn_str url, scn_invite *invite, scn_error *error) {
     skip(&url, "\xEF\xBB\xBF");
-    while (skip(&url, " ") || skip(&url, "\t") || skip(&url, "\r") || skip(&url, "\n")) {
+    while (url.len > 0 && is_one_of(url.ptr[0], SPACE)) {
+        take(&url, 1);
     }
-    url = trim_end(url, " \t\r\n");
+    url = trim_end(url, SPACE);
     // Windows' `set NAME="..."` keeps the quotes that the ampersand calls for.
     if (skip(&url, "\"") || skip(&url, "'")) {
         url = trim_end(url, "\"'");
