@@ -101,15 +101,16 @@ test('a cycle of parents ends', () => {
 });
 
 test("a new id is in the scene's style", () => {
-  const many = (ids) => Array.from({ length: 50 }, () => newId(ids));
+  const like = (ids) => newId({ entities: new Map(ids.map((id) => [id, {}])), schema: {} });
+  const many = (ids) => Array.from({ length: 50 }, () => like(ids));
   assert.ok(many(['1', '2']).every((id) => id > 0 && id < 2 ** 31));
   assert.ok(many(['1', '9007199254740993']).some((id) => BigInt(id) > 2n ** 62n));
   assert.ok(many([]).every((id) => /^[1-9]\d*$/.test(id) && BigInt(id) < 2n ** 64n));
   assert.match(
-    newId(['123e4567-e89b-12d3-a456-426614174000']),
+    like(['123e4567-e89b-12d3-a456-426614174000']),
     /^.{8}-.{4}-4.{3}-[89ab].{3}-.{12}$/,
   );
-  assert.match(newId(['ab'.repeat(32)]), /^[\da-f]{64}$/);
+  assert.match(like(['ab'.repeat(32)]), /^[\da-f]{64}$/);
 });
 
 test('the schema types fields and offers what is missing', () => {

@@ -102,7 +102,7 @@ export class Edits {
    * @returns {string} Its id.
    */
   create(scene, original) {
-    const id = newId([...scene.entities.keys()]);
+    const id = newId(scene);
     const name = unusedName(scene, original?.name || 'Entity');
     const model = original ?? {
       id,

@@ -1,5 +1,7 @@
 // Random ids. Entity ids are text throughout: most do not fit a JavaScript number.
 
+/** @import {Scene} from './types.js' */
+
 /** @param {number} bytes */
 export const randomHex = (bytes) =>
   Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) =>
@@ -12,28 +14,24 @@ const randomDecimal = (bits) => String(BigInt.asUintN(bits, BigInt(`0x${randomHe
 // crypto.randomUUID is missing from pages that a proxy serves without TLS.
 function randomUuid() {
   const variant = '89ab'[parseInt(randomHex(1), 16) % 4];
-  return [
-    randomHex(4),
-    randomHex(2),
-    `4${randomHex(2).slice(1)}`,
-    variant + randomHex(2).slice(1),
-    randomHex(6),
-  ].join('-');
+  const hex = randomHex(15);
+  return hex.replace(/(.{8})(.{4})(.{3})(.{3})/, `$1-$2-4$3-${variant}$4-`);
 }
 
-/** @type {[(id: string) => boolean, () => string][]} */
-const STYLES = [
-  [(id) => /^-?\d{1,10}$/.test(id) && Number(id) < 2 ** 31, () => randomDecimal(31)],
-  [(id) => /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(id), randomUuid],
-  [(id) => /^[\da-f]{32}$/i.test(id), () => randomHex(16)],
-  [(id) => /^[\da-f]{64}$/i.test(id), () => randomHex(32)],
-];
-
 /**
- * An id in the style that all of these share, or else a 64-bit decimal.
- * @param {string[]} ids
+ * An id in the scene's own style, chosen as common/scene/id.c chooses.
+ * @param {Scene} scene
  */
-export function newId(ids) {
-  const style = ids.length > 0 && STYLES.find(([fits]) => ids.every(fits));
-  return style ? style[1]() : randomDecimal(64);
+export function newId({ entities, schema }) {
+  const ids = [...entities.keys()];
+  const model = ids.find((id) => !/^\d{1,20}$/.test(id)) ?? '';
+  const uuid = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(model);
+  if (uuid || /^([\da-f]{16}|[\da-f]{32}|[\da-f]{64})$/i.test(model)) {
+    const id = uuid ? randomUuid() : randomHex(model.length / 2);
+    return /[A-F]/.test(model) ? id.toUpperCase() : id;
+  }
+  // An engine whose ids are all small may read them into an int.
+  const small =
+    ids.length > 0 && schema.Schema !== 'hazel' && ids.every((id) => Number(id) < 2 ** 31);
+  return randomDecimal(small ? 31 : 64);
 }

@@ -1,0 +1,48 @@
+"""One Chromium serves every test of a run; each page gets a fresh profile unless it shares one."""
+
+import contextlib
+from typing import Callable, Iterator, Optional
+
+import pytest
+
+from support import User, entity, scene
+from support.browser import Browser, find_chromium
+from support.page import Page
+from support.team import FILE, NAME
+
+
+@pytest.fixture(scope="session")
+def browser(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Browser]:
+    if not find_chromium():
+        pytest.skip("there is no chromium on the PATH; SCENESYNC_CHROMIUM names another")
+    with contextlib.closing(Browser(tmp_path_factory.mktemp("chromium"))) as started:
+        yield started
+
+
+@pytest.fixture
+def new_page(browser: Browser) -> Iterator[Callable[..., Page]]:
+    """new_page(beside=None), where `beside` is a page whose storage it shares. The test fails if
+    any page threw an exception or broke its Content-Security-Policy."""
+    pages: list[Page] = []
+
+    def make(beside: Optional[Page] = None) -> Page:
+        pages.append(Page(browser, beside.profile if beside else browser.new_profile()))
+        return pages[-1]
+
+    yield make
+    faults = [fault for page in pages for fault in page.faults]
+    for profile in {page.profile for page in pages}:
+        browser.drop_profile(profile)
+    assert not faults
+
+
+@pytest.fixture
+def published(admin: User) -> User:
+    """The admin, who has published a red Door at (-4, 0), a green Crate at (0, 0) and a blue
+    Barrel at (4, 3)."""
+    things = (("Door", [-4, 0, 0], [1, 0, 0, 1]), ("Crate", [0, 0, 0], [0, 1, 0, 1]),
+              ("Barrel", [4, 3, 0], [0, 0, 1, 1]))
+    admin.write(FILE, scene(*(entity(id, name, place, SpriteRendererComponent={"Color": color})
+                              for id, (name, place, color) in enumerate(things, 101))))
+    admin.run("publish", FILE, "--as", NAME)
+    return admin
