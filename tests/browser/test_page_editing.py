@@ -12,7 +12,8 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 
 def entities(user):
-    return {item["TagComponent"]["Tag"]: item for item in yaml.safe_load(exported(user))["Entities"]}
+    listed = yaml.safe_load(exported(user))["Entities"]
+    return {item["TagComponent"]["Tag"]: item for item in listed}
 
 
 def position(user, name):
@@ -63,8 +64,8 @@ def test_conflicts_of_two_commands_are_resolved_on_the_page(published, join, new
         ben.run("submit", NAME, "-", stdin=set_field(id, POSITION, [was[0], 2.5, 0], was), code=1)
 
     page.click("#tab-conflicts", "2")
-    assert page.each(".conflict", "[...e.querySelectorAll('.sides .value')].map((v) => v.innerText)",
-                     "Door") == [["-4, 1, 0", "-4, 2.5, 0"]]
+    values = "[...e.querySelectorAll('.sides .value')].map((value) => value.innerText)"
+    assert page.each(".conflict", values, "Door") == [["-4, 1, 0", "-4, 2.5, 0"]]
     assert page.colors((-4, 1)) == [RED]
     assert page.colors((-4, 2.5), overlay=True)[0][3] > 0, "the waiting position is drawn too"
     page.click('[aria-label="Take this: Door"]')
