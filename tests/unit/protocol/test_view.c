@@ -58,7 +58,7 @@ static void a_snapshot_names_parents_keyed_lists_and_stray_bytes(void **state) {
                                 "  - {Entity: 2, Parent: 1, Components: [{Body: {Mass: 1}}]}\n");
     scn_buf json = {0};
     scn_view_snapshot(&json, scene);
-    assert_json(&json, "{'settings':{'Entities':null},'schema':{'Schema':'generic'},'entities':["
+    assert_json(&json, "{'settings':{'Entities':[]},'schema':{'Schema':'generic'},'entities':["
                        "{'id':'1','name':'Caf\\u00e9','parent':null,"
                        "'data':{'Entity':'1','Name':'Caf\\u00e9','Parent':'0'},"
                        "'raw':{'Caf\\u00e9':'436166e9'}},"
