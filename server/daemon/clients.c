@@ -12,12 +12,20 @@
 // A broadcast is written this many sockets at a time. In between, the loop reads requests and
 // starts commits, and whatever those add rides along in the writes that are still to come.
 #define LISTENERS_PER_TURN 32
+// A write costs much the same for one revision as for twenty. So once a burst is spent, listeners
+// are written to at a steady rate, and a busy scene's revisions gather instead of filling a core.
+#define LISTENERS_PER_MILLISECOND 40
+#define LISTENER_BURST 4096
+
+static size_t least(size_t a, size_t b) {
+    return a < b ? a : b;
+}
 
 static size_t raise_descriptor_limit(size_t wanted) {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= wanted)
         return wanted;
-    struct rlimit raised = {wanted < limit.rlim_max ? wanted : limit.rlim_max, limit.rlim_max};
+    struct rlimit raised = {least(wanted, limit.rlim_max), limit.rlim_max};
     return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
 }
 
@@ -29,9 +37,9 @@ void scn_clients_open(scn_daemon *daemon) {
     // Out of descriptors, libuv drops new sockets without a word and the store cannot be read, so
     // the limit that we explain must come first.
     size_t sockets = granted / 2 > OTHER_DESCRIPTORS ? granted - OTHER_DESCRIPTORS : granted / 2;
-    size_t spare = sockets / 4 < SPARE_SOCKETS ? sockets / 4 : SPARE_SOCKETS;
+    size_t spare = least(sockets / 4, SPARE_SOCKETS);
     clients->max_sockets = sockets;
-    clients->max_members = members < sockets - spare ? members : sockets - spare;
+    clients->max_members = least(members, sockets - spare);
     daemon->metrics.max_connections = clients->max_members;
     if (clients->max_members < members)
         scn_log(SCN_LOG_WARNING,
@@ -61,13 +69,27 @@ static void serve_first(scn_list *queue, size_t count) {
         scn_client_serve(queue->first->owner);
 }
 
+static void serve_listeners(scn_clients *clients, int64_t now) {
+    size_t earned = (size_t)(now - clients->credited_at) * LISTENERS_PER_MILLISECOND;
+    clients->credit = least(clients->credit + earned, LISTENER_BURST);
+    clients->credited_at = now;
+    size_t count = least(least(clients->listeners.count, clients->credit), LISTENERS_PER_TURN);
+    clients->credit -= count;
+    serve_first(&clients->listeners, count);
+}
+
 void scn_clients_serve(scn_daemon *daemon) {
     scn_clients *clients = &daemon->clients;
     collect_ready(daemon);
     serve_first(&clients->askers, clients->askers.count);
-    size_t waiting = clients->listeners.count;
-    serve_first(&clients->listeners, waiting < LISTENERS_PER_TURN ? waiting : LISTENERS_PER_TURN);
+    serve_listeners(clients, scn_daemon_now(daemon));
     collect_ready(daemon);
+}
+
+int64_t scn_clients_patience(const scn_clients *clients) {
+    if (clients->askers.first || (clients->listeners.first && clients->credit > 0))
+        return 0;
+    return clients->listeners.first ? 1 : INT64_MAX;
 }
 
 // `visit` may close the client that it is given.

@@ -16,6 +16,8 @@ typedef struct scn_clients {
     // Those that need attention are also in one of these.
     scn_list askers;    // they wait for an answer, so they go first
     scn_list listeners; // they only have others' news coming
+    size_t credit;      // how many listeners may be written to now
+    int64_t credited_at;
     size_t max_members;
     size_t max_sockets;
     scn_brake brake;
@@ -29,6 +31,8 @@ void scn_clients_open(struct scn_daemon *daemon);
 void scn_clients_accept(struct scn_daemon *daemon);
 // Gives clients their turn. Some may be left in the queues for the next.
 void scn_clients_serve(struct scn_daemon *daemon);
+// How many milliseconds the loop may sleep before the next turn.
+int64_t scn_clients_patience(const scn_clients *clients);
 // Pings, time-outs and the brake.
 void scn_clients_sweep(struct scn_daemon *daemon);
 // Tells everyone that the server is stopping, after what the hub has for them.

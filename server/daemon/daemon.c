@@ -124,12 +124,20 @@ static void on_idle(uv_idle_t *idle) {
     (void)idle;
 }
 
+static void limit_sleep(scn_daemon *daemon, int64_t milliseconds) {
+    if (milliseconds <= 0) {
+        uv_idle_start(&daemon->unfinished, on_idle);
+        return;
+    }
+    uv_idle_stop(&daemon->unfinished);
+    if (milliseconds < SWEEP_EVERY)
+        uv_timer_start(&daemon->alarm, on_alarm, (uint64_t)milliseconds, 0);
+}
+
 static void on_turn(uv_prepare_t *handle) {
     scn_daemon *daemon = handle->loop->data;
     int64_t now = scn_wall_clock();
-    int64_t wake_at = scn_hub_tick(daemon->hub, now);
-    if (wake_at - now < SWEEP_EVERY)
-        uv_timer_start(&daemon->alarm, on_alarm, wake_at > now ? (uint64_t)(wake_at - now) : 1, 0);
+    int64_t hub_patience = scn_hub_tick(daemon->hub, now) - now;
     // Before the sockets, so that the disk is busy meanwhile; and after, for what they have asked.
     bool may_work = !daemon->stop_by || scn_daemon_now(daemon) < daemon->stop_by;
     if (may_work)
@@ -139,10 +147,8 @@ static void on_turn(uv_prepare_t *handle) {
         scn_workers_dispatch(&daemon->workers);
     if (daemon->stop_by)
         continue_stopping(daemon);
-    if (daemon->clients.askers.first || daemon->clients.listeners.first)
-        uv_idle_start(&daemon->unfinished, on_idle);
-    else
-        uv_idle_stop(&daemon->unfinished);
+    int64_t patience = scn_clients_patience(&daemon->clients);
+    limit_sleep(daemon, patience < hub_patience ? patience : hub_patience);
 }
 
 // Starting and ending.

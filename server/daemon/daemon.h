@@ -25,7 +25,7 @@ typedef struct scn_daemon {
     uv_tcp_t listener;
     uv_prepare_t turn;
     uv_idle_t unfinished; // keeps the loop from sleeping while clients await their turn
-    uv_timer_t alarm;     // the hub's
+    uv_timer_t alarm;     // ends its sleep when the hub or a broadcast is due
     uv_timer_t sweep;
     uv_signal_t signals[3];
 
