@@ -31,7 +31,7 @@ static void carry(json_t *event, const char *field, const json_t *from, const ch
 }
 
 // Takes over `event`, and passes it on unless the level knows it already.
-static void tell(scn_worker *worker, json_t *known, const char *key, json_t *event) {
+static void tell_if_new(scn_worker *worker, json_t *known, const char *key, json_t *event) {
     if (!json_equal(json_object_get(known, key), event)) {
         scn_news_post(worker, key, json_deep_copy(event));
     }
@@ -59,7 +59,7 @@ static void tell_all(scn_worker *worker, json_t *known, const json_t *list, desc
     for (size_t i = 0; i < json_array_size(list); i++) {
         scn_buf key = {0};
         json_t *event = describe(json_array_get(list, i), &key);
-        tell(worker, known, key.ptr, event);
+        tell_if_new(worker, known, key.ptr, event);
         json_object_del(before, key.ptr);
         scn_buf_free(&key);
     }
@@ -126,7 +126,7 @@ static void from_event(scn_worker *worker, const json_t *header) {
             tell_gone(worker, worker->people, key.ptr, SCN_EVENT_LEFT);
             json_decref(event);
         } else {
-            tell(worker, worker->people, key.ptr, event);
+            tell_if_new(worker, worker->people, key.ptr, event);
         }
         scn_buf_free(&key);
     }
