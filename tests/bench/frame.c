@@ -9,7 +9,7 @@
 #define HERTZ 60
 #define PLAYS 9
 #define PATIENCE_MS 600000
-#define POSITION "TransformComponent.Translation"
+#define HEIGHT "Lift.Height" // no vector, so that load.c can tell it from its own edits
 
 static double now_ms(void) {
     struct timespec time;
@@ -69,7 +69,8 @@ int main(int argc, char **argv) {
         scn_level_open(&(scn_level_desc){.invite = getenv("SCENESYNC_URL"), .name = argv[1]});
     require(scn_level_wait(level, PATIENCE_MS));
     const char *own = scn_level_create(level, &(scn_entity_desc){.id = "1"});
-    require(own && scn_level_wait(level, PATIENCE_MS));
+    require(own && scn_level_set_double(level, own, HEIGHT, 0) &&
+            scn_level_wait(level, PATIENCE_MS));
     while (!count_kind(scn_level_update(level), SCN_EVENT_READY)) {
     }
     fputs("ready\n", stderr);
@@ -91,7 +92,7 @@ int main(int argc, char **argv) {
         updates[i] = now_ms() - start;
         changes += count_kind(events, SCN_EVENT_CHANGED);
         start = now_ms();
-        require(scn_level_set_floats(level, "1", POSITION, (float[]){(float)i + 1, 0, 0}, 3));
+        require(scn_level_set_double(level, "1", HEIGHT, (double)i + 1));
         edits[i] = now_ms() - start;
     }
     scn_level_end_drag(level);

@@ -75,7 +75,9 @@ static void edit(client *c, uint64_t now) {
 
 static void arrive(const client *c, scn_str event, uint64_t now) {
     char *at = memrchr(event.ptr, '[', event.len);
-    uint64_t number = at ? strtoull(at + 1, &at, 10) : UINT64_MAX;
+    if (!at)
+        return; // frame.c's own drag
+    uint64_t number = strtoull(at + 1, &at, 10);
     if (number >= run.sent_at.count)
         give_up("an edit that nobody sent", event);
     run.arrivals++;
