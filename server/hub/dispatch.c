@@ -97,7 +97,7 @@ static void enqueue(scn_room *room, scn_request *request) {
     scn_room_stir(room);
 }
 
-void scn_dispatch(scn_peer *peer, scn_message *message, const scn_error *fault) {
+void scn_dispatch(scn_peer *peer, scn_message *message) {
     const char *type = scn_message_type(message);
     const scn_request_kind *kind = scn_request_kind_named(type);
     scn_request *request = scn_request_new(peer->hub, NULL);
@@ -111,10 +111,7 @@ void scn_dispatch(scn_peer *peer, scn_message *message, const scn_error *fault) 
     peer->request_bytes += request->body_bytes;
     peer->hub->counters.requests++;
 
-    bool admitted = admit(request, kind, type);
-    if (admitted && fault->status != SCN_OK) {
-        *request->error = *fault;
-    } else if (admitted) {
+    if (admit(request, kind, type)) {
         request->handler = &handlers[kind->type];
         peer->bulky_requests += request->handler->bulky;
         request->room = kind->names_scene ? named_room(request) : request->handler->route(request);

@@ -16,8 +16,8 @@ typedef struct scn_handler {
     bool bulky;   // its answer may be large
 } scn_handler;
 
-// Takes what it needs out of `message`. A `fault` other than SCN_OK is the answer.
-void scn_dispatch(scn_peer *peer, scn_message *message, const scn_error *fault);
+// Consumes the message.
+void scn_dispatch(scn_peer *peer, scn_message *message);
 // Queues a task of the hub's own in a room.
 scn_request *scn_dispatch_task(scn_room *room, const scn_handler *handler);
 // Starts the requests that the room has become ready for.

@@ -1,6 +1,5 @@
 #include "server/hub/peer.h"
 
-#include "protocol/chunks.h"
 #include "server/hub/dispatch.h"
 #include "server/hub/follower.h"
 
@@ -50,7 +49,7 @@ static void forget_messages(scn_peer *peer) {
         scn_buf_free(&peer->inbox.items[i]);
     }
     peer->inbox.count = peer->inbox_first = 0;
-    scn_buf_free(&peer->upload);
+    scn_receiver_free(&peer->receiver);
 }
 
 void scn_peer_free(scn_peer *peer) {
@@ -187,54 +186,23 @@ bool scn_peer_next_message(scn_peer *peer, scn_str *message) {
     return true;
 }
 
-static void take_chunk(scn_peer *peer, const scn_message *chunk) {
-    peer->upload_chunks++;
-    // No request of a viewer has a body, so none is kept for it.
-    if (peer->upload_error.status != SCN_OK || peer->role < SCN_ROLE_EDITOR) {
-        return;
-    }
-    scn_str encoding = scn_get_str(chunk->header, "encoding");
-    if (encoding.len > 0 && !scn_str_is(encoding, "zstd")) {
-        scn_fail(&peer->upload_error, SCN_BAD_INPUT, "a chunk's encoding must be zstd, or absent");
-    } else if (scn_chunk_read(scn_buf_str(&chunk->body), encoding.len > 0, SCN_MAX_BODY_BYTES,
-                              &peer->upload, &peer->upload_error)) {
-        return;
-    }
-    scn_buf_free(&peer->upload);
-}
-
-// Gives the message the body that came before it in chunks.
-static void take_upload(scn_peer *peer, scn_message *message, scn_error *error) {
-    *error = peer->upload_error;
-    int64_t promised = scn_get_int(message->header, "chunks", -1);
-    if (error->status == SCN_OK && promised != (int64_t)peer->upload_chunks) {
-        scn_fail(error, SCN_BAD_INPUT, "the message names %lld chunks, but %zu came before it",
-                 (long long)promised, peer->upload_chunks);
-    }
-    scn_buf_free(&message->body);
-    message->body = peer->upload;
-    peer->upload = (scn_buf){0};
-    peer->upload_chunks = 0;
-    peer->upload_error.status = SCN_OK;
-}
-
 static void handle(scn_peer *peer, scn_str bytes) {
-    scn_message message = {0};
+    // No request of a viewer has a body, so little is kept for one that sends chunks.
+    bool edits = peer->role >= SCN_ROLE_EDITOR;
+    bool uploading = peer->receiver.chunks > 0;
+    scn_message message;
     scn_error error;
-    if (!scn_message_parse(bytes, &message, &error)) {
-        scn_peer_cut(peer, error.status, error.message);
-        return;
-    }
-    error.status = SCN_OK;
-    if (peer->state == SCN_PEER_SIGNED_IN && scn_message_is(&message, "chunk")) {
-        take_chunk(peer, &message);
-    } else {
-        if (scn_has(message.header, "chunks")) {
-            take_upload(peer, &message, &error);
+    peer->receiver.body_limit = edits ? SCN_MAX_BODY_BYTES : SCN_MAX_CHUNK_BYTES;
+    if (scn_receiver_read(&peer->receiver, bytes, &message, &error)) {
+        if (message.header) {
+            scn_dispatch(peer, &message);
         }
-        scn_dispatch(peer, &message, &error);
+    } else if (!edits && uploading && error.status == SCN_LIMIT) {
+        scn_peer_cut(peer, SCN_DENIED,
+                     "sending a scene or a diff needs the role editor; ask an admin for an invite");
+    } else {
+        scn_peer_cut(peer, error.status, error.message);
     }
-    scn_message_free(&message);
 }
 
 void scn_hub_receive(scn_hub *hub, scn_peer *peer, scn_str message, int64_t now) {

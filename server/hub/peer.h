@@ -3,6 +3,7 @@
 #ifndef SCN_HUB_PEER_H
 #define SCN_HUB_PEER_H
 
+#include "protocol/receiver.h"
 #include "protocol/requests.h"
 #include "server/hub/state.h"
 
@@ -30,9 +31,7 @@ struct scn_peer {
     size_t request_bytes;
     bool signing_in;
     bool paused;
-    scn_buf upload; // the chunks of a body so far
-    size_t upload_chunks;
-    scn_error upload_error;
+    scn_receiver receiver;
 
     SCN_VECTOR(scn_parcel *) outbox;
     size_t outbox_first;
