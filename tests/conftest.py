@@ -10,6 +10,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support import Proxy, Server, User  # noqa: E402
+from support.editor import Editor  # noqa: E402
 from support.protocol_team import Team  # noqa: E402
 
 
@@ -82,3 +83,13 @@ def studio(server: Server, cleanup: contextlib.ExitStack) -> Team:
     team = Team(server, cleanup)
     team.admin.publish()
     return team
+
+
+@pytest.fixture
+def editor(cleanup: contextlib.ExitStack) -> Callable[..., Editor]:
+    """editor(user, file=) opens that working file in an editor that never reloads."""
+
+    def open_file(user: User, **options: str) -> Editor:
+        return cleanup.enter_context(contextlib.closing(Editor(user, **options)))
+
+    return open_file

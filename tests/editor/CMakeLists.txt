@@ -10,3 +10,16 @@ target_link_libraries(scn_test_editor PRIVATE scn::yaml_cpp)
 
 add_executable(test-editor main.c)
 target_link_libraries(test-editor PRIVATE scn_test_editor)
+
+add_executable(test_three_editors test_three_editors.c)
+target_link_libraries(test_three_editors PRIVATE scn_client scn_test_editor scn::cmocka)
+add_test(NAME test_three_editors COMMAND test_three_editors)
+
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_library(interfere MODULE interfere.c)
+  set_target_properties(interfere PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  target_compile_options(interfere PRIVATE -fno-sanitize=all)
+  target_link_options(interfere PRIVATE -fno-sanitize=all)
+  target_link_libraries(interfere PRIVATE ${CMAKE_DL_LIBS})
+endif()

@@ -1,0 +1,83 @@
+"""A kill, a full disk or an editor's save, at each step that a command takes on the disk."""
+
+import itertools
+import os
+import signal
+
+import pytest
+
+from support import level, program
+from support.editor import assert_loads, by_name, positions
+from support.team import FILE, NAME, POSITION, exported, moved, share
+
+# Trying every step takes a few minutes under the sanitizers.
+STRIDE = 1 if os.environ.get("SCENESYNC_EVERY_STEP") else 4
+
+
+def interfere(user, how, step, *arguments, **settings):
+    """Returns the command's result, or None if it has fewer steps."""
+    mark = user.home / "reached"
+    mark.unlink(missing_ok=True)
+    result = user.run(*arguments, code=None, env={
+        "LD_PRELOAD": str(program("interfere.so")), "ASAN_OPTIONS": "verify_asan_link_order=0",
+        "INTERFERE_HOW": how, "INTERFERE_AT": str(step), "INTERFERE_MARK": str(mark), **settings})
+    return result if mark.exists() else None
+
+
+def steps():
+    yield from itertools.islice(itertools.count(1, STRIDE), 200)
+    pytest.fail("the command has no last step")
+
+
+@pytest.mark.parametrize("how", ["kill", "full", "save"])
+def test_a_sync_that_is_cut_at_any_step_loses_and_repeats_nothing(admin, editor, how):
+    share(admin)
+    stale = editor(admin)
+    saves = 0
+    for step in steps():
+        admin.run("submit", NAME, "-", stdin=moved(101, step))
+        stale.move("Crate", step).save()
+        stale.move("Barrel", step).do("save", admin.home / "next.hazel")
+        result = interfere(admin, how, step, "sync", INTERFERE_TO=FILE,
+                           INTERFERE_FROM=str(admin.home / "next.hazel"))
+        if not result:
+            break
+        assert result.code in {"kill": [-signal.SIGKILL], "full": [0, 2, 3], "save": [0]}[how]
+        assert_loads(admin.folder / FILE)
+        if how != "save":
+            stale.save()
+        saves += 2
+        report, = admin.json("sync")["files"]
+        assert positions(admin.read(FILE)) == {"Door": step, "Crate": step, "Barrel": step}
+        assert by_name(exported(admin)) == by_name(admin.read(FILE))
+        assert report["revision"] <= 1 + saves * 3 // 2
+    assert step > 8
+
+
+def test_an_edit_that_is_killed_at_any_step_is_whole_or_absent(admin, editor):
+    share(admin)
+    stale = editor(admin)
+    for step in steps():
+        if not interfere(admin, "kill", step, "set", FILE, "Door", POSITION, f"[{step}, 0, 0]"):
+            break
+        written = positions(admin.read(FILE))["Door"]
+        admin.run("sync")
+        stale.move("Crate", step).save()
+        admin.run("sync")
+        assert positions(exported(admin)) == {"Door": written, "Crate": step, "Barrel": 0}
+    assert step > 4
+
+
+@pytest.mark.parametrize("command", ["publish", "clone"])
+def test_a_publish_or_clone_that_is_killed_at_any_step_can_be_run_again(admin, command):
+    share(admin)
+    for step in steps():
+        file = f"{step}/{step}.hazel"
+        arguments = [NAME, file] if command == "clone" else [admin.write(file, level())]
+        if not interfere(admin, "kill", step, command, *arguments):
+            break
+        again = admin.run(command, *arguments, code=None)
+        assert again.code == 0 or "already tracked" in again.err, again.err
+        assert admin.json("sync", file)["files"][0]["revision"] == 1
+        assert admin.read(file) == level()
+    assert step > 8
