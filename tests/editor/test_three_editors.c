@@ -1,5 +1,5 @@
-// Three editors that reopen only now and then, against the rules of client/working/judge.h. The test
-// knows which version each editor really holds, so it knows what each save should have done.
+// Three editors that reopen only now and then, against the rules of client/working/judge.h. The
+// test knows which version each editor really holds, so it knows what each save should have done.
 // SCENESYNC_SAVES sets the number of saves in each run, and SCENESYNC_SEED the seed.
 #include "client/platform/file.h"
 #include "client/platform/system.h"
