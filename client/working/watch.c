@@ -58,7 +58,7 @@ static void come_back(watched *file, int64_t after_ms) {
 }
 
 // Tells of trouble once, and only when it has lasted.
-static void tell(watched *file) {
+static void tell_user(watched *file) {
     scn_working *w = file->working;
     scn_error stuck = scn_replica_get_status(w->replica).stuck;
     if (!w->trouble.status && w->state != SCN_FILE_HELD)
@@ -116,7 +116,7 @@ static void tend(watched *file) {
     file->busy_since = w->state != SCN_FILE_BUSY ? 0 : file->busy_since ? file->busy_since : now;
     if (file->busy_since)
         wait = now - file->busy_since < 1000 ? BUSY_POLL_MS : BUSY_SLOW_MS;
-    tell(file);
+    tell_user(file);
     come_back(file, wait);
 }
 
