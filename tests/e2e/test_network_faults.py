@@ -1,5 +1,6 @@
 """What networks and servers do to a team, through the real commands."""
 
+import secrets
 import shutil
 import signal
 
@@ -145,6 +146,8 @@ def test_a_vanished_holders_lock_expires_and_what_met_it_is_a_conflict(ada, ben)
 
 
 def test_a_reader_that_stops_is_dropped_alone_and_resumes(server, ada, ben):
+    server.flags = ["--peer-timeout", "1h"]
+    server.restart()
     watcher = ben.spawn("watch")
     move(ada, DOOR, 1)
     wait_for(lambda: "[1, 0, 0]" in ben.read(FILE), "the watcher to follow")
@@ -152,7 +155,7 @@ def test_a_reader_that_stops_is_dropped_alone_and_resumes(server, ada, ben):
     try:
         with Peer(server.port, server.token) as writer:
             for number in range(400):
-                name = f"n{number}" + "x" * 200000
+                name = f"n{number}-{secrets.token_hex(100000)}"  # too random to compress away
                 writer.call("submit", set_field(CRATE, "TagComponent.Tag", name), scene=NAME,
                             batch=batch())
                 metrics = server.metrics()
