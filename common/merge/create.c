@@ -151,11 +151,32 @@ static const scn_node *with_family_of(maker *m, const scn_node *root, const scn_
     return root;
 }
 
+static const scn_node *with_declared_family(maker *m, const scn_node *root) {
+    const scn_hierarchy *declared = &m->schema->hierarchy;
+    scn_node none = scn_id_node(declared->none);
+    scn_node_kind kind = declared->form == SCN_CHILDREN_INDEXED ? SCN_MAP : SCN_LIST;
+    const struct {
+        scn_path path;
+        scn_node value;
+    } fields[] = {
+        {declared->parent, none},
+        {declared->count, scn_node_plain(SCN_STR("0"))},
+        {declared->children,
+         declared->form == SCN_CHILDREN_LINKED ? none : scn_node_collection(kind, NULL, 0)},
+        {declared->next, none},
+        {declared->previous, none},
+    };
+    for (size_t i = 0; i < SCN_COUNT(fields); i++)
+        if (fields[i].path.count)
+            root = put(m, root, fields[i].path, fields[i].value);
+    return root;
+}
+
 static const scn_node *blank(maker *m, scn_str id) {
     size_t cursor = 0;
     const scn_entity *model = scn_scene_next(m->scene, &cursor);
     if (!model)
-        return blank_from_schema(m, id);
+        return with_declared_family(m, blank_from_schema(m, id));
     const scn_node *like = blank_like(m, model, id);
     return m->schema->new_entity ? with_family_of(m, blank_from_schema(m, id), like) : like;
 }

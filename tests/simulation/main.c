@@ -1,0 +1,207 @@
+// simulation [--seed FIRST] [--seeds COUNT | --seconds S] [--verbose]
+// Each seed is one studio's day: edits, bad luck, and then calm, after which nothing may be
+// missing.
+#include "common/base/number.h"
+#include "tests/simulation/world.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <time.h>
+
+// How rare each kind of bad luck is on this day; 0 for never. Days differ, since a storm of one
+// kind hides what only another brings out.
+typedef struct weather {
+    size_t cuts, crashes, faults, restores, trims, copies, commands;
+} weather;
+
+static struct { uint64_t works, revisions, power_failures, restores, set_aside; } totals;
+
+void say(const world *w, const char *format, ...) {
+    if (!w->verbose)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    vprintf(format, arguments);
+    va_end(arguments);
+    putchar('\n');
+}
+
+static size_t odds(size_t least) {
+    return one_in(3) ? 0 : least + below(3 * least);
+}
+
+static void bad_luck(world *w, workspace *s, const weather *day) {
+    disk *victim = one_in(2) ? &w->disk : &s->disk;
+    if (one_in(day->cuts))
+        workspace_cut(s);
+    if (one_in(day->crashes)) {
+        totals.power_failures++;
+        victim->fuse = 1 + below(12);
+        if (one_in(2))
+            victim == &w->disk ? server_crash(w) : workspace_crash(s);
+    }
+    if (one_in(day->faults))
+        victim->faults = 1 + below(10);
+    if (one_in(day->restores))
+        server_back_up(w);
+    else if (one_in(day->restores))
+        server_restore(w);
+    if (one_in(day->trims))
+        server_trim(w);
+    if (one_in(day->copies))
+        workspace_copy(&w->workspaces[DESIGNERS], s);
+}
+
+static void step(world *w, const weather *day) {
+    workspace *s = &w->workspaces[below(WORKSPACES)];
+    w->now += (int64_t)below(one_in(20) ? 4000 : 50);
+    bad_luck(w, s, day);
+    if (one_in(4))
+        server_start(w);
+    if (one_in(3))
+        workspace_start(s);
+    if (one_in(2))
+        workspace_connect(s);
+    if (one_in(3))
+        workspace_edit(s);
+    if (one_in(day->commands))
+        workspace_command(s);
+    if (!one_in(3))
+        workspace_send(s, 1 + below(4));
+    for (size_t jobs = below(5); jobs && server_work(w);)
+        jobs--;
+    if (!one_in(3))
+        workspace_receive(s, 1 + below(8));
+    server_turn(w);
+}
+
+static bool is_settled(const workspace *s) {
+    scn_replica_status status = scn_replica_get_status(s->replica);
+    return status.settled && status.revision == s->world->model.history.revision;
+}
+
+static void calm(world *w) {
+    say(w, "calm");
+    w->disk.fuse = w->disk.faults = 0;
+    for (size_t round = 0, quiet = 0; quiet < 2; round++) {
+        server_start(w);
+        bool busy = false;
+        for (workspace *s = w->workspaces; s < w->workspaces + WORKSPACES && s->exists; s++) {
+            s->disk.fuse = s->disk.faults = 0;
+            workspace_start(s);
+            workspace_connect(s);
+            busy |= workspace_send(s, SIZE_MAX);
+            server_settle(w);
+            busy |= workspace_receive(s, SIZE_MAX);
+            busy |= !s->replica || !is_settled(s);
+            if (round > 200 && busy)
+                broken("%s never settles: %s", s->disk.name,
+                       scn_replica_get_status(s->replica).stuck.message);
+        }
+        quiet = busy ? 0 : quiet + 1;
+        w->now += 1000;
+    }
+}
+
+static void assert_nothing_is_missing(world *w) {
+    for (size_t i = 0; i < w->model.works.count; i++) {
+        const work *made = &w->model.works.items[i];
+        if (!made->handed_over || model_has(&w->model, i))
+            continue;
+        if (!made->set_aside)
+            broken("work %zu is in no revision, and its author was not told", i);
+        totals.set_aside++;
+    }
+    for (workspace *s = w->workspaces; s < w->workspaces + WORKSPACES && s->exists; s++) {
+        scn_scene *view = scn_replica_view(s->replica, NULL);
+        if (!view)
+            broken("%s has no scene", s->disk.name);
+        assert_agrees(&w->model, view, s->disk.name);
+    }
+    server_assert_exports_the_history(w);
+}
+
+static void found(world *w) {
+    static const char *const names[WORKSPACES] = {"first", "second", "third", "copy"};
+    disk_attach(&w->disk, "server");
+    disk_attach(&w->backup, "backup");
+    server_found(w);
+    for (size_t i = 0; i < WORKSPACES; i++) {
+        workspace *s = &w->workspaces[i];
+        *s = (workspace){.world = w, .exists = i < DESIGNERS, .token = w->tokens[i % DESIGNERS]};
+        disk_attach(&s->disk, names[i]);
+    }
+}
+
+static void dissolve(world *w) {
+    w->verbose = false;
+    for (workspace *s = w->workspaces; s < w->workspaces + WORKSPACES; s++) {
+        workspace_crash(s);
+        disk_detach(&s->disk);
+        free(s->works.items);
+    }
+    server_crash(w);
+    disk_detach(&w->disk);
+    disk_detach(&w->backup);
+    history_free(&w->model.history);
+    history_free(&w->backed_up);
+    free(w->model.works.items);
+    free(w->tasks.items);
+}
+
+static void simulate(uint64_t seed, bool verbose) {
+    chance_start(seed);
+    world w = {.now = 1700000000000, .verbose = verbose};
+    weather day = {odds(12), odds(20), odds(20), odds(20), odds(40), odds(30), odds(8)};
+    found(&w);
+    for (size_t steps = 60 + below(120); steps; steps--)
+        step(&w, &day);
+    calm(&w);
+    assert_nothing_is_missing(&w);
+    totals.works += w.model.works.count;
+    totals.revisions += (uint64_t)w.model.history.revision;
+    totals.restores += w.restored;
+    dissolve(&w);
+}
+
+static void on_crash(int number) {
+    print_seed(); // NOLINT(bugprone-signal-handler,cert-sig30-c): the program is ending anyway
+    _Exit(128 + number);
+}
+
+// The sanitizers call this before they report.
+void __asan_on_error(void) { // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+    print_seed();
+}
+
+int main(int argc, char **argv) {
+    uint64_t first = 1, seeds = 1, seconds = 0;
+    bool verbose = false;
+    for (int i = 1; i < argc; i++) {
+        uint64_t *setting = !strcmp(argv[i], "--seed")      ? &first
+                            : !strcmp(argv[i], "--seeds")   ? &seeds
+                            : !strcmp(argv[i], "--seconds") ? &seconds
+                                                            : NULL;
+        if (!strcmp(argv[i], "--verbose")) {
+            verbose = true;
+        } else if (!setting || !scn_parse_u64(scn_str_of(argv[++i]), setting)) {
+            (void)fputs(
+                "usage: simulation [--seed FIRST] [--seeds COUNT | --seconds S] [--verbose]\n",
+                stderr);
+            return 2;
+        }
+    }
+    (void)signal(SIGABRT, on_crash);
+    (void)signal(SIGILL, on_crash);
+    disks_install();
+    time_t end = time(NULL) + (time_t)seconds;
+    uint64_t done = 0;
+    while (done < seeds || time(NULL) < end)
+        simulate(first + done++, verbose);
+    printf("%llu seeds from %llu: %llu edits, %llu revisions, %llu power failures, %llu with a "
+           "restore; %llu edits set aside with a notice, none silently lost\n",
+           (unsigned long long)done, (unsigned long long)first, (unsigned long long)totals.works,
+           (unsigned long long)totals.revisions, (unsigned long long)totals.power_failures,
+           (unsigned long long)totals.restores, (unsigned long long)totals.set_aside);
+    return 0;
+}

@@ -1,0 +1,40 @@
+// What must be true, kept apart from the code under test: the history as the server announced it,
+// the scene that it leads to, and every piece of work that a designer has handed over.
+#ifndef SCN_SIMULATION_MODEL_H
+#define SCN_SIMULATION_MODEL_H
+
+#include "common/merge/apply.h"
+#include "protocol/message.h"
+
+typedef struct work {
+    char mark[32];     // a value or an id that only this work has; empty if it may change nothing
+    bool handed_over;  // the replica said that it was stored
+    bool acknowledged; // a replica said that the server had it
+    bool set_aside;    // its author was told that a restore lost work which cannot be offered again
+} work;
+
+// Copied whole when the server is backed up.
+typedef struct history {
+    scn_scene *scene;
+    int64_t revision;
+    char hash[40];
+    scn_buf delivered; // for each work, whether a revision has it
+    scn_buf batches;   // every batch that has made a revision, each between spaces
+} history;
+
+typedef struct model {
+    history history;
+    SCN_VECTOR(work) works;
+} model;
+
+void history_copy(history *to, const history *from);
+void history_free(history *h);
+
+// Takes a `revision` event, and checks it and the scene that it leaves.
+void model_hear(model *m, const scn_message *event);
+bool model_has(const model *m, size_t work);
+// The scene passes its schema, reads back, and has no cycle and no link that dangles.
+void assert_loads(scn_scene *scene, const char *whose);
+void assert_agrees(const model *m, scn_scene *scene, const char *whose);
+
+#endif

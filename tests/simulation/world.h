@@ -1,0 +1,91 @@
+// One simulated studio: the real hub and real replicas on simulated disks, joined by queues that
+// delay and are cut, under a clock that the simulation winds.
+#ifndef SCN_SIMULATION_WORLD_H
+#define SCN_SIMULATION_WORLD_H
+
+#include "client/replica/replica.h"
+#include "server/hub/hub.h"
+#include "tests/simulation/chance.h"
+#include "tests/simulation/disk.h"
+#include "tests/simulation/model.h"
+
+enum {
+    DESIGNERS = 3,
+    WORKSPACES = 4
+};
+
+typedef SCN_VECTOR(scn_buf) queue;
+
+typedef struct wire {
+    scn_peer *peer; // NULL while it is cut
+    queue up;
+    queue down;
+} wire;
+
+typedef struct workspace {
+    struct world *world;
+    disk disk;
+    scn_replica *replica; // NULL while it is down
+    bool exists;
+    bool signed_in;
+    const char *token;
+    wire wire;
+    SCN_VECTOR(size_t) works; // by the replica's id of each, the model's number plus one
+} workspace;
+
+typedef struct task {
+    scn_job *job;
+    bool ran;
+} task;
+
+typedef struct world {
+    int64_t now;
+    int64_t last_id;
+    bool verbose;
+    model model;
+
+    disk disk;
+    scn_hub_options options;
+    scn_hub *hub; // NULL while it is down
+    SCN_VECTOR(task) tasks;
+    char tokens[DESIGNERS][SCN_TOKEN_SIZE];
+    scn_peer *witness; // hears every revision at once, for the model
+    scn_buf exported;
+
+    disk backup;
+    history backed_up;
+    bool restored;
+
+    workspace workspaces[WORKSPACES];
+} world;
+
+void say(const world *w, const char *format, ...) SCN_PRINTF(2, 3);
+
+// server.c
+void server_found(world *w);
+void server_start(world *w);
+void server_crash(world *w);
+// Moves what the hub has to say onto the wires. Call it after anything that touches the hub.
+void server_turn(world *w);
+// Runs or finishes one job, any one. False when there is none.
+bool server_work(world *w);
+void server_settle(world *w);
+void server_back_up(world *w);
+void server_restore(world *w);
+void server_trim(world *w);
+void server_assert_exports_the_history(world *w);
+
+// workspace.c
+void workspace_start(workspace *s);
+void workspace_crash(workspace *s);
+void workspace_connect(workspace *s);
+void workspace_cut(workspace *s);
+// Each moves up to `most` messages, and says whether it moved any.
+bool workspace_send(workspace *s, size_t most);
+bool workspace_receive(workspace *s, size_t most);
+void workspace_edit(workspace *s);
+// Undo, resolve, lock or restore, which go straight to the server.
+void workspace_command(workspace *s);
+void workspace_copy(workspace *to, const workspace *from);
+
+#endif
