@@ -6,6 +6,9 @@
 
 #include <signal.h>
 #include <stdio.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #define SWEEP_EVERY 250
 #define RENEW_EVERY 1000
@@ -20,7 +23,8 @@ static bool listens_everywhere(const scn_daemon *daemon) {
 // What the hub asks of its host.
 
 static void log_notice(void *context, const scn_hub_notice *notice) {
-    (void)context;
+    scn_daemon *daemon = context;
+    daemon->has_freed_memory |= strcmp(notice->event, "unloaded") == 0;
     scn_buf text = {0};
     scn_buf_add_text(&text, notice->event);
     if (notice->scene)
@@ -72,11 +76,21 @@ static void trim_history(scn_daemon *daemon) {
     scn_hub_trim(daemon->hub, now - age, now);
 }
 
+// glibc keeps a scene's many small blocks for itself unless it is asked to give them back.
+static void return_memory(scn_daemon *daemon) {
+    daemon->has_freed_memory = false;
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
 static void on_sweep(uv_timer_t *timer) {
     scn_daemon *daemon = timer->loop->data;
     scn_clients_sweep(daemon);
     if (daemon->stop_by)
         return;
+    if (daemon->has_freed_memory)
+        return_memory(daemon);
     scn_backups_tick(&daemon->backups, &daemon->loop, scn_wall_clock());
     if (scn_daemon_now(daemon) >= daemon->next_renewal)
         renew_certificate(daemon);

@@ -20,6 +20,7 @@ typedef struct scn_daemon {
     scn_backups backups;
     scn_clients clients;
     scn_metrics metrics;
+    bool has_freed_memory;
 
     uv_loop_t loop;
     uv_tcp_t listener;

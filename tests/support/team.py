@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from .process import run
+from .process import ROOT, run
 from .scenes import level, set_field
 from .user import User
 
@@ -40,7 +40,7 @@ def exported(user: User) -> str:
 
 def need_program(name: str) -> str:
     """The path of a program that is not ours. Skips the test if it is not installed."""
-    found = shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin")
+    found = shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin:{ROOT}/build-tools")
     return found or pytest.skip(f"{name} is not installed")
 
 
