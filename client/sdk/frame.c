@@ -1,6 +1,7 @@
 // The per-frame call. The level's scene is the worker's view with the newest own edits on top, and
 // is rebased here in place. Entity events come from comparing it with the last frame.
 #include "client/sdk/level.h"
+#include "common/merge/links.h"
 
 #define ANNOUNCED_PER_FRAME 1024
 #define ARRIVALS_PER_FRAME 256
@@ -103,6 +104,13 @@ static void fetch_arrivals(scn_level *level) {
     }
 }
 
+// Any question makes the index read the changed entities, which it would otherwise do by thousands.
+static void refresh_links(scn_level *level) {
+    scn_strs none = {0};
+    scn_links_sources(scn_scene_links(level->scene), SCN_STR(""), &level->scratch, &none);
+    free(none.items);
+}
+
 static void rebase(scn_level *level, bool everything) {
     const scn_arrivals *arrivals = &level->arrivals;
     size_t count = arrivals->by_id.count;
@@ -114,6 +122,7 @@ static void rebase(scn_level *level, bool everything) {
     put_arrivals(level, everything ? count : ARRIVALS_PER_FRAME + count / MOST_FRAMES);
     // Own edits stay on top until all that includes them is in, so that none flickers.
     lay_own_edits(level, level->arrived == count ? arrivals->included : 0);
+    refresh_links(level);
 }
 
 void scn_level_take_in(scn_level *level, bool everything) {

@@ -21,13 +21,14 @@ if(MSVC)
 endif()
 
 if(UNIX AND NOT APPLE)
-  target_link_options(scenesync_shared PRIVATE LINKER:--exclude-libs,ALL)
+  target_link_options(scenesync_shared PRIVATE LINKER:--exclude-libs,ALL LINKER:--gc-sections)
 
   # An archive knows nothing of visibility, so the static library is linked into one object whose
   # hidden symbols are then made local.
   set(archive_files $<TARGET_FILE:scn_client> $<TARGET_FILE:scn_protocol> $<TARGET_FILE:scn_common>)
   if(TARGET scn_llhttp)
     list(APPEND archive_files $<TARGET_FILE:scn_llhttp>)
+    target_compile_options(scn_llhttp PRIVATE -ffunction-sections) # drops its debugging output
   endif()
   set(object ${CMAKE_CURRENT_BINARY_DIR}/scenesync.o)
   add_custom_command(OUTPUT ${object} DEPENDS $<TARGET_OBJECTS:scn_sdk> ${archive_files}

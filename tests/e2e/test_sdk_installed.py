@@ -60,7 +60,7 @@ def test_both_libraries_export_the_header_and_nothing_else(prefix):
 
 
 def test_the_library_cannot_print_exit_or_set_a_handler(prefix):
-    used = symbols("-u", next(prefix.rglob("libscenesync.a")))
+    used = symbols("-D", "-u", next(prefix.rglob("libscenesync.so")))
     assert "malloc" in used or "calloc" in used
     assert not used & {"stdout", "stderr", "printf", "__printf_chk", "puts", "perror", "exit",
                        "_exit", "signal", "__sysv_signal", "sigaction", "setlocale"}
