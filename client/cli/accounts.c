@@ -64,6 +64,17 @@ bool cli_whoami(cli_call *call) {
     return true;
 }
 
+// An invite may name a scene that is yet to be published, but more often that is a slip.
+static void warn_of_unknown_scenes(cli_call *call, const scn_strs *scenes) {
+    for (size_t i = 0; i < scenes->count; i++) {
+        const char *name = scenes->items[i].ptr;
+        scn_message request = cli_request("checkpoints", &(cli_scene){.key = name});
+        if (!cli_ask(call, &request) && call->error.status == SCN_NOT_FOUND)
+            cli_notice("No scene is called %s yet; the invite covers it once it is published.",
+                       name);
+    }
+}
+
 bool cli_invite(cli_call *call) {
     const char *user = cli_argument(call, 0);
     const char *role_name = cli_value(call, "role");
@@ -86,8 +97,13 @@ bool cli_invite(cli_call *call) {
     }
     if (scenes.count > 0)
         scn_set_strs(request.header, "scenes", scenes.items, scenes.count);
+    bool connected = cli_connect(call);
+    if (connected)
+        warn_of_unknown_scenes(call, &scenes);
+    else
+        scn_message_free(&request);
     free(scenes.items);
-    if (!cli_ask(call, &request))
+    if (!connected || !cli_ask(call, &request))
         return false;
 
     const char *invite = cli_field(call->reply.header, "invite");

@@ -181,6 +181,7 @@ const cli_command cli_commands[] = {
      .example = "blame harbour Door"},
     {"undo", cli_undo, "SCENE [REV]", 1, 2, .summary = "take back your last revision, or REV",
      .example = "undo harbour",
+     .flags = FLAGS({"further", 0, NULL, "go on back past your last undo, rather than redo"}),
      .details = "It makes a new revision, so undoing that one redoes. What others have changed "
                 "since is left alone and listed, and the exit code is then 1."},
     {"checkpoint", cli_checkpoint, "SCENE LABEL", 2, 2, .summary = "name a revision",

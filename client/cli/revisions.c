@@ -60,6 +60,8 @@ static bool commit_at_revision(cli_call *call, const char *type, cli_scene *scen
         return false;
     scn_message request = cli_request(type, scene);
     cli_set_revision(&request, cli_argument(call, 1));
+    if (cli_has(call, "further"))
+        scn_set_bool(request.header, "further", true);
     if (!cli_commit(call, &request))
         return report_refusal(call);
     cli_reply_is_result(call);

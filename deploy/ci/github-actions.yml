@@ -49,7 +49,9 @@ jobs:
           scenes=$(scenesync scenes --names)
           printf '%s\n' "$scenes" | while IFS= read -r scene; do
             [ -n "$scene" ] || continue
-            scenesync export -o "$LEVELS/$scene.hazel" -- "$scene"
+            # A name may hold slashes, which must not lead out of the folder.
+            file=$(printf '%s' "$scene" | sed 's|%|%25|g; s|/|%2F|g')
+            scenesync export -o "$LEVELS/$file.hazel" -- "$scene"
           done
           git add "$LEVELS"
           if ! git diff --cached --quiet; then

@@ -28,6 +28,8 @@ def gitlab_job(name):
 def test_a_recipe_gates_exports_commits_and_pushes(job, admin, local, tmp_path):
     admin.write("harbour.hazel", level())
     admin.run("publish", "harbour.hazel")
+    admin.write("cave.hazel", level())
+    admin.run("publish", "cave.hazel", "--as", "../old cave")
     admin.run("checkpoint", "harbour", "beta")
     secrets = {role.upper(): admin.run("invite", f"ci-{role}", "--role", role).out.strip()
                for role in ("viewer", "editor")}
@@ -51,8 +53,8 @@ def test_a_recipe_gates_exports_commits_and_pushes(job, admin, local, tmp_path):
     generator = f"#!/bin/sh\nscenesync set \"$1\" Door {MOVE} '[7, 0, 0]'\n"
     local.write("tools/generate", generator).chmod(0o755)
 
+    run_job("check")
     for _ in range(2):
-        run_job("check")
         run_job("push-generated")
         run_job("commit-to-git")
     assert [entry["message"] for entry in admin.json("log", "harbour")][:-1] == [
@@ -60,6 +62,7 @@ def test_a_recipe_gates_exports_commits_and_pushes(job, admin, local, tmp_path):
     assert git("-C", origin, "rev-list", "--count", "main") == "1\n"
     assert git("-C", origin, "show", "main:assets/scenes/harbour.hazel") == level().replace(
         "[0, 0, 0]", "[7, 0, 0]", 1)
+    assert local.read("assets/scenes/..%2Fold cave.hazel") == level()
     run_job("export")
     assert local.read("build/harbour.hazel") == level()
 

@@ -43,7 +43,7 @@ def repository(local):
     return made
 
 
-@pytest.mark.parametrize("command", ["merge", "rebase"])
+@pytest.mark.parametrize("command", ["merge", "rebase", "cherry-pick"])
 def test_edits_to_a_reversed_list_merge_cleanly(repository, local, command):
     repository.diverge(dock(door=1, order=-1), dock(crate=2))
     repository.git(command, "theirs")

@@ -117,6 +117,14 @@ def test_undo_takes_back_only_ones_own_work_and_undoing_it_redoes(ada, ben):
     assert places(ada) == [1, 2, 0]
 
 
+def test_undo_further_goes_on_back(ada):
+    move(ada, 101, 1)
+    move(ada, 102, 2)
+    ada.run("undo", "dock")
+    ada.run("undo", "dock", "--further")
+    assert places(ada) == [0, 0, 0]
+
+
 def test_undoing_an_edit_of_what_another_deleted_changes_nothing_and_says_why(ada, ben):
     move(ada, 101, 1)
     ben.run("submit", "dock", "-", stdin=DELETE_DOOR)
@@ -205,6 +213,7 @@ def test_roles_scenes_and_expiry_limit_an_invite(admin, ada, join):
     assert [scene["name"] for scene in viewer.json("scenes")] == ["dock"]
     move(viewer, 101, 1, code=4)
     ada.run("invite", "eve", code=4)
+    assert "No scene is called dok" in admin.run("invite", "eve", "--scene", "dok").err
     wait_for(lambda: brief.run("scenes", code=None).code == 4, "the invite to expire")
     listed = {line.split()[0]: line for line in admin.run("users").out.splitlines()}
     assert "dock" in listed["viewer"] and "expired" in listed["brief"]

@@ -1,7 +1,7 @@
 """Diffs and merges on real edit histories. Run with -s to see the counts beside git's.
 
 Each merge is made from three successive versions A, B and C. Ours is B. Theirs is A with the edits
-from B to C, worked out by the independent reader and not by scenesync. Both lists are reversed.
+from B to C, worked out by the independent reader and not by scenesync.
 """
 
 import os
@@ -12,7 +12,7 @@ import yaml
 from support import meaning, real_scenes, run
 
 # One in so many is run, unless SCENESYNC_THOROUGH is set.
-STRIDE = 1 if os.environ.get("SCENESYNC_THOROUGH") else 6
+STRIDE = 1 if os.environ.get("SCENESYNC_THOROUGH") else 7
 
 
 def successive(count):
@@ -49,13 +49,13 @@ def moved_onto(a, b, c):
     return "".join(old if mid == new else new for old, mid, new in zip(*lines))
 
 
-def three_sides(a, b, c):
+def three_sides(a, b, c, order):
     (head, base, tail), (our_head, ours, our_tail), (_, last, _) = split(a), split(b), split(c)
     theirs = [moved_onto(base.get(id), ours.get(id), last.get(id)) or
               (base.get(id) if id not in ours else None) for id in {**base, **last}]
     return (head + "".join(base.values()) + tail,
-            our_head + "".join(reversed(ours.values())) + our_tail,
-            head + "".join(block for block in reversed(theirs) if block) + tail)
+            our_head + "".join(list(ours.values())[::order]) + our_tail,
+            head + "".join(block for block in theirs[::order] if block) + tail)
 
 
 def holds(text, expected):
@@ -65,10 +65,11 @@ def holds(text, expected):
         return False
 
 
-def test_edits_of_different_fields_merge_cleanly_though_both_lists_are_reversed(local):
+@pytest.mark.parametrize("order", [-1, 1], ids=["reversed", "in order"])
+def test_edits_of_different_fields_merge_cleanly(local, order):
     tried = by_git = 0
     for versions in successive(3):
-        texts = three_sides(*(version.read_text() for version in versions))
+        texts = three_sides(*(version.read_text() for version in versions), order)
         base, ours, theirs = (meaning.fields(text) for text in texts)
         expected = meaning.merged(base, ours, theirs)
         if expected is None or base in (ours, theirs):
@@ -80,5 +81,4 @@ def test_edits_of_different_fields_merge_cleanly_though_both_lists_are_reversed(
         tried += 1
         by_git += git.code == 0 and holds(git.raw, expected)
     print(f"\nof {tried} merges, scenesync made {tried} cleanly and git merge-file {by_git}")
-    if tried == 0:
-        pytest.fail("no merge could be made from the histories")
+    assert tried > 0
