@@ -12,3 +12,5 @@ set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
 # Nothing but Windows' own DLLs may be needed at run time.
 set(CMAKE_EXE_LINKER_FLAGS_INIT -static)
 set(CMAKE_SHARED_LINKER_FLAGS_INIT -static)
+set(CMAKE_C_FLAGS_INIT "-DSODIUM_STATIC -DYAML_DECLARE_STATIC -D_WIN32_WINNT=0x0602")
+set(CMAKE_C_STANDARD_LIBRARIES "-lws2_32 -liphlpapi -luserenv -lpsapi -lcrypt32" CACHE STRING "")

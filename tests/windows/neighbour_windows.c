@@ -2,7 +2,8 @@
 //
 //     neighbour (read | write) FILE   keeps it open as a virus scanner or a saving editor does,
 //                                     letting nobody rename it, until a file "release" appears
-//     neighbour trust FILE            makes this user trust an authority's certificate, given as DER
+//     neighbour trust FILE            makes this user trust an authority's certificate, given as
+//     DER
 #include <windows.h>
 
 #include <stdio.h>
@@ -21,8 +22,8 @@ static int hold(void) {
 static int trust(HANDLE file) {
     BYTE der[4096];
     DWORD size = 0;
-    HCERTSTORE roots =
-        CertOpenStore(CERT_STORE_PROV_SYSTEM_REGISTRY_W, 0, 0, CERT_SYSTEM_STORE_CURRENT_USER, L"Root");
+    HCERTSTORE roots = CertOpenStore(CERT_STORE_PROV_SYSTEM_REGISTRY_W, 0, 0,
+                                     CERT_SYSTEM_STORE_CURRENT_USER, L"Root");
     return !(ReadFile(file, der, sizeof der, &size, NULL) &&
              CertAddEncodedCertificateToStore(roots, X509_ASN_ENCODING, der, size,
                                               CERT_STORE_ADD_ALWAYS, NULL) &&

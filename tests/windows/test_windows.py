@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import ssl
 import time
@@ -22,7 +23,7 @@ def as_windows(path: Path) -> str:
 
 
 def test_the_zip_needs_only_windows_and_holds_the_licences(package):
-    for binary in [package / "scenesync.exe", *package.glob("sdk/*.dll")]:
+    for binary in [package / "scenesync.exe", *package.glob("sdk/bin/*.dll")]:
         headers = run(["x86_64-w64-mingw32-objdump", "-p", binary]).out.lower()
         assert "kernel32" in headers
         assert set(re.findall(r"dll name: (\S+)\.dll", headers)) <= SYSTEM_DLLS
@@ -36,7 +37,7 @@ def test_arguments_and_paths_are_unicode(admin, designer):
     designer.run("publish", as_windows(path), "--as", "第一关")
     made = designer.run("create", "我的 关卡\\第一关 🌍.hazel", "--name", "大门 é").out.strip()
     designer.run("sync", "-m", "加了大门")
-    assert admin.json("log", "第一关")["log"][0]["message"] == "加了大门"
+    assert admin.json("log", "第一关")[0]["message"] == "加了大门"
     assert "大门 é" in admin.run("export", "第一关").out
     assert "大门 é" in designer.run("get", path.name, made, cwd=path.parent).out
 
@@ -77,7 +78,7 @@ def test_crlf_and_lf_sync_with_no_spurious_change(admin, designer):
     share(admin, designer)
     designer.write(FILE, level().replace("\n", "\r\n"))
     designer.run("sync")
-    assert len(admin.json("log", NAME)["log"]) == 1
+    assert len(admin.json("log", NAME)) == 1
     designer.run("create", FILE, "--name", "Lamp")
     move(designer, DOOR, 1)
     admin.run("create", FILE, "--name", "Torch")
@@ -155,10 +156,23 @@ def test_authorities_come_from_windows_or_ssl_cert_file(tmp_path, make_server, m
     certificate, key = authority.issue("site")
     server = make_server("--tls-cert", certificate, "--tls-key", key).start()
     user = make_user("designer", server.invite, client=client)
-    assert "not trusted" in user.run("scenes", code=4).err
+    user.env = {"SSL_CERT_FILE": ""}
+    assert "no authority that Windows trusts" in user.run("scenes", code=4).err
     user.run("scenes", env={"SSL_CERT_FILE": as_windows(authority.certificate)})
     user.write("root.der", ssl.PEM_cert_to_DER_cert(authority.certificate.read_text()))
     run([*neighbour, "trust", "root.der"], cwd=user.folder)
     user.run("scenes")
     user.invite = server.invite.replace("127.0.0.1", "localhost")
     assert "not for the host" in user.run("scenes", code=4).err
+
+
+def test_the_example_builds_and_runs_on_the_sdk_in_the_zip(admin, designer, package):
+    share(admin)
+    sdk = package / "sdk"
+    shutil.copy(sdk / "bin" / "libscenesync.dll", designer.folder)
+    run(["x86_64-w64-mingw32-gcc", sdk / "share/scenesync/examples/scatter.c",
+         f"-I{sdk}/include", f"-L{sdk}/lib", "-lscenesync", "-o", "scatter.exe"],
+        cwd=designer.folder)
+    designer.client = ["wine", "scatter.exe"]
+    designer.run(NAME, "Crate", 5)
+    assert exported(admin).count("- Entity:") == 3 + 5
