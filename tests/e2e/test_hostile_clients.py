@@ -27,7 +27,7 @@ def zeros_in_zstd(size: int) -> bytes:
 def bystander(server):
     """Is connected throughout, and can still edit at the end."""
     with ProtocolClient(server.invite) as client:
-        client.ok("publish", level(), name=NAME, batch=client.batch(), schema_text="hazel")
+        client.ok("publish", level(), name=NAME, batch=client.batch())
         client.ok("open", scene=NAME)
         yield client
         client.ok("submit", moved(DOOR, 1), scene=NAME, batch=client.batch())

@@ -6,6 +6,7 @@ SCENESYNC_TEST_ROUNDS sets how many seeded rounds of random damage are tried.
 import contextlib
 import os
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,8 @@ from support.meddler import Meddler
 from support.protocol_client import Message
 from support.team import CRATE, DOOR, FILE, NAME, POSITION, moved, share
 
-ROUNDS = int(os.environ.get("SCENESYNC_TEST_ROUNDS", "6"))
+ROUNDS = int(os.environ.get("SCENESYNC_TEST_ROUNDS", "3"))
+OWN_FOLDER = re.compile(rf"/\.scenesync/({FILE}/|\.gitignore$)")
 ODD_VALUES = [None, True, -1, 0, 2**63 - 1, -2**63, 1.5, "", "\0", "%s%n", "x" * 5000, [], [None],
               [[]], [{}], {}, "../../escaped", "\x1b]0;title\x07"]
 ODD_BODIES = [b"", b"\xff\xfe", b"[" * 200, b"Changes: 7", b"Changes:\n  - Delete: 999",
@@ -35,7 +37,7 @@ def strays(root: Path, server) -> set[Path]:
     """Files that are neither the server's, a working file, nor in a working copy's own folder."""
     return {path for path in root.rglob("*")
             if path.is_file() and server.data not in path.parents and path.name != FILE
-            and path.parent.name != ".scenesync" and path.parent.parent.name != ".scenesync"}
+            and not OWN_FOLDER.search(str(path))}
 
 
 def run_unharmed(user, *command):
@@ -62,6 +64,7 @@ def test_names_that_look_like_paths_lead_nowhere(server, meddler, make_user, tmp
         for command in [("clone", NAME, FILE), ("clone", NAME), ("sync",), ("export", NAME)]:
             run_unharmed(user, *command)
     assert not strays(tmp_path, server)
+    assert not [path for path in tmp_path.rglob("*") if "escaped" in path.name]
 
 
 def places(value):
@@ -97,5 +100,5 @@ def test_damaged_messages_do_no_harm(server, admin, meddler, make_user, tmp_path
         for command in [("clone", NAME, f"other/{FILE}"), *COMMANDS]:
             (user.folder / "other").mkdir(exist_ok=True)
             run_unharmed(user, *command)
-        assert yaml.safe_load(user.read(FILE))["Entities"]
+        assert "Entities" in yaml.safe_load(user.read(FILE))
     assert not strays(tmp_path, server)

@@ -31,7 +31,7 @@ def test_it_joins_edits_and_follows(admin):
 def test_a_large_body_crosses_in_chunks_both_ways(admin):
     text = scene(*(entity(id, "x" * (MIB // 2)) for id in range(1, 6)))
     with ProtocolClient(admin.invite) as client:
-        client.ok("publish", text, name=NAME, batch=client.batch(), schema_text="generic")
+        client.ok("publish", text, name=NAME, batch=client.batch())
         reply = client.ok("export", scene=NAME)
     assert reply["chunks"] >= 3
     assert reply.body.decode() == text == exported(admin)
