@@ -8,6 +8,12 @@
 #include "client/platform/paths.h"
 #include "client/working/folder.h"
 
+static bool run_sync(cli_call *call, const scn_invite *invite, scn_working *const *copies,
+                     size_t count, scn_decision decision) {
+    scn_sync_options options = {decision, cli_timeout_ms(call), cli_show_progress, &call->progress};
+    return scn_working_sync(invite, copies, count, &options, &call->error);
+}
+
 // Prints what happened to one file, and returns that for --json.
 static json_t *report(cli_call *call, scn_working *working) {
     scn_working_status status = scn_working_get_status(working);
@@ -50,8 +56,7 @@ static bool must_give_up(const scn_working_status *status, bool connected, bool 
 
 static bool attach(cli_call *call, const scn_invite *invite, scn_working *working,
                    bool publishing) {
-    bool connected = scn_working_sync(invite, cli_timeout_ms(call), &working, 1, SCN_DECIDE_NOTHING,
-                                      &call->error);
+    bool connected = run_sync(call, invite, &working, 1, SCN_DECIDE_NOTHING);
     scn_working_status status = scn_working_get_status(working);
     if (must_give_up(&status, connected, publishing)) {
         if (connected)
@@ -165,8 +170,7 @@ bool cli_sync(cli_call *call) {
     if (done && decision && copies.count > 1)
         done = cli_usage_error(call, "name one file, and not a folder");
     if (done) {
-        done = scn_working_sync(&invite, cli_timeout_ms(call), copies.items, copies.count, decision,
-                                &call->error);
+        done = run_sync(call, &invite, copies.items, copies.count, decision);
         report_all(call, &copies, done);
         if (!done)
             cli_notice("your work is kept, and goes with the next sync");

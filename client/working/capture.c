@@ -94,6 +94,8 @@ static void remember_candidate(scn_working *w) {
         scn_diff_append(&record->lacked, &candidate->verdict.lacked);
         record->like_checkout = !candidate->verdict.edits.changes.count &&
                                 scn_memory_has_mark(&w->memory, SCN_MARK_FILE, hash);
+        // A version that we wrote has been put back, which shows nothing of what the editor holds.
+        candidate->save.fresh = record->like_checkout && candidate->verdict.base > 0;
     }
     scn_judge_accept(&w->memory, &candidate->save, &candidate->verdict);
     scn_memory_mark(&w->memory, SCN_MARK_FILE, hash);

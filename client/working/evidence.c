@@ -168,10 +168,12 @@ static void weigh_parts(scn_evidence *e, const timeline *runs, scn_str id, scn_p
 // Whether the save's entity can only have come from a version that we wrote. An editor that counts
 // its ids may have made another with the same one, and one that can undo may have brought it back.
 static bool came_from_us(scn_evidence *e, const timeline *runs, const scn_entity *saved) {
-    if (scn_memory_has_mark(e->memory, SCN_MARK_DELETED, scn_entity_text(saved))) {
+    const scn_node *root = scn_entity_parse(saved, &e->arena);
+    scn_buf fact = {0};
+    scn_write_inline(&fact, root);
+    if (scn_memory_has_mark(e->memory, SCN_MARK_DELETED, scn_buf_move(&fact, &e->arena))) {
         for (size_t i = 0; i < runs->count; i++)
-            if (runs->items[i].entity &&
-                is_alike(runs->items[i].root, scn_entity_parse(saved, &e->arena)))
+            if (runs->items[i].entity && is_alike(runs->items[i].root, root))
                 return true;
         return false;
     }

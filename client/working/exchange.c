@@ -109,8 +109,13 @@ static void on_connected(void *user, const scn_message *hello) {
     scn_exchange *exchange = user;
     exchange->options.on_connection(exchange->options.user, NULL);
     for (size_t i = 0; i < exchange->count; i++) {
-        exchange->questions[i].working->offered = true;
-        scn_exchange_advance(exchange, exchange->questions[i].working);
+        scn_working *working = exchange->questions[i].working;
+        scn_link *link = scn_driver_link(exchange->driver, working->replica);
+        if (!link)
+            continue;
+        scn_link_watch_traffic(link, exchange->options.on_traffic, exchange->options.traffic_user);
+        working->offered = true;
+        scn_exchange_advance(exchange, working);
     }
 }
 

@@ -3,10 +3,8 @@
 #ifndef SCN_WORKING_EXCHANGE_H
 #define SCN_WORKING_EXCHANGE_H
 
+#include "client/net/link.h"
 #include "client/working/working.h"
-#include "protocol/invite.h"
-
-struct uv_loop_s;
 
 typedef struct scn_exchange scn_exchange;
 
@@ -16,7 +14,9 @@ typedef struct scn_exchange_options {
     void (*on_progress)(void *user, scn_working *working);
     // `error` is NULL when a connection has been made. A lost one is tried again.
     void (*on_connection)(void *user, const scn_error *error);
-    int timeout_ms; // for a silent server; 0 is the default
+    int timeout_ms;               // for a silent server; 0 is the default
+    scn_link_traffic *on_traffic; // may be NULL
+    void *traffic_user;
 } scn_exchange_options;
 
 // Borrows the copies. Neither callback may stop it.

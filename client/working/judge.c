@@ -185,7 +185,7 @@ static bool is_only_own(const scn_memory *memory, const scn_diff *edits) {
     return own;
 }
 
-void scn_judge_claim(scn_memory *memory, const scn_diff *edits) {
+static void claim(scn_memory *memory, const scn_diff *edits) {
     scn_buf fact = {0};
     for (size_t i = 0; i < edits->changes.count && i < MOST_MARKS_OF_A_SAVE; i++) {
         state_fact(&fact, &edits->changes.items[i], edits->changes.items[i].to);
@@ -194,8 +194,8 @@ void scn_judge_claim(scn_memory *memory, const scn_diff *edits) {
     scn_buf_free(&fact);
 }
 
-bool scn_judge(const scn_memory *memory, const scn_save *save, scn_verdict *verdict,
-               scn_error *error) {
+static bool judge(const scn_memory *memory, const scn_save *save, scn_verdict *verdict,
+                  scn_error *error) {
     size_t latest = memory->steps.count;
     size_t oldest = save->fresh && save->unwritten < latest ? latest - save->unwritten : 0;
     *verdict = (scn_verdict){.reordered = is_reordered(memory->latest, save->scene)};
@@ -229,30 +229,86 @@ bool scn_judge(const scn_memory *memory, const scn_save *save, scn_verdict *verd
     return fits;
 }
 
-static void mark_deleted(scn_memory *memory, const scn_verdict *verdict) {
-    scn_scene *base = NULL;
-    for (size_t i = 0; i < verdict->edits.changes.count && i < MOST_MARKS_OF_A_SAVE; i++) {
-        const scn_change *change = &verdict->edits.changes.items[i];
-        if (change->kind != SCN_DELETE)
-            continue;
-        base = base ? base : scn_memory_version(memory, verdict->base);
-        scn_memory_mark(memory, SCN_MARK_DELETED,
-                        scn_entity_text(scn_scene_find(base, change->entity)));
+// Whether the save is back at the earlier one in two places or more, and agrees with the last save
+// in none of those where the two differ.
+static bool is_from_earlier_save(const scn_memory *longer, const scn_save *save) {
+    scn_scene *earlier = scn_memory_version(longer, 0);
+    scn_scene *last = scn_memory_version(longer, 1);
+    const scn_step_back *step = &longer->steps.items[0];
+    size_t back = 0;
+    bool agrees = false;
+    scn_diff places = {0};
+    scn_arena arena = {0};
+    for (size_t i = 0; i < step->count && !agrees; i++) {
+        scn_str id = scn_buf_str(&step->items[i].id);
+        const scn_entity *saved = scn_scene_find(save->scene, id);
+        scn_field root = scn_field_root(scn_scene_schema(last), id,
+                                        saved ? scn_entity_parse(saved, &arena) : NULL);
+        places.changes.count = 0;
+        scn_diff_entities(&places, last, earlier, &id, 1, SCN_DIFF_BARE);
+        for (size_t p = 0; p < places.changes.count; p++) {
+            const scn_change *place = &places.changes.items[p];
+            scn_field field = scn_field_find(root, place->path);
+            if (scn_field_compare(field, place->from, place->to) != SCN_DIFFERENT ||
+                scn_editor_owns(field.schema, id, place->path, field.node))
+                continue;
+            agrees |= place->kind == SCN_DELETE
+                          ? saved != NULL
+                          : scn_field_compare(field, field.node, place->from) != SCN_DIFFERENT;
+            back += scn_field_compare(field, field.node, place->to) != SCN_DIFFERENT;
+        }
     }
-    scn_scene_free(base);
+    scn_arena_free(&arena);
+    scn_diff_free(&places);
+    scn_scene_free(last);
+    scn_scene_free(earlier);
+    return !agrees && back >= 2;
+}
+
+bool scn_judge(const scn_memory *memory, const scn_save *save, scn_verdict *verdict,
+               scn_error *error) {
+    if (save->fresh || !memory->earlier_save.count)
+        return judge(memory, save, verdict, error);
+    scn_memory longer = scn_memory_from_earlier_save(memory);
+    bool from_earlier = is_from_earlier_save(&longer, save) && judge(&longer, save, verdict, NULL);
+    free(longer.steps.items);
+    if (from_earlier && verdict->edits.changes.count)
+        return true;
+    // With no edit of its own, it is what a checkout of that save would be, and is treated as one.
+    if (from_earlier)
+        scn_verdict_free(verdict);
+    return judge(memory, save, verdict, error);
+}
+
+static void mark_deleted(scn_memory *memory, const scn_diff *edits) {
+    scn_buf fact = {0};
+    for (size_t i = 0; i < edits->changes.count && i < MOST_MARKS_OF_A_SAVE; i++) {
+        if (edits->changes.items[i].kind != SCN_DELETE)
+            continue;
+        fact.len = 0;
+        scn_write_inline(&fact, edits->changes.items[i].from);
+        scn_memory_mark(memory, SCN_MARK_DELETED, scn_buf_str(&fact));
+    }
+    scn_buf_free(&fact);
 }
 
 void scn_judge_accept(scn_memory *memory, scn_save *save, const scn_verdict *verdict) {
-    scn_judge_claim(memory, &verdict->edits);
-    if (save->fresh) {
-        scn_memory_add(memory, save->scene);
-    } else {
-        mark_deleted(memory, verdict);
-        scn_losses_learn(memory, &verdict->edits);
-        scn_memory_reset(memory, save->scene,
-                         verdict->reordered ? SCN_ORIGIN_REORDERED : SCN_ORIGIN_SAVED);
-    }
+    claim(memory, &verdict->edits);
+    scn_scene *scene = save->scene;
     save->scene = NULL;
+    if (save->fresh) {
+        scn_memory_add(memory, scene);
+        return;
+    }
+    mark_deleted(memory, &verdict->edits);
+    scn_losses_learn(memory, &verdict->edits);
+    // A text editor keeps the order, and starts from the file as it is.
+    bool may_be_text = !verdict->reordered && !verdict->lacked.changes.count;
+    if (may_be_text && (verdict->base > 0 || memory->earlier_save.count))
+        scn_memory_reset_in_doubt(memory, scene, SCN_ORIGIN_SAVED);
+    else
+        scn_memory_reset(memory, scene,
+                         verdict->reordered ? SCN_ORIGIN_REORDERED : SCN_ORIGIN_SAVED);
 }
 
 void scn_verdict_free(scn_verdict *verdict) {

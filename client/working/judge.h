@@ -33,8 +33,6 @@ bool scn_judge(const scn_memory *memory, const scn_save *save, scn_verdict *verd
                scn_error *error);
 // Remembers a save whose edits were taken. Takes over its scene.
 void scn_judge_accept(scn_memory *memory, scn_save *save, const scn_verdict *verdict);
-// Remembers changes as this copy's own.
-void scn_judge_claim(scn_memory *memory, const scn_diff *edits);
 void scn_verdict_free(scn_verdict *verdict);
 
 #endif

@@ -4,6 +4,9 @@
 
 #include <sodium.h>
 
+// Every save is compared with the earlier one, so it is forgotten once they lie far apart.
+#define MAX_EARLIER_SAVE_BYTES ((size_t)128 << 10)
+
 static bool same_bytes(const scn_entity *a, const scn_entity *b) {
     return a == b || (a && b && scn_str_equal(scn_entity_text(a), scn_entity_text(b)));
 }
@@ -40,13 +43,27 @@ static void free_former(scn_former *former) {
     scn_entity_release(former->entity);
 }
 
+static void free_step(scn_step_back *step) {
+    for (size_t i = 0; i < step->count; i++)
+        free_former(&step->items[i]);
+    free(step->items);
+    *step = (scn_step_back){0};
+}
+
+static scn_step_back step_between(const scn_scene *earlier, const scn_scene *later) {
+    scn_strs ids = {0};
+    scn_differing_ids(earlier, later, &ids);
+    scn_step_back step = {0};
+    for (size_t i = 0; i < ids.count; i++)
+        add_former(&step, ids.items[i], scn_entity_retain(scn_scene_find(earlier, ids.items[i])));
+    free(ids.items);
+    return step;
+}
+
 static void forget_steps(scn_memory *memory) {
-    for (size_t k = 0; k < memory->steps.count; k++) {
-        scn_step_back *step = &memory->steps.items[k];
-        for (size_t i = 0; i < step->count; i++)
-            free_former(&step->items[i]);
-        free(step->items);
-    }
+    free_step(&memory->earlier_save);
+    for (size_t k = 0; k < memory->steps.count; k++)
+        free_step(&memory->steps.items[k]);
     memory->steps.count = 0;
 }
 
@@ -88,14 +105,7 @@ static void forget_oldest_written(scn_memory *memory) {
 }
 
 void scn_memory_add(scn_memory *memory, scn_scene *written) {
-    scn_strs ids = {0};
-    scn_differing_ids(memory->latest, written, &ids);
-    scn_step_back step = {0};
-    for (size_t i = 0; i < ids.count; i++)
-        add_former(&step, ids.items[i],
-                   scn_entity_retain(scn_scene_find(memory->latest, ids.items[i])));
-    free(ids.items);
-    SCN_PUSH(memory->steps, step);
+    SCN_PUSH(memory->steps, step_between(memory->latest, written));
     scn_scene_free(memory->latest);
     memory->latest = written;
 
@@ -123,6 +133,28 @@ scn_scene *scn_memory_version(const scn_memory *memory, size_t version) {
         }
     }
     return scene;
+}
+
+scn_memory scn_memory_from_earlier_save(const scn_memory *memory) {
+    scn_memory longer = *memory;
+    memset(&longer.steps, 0, sizeof longer.steps);
+    SCN_PUSH(longer.steps, memory->earlier_save);
+    for (size_t k = 0; k < memory->steps.count; k++)
+        SCN_PUSH(longer.steps, memory->steps.items[k]);
+    longer.earlier_save = (scn_step_back){0};
+    longer.has_gap = false;
+    return longer;
+}
+
+void scn_memory_reset_in_doubt(scn_memory *memory, scn_scene *scene, scn_origin origin) {
+    scn_memory longer = scn_memory_from_earlier_save(memory);
+    scn_scene *earlier = scn_memory_version(&longer, 0);
+    free(longer.steps.items);
+    scn_memory_reset(memory, scene, origin);
+    memory->earlier_save = step_between(earlier, scene);
+    scn_scene_free(earlier);
+    if (bytes_of(&memory->earlier_save) > MAX_EARLIER_SAVE_BYTES)
+        free_step(&memory->earlier_save);
 }
 
 void scn_memory_free(scn_memory *memory) {
@@ -175,6 +207,15 @@ static void put_text(scn_buf *out, scn_str text) {
     scn_buf_add(out, text);
 }
 
+static void put_step(scn_buf *out, const scn_step_back *step) {
+    put_number(out, step->count);
+    for (size_t i = 0; i < step->count; i++) {
+        const scn_former *former = &step->items[i];
+        put_text(out, scn_buf_str(&former->id));
+        put_text(out, former->entity ? scn_entity_text(former->entity) : (scn_str){0});
+    }
+}
+
 void scn_memory_encode(const scn_memory *memory, scn_buf *out) {
     put_number(out, memory->origin);
     put_number(out, memory->has_gap);
@@ -182,15 +223,9 @@ void scn_memory_encode(const scn_memory *memory, scn_buf *out) {
     for (size_t i = 0; i < memory->marks.count; i++)
         put_number(out, memory->marks.items[i]);
     put_number(out, memory->steps.count);
-    for (size_t k = 0; k < memory->steps.count; k++) {
-        const scn_step_back *step = &memory->steps.items[k];
-        put_number(out, step->count);
-        for (size_t i = 0; i < step->count; i++) {
-            const scn_former *former = &step->items[i];
-            put_text(out, scn_buf_str(&former->id));
-            put_text(out, former->entity ? scn_entity_text(former->entity) : (scn_str){0});
-        }
-    }
+    for (size_t k = 0; k < memory->steps.count; k++)
+        put_step(out, &memory->steps.items[k]);
+    put_step(out, &memory->earlier_save);
 }
 
 // Reading past the end gives zeros, and sets `failed`.
@@ -234,6 +269,7 @@ bool scn_memory_decode(scn_memory *memory, scn_scene *latest, scn_str bytes, scn
         SCN_PUSH(memory->marks, take_number(&in));
     for (uint64_t left = take_number(&in); left && !in.failed; left--)
         SCN_PUSH(memory->steps, take_step(&in));
+    memory->earlier_save = take_step(&in);
     if (!in.failed)
         return true;
     scn_memory_free(memory);

@@ -31,6 +31,9 @@ typedef SCN_VECTOR(scn_former) scn_step_back;
 typedef struct scn_memory {
     scn_scene *latest;               // version `steps.count`
     SCN_VECTOR(scn_step_back) steps; // steps[k] leads from version k + 1 to version k
+    // Leads from version 0 to an earlier save, which the editor still holds if all saves since came
+    // from some other program, such as a text editor. Empty when there is no such doubt.
+    scn_step_back earlier_save;
     scn_origin origin;
     bool has_gap;               // versions between 0 and 1 were forgotten
     SCN_VECTOR(uint64_t) marks; // oldest first
@@ -39,6 +42,10 @@ typedef struct scn_memory {
 // Both take over the scene. The first makes it version 0 and the only one; marks stay.
 void scn_memory_reset(scn_memory *memory, scn_scene *scene, scn_origin origin);
 void scn_memory_add(scn_memory *memory, scn_scene *written);
+// As the first, and keeps the earlier save, or else the present version 0, as the earlier save.
+void scn_memory_reset_in_doubt(scn_memory *memory, scn_scene *scene, scn_origin origin);
+// The same memory with the earlier save as its version 0. It borrows all but `steps.items`.
+scn_memory scn_memory_from_earlier_save(const scn_memory *memory);
 // A new scene. Entities that later versions removed come last.
 scn_scene *scn_memory_version(const scn_memory *memory, size_t version);
 void scn_memory_free(scn_memory *memory);
@@ -46,7 +53,7 @@ void scn_memory_free(scn_memory *memory);
 // A mark is a fact that outlives the versions, kept as a hash. These letters are part of it.
 typedef enum scn_mark_kind {
     SCN_MARK_OWN_EDIT = 'e',  // this copy gave a place that value
-    SCN_MARK_DELETED = 'd',   // a save deleted the entity with that text
+    SCN_MARK_DELETED = 'd',   // a save deleted the entity that is this on one line
     SCN_MARK_KNOWN_KEY = 'k', // the editor knows the component with that path
     SCN_MARK_FILE = 'f',      // the file once had the bytes with that hash
 } scn_mark_kind;

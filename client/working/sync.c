@@ -124,7 +124,7 @@ static void on_connection(void *user, const scn_error *error) {
     }
 }
 
-static void exchange(sync_run *run, const scn_invite *invite, int timeout_ms) {
+static void exchange(sync_run *run, const scn_invite *invite, const scn_sync_options *options) {
     SCN_VECTOR(scn_working *) copies = {0};
     for (size_t i = 0; i < run->count; i++)
         if (!run->jobs[i].done)
@@ -133,9 +133,14 @@ static void exchange(sync_run *run, const scn_invite *invite, int timeout_ms) {
     if (code != 0) {
         scn_fail(&run->failure, SCN_IO, "cannot use the network: %s", uv_strerror(code));
     } else if (copies.count) {
-        scn_exchange_options options = {run, on_progress, on_connection, timeout_ms};
+        scn_exchange_options callbacks = {.user = run,
+                                          .on_progress = on_progress,
+                                          .on_connection = on_connection,
+                                          .timeout_ms = options->timeout_ms,
+                                          .on_traffic = options->on_traffic,
+                                          .traffic_user = options->user};
         run->exchange =
-            scn_exchange_start(&run->loop, invite, copies.items, copies.count, &options);
+            scn_exchange_start(&run->loop, invite, copies.items, copies.count, &callbacks);
         uv_run(&run->loop, UV_RUN_DEFAULT);
         scn_exchange_stop(run->exchange);
         uv_run(&run->loop, UV_RUN_DEFAULT);
@@ -156,14 +161,14 @@ static void finish(job *j) {
         w->trouble = j->failure;
 }
 
-bool scn_working_sync(const scn_invite *invite, int timeout_ms, scn_working *const *copies,
-                      size_t count, scn_decision decision, scn_error *error) {
+bool scn_working_sync(const scn_invite *invite, scn_working *const *copies, size_t count,
+                      const scn_sync_options *options, scn_error *error) {
     sync_run run = {.jobs = scn_alloc((count + 1) * sizeof *run.jobs), .count = count};
     for (size_t i = 0; i < count; i++) {
-        run.jobs[i] = (job){.working = copies[i], .decision = decision};
+        run.jobs[i] = (job){.working = copies[i], .decision = options->decision};
         run.jobs[i].done = !capture(&run.jobs[i]);
     }
-    exchange(&run, invite, timeout_ms);
+    exchange(&run, invite, options);
     for (size_t i = 0; i < count; i++)
         finish(&run.jobs[i]);
     free(run.jobs);

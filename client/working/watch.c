@@ -252,7 +252,10 @@ static bool search(watcher *self, scn_error *error) {
         SCN_VECTOR(scn_working *) copies = {0};
         for (size_t i = 0; i < self->files.count; i++)
             SCN_PUSH(copies, self->files.items[i]->working);
-        scn_exchange_options callbacks = {self, on_progress, on_connection, options->timeout_ms};
+        scn_exchange_options callbacks = {.user = self,
+                                          .on_progress = on_progress,
+                                          .on_connection = on_connection,
+                                          .timeout_ms = options->timeout_ms};
         self->exchange =
             scn_exchange_start(&self->loop, self->invite, copies.items, copies.count, &callbacks);
         free(copies.items);

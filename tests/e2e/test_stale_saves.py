@@ -98,7 +98,7 @@ def test_a_colleagues_new_entity_can_be_moved(a, b, editor):
     assert agreed(a) == {"Door": 0, "Crate": 0, "Barrel": 0, "Lamp": 4}
 
 
-@pytest.mark.parametrize("how", ["set", "fresh"])
+@pytest.mark.parametrize("how", ["set", "fresh", "unannounced"])
 def test_an_edit_made_beside_the_editor_survives_its_save(a, b, editor, how):
     share(a, b)
     stale = editor(a)
@@ -108,7 +108,7 @@ def test_an_edit_made_beside_the_editor_survives_its_save(a, b, editor, how):
         move(a, "Barrel", 6)
     else:
         a.write(FILE, a.read(FILE).replace(entity(103, "Barrel"), entity(103, "Barrel", (6, 0, 0))))
-        a.run("sync", "--fresh")
+        a.run("sync", *["--fresh"] * (how == "fresh"))
     stale.move("Crate", 1).save()
     a.run("sync")
     assert agreed(a) == {"Door": 5, "Crate": 1, "Barrel": 6}
