@@ -1,7 +1,7 @@
-"""One Chromium serves every test of a run; each page gets a fresh profile unless it shares one."""
+"""One Chromium, and the same few tabs of it, serve every test of a run."""
 
 import contextlib
-from typing import Callable, Iterator, Optional
+from typing import Callable, Iterator
 
 import pytest
 
@@ -19,20 +19,25 @@ def browser(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Browser]:
         yield started
 
 
+@pytest.fixture(scope="session")
+def spare_pages() -> list[Page]:
+    return []
+
+
 @pytest.fixture
-def new_page(browser: Browser) -> Iterator[Callable[..., Page]]:
-    """new_page(beside=None), where `beside` is a page whose storage it shares. The test fails if
-    any page threw an exception or broke its Content-Security-Policy."""
+def new_page(browser: Browser, spare_pages: list[Page]) -> Iterator[Callable[[], Page]]:
+    """Fails the test if any page threw an exception or broke its Content-Security-Policy."""
     pages: list[Page] = []
 
-    def make(beside: Optional[Page] = None) -> Page:
-        pages.append(Page(browser, beside.profile if beside else browser.new_profile()))
+    def take() -> Page:
+        pages.append(spare_pages.pop() if spare_pages else Page(browser))
         return pages[-1]
 
-    yield make
+    yield take
     faults = [fault for page in pages for fault in page.faults]
-    for profile in {page.profile for page in pages}:
-        browser.drop_profile(profile)
+    for page in pages:
+        page.reset()
+        spare_pages.append(page)
     assert not faults
 
 

@@ -1,7 +1,7 @@
 """The canvas shows what the data says."""
 
-import math
-import shutil
+import cmath
+import itertools
 
 import pytest
 import yaml
@@ -14,39 +14,44 @@ SAMPLE = ROOT / "deploy" / "sample" / "lighthouse-bay.hazel"
 
 
 def show(admin, page, path):
-    shutil.copy(path, admin.folder)
+    admin.write(path.name, path.read_bytes())
     admin.run("publish", path.name, "--as", NAME)
     return page.enter(admin.invite, NAME)
 
 
-def inside(transform, u, v):
-    """The point of the world at (u, v) of an entity's own plane."""
-    (x, y, _), (width, height, _) = transform["Translation"], transform["Scale"]
-    sine, cosine = math.sin(transform["Rotation"][2]), math.cos(transform["Rotation"][2])
-    return x + u * width * cosine - v * height * sine, y + u * width * sine + v * height * cosine
+def topmost(entities, x, y):
+    """The entity that Hazel would show at this point, worked out from the file alone."""
+    shown = None
+    for item in sorted(entities, key=lambda item: item["TransformComponent"]["Translation"][2]):
+        place, turn, scale = item["TransformComponent"].values()
+        local = complex(x - place[0], y - place[1]) * cmath.exp(-1j * turn[2])
+        u, v = 2 * local.real / scale[0], 2 * local.imag / scale[1]
+        if (sprite := item.get("SpriteRendererComponent")) and max(abs(u), abs(v)) < 1:
+            shown = item["Entity"], tuple(sprite["Color"])
+        elif circle := item.get("CircleRendererComponent"):
+            if 1 - circle["Thickness"] < abs(complex(u, v)) < 1:
+                shown = item["Entity"], tuple(circle["Color"])
+    return shown
 
 
 def test_physics2d_looks_as_its_data_says(admin, new_page):
     path, = real_scenes("files/TheCherno__Hazel/Physics2D.0d8671e.hazel")
+    entities = yaml.safe_load(path.read_bytes())["Entities"]
     page = show(admin, new_page(), path)
     page.press("g")
-    checked = 0
-    for item in yaml.safe_load(path.read_bytes())["Entities"]:
-        transform = item["TransformComponent"]
-        if sprite := item.get("SpriteRendererComponent"):
-            color, painted, bare = sprite["Color"], [(0, 0), (0.4, 0.3), (-0.4, -0.3)], [(0, 0.7)]
-        elif circle := item.get("CircleRendererComponent"):
-            color, bare = circle["Color"], [(0.45, 0.45)] + [(0, 0)] * (circle["Thickness"] < 1)
-            painted = [(0, 0.5 - circle["Thickness"] / 4)]
+
+    expected = {}
+    for x, y in itertools.product(range(-35, 50), range(-38, 15)):
+        around = {topmost(entities, x / 10 + dx, y / 10 + dy)
+                  for dx in (-0.025, 0.025) for dy in (-0.025, 0.025)}
+        if len(around) == 1:
+            expected[x / 10, y / 10] = around.pop()
+    assert len(set(expected.values())) == 6, "two floors, a ring, two blocks and the ground"
+    for (point, shown), pixel in zip(expected.items(), page.colors(*expected)):
+        if shown:
+            assert pixel == pytest.approx([255 * part for part in shown[1]], abs=2), point
         else:
-            continue
-        page.select(item["TagComponent"]["Tag"])
-        page.press("f")
-        expected = pytest.approx([255 * part for part in color], abs=2)
-        seen = page.colors(*(inside(transform, *point) for point in painted + bare))
-        assert [pixel == expected for pixel in seen] == [True] * len(painted) + [False] * len(bare)
-        checked += 1
-    assert checked >= 3
+            assert all(170 < part < 235 for part in pixel[:3]), point
 
 
 def test_the_sample_pans_exactly_and_suits_each_window(admin, new_page):
@@ -81,7 +86,7 @@ def test_a_large_3d_scene_is_usable(admin, new_page):
     assert page.see(".plane [aria-pressed=true]") == "Top"
 
     page.press("/")
-    page.type("lamp")
+    page.type("bottle")
     assert " of 4,941" in page.see(".count")
     assert len(page.texts(".row")) < 100
     page.press("Enter", "Enter", "f", "ArrowRight")

@@ -123,7 +123,7 @@ def test_edits_made_offline_arrive_once_after_a_reload(published, proxy, new_pag
 
     page.load("about:blank")
     proxy.refuse = proxy.drop_down = False
-    tabs = [page, new_page(beside=page)]
+    tabs = [page, new_page()]
     for tab in tabs:
         tab.call("Page.navigate", url=f"http://127.0.0.1:{proxy.port}/#scene={NAME}")
     for tab in tabs:

@@ -32,7 +32,7 @@ def find_chromium() -> Optional[str]:
 
 
 class Browser:
-    """One Chromium process. Each profile of it has storage of its own, as another person would."""
+    """One Chromium process, with a new profile."""
 
     def __init__(self, folder: Path) -> None:
         (commands, self._commands), (self._messages, messages) = os.pipe(), os.pipe()
@@ -77,12 +77,6 @@ class Browser:
         assert "error" not in reply, f"{method}: {reply['error']}"
         return reply["result"]
 
-    def new_profile(self) -> str:
-        return self.call("Target.createBrowserContext")["browserContextId"]
-
-    def drop_profile(self, profile: str) -> None:
-        self.call("Target.disposeBrowserContext", browserContextId=profile)
-
     def close(self) -> None:
         """Chromium ends when its pipe does."""
         os.close(self._commands)
@@ -95,16 +89,22 @@ class Browser:
 class Tab:
     """Elements are named by a CSS selector, and perhaps by text that they hold."""
 
-    def __init__(self, browser: Browser, profile: str) -> None:
+    def __init__(self, browser: Browser) -> None:
         self.browser = browser
-        self.profile = profile
-        target = browser.call("Target.createTarget", url="about:blank", browserContextId=profile,
-                              newWindow=True)
+        target = browser.call("Target.createTarget", url="about:blank", newWindow=True)
         self._session = browser.call("Target.attachToTarget", flatten=True, **target)["sessionId"]
         for domain in ("Runtime", "Log", "Network", "Page"):
             self.call(f"{domain}.enable")
         self.call("Emulation.setFocusEmulationEnabled", enabled=True)
+        self.reset()
+
+    def reset(self) -> None:
+        """Makes it as good as a new tab, which would cost much more."""
+        self.run("() => origin === 'null' || [localStorage, sessionStorage].map((s) => s.clear())")
+        self.load("about:blank")
+        self.browser.events.pop(self._session, None)
         self.resize(1280, 800)
+        self.prefer("light")
 
     def call(self, method: str, **params: Any) -> Any:
         return self.browser.call(method, self._session, **params)

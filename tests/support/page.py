@@ -14,7 +14,7 @@ def sign_in_link(invite: str, **place: str) -> str:
 
 
 def field(label: str) -> str:
-    return f'.panel [aria-label="{label}"]'
+    return f'.panel :is(input, select)[aria-label="{label}"]'
 
 
 class Page(Tab):
@@ -38,10 +38,13 @@ class Page(Tab):
 
     def colors(self, *points: Point, overlay: bool = False) -> list[list[int]]:
         """The red, green, blue and alpha that are painted at these points of the world."""
-        return self.on_stage("""const context = stage.element.children[args[0]].getContext('2d');
-            return args[1].map(([x, y]) => context.canvas.hidden ? [0, 0, 0, 0] :
-                [...context.getImageData(...stage.viewport.toScreen([x, -y]), 1, 1).data]);""",
-                             int(overlay), points)
+        return self.on_stage("""const canvas = stage.element.children[args[0]];
+            const {width, height} = canvas;
+            const {data} = canvas.getContext('2d').getImageData(0, 0, width, height);
+            return args[1].map((point) => {
+                const [x, y] = stage.viewport.toScreen([point[0], -point[1]]).map(Math.floor);
+                return [...data.subarray(4 * (y * width + x)).subarray(0, 4)];
+            });""", int(overlay), points)
 
     def labels(self) -> list[str]:
         """What is written over the scene in the next frame."""

@@ -53,7 +53,7 @@ def measure(bench: Bench) -> None:
     entities, frames = bench.size(10_000), bench.size(FRAMES)
     with bench.site(level=entities) as site, \
             contextlib.closing(Browser(bench.scratch())) as browser:
-        page = Page(browser, browser.new_profile()).enter(site.server.invite, "level")
+        page = Page(browser).enter(site.server.invite, "level")
         for kind, aim in (("panning", "16 ms"), ("zooming", "")):
             seen, = bench.medians(lambda: frame_times(page, kind, frames))
             bench.report_several(f"The web page, {kind} {entities:,} entities",

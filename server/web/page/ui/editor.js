@@ -218,8 +218,9 @@ export class Editor {
   #marks(layout, tab) {
     const selected = this.selected.map((figure) => ({ figure, color: 'selected' }));
     if (this.history.past) return [...selected, ...this.history.marks(layout)];
-    const conflicts = tab === 'conflicts' ? conflictMarks(this, layout) : [];
-    return [...presenceMarks(this, layout), ...selected, ...conflicts];
+    // Both kinds of mark carry people's names, so they are not shown together.
+    const resolving = tab === 'conflicts' && this.level.conflicts.length > 0;
+    return [...(resolving ? conflictMarks : presenceMarks)(this, layout), ...selected];
   }
 
   /**

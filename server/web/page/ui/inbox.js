@@ -50,6 +50,8 @@ function conflictView(conflict, editor) {
     };
     return editor.writable && button(label, resolve, { 'aria-label': `${label}: ${subject}` });
   };
+  const before =
+    base !== null && !isMap(base) && h('small', null, 'Before: ', valueView(base, path));
   const kept = h(
     'div.current',
     null,
@@ -74,13 +76,7 @@ function conflictView(conflict, editor) {
       when(time),
     ),
     path && h('p.path', null, pathInWords(pathOf(conflict))),
-    h(
-      'p.reason',
-      null,
-      reason,
-      '.',
-      base !== null && !isMap(base) && [' It was ', valueView(base, path), '.'],
-    ),
+    h('p.reason', null, `${reason}.`, before),
     h('div.sides', null, kept, waiting),
   );
 }

@@ -294,15 +294,15 @@ export class Tree {
 
   /** @type {(element: HTMLElement, rows: Row[]) => void} */
   #keepCursorInSight(element, rows) {
-    const top = this.#scrollToCursor
-      ? rows.findIndex(({ id }) => id === this.#cursor) * ROW_HEIGHT
-      : -1;
+    const index = this.#scrollToCursor ? rows.findIndex(({ id }) => id === this.#cursor) : -1;
     this.#scrollToCursor = false;
-    if (top >= 0)
-      element.scrollTop = Math.min(
-        top,
-        Math.max(element.scrollTop, top + ROW_HEIGHT - element.clientHeight),
-      );
+    if (index >= 0) {
+      const top = index * ROW_HEIGHT;
+      const room = element.clientHeight - ROW_HEIGHT;
+      const nearest = Math.min(top, Math.max(element.scrollTop, top - room));
+      const jump = Math.abs(nearest - element.scrollTop) > 2 * ROW_HEIGHT;
+      element.scrollTop = jump ? top - room / 2 : nearest;
+    }
     this.#scrolled(element);
   }
 }
