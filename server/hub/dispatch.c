@@ -1,6 +1,7 @@
 #include "server/hub/dispatch.h"
 
 #include "server/hub/requests/handlers.h"
+#include "server/hub/shortcut.h"
 
 static scn_room *to_lobby(scn_request *request) {
     return request->hub->lobby;
@@ -24,7 +25,7 @@ static const scn_handler handlers[SCN_REQUEST_COUNT] = {
     [SCN_REQUEST_WHO] = {scn_handle_who, .bulky = true},
     [SCN_REQUEST_SELECT] = {scn_handle_select, .instant = true},
     [SCN_REQUEST_PUBLISH] = {scn_handle_publish, .route = scn_route_publish},
-    [SCN_REQUEST_SUBMIT] = {scn_handle_submit, .shortcut = scn_submit_at_once, .loads = true,
+    [SCN_REQUEST_SUBMIT] = {scn_handle_submit, .shortcut = scn_shortcut_request, .loads = true,
                             .changes = true},
     [SCN_REQUEST_CREATE] = {scn_handle_create, .loads = true, .changes = true},
     [SCN_REQUEST_RESOLVE] = {scn_handle_resolve, .loads = true, .changes = true},
@@ -100,14 +101,11 @@ static void enqueue(scn_room *room, scn_request *request) {
 void scn_dispatch(scn_peer *peer, scn_message *message) {
     const char *type = scn_message_type(message);
     const scn_request_kind *kind = scn_request_kind_named(type);
-    scn_request *request = scn_request_new(peer->hub, NULL);
-    request->id = scn_message_id(message);
+    scn_request *request = scn_request_of(peer, NULL, scn_message_id(message));
     request->header = message->header;
     request->body = message->body;
     *message = (scn_message){0};
-    request->peer = peer;
     request->body_bytes = request->body.len;
-    peer->requests++;
     peer->request_bytes += request->body_bytes;
     peer->hub->counters.requests++;
 

@@ -1,18 +1,6 @@
 #include "server/hub/draft.h"
 
-#include "server/hub/follower.h"
-#include "server/hub/upkeep.h"
 #include "server/store/names.h"
-
-#define MAX_BATCH_BYTES 128
-#define MAX_MESSAGE_BYTES 4096
-#define MAX_RUNS 8192
-#define GRAVE_OVERHEAD 256
-
-typedef struct run {
-    int64_t highest;
-    char id[];
-} run;
 
 static void release_draft(scn_request *request) {
     scn_draft *draft = request->state;
@@ -31,6 +19,7 @@ static void release_draft(scn_request *request) {
     scn_parcel_release(draft->event);
     scn_parcel_release(draft->view_event);
     scn_arena_free(&draft->arena);
+    scn_buf_free(&draft->texts);
 }
 
 static bool read_recovered(scn_request *request, const json_t *recovered, scn_revision *revision) {
@@ -57,33 +46,26 @@ bool scn_read_revision_fields(scn_request *request, scn_revision *revision, bool
     if (needs_batch && !scn_need_str(header, "batch", &revision->batch, request->error)) {
         return false;
     }
-    if ((needs_batch && revision->batch.len == 0) || revision->batch.len > MAX_BATCH_BYTES ||
-        revision->gesture.len > MAX_BATCH_BYTES) {
+    if ((needs_batch && revision->batch.len == 0) || revision->batch.len > SCN_MAX_BATCH_BYTES ||
+        revision->gesture.len > SCN_MAX_BATCH_BYTES) {
         return scn_fail(request->error, SCN_BAD_INPUT,
-                        "`batch` and `gesture` must each have 1 to %d bytes", MAX_BATCH_BYTES);
+                        "`batch` and `gesture` must each have 1 to %d bytes", SCN_MAX_BATCH_BYTES);
     }
-    if (revision->message.len > MAX_MESSAGE_BYTES) {
+    if (revision->message.len > SCN_MAX_REMARK_BYTES) {
         return scn_fail(request->error, SCN_LIMIT,
                         "the message is longer than the limit of %d bytes; shorten it",
-                        MAX_MESSAGE_BYTES);
+                        SCN_MAX_REMARK_BYTES);
     }
     return !scn_has(header, "recovered") ||
            read_recovered(request, json_object_get(header, "recovered"), revision);
 }
 
-static scn_draft *new_draft(scn_request *request, const char *kind, scn_decide_fn *decide) {
+scn_draft *scn_draft_new(scn_request *request) {
     scn_draft *draft = scn_request_state(request, sizeof *draft, release_draft);
     draft->request = request;
     draft->room = request->room;
-    draft->decide = decide;
-    draft->atomic = scn_get_bool(request->header, "atomic", false);
-    draft->dry_run = scn_get_bool(request->header, "dry_run", false);
     draft->viewed = request->room->viewers > 0;
-    draft->revision.kind = scn_str_of(kind);
-    if (!scn_read_revision_fields(request, &draft->revision, !draft->dry_run)) {
-        return NULL;
-    }
-    draft->batch = scn_batch_of(draft->revision.batch);
+    draft->linked = request->room->linked;
     return draft;
 }
 
@@ -182,138 +164,6 @@ bool scn_draft_take(scn_draft *draft, const scn_diff *diff, scn_conflict_list *l
     return true;
 }
 
-// Storing.
-
-static bool write_graves(scn_draft *draft, scn_db *db) {
-    for (; draft->graves_stored < draft->graves.count; draft->graves_stored++) {
-        const scn_entity *grave = draft->graves.items[draft->graves_stored];
-        if (draft->large && !scn_db_spend(db, GRAVE_OVERHEAD + scn_entity_text(grave).len)) {
-            return false;
-        }
-        scn_graves_add(db, draft->room->id, draft->revision.number, grave);
-    }
-    return true;
-}
-
-static void write_revision(scn_draft *draft, scn_db *db) {
-    int64_t scene = draft->room->id;
-    if (draft->blob) {
-        draft->revision.blob = draft->staging.id;
-        scn_blob_keep(db, draft->staging.id);
-    }
-    scn_log_add(db, scene, &draft->revision, draft->touched.items, draft->touched.count);
-    for (size_t i = 0; i < draft->closed.count; i++) {
-        scn_conflicts_remove(db, scene, draft->closed.items[i]);
-    }
-    for (size_t i = 0; i < draft->opened.count; i++) {
-        scn_conflicts_put(db, scene, &draft->opened.items[i]);
-    }
-    if (draft->new_conflicts > 0) {
-        scn_conflicts_set_last_id(db, scene, draft->last_conflict);
-    }
-    if (draft->schema) {
-        scn_schemas_add(db, scene, draft->revision.number, draft->schema);
-    }
-}
-
-static bool write_draft(scn_request *request, scn_commit *commit) {
-    scn_draft *draft = request->state;
-    if (draft->makes_revision) {
-        if ((draft->blob && !scn_blob_stage(commit->db, draft->blob, &draft->staging)) ||
-            !write_graves(draft, commit->db)) {
-            return false;
-        }
-        write_revision(draft, commit->db);
-    }
-    scn_batches_add(commit->db, &commit->batches, draft->room->id, draft->batch, &draft->receipt);
-    return true;
-}
-
-static void settle(scn_room *room) {
-    if (--room->unstored == 0) {
-        scn_room_stir(room);
-    }
-}
-
-static void roll_back(scn_request *request) {
-    scn_draft *draft = request->state;
-    scn_room *room = request->room;
-    if (draft->large) {
-        scn_upkeep_unload(room);
-    } else {
-        scn_outcome_roll_back(&draft->outcome, room->scene);
-    }
-    room->tip = room->head;
-    scn_room_forget_runs(room);
-    settle(room);
-}
-
-static void publish_revision(scn_draft *draft) {
-    scn_room *room = draft->room;
-    room->head = (scn_place){draft->revision.number, draft->revision.hash};
-    room->entities = draft->revision.entities;
-    room->conflicts += draft->new_conflicts - (int64_t)draft->closed.count;
-    room->scene_bytes = draft->scene_bytes;
-    room->log_bytes += draft->log_bytes;
-    room->undigested++;
-    if (draft->schema) {
-        free(room->schema);
-        room->schema = scn_str_dup(draft->schema->name);
-    }
-    room->hub->counters.revisions++;
-    room->hub->counters.conflicts += (uint64_t)draft->new_conflicts;
-    scn_broadcast_revision(room, draft->event, draft->view_event);
-    scn_follower *author = scn_follower_find(draft->request->peer, room);
-    if (author && draft->outcome.effects.changes.count > 0) {
-        scn_presence_touch(author, &draft->outcome.effects);
-    }
-    scn_upkeep_snapshot(room);
-}
-
-static void stored(scn_request *request) {
-    scn_draft *draft = request->state;
-    if (draft->makes_revision) {
-        publish_revision(draft);
-    }
-    settle(request->room);
-    scn_request_end(request);
-}
-
-static void remember_run(scn_room *room, scn_batch batch, int64_t highest) {
-    run *known = scn_table_get(&room->runs, batch.run);
-    if (!known) {
-        if (room->runs.count >= MAX_RUNS) {
-            scn_room_forget_runs(room);
-        }
-        known = scn_alloc(sizeof *known + batch.run.len);
-        memcpy(known->id, batch.run.ptr, batch.run.len);
-        scn_table_put(&room->runs, (scn_str){known->id, batch.run.len}, known);
-    }
-    known->highest = highest;
-}
-
-static void store(scn_request *request) {
-    scn_draft *draft = request->state;
-    scn_room *room = request->room;
-    room->linked = !draft->schema;
-    if (draft->duplicate || draft->dry_run) {
-        request->hub->counters.duplicates += draft->duplicate;
-        room->linked = draft->linked;
-        scn_request_end(request);
-        return;
-    }
-    remember_run(room, draft->batch, draft->highest);
-    room->tip = (scn_place){draft->receipt.revision, draft->receipt.hash};
-    room->unstored++;
-    request->roll_back = roll_back;
-    if (draft->large) {
-        scn_request_stage(request, write_draft, stored);
-    } else {
-        scn_request_let_go(request);
-        scn_request_write(request, write_draft, stored);
-    }
-}
-
 // Deciding.
 
 static bool repeat_answer(scn_draft *draft) {
@@ -370,49 +220,18 @@ static bool decide_with_store(scn_request *request, scn_db *db) {
 
 void scn_draft_start(scn_request *request, const char *kind, scn_job_kind scale,
                      scn_decide_fn *decide) {
-    scn_draft *draft = new_draft(request, kind, decide);
-    if (!draft) {
+    scn_draft *draft = scn_draft_new(request);
+    draft->decide = decide;
+    draft->atomic = scn_get_bool(request->header, "atomic", false);
+    draft->dry_run = scn_get_bool(request->header, "dry_run", false);
+    draft->revision.kind = scn_str_of(kind);
+    if (!scn_read_revision_fields(request, &draft->revision, !draft->dry_run)) {
         scn_request_end(request);
         return;
     }
-    draft->linked = request->room->linked;
+    draft->batch = scn_batch_of(draft->revision.batch);
     if (!draft->linked && scale == SCN_JOB_QUICK) {
         scale = scn_request_scale(request);
     }
-    scn_request_work(request, scale, decide_with_store, store);
-}
-
-// Whether the room knows, without the store, that the batch is new and in its turn.
-static bool is_next_of_its_run(const scn_draft *draft) {
-    const run *known = scn_table_get(&draft->room->runs, draft->batch.run);
-    scn_str after = scn_get_str(draft->request->header, "after");
-    scn_batch before = scn_batch_of(after);
-    return known && draft->batch.counter > known->highest &&
-           (after.len == 0 ||
-            (before.counter == known->highest && scn_str_equal(before.run, draft->batch.run)));
-}
-
-bool scn_draft_try(scn_request *request, scn_decide_fn *decide) {
-    scn_room *room = request->room;
-    if (!room->scene || !room->linked) {
-        return false;
-    }
-    scn_draft *draft = new_draft(request, NULL, decide);
-    if (draft && !draft->dry_run && draft->revision.recovered_by.len == 0 &&
-        is_next_of_its_run(draft)) {
-        if (decide(draft, NULL) && !draft->needs_store) {
-            draft->highest = draft->batch.counter;
-            scn_draft_seal(draft);
-            store(request);
-            return true;
-        }
-        scn_outcome_roll_back(&draft->outcome, room->scene);
-    }
-    // A refusal too is left to the longer way, which judges only against what is on disk.
-    release_draft(request);
-    free(request->state);
-    request->state = NULL;
-    request->release = NULL;
-    request->error->status = SCN_OK;
-    return false;
+    scn_request_work(request, scale, decide_with_store, scn_draft_store);
 }

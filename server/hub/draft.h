@@ -7,6 +7,9 @@
 #include "server/hub/events.h"
 #include "server/hub/request.h"
 
+#define SCN_MAX_BATCH_BYTES 128
+#define SCN_MAX_REMARK_BYTES 4096 // a revision's message
+
 typedef struct scn_draft scn_draft;
 
 // Runs on the pool with the room held, and calls scn_draft_apply as often as it needs.
@@ -45,6 +48,7 @@ struct scn_draft {
     size_t log_bytes;
     size_t scene_bytes;
     int64_t highest; // of its run, with this batch
+    scn_buf texts;   // the revision's own copies of its batch, gesture, message and summary
     scn_receipt receipt;
     scn_blob *blob;
     scn_staging staging;
@@ -58,9 +62,7 @@ struct scn_draft {
 // Takes the request, which holds its room, to its end. `kind` is NULL for an edit.
 void scn_draft_start(scn_request *request, const char *kind, scn_job_kind scale,
                      scn_decide_fn *decide);
-// Decides a small edit here and now, ahead of the disk. False, with nothing changed, when it takes
-// the store to decide.
-bool scn_draft_try(scn_request *request, scn_decide_fn *decide);
+scn_draft *scn_draft_new(scn_request *request);
 
 // Applies a diff and adds what took effect to the draft. Its conflicts are opened or, where `left`
 // is not NULL, only listed there.
@@ -81,6 +83,8 @@ bool scn_draft_recover_conflicts(scn_draft *draft, const json_t *recovered, scn_
 
 // Turns what was decided into what is stored and sent.
 void scn_draft_seal(scn_draft *draft);
+// Takes a sealed draft's request to its end.
+scn_step_fn scn_draft_store;
 // Reads a request's batch, message and gesture, and who made it and when.
 bool scn_read_revision_fields(scn_request *request, scn_revision *revision, bool needs_batch);
 // An entity in a summary: by its name if it has one, and kept short.

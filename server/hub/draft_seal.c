@@ -74,7 +74,7 @@ static json_t *note_conflicts(scn_draft *draft) {
     return notes;
 }
 
-static scn_str summarise(scn_draft *draft, scn_buf *text) {
+static void summarise(scn_draft *draft, scn_buf *text) {
     scn_buf_consume(text, text->len);
     scn_buf_add(text, draft->headline);
     if (draft->outcome.steps.count > 0) {
@@ -87,7 +87,22 @@ static scn_str summarise(scn_draft *draft, scn_buf *text) {
                        draft->opened.count == 1 ? "" : "s, the first");
         scn_write_label(text, first->name, first->entity);
     }
-    return scn_str_copy(&draft->arena, scn_buf_str(text));
+}
+
+// With its own texts in one block, a waiting draft needs nothing of its request's message.
+static void keep_texts(scn_draft *draft, scn_str summary) {
+    scn_revision *revision = &draft->revision;
+    scn_str *texts[] = {&revision->batch, &revision->gesture, &revision->message,
+                        &revision->summary};
+    revision->summary = summary;
+    scn_buf_reserve(&draft->texts, revision->batch.len + revision->gesture.len +
+                                       revision->message.len + summary.len);
+    for (size_t i = 0; i < SCN_COUNT(texts); i++) {
+        const char *copy = draft->texts.ptr + draft->texts.len;
+        scn_buf_add(&draft->texts, *texts[i]);
+        texts[i]->ptr = copy;
+    }
+    draft->batch.run.ptr = revision->batch.ptr;
 }
 
 static scn_parcel *view_event(scn_draft *draft, json_t *notes) {
@@ -114,7 +129,6 @@ static void make_revision(scn_draft *draft, scn_str diff, json_t *notes, scn_buf
     revision->number = room->tip.revision + 1;
     revision->entities = (int64_t)scn_scene_count(room->scene);
     revision->changes = (int64_t)draft->outcome.steps.count;
-    revision->summary = summarise(draft, text);
     revision->notes = json_object_size(notes) ? json_text(&draft->arena, notes) : (scn_str){0};
     revision->hash = scn_revision_hash(revision, room->tip.hash, diff);
     draft->scene_bytes = scn_scene_bytes(room->scene);
@@ -130,8 +144,10 @@ static void make_revision(scn_draft *draft, scn_str diff, json_t *notes, scn_buf
         draft->blob = scn_blob_of_text(diff);
         draft->event = scn_parcel_with_blob(SCN_PARCEL_EVENT, scn_buf_str(text), draft->blob);
     } else {
-        revision->diff = scn_str_copy(&draft->arena, diff);
         draft->event = scn_parcel_new(SCN_PARCEL_EVENT, scn_buf_str(text), diff);
+        revision->diff = draft->event->blob
+                             ? scn_str_copy(&draft->arena, diff)
+                             : (scn_str){draft->event->text + text->len + 1, diff.len};
     }
     if (draft->schema) {
         scn_scene_set_schema(room->scene, draft->schema);
@@ -146,14 +162,16 @@ void scn_draft_seal(scn_draft *draft) {
     json_t *notes = noted || draft->answer ? note_conflicts(draft) : NULL;
     scn_buf diff = {0};
     scn_buf text = {0};
-    scn_buf_reserve(&diff, 255);
-    scn_buf_reserve(&text, 255);
+    scn_buf_reserve(&diff, 511);
+    scn_buf_reserve(&text, 511);
     scn_diff_write(&draft->outcome.effects, &diff);
 
     draft->receipt = (scn_receipt){room->tip.revision, (int64_t)changes, room->tip.hash, {0}};
     if (draft->answer) {
         draft->receipt.answer = json_text(&draft->arena, draft->answer);
     }
+    summarise(draft, &text);
+    keep_texts(draft, scn_buf_str(&text));
     draft->makes_revision = !draft->dry_run && (changes > 0 || noted);
     if (draft->makes_revision) {
         make_revision(draft, scn_buf_str(&diff), notes, &text);
@@ -164,6 +182,8 @@ void scn_draft_seal(scn_draft *draft) {
     scn_write_result(&text, draft->request->id, &draft->receipt, false);
     draft->request->parcel = scn_parcel_new(SCN_PARCEL_REPLY, scn_buf_str(&text),
                                             draft->dry_run ? scn_buf_str(&diff) : (scn_str){0});
+    // Rolling back takes only the steps. The rest is freed while it is still in the cache.
+    scn_diff_free(&draft->outcome.effects);
     json_decref(notes);
     scn_buf_free(&diff);
     scn_buf_free(&text);

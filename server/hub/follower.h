@@ -39,7 +39,7 @@ void scn_broadcast(scn_room *room, json_t *header, bool presence_only);
 // Tells a newcomer who is there, and them of the newcomer.
 void scn_presence_greet(scn_follower *follower);
 void scn_presence_leave(scn_follower *follower);
-void scn_presence_touch(scn_follower *follower, const scn_diff *effects);
+void scn_presence_touch(scn_follower *follower, const scn_outcome *outcome);
 // Lets leases run out, and tells of those who have edited since it last ran.
 void scn_presence_sweep(scn_room *room);
 json_t *scn_presence_locks(const scn_room *room);

@@ -2,6 +2,7 @@
 
 #include "server/hub/dispatch.h"
 #include "server/hub/follower.h"
+#include "server/hub/shortcut.h"
 
 // Past any of these a peer's further messages wait, and its socket is not read.
 #define MAX_REQUESTS 1024
@@ -192,6 +193,9 @@ static void handle(scn_peer *peer, scn_str bytes) {
     bool uploading = peer->receiver.chunks > 0;
     scn_message message;
     scn_error error;
+    if (edits && scn_shortcut_message(peer, bytes)) {
+        return;
+    }
     peer->receiver.body_limit = edits ? SCN_MAX_BODY_BYTES : SCN_MAX_CHUNK_BYTES;
     if (scn_receiver_read(&peer->receiver, bytes, &message, &error)) {
         if (message.header) {

@@ -87,12 +87,13 @@ void scn_presence_leave(scn_follower *follower) {
     }
 }
 
-void scn_presence_touch(scn_follower *follower, const scn_diff *effects) {
+void scn_presence_touch(scn_follower *follower, const scn_outcome *outcome) {
     scn_buf *touched = &follower->touched;
     scn_str last = {0};
     scn_buf_consume(touched, touched->len);
-    for (size_t i = 0; i < effects->changes.count && i < MAX_TOUCHED; i++) {
-        scn_str id = effects->changes.items[i].entity;
+    for (size_t i = 0; i < outcome->steps.count && i < MAX_TOUCHED; i++) {
+        const scn_step *step = &outcome->steps.items[i];
+        scn_str id = scn_entity_id(step->after ? step->after : step->before);
         if (!scn_str_equal(id, last) && id.len <= MAX_ID_BYTES) {
             scn_buf_add(touched, id);
             scn_buf_add_char(touched, '\0');

@@ -38,10 +38,27 @@ scn_request *scn_request_new(scn_hub *hub, scn_room *room) {
     return request;
 }
 
+scn_request *scn_request_of(scn_peer *peer, scn_room *room, int64_t id) {
+    scn_request *request = scn_request_new(peer->hub, room);
+    request->peer = peer;
+    request->id = id;
+    peer->requests++;
+    return request;
+}
+
 void *scn_request_state(scn_request *request, size_t size, scn_step_fn *release) {
     request->state = scn_alloc(size);
     request->release = release;
     return request->state;
+}
+
+void scn_request_drop_state(scn_request *request) {
+    if (request->release) {
+        request->release(request);
+    }
+    free(request->state);
+    request->state = NULL;
+    request->release = NULL;
 }
 
 json_t *scn_request_reply(scn_request *request) {
@@ -198,9 +215,7 @@ void scn_request_end(scn_request *request) {
 
 void scn_request_free(scn_request *request) {
     scn_hub *hub = request->hub;
-    if (request->release) {
-        request->release(request);
-    }
+    scn_request_drop_state(request);
     leave_peer(request);
     scn_request_let_go(request);
     if (request->room && --request->room->requests == 0 && !request->room->published) {
@@ -212,7 +227,6 @@ void scn_request_free(scn_request *request) {
     }
     hub->counters.waiting_requests--;
     hub->staging -= request->staging;
-    free(request->state);
     scn_scene_free(request->scene);
     json_decref(request->header);
     json_decref(request->reply);

@@ -61,8 +61,10 @@ struct scn_request {
 };
 
 scn_request *scn_request_new(scn_hub *hub, scn_room *room);
+scn_request *scn_request_of(scn_peer *peer, scn_room *room, int64_t id);
 // Gives it zeroed state. `release` may be NULL.
 void *scn_request_state(scn_request *request, size_t size, scn_step_fn *release);
+void scn_request_drop_state(scn_request *request);
 // The fields of a successful answer.
 json_t *scn_request_reply(scn_request *request);
 scn_str scn_request_user(const scn_request *request);

@@ -2,9 +2,15 @@
 
 #include <stdio.h>
 
-// A scene is taken to be large from this many entities, until its size is known.
+// For guessing the size of a scene that has not been read yet.
 #define USUAL_ENTITY_BYTES 512
 #define QUICK_SCENE_FACTOR 16
+#define MAX_RUNS 8192
+
+typedef struct known_run {
+    int64_t highest;
+    char id[];
+} known_run;
 
 scn_room *scn_room_new(scn_hub *hub, const scn_listing *listing) {
     scn_room *room = scn_alloc(sizeof *room);
@@ -80,6 +86,25 @@ void scn_room_cache_image(scn_room *room, scn_blob *image, scn_place place) {
         room->image = scn_blob_retain(image);
         room->image_place = place;
     }
+}
+
+bool scn_room_knows_run(const scn_room *room, scn_str run, int64_t *highest) {
+    const known_run *known = scn_table_get(&room->runs, run);
+    *highest = known ? known->highest : 0;
+    return known != NULL;
+}
+
+void scn_room_remember_run(scn_room *room, scn_batch highest) {
+    known_run *known = scn_table_get(&room->runs, highest.run);
+    if (!known) {
+        if (room->runs.count >= MAX_RUNS) {
+            scn_room_forget_runs(room);
+        }
+        known = scn_alloc(sizeof *known + highest.run.len);
+        memcpy(known->id, highest.run.ptr, highest.run.len);
+        scn_table_put(&room->runs, (scn_str){known->id, highest.run.len}, known);
+    }
+    known->highest = highest.counter;
 }
 
 void scn_room_forget_runs(scn_room *room) {

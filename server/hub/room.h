@@ -5,6 +5,7 @@
 #define SCN_HUB_ROOM_H
 
 #include "server/hub/state.h"
+#include "server/store/batches.h"
 #include "server/store/marks.h"
 #include "server/store/scenes.h"
 
@@ -66,6 +67,9 @@ void scn_room_stir(scn_room *room);
 // Whether work on all of this scene may take long.
 bool scn_room_is_large(const scn_room *room);
 void scn_room_cache_image(scn_room *room, scn_blob *image, scn_place place);
+// The highest counter that a run has used here, if the room knows it without asking the store.
+bool scn_room_knows_run(const scn_room *room, scn_str run, int64_t *highest);
+void scn_room_remember_run(scn_room *room, scn_batch highest);
 void scn_room_forget_runs(scn_room *room);
 
 void scn_room_set_lock(scn_room *room, const scn_lock *lock);

@@ -3,45 +3,20 @@
 #include "server/hub/draft.h"
 #include "server/hub/requests/handlers.h"
 
-// Whether the entities that a diff changes are small enough to splice on the loop.
-static bool is_light(const scn_room *room, const scn_diff *diff) {
-    size_t bytes = 0;
-    for (size_t i = 0; i < diff->changes.count; i++) {
-        const scn_change *change = &diff->changes.items[i];
-        const scn_entity *entity = scn_scene_find(room->scene, change->entity);
-        // What a delete sets off depends on what points at it, which may be anything.
-        if (change->kind == SCN_DELETE && scn_room_is_large(room)) {
-            return false;
-        }
-        bytes += entity ? scn_entity_text(entity).len : 0;
-    }
-    return bytes <= room->hub->options.large_bytes;
-}
-
 static bool decide_submit(scn_draft *draft, scn_error *error) {
     scn_diff diff = {0};
     if (!scn_diff_read(&diff, scn_buf_str(&draft->request->body), "the diff", error)) {
         return false;
     }
-    if (draft->db) {
-        scn_buf_free(&draft->request->body);
-    }
-    bool applied =
-        (draft->db || is_light(draft->room, &diff)) && scn_draft_apply(draft, &diff, NULL, error);
+    scn_buf_free(&draft->request->body);
+    bool applied = scn_draft_apply(draft, &diff, NULL, error);
     scn_diff_free(&diff);
     return applied;
 }
 
-static bool is_small(const scn_request *request) {
-    return request->body.len <= request->hub->options.large_bytes;
-}
-
-bool scn_submit_at_once(scn_request *request) {
-    return is_small(request) && scn_draft_try(request, decide_submit);
-}
-
 void scn_handle_submit(scn_request *request) {
-    scn_draft_start(request, NULL, is_small(request) ? SCN_JOB_QUICK : SCN_JOB_LONG, decide_submit);
+    bool large = request->body.len > request->hub->options.large_bytes;
+    scn_draft_start(request, NULL, large ? SCN_JOB_LONG : SCN_JOB_QUICK, decide_submit);
 }
 
 static bool read_entity(scn_draft *draft, const char *key, scn_str *id, scn_error *error) {

@@ -15,7 +15,6 @@ scn_step_fn scn_handle_conflicts, scn_handle_resolve, scn_handle_undo, scn_handl
 scn_step_fn scn_handle_who, scn_handle_select, scn_handle_lock, scn_handle_unlock;
 
 scn_room *scn_route_publish(scn_request *request);
-bool scn_submit_at_once(scn_request *request);
 
 // What several of them share.
 
