@@ -8,6 +8,7 @@ typedef struct checker {
     const scn_schema *near_hazel;
     scn_violations violations;
     scn_link_list links;
+    scn_line_finder lines;
     scn_arena arena;
 } checker;
 
@@ -19,7 +20,7 @@ static void check_fields(checker *c, const scn_survey *survey, const scn_member 
     for (size_t i = 0; i < c->violations.count; i++) {
         const scn_violation *found = &c->violations.items[i];
         scn_fault fault = {.kind = c->near_hazel ? SCN_FAULT_NEAR_HAZEL : SCN_FAULT_SCHEMA,
-                           .line = scn_survey_line(survey, member, found->offset),
+                           .line = scn_find_line(&c->lines, found->offset),
                            .path = found->path};
         scn_report_add(c->report, survey->scene, member->entity, fault, "%.*s%s",
                        SCN_FMT(found->message),
@@ -32,6 +33,7 @@ static void check_fields(checker *c, const scn_survey *survey, const scn_member 
 static void check_entity(void *context, const scn_survey *survey, const scn_member *member,
                          const scn_node *root, scn_arena *scratch) {
     checker *c = context;
+    c->lines = (scn_line_finder){.survey = survey, .member = member};
     check_fields(c, survey, member, root, scratch);
     c->links.count = 0;
     scn_links_of(survey->scene, scn_entity_id(member->entity), root, scratch, &c->links);
@@ -40,7 +42,7 @@ static void check_entity(void *context, const scn_survey *survey, const scn_memb
         if (link->kind != SCN_LINK_REFERENCE || scn_table_get(&survey->holders, link->target))
             continue;
         scn_fault fault = {.kind = SCN_FAULT_DANGLING_REFERENCE,
-                           .line = scn_survey_line(survey, member, link->node->entry),
+                           .line = scn_find_line(&c->lines, link->node->entry),
                            .path = scn_path_text(scratch, link->path)};
         scn_report_add(
             c->report, survey->scene, member->entity, fault,

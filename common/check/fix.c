@@ -1,5 +1,6 @@
 #include "common/check/fix.h"
 
+#include "common/base/limits.h"
 #include "common/check/survey.h"
 #include "common/merge/apply.h"
 #include "common/merge/children.h"
@@ -14,21 +15,23 @@ typedef struct fixer {
     scn_error *error;
     bool failed;
     scn_arena arena; // lasts one entity
+    scn_arena nodes; // lasts one repair
 } fixer;
 
-static scn_field field_at(fixer *f, const scn_schema *schema, scn_str id, scn_path path) {
-    const scn_node *root = scn_entity_parse(scn_scene_find(f->scene, id), &f->arena);
-    return scn_field_find(scn_field_root(schema, id, root), path);
+static scn_field field_at(fixer *f, scn_str id, scn_path path) {
+    scn_arena_reset(&f->nodes);
+    const scn_node *root = scn_entity_parse(scn_scene_find(f->scene, id), &f->nodes);
+    return scn_field_find(scn_field_root(f->schema, id, root), path);
 }
 
 // Sets a field, making the maps on the way to it. False where there is no place for it.
 static bool set(fixer *f, scn_str id, scn_path path, scn_node value) {
-    scn_field field = field_at(f, f->schema, id, path);
+    scn_field field = field_at(f, id, path);
     while (!field.node && path.count > 1 &&
            (!field.container || scn_node_is_null(field.container))) {
         value.key = path.keys[--path.count];
         value = scn_node_collection(SCN_MAP, scn_arena_copy(&f->arena, &value, sizeof value), 1);
-        field = field_at(f, f->schema, id, path);
+        field = field_at(f, id, path);
     }
     scn_splice splice;
     if (f->failed || path.count == 0 || !scn_field_splice(field, &value, &f->arena, &splice))
@@ -54,7 +57,10 @@ static void add_missing_fields(fixer *f, const scn_member *member) {
     scn_violations found = {0};
     const scn_node *root = scn_entity_parse(member->entity, &f->arena);
     scn_validate(f->schema, id, root, &f->arena, &found);
-    for (size_t i = 0; i < found.count; i++) {
+    scn_line_finder lines = {.survey = f->lines, .member = member};
+    // Each repair rereads the entity. What is past the limit is left for another run.
+    size_t most = SCN_MAX_ENTITY_WORK / scn_entity_text(member->entity).len;
+    for (size_t i = 0; i < found.count && i < most; i++) {
         scn_path path;
         if (!scn_path_parse(&f->arena, found.items[i].path, &path, NULL))
             continue;
@@ -67,7 +73,7 @@ static void add_missing_fields(fixer *f, const scn_member *member) {
             continue;
         scn_buf text = {0};
         scn_write_inline(&text, value);
-        size_t line = scn_survey_line(f->lines, member, found.items[i].offset);
+        size_t line = scn_find_line(&lines, found.items[i].offset);
         scn_report_add(f->mended, f->scene, member->entity, repair(f, SCN_FAULT_SCHEMA, line, path),
                        "%.*s was missing; added it as %s", SCN_FMT(found.items[i].path), text.ptr);
         scn_buf_free(&text);
@@ -184,6 +190,7 @@ scn_scene *scn_fix(const scn_scene *scene, const char *file, scn_report *mended,
     mend_children(&f);
     scn_report_sort(mended);
     scn_arena_free(&f.arena);
+    scn_arena_free(&f.nodes);
     scn_survey_free(&survey);
     scn_schema_release(near_hazel);
     scn_scene_free(distinct);

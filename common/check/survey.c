@@ -5,10 +5,19 @@
 
 static const scn_ties no_ties;
 
-size_t scn_survey_line(const scn_survey *survey, const scn_member *member, size_t offset) {
-    size_t line = member->top + scn_line_at(scn_entity_text(member->entity), offset) - 1;
-    return member == &survey->settings && offset >= survey->list_offset ? line + survey->list_lines
-                                                                        : line;
+size_t scn_find_line(scn_line_finder *finder, size_t offset) {
+    scn_str text = scn_entity_text(finder->member->entity);
+    for (; finder->offset < offset; finder->offset++)
+        finder->breaks += text.ptr[finder->offset] == '\n';
+    for (; finder->offset > offset; finder->offset--)
+        finder->breaks -= text.ptr[finder->offset - 1] == '\n';
+    const scn_survey *survey = finder->survey;
+    bool after_list = finder->member == &survey->settings && offset >= survey->list_offset;
+    return finder->member->top + finder->breaks + (after_list ? survey->list_lines : 0);
+}
+
+static size_t line_of(const scn_survey *survey, const scn_member *member, size_t offset) {
+    return scn_find_line(&(scn_line_finder){.survey = survey, .member = member}, offset);
 }
 
 static scn_statement statement_of(scn_survey *survey, const scn_member *member,
@@ -17,7 +26,7 @@ static scn_statement statement_of(scn_survey *survey, const scn_member *member,
     if (!node)
         return (scn_statement){.line = member->line};
     scn_statement statement = {true,
-                               scn_survey_line(survey, member, node->entry),
+                               line_of(survey, member, node->entry),
                                scn_str_copy(&survey->arena, scn_node_text(node)),
                                {0}};
     if (!scn_path_equal(family->paths[tie], usual))
@@ -102,7 +111,7 @@ void scn_survey_scene(scn_survey *survey, const scn_scene *scene, scn_visit *vis
         scn_arena_reset(&scratch);
         const scn_node *root = scn_entity_parse(member->entity, &scratch);
         if (i) {
-            member->line = scn_survey_line(survey, member, root->start);
+            member->line = line_of(survey, member, root->start);
             note_ties(survey, member, root, &scratch);
         }
         if (visit)

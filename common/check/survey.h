@@ -57,8 +57,17 @@ typedef void scn_visit(void *context, const scn_survey *survey, const scn_member
 // `visit` may be NULL.
 void scn_survey_scene(scn_survey *survey, const scn_scene *scene, scn_visit *visit, void *context);
 void scn_survey_free(scn_survey *survey);
-// The line in the file of an offset in a member's text.
-size_t scn_survey_line(const scn_survey *survey, const scn_member *member, size_t offset);
+
+// Counts a member's lines from the last offset asked for, since an entity may have many faults.
+typedef struct scn_line_finder {
+    const scn_survey *survey;
+    const scn_member *member;
+    size_t offset;
+    size_t breaks; // before that offset
+} scn_line_finder;
+
+// The line in the file of an offset in the member's text.
+size_t scn_find_line(scn_line_finder *finder, size_t offset);
 
 static inline bool scn_member_is_orphan(const scn_member *member) {
     return member->ties->parent.text.len && !member->parent;

@@ -29,14 +29,10 @@ static bool within_limits(const scn_scene *scene, const scn_piece *piece, size_t
                     SCN_MAX_SCENE_BYTES >> 30);
 }
 
-static bool check_settings(const scn_scene *scene, scn_str text, const scn_node *root,
-                           scn_arena *arena, scn_error *error) {
+static bool check_settings(const scn_scene *scene, const scn_node *root, scn_arena *arena,
+                           scn_error *error) {
     static const char misleading[] =
         "that key would be read as an entity or as the entity list; give it another name";
-    if (scn_str_starts(text, "\xEF\xBB\xBF"))
-        return scn_fail(
-            error, SCN_BAD_INPUT,
-            "a key that begins with a byte order mark would come first; remove that key");
     const scn_node *list = root;
     for (size_t i = 0; list && i < scene->list_path.count; i++) {
         if (list->kind != SCN_MAP && !scn_node_is_null(list))
@@ -82,17 +78,41 @@ static scn_path id_path_for(const scn_scene *scene, const scn_node *root, scn_ar
     return path.count ? path : scene->id_path;
 }
 
-// With one entity there is nothing to show a reader that a new key such as `guid` is not the id.
+// Any entity may come to be the first, from which a reader learns where ids are. A new key such as
+// `guid` is harmless only if the other entities show that their label is the id.
 static bool keeps_id_readable(const scn_scene *scene, const scn_entity *old, const scn_node *root,
                               scn_arena *arena, scn_error *error) {
-    if (!old || scene->index.count != 1 || scene->schema->id_path.count)
+    if (scene->schema->id_path.count)
         return true;
+    scn_path usual = id_path_for(scene, root, arena);
     scn_path path = scn_find_id(root, arena);
-    return scn_str_equal(scn_id_at(root, path), scn_entity_written_id(old)) ||
-           scn_fail(error, SCN_BAD_INPUT,
+    bool has_company = scene->index.count > (old ? 1 : 0);
+    if (scn_path_equal(path, usual) ||
+        (has_company && scn_path_equal(scn_find_label_id(root, arena), usual)))
+        return true;
+    if (old && scn_path_equal(path, scn_find_id(scn_entity_parse(old, arena), arena)))
+        return true;
+    if (path.count == 0)
+        return scn_fail(error, SCN_BAD_INPUT,
+                        "its id would not be recognised; spell it as the other entities do, or use "
+                        "a schema that says where the id is");
+    return scn_fail(error, SCN_BAD_INPUT,
                     "%.*s would be read as the entity's id; use another key, or a schema that says "
                     "where the id is",
                     SCN_FMT(scn_path_text(arena, path)));
+}
+
+// Under a key that engines do not use, a reader knows the list only by its entities.
+static bool keeps_list_readable(const scn_scene *scene, const scn_entity *old, const scn_node *root,
+                                scn_arena *arena, scn_error *error) {
+    if (scene->schema->list_path.count ||
+        scn_is_list_key(scene->list_path.keys[scene->list_path.count - 1]) ||
+        scn_is_plainly_entity(root, arena) ||
+        (old && !scn_is_plainly_entity(scn_entity_parse(old, arena), arena)))
+        return true;
+    return scn_fail(error, SCN_BAD_INPUT,
+                    "it would no longer be recognised as an entity; use a schema that says where "
+                    "the list and the id are");
 }
 
 // Parses and judges a new text, which lies in `arena`, and makes the entity.
@@ -102,10 +122,11 @@ static scn_entity *finish(const scn_scene *scene, scn_piece *piece, const scn_en
     const scn_node *root = NULL;
     if (within_limits(scene, piece, old ? scn_entity_text(old).len : 0, error))
         root = scn_piece_map(scn_piece_parse(piece, arena, nesting_left(scene, piece), error));
-    bool accepted = root && (is_settings ? check_settings(scene, piece->text, root, arena, error)
+    bool accepted = root && (is_settings ? check_settings(scene, root, arena, error)
                                          : check_id(piece, root, id_path_for(scene, root, arena),
                                                     arena, error) &&
-                                               keeps_id_readable(scene, old, root, arena, error));
+                                               keeps_id_readable(scene, old, root, arena, error) &&
+                                               keeps_list_readable(scene, old, root, arena, error));
     if (!accepted) {
         scn_error_context(error, "entity %.*s", SCN_FMT(piece->id));
         return NULL;
@@ -151,30 +172,22 @@ scn_entity *scn_entity_make(const scn_scene *scene, scn_str id, const scn_node *
 
 // Removing an entity's last key can leave a comment at its end that a reader would give to the next
 // entity. Indenting it keeps it where it is.
-static void keep_last_comments(scn_buf *text) {
+static void keep_last_comments(scn_buf *text, const scn_node *foreign, scn_arena *arena) {
     scn_str whole = scn_buf_str(text);
-    size_t dash = scn_skip_trivia(whole, 0);
-    size_t column = scn_column_at(whole, dash);
-    scn_buf tail = {0};
-    size_t line = whole.len;
-    while (line > dash) {
-        size_t above = scn_line_start(whole, line - 1);
-        if (scn_skip_trivia(scn_str_slice(whole, 0, line), above) < line)
-            break;
-        line = above;
+    const scn_node *root = scn_parse(arena, whole, &(scn_parse_options){.foreign = foreign}, NULL);
+    if (!root || root->kind != SCN_LIST)
+        return;
+    size_t column = scn_column_at(whole, root->items->entry);
+    size_t line = scn_line_after(whole, root->end);
+    scn_str tail = scn_str_copy(arena, scn_str_slice(whole, line, whole.len));
+    scn_buf_set_len(text, line);
+    for (size_t at = 0, next; at < tail.len; at = next) {
+        next = scn_line_after(tail, at);
+        size_t indent = scn_skip_spaces(tail, at) - at;
+        if (tail.ptr[at + indent] == '#' && indent <= column)
+            scn_buf_add_repeated(text, ' ', column + 2 - indent);
+        scn_buf_add(text, scn_str_slice(tail, at, next));
     }
-    for (size_t at = line, next; scn_dash_at(whole, dash) && at < whole.len; at = next) {
-        next = scn_line_after(whole, at);
-        size_t content = scn_skip_spaces(whole, at);
-        if (whole.ptr[content] == '#' && content - at <= column)
-            scn_buf_add_repeated(&tail, ' ', column + 2 - (content - at));
-        scn_buf_add(&tail, scn_str_slice(whole, at, next));
-    }
-    if (tail.len) {
-        scn_buf_set_len(text, line);
-        scn_buf_add(text, scn_buf_str(&tail));
-    }
-    scn_buf_free(&tail);
 }
 
 static scn_style style_for(const scn_scene *scene, const scn_piece *piece,
@@ -194,21 +207,20 @@ static void splice_piece(const scn_scene *scene, scn_piece *piece, const scn_spl
                          scn_arena *arena) {
     scn_style style = style_for(scene, piece, splice);
     bool borrows = piece->spelling.len > 0;
+    scn_parse_options any = {0};
+    const scn_node *foreign = borrows ? scn_parse(arena, piece->borrowed, &any, NULL) : NULL;
     scn_buf text = {0};
     scn_buf_reserve(&text, piece->text.len + 64);
     if (piece->plain && !borrows) {
         scn_splice_plain(&text, piece->text, NULL, splice, &style);
     } else {
-        scn_parse_options any = {0};
         scn_route route =
             scn_route_to(scn_parse(arena, piece->text, &any, NULL), splice->container);
-        scn_splice_any(&text, borrows ? piece->spelling : piece->text,
-                       borrows ? scn_parse(arena, piece->borrowed, &any, NULL) : NULL, &route,
-                       splice, &style);
+        scn_splice_any(&text, borrows ? piece->spelling : piece->text, foreign, &route, splice,
+                       &style);
     }
-    // Only in a plain text can a line that begins with `#` be trusted to be a comment.
-    if (splice->kind == SCN_SPLICE_REMOVE && scn_parse_plain(arena, scn_buf_str(&text), 0))
-        keep_last_comments(&text);
+    if (splice->kind == SCN_SPLICE_REMOVE && memchr(text.ptr, '#', text.len))
+        keep_last_comments(&text, foreign, arena);
     piece->text = scn_buf_move(&text, arena);
     if (borrows) {
         piece->spelling = piece->text;

@@ -62,7 +62,7 @@ static long exponent_of(scn_str text) {
 // The float that a number spells. False for what a float cannot tell apart: large integers, and
 // more digits than a float has. It avoids strtod, which is slow and differs between platforms.
 static bool as_float(scn_str text, float *number) {
-    if (text.len > LONGEST_FLOAT || !scn_is_number(text))
+    if (text.len > LONGEST_FLOAT || text.ptr[0] > '9' || !scn_is_number(text))
         return false;
     double digits = 0;
     long scale = 0;
@@ -97,9 +97,11 @@ static bool as_float(scn_str text, float *number) {
 // The name "1.0" is not the name "1".
 static bool is_text_key(scn_str key) {
     static const char *const endings[] = {"Tag", "tag", "Name", "name", "Text", "String", "Path"};
-    for (size_t i = 0; key.len && i < SCN_COUNT(endings); i++)
-        if (scn_str_ends(key, endings[i]))
+    for (size_t i = 0; key.len && i < SCN_COUNT(endings); i++) {
+        size_t len = strlen(endings[i]);
+        if (key.ptr[key.len - 1] == endings[i][len - 1] && scn_str_ends(key, endings[i]))
             return true;
+    }
     return false;
 }
 

@@ -23,12 +23,6 @@ static scn_node with_list(scn_arena *arena, const scn_node *map, scn_path path, 
     return scn_node_collection(SCN_MAP, items, count);
 }
 
-static scn_entity *settings_from(scn_str text, scn_arena *arena, const scn_node **root) {
-    scn_piece piece = {.id = SCN_STR(SCN_SETTINGS_ID), .text = text};
-    *root = scn_piece_parse(&piece, arena, 0, NULL);
-    return scn_entity_new(&piece);
-}
-
 // The settings with a list of one stand-in entity, which shows where entities would go.
 static scn_str with_stand_in(const scn_scene *scene, scn_arena *arena) {
     scn_node field = scn_node_plain(SCN_STR("0"));
@@ -82,7 +76,9 @@ scn_place scn_frame_place(const scn_scene *scene, scn_arena *arena) {
     }
     scn_buf settings = {0};
     scn_split_settings(&settings, text, &split, &place.frame);
-    place.frame.settings = settings_from(scn_buf_move(&settings, arena), arena, &root);
+    scn_piece piece = {.id = SCN_STR(SCN_SETTINGS_ID), .text = scn_buf_move(&settings, arena)};
+    scn_piece_parse(&piece, arena, 0, NULL);
+    place.frame.settings = scn_entity_new(&piece);
     free(split.entities.items);
     return place;
 }
@@ -142,17 +138,17 @@ bool scn_frame_locate(scn_frame *frame, scn_str text, const scn_node *root, scn_
            scn_column_at(text, list->entry) <= frame->column;
 }
 
-// What follows the list must not begin with lines that a reader would give to the last entity.
-static scn_str without_adrift_lines(scn_str text, const scn_frame *frame, scn_arena *arena) {
-    size_t end = scn_entity_end(text, frame->cut_end, frame->column);
-    if (frame->flow || end == frame->cut_end || text.len == 0)
-        return text;
+// The settings as a reader would cut them from the file: with the line of the empty list as it
+// writes that, and with no lines after it that it would give to the last entity.
+static scn_str as_read(scn_str text, scn_frame *frame, size_t key_column, scn_arena *arena) {
+    scn_split split = {.list = {frame->cut_start, frame->cut_end},
+                       .column = frame->column,
+                       .key_column = key_column};
+    size_t adrift_end = scn_entity_end(text, frame->cut_end, frame->column);
+    while (split.list.end < adrift_end && text.ptr[split.list.end] != '#')
+        split.list.end++;
     scn_buf out = {0};
-    scn_buf_add(&out, scn_str_slice(text, 0, frame->cut_end));
-    size_t comment = frame->cut_end;
-    while (comment < end && text.ptr[comment] != '#')
-        comment++;
-    scn_buf_add(&out, scn_str_slice(text, comment, text.len));
+    scn_split_settings(&out, text, &split, frame);
     return scn_buf_move(&out, arena);
 }
 
@@ -169,23 +165,30 @@ static scn_str respell_settings(const scn_scene *scene, const scn_node *root, sc
 
 scn_frame scn_frame_with(const scn_scene *scene, const scn_entity *settings) {
     scn_frame frame = scene->frame;
-    frame.omitted.dash = frame.omitted.dash && !frame.omitted.key;
-    frame.omitted.key = false;
+    if (frame.omitted.key)
+        frame.omitted = (scn_omissions){0};
+    if (scene->index.count == 0) {
+        frame.settings = scn_entity_retain(settings);
+        return frame;
+    }
     scn_arena arena = {0};
     scn_piece piece = scn_entity_piece(settings);
     const scn_node *root = scn_entity_parse(settings, &arena);
-    if (scene->index.count == 0) {
-        frame.settings = scn_entity_retain(settings);
-    } else if (scn_frame_locate(&frame, piece.text, root, scene->list_path)) {
-        piece.text = without_adrift_lines(piece.text, &frame, &arena);
-        piece.spelling = without_adrift_lines(piece.spelling, &frame, &arena);
-        bool same = piece.text.len == scn_entity_text(settings).len;
-        frame.settings = same ? scn_entity_retain(settings) : scn_entity_new(&piece);
-    } else {
-        scn_str text = respell_settings(scene, root, &arena);
-        frame.settings = settings_from(text, &arena, &root);
-        scn_frame_locate(&frame, text, root, scene->list_path);
+    if (!scn_frame_locate(&frame, piece.text, root, scene->list_path)) {
+        piece = (scn_piece){.id = piece.id, .text = respell_settings(scene, root, &arena)};
+        root = scn_piece_parse(&piece, &arena, 0, NULL);
+        scn_frame_locate(&frame, piece.text, root, scene->list_path);
     }
+    if (!frame.flow) {
+        size_t key_column =
+            scn_column_at(piece.text, scn_path_follow(root, scene->list_path)->entry);
+        scn_frame uncut = frame;
+        if (piece.spelling.len)
+            piece.spelling = as_read(piece.spelling, &uncut, key_column, &arena);
+        piece.text = as_read(piece.text, &frame, key_column, &arena);
+    }
+    bool same = scn_str_equal(piece.text, scn_entity_text(settings));
+    frame.settings = same ? scn_entity_retain(settings) : scn_entity_new(&piece);
     scn_arena_free(&arena);
     return frame;
 }
@@ -197,7 +200,8 @@ static size_t added_columns(scn_omissions omitted) {
 
 void scn_add_omitted(scn_buf *out, scn_str text, const scn_node *value, scn_omissions omitted) {
     size_t first = value->flow ? value->start : value->items->entry;
-    size_t line = scn_line_start(text, first);
+    size_t line = omitted.dash ? scn_line_start(text, first)
+                               : scn_first_entity_start(text, first, scn_column_at(text, first));
     scn_buf_add(out, scn_str_slice(text, 0, line));
     if (omitted.key) {
         scn_buf_add_text(out, "Entities:");
@@ -206,7 +210,10 @@ void scn_add_omitted(scn_buf *out, scn_str text, const scn_node *value, scn_omis
     if (omitted.dash) {
         size_t added = added_columns(omitted);
         size_t column = first - line + added - 2;
-        size_t end = scn_entity_end(text, scn_line_after(text, value->end), column);
+        size_t end = scn_line_after(text, value->end);
+        // Comments in line with the entity's keys are its own.
+        end = omitted.key ? scn_line_start(text, scn_skip_trivia(text, end))
+                          : scn_entity_end(text, end, first - line - 1);
         scn_buf_add_repeated(out, ' ', column);
         scn_buf_add_text(out, "- ");
         for (size_t at = first; at < end; at = line) {

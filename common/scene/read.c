@@ -1,3 +1,4 @@
+#include "common/base/number.h"
 #include "common/scene/pair.h"
 #include "common/scene/reader.h"
 #include "common/scene/shape.h"
@@ -58,6 +59,23 @@ void scn_reader_find_id(scn_reader *reader, const scn_node *first) {
     scene->id_path = scn_path_copy(&scene->arena, path);
 }
 
+scn_path scn_reader_rival_id(scn_reader *reader, const scn_node *first) {
+    scn_path label = scn_find_label_id(first, &reader->arena);
+    bool settled =
+        reader->scene->schema->id_path.count || scn_path_equal(label, reader->scene->id_path);
+    return settled ? (scn_path){0} : label;
+}
+
+// Whether what stands in the place of the id is a name, with the real id beside it.
+static bool has_id_elsewhere(const scn_scene *scene, const scn_node *entity, scn_str id) {
+    if (scene->schema->id_path.count || scn_is_integer(id) || scn_id_is_distinctive(id))
+        return false;
+    scn_arena arena = {0};
+    scn_str found = scn_id_at(entity, scn_find_id(entity, &arena));
+    scn_arena_free(&arena);
+    return found.len && !scn_str_equal(found, id) && scn_is_label_key(scene->id_path.keys[0]);
+}
+
 const scn_node *scn_reader_take_id(const scn_reader *reader, const scn_node *entity,
                                    scn_piece *piece, const char **cause) {
     const scn_node *second = scn_find_undashed(entity);
@@ -68,9 +86,11 @@ const scn_node *scn_reader_take_id(const scn_reader *reader, const scn_node *ent
         *cause = "this item of the entity list is not an entity; remove it, or restore the file if "
                  "it was cut short";
     else if (piece->id.len == 0)
-        *cause =
-            "this entity has no id where the others have theirs; give it one, or name the id's "
-            "key in a schema";
+        *cause = "this entity has no id where one is expected; give it one, or name the id's "
+                 "key in a schema";
+    else if (has_id_elsewhere(reader->scene, entity, piece->id))
+        *cause = "this entity has an id beside its name, but the first entity has none; give that "
+                 "one an id, or name the id's key in a schema";
     else if (scn_is_settings(piece->id))
         *cause = "the id 'scene' stands for the scene's settings; give this entity another";
     else

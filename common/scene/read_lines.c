@@ -1,6 +1,7 @@
 // The quick way of reading. It holds one entity's nodes at a time.
 #include "common/scene/frame.h"
 #include "common/scene/reader.h"
+#include "common/scene/shape.h"
 #include "common/schema/schema.h"
 #include "common/yaml/lines.h"
 
@@ -61,20 +62,40 @@ static scn_str guess_id(scn_str text, scn_str key) {
     return (scn_str){0};
 }
 
-static scn_entity *shared_with(const scn_scene *like, scn_str id, scn_str text) {
-    const scn_entity *old = like && !scn_is_settings(id) ? scn_scene_find(like, id) : NULL;
+// An earlier version of the scene, and the slot of the entity last shared with it.
+typedef struct earlier {
+    const scn_scene *scene;
+    size_t slot;
+} earlier;
+
+static scn_entity *share_slot(earlier *like, size_t slot, scn_str text) {
+    const scn_entity *old = like->scene->slots.items[slot].entity;
     if (!old || !scn_str_equal(scn_entity_text(old), text))
         return NULL;
     scn_piece piece = scn_entity_piece(old);
+    like->slot = slot;
     return piece.keyed || piece.spelling.len ? NULL : scn_entity_retain(old);
 }
 
-static scn_entity *read_entity(scn_reader *reader, const scn_scene *like, scn_str text,
+static scn_entity *share_id(earlier *like, scn_str id, scn_str text) {
+    return like->scene ? share_slot(like, scn_scene_slot(like->scene, id), text) : NULL;
+}
+
+// Editors keep the order or reverse it, so a neighbour of the last one is tried first.
+static scn_entity *share_unparsed(earlier *like, scn_str id_key, scn_str text) {
+    if (!like->scene)
+        return NULL;
+    scn_slot last = like->scene->slots.items[like->slot];
+    scn_entity *entity = share_slot(like, last.next, text);
+    if (!entity)
+        entity = share_slot(like, last.previous, text);
+    return entity ? entity : share_id(like, guess_id(text, id_key), text);
+}
+
+static scn_entity *read_entity(scn_reader *reader, earlier *like, scn_str text,
                                scn_arena *scratch) {
     const scn_scene *scene = reader->scene;
-    scn_path id_path = scene->id_path;
-    scn_entity *entity =
-        like ? shared_with(like, guess_id(text, id_path.keys[id_path.count - 1]), text) : NULL;
+    scn_entity *entity = share_unparsed(like, scene->id_path.keys[scene->id_path.count - 1], text);
     if (entity)
         return entity;
     scn_arena_reset(scratch);
@@ -84,7 +105,7 @@ static scn_entity *read_entity(scn_reader *reader, const scn_scene *like, scn_st
     const char *cause;
     if (!root || scn_reader_take_id(reader, root, &piece, &cause))
         return NULL;
-    entity = shared_with(like, piece.id, text);
+    entity = share_id(like, piece.id, text);
     return entity ? entity : scn_entity_new(&piece);
 }
 
@@ -105,14 +126,18 @@ static bool read_entities(scn_reader *reader, const scn_split *split) {
     if (!root)
         return false;
     scn_reader_find_id(reader, root);
-    const scn_scene *like = reader->options->like;
-    if (like && !(scn_path_equal(like->id_path, scene->id_path) &&
-                  like->list_path.count == scene->list_path.count))
-        like = NULL;
+    // Where two keys could be the id, it takes every entity to choose between them.
+    scn_path rival = scn_reader_rival_id(reader, root);
+    if (rival.count && !scn_str_equal(scn_id_at(root, scene->id_path), scn_id_at(root, rival)))
+        return false;
+    earlier like = {reader->options->like, 0};
+    if (like.scene && !(scn_path_equal(like.scene->id_path, scene->id_path) &&
+                        like.scene->list_path.count == scene->list_path.count))
+        like.scene = NULL;
     scn_arena scratch = {0};
     for (size_t i = 0; i < split->entities.count; i++) {
         scn_span span = split->entities.items[i];
-        scn_entity *entity = read_entity(reader, like, text_of(reader, span), &scratch);
+        scn_entity *entity = read_entity(reader, &like, text_of(reader, span), &scratch);
         if (!entity)
             break;
         SCN_PUSH(reader->entities, entity);

@@ -6,6 +6,10 @@
 #include "common/yaml/emit.h"
 #include "common/yaml/lines.h"
 
+enum {
+    LARGE_FILE = 16 << 20
+};
+
 typedef struct document {
     scn_reader *reader;
     const scn_node *root;
@@ -13,6 +17,7 @@ typedef struct document {
     scn_marks marks;
     size_t next_alias;
     scn_split split;
+    scn_arena nodes;
     scn_arena scratch;
 } document;
 
@@ -29,7 +34,13 @@ static bool parse(document *d, scn_error *error) {
     scn_marks_free(&d->marks);
     scn_parse_options options = {reader->options->file, SCN_MAX_NESTING,
                                  scn_expansion_limit(reader->text.len), NULL, &d->marks};
-    d->root = scn_parse(&reader->arena, reader->text, &options, error);
+    scn_arena_free(&d->nodes);
+    d->root = NULL;
+    // Nodes take several times the text's size, so a large file must first show that it is YAML.
+    if (reader->text.len < LARGE_FILE)
+        d->root = scn_parse(&d->nodes, reader->text, &options, error);
+    else if (scn_check_syntax(reader->text, &options, error))
+        d->root = scn_parse_libyaml(&d->nodes, reader->text, &options, error);
     return d->root != NULL;
 }
 
@@ -173,17 +184,29 @@ static bool read_entity(document *d, const scn_node *item, scn_span span) {
     return true;
 }
 
-// A key such as `guid` that only some entities have is not the id, if their label can be.
+// How many different ids the entities have at `path`; 0 if one of them has none.
+static size_t count_ids(const scn_node *list, scn_path path) {
+    scn_table ids = {0};
+    size_t i = 0;
+    for (; i < list->count && scn_id_at(&list->items[i], path).len; i++)
+        scn_table_put(&ids, scn_id_at(&list->items[i], path), &ids);
+    size_t count = i == list->count ? ids.count : 0;
+    scn_table_free(&ids);
+    return count;
+}
+
+// A key such as `ID` that some entities lack or share is not the id, if their label does better.
 static void choose_id(document *d) {
     scn_scene *scene = d->reader->scene;
-    scn_reader_find_id(d->reader, d->list->items);
-    scn_path label = scn_find_label_id(d->list->items, &d->reader->arena);
-    for (size_t i = 0; label.count && !scene->schema->id_path.count && i < d->list->count; i++) {
-        if (scn_id_at(&d->list->items[i], scene->id_path).len == 0) {
-            scene->id_path = scn_path_copy(&scene->arena, label);
-            return;
-        }
-    }
+    const scn_node *first = d->list->items;
+    scn_reader_find_id(d->reader, first);
+    scn_path rival = scn_reader_rival_id(d->reader, first);
+    if (rival.count == 0)
+        return;
+    size_t found = count_ids(d->list, scene->id_path);
+    bool restated = scn_str_equal(scn_id_at(first, rival), scn_id_at(first, scene->id_path));
+    if (found == 0 || (!restated && count_ids(d->list, rival) > found))
+        scene->id_path = scn_path_copy(&scene->arena, rival);
 }
 
 // Whether the two mean the same, but for what `whole` has in `list`.
@@ -248,6 +271,7 @@ bool scn_read_by_nodes(scn_reader *reader) {
     bool whole = read_document(&d);
     scn_marks_free(&d.marks);
     free(d.split.entities.items);
+    scn_arena_free(&d.nodes);
     scn_arena_free(&d.scratch);
     return whole;
 }

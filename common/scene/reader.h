@@ -34,6 +34,8 @@ bool scn_reader_check_size(scn_reader *reader, const scn_split *split);
 // Sets the scene's paths, from the schema or else from the settings and the first entity.
 void scn_reader_find_list(scn_reader *reader, const scn_node *root);
 void scn_reader_find_id(scn_reader *reader, const scn_node *first);
+// The way to a label, such as `Entity: 7`, that could be the id in place of the key that was found.
+scn_path scn_reader_rival_id(scn_reader *reader, const scn_node *first);
 // Sets the id of `piece`. Returns NULL, or the node at fault with the cause in `*cause`.
 const scn_node *scn_reader_take_id(const scn_reader *reader, const scn_node *entity,
                                    scn_piece *piece, const char **cause);

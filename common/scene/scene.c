@@ -3,7 +3,7 @@
 #include "common/scene/shape.h"
 #include "common/yaml/lines.h"
 
-static uint32_t slot_of(const scn_scene *scene, scn_str id) {
+uint32_t scn_scene_slot(const scn_scene *scene, scn_str id) {
     return (uint32_t)(uintptr_t)scn_table_get(&scene->index, id);
 }
 
@@ -53,7 +53,7 @@ static scn_entity *take_out(scn_scene *scene, uint32_t slot) {
 // Retains `entity`, and returns the scene's hold on the one that had its id, if there was one.
 static scn_entity *store(scn_scene *scene, const scn_entity *entity, size_t previous) {
     scn_entity *old = NULL;
-    uint32_t slot = slot_of(scene, scn_entity_id(entity));
+    uint32_t slot = scn_scene_slot(scene, scn_entity_id(entity));
     if (slot) {
         old = scene->slots.items[slot].entity;
         scene->slots.items[slot].entity = scn_entity_retain(entity);
@@ -128,7 +128,7 @@ size_t scn_scene_bytes(const scn_scene *scene) {
 
 const scn_entity *scn_scene_find(const scn_scene *scene, scn_str id) {
     return scn_is_settings(id) ? scene->frame.settings
-                               : scene->slots.items[slot_of(scene, id)].entity;
+                               : scene->slots.items[scn_scene_slot(scene, id)].entity;
 }
 
 const scn_entity *scn_scene_next(const scn_scene *scene, size_t *cursor) {
@@ -294,7 +294,7 @@ scn_step scn_scene_put(scn_scene *scene, const scn_entity *entity) {
 }
 
 scn_step scn_scene_remove(scn_scene *scene, scn_str id) {
-    uint32_t slot = slot_of(scene, id);
+    uint32_t slot = scn_scene_slot(scene, id);
     if (!slot)
         return (scn_step){0};
     scn_step step = {.position = scene->slots.items[slot].previous};
@@ -314,7 +314,7 @@ void scn_scene_undo(scn_scene *scene, const scn_step *step) {
         scn_entity_retain(scene->frame.settings);
     }
     if (!step->before)
-        undone = take_out(scene, slot_of(scene, scn_entity_id(step->after)));
+        undone = take_out(scene, scn_scene_slot(scene, scn_entity_id(step->after)));
     else if (!scn_is_settings(scn_entity_id(step->before)))
         undone = store(scene, step->before, step->position);
     follow(scene, step->after, step->before, step->frame || scene->index.count == 0);

@@ -5,6 +5,7 @@
 
 // Each in the order of preference.
 static const char *const list_keys[] = {"entities", "actors", "gameobjects", NULL};
+static const char *const vague_list_keys[] = {"objects", "nodes", NULL};
 static const char *const prefab_keys[] = {"prefab", NULL};
 static const char *const wrapper_keys[] = {"prefab", "scene", "level", "world", NULL};
 static const char *const label_keys[] = {"entity", "actor", "gameobject", NULL};
@@ -13,7 +14,7 @@ static const char *const id_keys[] = {"entityid", "actorid", "guid", "uuid", "id
 
 static bool word_starts(scn_str text, const char *word) {
     for (size_t i = 0; word[i]; i++)
-        if (i == text.len || (text.ptr[i] | 0x20) != word[i])
+        if (i == text.len || (text.ptr[i] | 0x20) != (word[i] | 0x20))
             return false;
     return true;
 }
@@ -78,15 +79,17 @@ static scn_path path_of(scn_arena *arena, const scn_node *first, const scn_node 
     return second ? scn_path_join(arena, path, second->key) : path;
 }
 
+bool scn_is_plainly_entity(const scn_node *node, scn_arena *arena) {
+    return scn_is_entity(node) || scn_id_is_distinctive(scn_id_at(node, scn_find_id(node, arena)));
+}
+
 // Under a key that we do not know, a list has to show that it holds entities.
 static const scn_node *list_of_entities(const scn_node *map, scn_arena *arena) {
     for (size_t i = 0; map->kind == SCN_MAP && i < map->count; i++) {
         const scn_node *list = &map->items[i];
-        if (list->kind != SCN_LIST || list->count == 0)
-            continue;
-        scn_str id = scn_id_at(list->items, scn_find_id(list->items, arena));
-        if (scn_is_entity(list->items) || scn_id_is_distinctive(id))
-            return list;
+        for (size_t j = 0; list->kind == SCN_LIST && j < list->count; j++)
+            if (scn_is_plainly_entity(&list->items[j], arena))
+                return list;
     }
     return NULL;
 }
@@ -113,6 +116,9 @@ scn_path scn_find_list(const scn_node *root, scn_arena *arena) {
             return path_of(arena, &root->items[i], list);
     if (prefab && scn_find_id(prefab, arena).count)
         return path_of(arena, prefab, NULL);
+    list = entry_among(root, vague_list_keys);
+    if (list && list->kind == SCN_LIST && list->count == 0)
+        return path_of(arena, list, NULL);
     return scn_path_join(arena, (scn_path){0}, SCN_STR("Entities"));
 }
 
@@ -137,6 +143,14 @@ static scn_path id_in_component(const scn_node *entity, scn_arena *arena) {
     return (scn_path){0};
 }
 
+// A first key that we do not know, such as `Object: 7`, but not `Health: 100`.
+static bool opens_with_id(const scn_node *first) {
+    static const char *const keys[] = {"object", "objectid", "node",      "nodeid",
+                                       "handle", "uid",      "entity_id", NULL};
+    return scn_id_is_distinctive(id_text(first)) ||
+           (could_be_id(first) && scn_word_among(first->key, keys));
+}
+
 static scn_path id_among_keys(const scn_node *entity, scn_arena *arena) {
     const scn_node *label = entry_among(entity, label_keys);
     const scn_node *id = entry_among(entity, id_keys);
@@ -148,7 +162,7 @@ static scn_path id_among_keys(const scn_node *entity, scn_arena *arena) {
         return path;
     if (id_text(label).len)
         return path_of(arena, label, NULL);
-    return entity->count && could_be_id(entity->items) && !label
+    return entity->count && !label && opens_with_id(entity->items)
                ? path_of(arena, entity->items, NULL)
                : path;
 }

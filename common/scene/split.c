@@ -13,8 +13,7 @@ size_t scn_entity_end(scn_str text, size_t line, size_t column) {
     return line;
 }
 
-// Where the entity whose dash is at `dash` begins, if it is the list's first.
-static size_t first_entity_start(scn_str text, size_t dash, size_t column) {
+size_t scn_first_entity_start(scn_str text, size_t dash, size_t column) {
     size_t line = scn_line_start(text, dash);
     while (line) {
         size_t above = scn_line_start(text, line - 1);
@@ -76,7 +75,7 @@ bool scn_split_lines(scn_str text, scn_str key, scn_split *split) {
     if (dash == SIZE_MAX)
         return false;
     size_t column = split->column = scn_column_at(text, dash);
-    size_t start = split->list.start = first_entity_start(text, dash, column);
+    size_t start = split->list.start = scn_first_entity_start(text, dash, column);
     for (;;) {
         size_t line = next_shallow_line(text, scn_line_after(text, dash), column, &split->list.end);
         SCN_PUSH(split->entities, (scn_span){start, split->list.end});
@@ -108,7 +107,8 @@ void scn_split_nodes(scn_str text, const scn_node *list, scn_split *split) {
     }
     split->key_column = scn_column_at(text, list->entry);
     split->column = scn_column_at(text, list->items->entry);
-    size_t start = split->list.start = first_entity_start(text, list->items->entry, split->column);
+    size_t start = split->list.start =
+        scn_first_entity_start(text, list->items->entry, split->column);
     for (size_t i = 0; i < list->count; i++) {
         size_t end = scn_entity_end(text, scn_line_after(text, list->items[i].end), split->column);
         SCN_PUSH(split->entities, (scn_span){start, end});

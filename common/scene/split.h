@@ -28,6 +28,8 @@ void scn_split_nodes(scn_str text, const scn_node *list, scn_split *split);
 // Appends the text with an empty list, and sets all of the frame that describes the list.
 void scn_split_settings(scn_buf *out, scn_str text, const scn_split *split, scn_frame *frame);
 
+// Where the entity whose dash is at `dash` begins, if it is the list's first.
+size_t scn_first_entity_start(scn_str text, size_t dash, size_t column);
 // From the line that starts at `line`, past the blank lines and comments that go with the entity
 // above it.
 size_t scn_entity_end(scn_str text, size_t line, size_t column);

@@ -50,6 +50,8 @@ size_t scn_expansion_limit(size_t size);
 const scn_node *scn_parse_plain(scn_arena *arena, scn_str source, int nesting);
 const scn_node *scn_parse_libyaml(scn_arena *arena, scn_str source,
                                   const scn_parse_options *options, scn_error *error);
+// Finds errors of syntax and nesting without building nodes.
+bool scn_check_syntax(scn_str source, const scn_parse_options *options, scn_error *error);
 // The first of the two that succeeds.
 const scn_node *scn_parse(scn_arena *arena, scn_str source, const scn_parse_options *options,
                           scn_error *error);

@@ -317,11 +317,6 @@ static bool next_document(parser *p) {
 }
 
 static bool read_document(parser *p, scn_node *root) {
-    const char *zero = p->source.len ? memchr(p->source.ptr, '\0', p->source.len) : NULL;
-    if (zero)
-        return refuse(p, SCN_BAD_INPUT, (size_t)(zero - p->source.ptr),
-                      "there are zero bytes here, as after a crash while saving or in a file that "
-                      "is not text; restore the file from a good copy");
     *root = (scn_node){.plain = true};
     if (!next_document(p))
         return false;
@@ -341,24 +336,52 @@ static bool read_document(parser *p, scn_node *root) {
                   "the '---' or move it to a file of its own");
 }
 
+// Call close_parser whether or not this succeeds.
+static bool open_parser(parser *p) {
+    p->origin = p->fed = scn_str_starts(p->source, "\xEF\xBB\xBF") ? 3 : 0;
+    if (!yaml_parser_initialize(&p->yaml))
+        abort();
+    yaml_parser_set_input(&p->yaml, feed, p);
+    yaml_parser_set_encoding(&p->yaml, YAML_UTF8_ENCODING);
+    const char *zero = p->source.len ? memchr(p->source.ptr, '\0', p->source.len) : NULL;
+    if (zero)
+        return refuse(p, SCN_BAD_INPUT, (size_t)(zero - p->source.ptr),
+                      "there are zero bytes here, as after a crash while saving or in a file that "
+                      "is not text; restore the file from a good copy");
+    return true;
+}
+
+static void close_parser(parser *p) {
+    yaml_event_delete(&p->event);
+    yaml_parser_delete(&p->yaml);
+    free(p->stack.items);
+    scn_table_free(&p->names);
+}
+
+bool scn_check_syntax(scn_str source, const scn_parse_options *options, scn_error *error) {
+    parser p = {.source = source, .options = options, .error = error};
+    bool sound = open_parser(&p);
+    for (int depth = 0; sound && p.event.type != YAML_STREAM_END_EVENT;) {
+        sound = advance(&p);
+        yaml_event_type_t type = p.event.type;
+        depth += type == YAML_MAPPING_START_EVENT || type == YAML_SEQUENCE_START_EVENT;
+        depth -= type == YAML_MAPPING_END_EVENT || type == YAML_SEQUENCE_END_EVENT;
+        sound = sound && reach(&p, depth, offset_of(&p, p.event.start_mark));
+    }
+    close_parser(&p);
+    return sound;
+}
+
 const scn_node *scn_parse_libyaml(scn_arena *arena, scn_str source,
                                   const scn_parse_options *options, scn_error *error) {
     parser p = {.source = source, .options = options, .arena = arena, .error = error};
-    p.origin = p.fed = scn_str_starts(source, "\xEF\xBB\xBF") ? 3 : 0;
     for (size_t i = 0; options->foreign && i < options->foreign->count; i++) {
         const scn_node *value = &options->foreign->items[i];
         define(&p, (scn_anchor){.name = value->key, .value = value}, SCN_FOREIGN);
     }
-    if (!yaml_parser_initialize(&p.yaml))
-        abort();
-    yaml_parser_set_input(&p.yaml, feed, &p);
-    yaml_parser_set_encoding(&p.yaml, YAML_UTF8_ENCODING);
     scn_node root;
-    bool parsed = read_document(&p, &root);
-    yaml_event_delete(&p.event);
-    yaml_parser_delete(&p.yaml);
-    free(p.stack.items);
-    scn_table_free(&p.names);
+    bool parsed = open_parser(&p) && read_document(&p, &root);
+    close_parser(&p);
     if (parsed && options->marks)
         *options->marks = p.marks;
     else

@@ -123,6 +123,11 @@ static inline const char *past_line(const parser *p, const char *at) {
     return *at == '\r' && at[1] == '\n' ? at + 2 : NULL;
 }
 
+// What may mean something else at the very start of a line: `---`, `...` or a byte order mark.
+static inline bool is_marker(const char *at) {
+    return ((*at == '-' || *at == '.') && at[1] == *at) || (*at == '\xEF' && at[1] == '\xBB');
+}
+
 // Goes on to the first line with content, from the one that starts at `line`.
 static inline bool find_content(parser *p, const char *line) {
     while (line && line < p->end) {
@@ -130,7 +135,7 @@ static inline bool find_content(parser *p, const char *line) {
         if (*at != '\n' && *at != '\r' && *at != '#') {
             p->at = at;
             p->column = at - line;
-            return at > line || !((*at == '-' || *at == '.') && at[1] == *at);
+            return at > line || !is_marker(at);
         }
         line = past_line(p, at);
     }
@@ -350,7 +355,7 @@ static bool block_value(parser *p) {
 }
 
 const scn_node *scn_parse_plain(scn_arena *arena, scn_str source, int nesting) {
-    if (source.len == 0 || scn_str_starts(source, "\xEF\xBB\xBF"))
+    if (source.len == 0)
         return NULL;
     if (source.ptr[source.len - 1] != '\n') {
         char *copy = scn_arena_alloc(arena, source.len + 1);
