@@ -3,6 +3,7 @@
 #include "common/check/fix.h"
 #include "common/scene/digest.h"
 #include "common/scene/reader.h"
+#include "common/scene/shape.h"
 #include "common/schema/infer.h"
 #include "common/schema/schema.h"
 #include "tests/fuzz/fuzz.h"
@@ -50,7 +51,9 @@ static scn_step random_change(dice d, scn_scene *scene, scn_arena *arena) {
     bool is_settings = entity == scene->frame.settings;
     scn_entity *made;
     size_t choice = roll(&d, 6);
-    if (choice == 0 && !is_settings)
+    // A list under an unusual key is known only by its entities, so they stay.
+    if (choice == 0 && !is_settings &&
+        scn_is_list_key(scene->list_path.keys[scene->list_path.count - 1]))
         return scn_scene_remove(scene, scn_entity_id(entity));
     if (choice == 1) {
         made = random_newcomer(&d, scene, arena);
@@ -72,8 +75,12 @@ static scn_step random_change(dice d, scn_scene *scene, scn_arena *arena) {
 }
 
 // Whether a reader would find the list and the ids where this scene has them. A change can leave
-// too little to tell by, as when the last entity goes from a list under an unusual key.
+// too little to tell by, as when the one entity that lacked a `guid` is deleted.
 static bool reads_alike(const scn_scene *scene, const scn_scene *again) {
+    // The key that a file omits keeps the line ending that the file's first line had when it was
+    // read.
+    if (scene->frame.omitted.key && scene->style.crlf != again->style.crlf)
+        return false;
     return scn_path_equal(scene->list_path, again->list_path) &&
            (scn_scene_count(scene) == 0 || scn_path_equal(scene->id_path, again->id_path));
 }

@@ -21,6 +21,8 @@ static const struct form {
     {"Entities:\n  - Entity: 18446744073709551615\n    ID: 3\n", "Entities",
      "18446744073709551615= "},
     {"Entities:\n  - Entity: 1\n    guid: x\n  - Entity: 2\n", "Entities", "1= 2= "},
+    {"Entities:\n  - {Entity: 1, ID: 0}\n  - {Entity: 2, ID: 0}\n", "Entities", "1= 2= "},
+    {"Entities:\n  - {Entity: 0, ID: 1}\n  - {Entity: 0, ID: 2}\n", "Entities", "1=0 2=0 "},
     {"Entities:\n  - EntityID: 0\n    EntitySceneParams: {Name: a}\n", "Entities", "0=a "},
     {"Entities:\n  - Entity: 1\n    BaseComponent: {Tag: 0, Name: a}\n", "Entities", "1=a "},
     {"Entities:\n  - Entity: 1\n    struct A::IdentityComponent: {Name: a}\n", "Entities", "1=a "},
@@ -38,6 +40,7 @@ static const struct form {
     {"- Entity: 1\n- Entity: 2\n", "Entities", "1= 2= "},
     {"Things:\n  - Thing: 710000000000001\n", "Things", "710000000000001= "},
     {"Scene: A\nEntities:\n  []", "Entities", ""},
+    {"Prefab:\n  Version: 1\n", "Entities", ""},
     {"Scene: A\nEntities:", "Entities", ""},
     {"Scene: A\nLights:\n  - Color: 1\n", "Entities", ""},
     {"Entities: [{Entity: 1}, {Entity: 2, Name: b}]\n", "Entities", "1= 2=b "},
@@ -136,6 +139,8 @@ static void a_broken_file_is_refused_with_its_line_and_cause(void **state) {
         {"Entities:\nEntity: 1\nA: {b: 1}\n", "f:2:", "without its list dash"},
         {"Entity: 1\nA: 1\nEntity: 2\n", "f:3:", "without its list dash"},
         {"Entities:\n  ? Entity: 1\n    A: 1\n  : Entity: 2\n", "f:2:", "? Entity:"},
+        {"Entities:\n  - Health: 100\n", "f:2:", "no id"},
+        {"Actors:\n- Actor: a\n- Actor: b\n  ID: 1\n", "f:3:", "the first entity has none"},
         {"Entities: 3\n", "f:1:", "list of entities"},
         {"- Entity: 1\n- A: 1\n", "f:2:", "no id"},
         {"Scene: A\rEntities:\r  - Entity: 1\r", "f:1:", "carriage return"},
@@ -172,6 +177,9 @@ static void limits_hold_to_the_byte_and_the_level(void **state) {
     size_t half = (SCN_MAX_ENTITY_BYTES - strlen("  - Entity: 2\n    Name: b\n    A: ")) / 2;
     scn_scene_free(scene_read("f", with_value('x', half, 'y', *state)));
     assert_refused(with_value('x', half + 1, 'y', *state), SCN_LIMIT, "f:5:", "16 MiB");
+    assert_refused(
+        scn_str_format(*state, "%s\n=======", with_value('x', half - 1, 'y', *state).ptr),
+        SCN_BAD_INPUT, "f:8:", "conflict markers");
     // Refused by its size alone, before a byte of it is looked at.
     assert_refused((scn_str){TWO, SCN_MAX_SCENE_BYTES + 1}, SCN_LIMIT, "f:1:", "1 GiB");
     scn_buf many = {0};
