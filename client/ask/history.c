@@ -29,6 +29,25 @@ bool scn_history_read(scn_session *session, json_t *filter, size_t limit, json_t
     return true;
 }
 
+bool scn_history_conflicts(scn_session *session, const char *scene, json_t *conflicts,
+                           scn_error *error) {
+    int64_t after = 0;
+    bool ok;
+    do {
+        scn_message request = scn_message_new("conflicts");
+        scn_set_text(request.header, "scene", scene);
+        scn_set_int(request.header, "after", after);
+        scn_message reply;
+        ok = scn_session_ask(session, &request, &reply, error);
+        json_t *page = json_object_get(reply.header, "conflicts");
+        json_array_extend(conflicts, page);
+        int64_t last = scn_get_int(json_array_get(page, json_array_size(page) - 1), "id", 0);
+        after = last > after && scn_get_bool(reply.header, "more", false) ? last : 0;
+        scn_message_free(&reply);
+    } while (ok && after > 0);
+    return ok;
+}
+
 typedef struct following {
     const scn_follower *follower;
     json_t *filter; // names the scene, by its uid once that is known

@@ -1,4 +1,4 @@
-// Reads a scene's log across the server's pages, and follows it as it grows.
+// Reads a scene's log and conflicts across the server's pages, and follows the log.
 #ifndef SCN_ASK_HISTORY_H
 #define SCN_ASK_HISTORY_H
 
@@ -8,6 +8,10 @@
 // a `log` request. `*more` says whether older ones are left.
 bool scn_history_read(scn_session *session, json_t *filter, size_t limit, json_t *entries,
                       bool *more, scn_error *error);
+
+// Appends every open conflict to the array `conflicts`, oldest first.
+bool scn_history_conflicts(scn_session *session, const char *scene, json_t *conflicts,
+                           scn_error *error);
 
 #define SCN_FOLLOW_FROM_NOW (-1)
 

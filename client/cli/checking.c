@@ -1,4 +1,5 @@
 // check, fix and schema infer.
+#include "client/ask/history.h"
 #include "client/cli/commands.h"
 #include "client/cli/conflicts.h"
 #include "client/cli/files.h"
@@ -35,20 +36,18 @@ static void check_scene(cli_call *call, const char *file, const scn_scene *scene
 }
 
 static bool check_conflicts(cli_call *call, const char *name) {
-    cli_scene scene = {.key = name, .name = name};
-    scn_message request = cli_request("conflicts", &scene);
-    if (!cli_ask(call, &request))
-        return false;
-    json_t *conflicts = json_object_get(call->reply.header, "conflicts");
+    json_t *conflicts = json_array();
+    bool ok = scn_history_conflicts(&call->session, name, conflicts, &call->error);
     size_t count = json_array_size(conflicts);
-    if (count == 0)
-        return true;
-    cli_print(call, "%s: error: %zu open conflict%s; see `scenesync resolve --help`", name, count,
-              cli_plural(count));
-    cli_print_conflicts(call, conflicts, CLI_SERVER_SIDES, CLI_AS_RESULT);
-    json_array_extend(json_object_get(call->result, "conflicts"), conflicts);
-    cli_needs_attention(call);
-    return true;
+    if (ok && count > 0) {
+        cli_print(call, "%s: error: %zu open conflict%s; see `scenesync resolve --help`", name,
+                  count, cli_plural(count));
+        cli_print_conflicts(call, conflicts, CLI_SERVER_SIDES, CLI_AS_RESULT);
+        json_array_extend(json_object_get(call->result, "conflicts"), conflicts);
+        cli_needs_attention(call);
+    }
+    json_decref(conflicts);
+    return ok;
 }
 
 static bool check_source(cli_call *call, const char *source) {

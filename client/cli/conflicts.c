@@ -1,6 +1,7 @@
 // Printing conflicts, and the commands conflicts and resolve.
 #include "client/cli/conflicts.h"
 
+#include "client/ask/history.h"
 #include "client/cli/commands.h"
 #include "client/cli/files.h"
 #include "client/cli/output.h"
@@ -9,6 +10,7 @@
 #include "protocol/conflict.h"
 
 #define LONGEST_VALUE 160
+#define MOST_IN_A_NOTICE 50
 
 static void print_line(cli_call *call, cli_stream stream, cli_color color, scn_buf *line) {
     if (stream == CLI_AS_NOTICE)
@@ -70,16 +72,20 @@ static void print_conflict(cli_call *call, const scn_conflict_record *record, cl
 void cli_print_conflicts(cli_call *call, json_t *conflicts, cli_sides sides, cli_stream stream) {
     static const char *const promised[] = {"id",     "entity", "name",    "path",
                                            "author", "base",   "current", "incoming"};
-    for (size_t i = 0; i < json_array_size(conflicts); i++) {
+    size_t count = json_array_size(conflicts);
+    size_t shown = stream == CLI_AS_NOTICE && count > MOST_IN_A_NOTICE ? MOST_IN_A_NOTICE : count;
+    for (size_t i = 0; i < count; i++) {
         json_t *object = json_array_get(conflicts, i);
         scn_conflict_record record;
-        if (scn_conflict_from_json(object, &record, NULL))
+        if (i < shown && scn_conflict_from_json(object, &record, NULL))
             print_conflict(call, &record, sides, stream);
         for (size_t key = 0; key < SCN_COUNT(promised); key++) {
             if (!json_object_get(object, promised[key]))
                 json_object_set_new(object, promised[key], json_null());
         }
     }
+    if (shown < count)
+        cli_notice("Only the first %zu conflicts are shown.", shown);
 }
 
 void cli_report_outcome(cli_call *call, const scn_outcome *outcome, const char *file,
@@ -117,10 +123,11 @@ bool cli_conflicts(cli_call *call) {
     cli_scene scene;
     if (!cli_find_scene(call, cli_argument(call, 0), &scene))
         return false;
-    scn_message request = cli_request("conflicts", &scene);
-    if (!cli_ask(call, &request))
+    json_t *conflicts = json_array();
+    cli_set_result(call, conflicts);
+    if (!cli_connect(call) ||
+        !scn_history_conflicts(&call->session, scene.key, conflicts, &call->error))
         return false;
-    json_t *conflicts = cli_list_is_result(call, "conflicts");
     cli_print_conflicts(call, conflicts, CLI_SERVER_SIDES, CLI_AS_RESULT);
     if (json_array_size(conflicts) > 0)
         advise_resolving(call, &scene);

@@ -101,9 +101,14 @@ bool cli_blame(cli_call *call) {
                       cli_field(call->result, "entity"));
     for (size_t i = 0; i < json_array_size(fields); i++) {
         const json_t *field = json_array_get(fields, i);
-        cli_print(call, "%6lld  %-*s  %s  %s: %s", cli_count(field, "revision"), width,
-                  cli_field(field, "author"), cli_time_text(call, cli_count(field, "time")),
-                  cli_field(field, "path"), cli_field(field, "value"));
+        const char *path = cli_field(field, "path");
+        if (scn_has(field, "revision"))
+            cli_print(call, "%6lld  %-*s  %s  %s: %s", cli_count(field, "revision"), width,
+                      cli_field(field, "author"), cli_time_text(call, cli_count(field, "time")),
+                      path, cli_field(field, "value"));
+        else
+            cli_print(call, "%6s  %-*s  %-16s  %s: %s", "", width, "", "before the log", path,
+                      cli_field(field, "value"));
     }
     return true;
 }

@@ -151,6 +151,15 @@ def test_a_conflict_survives_a_restart_and_fails_check_until_resolved(server, ad
     ada.run("check", "dock")
 
 
+def test_conflicts_are_listed_past_the_servers_page(ada):
+    names = [f"Crate {n}" for n in range(8)]
+    ada.write("big.hazel", level(*names))
+    ada.run("publish", "big.hazel")
+    changes = (set_field(id, "TagComponent.Tag", "x" * 300_000, "Box") for id in range(101, 109))
+    ada.run("submit", "big", "-", stdin="Changes:" + "".join(c[8:] for c in changes), code=1)
+    assert [conflict["name"] for conflict in ada.json("conflicts", "big")] == names
+
+
 def test_atomic_and_dry_run_store_nothing(ada):
     both = set_field(102, MOVE, (2, 0, 0)) + set_field(101, MOVE, (1, 0, 0), was=(9, 0, 0))[9:]
     ada.write("both.yaml", both)
