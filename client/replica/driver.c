@@ -96,12 +96,17 @@ static void send_requests(lane *way, scn_replica *replica) {
     }
 }
 
+static void connect_replica(const lane *way, scn_replica *replica) {
+    scn_replica_connected(replica, way->may_edit);
+    scn_replica_name_server(replica, &way->driver->invite);
+}
+
 static void on_ready(void *user, scn_message *hello) {
     lane *way = user;
     way->ready = true;
     way->may_edit = !scn_str_is(scn_get_str(hello->header, "role"), "viewer");
     for (size_t i = 0; i < way->replicas.count; i++) {
-        scn_replica_connected(way->replicas.items[i], way->may_edit);
+        connect_replica(way, way->replicas.items[i]);
     }
     const scn_driver_options *options = &way->driver->options;
     if (options->on_connected) {
@@ -266,7 +271,7 @@ void scn_driver_add(scn_driver *driver, scn_replica *replica) {
     lane *way = driver->lanes.items[i];
     SCN_PUSH(way->replicas, replica);
     if (way->ready) {
-        scn_replica_connected(replica, way->may_edit);
+        connect_replica(way, replica);
     } else {
         scn_replica_disconnected(replica);
     }

@@ -7,6 +7,7 @@
 
 #include "client/store/local.h"
 #include "common/merge/apply.h"
+#include "protocol/invite.h"
 
 #include <jansson.h>
 
@@ -38,7 +39,6 @@ typedef struct scn_replica_options {
     const char *vfs;    // a SQLite VFS, or NULL
     bool presence;      // ask for `presence` and `locks` events
     bool pull_only;     // send nothing from the outbox
-    bool no_republish;  // a server that lacks the scene is an error, not a restored server
     bool track_touched; // for scn_replica_take_touched
     // Called inside the transaction that stores what it tells of, so it may change the caller's own
     // tables in step. It must not call the replica. If the commit fails, the notice comes again.
@@ -160,6 +160,9 @@ bool scn_replica_drop_aside(scn_replica *replica, int64_t id, scn_error *error);
 
 // After the reply to `hello`. `may_edit` is false for a viewer.
 void scn_replica_connected(scn_replica *replica, bool may_edit);
+// Then says which server it is. A scene is republished only to one with the address or certificate
+// of the last that had it, and never to a stranger that a changed invite leads to.
+void scn_replica_name_server(scn_replica *replica, const scn_invite *invite);
 void scn_replica_disconnected(scn_replica *replica);
 // Takes a whole message, and ignores one that is not for it. To store many with one write to the
 // disk, put a transaction round them. After a failure it is `stuck`, and will try again.

@@ -14,7 +14,27 @@ void scn_replica_connected(scn_replica *replica, bool may_edit) {
     replica->session.may_edit = may_edit;
 }
 
+void scn_replica_name_server(scn_replica *replica, const scn_invite *invite) {
+    scn_replica_session *session = &replica->session;
+    scn_invite_write_address(invite, &session->address);
+    scn_buf_add_text(&session->address, invite->prefix);
+    memcpy(session->fingerprint, invite->fingerprint, sizeof session->fingerprint);
+}
+
+static bool is_same_server(const scn_replica *replica) {
+    const scn_replica_session *session = &replica->session;
+    return scn_str_is(scn_buf_str(&session->address), replica->row.address) ||
+           (session->fingerprint[0] && strcmp(session->fingerprint, replica->row.fingerprint) == 0);
+}
+
+static void remember_server(scn_replica *replica) {
+    const scn_replica_session *session = &replica->session;
+    scn_replica_set_text(replica, &replica->row.address, scn_buf_str(&session->address));
+    scn_replica_set_text(replica, &replica->row.fingerprint, scn_str_of(session->fingerprint));
+}
+
 void scn_replica_disconnected(scn_replica *replica) {
+    scn_buf_free(&replica->session.address);
     scn_flights_clear(replica);
     replica->session = (scn_replica_session){0};
 }
@@ -84,6 +104,7 @@ static void on_published(scn_replica *replica, const json_t *reply, scn_str body
     }
     if (row->cursor.revision == 0) {
         row->cursor = cursor;
+        remember_server(replica);
         replica->row_changed = true;
         scn_replica_set_text(replica, &row->uid, scn_get_str(reply, "scene"));
         scn_local_run(replica->store, "UPDATE history SET hash = ?", "t", cursor.hash);
@@ -108,6 +129,7 @@ static void on_opened(scn_replica *replica, const json_t *reply, scn_str body, i
     }
     scn_replica_set_text(replica, &replica->row.uid, scn_get_str(reply, "scene"));
     take_name(replica, reply);
+    remember_server(replica);
     scn_history_trim(replica, now);
     session->phase = SCN_PHASE_FOLLOWING;
     session->head = scn_get_int(reply, "head", session->seen.revision);
@@ -134,13 +156,14 @@ static void on_answer(scn_replica *replica, const json_t *reply, scn_str body, i
     }
     bool attached = replica->row.cursor.revision > 0;
     if (session->phase == SCN_PHASE_OPENING && refusal.status == SCN_NOT_FOUND && attached) {
-        if (session->may_edit && !replica->options.no_republish && !replica->options.pull_only) {
+        if (session->may_edit && is_same_server(replica) && !replica->options.pull_only) {
             session->phase = SCN_PHASE_ABSENT;
             return;
         }
         scn_fail(&refusal, SCN_NOT_FOUND,
-                 "this server does not have the scene \"%s\"; check that it is the right server",
-                 replica->row.name);
+                 "this server does not have the scene \"%s\", which came from %s; check the "
+                 "invite, or have an editor sync it",
+                 replica->row.name, replica->row.address);
     } else if (session->phase == SCN_PHASE_PUBLISHING && attached) {
         scn_error_context(&refusal, "the server has lost \"%s\", and it cannot be published again",
                           replica->row.name);

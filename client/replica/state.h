@@ -16,7 +16,9 @@ typedef struct scn_replica_row {
     char *name;
     char *uid;
     char *schema_text;
-    char *origin; // the batch that published the scene, or is about to
+    char *origin;  // the batch that published the scene, or is about to
+    char *address; // of the server that last had it
+    char *fingerprint;
     scn_cursor cursor;
     int64_t position;
     int64_t file_position; // that of the stored scene; later entries are replayed over it
@@ -75,6 +77,8 @@ typedef enum scn_phase {
 typedef struct scn_replica_session {
     scn_phase phase;
     bool may_edit;
+    scn_buf address;
+    char fingerprint[SCN_FINGERPRINT_DIGITS + 1];
     bool needs_snapshot;
     int64_t awaited; // the id of the one request that is not a batch; 0 for none
     void (*on_reply)(scn_replica *replica, const json_t *header, scn_str body, int64_t now);

@@ -6,8 +6,8 @@ static const char tables[] =
     " origin TEXT NOT NULL, hash TEXT NOT NULL, revision INTEGER, position INTEGER,"
     " file_position INTEGER, replay_cost INTEGER, floor INTEGER, pin INTEGER,"
     " history_bytes INTEGER, era INTEGER, forked_from INTEGER, archived INTEGER,"
-    " conflicts_stale INTEGER);"
-    "INSERT INTO replica VALUES ('', '', '', '', '', 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);"
+    " conflicts_stale INTEGER, address TEXT NOT NULL, fingerprint TEXT NOT NULL);"
+    "INSERT INTO replica VALUES ('', '', '', '', '', 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, '', '');"
     "CREATE TABLE history (position INTEGER PRIMARY KEY, kind INTEGER NOT NULL,"
     " fate INTEGER NOT NULL, era INTEGER NOT NULL, revision INTEGER NOT NULL, hash TEXT NOT NULL,"
     " batch TEXT NOT NULL, received INTEGER NOT NULL, header BLOB NOT NULL, body BLOB NOT NULL);"
@@ -52,6 +52,8 @@ void scn_row_load(scn_replica *replica) {
     row->forked_from = scn_local_int(query, 13);
     row->archived = scn_local_int(query, 14);
     row->conflicts_stale = scn_local_int(query, 15);
+    row->address = scn_str_dup(scn_local_bytes(query, 16));
+    row->fingerprint = scn_str_dup(scn_local_bytes(query, 17));
     scn_local_stop(query);
 }
 
@@ -61,11 +63,12 @@ void scn_row_save(scn_replica *replica) {
                   "UPDATE replica SET name = ?, uid = ?, schema_text = ?, origin = ?, hash = ?,"
                   " revision = ?, position = ?, file_position = ?, replay_cost = ?, floor = ?,"
                   " pin = ?, history_bytes = ?, era = ?, forked_from = ?, archived = ?,"
-                  " conflicts_stale = ?",
-                  "tttttiiiiiiiiiii", row->name, row->uid, row->schema_text, row->origin,
+                  " conflicts_stale = ?, address = ?, fingerprint = ?",
+                  "tttttiiiiiiiiiiitt", row->name, row->uid, row->schema_text, row->origin,
                   row->cursor.hash, row->cursor.revision, row->position, row->file_position,
                   row->replay_cost, row->floor, row->pin, row->history_bytes, row->era,
-                  row->forked_from, (int64_t)row->archived, (int64_t)row->conflicts_stale);
+                  row->forked_from, (int64_t)row->archived, (int64_t)row->conflicts_stale,
+                  row->address, row->fingerprint);
 }
 
 void scn_row_free(scn_replica_row *row) {
@@ -73,6 +76,8 @@ void scn_row_free(scn_replica_row *row) {
     free(row->uid);
     free(row->schema_text);
     free(row->origin);
+    free(row->address);
+    free(row->fingerprint);
     *row = (scn_replica_row){0};
 }
 

@@ -85,7 +85,7 @@ struct scn_worker {
 // worker.c
 // Does whatever has become possible, and tells the level.
 void scn_worker_step(scn_worker *worker);
-void scn_worker_run(void *worker);
+void scn_worker_run(void *argument);
 
 // signals_posix.c and signals_windows.c
 // Leaves signals to the host's threads, and turns SIGPIPE on this one into an error of the write.
@@ -100,7 +100,7 @@ json_t *scn_news_event(scn_event_kind kind);
 // Takes over `event`, which replaces any that the level has not yet seen under the same key.
 void scn_news_post(scn_worker *worker, const char *key, json_t *event);
 void scn_news_notice(scn_worker *worker, const scn_error *notice);
-void scn_news_from_replica(void *worker, const scn_notice *notice);
+void scn_news_from_replica(void *context, const scn_notice *notice);
 void scn_news_from_who(scn_worker *worker, const json_t *reply);
 void scn_news_everyone_left(scn_worker *worker);
 void scn_news_conflicts(scn_worker *worker);

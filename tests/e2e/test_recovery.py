@@ -87,6 +87,13 @@ def test_a_lost_scene_never_replaces_another_of_its_name(admin, join, back_up):
     assert "Translation: [1, 0, 0]" in exported(admin)
 
 
+def test_a_scene_is_not_published_to_another_server(admin, make_server):
+    share(admin)
+    admin.invite = make_server().start().invite
+    assert "check the invite" in admin.run("sync", code=2).err
+    assert admin.json("scenes") == []
+
+
 def test_work_known_only_from_a_clone_is_kept_until_its_author_returns(admin, join, back_up):
     ada, ben = join("ada"), join("ben")
     share(ada)

@@ -19,8 +19,9 @@ def measure(bench: Bench) -> None:
                              env=site.user().variables())
             try:
                 editor.wait_for_output("ready")
-                load = [program("bench-load"), "level", entities, OTHERS, OTHERS, HERTZ, seconds + 1]
-                under_load(load, site.pid, site.admin.variables())
+                shape = (entities, OTHERS, OTHERS, HERTZ, seconds + 1)
+                under_load([program("bench-load"), "level", *shape], site.pid,
+                           site.admin.variables())
                 assert editor.wait() == 0, editor.err
             finally:
                 editor.kill()
