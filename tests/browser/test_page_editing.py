@@ -210,6 +210,24 @@ def test_a_refused_edit_is_kept_until_it_is_discarded(published, proxy, new_page
     assert page.texts(field("Tag") + " option") == ["Door", "Crate", "Barrel"]
 
 
+def test_a_reference_is_chosen_by_name_and_guards_its_target(admin, new_page):
+    script = {"ClassName": "Lock", "ScriptFields": [{"Name": "Key", "Type": "Entity", "Data": 0}]}
+    admin.write(FILE, scene(entity(1, "Door", ScriptComponent=script), entity(2**53 + 1, "Gem")))
+    admin.run("publish", FILE, "--as", NAME)
+    page = new_page().enter(admin.invite, NAME)
+    page.select("Door")
+    page.set("Key", "Gem")
+    page.saved()
+    assert f"Data: {2**53 + 1}" in exported(admin)
+
+    page.click('[aria-label="Go to Gem"]')
+    page.click('[aria-label="Delete"]')
+    page.click(".notice button", "Review")
+    page.click('[aria-label="Take this: Gem"]')
+    page.saved()
+    assert str(2**53 + 1) not in exported(admin)
+
+
 OTHER_ENGINE = b"""\
 Actors:
   - ID: 11111111-1111-4111-8111-111111111111
@@ -238,6 +256,12 @@ def test_another_engine_is_drawn_and_edited_in_its_own_spelling(admin, new_page)
     sign = yaml.safe_load(admin.run("export", NAME).raw.decode("latin-1"))["Actors"][1]
     assert sign["Components"][0]["Transform"]["Position"] == pytest.approx([0.5, 0, 0], abs=0.01)
 
+    page.select("Sign")
+    page.set("Parent", "")
+    page.saved()
+    assert page.each(".row", "e.ariaLevel") == ["1", "1"]
+    page.set("Parent", "Café")
+    page.saved()
     page.select("Café")
     page.press("Delete")
     page.saved()

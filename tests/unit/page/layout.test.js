@@ -117,3 +117,14 @@ test("a collider's size is scaled and its offset is not", () => {
   const { extent } = new Layout(scene(collider), 'front').figures.get('1');
   assert.deepEqual(extent, { left: -1, top: -1, right: 3, bottom: 1 });
 });
+
+test('fitting leaves out a stray, but not a wide floor', () => {
+  const at = (x, width) => ({
+    parent: null,
+    Transform: { Position: [x, 0, 0], Scale: [width, 1, 1] },
+    Sprite: SPRITE,
+  });
+  const level = scene(at(0, 200), at(1, 1), at(2, 1), at(3, 1), at(9000, 1));
+  const { left, right } = new Layout(level, 'front').bounds();
+  assert.deepEqual([left, right], [-100, 100]);
+});

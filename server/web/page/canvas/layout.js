@@ -10,6 +10,7 @@ import { IDENTITY, multiply } from './matrix.js';
 /** @import {Conventions} from './looks.js' */
 
 const SOLID_OPACITY = 0.6;
+const NEARBY_UNITS = 20;
 
 /** @type {(scene: Scene) => Conventions} */
 const conventionsIn = ({ schema, entities }) =>
@@ -20,6 +21,16 @@ const conventionsIn = ({ schema, entities }) =>
  * @type {(a: Scene, b: Scene) => boolean}
  */
 const sameSchema = (a, b) => a.schema === b.schema;
+
+/**
+ * The least and the greatest of some numbers, leaving out a few at each end.
+ * @param {number[]} numbers
+ */
+function middleOf(numbers) {
+  const sorted = Float64Array.from(numbers).sort();
+  const left = sorted.length > 4 ? Math.ceil(sorted.length / 50) : 0;
+  return [sorted[left], sorted[sorted.length - 1 - left]];
+}
 
 export class Layout {
   /** @type {Map<string, Figure>} */
@@ -45,15 +56,17 @@ export class Layout {
   }
 
   /**
-   * The layout of a scene from where it is best seen: from above when it is mostly meshes.
+   * The layout of a scene from where it is best seen: from above when it is meshes on the ground.
    * @param {Scene} scene
    */
   static natural(scene) {
     const front = new Layout(scene, 'front');
     const meshes = front.ordered.filter(({ look }) => look.kind === 'mesh').length;
     const flat = front.ordered.filter(({ fills }) => fills.length > 0).length;
-    const inSpace = front.ordered.some(({ depth }) => Math.abs(depth) > 1);
-    return meshes > flat && inSpace ? new Layout(scene, 'top', front) : front;
+    const [low, high] = middleOf(front.ordered.map(({ frame }) => frame[5]));
+    const [far, near] = middleOf(front.ordered.map(({ depth }) => depth));
+    const landscape = 3 * meshes > flat && near - far >= high - low;
+    return landscape ? new Layout(scene, 'top', front) : front;
   }
 
   /**
@@ -118,22 +131,16 @@ export class Layout {
 
   /** What "fit" shows: everything, unless a few strays would shrink the rest to a speck. */
   bounds() {
-    const all = boundsOf(this.ordered);
-    const strays = Math.floor(this.ordered.length / 50);
-    /** @type {(side: keyof Box, index: number) => number} */
-    const ranked = (side, index) =>
-      Float64Array.from(this.ordered, ({ body }) => body[side])
-        .sort()
-        .at(index) ?? 0;
-    const most = {
-      left: ranked('left', strays),
-      top: ranked('top', strays),
-      right: ranked('right', -1 - strays),
-      bottom: ranked('bottom', -1 - strays),
+    const [left, right] = middleOf(this.ordered.map(({ frame }) => frame[4]));
+    const [top, bottom] = middleOf(this.ordered.map(({ frame }) => frame[5]));
+    const reach = Math.max(right - left, bottom - top, NEARBY_UNITS);
+    const nearby = {
+      left: left - reach,
+      top: top - reach,
+      right: right + reach,
+      bottom: bottom + reach,
     };
-    /** @param {Box} box */
-    const span = (box) => Math.max(box.right - box.left, box.bottom - box.top);
-    return span(most) > 0 && span(all) > 3 * span(most) ? most : all;
+    return boundsOf(this.ordered.filter(({ body }) => overlap(body, nearby)));
   }
 }
 

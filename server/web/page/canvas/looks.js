@@ -183,7 +183,7 @@ const RECOGNISED = [
   [/(sphere|capsule)collider/, null, round('sphere')],
   [/polygoncollider/, null, polygon],
   [/collider|^text2d|listener/, null],
-  [/^(sprite|quad)/, 'sprite', (fields) => ({ form: 'quad', color: color(fields) })],
+  [/^(animated)?sprite|^quad/, 'sprite', (fields) => ({ form: 'quad', color: color(fields) })],
   [/^circle/, 'circle', disc],
   [/^text(?!ure)/, 'text', writing],
   [/^camera/, 'camera', camera],

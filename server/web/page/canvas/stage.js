@@ -47,7 +47,8 @@ export class Stage {
   /** @type {Mark[]} */
   #marks = [];
   #frame = 0;
-  #fitted = false;
+  /** @type {number[] | null} The centre that fitting the level gave; null asks for a new fit. */
+  #fitted = null;
 
   constructor() {
     Object.assign(this.element, { className: 'stage', tabIndex: 0, role: 'application' });
@@ -66,7 +67,7 @@ export class Stage {
    * @param {Mark[]} marks
    */
   show(layout, marks) {
-    if (layout.plane !== this.layout?.plane) this.#fitted = false;
+    if (layout.plane !== this.layout?.plane) this.#fitted = null;
     this.layout = layout;
     this.#marks = marks;
     this.repaint();
@@ -82,7 +83,7 @@ export class Stage {
   /** @param {Box} [box] By default the whole level. */
   fit(box) {
     if (box) this.viewport.fit(box, 0.6);
-    else this.#fitted = false;
+    else this.#fitted = null;
     this.repaint();
   }
 
@@ -105,6 +106,8 @@ export class Stage {
 
   #paint() {
     const { layout, viewport, element } = this;
+    const untouched = viewport.centre === this.#fitted;
+    if (untouched && viewport.width !== element.clientWidth) this.#fitted = null;
     Object.assign(viewport, {
       width: element.clientWidth,
       height: element.clientHeight,
@@ -112,7 +115,7 @@ export class Stage {
     });
     if (!layout || !viewport.width || !viewport.height) return;
     if (!this.#fitted) viewport.fit(layout.bounds(), 0.92);
-    this.#fitted = true;
+    this.#fitted ??= viewport.centre;
 
     const palette = currentPalette();
     const figure = this.hovered && layout.figures.get(this.hovered.entity.id);

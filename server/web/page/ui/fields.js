@@ -25,6 +25,7 @@ import { iconButton, inWords, shortNumber } from './widgets.js';
 /** @typedef {(field: Field, context: Context, label: string) => Child} Control */
 
 const MAX_SUGGESTIONS = 300;
+const LONG_LABEL = 15;
 const DEGREES = 180 / Math.PI;
 // The server keeps these in line with the parents.
 const DERIVED = /^(child|children)(ids?|count)?$/i;
@@ -236,11 +237,12 @@ export function fieldView(field, context) {
       shown.parts.map((part) => fieldView(part, inner)),
     );
   }
+  const roomy = label.length > LONG_LABEL && typeof shown.value === 'string';
   const children =
     DERIVED.test(key) && typeof field.value === 'object' && Object.keys(field.value ?? []);
   return h(
     'div.field',
-    { key, class: controlFor(shown) === colorControl && 'color' },
+    { key, class: controlFor(shown) === colorControl ? 'color' : roomy && 'roomy' },
     h('span', { title: key }, label, samePath(field.path, context.radiansPath) && ' °'),
     h('div', null, children ? children.length : controlFor(shown)(shown, inner, label)),
   );

@@ -58,8 +58,8 @@ export class Scenes {
   async #fetchPicture(scene) {
     const { body } = await this.#connection.request('export', { scene, view: 'json' });
     const layout = Layout.natural(readSnapshot(body));
-    const viewport = Object.assign(new Viewport(), { width: 320, height: 180, ratio: 2 });
-    viewport.fit(layout.bounds(), layout.plane === 'front' ? 1 : 0.9);
+    const viewport = Object.assign(new Viewport(), { width: 480, height: 270, ratio: 1.5 });
+    viewport.fit(layout.bounds(), 0.9);
     const painter = new Painter(document.createElement('canvas'));
     this.#pictures.set(scene, { layout, viewport, painter });
     redraw();
