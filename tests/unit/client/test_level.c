@@ -174,6 +174,15 @@ static void families_stay_whole_through_undo(void **state) {
     assert_yaml(r->level, "1", "Children", "[]");
 }
 
+static void undo_brings_back_a_parent_that_already_dangled(void **state) {
+    level_rig *r = *state;
+    reopen_with(r, "Entities:\n  - Entity: 1\n    Parent: 14290621670187193375\n    Children: []\n",
+                NULL);
+    assert_ok(scn_level_delete(r->level, "1") && scn_level_undo(r->level));
+    assert_ok(scn_level_redo(r->level) && scn_level_undo(r->level));
+    assert_yaml(r->level, "1", "Parent", "14290621670187193375");
+}
+
 static void play_changes_nothing_but_what_is_kept(void **state) {
     level_rig *r = *state;
     scn_level *game = scn_level_play(r->level);
@@ -207,6 +216,7 @@ int main(void) {
         LEVEL_TEST(a_transaction_is_one_undo_step),
         LEVEL_TEST(a_drag_is_one_undo_step),
         LEVEL_TEST(families_stay_whole_through_undo),
+        LEVEL_TEST(undo_brings_back_a_parent_that_already_dangled),
         LEVEL_TEST(play_changes_nothing_but_what_is_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
