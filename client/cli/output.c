@@ -21,6 +21,7 @@ static void erase_passing_notice(void) {
 void cli_passing_notice(const char *text) {
     erase_passing_notice();
     passing_width = fprintf(stderr, "%s", text);
+    (void)fflush(stderr);
 }
 
 static void write_line(FILE *stream, cli_color color, scn_str text) {
@@ -66,6 +67,7 @@ void cli_notice(const char *format, ...) {
     va_start(arguments, format);
     format_line(stderr, CLI_PLAIN, format, arguments);
     va_end(arguments);
+    (void)fflush(stderr); // Windows buffers it when it is redirected
 }
 
 // Takes the first line off `text`, without its line break.

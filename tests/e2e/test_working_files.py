@@ -222,7 +222,7 @@ def test_a_project_can_be_copied_and_moved(admin):
     os.rename(admin.folder / "game", admin.folder / "moved")
     admin.run("set", "cached/maps/level.hazel", "Door", POSITION, "[1, 0, 0]")
     admin.run("set", "moved/maps/level.hazel", "Crate", POSITION, "[2, 0, 0]")
-    assert [file["file"] for file in admin.json("sync")["files"]] == [
+    assert [file["file"].replace("\\", "/") for file in admin.json("sync")["files"]] == [
         "cached/maps/level.hazel", "moved/maps/level.hazel"]
     admin.run("clone", NAME, FILE)
     assert agreed(admin) == {"Door": 1, "Crate": 2, "Barrel": 0, "Lamp": 0}

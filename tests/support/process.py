@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from signal import SIGKILL, SIGTERM
+from signal import SIGINT, SIGKILL, SIGTERM
 from typing import Any, Mapping, Optional, Sequence, Union
 
 from .waiting import PATIENCE, wait_for
@@ -85,6 +85,8 @@ class Process:
                                        env=environment(env), stdin=subprocess.DEVNULL,
                                        stdout=self._out, stderr=self._err)
         self.pid = self._child.pid
+        # Windows has no SIGTERM. Wine passes SIGINT on as Ctrl+C.
+        self._request_to_end = SIGINT if command[0] == "wine" else SIGTERM
 
     @staticmethod
     def _contents(descriptor: int) -> str:
@@ -115,9 +117,9 @@ class Process:
         _assert_no_report(self.err)
         return code
 
-    def stop(self, number: int = SIGTERM) -> int:
+    def stop(self, number: Optional[int] = None) -> int:
         """Sends a signal, unless it has ended already, and returns its exit code."""
-        self.signal(number)
+        self.signal(number or self._request_to_end)
         try:
             return self.wait()
         except subprocess.TimeoutExpired:

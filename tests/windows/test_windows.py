@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import signal
 import ssl
 import time
 from pathlib import Path
@@ -147,7 +146,7 @@ def test_watch_follows_both_ways_and_ends_on_ctrl_c(admin, designer):
     move(admin, CRATE, 2)
     wait_for(lambda: FILE in os.listdir(designer.folder) and "[2, 0, 0]" in designer.read(FILE),
              "the colleague's edit")
-    assert watch.stop(signal.SIGINT) == 0, watch.err
+    assert watch.stop() == 0, watch.err
 
 
 def test_authorities_come_from_windows_or_ssl_cert_file(tmp_path, make_server, make_user, client,
