@@ -5,7 +5,7 @@
 
 enum {
     ALIGNMENT = 8,
-    FIRST_BLOCK = 4096,
+    FIRST_BLOCK = 1000, // small enough for the allocator's quickest path
     LARGEST_BLOCK = 1 << 20
 };
 
@@ -40,7 +40,7 @@ char *scn_strdup(const char *text) {
 }
 
 static void add_block(scn_arena *arena, size_t needed) {
-    size_t size = arena->blocks ? arena->blocks->size * 2 : FIRST_BLOCK;
+    size_t size = arena->blocks ? arena->blocks->size * 4 : FIRST_BLOCK;
     if (size > LARGEST_BLOCK)
         size = LARGEST_BLOCK;
     if (size < needed)

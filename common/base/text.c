@@ -2,16 +2,6 @@
 
 #include <stdio.h>
 
-bool scn_str_starts(scn_str text, const char *prefix) {
-    size_t len = strlen(prefix);
-    return len <= text.len && scn_str_is(scn_str_slice(text, 0, len), prefix);
-}
-
-bool scn_str_ends(scn_str text, const char *suffix) {
-    size_t len = strlen(suffix);
-    return len <= text.len && scn_str_is(scn_str_slice(text, text.len - len, text.len), suffix);
-}
-
 bool scn_str_contains(scn_str text, scn_str part) {
     if (part.len == 0)
         return true;
@@ -59,41 +49,20 @@ scn_str scn_str_format(scn_arena *arena, const char *format, ...) {
     return scn_buf_move(&buf, arena);
 }
 
-char *scn_buf_reserve(scn_buf *buf, size_t more) {
+void scn_buf_grow(scn_buf *buf, size_t more) {
     if (more > SIZE_MAX / 2 - buf->len)
         abort();
     size_t needed = buf->len + more + 1;
-    if (!buf->ptr || needed > buf->capacity) {
-        size_t grown = buf->capacity < 128 ? 128 : buf->capacity * 2;
-        buf->capacity = needed > grown ? needed : grown;
-        buf->ptr = scn_resize(buf->ptr, buf->capacity, 1);
-        buf->ptr[buf->len] = '\0';
-    }
-    return buf->ptr + buf->len;
+    size_t grown = buf->capacity < 128 ? 128 : buf->capacity * 2;
+    buf->capacity = needed > grown ? needed : grown;
+    buf->ptr = scn_resize(buf->ptr, buf->capacity, 1);
+    buf->ptr[buf->len] = '\0';
 }
 
 void scn_buf_set_len(scn_buf *buf, size_t len) {
     buf->len = len;
     if (buf->ptr)
         buf->ptr[len] = '\0';
-}
-
-void scn_buf_add(scn_buf *buf, scn_str text) {
-    terminated(scn_buf_reserve(buf, text.len), text);
-    buf->len += text.len;
-}
-
-void scn_buf_add_bytes(scn_buf *buf, const void *bytes, size_t count) {
-    scn_buf_add(buf, (scn_str){bytes, count});
-}
-
-void scn_buf_add_text(scn_buf *buf, const char *text) {
-    scn_buf_add(buf, scn_str_of(text));
-}
-
-void scn_buf_add_char(scn_buf *buf, char byte) {
-    *scn_buf_reserve(buf, 1) = byte;
-    buf->ptr[++buf->len] = '\0';
 }
 
 void scn_buf_add_repeated(scn_buf *buf, char byte, size_t count) {

@@ -39,8 +39,16 @@ static inline scn_str scn_str_slice(scn_str text, size_t start, size_t end) {
     return (scn_str){text.ptr ? text.ptr + start : NULL, end - start};
 }
 
-bool scn_str_starts(scn_str text, const char *prefix);
-bool scn_str_ends(scn_str text, const char *suffix);
+static inline bool scn_str_starts(scn_str text, const char *prefix) {
+    size_t len = strlen(prefix);
+    return len <= text.len && scn_str_is(scn_str_slice(text, 0, len), prefix);
+}
+
+static inline bool scn_str_ends(scn_str text, const char *suffix) {
+    size_t len = strlen(suffix);
+    return len <= text.len && scn_str_is(scn_str_slice(text, text.len - len, text.len), suffix);
+}
+
 bool scn_str_contains(scn_str text, scn_str part);
 // Whether `text` is one of the words in a list that ends with NULL.
 bool scn_str_among(scn_str text, const char *const *words);
@@ -61,13 +69,36 @@ static inline scn_str scn_buf_str(const scn_buf *buf) {
     return (scn_str){buf->ptr, buf->len};
 }
 
+void scn_buf_grow(scn_buf *buf, size_t more);
+
 // Room for `more` bytes, to be filled at the returned address and counted with scn_buf_set_len.
-char *scn_buf_reserve(scn_buf *buf, size_t more);
+static inline char *scn_buf_reserve(scn_buf *buf, size_t more) {
+    if (!buf->ptr || more >= buf->capacity - buf->len)
+        scn_buf_grow(buf, more);
+    return buf->ptr + buf->len;
+}
+
+static inline void scn_buf_add_bytes(scn_buf *buf, const void *bytes, size_t count) {
+    char *end = scn_buf_reserve(buf, count);
+    if (count)
+        memcpy(end, bytes, count);
+    end[count] = '\0';
+    buf->len += count;
+}
+
+static inline void scn_buf_add(scn_buf *buf, scn_str text) {
+    scn_buf_add_bytes(buf, text.ptr, text.len);
+}
+
+static inline void scn_buf_add_text(scn_buf *buf, const char *text) {
+    scn_buf_add(buf, scn_str_of(text));
+}
+
+static inline void scn_buf_add_char(scn_buf *buf, char byte) {
+    scn_buf_add_bytes(buf, &byte, 1);
+}
+
 void scn_buf_set_len(scn_buf *buf, size_t len);
-void scn_buf_add(scn_buf *buf, scn_str text);
-void scn_buf_add_bytes(scn_buf *buf, const void *bytes, size_t count);
-void scn_buf_add_text(scn_buf *buf, const char *text);
-void scn_buf_add_char(scn_buf *buf, char byte);
 void scn_buf_add_repeated(scn_buf *buf, char byte, size_t count);
 void scn_buf_add_u64(scn_buf *buf, uint64_t number);
 void scn_buf_format(scn_buf *buf, const char *format, ...) SCN_PRINTF(2, 3);

@@ -94,6 +94,20 @@ bool scn_batches_find(scn_db *db, int64_t scene, scn_batch batch, scn_receipt *r
     return true;
 }
 
+bool scn_batches_witness(scn_db *db, int64_t scene, int64_t revision, scn_hash hash) {
+    scn_buf number = {0};
+    put_number(&number, revision, REVISION_BYTES);
+    bool seen = scn_db_number(
+        db,
+        "SELECT 1 FROM batches WHERE scene = ? AND instr(receipts, ?2)"
+        " AND substr(receipts, instr(receipts, ?2) - ?3, ?4) = ?5 LIMIT 1",
+        SCN_VALUES(SCN_INT(scene), SCN_BLOB(((scn_str){(const char *)hash.bytes, SCN_HASH_BYTES})),
+                   SCN_INT(REVISION_BYTES + CHANGES_BYTES), SCN_INT(REVISION_BYTES),
+                   SCN_BLOB(scn_buf_str(&number))));
+    scn_buf_free(&number);
+    return seen;
+}
+
 int64_t scn_batches_highest(scn_db *db, int64_t scene, scn_str run) {
     return scn_db_number(db,
                          "SELECT coalesce(max(last), -2) FROM batches WHERE scene = ? AND run = ?",

@@ -33,6 +33,9 @@ void scn_batches_flush(scn_db *db, scn_batch_writer *writer);
 
 // The receipt borrows its answer until the next call.
 bool scn_batches_find(scn_db *db, int64_t scene, scn_batch batch, scn_receipt *receipt);
+// Whether the scene ever had this revision with this hash. It reads every receipt, so it is for
+// revisions that have been trimmed from the log.
+bool scn_batches_witness(scn_db *db, int64_t scene, int64_t revision, scn_hash hash);
 // The highest counter recorded for a run, or -2.
 int64_t scn_batches_highest(scn_db *db, int64_t scene, scn_str run);
 

@@ -2,3 +2,5 @@ scn_sources(sources .)
 add_executable(simulation ${sources})
 target_link_libraries(simulation PRIVATE scn_server scn_client scn::sqlite)
 add_test(NAME simulation COMMAND simulation --seconds 60)
+# Restored, and then trimmed past the fork.
+add_test(NAME simulation_hidden_fork COMMAND simulation --seed 1993)

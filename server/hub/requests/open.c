@@ -60,7 +60,8 @@ static void judge_cursor(scn_request *request, opening *state, scn_db *db) {
     scn_revision revision;
     bool found = scn_log_find(db, scene, number, &revision);
     if (number > request->head.revision ||
-        (found && memcmp(&revision.hash, &state->cursor.hash, sizeof revision.hash) != 0)) {
+        (found ? memcmp(&revision.hash, &state->cursor.hash, sizeof revision.hash) != 0
+               : !scn_batches_witness(db, scene, number, state->cursor.hash))) {
         scn_set_bool(scn_request_reply(request), "forked", true);
     } else if (found && !state->view && number >= scn_log_floor(db, scene)) {
         size_t file = file_bytes(request, db);
