@@ -193,8 +193,13 @@ static void keep_last_comments(scn_buf *text, const scn_node *foreign, scn_arena
 static scn_style style_for(const scn_scene *scene, const scn_piece *piece,
                            const scn_splice *splice) {
     scn_style style = scene->style;
-    // A scalar in place of another, the commonest change, looks the same in any style.
-    if (piece->plain && splice->kind == SCN_SPLICE_REPLACE && splice->value->kind == SCN_SCALAR)
+    // A scalar, or a vector in place of another, looks the same in any style. Most changes are
+    // these.
+    const scn_node *old =
+        splice->kind == SCN_SPLICE_REPLACE ? &splice->container->items[splice->index] : NULL;
+    if (piece->plain && old &&
+        (splice->value->kind == SCN_SCALAR ||
+         (old->flow && old->count && old->kind == splice->value->kind)))
         return style;
     scn_style_learn(&style, piece->text);
     // The empty list in the settings only marks the place of the entities.

@@ -24,6 +24,8 @@ static const struct fault_case {
     {"a sound family", "f", NODE(1, 0, "2") NODE(2, 1, ""), "", NULL, NULL},
     {"a dangling parent", "f", NODE(1, -1, "") NODE(2, 9, ""), "7 warning dangling_parent ",
      "f:7: warning: entity 2: Parent names 9, which is not", NODE(1, -1, "") NODE(2, -1, "")},
+    {"an orphan above entity 0", "f", NODE(0, 7, "") NODE(7, 9, "0"), "7 warning dangling_parent ",
+     "names 9", NODE(0, 7, "") NODE(7, -1, "0")},
     {"a cycle", "f", NODE(1, 2, "2") NODE(2, 1, "1"), "4 error cycle ", "its own ancestor",
      NODE(1, 0, "2") NODE(2, 1, "")},
     {"a child that is not listed", "f", NODE(1, 0, "3") NODE(2, 1, "") NODE(3, 1, ""),
