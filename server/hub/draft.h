@@ -52,9 +52,10 @@ struct scn_draft {
     scn_receipt receipt;
     scn_blob *blob;
     scn_staging staging;
-    SCN_VECTOR(uint32_t) touched;
+    SCN_VECTOR(scn_touch) touched;
     SCN_VECTOR(scn_entity *) graves;
     size_t graves_stored;
+    size_t opened_staged;
     scn_parcel *event;
     scn_parcel *view_event;
 };

@@ -31,7 +31,8 @@ static scn_str last_author(scn_draft *draft, scn_str entity, scn_str path, bool 
         (path.len > 0 && !scn_path_parse(&draft->arena, path, &state.path, NULL))) {
         return (scn_str){0};
     }
-    scn_log_filter filter = {draft->room->id, draft->room->tip.revision, .entity = entity};
+    scn_log_filter filter = {draft->room->id, draft->room->tip.revision, .entity = entity,
+                             .latest_only = true};
     scn_log_search(draft->db, &filter, find_author, &state);
     scn_revision first;
     if (state.author.len == 0 && or_publisher && scn_log_floor(draft->db, filter.scene) == 1 &&

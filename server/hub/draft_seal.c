@@ -2,7 +2,7 @@
 #include "protocol/view.h"
 #include "server/hub/draft.h"
 
-// Past this many, a revision is indexed as touching everything, and its graves go in slices.
+// Past this many, a revision is indexed as touching everything, and its conflicts go in slices.
 #define MAX_LISTED_STEPS 256
 // What replaying costs besides the diff, in bytes of diff that would cost the same.
 #define REVISION_OVERHEAD 100
@@ -36,11 +36,11 @@ static void index_entities(scn_draft *draft) {
         const scn_entity *after = outcome->steps.items[i].after;
         draft->log_bytes += after ? scn_entity_text(after).len / ENTITY_SHARE : 0;
         if (!many) {
-            SCN_PUSH(draft->touched, scn_touch(outcome->effects.changes.items[i].entity));
+            SCN_PUSH(draft->touched, scn_touch_of(&outcome->effects.changes.items[i]));
         }
     }
     if (many) {
-        SCN_PUSH(draft->touched, SCN_TOUCH_ALL);
+        SCN_PUSH(draft->touched, (scn_touch){0});
     }
 }
 
@@ -136,7 +136,8 @@ static void make_revision(scn_draft *draft, scn_str diff, json_t *notes, scn_buf
     index_entities(draft);
     collect_graves(draft);
     // Only a draft that holds the room can be stored in slices.
-    draft->large = draft->db && (diff.len > large_bytes || draft->schema);
+    draft->large = draft->db && (diff.len > large_bytes || draft->schema ||
+                                 draft->opened.count > MAX_LISTED_STEPS);
 
     scn_buf_consume(text, text->len);
     scn_write_revision_event(text, room->uid, revision);

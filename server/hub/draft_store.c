@@ -3,15 +3,35 @@
 #include "server/hub/follower.h"
 #include "server/hub/upkeep.h"
 
-#define GRAVE_OVERHEAD 256
+#define ROW_OVERHEAD 256
 
 static bool write_graves(scn_draft *draft, scn_db *db) {
     for (; draft->graves_stored < draft->graves.count; draft->graves_stored++) {
         const scn_entity *grave = draft->graves.items[draft->graves_stored];
-        if (draft->large && !scn_db_spend(db, GRAVE_OVERHEAD + scn_entity_text(grave).len)) {
+        if (draft->large && !scn_db_spend(db, ROW_OVERHEAD + scn_entity_text(grave).len)) {
             return false;
         }
         scn_graves_add(db, draft->room->id, draft->revision.number, grave);
+    }
+    return true;
+}
+
+static bool is_staged(const scn_draft *draft, const scn_conflict_record *record) {
+    return draft->large && draft->closed.count == 0 && draft->new_conflicts > 0 &&
+           record->id > draft->last_conflict - draft->new_conflicts;
+}
+
+// Conflicts with new ids can go ahead, since nothing sees them until the last id is stored.
+static bool stage_conflicts(scn_draft *draft, scn_db *db) {
+    for (; draft->opened_staged < draft->opened.count; draft->opened_staged++) {
+        const scn_conflict_record *record = &draft->opened.items[draft->opened_staged];
+        if (!is_staged(draft, record)) {
+            continue;
+        }
+        if (!scn_db_spend(db, ROW_OVERHEAD + 2 * record->conflict.diff.len)) {
+            return false;
+        }
+        scn_conflicts_put(db, draft->room->id, record);
     }
     return true;
 }
@@ -27,7 +47,9 @@ static void write_revision(scn_draft *draft, scn_db *db) {
         scn_conflicts_remove(db, scene, draft->closed.items[i]);
     }
     for (size_t i = 0; i < draft->opened.count; i++) {
-        scn_conflicts_put(db, scene, &draft->opened.items[i]);
+        if (!is_staged(draft, &draft->opened.items[i])) {
+            scn_conflicts_put(db, scene, &draft->opened.items[i]);
+        }
     }
     if (draft->new_conflicts > 0) {
         scn_conflicts_set_last_id(db, scene, draft->last_conflict);
@@ -41,7 +63,7 @@ static bool write_draft(scn_request *request, scn_commit *commit) {
     scn_draft *draft = request->state;
     if (draft->makes_revision) {
         if ((draft->blob && !scn_blob_stage(commit->db, draft->blob, &draft->staging)) ||
-            !write_graves(draft, commit->db)) {
+            !write_graves(draft, commit->db) || !stage_conflicts(draft, commit->db)) {
             return false;
         }
         write_revision(draft, commit->db);

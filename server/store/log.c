@@ -1,5 +1,7 @@
 #include "server/store/log.h"
 
+#include "common/base/table.h"
+
 #include <sodium.h>
 
 // The index is cut into periods of revisions. A commit then dirties the few pages of the current
@@ -42,16 +44,24 @@ scn_hash scn_revision_hash(const scn_revision *revision, scn_hash previous, scn_
     return hash;
 }
 
-// FNV-1a. A collision only costs a search one wasted look.
-uint32_t scn_touch(scn_str id) {
+// FNV-1a. Two entities with one hash only cost a search a wasted look.
+static uint32_t hash_texts(const scn_str *texts, size_t count) {
     uint32_t hash = 2166136261U;
-    for (size_t i = 0; i < id.len; i++) {
-        hash = (hash ^ (unsigned char)id.ptr[i]) * 16777619U;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t at = 0; at < texts[i].len; at++) {
+            hash = (hash ^ (unsigned char)texts[i].ptr[at]) * 16777619U;
+        }
+        hash *= 16777619U;
     }
-    return hash >> 1 | 1;
+    return hash ? hash : 1;
 }
 
-void scn_log_add(scn_db *db, int64_t scene, const scn_revision *revision, const uint32_t *touched,
+scn_touch scn_touch_of(const scn_change *change) {
+    return (scn_touch){hash_texts(&change->entity, 1),
+                       hash_texts(change->path.keys, change->path.count)};
+}
+
+void scn_log_add(scn_db *db, int64_t scene, const scn_revision *revision, const scn_touch *touched,
                  size_t count) {
     const scn_revision *r = revision;
     scn_str hash = {(const char *)r->hash.bytes, SCN_HASH_BYTES};
@@ -63,9 +73,10 @@ void scn_log_add(scn_db *db, int64_t scene, const scn_revision *revision, const 
                           SCN_TEXT(r->message), SCN_TEXT(r->summary), SCN_TEXT(r->notes),
                           SCN_BLOB(r->diff)));
     for (size_t i = 0; i < count; i++) {
-        scn_db_run(db, "INSERT OR IGNORE INTO touches VALUES(?, ?, ?)",
+        scn_db_run(db, "INSERT OR IGNORE INTO touches VALUES(?, ?, ?, ?)",
                    SCN_VALUES(SCN_INT(scn_key(scene, r->number >> PERIOD_BITS)),
-                              SCN_INT(touched[i]), SCN_INT(r->number)));
+                              SCN_INT(touched[i].entity), SCN_INT(r->number),
+                              SCN_INT(touched[i].path)));
     }
 }
 
@@ -201,26 +212,62 @@ static bool search_range(scn_db *db, const scn_log_filter *filter, int64_t first
     return more;
 }
 
+typedef struct entity_search {
+    scn_log_visitor *visit;
+    void *context;
+    scn_table seen; // hashes of the paths that visited revisions have set
+    scn_arena arena;
+} entity_search;
+
+static scn_str hash_key(const uint32_t *hash) {
+    return (scn_str){(const char *)hash, sizeof *hash};
+}
+
+static bool note_paths(void *context, const scn_revision *revision, const scn_diff *changes) {
+    entity_search *search = context;
+    for (size_t i = 0; i < changes->changes.count; i++) {
+        uint32_t path = scn_touch_of(&changes->changes.items[i]).path;
+        if (!scn_table_get(&search->seen, hash_key(&path))) {
+            uint32_t *kept = scn_arena_copy(&search->arena, &path, sizeof path);
+            scn_table_put(&search->seen, hash_key(kept), kept);
+        }
+    }
+    return search->visit(search->context, revision, changes);
+}
+
+static bool search_period(scn_db *db, const scn_log_filter *filter, int64_t period,
+                          entity_search *search) {
+#define TOUCHES "SELECT revision, path FROM touches WHERE period = ?1 AND revision <= ?2"
+    scn_rows *rows = scn_db_query(
+        db, TOUCHES " AND entity = ?3 UNION ALL " TOUCHES " AND entity = 0 ORDER BY 1 DESC",
+        SCN_VALUES(SCN_INT(scn_key(filter->scene, period)), SCN_INT(filter->last),
+                   SCN_INT(hash_texts(&filter->entity, 1))));
+    bool more = true;
+    for (int64_t visited = 0; more && scn_db_next(db, rows);) {
+        int64_t number = scn_column_int(rows, 0);
+        uint32_t path = (uint32_t)scn_column_int(rows, 1);
+        if (number != visited &&
+            !(filter->latest_only && scn_table_get(&search->seen, hash_key(&path)))) {
+            visited = number;
+            more = search_range(db, filter, number, number, note_paths, search);
+        }
+    }
+    return more;
+}
+
 void scn_log_search(scn_db *db, const scn_log_filter *filter, scn_log_visitor *visit,
                     void *context) {
     if (filter->entity.len == 0) {
         search_range(db, filter, 1, filter->last, visit, context);
         return;
     }
-    for (int64_t period = filter->last >> PERIOD_BITS; period >= 0; period--) {
-        scn_rows *rows = scn_db_query(
-            db,
-            "SELECT revision FROM touches WHERE period = ? AND entity IN (?, ?) AND revision <= ?"
-            " ORDER BY revision DESC",
-            SCN_VALUES(SCN_INT(scn_key(filter->scene, period)), SCN_INT(scn_touch(filter->entity)),
-                       SCN_INT(SCN_TOUCH_ALL), SCN_INT(filter->last)));
-        while (scn_db_next(db, rows)) {
-            int64_t number = scn_column_int(rows, 0);
-            if (!search_range(db, filter, number, number, visit, context)) {
-                return;
-            }
-        }
+    entity_search search = {.visit = visit, .context = context};
+    int64_t period = filter->last >> PERIOD_BITS;
+    while (period >= 0 && search_period(db, filter, period, &search)) {
+        period--;
     }
+    scn_table_free(&search.seen);
+    scn_arena_free(&search.arena);
 }
 
 int64_t scn_log_floor(scn_db *db, int64_t scene) {

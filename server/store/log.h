@@ -41,12 +41,16 @@ typedef struct scn_revision {
 
 // `body` is the revision's diff, or the published file.
 scn_hash scn_revision_hash(const scn_revision *revision, scn_hash previous, scn_str body);
-// `touched` holds scn_touch of each entity that it changed.
-void scn_log_add(scn_db *db, int64_t scene, const scn_revision *revision, const uint32_t *touched,
+
+// Hashes of what one change set. Zero stands for every entity, in a revision with too many to list.
+typedef struct scn_touch {
+    uint32_t entity;
+    uint32_t path;
+} scn_touch;
+
+scn_touch scn_touch_of(const scn_change *change);
+void scn_log_add(scn_db *db, int64_t scene, const scn_revision *revision, const scn_touch *touched,
                  size_t count);
-uint32_t scn_touch(scn_str id);
-// Stands for every entity, in a revision that changes too many to list.
-#define SCN_TOUCH_ALL 0
 
 bool scn_log_find(scn_db *db, int64_t scene, int64_t number, scn_revision *revision);
 // Rows for scn_log_next: the revisions from `first` to `last`.
@@ -61,6 +65,7 @@ typedef struct scn_log_filter {
     int64_t since;
     int64_t until; // 0 for no end
     scn_str entity;
+    bool latest_only; // it may skip a revision whose paths in `entity` were all set again later
 } scn_log_filter;
 
 // Visits the revisions that pass the filter, newest first, until `visit` returns false. With an

@@ -25,20 +25,25 @@ void scn_conflicts_set_last_id(scn_db *db, int64_t scene, int64_t id) {
                SCN_VALUES(SCN_INT(id), SCN_INT(scene)));
 }
 
+static scn_value last_key(scn_db *db, int64_t scene) {
+    return SCN_INT(scn_key(scene, scn_conflicts_last_id(db, scene)));
+}
+
 #define CONFLICTS                                                                                  \
     "SELECT key, author, entity, path, kind, revision, time, current_author, name, base,"          \
-    " current, incoming, diff FROM conflicts "
+    " current, incoming, diff FROM conflicts WHERE +key <= ?1 AND "
 
 scn_rows *scn_conflicts_between(scn_db *db, int64_t scene, int64_t first, int64_t last) {
-    return scn_db_query(db, CONFLICTS "WHERE key BETWEEN ? AND ? ORDER BY key",
-                        SCN_VALUES(SCN_INT(scn_key(scene, first)), SCN_INT(scn_key(scene, last))));
+    return scn_db_query(db, CONFLICTS "key BETWEEN ? AND ? ORDER BY key",
+                        SCN_VALUES(last_key(db, scene), SCN_INT(scn_key(scene, first)),
+                                   SCN_INT(scn_key(scene, last))));
 }
 
 scn_rows *scn_conflicts_at(scn_db *db, int64_t scene, scn_str author, scn_str entity,
                            scn_str path) {
-    return scn_db_query(
-        db, CONFLICTS "WHERE scene = ? AND author = ? AND entity = ? AND path = ?",
-        SCN_VALUES(SCN_INT(scene), SCN_TEXT(author), SCN_BLOB(entity), SCN_BLOB(path)));
+    return scn_db_query(db, CONFLICTS "scene = ? AND author = ? AND entity = ? AND path = ?",
+                        SCN_VALUES(last_key(db, scene), SCN_INT(scene), SCN_TEXT(author),
+                                   SCN_BLOB(entity), SCN_BLOB(path)));
 }
 
 bool scn_conflicts_next(scn_db *db, scn_rows *rows, scn_conflict_record *record) {

@@ -9,7 +9,8 @@
 // Adds the conflict, or replaces the one with its id.
 void scn_conflicts_put(scn_db *db, int64_t scene, const scn_conflict_record *record);
 void scn_conflicts_remove(scn_db *db, int64_t scene, int64_t id);
-// Ids are never used again.
+// Ids are never used again. A conflict whose id is past the last one is not there yet, and is
+// replaced when that id is next given out.
 int64_t scn_conflicts_last_id(scn_db *db, int64_t scene);
 void scn_conflicts_set_last_id(scn_db *db, int64_t scene, int64_t id);
 // Rows for scn_conflicts_next: by a range of ids, or the one of an author at a place.

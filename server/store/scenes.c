@@ -6,7 +6,8 @@ scn_rows *scn_scenes_list(scn_db *db) {
                         "SELECT id, uid, name, first_name, origin, archived,"
                         " (SELECT name FROM schemas" OF_THIS_SCENE " ORDER BY key DESC LIMIT 1),"
                         " (SELECT max(key) FROM revisions" OF_THIS_SCENE "),"
-                        " (SELECT count(*) FROM conflicts WHERE scene = id)"
+                        " (SELECT count(*) FROM conflicts WHERE key BETWEEN id << ?1"
+                        " AND (id << ?1) + last_conflict)"
                         " FROM scenes ORDER BY id",
                         SCN_VALUES(SCN_INT(SCN_REVISION_BITS), SCN_INT(SCN_LAST_REVISION)));
 }

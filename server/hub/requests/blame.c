@@ -100,7 +100,8 @@ static bool search_history(scn_request *request, scn_db *db) {
     add_fields(state,
                scn_field_root(state->schema, id, scn_entity_parse(state->entity, &state->arena)),
                (scn_path){0});
-    scn_log_filter filter = {request->room->id, request->head.revision, .entity = id};
+    scn_log_filter filter = {request->room->id, request->head.revision, .entity = id,
+                             .latest_only = true};
     scn_log_search(db, &filter, credit_changes, state);
     scn_revision first;
     bool whole = scn_log_floor(db, filter.scene) == 1 && scn_log_find(db, filter.scene, 1, &first);

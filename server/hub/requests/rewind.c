@@ -111,7 +111,7 @@ static bool decide_undo(scn_draft *draft, scn_error *error) {
     hunt state = {&draft->arena, .further = scn_get_bool(draft->request->header, "further", false)};
     scn_diff inverse = {0};
     scn_conflict_list left = {0};
-    bool undone = find_targets(draft, &state, error);
+    bool undone = find_targets(draft, &state, error) && state.found.items;
     if (undone) {
         invert(draft, &state, &inverse);
         undone = scn_draft_apply(draft, &inverse, &left, error);

@@ -272,6 +272,84 @@ static void more_conflicts_than_fit_in_a_message_come_in_pages(void **state) {
     assert_true(hub_ok(rig, "export", "'scene':'many'", NULL)->body.len > (size_t)COUNT * 70000);
 }
 
+static void conflicts_of_a_revision_that_was_never_stored_do_not_count(void **state) {
+    hub_rig *rig = *state;
+    scn_buf diff = {0};
+    scn_buf_add_text(&diff, "Changes:\n");
+    for (int id = 1000; id < 2500; id++) {
+        scn_buf_format(&diff, "  - {Set: %d, Path: Place.X, From: 0, To: 1}\n", id);
+    }
+    hub_rig_sql(rig, BREAK_THE_STORE);
+    assert_string_equal(hub_code(hub_ask(rig, rig->admin, "submit", NULL, diff.ptr)), "storage");
+    hub_rig_sql(rig, MEND_THE_STORE);
+    assert_true(hub_rig_sql(rig, "SELECT count(*) FROM conflicts") > 0);
+
+    hub_ok(rig, "submit", NULL, "Changes: [{Set: 1001, Path: Place.X, From: 0, To: 2}]");
+    hub_rig_reopen(rig);
+    assert_int_equal(scn_hub_count(rig->hub).open_conflicts, 1);
+    const json_t *open = json_object_get(hub_ok(rig, "conflicts", NULL, NULL)->header, "conflicts");
+    assert_int_equal(json_array_size(open), 1);
+    assert_string_equal(scn_get_text(json_array_get(open, 0), "incoming"), "2");
+
+    hub_ok(rig, "submit", NULL, diff.ptr);
+    hub_rig_reopen(rig);
+    assert_int_equal(scn_hub_count(rig->hub).open_conflicts, 1500);
+    scn_buf_free(&diff);
+}
+
+static void blame_and_log_reach_back_over_many_revisions(void **state) {
+    hub_rig *rig = *state;
+    hub_ok(rig, "submit", NULL, "Changes: [{Set: 1, Path: Seed, To: early}]");
+    hub_ok(rig, "submit", NULL, hub_move(rig, 2, 1));
+    for (int x = 1; x <= 1100; x++) {
+        hub_send(rig, rig->admin, "submit", NULL, hub_move(rig, 1, x));
+    }
+    const json_t *fields =
+        json_object_get(hub_ok(rig, "blame", "'entity':'1'", NULL)->header, "fields");
+    const int64_t revisions[] = {1, 1103, 2}; // the id, Place.X and Seed
+    for (size_t i = 0; i < SCN_COUNT(revisions); i++) {
+        assert_int_equal(scn_get_int(json_array_get(fields, i), "revision", 0), revisions[i]);
+    }
+    const json_t *log = json_object_get(hub_ok(rig, "log", "'entity':'2'", NULL)->header, "log");
+    assert_int_equal(json_array_size(log), 2);
+}
+
+// The header of a live edit is scanned by hand, and must mean what it does to a JSON parser.
+static void a_header_means_the_same_however_it_is_spelled(void **state) {
+    hub_rig *rig = *state;
+    static const struct {
+        const char *fields;
+        const char *code;
+        const char *message; // in the log; NULL when no revision is made
+    } cases[] = {
+        {"'message':'first'", "ok", "first"},
+        {" 'message' : 'spaced, {out}' ", "ok", "spaced, {out}"},
+        {"'message':'a\\u0042\\\\'", "ok", "aB\\"},
+        {"'message':'caf\xc3\xa9'", "ok", "caf\xc3\xa9"},
+        {"'message':'one','message':'two'", "ok", "two"},
+        {"'message':'','unknown':[1]", "ok", ""},
+        {"'dry_run':true", "ok", NULL},
+        {"'scene':'other'", "not_found", NULL},
+        {"'batch':''", "bad_input", NULL},
+        {"'after':'never:1'", "storage", NULL},
+    };
+    int64_t head = 1;
+    for (size_t i = 0; i < SCN_COUNT(cases); i++) {
+        const char *diff = hub_move(rig, 1, (int)i + 1);
+        assert_string_equal(hub_code(hub_ask(rig, rig->admin, "submit", cases[i].fields, diff)),
+                            cases[i].code);
+        const scn_message *latest = hub_ok(rig, "show", NULL, NULL);
+        head += cases[i].message != NULL;
+        assert_int_equal(hub_int(latest, "revision"), head);
+        if (cases[i].message) {
+            assert_string_equal(scn_get_text(latest->header, "message"), cases[i].message);
+        }
+    }
+    hub_ok(rig, "archive", NULL, NULL);
+    assert_string_equal(hub_code(hub_ask(rig, rig->admin, "submit", NULL, hub_move(rig, 1, 0))),
+                        "bad_input");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         HUB_TEST(nothing_is_told_before_the_commit_which_takes_many_edits),
@@ -286,6 +364,9 @@ int main(void) {
         HUB_TEST(an_idle_scene_leaves_memory_and_comes_back),
         HUB_TEST(draining_finishes_what_was_asked_and_refuses_more),
         HUB_TEST(more_conflicts_than_fit_in_a_message_come_in_pages),
+        HUB_TEST(conflicts_of_a_revision_that_was_never_stored_do_not_count),
+        HUB_TEST(blame_and_log_reach_back_over_many_revisions),
+        HUB_TEST(a_header_means_the_same_however_it_is_spelled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
