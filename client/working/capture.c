@@ -69,7 +69,7 @@ bool scn_working_label(scn_working *w, scn_error *error) {
 
 static void forget_doubted(scn_working *w) {
     if (w->record.doubted.text[0])
-        scn_local_remove_file(scn_replica_store(w->replica), SCN_DOUBTED_FILE);
+        scn_record_remove_doubted(w);
     free(w->record.doubted_message);
     w->record.doubted_message = NULL;
     w->record.doubted = (scn_file_hash){0};
@@ -148,11 +148,11 @@ bool scn_working_take_doubted(scn_working *w, scn_error *error) {
     scn_record *record = &w->record;
     if (!record->doubted.text[0])
         return true;
-    if (!scn_replica_begin(w->replica, error))
+    if (!scn_record_load_versions(w, error) || !scn_replica_begin(w->replica, error))
         return false;
     scn_buf bytes = {0};
-    scn_local_get_file(scn_replica_store(w->replica), SCN_DOUBTED_FILE, &bytes);
-    bool taken = scn_replica_commit(w->replica, error) &&
+    bool read = scn_record_get_doubted(w, &bytes, error);
+    bool taken = scn_replica_commit(w->replica, error) && read &&
                  scn_working_examine(w, scn_buf_str(&bytes), record->doubted, record->doubted_fresh,
                                      error) &&
                  scn_working_take(w, scn_buf_str(&bytes), record->doubted_message, error);
@@ -167,7 +167,7 @@ static bool store_doubted(scn_working *w, scn_error *error) {
         return true;
     if (!scn_replica_begin(w->replica, error))
         return false;
-    scn_local_put_file(scn_replica_store(w->replica), SCN_DOUBTED_FILE, scn_buf_str(&w->bytes));
+    scn_record_put_doubted(w, scn_buf_str(&w->bytes));
     record->doubted = w->hash;
     record->doubted_fresh = w->candidate.save.fresh;
     record->doubted_message = scn_strdup(w->options.message);

@@ -1,10 +1,14 @@
 // The record and the remembered versions, in the replica's store. They share its transactions, so a
 // save becomes the base in the same commit that puts its edits in the outbox.
+#include "client/working/patch.h"
 #include "client/working/state.h"
 #include "protocol/json.h"
 
 #include <sodium.h>
 
+#define TEXT_FILE "working/text"
+#define LATEST_FILE "working/latest"
+#define DOUBTED_FILE "working/doubted"
 #define VERSIONS_FILE "working/versions"
 
 scn_file_hash scn_hash_of(scn_str bytes) {
@@ -91,6 +95,8 @@ static bool read_fields(scn_record *record, scn_str text) {
 static void forget_versions(scn_working *w) {
     scn_candidate_free(&w->candidate);
     scn_memory_free(&w->memory);
+    scn_buf_free(&w->text);
+    w->text = (scn_buf){0};
     scn_scene_free(w->agreed_file);
     scn_scene_free(w->agreed_view);
     w->agreed_file = NULL;
@@ -137,12 +143,53 @@ bool scn_record_refresh(scn_working *w, scn_error *error) {
     return scn_replica_commit(w->replica, error) && (intact || damaged(w, error));
 }
 
+static bool get_patched(scn_working *w, const char *name, scn_buf *bytes) {
+    scn_buf patch = {0};
+    bool read = scn_local_get_file(scn_replica_store(w->replica), name, &patch) &&
+                scn_patch_apply(scn_buf_str(&w->text), scn_buf_str(&patch), bytes);
+    scn_buf_free(&patch);
+    return read;
+}
+
+// No save is in doubt while the latest version changes, so the text may be replaced.
+static void put_latest(scn_working *w, scn_str bytes) {
+    scn_local *store = scn_replica_store(w->replica);
+    scn_buf patch = {0};
+    if (!scn_patch_make(scn_buf_str(&w->text), bytes, &patch)) {
+        scn_local_put_file(store, TEXT_FILE, bytes);
+        scn_buf_set_len(&w->text, 0);
+        scn_buf_add(&w->text, bytes);
+        scn_buf_set_len(&patch, 0);
+        scn_patch_of_all(bytes, &patch);
+    }
+    scn_local_put_file(store, LATEST_FILE, scn_buf_str(&patch));
+    scn_buf_free(&patch);
+}
+
+void scn_record_put_doubted(scn_working *w, scn_str bytes) {
+    scn_buf patch = {0};
+    if (!scn_patch_make(scn_buf_str(&w->text), bytes, &patch)) {
+        scn_buf_set_len(&patch, 0);
+        scn_patch_of_none(bytes, &patch);
+    }
+    scn_local_put_file(scn_replica_store(w->replica), DOUBTED_FILE, scn_buf_str(&patch));
+    scn_buf_free(&patch);
+}
+
+bool scn_record_get_doubted(scn_working *w, scn_buf *bytes, scn_error *error) {
+    return get_patched(w, DOUBTED_FILE, bytes) || damaged(w, error);
+}
+
+void scn_record_remove_doubted(scn_working *w) {
+    scn_local_remove_file(scn_replica_store(w->replica), DOUBTED_FILE);
+}
+
 static bool read_versions(scn_working *w, const scn_scene *view) {
     scn_local *store = scn_replica_store(w->replica);
     scn_buf latest = {0};
     scn_buf earlier = {0};
     scn_scene *scene = NULL;
-    if (scn_local_get_file(store, SCN_LATEST_FILE, &latest) &&
+    if (scn_local_get_file(store, TEXT_FILE, &w->text) && get_patched(w, LATEST_FILE, &latest) &&
         scn_local_get_file(store, VERSIONS_FILE, &earlier))
         scene = scn_scene_read(scn_buf_str(&latest),
                                &(scn_read_options){.file = w->paths.file, .like = view}, NULL);
@@ -160,6 +207,8 @@ bool scn_record_load_versions(scn_working *w, scn_error *error) {
         !scn_str_equal(scn_scene_schema(view)->text, scn_scene_schema(w->memory.latest)->text))
         forget_versions(w);
     bool intact = !view || w->memory.latest || read_versions(w, view);
+    if (!intact)
+        forget_versions(w);
     return scn_replica_commit(w->replica, error) && view && (intact || damaged(w, error));
 }
 
@@ -187,7 +236,7 @@ bool scn_record_store(scn_working *w, const scn_str *versions, scn_error *error)
     if (versions) {
         scn_memory_encode(&w->memory, &parts[4]);
         scn_local_put_file(store, VERSIONS_FILE, scn_buf_str(&parts[4]));
-        scn_local_put_file(store, SCN_LATEST_FILE, *versions);
+        put_latest(w, *versions);
     }
     for (size_t i = 0; i < SCN_COUNT(parts); i++)
         scn_buf_free(&parts[i]);

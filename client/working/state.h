@@ -9,9 +9,6 @@
 #include "client/working/judge.h"
 #include "client/working/working.h"
 
-#define SCN_LATEST_FILE "working/latest"
-#define SCN_DOUBTED_FILE "working/doubted"
-
 // Of a file's bytes, in hex. Empty stands for no file.
 typedef struct scn_file_hash {
     char text[33];
@@ -33,7 +30,7 @@ typedef struct scn_record {
     int64_t unwritten;     // how many of the latest versions may not have reached the disk
     int64_t agreed;        // the replica's position when the file last matched it; 0 for none
 
-    scn_file_hash doubted; // a save that is stored as SCN_DOUBTED_FILE, and not yet taken
+    scn_file_hash doubted; // a save that is stored, and not yet taken
     bool doubted_fresh;
     char *doubted_message;
 
@@ -67,6 +64,7 @@ struct scn_working {
     int64_t generation; // of the stored record that this is a copy of; -1 for none
     scn_record record;
     scn_memory memory;      // read when first needed
+    scn_buf text;           // what the latest version and a doubted save are stored as patches of
     scn_scene *agreed_file; // two scenes that were last found to mean the same
     scn_scene *agreed_view;
 
@@ -117,6 +115,10 @@ bool scn_record_load_versions(scn_working *w, scn_error *error);
 // Stores the record. With `versions`, also those, given the bytes of the latest. A failure forgets
 // what memory held.
 bool scn_record_store(scn_working *w, const scn_str *versions, scn_error *error);
+// These three belong in a transaction, and need the versions loaded, except to remove.
+void scn_record_put_doubted(scn_working *w, scn_str bytes);
+bool scn_record_get_doubted(scn_working *w, scn_buf *bytes, scn_error *error);
+void scn_record_remove_doubted(scn_working *w);
 void scn_record_forget(scn_working *w);
 scn_file_hash scn_hash_of(scn_str bytes);
 bool scn_hash_equal(scn_file_hash a, scn_file_hash b);

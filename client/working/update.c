@@ -91,7 +91,8 @@ static bool update(scn_working *w, scn_error *error) {
     scn_replica_status status = scn_replica_get_status(w->replica);
     if (w->state != SCN_FILE_TAKEN || !record->has_versions || record->refusal || status.recovering)
         return true;
-    if (!scn_hash_equal(w->hash, record->disk))
+    // Another process may have had its turn since our capture.
+    if (!scn_hash_equal(w->hash, record->disk) || record->doubted.text[0])
         return scn_fail(error, SCN_CONFLICT, "%s has changed", w->paths.file);
     if (record->agreed == status.position && !status.pending && !record->must_write)
         return true;
