@@ -33,7 +33,7 @@ struct scn_connection {
     scn_receiver receiver;
 
     scn_sender sender;
-    scn_buf plain;  // to be encrypted, ahead of the sender's packets
+    scn_buf plain;  // to be encrypted, ahead of the sender's messages
     scn_buf sealed; // what TLS itself has to say
     scn_buf pong;   // the frame that answers the latest ping
 
@@ -232,6 +232,14 @@ static bool read_frame(scn_connection *connection, scn_ws_message *frame) {
                     SCN_MAX_GREETING_BYTES >> 10);
 }
 
+// Once the peer has left, nobody would read what is queued.
+static void follow_peer_out(scn_connection *connection) {
+    if (!connection->closing) {
+        scn_sender_clear(&connection->sender);
+        scn_connection_close(connection, NULL);
+    }
+}
+
 static bool take_frame(scn_connection *connection, const scn_ws_message *frame,
                        scn_connection_event *event) {
     switch (frame->opcode) {
@@ -249,7 +257,7 @@ static bool take_frame(scn_connection *connection, const scn_ws_message *frame,
         scn_ws_write(SCN_WS_PONG, &frame->payload, 1, connection->is_client, &connection->pong);
         break;
     case SCN_WS_CLOSE:
-        scn_connection_drop(connection, NULL);
+        follow_peer_out(connection);
         break;
     default:
         break;
@@ -284,7 +292,7 @@ bool scn_connection_next(scn_connection *connection, scn_connection_event *event
         }
     }
     if (connection->input_ended) {
-        scn_connection_drop(connection, NULL);
+        follow_peer_out(connection);
     }
     if (connection->closing || unread(connection).len == 0) {
         empty_buffer(&connection->input);
@@ -324,27 +332,16 @@ bool scn_connection_upgrade(scn_connection *connection) {
 }
 
 void scn_connection_send(scn_connection *connection, scn_message *message) {
-    scn_packet *packet = scn_packet_new(message);
-    scn_connection_send_packet(connection, packet);
-    scn_packet_release(packet);
-}
-
-void scn_connection_send_packet(scn_connection *connection, scn_packet *packet) {
-    if (!connection->closing) {
-        scn_sender_add(&connection->sender, scn_packet_retain(packet));
+    if (connection->closing) {
+        scn_message_free(message);
+    } else {
+        scn_sender_add(&connection->sender, message);
     }
 }
 
 void scn_connection_send_raw(scn_connection *connection, scn_str message) {
-    if (connection->closing) {
-        return;
-    }
-    // Framing it at once saves an allocation, but puts it ahead of the queue and past dropping.
-    if (connection->stage == STAGE_WEBSOCKET && scn_sender_is_empty(&connection->sender) &&
-        connection->plain.len < KEPT_BUFFER_BYTES) {
+    if (connection->stage == STAGE_WEBSOCKET && !connection->closing) {
         scn_ws_write(SCN_WS_BINARY, &message, 1, connection->is_client, &connection->plain);
-    } else {
-        scn_sender_add(&connection->sender, scn_packet_raw(message, (scn_str){0}));
     }
 }
 
@@ -365,13 +362,6 @@ void scn_connection_close(scn_connection *connection, const scn_error *reason) {
     connection->close_status = reason ? reason->status : SCN_OK;
     connection->closing = true;
     scn_receiver_free(&connection->receiver);
-}
-
-void scn_connection_drop(scn_connection *connection, const scn_error *reason) {
-    if (!connection->closing) {
-        scn_sender_clear(&connection->sender);
-        scn_connection_close(connection, reason);
-    }
 }
 
 static bool can_send(const scn_connection *connection) {
@@ -436,10 +426,6 @@ bool scn_connection_finished(const scn_connection *connection) {
     return connection->finished;
 }
 
-size_t scn_connection_backlog(const scn_connection *connection) {
-    return connection->sender.backlog + connection->plain.len + connection->sealed.len;
-}
-
 size_t scn_connection_pending(const scn_connection *connection) {
-    return scn_connection_backlog(connection) + connection->sender.chunked;
+    return connection->plain.len + connection->sealed.len;
 }

@@ -10,7 +10,7 @@
 
 #include "protocol/http.h"
 #include "protocol/invite.h"
-#include "protocol/packet.h"
+#include "protocol/message.h"
 #include "protocol/tls.h"
 
 typedef struct scn_connection scn_connection;
@@ -55,17 +55,14 @@ void scn_connection_respond(scn_connection *connection, const scn_http_response 
 // Opens the WebSocket. A request that does not properly ask for one is refused, giving false.
 bool scn_connection_upgrade(scn_connection *connection);
 
-// These only queue, in order, so that many messages share one TLS record and one write. After the
-// connection has closed they do nothing. The first consumes the message; the second retains.
+// These only queue, so that many messages share one TLS record and one write. After the connection
+// has closed they do nothing. The first consumes the message, whose body may be of any size.
 void scn_connection_send(scn_connection *connection, scn_message *message);
-void scn_connection_send_packet(scn_connection *connection, scn_packet *packet);
-// Copies one WebSocket message, as it stands.
+// For an open WebSocket whose owner uses raw messages: copies one, as it stands.
 void scn_connection_send_raw(scn_connection *connection, scn_str message);
 void scn_connection_ping(scn_connection *connection);
 // Ends the connection after what is queued. A `reason` goes as an `error` with no `re`.
 void scn_connection_close(scn_connection *connection, const scn_error *reason);
-// The same, but forgets what is queued: for a reader that has fallen behind.
-void scn_connection_drop(scn_connection *connection, const scn_error *reason);
 
 // Appends bytes for the socket: all that is queued, or the first messages that reach `enough`.
 void scn_connection_output(scn_connection *connection, scn_buf *out, size_t enough);
@@ -73,9 +70,7 @@ bool scn_connection_has_output(const scn_connection *connection);
 // Whether it has closed and its last output has been taken.
 bool scn_connection_finished(const scn_connection *connection);
 
-// Bytes queued, not counting bodies in chunks: what SCN_MAX_BACKLOG_BYTES applies to.
-size_t scn_connection_backlog(const scn_connection *connection);
-// Bytes queued, counting those too. Take no more requests from a peer while this is large.
+// Bytes of HTTP responses and raw messages that wait. Take no more requests while this is large.
 size_t scn_connection_pending(const scn_connection *connection);
 
 #endif

@@ -1,19 +1,22 @@
 #include "protocol/sender.h"
 
+#include "protocol/chunks.h"
 #include "protocol/websocket.h"
 
-enum {
-    KEPT_QUEUE_ITEMS = 256
-};
+// Below this, a body gains too little from zstd to be worth a chunk of its own.
+#define LEAST_COMPRESSED_BYTES ((size_t)16 << 10)
 
-static size_t chunked_size(const scn_packet *packet) {
-    return packet->chunks ? scn_chunks_size(packet->chunks) : 0;
+void scn_sender_add(scn_sender *sender, scn_message *message) {
+    scn_queued queued = {.body = message->body};
+    scn_buf_add_json(&queued.header, message->header);
+    SCN_PUSH(sender->queue, queued);
+    message->body = (scn_buf){0};
+    scn_message_free(message);
 }
 
-void scn_sender_add(scn_sender *sender, scn_packet *packet) {
-    SCN_PUSH(sender->queue, packet);
-    sender->backlog += packet->header.len + packet->body.len;
-    sender->chunked += chunked_size(packet);
+static void free_queued(scn_queued *queued) {
+    scn_buf_free(&queued->header);
+    scn_buf_free(&queued->body);
 }
 
 bool scn_sender_is_empty(const scn_sender *sender) {
@@ -21,14 +24,12 @@ bool scn_sender_is_empty(const scn_sender *sender) {
 }
 
 static void remove_first(scn_sender *sender) {
-    scn_packet *packet = sender->queue.items[sender->first++];
-    sender->backlog -= packet->header.len + packet->body.len;
-    sender->chunked -= chunked_size(packet);
-    sender->next_chunk = 0;
-    scn_packet_release(packet);
+    scn_queued *items = sender->queue.items;
+    free_queued(&items[sender->first++]);
+    sender->chunks_sent = 0;
     size_t left = sender->queue.count - sender->first;
-    if (left == 0 || (sender->first > KEPT_QUEUE_ITEMS && sender->first > left)) {
-        memmove(sender->queue.items, sender->queue.items + sender->first, left * sizeof packet);
+    if (sender->first > left) {
+        memmove(items, items + sender->first, left * sizeof *items);
         sender->queue.count = left;
         sender->first = 0;
     }
@@ -39,43 +40,40 @@ static void write_frame(const scn_sender *sender, scn_str header, scn_str body, 
     scn_ws_write(SCN_WS_BINARY, parts, body.len > 0 ? SCN_COUNT(parts) : 1, sender->masked, out);
 }
 
-// Returns whether that was the packet's last frame.
-static bool write_chunked(scn_sender *sender, const scn_packet *packet, scn_buf *out) {
-    size_t count = scn_chunks_count(packet->chunks);
-    bool fits_inline = count == 1 && !sender->zstd;
-    bool last = fits_inline || sender->next_chunk == count;
-    scn_buf text = {0};
-    if (fits_inline) {
-        scn_chunks_write(packet->chunks, 0, false, &text);
-        write_frame(sender, packet->header, scn_buf_str(&text), out);
-    } else if (last) {
-        scn_buf_add(&text, scn_str_slice(packet->header, 0, packet->header.len - strlen("}")));
-        scn_buf_format(&text, ",\"chunks\":%zu}", count);
-        write_frame(sender, scn_buf_str(&text), (scn_str){0}, out);
-    } else {
-        scn_chunks_write(packet->chunks, sender->next_chunk++, sender->zstd, &text);
-        write_frame(sender,
-                    sender->zstd ? SCN_STR("{\"type\":\"chunk\",\"encoding\":\"zstd\"}")
-                                 : SCN_STR("{\"type\":\"chunk\"}"),
-                    scn_buf_str(&text), out);
+static void write_chunk(scn_sender *sender, scn_str body, scn_buf *out) {
+    size_t start = sender->chunks_sent++ * SCN_MAX_CHUNK_BYTES;
+    size_t end = body.len - start < SCN_MAX_CHUNK_BYTES ? body.len : start + SCN_MAX_CHUNK_BYTES;
+    scn_str content = scn_str_slice(body, start, end);
+    if (!sender->zstd) {
+        write_frame(sender, SCN_STR("{\"type\":\"chunk\"}"), content, out);
+        return;
     }
-    scn_buf_free(&text);
-    return last;
+    scn_buf packed = {0};
+    scn_chunk_compress(content, &packed);
+    write_frame(sender, SCN_STR("{\"type\":\"chunk\",\"encoding\":\"zstd\"}"), scn_buf_str(&packed),
+                out);
+    scn_buf_free(&packed);
 }
 
 void scn_sender_write(scn_sender *sender, scn_buf *out) {
-    const scn_packet *packet = sender->queue.items[sender->first];
-    if (!packet->chunks) {
-        write_frame(sender, packet->header, packet->body, out);
-    } else if (!write_chunked(sender, packet, out)) {
-        return;
+    scn_queued *message = &sender->queue.items[sender->first];
+    scn_str body = scn_buf_str(&message->body);
+    if (body.len > (sender->zstd ? LEAST_COMPRESSED_BYTES : SCN_MAX_CHUNK_BYTES)) {
+        if (sender->chunks_sent * SCN_MAX_CHUNK_BYTES < body.len) {
+            write_chunk(sender, body, out);
+            return;
+        }
+        body = (scn_str){0};
+        message->header.len -= strlen("}");
+        scn_buf_format(&message->header, ",\"chunks\":%zu}", sender->chunks_sent);
     }
+    write_frame(sender, scn_buf_str(&message->header), body, out);
     remove_first(sender);
 }
 
 void scn_sender_clear(scn_sender *sender) {
     for (size_t i = sender->first; i < sender->queue.count; i++) {
-        scn_packet_release(sender->queue.items[i]);
+        free_queued(&sender->queue.items[i]);
     }
     free(sender->queue.items);
     *sender = (scn_sender){.masked = sender->masked, .zstd = sender->zstd};

@@ -103,28 +103,18 @@ static void bodies_of_every_size_arrive_whole(void **state) {
     }
 }
 
-static void cached_chunks_serve_peers_with_and_without_zstd(void **state) {
+static void only_a_peer_that_asked_gets_zstd(void **state) {
     (void)state;
     scn_buf body = {0};
     scn_buf_add_repeated(&body, 'a', 2 * MIB + 5);
-    scn_chunks *chunks = scn_chunks_compress(scn_buf_str(&body));
-    assert_true(scn_chunks_memory(chunks) < 4096);
-    scn_message header = scn_message_new("note");
-    scn_packet *packet = scn_packet_chunked(header.header, chunks);
     for (int zstd = 0; zstd < 2; zstd++) {
         pair ends = open_admitted(zstd);
-        scn_connection_send_packet(ends.server.connection, packet);
-        assert_true(scn_connection_backlog(ends.server.connection) < 100);
-        assert_true(scn_connection_pending(ends.server.connection) > body.len);
+        send_body(&ends.server, scn_buf_str(&body));
         pump(&ends);
         assert_last_body(&ends.client, scn_buf_str(&body));
         assert_int_equal(ends.client.bytes_received < 4096, zstd);
-        assert_int_equal(scn_connection_pending(ends.server.connection), 0);
         close_pair(&ends);
     }
-    scn_packet_release(packet);
-    scn_chunks_release(chunks);
-    scn_message_free(&header);
     scn_buf_free(&body);
 }
 
@@ -143,25 +133,21 @@ static void a_stranger_may_send_just_the_greeting_limit(void **state) {
     }
 }
 
-static void closing_sends_the_queue_and_dropping_only_the_reason(void **state) {
-    scn_error reason = {SCN_UNREACHABLE, "too slow"};
-    for (size_t drop = 0; drop < 2; drop++) {
-        pair ends = open_pair(*state, scn_tls_identity_fingerprint(*state));
-        pump(&ends);
-        for (int i = 0; i < 1000; i++) {
-            send_body(&ends.server, SCN_STR("queued"));
-        }
-        (drop ? scn_connection_drop : scn_connection_close)(ends.server.connection, &reason);
-        send_body(&ends.server, SCN_STR("too late"));
-        pump(&ends);
-        size_t count = ends.client.messages.count;
-        assert_int_equal(count, drop ? 1 : 1001);
-        scn_error told;
-        assert_false(scn_message_check(&ends.client.messages.items[count - 1], &told));
-        assert_string_equal(told.message, "too slow");
-        assert_true(ends.client.closed && scn_connection_finished(ends.server.connection));
-        close_pair(&ends);
+static void closing_sends_the_queue_and_then_the_reason(void **state) {
+    pair ends = open_pair(*state, scn_tls_identity_fingerprint(*state));
+    pump(&ends);
+    for (int i = 0; i < 1000; i++) {
+        send_body(&ends.server, SCN_STR("queued"));
     }
+    scn_connection_close(ends.server.connection, &(scn_error){SCN_UNREACHABLE, "too slow"});
+    send_body(&ends.server, SCN_STR("too late"));
+    pump(&ends);
+    assert_int_equal(ends.client.messages.count, 1001);
+    scn_error told;
+    assert_false(scn_message_check(&ends.client.messages.items[1000], &told));
+    assert_string_equal(told.message, "too slow");
+    assert_true(ends.client.closed && scn_connection_finished(ends.server.connection));
+    close_pair(&ends);
 }
 
 static void a_flood_of_pings_gets_one_pong(void **state) {
@@ -238,9 +224,9 @@ int main(void) {
         cmocka_unit_test(a_connection_outlives_its_identity),
         cmocka_unit_test(a_key_must_belong_to_its_certificate),
         cmocka_unit_test(bodies_of_every_size_arrive_whole),
-        cmocka_unit_test(cached_chunks_serve_peers_with_and_without_zstd),
+        cmocka_unit_test(only_a_peer_that_asked_gets_zstd),
         cmocka_unit_test(a_stranger_may_send_just_the_greeting_limit),
-        cmocka_unit_test(closing_sends_the_queue_and_dropping_only_the_reason),
+        cmocka_unit_test(closing_sends_the_queue_and_then_the_reason),
         cmocka_unit_test(a_flood_of_pings_gets_one_pong),
         cmocka_unit_test(pipelined_http_requests_wait_for_their_answers),
         cmocka_unit_test(a_client_says_why_no_websocket_opened),

@@ -1,5 +1,6 @@
 #include "tests/unit/protocol/pair.h"
 
+#include "protocol/chunks.h"
 #include "protocol/conflict.h"
 #include "protocol/cursor.h"
 #include "protocol/receiver.h"
