@@ -274,3 +274,17 @@ def test_a_digest_finds_the_latest_revision_that_means_the_same(studio):
     studio.crash()
     assert studio.admin.do("digests", digest=second)["revision"] == 2
     assert studio.admin.do("digests", digest="f" * 32)["revision"] is None
+
+
+def test_digests_worked_out_from_history_are_those_of_the_files(studio):
+    admin = studio.admin
+    admin.do("create", name="Lamp")
+    admin.delete(CRATE)
+    admin.do("submit", "Changes: [{Add: 101, Path: Health, To: {Points: 3}}]")
+    admin.do("digests", at=4)
+    admin.do("submit", f"Changes: [{{Remove: 101, Path: {MOVE}}}]")
+    admin.move(BARREL, 2)
+    for at in range(1, 7):
+        admin.publish(admin.do("export", at=at).body, name=f"copy {at}")
+        assert (admin.do("digests", at=at)["digest"]
+                == admin.do("digests", scene=f"copy {at}", at=1)["digest"])

@@ -5,6 +5,7 @@
 #include <sodium.h>
 
 #define ROW_BYTES ((size_t)4096 * SCN_DIGEST_BYTES)
+#define MAX_STEPS_BACK 4096
 
 typedef struct digesting {
     scn_digest wanted;
@@ -29,6 +30,41 @@ static void follow(void *context, const scn_scene *scene, const scn_outcome *out
     scn_buf_add_bytes(&state->fresh, state->digest.bytes, SCN_DIGEST_BYTES);
 }
 
+// Gives each place its earlier value. What was removed could come back in another order, which may
+// change a digest, so that is not tried.
+static bool step_back(scn_db *db, const scn_revision *revision, scn_scene *scene) {
+    scn_diff effects = {0};
+    scn_diff inverse = {0};
+    bool exact = !scn_str_is(revision->kind, "schema") && scn_log_diff(db, revision, &effects);
+    for (size_t i = effects.changes.count; exact && i-- > 0;) {
+        scn_change change = effects.changes.items[i];
+        exact = change.kind != SCN_REMOVE;
+        change.to = change.from;
+        SCN_PUSH(inverse.changes, change);
+    }
+    exact = exact && scn_replay(scene, &inverse, NULL, NULL);
+    scn_diff_free(&inverse);
+    scn_diff_free(&effects);
+    return exact;
+}
+
+// A scene that means what a revision does. A few steps back from the request's copy of the latest
+// cost far less than reading a snapshot.
+static scn_scene *scene_meaning(scn_request *request, scn_db *db, int64_t wanted) {
+    int64_t scene = request->room->id;
+    int64_t at = request->head.revision;
+    bool near = request->scene && at - wanted <= MAX_STEPS_BACK;
+    for (scn_revision revision; near && at > wanted; at--) {
+        near = scn_log_find(db, scene, at, &revision) && step_back(db, &revision, request->scene);
+    }
+    if (!near) {
+        return scn_scenes_rebuild(db, scene, wanted, request->scene);
+    }
+    scn_scene *past = request->scene;
+    request->scene = NULL;
+    return past;
+}
+
 static void digest_the_rest(scn_request *request, digesting *state, scn_db *db) {
     int64_t scene = request->room->id;
     int64_t floor = scn_log_floor(db, scene);
@@ -37,7 +73,7 @@ static void digest_the_rest(scn_request *request, digesting *state, scn_db *db) 
     if (last >= request->head.revision || from > request->head.revision) {
         return;
     }
-    scn_scene *past = scn_scenes_rebuild(db, scene, from, request->scene);
+    scn_scene *past = scene_meaning(request, db, from);
     if (past && last < from) {
         follow(state, past, NULL);
     }
@@ -94,8 +130,13 @@ static bool write_digests(scn_request *request, scn_commit *commit) {
     return state->stored == state->fresh.len;
 }
 
-static void answer_and_store(scn_request *request) {
-    scn_request_answer(request);
+// They are only a cache, so the answer stands even if they cannot be stored.
+static void answer_anyway(scn_request *request) {
+    request->error->status = SCN_OK;
+}
+
+static void store_digests(scn_request *request) {
+    request->roll_back = answer_anyway;
     if (((digesting *)request->state)->fresh.len > 0) {
         scn_request_write(request, write_digests, NULL);
     } else {
@@ -105,7 +146,7 @@ static void answer_and_store(scn_request *request) {
 
 static void start_search(scn_request *request) {
     scn_request_let_go(request);
-    scn_request_work(request, scn_request_scale(request), find_digest, answer_and_store);
+    scn_request_work(request, scn_request_scale(request), find_digest, store_digests);
 }
 
 void scn_handle_digests(scn_request *request) {

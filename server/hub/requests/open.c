@@ -20,12 +20,15 @@ typedef struct opening {
     bool image_will_do; // an earlier one will, since the scene is large
     scn_place start;
     scn_blob *image;
+    scn_blob *cached; // the room's image, which the loop may replace while this is on the pool
+    scn_place cached_place;
     scn_follower *follower; // NULL once it has gone
 } opening;
 
 static void release_opening(scn_request *request) {
     opening *state = request->state;
     scn_blob_release(state->image);
+    scn_blob_release(state->cached);
     if (state->follower) {
         scn_follower_remove(state->follower);
     }
@@ -87,9 +90,9 @@ static void find_image(scn_request *request, opening *state, scn_db *db) {
     const scn_room *room = request->room;
     scn_snapshot stored = scn_snapshots_near(db, room->id, request->head.revision);
     scn_revision revision;
-    if (room->image && is_recent(request, db, room->image_place.revision)) {
-        state->image = scn_blob_retain(room->image);
-        state->start = room->image_place;
+    if (state->cached && is_recent(request, db, state->cached_place.revision)) {
+        state->image = scn_blob_retain(state->cached);
+        state->start = state->cached_place;
     } else if (is_recent(request, db, stored.revision) &&
                scn_log_find(db, room->id, stored.revision, &revision)) {
         state->start = (scn_place){revision.number, revision.hash};
@@ -190,6 +193,8 @@ void scn_handle_open(scn_request *request) {
         scn_request_end(request);
         return;
     }
+    state->cached = scn_blob_retain(request->room->image);
+    state->cached_place = request->room->image_place;
     state->image_will_do = scn_room_is_large(request->room);
     state->follower = scn_follower_add(request->peer, request->room, state->view,
                                        scn_get_bool(request->header, "presence", false));
