@@ -70,6 +70,10 @@ def test_the_sample_pans_exactly_and_suits_each_window(admin, new_page):
     assert page.colors(*places) == before, "what left the screen is painted again"
     assert len(admin.json("log", NAME)) == 1, "dragging the sky pans"
 
+    page.drag(places[0], (-5, -1))
+    assert page.colors((-5, -1)) == before[:1]
+    assert page.colors(places[0]) != before[:1], "where it stood is painted again"
+
     page.prefer("dark")
     page.see("[data-theme=dark]")
     assert max(page.colors((0, 10))[0][:3]) < 64

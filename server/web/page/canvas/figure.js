@@ -192,8 +192,15 @@ export function flatten(entity, look, outer, matrix, plane) {
   const contour = contourOf(fills, frame);
   const solid = contour.length > 0 ? contour : [frame.slice(4)];
   const body = boxAround(solid);
-  const extent =
-    lines.length > 0 ? boxAround([...solid, ...lines.flatMap(({ points }) => points)]) : body;
+  // How wide text is depends on the font, so its contour is a guess and its extent allows for more.
+  const spill = fills.some(({ form }) => form === 'text')
+    ? [
+        [0, 1],
+        [3, 2],
+      ].map(([from, to]) => contour[to].map((n, i) => 2 * n - contour[from][i]))
+    : [];
+  const beyond = [...spill, ...lines.flatMap(({ points }) => points)];
+  const extent = beyond.length > 0 ? boxAround([...solid, ...beyond]) : body;
   return {
     entity,
     look,

@@ -75,6 +75,10 @@ export class Layout {
    * @param {Layout | null} previous
    */
   #placeWithAncestors(entity, previous) {
+    if (entity.parent === null || this.figures.has(entity.parent)) {
+      if (!this.figures.has(entity.id)) this.figures.set(entity.id, this.place(entity, previous));
+      return;
+    }
     const chain = new Set([entity]);
     for (const { parent } of chain) {
       const above = parent !== null && !this.figures.has(parent) && this.scene.entities.get(parent);
@@ -119,6 +123,16 @@ export class Layout {
       candidates.find((figure) => opacityAt(figure, point) >= SOLID_OPACITY) ??
       candidates.find((figure) => opacityAt(figure, point) > 0)
     );
+  }
+
+  /**
+   * The figures that only one of two layouts has.
+   * @param {Layout} other
+   */
+  differenceFrom(other) {
+    /** @type {(a: Layout, b: Layout) => Figure[]} */
+    const only = (a, b) => a.ordered.filter((figure) => b.figures.get(figure.entity.id) !== figure);
+    return [...only(this, other), ...only(other, this)];
   }
 
   /** @param {Box} box */

@@ -1,5 +1,5 @@
-// Paints the scene itself. While the view is only panned, it moves the pixels that it has and paints
-// just the strips that came into sight.
+// Paints the scene itself. Panning moves the pixels that it has and paints just the strips that came
+// into sight, and an edit paints just where its entities were and are.
 
 import { cssColor, overlap, TEXT_EM } from './figure.js';
 
@@ -11,7 +11,10 @@ import { cssColor, overlap, TEXT_EM } from './figure.js';
 /** @typedef {{context: CanvasRenderingContext2D, zoom: number, origin: Point, ratio: number, palette: Palette}} Brush */
 
 const MARKER_REACH = 12;
+const MAX_PATCHES = 16;
+// Markers shrink in a scene of more entities than this, until it is zoomed in this far.
 const CROWD = 400;
+const CROWDED_SCALE = 60;
 const FONT_SIZE = 64;
 const TURN = 2 * Math.PI;
 
@@ -155,7 +158,7 @@ export function brushFor(canvas, { width, height, ratio, scale, origin }, palett
 }
 
 export class Painter {
-  /** @type {{inputs: unknown[], origin: Point} | null} What the canvas holds now. */
+  /** @type {{inputs: unknown[], layout: Layout, origin: Point} | null} What the canvas holds now. */
   #painted = null;
 
   /** @param {HTMLCanvasElement} canvas */
@@ -174,28 +177,62 @@ export class Painter {
   paint(layout, viewport, palette, guides) {
     const brush = brushFor(this.canvas, viewport, palette);
     const { width, height } = this.canvas;
-    const inputs = [layout, palette, guides, brush.zoom, width, height];
+    const crowded = layout.ordered.length > CROWD && viewport.scale < CROWDED_SCALE;
+    const inputs = [palette, guides, crowded, brush.zoom, width, height];
     const old = this.#painted;
-    this.#painted = { inputs, origin: brush.origin };
-    const panned = old?.inputs.every((input, i) => input === inputs[i]);
-    const [dx, dy] = brush.origin.map((n, i) => (old && panned ? n - old.origin[i] : Infinity));
+    this.#painted = { inputs, layout, origin: brush.origin };
 
     const whole = { left: 0, top: 0, right: width, bottom: height };
-    let areas = [whole];
-    if (Math.abs(dx) < width && Math.abs(dy) < height) {
-      if (dx || dy) brush.context.drawImage(this.canvas, dx, dy);
-      areas = [
-        dx > 0 ? { ...whole, right: dx } : { ...whole, left: width + dx },
-        dy > 0 ? { ...whole, bottom: dy } : { ...whole, top: height + dy },
-      ].filter((area) => area.left < area.right && area.top < area.bottom);
+    const areas = old?.inputs.every((input, i) => input === inputs[i])
+      ? [...scroll(brush, whole, old.origin), ...changedAreas(brush, whole, old.layout, layout)]
+      : [whole];
+    for (const area of areas) {
+      const figures = figuresIn(brush, area, layout);
+      brush.context.save();
+      paintGround(brush, area, viewport.gridStep);
+      for (const figure of figures) paintFills(brush, figure);
+      if (guides) paintGuides(brush, figures, crowded);
+      brush.context.restore();
     }
-    for (const area of areas) paintArea(brush, area, layout, viewport.gridStep, guides);
   }
 }
 
-/** @type {(brush: Brush, area: Box, layout: Layout, gridStep: number, guides: boolean) => void} */
-function paintArea(brush, area, layout, gridStep, guides) {
-  const { context, zoom, origin, ratio, palette } = brush;
+/**
+ * Moves the pixels that were painted with another origin, and returns what that leaves bare.
+ * @type {(brush: Brush, whole: Box, oldOrigin: Point) => Box[]}
+ */
+function scroll({ context, origin }, whole, oldOrigin) {
+  const [dx, dy] = origin.map((n, i) => n - oldOrigin[i]);
+  if (!(Math.abs(dx) < whole.right && Math.abs(dy) < whole.bottom)) return [whole];
+  if (dx || dy) context.drawImage(context.canvas, dx, dy);
+  return [
+    dx > 0 ? { ...whole, right: dx } : { ...whole, left: whole.right + dx },
+    dy > 0 ? { ...whole, bottom: dy } : { ...whole, top: whole.bottom + dy },
+  ].filter((area) => area.left < area.right && area.top < area.bottom);
+}
+
+/** @type {(brush: Brush, whole: Box, before: Layout, after: Layout) => Box[]} */
+function changedAreas({ zoom, origin, ratio }, whole, before, after) {
+  const figures = before === after ? [] : after.differenceFrom(before);
+  if (figures.length > MAX_PATCHES) return [whole];
+  const reach = MARKER_REACH * ratio;
+  const areas = figures
+    .map(({ extent }) => ({
+      left: Math.max(whole.left, Math.floor(origin[0] + extent.left * zoom - reach)),
+      top: Math.max(whole.top, Math.floor(origin[1] + extent.top * zoom - reach)),
+      right: Math.min(whole.right, Math.ceil(origin[0] + extent.right * zoom + reach)),
+      bottom: Math.min(whole.bottom, Math.ceil(origin[1] + extent.bottom * zoom + reach)),
+    }))
+    .filter((area) => area.left < area.right && area.top < area.bottom);
+  const pixels = areas.reduce(
+    (sum, area) => sum + (area.right - area.left) * (area.bottom - area.top),
+    0,
+  );
+  return pixels > whole.right * whole.bottom ? [whole] : areas;
+}
+
+/** @type {(brush: Brush, area: Box, layout: Layout) => Figure[]} */
+function figuresIn({ zoom, origin, ratio }, area, layout) {
   const reach = MARKER_REACH * ratio;
   const inPlane = {
     left: (area.left - reach - origin[0]) / zoom,
@@ -203,18 +240,21 @@ function paintArea(brush, area, layout, gridStep, guides) {
     right: (area.right + reach - origin[0]) / zoom,
     bottom: (area.bottom + reach - origin[1]) / zoom,
   };
-  const figures = layout.ordered.filter(({ extent }) => overlap(extent, inPlane));
+  return layout.ordered.filter(({ extent }) => overlap(extent, inPlane));
+}
 
-  context.save();
+/**
+ * Clears an area, and clips what follows to it.
+ * @type {(brush: Brush, area: Box, gridStep: number) => void}
+ */
+function paintGround(brush, area, gridStep) {
+  const { context, palette } = brush;
   context.beginPath();
   context.rect(area.left, area.top, area.right - area.left, area.bottom - area.top);
   context.clip();
   context.fillStyle = palette.ground;
   context.fill();
   paintGrid(brush, area, gridStep);
-  for (const figure of figures) paintFills(brush, figure);
-  if (guides) paintGuides(brush, figures, layout.ordered.length > CROWD && zoom < 60 * ratio);
-  context.restore();
 }
 
 /** @type {(brush: Brush, figures: Figure[], crowded: boolean) => void} */
