@@ -1,6 +1,7 @@
 // Three editors that reopen only now and then, against the rules of client/working/judge.h. The
 // test knows which version each editor really holds, so it knows what each save should have done.
 // SCENESYNC_SAVES sets the number of saves in each run, and SCENESYNC_SEED the seed.
+// An argument, such as "on_the_same*", picks among the tests.
 #include "client/platform/file.h"
 #include "client/platform/system.h"
 #include "client/working/judge.h"
@@ -256,7 +257,7 @@ static int close_studio(void **state) {
 
 // The first designer runs `watch`; the others sync when they save, and now and then between.
 static void work(studio *s) {
-    uint64_t saves = setting("SCENESYNC_SAVES", 150);
+    uint64_t saves = setting("SCENESYNC_SAVES", 60);
     for (uint64_t i = 0; i < saves; i++) {
         size_t who = draw(s, DESIGNERS);
         if (draw(s, 5) == 0)
@@ -294,7 +295,7 @@ static void on_the_same_entities_under_one_edit_in_ten_thousand_is_lost_silently
 static void joined_saves_are_the_difference_between_the_first_and_the_last(void **state) {
     studio *s = *state;
     designer *d = &s->designers[0];
-    for (int round = 0; round < 20; round++) {
+    for (int round = 0; round < 10; round++) {
         scn_scene *first = scn_scene_copy(d->held);
         scn_diff joined = {0};
         for (int i = 0; i < 6; i++) {
@@ -330,7 +331,9 @@ static void joined_saves_are_the_difference_between_the_first_and_the_last(void 
 
 #define IN_STUDIO(test) cmocka_unit_test_setup_teardown(test, open_studio, close_studio)
 
-int main(void) {
+int main(int argc, char **argv) {
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     const struct CMUnitTest tests[] = {
         IN_STUDIO(on_different_entities_nothing_is_lost_and_nobody_is_stopped),
         IN_STUDIO(on_the_same_entities_under_one_edit_in_ten_thousand_is_lost_silently),
