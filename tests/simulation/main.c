@@ -106,7 +106,7 @@ static void calm(world *w) {
 static void assert_nothing_is_missing(world *w) {
     for (size_t i = 0; i < w->model.works.count; i++) {
         const work *made = &w->model.works.items[i];
-        if (!made->handed_over || model_has(&w->model, i))
+        if (!made->handed_over || model_has(&w->model, i) || model_has_by_proxy(&w->model, i))
             continue;
         if (!made->set_aside)
             broken("work %zu is in no revision, and its author was not told", i);

@@ -10,6 +10,7 @@ void history_free(history *h) {
     scn_scene_free(h->scene);
     scn_buf_free(&h->delivered);
     scn_buf_free(&h->batches);
+    scn_buf_free(&h->recovered);
     *h = (history){0};
 }
 
@@ -20,6 +21,7 @@ void history_copy(history *to, const history *from) {
     memcpy(to->hash, from->hash, sizeof to->hash);
     scn_buf_add(&to->delivered, scn_buf_str(&from->delivered));
     scn_buf_add(&to->batches, scn_buf_str(&from->batches));
+    scn_buf_add(&to->recovered, scn_buf_str(&from->recovered));
 }
 
 static const scn_node *root_of(const scn_table *roots, const scn_node *id) {
@@ -98,6 +100,11 @@ bool model_has(const model *m, size_t index) {
     return index < m->history.delivered.len && m->history.delivered.ptr[index];
 }
 
+bool model_has_by_proxy(const model *m, size_t index) {
+    return scn_str_contains(scn_buf_str(&m->history.recovered),
+                            scn_str_of(m->works.items[index].mark));
+}
+
 static bool mentions(const scn_message *event, scn_str mark) {
     const json_t *conflicts = json_object_get(event->header, "conflicts");
     for (size_t i = 0; i < json_array_size(conflicts); i++)
@@ -136,6 +143,8 @@ void model_hear(model *m, const scn_message *event) {
     (void)snprintf(h->hash, sizeof h->hash, "%.*s", SCN_FMT(scn_get_str(event->header, "hash")));
     note_batch(h, scn_get_str(event->header, "batch"));
     note_work(m, event);
+    if (scn_has(event->header, "recovered_by") && scn_has(event->header, "kind"))
+        scn_buf_add(&h->recovered, scn_buf_str(&event->body));
     scn_diff effects = {0};
     scn_error error;
     if (event->body.len && (!scn_diff_read(&effects, scn_buf_str(&event->body), NULL, &error) ||

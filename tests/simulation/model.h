@@ -7,7 +7,7 @@
 #include "protocol/message.h"
 
 typedef struct work {
-    char mark[32];     // a value or an id that only this work has; empty if it may change nothing
+    char mark[32];     // a value or an id that only this work has
     bool handed_over;  // the replica said that it was stored
     bool acknowledged; // a replica said that the server had it
     bool set_aside;    // its author was told that a restore lost work which cannot be offered again
@@ -20,6 +20,7 @@ typedef struct history {
     char hash[40];
     scn_buf delivered; // for each work, whether a revision has it
     scn_buf batches;   // every batch that has made a revision, each between spaces
+    scn_buf recovered; // the effects of the revisions that were brought back after a restore
 } history;
 
 typedef struct model {
@@ -32,7 +33,10 @@ void history_free(history *h);
 
 // Takes a `revision` event, and checks it and the scene that it leaves.
 void model_hear(model *m, const scn_message *event);
-bool model_has(const model *m, size_t work);
+bool model_has(const model *m, size_t index);
+// After a restore, an undo or a resolve may come back before the work that it repeats, which then
+// finds nothing to do.
+bool model_has_by_proxy(const model *m, size_t index);
 // The scene passes its schema, reads back, and has no cycle and no link that dangles.
 void assert_loads(scn_scene *scene, const char *whose);
 void assert_agrees(const model *m, scn_scene *scene, const char *whose);
