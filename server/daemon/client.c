@@ -5,6 +5,8 @@
 
 // About as much as one client gets in one turn.
 #define WRITE_BYTES ((size_t)256 << 10)
+// Sealing this much at a time keeps the buffers of each connection small, and in the cache.
+#define SEAL_BYTES ((size_t)32 << 10)
 #define LINGER 1000
 
 typedef struct pending_write {
@@ -74,6 +76,7 @@ void scn_client_close(scn_client *client) {
 }
 
 static void linger(scn_client *client) {
+    leave_hub(client);
     uv_os_fd_t descriptor = -1;
     uv_fileno((uv_handle_t *)&client->socket, &descriptor);
     shutdown(descriptor, SHUT_WR);
@@ -237,22 +240,24 @@ static bool write_out(scn_client *client, scn_buf *bytes) {
 }
 
 // True when the hub has no more for it.
-static bool take_messages(scn_client *client) {
+static bool take_messages(scn_client *client, scn_buf *output) {
     scn_str message;
     for (size_t taken = 0; taken < WRITE_BYTES; taken += message.len) {
         if (!scn_peer_next_message(client->peer, &message))
             return true;
         scn_connection_send_raw(client->connection, message);
+        if (scn_connection_pending(client->connection) >= SEAL_BYTES)
+            scn_connection_output(client->connection, output, SIZE_MAX);
     }
     return false;
 }
 
-static void gather_output(scn_client *client) {
+static void gather_output(scn_client *client, scn_buf *output) {
     bool held = client->state == SCN_CLIENT_BRAKED && !client->dismissed &&
                 scn_daemon_now(client->daemon) < client->deadline;
     if (held || client->state >= SCN_CLIENT_LEAVING)
         return;
-    if (client->peer && !take_messages(client)) {
+    if (client->peer && !take_messages(client, output)) {
         scn_client_wake(client);
     } else if (client->peer && scn_peer_state_of(client->peer) >= SCN_PEER_CLOSING) {
         say_goodbye(client, NULL);
@@ -263,25 +268,30 @@ static void gather_output(scn_client *client) {
     }
 }
 
+// False when the socket has failed.
+static bool flush(scn_client *client) {
+    if (client->writing || client->state == SCN_CLIENT_LINGERING)
+        return true;
+    scn_buf *output = &client->daemon->clients.output;
+    scn_buf_set_len(output, 0);
+    gather_output(client, output);
+    scn_connection_output(client->connection, output, SIZE_MAX);
+    if (output->len > 0 && !write_out(client, output))
+        return false;
+    if (!client->writing && scn_connection_finished(client->connection))
+        linger(client);
+    return true;
+}
+
 void scn_client_serve(scn_client *client) {
     scn_list_leave(&client->queue);
     heed_verdict(client);
     bool was_waiting = !client->reading;
     if (was_waiting)
         take_input(client);
-    if (!client->writing && client->state != SCN_CLIENT_LINGERING) {
-        scn_buf *output = &client->daemon->clients.output;
-        gather_output(client);
-        scn_buf_set_len(output, 0);
-        scn_connection_output(client->connection, output, SIZE_MAX);
-        if (output->len > 0 && !write_out(client, output)) {
-            scn_client_close(client);
-            return;
-        }
-        if (!client->writing && scn_connection_finished(client->connection)) {
-            leave_hub(client);
-            linger(client);
-        }
+    if (!flush(client)) {
+        scn_client_close(client);
+        return;
     }
     // Room may just have been made for input that was received earlier.
     if (was_waiting && takes_input(client)) {

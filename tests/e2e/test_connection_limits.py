@@ -1,5 +1,6 @@
 """The limits on connections, each just below and past it, while a good client carries on."""
 
+import resource
 import socket
 import time
 
@@ -55,6 +56,19 @@ def test_a_client_past_the_limit_is_told_so_and_gets_in_later(make_server, make_
         assert server.get("/healthz")[0] == 200
     wait_for(lambda: server.metrics()["scenesync_connections"] == 0, "room")
     admin.run("scenes")
+
+
+def test_4096_clients_may_sign_in_and_no_more(make_server, cleanup):
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if hard < 4500:
+        pytest.skip("the hard limit on open files is too low")
+    server = make_server("--peer-timeout", "1h").start()
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 4500), hard))
+    token = server.token
+    members = [cleanup.enter_context(Peer(server.port, token)) for _ in range(4096)]
+    with Peer(server.port) as late:
+        assert "limit of 4096" in late.request("hello", protocol=1, token=token)["message"]
+    members[0].call("scenes")
 
 
 def test_a_flood_of_idle_sockets_keeps_nobody_out(make_server, make_user, cleanup):
