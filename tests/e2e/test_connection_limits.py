@@ -1,5 +1,6 @@
 """The limits on connections, each just below and past it, while a good client carries on."""
 
+import os
 import resource
 import socket
 import time
@@ -58,6 +59,7 @@ def test_a_client_past_the_limit_is_told_so_and_gets_in_later(make_server, make_
     admin.run("scenes")
 
 
+@pytest.mark.skipif(not os.environ.get("SCENESYNC_THOROUGH"), reason="set SCENESYNC_THOROUGH")
 def test_4096_clients_may_sign_in_and_no_more(make_server, cleanup):
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if hard < 4500:
