@@ -36,7 +36,7 @@ static inline bool scn_str_is(scn_str a, const char *b) {
 }
 
 static inline scn_str scn_str_slice(scn_str text, size_t start, size_t end) {
-    return (scn_str){text.ptr ? text.ptr + start : NULL, end - start};
+    return (scn_str){text.ptr ? text.ptr + start : "", end - start};
 }
 
 static inline bool scn_str_starts(scn_str text, const char *prefix) {

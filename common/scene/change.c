@@ -102,9 +102,14 @@ static bool keeps_id_readable(const scn_scene *scene, const scn_entity *old, con
                     SCN_FMT(scn_path_text(arena, path)));
 }
 
-// Under a key that engines do not use, a reader knows the list only by its entities.
+// With no key, or under one that engines do not use, a reader knows the list only by its entities.
 static bool keeps_list_readable(const scn_scene *scene, const scn_entity *old, const scn_node *root,
                                 scn_arena *arena, scn_error *error) {
+    scn_omissions omitted = scene->frame.omitted;
+    if (old && omitted.key && omitted.dash && scn_find_list(root, arena).count)
+        return scn_fail(error, SCN_BAD_INPUT,
+                        "the file would no longer be read as one entity; keep its first key, and "
+                        "give no component the name of an entity list");
     if (scene->schema->list_path.count ||
         scn_is_list_key(scene->list_path.keys[scene->list_path.count - 1]) ||
         scn_is_plainly_entity(root, arena) ||

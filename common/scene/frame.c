@@ -16,7 +16,7 @@ static scn_node with_list(scn_arena *arena, const scn_node *map, scn_path path, 
     scn_node *items = scn_arena_alloc(arena, (count + 1) * sizeof *items);
     for (size_t i = 0; i < count; i++)
         items[i] = map->items[i];
-    const scn_node *old = scn_node_get(map, path.keys[0]);
+    const scn_node *old = count ? scn_node_get(map, path.keys[0]) : NULL;
     size_t index = old ? (size_t)(old - map->items) : count++;
     items[index] = with_list(arena, old, (scn_path){path.keys + 1, path.count - 1}, list);
     items[index].key = path.keys[0];

@@ -163,12 +163,21 @@ static void forget_entities(scn_reader *reader) {
     reader->entities.count = reader->offsets.count = 0;
 }
 
+// To YAML as yaml-cpp reads it, such a file is a single line.
+static bool has_bare_returns(scn_str text) {
+    return !memchr(text.ptr, '\n', text.len) && memchr(text.ptr, '\r', text.len - 1);
+}
+
 static bool read_text(scn_reader *reader, scn_read_way way) {
     scn_frame blank = {0};
     if (reader->text.len == 0)
         return scn_reader_refuse(reader, SCN_BAD_INPUT, 0,
                                  "the file is empty (zero bytes), as after a save that failed; "
                                  "restore it, or start a scene with `scenesync new`");
+    if (has_bare_returns(reader->text))
+        return scn_reader_refuse(
+            reader, SCN_BAD_INPUT, 0,
+            "lines end with a carriage return alone; save the file with LF or CRLF endings");
     if (!scn_str_ends(reader->text, "\n"))
         blank.missing_break = scn_line_break(scn_uses_crlf(reader->text)).len;
     reader->scene->frame = blank;

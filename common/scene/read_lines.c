@@ -111,7 +111,7 @@ static scn_entity *read_entity(scn_reader *reader, earlier *like, scn_str text,
 
 static scn_str text_of(scn_reader *reader, scn_span span) {
     scn_str text = scn_str_slice(reader->text, span.start, span.end);
-    if (text.ptr[text.len - 1] == '\n')
+    if (span.end < reader->text.len || scn_str_ends(text, "\n"))
         return text;
     scn_buf whole = {0};
     scn_buf_add(&whole, text);

@@ -113,8 +113,10 @@ static bool find_list(document *d) {
     const scn_node *stray = scn_find_stray(d->root, path);
     if (stray)
         return refuse(d, stray->entry, scn_undashed_cause);
+    if (!d->list)
+        return check_missing_list(d);
     if (scn_list_is_empty(d->list))
-        return d->list || check_missing_list(d);
+        return true;
     if (d->list->kind == SCN_LIST)
         return !d->list->aliased || refuse(d, d->list->start, inseparable);
     if (d->list->kind == SCN_MAP && scn_word_contains(d->list->key, "prefab"))

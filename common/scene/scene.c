@@ -231,8 +231,9 @@ static void set_frame(scn_scene *scene, scn_frame frame, scn_step *step) {
 static bool can_lack_final_break(const scn_scene *scene) {
     scn_str last = scn_entity_text(scene->frame.settings);
     // It goes by the first line, so long as that is not the only one.
-    bool crlf = scn_uses_crlf(last) && scn_line_after(last, 0) < last.len;
-    if (scene->frame.missing_break != scn_line_break(crlf).len)
+    bool one_line = scn_line_after(last, 0) == last.len;
+    if (scene->frame.missing_break != scn_line_break(scn_uses_crlf(last)).len ||
+        (one_line && memchr(last.ptr, '\r', last.len)))
         return false;
     if (scene->index.count && scene->frame.cut_end == last.len)
         last = scn_entity_text(scn_scene_last(scene));

@@ -212,6 +212,24 @@ static bool is_zero(const scn_node *value) {
     return value->kind != SCN_SCALAR || scn_str_among(value->text, zeros);
 }
 
+// What most examples hold, unless that is the type's own zero. Otherwise a scale or a colour gets
+// ones, since zeros would make a new entity invisible.
+static const scn_node *default_of(inference *in, const shape *s, const char *type) {
+    if (!s->readings || s->refers || s->large || (s->readings & AS_MAP) ||
+        strcmp(type, "list") == 0)
+        return NULL;
+    if (s->seen > 1 && s->lead * 2 > s->seen)
+        return is_zero(s->common) ? NULL : s->common;
+    if (!(s->readings & AS_LIST) ||
+        !(scn_word_contains(s->name, "scale") || scn_word_contains(s->name, "colo")))
+        return NULL;
+    entries ones = {0};
+    for (size_t i = 0; i < s->common->count; i++)
+        add(&ones, "", word("1"));
+    scn_node vector = close_map(in, &ones, SCN_LIST, true);
+    return scn_arena_copy(&in->arena, &vector, sizeof vector);
+}
+
 static scn_node type_of(inference *in, const shape *s, bool required);
 
 static scn_node fields_of(inference *in, const shape *s) {
@@ -230,9 +248,8 @@ static scn_node fields_of(inference *in, const shape *s) {
 static scn_node type_of(inference *in, const shape *s, bool required) {
     const char *name = type_name(s);
     bool listed = strcmp(name, "list") == 0 && s->item && has_fields(s->item);
-    bool usual = s->readings && s->lead * 2 > s->seen && s->seen > 1 && !s->refers && !s->large &&
-                 !(s->readings & AS_MAP) && strcmp(name, "list") != 0 && !is_zero(s->common);
-    if (!has_fields(s) && !listed && !(usual && required))
+    const scn_node *initial = required ? default_of(in, s, name) : NULL;
+    if (!has_fields(s) && !listed && !initial)
         return scn_node_plain(scn_str_format(&in->arena, "%s%s", name, required ? "" : "?"));
     entries type = {0};
     if (!required)
@@ -245,7 +262,7 @@ static scn_node type_of(inference *in, const shape *s, bool required) {
         add(&type, "Fields", fields_of(in, s));
     } else {
         add(&type, "Type", word(name));
-        add(&type, "Default", *s->common);
+        add(&type, "Default", *initial);
     }
     return close_map(in, &type, SCN_MAP, !listed && !has_fields(s));
 }

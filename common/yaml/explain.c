@@ -54,6 +54,16 @@ static bool is_indented_with_tab(scn_str source, size_t offset) {
     return at < source.len && source.ptr[at] == '\t';
 }
 
+// One in the place of the space after a colon is noticed only on the next line.
+static size_t find_no_break_space(scn_str source, size_t offset) {
+    size_t line = scn_line_start(source, offset);
+    size_t end = scn_line_after(source, offset);
+    for (size_t at = line ? scn_line_start(source, line - 1) : 0; at + 1 < end; at++)
+        if (source.ptr[at] == '\xC2' && source.ptr[at + 1] == '\xA0')
+            return at;
+    return SIZE_MAX;
+}
+
 // Whether a whole `key: ` or a closing bracket or quote stands before `offset` on its line.
 static bool follows_a_value(scn_str source, size_t offset) {
     scn_str before = scn_str_slice(source, scn_line_start(source, offset), offset);
@@ -74,8 +84,12 @@ static const char *words_for(const scn_syntax_fault *fault, scn_str source, size
     }
     if (is_indented_with_tab(source, *offset))
         return "this line is indented with a tab, which YAML forbids; indent it with spaces";
-    if (!memchr(source.ptr, '\n', source.len - 1) && memchr(source.ptr, '\r', source.len - 1))
-        return "lines end with a carriage return alone; save the file with LF or CRLF endings";
+    size_t pasted = find_no_break_space(source, *offset);
+    if (pasted != SIZE_MAX) {
+        *offset = pasted;
+        return "this line has a no-break space, as text pasted from a web page does; type an "
+               "ordinary space there";
+    }
     bool in_block = mentions(fault->problem, "not allowed in this context") ||
                     mentions(fault->context, "block mapping") ||
                     mentions(fault->context, "block collection");

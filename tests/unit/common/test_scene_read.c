@@ -141,6 +141,8 @@ static void a_broken_file_is_refused_with_its_line_and_cause(void **state) {
         {"Entities:\n  ? Entity: 1\n    A: 1\n  : Entity: 2\n", "f:2:", "? Entity:"},
         {"Entities:\n  - Health: 100\n", "f:2:", "no id"},
         {"Actors:\n- Actor: a\n- Actor: b\n  ID: 1\n", "f:3:", "the first entity has none"},
+        {"# c\rScene: A\r", "f:1:", "carriage return"},
+        {TWO "    A:\xC2\xA0x\n    B: 1\n", "f:7:", "no-break space"},
         {"Entities: 3\n", "f:1:", "list of entities"},
         {"- Entity: 1\n- A: 1\n", "f:2:", "no id"},
         {"Scene: A\rEntities:\r  - Entity: 1\r", "f:1:", "carriage return"},
