@@ -73,8 +73,14 @@ bool cli_check(cli_call *call) {
 static bool write_mended(cli_call *call, const char *file, scn_str old, const scn_scene *fixed,
                          const scn_report *mended) {
     const char *copy = cli_save_beside(call, file, "unfixed", "bak", old);
-    if (!copy || !cli_replace_scene(call, file, old, fixed))
+    if (!copy)
         return false;
+    if (!cli_replace_scene(call, file, old, fixed)) {
+        // The copy is spare only while the file itself still holds the same.
+        if (scn_file_holds(file, old))
+            scn_file_remove(copy, NULL);
+        return false;
+    }
     for (size_t i = 0; i < mended->faults.count; i++) {
         const scn_fault *repair = &mended->faults.items[i];
         cli_print(call, "%s:%zu: fixed: %.*s%s%.*s: %.*s", file, repair->line,

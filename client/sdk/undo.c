@@ -2,7 +2,6 @@
 // work.
 #include "client/replica/compose.h"
 #include "client/sdk/level.h"
-#include "common/merge/links.h"
 
 #define MOST_STEPS 1000
 
@@ -19,35 +18,6 @@ void scn_undo_steps_free(scn_undo_steps *steps) {
     }
     free(steps->items);
     *steps = (scn_undo_steps){0};
-}
-
-// What a deleted entity pointed at in vain must dangle again when it comes back, and not count as a
-// colleague's deletion.
-static void note_dangling_links(const scn_scene *scene, scn_diff *changes) {
-    scn_arena arena = {0};
-    scn_table deleted = {0};
-    for (size_t i = 0; i < changes->changes.count; i++) {
-        scn_change *change = &changes->changes.items[i];
-        if (change->kind == SCN_DELETE && change->from) {
-            scn_table_put(&deleted, change->entity, change);
-        }
-    }
-    scn_link_list links = {0};
-    for (size_t i = 0; i < deleted.count; i++) {
-        const scn_change *change = deleted.items[i].value;
-        links.count = 0;
-        scn_links_of(scene, change->entity, change->from, &arena, &links);
-        for (size_t k = 0; k < links.count; k++) {
-            const scn_link *link = &links.items[k];
-            if (link->kind != SCN_LINK_LOOKALIKE && !scn_link_is_derived(link->kind) &&
-                !scn_scene_find(scene, link->target) && !scn_table_get(&deleted, link->target)) {
-                scn_diff_add_broken(changes, change->entity, link->target);
-            }
-        }
-    }
-    free(links.items);
-    scn_table_free(&deleted);
-    scn_arena_free(&arena);
 }
 
 static void push_step(scn_undo_steps *steps, const scn_diff *changes) {
@@ -82,7 +52,6 @@ void scn_undo_record(scn_level *level, scn_diff *changes) {
         scn_diff_free(changes);
         return;
     }
-    note_dangling_links(level->scene, changes);
     scn_undo_steps_free(&level->redo);
     if (level->drag_has_step) {
         extend_drag(level, changes);
@@ -131,7 +100,6 @@ static bool move_step(scn_level *level, scn_undo_steps *from, scn_undo_steps *to
                         conflict.status != SCN_OK ? conflict.message
                                                   : "the scene is that way already");
     }
-    note_dangling_links(level->scene, &changes);
     push_step(to, &changes);
     if (conflict.status != SCN_OK) {
         scn_error_context(&conflict, "the %s left a colleague's work alone", verb);

@@ -18,10 +18,10 @@ static scn_family family_of(const scn_scene *scene, const scn_entity *entity, sc
     return scn_family_of(scn_scene_schema(scene), scn_entity_parse(entity, arena), arena);
 }
 
-// The roots count only where some of them are chained.
+// The roots count only where some of them are chained, or the settings name the first.
 static void add_chained_roots(const scn_scene *scene, scn_arena *arena, scn_strs *ids) {
     scn_arena scratch = {0};
-    bool chained = false;
+    bool chained = scn_first_root(scene, &scratch);
     size_t cursor = 0;
     for (const scn_entity *entity; (entity = scn_scene_next(scene, &cursor));) {
         scn_arena_reset(&scratch);
@@ -66,9 +66,10 @@ bool scn_children_chained(scn_scene *scene, scn_str parent, scn_arena *arena, sc
     read_siblings(scene, parent, arena, &siblings);
     bool top = scn_str_equal(parent, SCN_TOP_LEVEL);
     const scn_entity *entity = top ? NULL : scn_scene_find(scene, parent);
-    scn_str first = {0};
+    const scn_node *head = top ? scn_first_root(scene, arena) : NULL;
     if (entity)
-        first = id_in(scene, family_of(scene, entity, arena).nodes[SCN_TIE_FIRST_CHILD], arena);
+        head = family_of(scene, entity, arena).nodes[SCN_TIE_FIRST_CHILD];
+    scn_str first = id_in(scene, head, arena);
     size_t start = ids->count;
     follow(&siblings, scn_table_get(&siblings, first), ids);
     // The pieces of a cut chain keep their order; whatever goes round in a circle comes last.
@@ -80,7 +81,7 @@ bool scn_children_chained(scn_scene *scene, scn_str parent, scn_arena *arena, sc
                 follow(&siblings, s, ids);
         }
     }
-    bool sound = top || scn_str_equal(first, ids->count > start ? ids->items[start] : (scn_str){0});
+    bool sound = (top && !head) || scn_str_equal(first, ids->count > start ? ids->items[start] : (scn_str){0});
     bool doubly = scn_links_hierarchy(scn_scene_links(scene))->previous.count;
     for (size_t i = start; sound && i < ids->count; i++) {
         const sibling *s = scn_table_get(&siblings, ids->items[i]);

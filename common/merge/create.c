@@ -1,5 +1,5 @@
 // Makes new entities: blank ones shaped like the scene's own, and copies of subtrees.
-#include "common/base/number.h"
+#include "common/merge/blank.h"
 #include "common/merge/edit.h"
 #include "common/merge/family.h"
 #include "common/merge/links.h"
@@ -23,65 +23,6 @@ static scn_path path_of(maker *m, const char *dotted) {
     scn_path path = {0};
     scn_path_parse(&m->arena, scn_str_of(dotted), &path, NULL);
     return path;
-}
-
-// No offset, no rotation and a scale of one, in the spelling of another entity's transform.
-static void make_identity(scn_node *node, scn_str key) {
-    bool scale = scn_str_contains(key, SCN_STR("cale"));
-    bool quaternion = node->count == 4 && (scn_str_contains(key, SCN_STR("otation")) ||
-                                           scn_str_contains(key, SCN_STR("rientation")));
-    bool matrix = node->kind == SCN_LIST && node->count && node->items[0].kind == SCN_LIST;
-    for (size_t i = 0; i < node->count; i++) {
-        scn_node *item = (scn_node *)&node->items[i];
-        scn_str own_key = item->key;
-        bool component = node->kind == SCN_LIST || own_key.len == 1;
-        if (component && scn_is_number(scn_node_text(item))) {
-            *item = scn_node_plain(scale || (quaternion && i == 3) ? SCN_STR("1") : SCN_STR("0"));
-            item->key = own_key;
-            continue;
-        }
-        make_identity(item, own_key);
-        if (matrix && i < item->count)
-            *(scn_node *)&item->items[i] = scn_node_plain(SCN_STR("1"));
-    }
-}
-
-static bool holds(scn_path path, scn_path prefix, scn_str key) {
-    return path.count > prefix.count && scn_path_within(path, prefix) &&
-           scn_str_equal(path.keys[prefix.count], key);
-}
-
-// The places that every entity of the scene needs: its id, its name and its family.
-typedef struct essentials {
-    scn_path paths[SCN_TIES + 1];
-} essentials;
-
-static bool is_essential(const essentials *e, scn_path prefix, scn_str key) {
-    for (size_t i = 0; i < SCN_COUNT(e->paths); i++)
-        if (holds(e->paths[i], prefix, key))
-            return true;
-    return false;
-}
-
-// Strips a copy of an entity down to its scalars, its transform and the essentials.
-static void strip(maker *m, scn_node *body, scn_path at, const essentials *e) {
-    static const char *const bodies[] = {"Entity", "Actor", "Components", NULL};
-    scn_node *items = (scn_node *)body->items;
-    uint32_t kept = 0;
-    for (size_t i = 0; i < body->count; i++) {
-        scn_node *item = &items[i];
-        scn_node *part =
-            body->kind == SCN_LIST && item->count == 1 ? (scn_node *)item->items : item;
-        if (at.count < 2 && scn_str_among(part->key, bodies) && part->kind != SCN_SCALAR)
-            strip(m, part, scn_path_join(&m->arena, at, part->key), e);
-        else if (scn_str_contains(part->key, SCN_STR("ransform")))
-            make_identity(part, part->key);
-        else if (!is_essential(e, at, part->key) &&
-                 (part->kind != SCN_SCALAR || scn_id_is_distinctive(part->text)))
-            continue;
-        items[kept++] = *item;
-    }
-    body->count = kept;
 }
 
 // Apply fills in the links to children and siblings.
@@ -110,19 +51,38 @@ static const scn_node *as_root(maker *m, const scn_node *root) {
     return without_relatives(m, root, false);
 }
 
-static const scn_node *blank_like(maker *m, const scn_entity *model, scn_str id) {
-    scn_node *root = scn_node_copy(&m->arena, scn_entity_parse(model, &m->arena));
-    scn_family family = scn_family_of(m->schema, root, &m->arena);
-    essentials e = {.paths = {scn_scene_id_path(m->scene)}};
-    for (size_t tie = SCN_TIE_PARENT; tie < SCN_TIES; tie++)
-        e.paths[tie] = family.paths[tie];
-    scn_scene_name_node(m->scene, root, &m->arena, &e.paths[SCN_TIES]);
-    strip(m, root, (scn_path){0}, &e);
+static void give_id(maker *m, scn_table *fresh, scn_str old, scn_str id) {
+    scn_table_put(fresh, old, scn_arena_copy(&m->arena, &id, sizeof id));
+}
+
+// Components that have a guid of their own need a fresh one too.
+static void renew_component_ids(maker *m, const scn_node *node, scn_table *fresh) {
+    for (size_t i = 0; i < node->count; i++) {
+        const scn_node *item = &node->items[i];
+        const scn_node *guid = scn_node_child(item, "guid");
+        if (node->kind == SCN_LIST && item->count > 1 && scn_id_is_distinctive(scn_node_text(guid)))
+            give_id(m, fresh, guid->text, scn_scene_new_id(m->scene, &m->arena));
+        else
+            renew_component_ids(m, item, fresh);
+    }
+}
+
+static const scn_node *blank_like_others(maker *m, scn_str id) {
+    scn_str model;
+    const scn_node *root = scn_blank_entity(m->scene, m->request->parent.len, &m->arena, &model);
+    if (!root)
+        return NULL;
+    scn_table fresh = {0};
     scn_link_list links = {0};
-    scn_links_add_own_id(m->scene, scn_entity_id(model), root, &links);
+    renew_component_ids(m, root, &fresh);
+    scn_links_of(m->scene, model, root, &m->arena, &links);
+    scn_links_remap(&links, &fresh);
+    links.count = 0;
+    scn_links_add_own_id(m->scene, model, root, &links);
     for (size_t i = 0; i < links.count; i++)
         scn_link_retarget(&links.items[i], id);
     free(links.items);
+    scn_table_free(&fresh);
     return as_root(m, root);
 }
 
@@ -173,11 +133,9 @@ static const scn_node *with_declared_family(maker *m, const scn_node *root) {
 }
 
 static const scn_node *blank(maker *m, scn_str id) {
-    size_t cursor = 0;
-    const scn_entity *model = scn_scene_next(m->scene, &cursor);
-    if (!model)
+    const scn_node *like = blank_like_others(m, id);
+    if (!like)
         return with_declared_family(m, blank_from_schema(m, id));
-    const scn_node *like = blank_like(m, model, id);
     return m->schema->new_entity ? with_family_of(m, blank_from_schema(m, id), like) : like;
 }
 
@@ -209,35 +167,61 @@ static const scn_node *under(maker *m, const scn_node *root, scn_error *error) {
                  SCN_FMT(m->schema->name));
         return NULL;
     }
-    root = put(m, root, path_of(m, "Parent"), scn_node_plain(m->request->parent));
-    return put(m, root, path_of(m, "Children"), scn_node_collection(SCN_LIST, NULL, 0));
+    const scn_node *parent =
+        scn_entity_parse(scn_scene_find(m->scene, m->request->parent), &m->arena);
+    if (scn_node_child(parent, "Children") &&
+        !scn_family_of(m->schema, parent, &m->arena).nodes[SCN_TIE_CHILDREN]) {
+        scn_fail(error, SCN_BAD_INPUT,
+                 "the Children of %.*s are not a list of ids, so a child has no place there; leave "
+                 "the parent out, or use a schema with a Hierarchy",
+                 SCN_FMT(m->request->parent));
+        return NULL;
+    }
+    // The parent goes beside the children, if the scene has a place for those.
+    scn_path children = scn_links_hierarchy(scn_scene_links(m->scene))->children;
+    scn_path place = {children.keys, children.count ? children.count - 1 : 0};
+    root = put(m, root, scn_path_join(&m->arena, place, SCN_STR("Parent")),
+               scn_node_plain(m->request->parent));
+    return children.count
+               ? root
+               : put(m, root, path_of(m, "Children"), scn_node_collection(SCN_LIST, NULL, 0));
+}
+
+// Where no entity names its parent, the parent's list alone makes a child.
+static void list_as_child(maker *m, scn_diff *diff, scn_str id) {
+    scn_links *links = scn_scene_links(m->scene);
+    scn_str parent = m->request->parent.len
+                         ? m->request->parent
+                         : scn_links_lister(links, m->request->copy, &m->arena);
+    if (!parent.len)
+        return;
+    const scn_node *root = scn_entity_parse(scn_scene_find(m->scene, parent), &m->arena);
+    scn_family family = scn_family_of(m->schema, root, &m->arena);
+    const scn_hierarchy *spelling = scn_links_hierarchy(links);
+    const scn_node *old = family.nodes[SCN_TIE_CHILDREN];
+    scn_strs ids = {0};
+    scn_children_listed(old, &ids);
+    SCN_PUSH(ids, id);
+    scn_node list = scn_children_node(spelling, &ids, &m->arena);
+    list.flow = old && old->count && old->flow;
+    scn_diff_add(diff, &(scn_change){old ? SCN_SET : SCN_ADD, parent,
+                                     old ? family.paths[SCN_TIE_CHILDREN] : spelling->children,
+                                     .from = old, .to = &list});
+    free(ids.items);
 }
 
 static bool add_top(maker *m, scn_diff *diff, scn_str id, const scn_node *root, scn_error *error) {
     const scn_create_request *request = m->request;
     if (request->name.len || !request->copy.len)
         root = named(m, root, request->name.len ? request->name : SCN_STR("Entity"));
-    if (request->parent.len)
+    if ((request->parent.len || request->copy.len) &&
+        scn_links_lists_only(scn_scene_links(m->scene)))
+        list_as_child(m, diff, id);
+    else if (request->parent.len)
         root = under(m, root, error);
     if (root)
         scn_diff_add(diff, &(scn_change){SCN_CREATE, id, .to = root, .name = request->name});
     return root;
-}
-
-static void give_id(maker *m, scn_table *fresh, scn_str old, scn_str id) {
-    scn_table_put(fresh, old, scn_arena_copy(&m->arena, &id, sizeof id));
-}
-
-// Components that have a guid of their own need a fresh one too.
-static void renew_component_ids(maker *m, const scn_node *node, scn_table *fresh) {
-    for (size_t i = 0; i < node->count; i++) {
-        const scn_node *item = &node->items[i];
-        const scn_node *guid = scn_node_child(item, "guid");
-        if (node->kind == SCN_LIST && item->count > 1 && scn_id_is_distinctive(scn_node_text(guid)))
-            give_id(m, fresh, guid->text, scn_scene_new_id(m->scene, &m->arena));
-        else
-            renew_component_ids(m, item, fresh);
-    }
 }
 
 static void remap(maker *m, scn_diff *diff, scn_str old, const scn_node *root,

@@ -44,10 +44,22 @@ void scn_diff_values(scn_diff *diff, scn_str id, scn_field field, scn_path path,
     scn_arena_free(&arena);
 }
 
+// An entity with more changes than one apply may spend on it changes by whole components.
+static void diff_roots(scn_diff *diff, scn_str id, scn_field before, const scn_node *after,
+                       size_t size, scn_arena *arena) {
+    size_t first = diff->changes.count;
+    diff_field(diff, id, before, (scn_path){0}, after, SCN_MAX_NESTING, arena);
+    if (diff->changes.count - first > SCN_MAX_ENTITY_WORK / 2 / (size + 1)) {
+        diff->changes.count = first;
+        diff_field(diff, id, before, (scn_path){0}, after, 1, arena);
+    }
+}
+
 void scn_diff_clear_links(scn_diff *diff, scn_scene *scene, scn_str source,
                           const scn_table *targets) {
     scn_arena arena = {0};
-    const scn_node *root = scn_entity_parse(scn_scene_find(scene, source), &arena);
+    const scn_entity *entity = scn_scene_find(scene, source);
+    const scn_node *root = scn_entity_parse(entity, &arena);
     const scn_node *cleared = scn_node_copy(&arena, root);
     scn_link_list links = {0};
     scn_links_of(scene, source, cleared, &arena, &links);
@@ -55,8 +67,8 @@ void scn_diff_clear_links(scn_diff *diff, scn_scene *scene, scn_str source,
         if (!scn_link_is_derived(links.items[i].kind) &&
             scn_table_get(targets, links.items[i].target))
             scn_link_retarget(&links.items[i], scn_link_none(scene, &links.items[i]));
-    scn_diff_values(diff, source, scn_field_root(scn_scene_schema(scene), source, root),
-                    (scn_path){0}, cleared);
+    diff_roots(diff, source, scn_field_root(scn_scene_schema(scene), source, root), cleared,
+               scn_entity_text(entity).len, &arena);
     free(links.items);
     scn_arena_free(&arena);
 }
@@ -71,19 +83,6 @@ static void drop_list_changes(differ *d, size_t first) {
             d->diff->changes.items[kept++] = change;
     }
     d->diff->changes.count = kept;
-}
-
-// An entity with more changes than one apply may spend on it changes by whole components.
-static void diff_roots(differ *d, scn_field before, const scn_node *after, scn_str id,
-                       size_t size) {
-    size_t first = d->diff->changes.count;
-    diff_field(d->diff, id, before, (scn_path){0}, after, SCN_MAX_NESTING, &d->scratch);
-    if (d->diff->changes.count - first > SCN_MAX_ENTITY_WORK / 2 / (size + 1)) {
-        d->diff->changes.count = first;
-        diff_field(d->diff, id, before, (scn_path){0}, after, 1, &d->scratch);
-    }
-    if (scn_str_is(id, SCN_SETTINGS_ID))
-        drop_list_changes(d, first);
 }
 
 // Says what only the author's scene can tell: which values are references, and which dangle.
@@ -153,14 +152,16 @@ static void diff_entity(differ *d, scn_str id, const scn_entity *old, const scn_
     const scn_node *after = new ? scn_entity_parse(new, &d->scratch) : NULL;
     size_t first = d->diff->changes.count;
     if (old && new)
-        diff_roots(d, scn_field_root(scn_scene_schema(d->a), id, before), after, id,
-                   scn_entity_text(old).len + scn_entity_text(new).len);
+        diff_roots(d->diff, id, scn_field_root(scn_scene_schema(d->a), id, before), after,
+                   scn_entity_text(old).len + scn_entity_text(new).len, &d->scratch);
     else
         scn_diff_add(d->diff,
                      &(scn_change){old ? SCN_DELETE : SCN_CREATE, id, .from = before, .to = after});
+    bool settings = scn_str_is(id, SCN_SETTINGS_ID);
+    if (settings)
+        drop_list_changes(d, first);
     if (d->diff->changes.count == first)
         return;
-    bool settings = scn_str_is(id, SCN_SETTINGS_ID);
     const scn_node *named =
         settings ? NULL
                  : scn_scene_name_node(new ? d->b : d->a, new ? after : before, &d->scratch, NULL);
@@ -175,6 +176,8 @@ static void diff_entity(differ *d, scn_str id, const scn_entity *old, const scn_
         note_dependants(d, id);
     if (d->mode == SCN_DIFF_EXACT && !settings)
         note_families(d, id, before, after);
+    else if (d->mode == SCN_DIFF_EXACT && scn_first_root(d->b, &d->scratch))
+        note_children(d, SCN_TOP_LEVEL);
 }
 
 static void finish(differ *d) {

@@ -104,6 +104,23 @@ scn_tie scn_tie_of(const scn_schema *schema, scn_path path, const scn_node *valu
     return tie && in_family_place(path) ? tie : SCN_TIE_NONE;
 }
 
+scn_tie scn_settings_tie_of(scn_path path) {
+    static const char *const keys[] = {"rootentitychildid", "rootchildid", "firstroot",
+                                       "firstrootid", NULL};
+    char room[LONGEST_KEY];
+    return path.count == 1 && scn_str_among(folded(path.keys[0], room), keys) ? SCN_TIE_FIRST_CHILD
+                                                                              : SCN_TIE_NONE;
+}
+
+const scn_node *scn_first_root(const scn_scene *scene, scn_arena *arena) {
+    const scn_node *settings =
+        scn_entity_parse(scn_scene_find(scene, SCN_STR(SCN_SETTINGS_ID)), arena);
+    for (size_t i = 0; i < settings->count; i++)
+        if (scn_settings_tie_of((scn_path){&settings->items[i].key, 1}))
+            return &settings->items[i];
+    return NULL;
+}
+
 typedef struct search {
     const scn_schema *schema;
     scn_arena *arena;
@@ -169,6 +186,25 @@ static bool is_all_zeros(scn_str text) {
     return true;
 }
 
+// Each of an entity's children asks this, so its long list of them is parsed only if it must be.
+static const scn_node *stated_parent(const scn_schema *schema, const scn_entity *entity,
+                                     scn_arena *arena) {
+    enum {
+        OPENING = 512
+    };
+    scn_str text = scn_entity_text(entity);
+    size_t end = text.len > OPENING ? OPENING : 0;
+    while (end && text.ptr[end - 1] != '\n')
+        end--;
+    const scn_node *list = end ? scn_yaml_parse(arena, scn_str_slice(text, 0, end), "", NULL) : NULL;
+    const scn_node *parent = list && list->kind == SCN_LIST && list->count
+                                 ? scn_family_of(schema, list->items, arena).nodes[SCN_TIE_PARENT]
+                                 : NULL;
+    if (parent && parent->text.len)
+        return parent;
+    return scn_family_of(schema, scn_entity_parse(entity, arena), arena).nodes[SCN_TIE_PARENT];
+}
+
 bool scn_names_nobody(const scn_scene *scene, const scn_node *value) {
     static const char *const sentinels[] = {"-1",   "69420", "4294967295", "18446744073709551615",
                                             "None", "none",  NULL};
@@ -183,8 +219,7 @@ bool scn_names_nobody(const scn_scene *scene, const scn_node *value) {
         return true;
     // An entity 0 whose parent is 0 shows that 0 means none in this scene.
     scn_arena arena = {0};
-    scn_family family = scn_family_of(schema, scn_entity_parse(entity, &arena), &arena);
-    const scn_node *parent = family.nodes[SCN_TIE_PARENT];
+    const scn_node *parent = stated_parent(schema, entity, &arena);
     bool nobody = parent ? scn_str_equal(parent->text, value->text) : is_all_zeros(value->text);
     scn_arena_free(&arena);
     return nobody;

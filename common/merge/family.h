@@ -20,6 +20,11 @@ typedef enum scn_tie {
 
 scn_tie scn_tie_of(const scn_schema *schema, scn_path path, const scn_node *value);
 
+// The settings of an engine that chains its roots as siblings may name the first of them.
+scn_tie scn_settings_tie_of(scn_path path);
+// That entry of the settings, or NULL.
+const scn_node *scn_first_root(const scn_scene *scene, scn_arena *arena);
+
 // For each tie, its value in the entity (NULL when it has none) and its path.
 typedef struct scn_family {
     const scn_node *nodes[SCN_TIES];

@@ -10,6 +10,17 @@ static const char *const identity_keys[] = {"guid", "GUID", "UUID", "uuid",     
 // The fields by which a component in a list says what it is.
 static const char *const kind_keys[] = {"ComponentName", "Component", "Type", NULL};
 
+bool scn_is_components_key(scn_str key) {
+    return scn_str_is(key, "Components") || scn_str_is(key, "components");
+}
+
+scn_str scn_component_kind(const scn_node *component) {
+    scn_str kind = {0};
+    for (const char *const *key = kind_keys; !kind.len && *key; key++)
+        kind = scn_node_text(scn_node_child(component, *key));
+    return kind;
+}
+
 scn_field scn_field_root(const scn_schema *schema, scn_str id, const scn_node *root) {
     scn_field field = {.schema = schema, .node = root};
     if (scn_str_is(id, SCN_SETTINGS_ID))
@@ -80,26 +91,43 @@ static bool keying(scn_field list, size_t nth, scn_str *by) {
         *by = list.type->key;
         return nth == 0;
     }
-    if (nth >= SCN_COUNT(identity_keys))
+    // The NULL that ends each table stands for an item's one key.
+    size_t usual = SCN_COUNT(identity_keys);
+    if (nth >= usual + (scn_is_components_key(list.key) ? SCN_COUNT(kind_keys) - 1 : 0))
         return false;
-    *by = scn_str_of(identity_keys[nth]);
+    *by = scn_str_of(nth < usual ? identity_keys[nth] : kind_keys[nth - usual]);
     return true;
 }
 
+// An entity may have two components of one kind. The second is "Kind#2", as in a map.
+static bool may_repeat(scn_field list, scn_str by) {
+    return scn_is_components_key(list.key) && (!by.len || scn_str_among(by, kind_keys));
+}
+
+// The item that is the `wanted`th, from 1, with this identity, and how many have it.
+static const scn_node *nth_item(const scn_node *list, scn_str by, scn_str key, uint64_t wanted,
+                                size_t *matches) {
+    const scn_node *found = NULL;
+    *matches = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        const scn_str *identity = identity_of(&list->items[i], by);
+        if (identity && scn_str_equal(*identity, key) && ++*matches == wanted)
+            found = by.len ? &list->items[i] : &list->items[i].items[0];
+    }
+    return found;
+}
+
 static const scn_node *find_item(scn_field list, scn_str key) {
+    scn_str base = {0};
+    uint64_t repeat = split_repeat(key, &base);
     scn_str by;
     for (size_t nth = 0; keying(list, nth, &by); nth++) {
-        const scn_node *found = NULL;
-        size_t matches = 0;
-        for (size_t i = 0; i < list.node->count; i++) {
-            const scn_str *identity = identity_of(&list.node->items[i], by);
-            if (identity && scn_str_equal(*identity, key)) {
-                found = &list.node->items[i];
-                matches++;
-            }
-        }
-        if (matches == 1)
-            return by.len ? found : &found->items[0];
+        size_t matches;
+        const scn_node *found = nth_item(list.node, by, key, 1, &matches);
+        if (!found && repeat && may_repeat(list, by))
+            found = nth_item(list.node, by, base, repeat, &matches);
+        if (found && (matches == 1 || may_repeat(list, by)))
+            return found;
     }
     return NULL;
 }
@@ -126,9 +154,9 @@ static bool is_keyed_by(scn_field list, scn_str by) {
     for (size_t i = 0; keyed && i < list.node->count; i++) {
         const scn_node *item = &list.node->items[i];
         const scn_str *identity = identity_of(item, by);
-        keyed = identity && !scn_table_put(&seen, *identity, (void *)item);
+        keyed = identity && (may_repeat(list, by) || !scn_table_put(&seen, *identity, (void *)item));
         // `- guid: x` and a lone `- Handle: x` are values in a list, not things with an identity.
-        if (keyed && !declared && item->count == 1)
+        if (keyed && !declared && item->count == 1 && !may_repeat(list, by))
             keyed = !by.len && (list.node->count > 1 || item->items[0].kind == SCN_MAP);
     }
     scn_table_free(&seen);
@@ -153,6 +181,16 @@ static bool is_one_value(scn_field field) {
     return map->count >= 2 && map->count <= 4;
 }
 
+// The key itself the first time that `repeats` sees it, and then "Key#2" and so on.
+static scn_str numbered(scn_table *repeats, scn_str key, size_t uncounted, scn_arena *arena) {
+    size_t *seen = scn_table_get(repeats, key);
+    if (!seen) {
+        seen = scn_arena_copy(arena, &uncounted, sizeof uncounted);
+        scn_table_put(repeats, key, seen);
+    }
+    return ++*seen > 1 ? scn_str_format(arena, "%.*s#%zu", SCN_FMT(key), *seen) : key;
+}
+
 static void add_entries(scn_field map, scn_arena *arena, scn_fields *parts) {
     enum {
         FEW = 16
@@ -161,16 +199,8 @@ static void add_entries(scn_field map, scn_arena *arena, scn_fields *parts) {
     for (size_t i = 0; i < map.node->count; i++) {
         const scn_node *entry = &map.node->items[i];
         scn_str key = entry->key;
-        if (map.node->count > FEW || scn_node_get(map.node, key) != entry) {
-            size_t *seen = scn_table_get(&repeats, key);
-            if (!seen) {
-                seen = scn_arena_alloc(arena, sizeof *seen);
-                *seen = map.node->count <= FEW;
-                scn_table_put(&repeats, key, seen);
-            }
-            if (++*seen > 1)
-                key = scn_str_format(arena, "%.*s#%zu", SCN_FMT(key), *seen);
-        }
+        if (map.node->count > FEW || scn_node_get(map.node, key) != entry)
+            key = numbered(&repeats, key, map.node->count <= FEW, arena);
         SCN_PUSH(*parts, part_of(map, key, entry));
     }
     scn_table_free(&repeats);
@@ -196,12 +226,16 @@ static void add_parts(scn_field field, scn_str by, scn_arena *arena, scn_fields 
         add_entries(field, arena, parts);
         return;
     }
+    scn_table repeats = {0};
     for (size_t i = 0; i < field.node->count; i++) {
         const scn_node *item = &field.node->items[i];
         const scn_str *identity = identity_of(item, by);
-        if (identity)
-            SCN_PUSH(*parts, part_of(field, *identity, by.len ? item : &item->items[0]));
+        if (!identity)
+            continue;
+        scn_str key = may_repeat(field, by) ? numbered(&repeats, *identity, 0, arena) : *identity;
+        SCN_PUSH(*parts, part_of(field, key, by.len ? item : &item->items[0]));
     }
+    scn_table_free(&repeats);
 }
 
 bool scn_field_parts(scn_field field, scn_arena *arena, scn_fields *parts) {
@@ -241,8 +275,7 @@ bool scn_field_pair_up(scn_field field, const scn_node *after, scn_arena *arena,
     return true;
 }
 
-// Whether `item` holds the key of `field` as its identity, rather than needing to be put under it.
-static bool carries_identity(scn_field field, const scn_node *item) {
+bool scn_field_is_identity_of(scn_field field, const scn_node *item) {
     for (size_t i = 0; item->kind == SCN_MAP && i < item->count; i++) {
         const scn_node *entry = &item->items[i];
         bool identifies = scn_str_among(entry->key, identity_keys) ||
@@ -265,13 +298,18 @@ static bool splice_in(scn_field field, const scn_node *value, scn_arena *arena,
     }
     if (container->kind != SCN_LIST || (container->count && container->items[0].kind != SCN_MAP))
         return false;
-    if (carries_identity(field, value))
+    scn_str kind = field.key;
+    split_repeat(field.key, &kind);
+    bool wrapped = container->count && container->items[0].count == 1 &&
+                   !scn_component_kind(container->items).len;
+    if (scn_field_is_identity_of(field, value) ||
+        (!wrapped && scn_str_equal(scn_component_kind(value), kind)))
         return true;
     if (container->count && container->items[0].count != 1)
         return false;
     scn_node *nodes = scn_arena_alloc(arena, 2 * sizeof *nodes);
     nodes[1] = *value;
-    nodes[1].key = field.key;
+    nodes[1].key = kind;
     nodes[0] = scn_node_collection(SCN_MAP, &nodes[1], 1);
     splice->value = nodes;
     return true;

@@ -6,7 +6,8 @@
 enum {
     AS_PARENT = 1,
     AS_DEPENDANT = 2,
-    AS_ANYTHING = 4
+    AS_LISTER = 4,
+    AS_ANYTHING = 8
 };
 
 // An id that something points at, or that points at something.
@@ -29,6 +30,7 @@ struct scn_links {
     scn_table parties;
     SCN_VECTOR(party *) stale;
     scn_hierarchy spelling;
+    bool lists_children; // some entity does, or did
     scn_arena spelling_arena;
 };
 
@@ -83,6 +85,8 @@ static void connect_all(scn_links *links, scn_str id, const scn_link_list *found
             scn_table_put(&target->sources, id_of(source), e);
         }
         e->ways |= link->kind == SCN_LINK_PARENT ? AS_PARENT : 0;
+        e->ways |= link->kind == SCN_LINK_CHILD ? AS_LISTER : 0;
+        links->lists_children = links->lists_children || link->kind == SCN_LINK_CHILD;
         e->ways |= scn_link_is_derived(link->kind) || target == source ? 0 : AS_DEPENDANT;
     }
 }
@@ -183,8 +187,28 @@ static void collect(scn_links *links, scn_str id, unsigned way, scn_arena *arena
         qsort(ids->items + first, ids->count - first, sizeof *ids->items, by_id);
 }
 
+bool scn_links_lists_only(scn_links *links) {
+    const scn_hierarchy *spelling = scn_links_hierarchy(links);
+    return links->lists_children && !spelling->parent.count && spelling->form &&
+           spelling->form != SCN_CHILDREN_LINKED;
+}
+
+scn_str scn_links_lister(scn_links *links, scn_str id, scn_arena *arena) {
+    scn_strs ids = {0};
+    collect(links, id, AS_LISTER, arena, &ids);
+    scn_str first = ids.count ? ids.items[0] : (scn_str){0};
+    free(ids.items);
+    return first;
+}
+
 void scn_links_children(scn_links *links, scn_str id, scn_arena *arena, scn_strs *ids) {
     collect(links, id, AS_PARENT, arena, ids);
+    const party *lister = scn_links_lists_only(links) ? scn_table_get(&links->parties, id) : NULL;
+    for (size_t i = 0; lister && i < lister->edge_count; i++) {
+        scn_str child = id_of(lister->edges[i].target);
+        if ((lister->edges[i].ways & AS_LISTER) && scn_scene_find(links->scene, child))
+            SCN_PUSH(*ids, scn_str_copy(arena, child));
+    }
 }
 
 void scn_links_sources(scn_links *links, scn_str id, scn_arena *arena, scn_strs *ids) {

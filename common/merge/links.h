@@ -51,8 +51,12 @@ void scn_links_free(scn_links *links); // NULL is allowed
 
 // The spelling that the scene uses, as far as its entities show it.
 const scn_hierarchy *scn_links_hierarchy(scn_links *links);
-// Each appends ids, copied into `arena`: the entities that name `id` as their parent, and those
-// that point at it in any way.
+// Whether entities list their children, and none names its parent.
+bool scn_links_lists_only(scn_links *links);
+// An entity that lists `id` as its child, copied into `arena`; empty if none does.
+scn_str scn_links_lister(scn_links *links, scn_str id, scn_arena *arena);
+// Each appends ids, copied into `arena`: the children of `id`, and the entities that point at it in
+// any way.
 void scn_links_children(scn_links *links, scn_str id, scn_arena *arena, scn_strs *ids);
 void scn_links_sources(scn_links *links, scn_str id, scn_arena *arena, scn_strs *ids);
 // The same for the entities that would be left dangling without it.

@@ -78,13 +78,33 @@ bool scn_three_way_merge(const scn_three_way *sides, scn_outcome *outcome, scn_e
     return ok;
 }
 
+// Conflicts in one deleted subtree each bring back the same ancestors.
+static void drop_repeated_revivals(scn_diff *diff, scn_table *revived, scn_arena *arena) {
+    size_t kept = 0;
+    for (size_t i = 0; i < diff->changes.count; i++) {
+        scn_change change = diff->changes.items[i];
+        if (change.revives && change.kind == SCN_CREATE) {
+            if (scn_table_get(revived, change.entity))
+                continue;
+            scn_table_put(revived, scn_str_copy(arena, change.entity), revived);
+        }
+        diff->changes.items[kept++] = change;
+    }
+    diff->changes.count = kept;
+}
+
 bool scn_three_way_rejected(const scn_outcome *outcome, scn_diff *diff, scn_error *error) {
+    scn_table revived = {0};
+    bool ok = true;
     for (size_t i = 0; i < outcome->conflicts.count; i++) {
         scn_diff one;
-        if (!scn_diff_read(&one, outcome->conflicts.items[i].diff, "a conflict", error))
-            return false;
+        ok = scn_diff_read(&one, outcome->conflicts.items[i].diff, "a conflict", error);
+        if (!ok)
+            break;
+        drop_repeated_revivals(&one, &revived, &diff->arena);
         scn_diff_append(diff, &one);
         scn_diff_free(&one);
     }
-    return true;
+    scn_table_free(&revived);
+    return ok;
 }

@@ -110,24 +110,60 @@ static void spare_what_is_used(reaping *r) {
     free(links.items);
 }
 
-static void clear_references(reaping *r, const victim *v) {
+// An entity that stays, with the forced victims that it points at.
+typedef struct mourner {
+    const scn_change *cause;
+    scn_table targets;
+} mourner;
+
+static void find_mourners(reaping *r, const victim *v, scn_table *mourners) {
     scn_merge *m = r->m;
     scn_strs bereft = {0};
     scn_arena_reset(&m->scratch);
     find_bereft(r, v->id, &bereft);
-    scn_table target = {0};
-    scn_table_put(&target, v->id, r);
     for (size_t i = 0; i < bereft.count; i++) {
+        mourner *found = scn_table_get(mourners, bereft.items[i]);
+        if (!found) {
+            found = scn_arena_copy(&m->arena, &(mourner){.cause = v->cause}, sizeof *found);
+            scn_table_put(mourners, scn_str_copy(&m->arena, bereft.items[i]), found);
+        }
+        scn_table_put(&found->targets, v->id, r);
+    }
+    free(bereft.items);
+}
+
+static void clear_references(reaping *r) {
+    scn_table mourners = {0};
+    for (size_t i = 0; i < r->victims.count; i++)
+        if (((const victim *)r->victims.items[i].value)->forced)
+            find_mourners(r, r->victims.items[i].value, &mourners);
+    for (size_t i = 0; i < mourners.count; i++) {
+        mourner *one = mourners.items[i].value;
         scn_diff clearing = {0};
-        scn_diff_clear_links(&clearing, m->scene, bereft.items[i], &target);
+        scn_diff_clear_links(&clearing, r->m->scene, mourners.items[i].key, &one->targets);
         for (size_t j = 0; j < clearing.changes.count; j++) {
             const scn_change *change = &clearing.changes.items[j];
-            scn_merge_write(m, v->cause, change->entity, change->path, change->to);
+            scn_merge_write(r->m, one->cause, change->entity, change->path, change->to);
         }
         scn_diff_free(&clearing);
+        scn_table_free(&one->targets);
     }
-    scn_table_free(&target);
-    free(bereft.items);
+    scn_table_free(&mourners);
+}
+
+// So that the inverse of the effects brings the entity back as it was.
+static void note_dangling(scn_merge *m, scn_str id) {
+    const scn_node *root = scn_scribe_read(&m->scribe, id, (scn_path){0}).node;
+    scn_link_list links = {0};
+    scn_arena_reset(&m->scratch);
+    scn_links_of(m->scene, id, root, &m->scratch, &links);
+    for (size_t i = 0; i < links.count; i++) {
+        const scn_link *link = &links.items[i];
+        if ((link->kind == SCN_LINK_PARENT || link->kind == SCN_LINK_REFERENCE) &&
+            !scn_scene_find(m->scene, link->target))
+            scn_diff_add_broken(&m->scribe.outcome->effects, id, link->target);
+    }
+    free(links.items);
 }
 
 void scn_merge_deletes(scn_merge *m) {
@@ -139,9 +175,10 @@ void scn_merge_deletes(scn_merge *m) {
             judge(&r, &entry->change);
     }
     spare_what_is_used(&r);
+    clear_references(&r);
     for (size_t i = 0; i < r.victims.count; i++)
-        if (((const victim *)r.victims.items[i].value)->forced)
-            clear_references(&r, r.victims.items[i].value);
+        if (is_doomed(&r, r.victims.items[i].key))
+            note_dangling(m, r.victims.items[i].key);
     for (size_t i = 0; i < r.victims.count; i++) {
         const victim *v = r.victims.items[i].value;
         scn_touch *touch =

@@ -90,22 +90,69 @@ static bool expected(scn_field field, const scn_change *change) {
 
 static void judge(scn_merge *m, scn_entry *entry, const scn_change *change);
 
-// Two people who each add the first script field have both added the list.
-static bool add_item_by_item(scn_merge *m, scn_entry *entry, scn_field field,
-                             const scn_change *change) {
+// Whether two values differ only in the parts that they have.
+static bool agree_where_they_meet(scn_field field, const scn_change *change) {
+    scn_diff differences = {0};
+    scn_diff_values(&differences, change->entity, field, change->path, change->to);
+    bool agree = true;
+    for (size_t i = 0; agree && i < differences.changes.count; i++)
+        agree = differences.changes.items[i].kind != SCN_SET;
+    scn_diff_free(&differences);
+    return agree;
+}
+
+// Engines leave an empty list out, so two people who each add the first script field have both
+// added the list, and one who removes the last has removed it. A component that both have added
+// is merged only if it is not two different ones.
+static bool judge_part_by_part(scn_merge *m, scn_entry *entry, scn_field field,
+                               const scn_change *change) {
+    bool adds = change->to && (!change->from || scn_node_is_null(change->from));
+    bool removes = change->from && (!change->to || scn_node_is_null(change->to));
+    const scn_node *whole = adds ? change->to : change->from;
+    if (adds == removes || !field.node ||
+        (field.node->kind != SCN_LIST && (removes || !agree_where_they_meet(field, change))))
+        return false;
     scn_field_pairs pairs = {0};
-    if (change->kind != SCN_ADD || field.node->kind != SCN_LIST ||
-        !scn_field_pair_up(field, change->to, &m->arena, &pairs))
+    // The copy outlasts the writes below, which the keys of the pairs have to.
+    field.node = scn_node_copy(&m->arena, field.node);
+    if (!scn_field_pair_up(field, whole, &m->arena, &pairs))
         return false;
     for (size_t i = 0; i < pairs.count; i++) {
-        scn_change item = *change;
-        item.to = pairs.items[i].after.node;
-        if (!item.to)
+        // Last first when removing, so that repeated keys keep their numbers.
+        scn_field part = pairs.items[adds ? i : pairs.count - 1 - i].after;
+        if (!part.node)
             continue;
-        item.path = scn_path_join(&m->arena, change->path, pairs.items[i].after.key);
-        judge(m, entry, &item);
+        scn_change *item = scn_arena_copy(&m->arena, change, sizeof *change);
+        item->kind = adds ? SCN_ADD : SCN_REMOVE;
+        item->path = scn_path_join(&m->arena, change->path, part.key);
+        item->from = adds ? NULL : part.node;
+        item->to = adds ? part.node : NULL;
+        judge(m, entry, item);
     }
     free(pairs.items);
+    return true;
+}
+
+// The other side of that: an item is added to a list that went with its last one.
+static bool add_with_its_list(scn_merge *m, scn_entry *entry, scn_field field,
+                              const scn_change *change) {
+    if (change->kind != SCN_ADD || change->path.count < 3 || !change->to ||
+        (field.container && !scn_node_is_null(field.container)) ||
+        !scn_field_is_identity_of(field, change->to))
+        return false;
+    scn_change list = *change;
+    list.path.count--;
+    scn_field place = scn_scribe_read(&m->scribe, list.entity, list.path);
+    if (!place.container || place.container->kind != SCN_MAP || scn_is_components_key(place.key))
+        return false;
+    scn_node *nodes = scn_arena_alloc(&m->arena, 2 * sizeof *nodes);
+    nodes[1] = *change->to;
+    nodes[1].key = (scn_str){0};
+    nodes[0] = scn_node_collection(SCN_LIST, &nodes[1], 1);
+    list.to = nodes;
+    list.kind = place.node ? SCN_SET : SCN_ADD;
+    list.from = place.node ? scn_node_copy(&m->arena, place.node) : NULL;
+    judge(m, entry, scn_arena_copy(&m->arena, &list, sizeof list));
     return true;
 }
 
@@ -113,14 +160,15 @@ static void judge(scn_merge *m, scn_entry *entry, const scn_change *change) {
     scn_field field = scn_scribe_read(&m->scribe, change->entity, change->path);
     const scn_node *value = change->to ? change->to : field.node;
     scn_tie tie = scn_str_is(change->entity, SCN_SETTINGS_ID)
-                      ? SCN_TIE_NONE
+                      ? scn_settings_tie_of(change->path)
                       : scn_tie_of(m->schema, change->path, value);
     if (tie > SCN_TIE_PARENT) {
-        scn_merge_note_derived(m, &entry->change, tie);
+        scn_merge_note_derived(m, change, tie);
         return;
     }
     scn_likeness likeness = scn_field_compare(field, field.node, change->to);
-    if (likeness == SCN_SAME || (change->revives && field.node))
+    if (likeness == SCN_SAME || (change->revives && field.node) ||
+ add_with_its_list(m, entry, field, change))
         return;
     if (is_gone(m, field, change)) {
         scn_hold *hold = hold_unless_drift(m, SCN_CONFLICT_GONE, field, change);
@@ -130,7 +178,7 @@ static void judge(scn_merge *m, scn_entry *entry, const scn_change *change) {
         hold_unless_drift(m, SCN_CONFLICT_LOCKED, field, change);
     } else if (m->options->take || expected(field, change)) {
         carry_out(m, entry, field, change, tie);
-    } else if (likeness == SCN_DIFFERENT && !add_item_by_item(m, entry, field, change)) {
+    } else if (likeness == SCN_DIFFERENT && !judge_part_by_part(m, entry, field, change)) {
         hold_unless_drift(m, change->to ? SCN_CONFLICT_CHANGED : SCN_CONFLICT_EDITED, field,
                           change);
     }

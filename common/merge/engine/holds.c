@@ -91,6 +91,27 @@ static void revive(scn_merge *m, const scn_hold *hold, scn_diff *take) {
     }
 }
 
+// One change can point at several deleted entities, and so can the edits of one that is gone.
+static void revive_targets(scn_merge *m, const group *g, scn_diff *take) {
+    scn_table revived = {0};
+    scn_link_list links = {0};
+    for (size_t i = 0; i < g->holds.count; i++) {
+        const scn_hold *hold = g->holds.items[i];
+        links.count = 0;
+        if (hold->change.to)
+            scn_merge_links_brought(m, &hold->change, &links);
+        for (size_t j = 0; j < links.count; j++) {
+            scn_str target = links.items[j].target;
+            if (!scn_str_equal(target, hold->needs) && !scn_str_equal(target, hold->entity) &&
+                scn_merge_would_dangle(m, &hold->change, &links.items[j]) &&
+                !scn_table_put(&revived, target, m))
+                revive_entity(m, target, take);
+        }
+    }
+    free(links.items);
+    scn_table_free(&revived);
+}
+
 static scn_str name_of(scn_merge *m, const scn_hold *hold, const scn_diff *take) {
     if (scn_str_is(hold->entity, SCN_SETTINGS_ID))
         return hold->entity;
@@ -135,6 +156,7 @@ static scn_conflict conflict_of(scn_merge *m, const group *g, scn_arena *arena) 
     scn_conflict conflict = {hold->kind, scn_str_copy(arena, hold->entity),
                              scn_str_copy(arena, name_of(m, hold, &take)),
                              .current = scn_str_copy(arena, hold->current)};
+    revive_targets(m, g, &take);
     for (size_t i = 0; i < g->holds.count; i++) {
         scn_change change = g->holds.items[i]->change;
         if (scn_str_equal(change.entity, hold->entity))

@@ -101,5 +101,9 @@ void scn_merge_relist(scn_merge *m);
 
 // relist.c: takes a change to a field that follows from the parents.
 void scn_merge_note_derived(scn_merge *m, const scn_change *change, scn_tie tie);
+scn_kin *scn_merge_kin(scn_merge *m, scn_str parent);
+
+// adoption.c: in a scene where no entity names its parent, merges the lists of children themselves.
+void scn_merge_adoptions(scn_merge *m);
 
 #endif

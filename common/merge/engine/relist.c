@@ -3,7 +3,7 @@
 // as they are, right or wrong.
 #include "common/merge/engine/merge.h"
 
-static scn_kin *kin_of(scn_merge *m, scn_str parent) {
+scn_kin *scn_merge_kin(scn_merge *m, scn_str parent) {
     parent = parent.len ? parent : SCN_TOP_LEVEL;
     scn_kin *kin = scn_table_get(&m->kin, parent);
     if (!kin) {
@@ -30,7 +30,7 @@ void scn_merge_note_derived(scn_merge *m, const scn_change *change, scn_tie tie)
     if (!entity || !scn_scribe_read(&m->scribe, change->entity, change->path).container)
         return;
     bool among_siblings = tie == SCN_TIE_NEXT || tie == SCN_TIE_PREVIOUS;
-    scn_kin *kin = kin_of(m, among_siblings ? scn_merge_parent_of(m, entity) : change->entity);
+    scn_kin *kin = scn_merge_kin(m, among_siblings ? scn_merge_parent_of(m, entity) : change->entity);
     if (tie == SCN_TIE_CHILDREN)
         kin->list = change;
     else if (tie == SCN_TIE_COUNT && change->kind == SCN_SET)
@@ -61,13 +61,13 @@ static void note_move(scn_merge *m, scn_str id, const scn_touch *touch) {
     for (size_t i = 0; i < 2; i++) {
         const scn_node *parent = families[i].nodes[SCN_TIE_PARENT];
         if (parent && moved)
-            involve(m, kin_of(m, scn_names_nobody(m->scene, parent) ? (scn_str){0} : parent->text),
+            involve(m, scn_merge_kin(m, scn_names_nobody(m->scene, parent) ? (scn_str){0} : parent->text),
                     id);
         scn_children_listed(families[i].nodes[SCN_TIE_CHILDREN], &lists[i]);
     }
     bool has_family = is || families[1].nodes[SCN_TIE_CHILDREN];
     if ((has_family && !touch->before) || !same_ids(&lists[0], &lists[1]))
-        kin_of(m, id)->all_involved = true;
+        scn_merge_kin(m, id)->all_involved = true;
     free(lists[0].items);
     free(lists[1].items);
 }
@@ -190,8 +190,11 @@ static void write_list(relisting *r, const scn_hierarchy *spelling) {
     } else if (!same_ids(&r->result, &r->current)) {
         scn_node list = list_node(r, spelling);
         scn_path usual = authors ? authors->path : spelling->children;
-        scn_merge_write_nested(r->m, authors, r->parent,
-                               place_of(&r->family, SCN_TIE_CHILDREN, usual), &list);
+        // What stands there and is no list of ids, such as whole entities, is not ours to replace.
+        if (r->family.nodes[SCN_TIE_CHILDREN] ||
+            !scn_scribe_read(&r->m->scribe, r->parent, usual).node)
+            scn_merge_write_nested(r->m, authors, r->parent,
+                                   place_of(&r->family, SCN_TIE_CHILDREN, usual), &list);
     }
 }
 
@@ -207,8 +210,11 @@ static void rechain(relisting *r, const scn_hierarchy *spelling) {
     if (scn_children_chained(m->scene, r->parent, &m->scratch, &r->result))
         return;
     scn_str none = m->schema->hierarchy.parent.count ? spelling->none : SCN_STR("0");
+    const scn_node *first_root = scn_first_root(m->scene, &m->scratch);
     if (!scn_str_equal(r->parent, SCN_TOP_LEVEL))
         write_sibling(m, r->parent, spelling->children, &r->result, 0, none);
+    else if (first_root)
+        write_sibling(m, r->parent, (scn_path){&first_root->key, 1}, &r->result, 0, none);
     for (size_t i = 0; i < r->result.count; i++) {
         write_sibling(m, r->result.items[i], spelling->next, &r->result, i + 1, none);
         write_sibling(m, r->result.items[i], spelling->previous, &r->result, i - 1, none);
@@ -274,12 +280,26 @@ static void relist(scn_merge *m, scn_str parent, scn_kin *kin) {
     free(r.result.items);
 }
 
+// Whether the diff has to do with lists of children, in a scene that has nothing else.
+static bool has_lists_only(scn_merge *m) {
+    bool concerned = m->kin.count > 0;
+    for (size_t i = 0; !concerned && i < m->touched.count; i++)
+        concerned = !scn_scene_find(m->scene, m->touched.items[i].key);
+    const scn_hierarchy *spelling =
+        concerned ? scn_links_hierarchy(scn_scene_links(m->scene)) : NULL;
+    return spelling && !spelling->parent.count && spelling->form != SCN_CHILDREN_LINKED;
+}
+
 void scn_merge_relist(scn_merge *m) {
     for (size_t i = 0; !m->failed && i < m->touched.count; i++) {
         const scn_touch *touch = m->touched.items[i].value;
         scn_arena_reset(&m->scratch);
         if (touch->family_may_differ && !scn_str_is(m->touched.items[i].key, SCN_SETTINGS_ID))
             note_move(m, m->touched.items[i].key, touch);
+    }
+    if (has_lists_only(m)) {
+        scn_merge_adoptions(m);
+        return;
     }
     for (size_t i = 0; !m->failed && i < m->kin.count; i++) {
         scn_arena_reset(&m->scratch);
