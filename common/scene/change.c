@@ -49,7 +49,7 @@ static bool check_settings(const scn_scene *scene, const scn_node *root, scn_are
     // A reader must find the list where it is, or else find none.
     scn_path found = scn_find_list(root, arena);
     bool misleads = found.count == 0 ||
-                    (!scn_path_equal(found, scene->list_path) && scn_path_follow(root, found));
+                    (!scn_path_equal(found, scene->list_path) && scn_node_get(root, found.keys[0]));
     if (misleads && scene->schema->list_path.count && found.count && list)
         return true;
     return !misleads || scn_fail(error, SCN_BAD_INPUT, "%s", misleading);

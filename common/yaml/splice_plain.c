@@ -199,6 +199,12 @@ static void append(cutter *c, const scn_node *container, scn_str key, const scn_
         scn_buf_set_len(c->out, c->out->len - line_break.len);
 }
 
+static size_t skip_blank_lines(scn_str text, size_t line) {
+    while (line < text.len && scn_line_ends_at(text, scn_skip_spaces(text, line)))
+        line = scn_line_after(text, line);
+    return line;
+}
+
 static void remove_item(cutter *c, const scn_node *container, size_t index) {
     const scn_node *item = &container->items[index];
     if (container->count == 1) {
@@ -215,7 +221,7 @@ static void remove_item(cutter *c, const scn_node *container, size_t index) {
     if (is_last || scn_skip_spaces(c->source, line) == item->entry)
         cut(c, line, end);
     else // it shares its line with a dash, and what follows moves up beside that
-        cut(c, item->entry, scn_skip_spaces(c->source, end));
+        cut(c, item->entry, scn_skip_spaces(c->source, skip_blank_lines(c->source, end)));
 }
 
 void scn_splice_plain(scn_buf *out, scn_str source, const scn_node *foreign,

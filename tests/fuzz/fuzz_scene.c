@@ -77,9 +77,11 @@ static scn_step random_change(dice d, scn_scene *scene, scn_arena *arena) {
 // Whether a reader would find the list and the ids where this scene has them. A change can leave
 // too little to tell by, as when the one entity that lacked a `guid` is deleted.
 static bool reads_alike(const scn_scene *scene, const scn_scene *again) {
-    // The key that a file omits keeps the line ending that the file's first line had when it was
-    // read.
-    if (scene->frame.omitted.key && scene->style.crlf != again->style.crlf)
+    // A file with no list may differ in a line ending or the place of a comment, once its first key
+    // has been removed.
+    if ((scene->frame.omitted.key && scene->style.crlf != again->style.crlf) ||
+        (scene->frame.omitted.dash &&
+         scn_str_contains(scn_entity_text(scn_scene_first(scene)), SCN_STR("- #"))))
         return false;
     return scn_path_equal(scene->list_path, again->list_path) &&
            (scn_scene_count(scene) == 0 || scn_path_equal(scene->id_path, again->id_path));
