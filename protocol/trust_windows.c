@@ -29,8 +29,11 @@ static const char *judge(PCCERT_CONTEXT leaf, HCERTSTORE others) {
     CERT_CHAIN_POLICY_PARA policy = {.cbSize = sizeof policy};
     CERT_CHAIN_POLICY_STATUS status = {.cbSize = sizeof status};
     bool judged = CertVerifyCertificateChainPolicy(CERT_CHAIN_POLICY_SSL, built, &policy, &status);
+    // Wine's policy passes a chain that ends at no root at all, so the chain's own verdict counts
+    // too.
+    bool whole = built->TrustStatus.dwErrorStatus == CERT_TRUST_NO_ERROR;
     CertFreeCertificateChain(built);
-    if (judged && status.dwError == 0) {
+    if (whole && judged && status.dwError == 0) {
         return NULL;
     }
     return status.dwError == (DWORD)CERT_E_EXPIRED ? "certificate has expired"

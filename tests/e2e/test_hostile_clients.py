@@ -1,5 +1,6 @@
 """Input at and past each of the protocol's limits. A bystander must notice none of it."""
 
+import os
 import random
 import socket
 import ssl
@@ -71,6 +72,18 @@ def test_a_larger_chunk_or_a_bomb_is_refused(server):
         with ProtocolClient(server.invite) as client:
             client.send_raw(chunk)
             assert_dropped(client, "limit", "1 MiB")
+
+
+@pytest.mark.skipif("SCENESYNC_TEST_LARGE" not in os.environ,
+                    reason="it takes gigabytes of memory: set SCENESYNC_TEST_LARGE")
+def test_a_body_may_hold_1_gib(server):
+    chunk = encode(ZSTD_CHUNK, zeros_in_zstd(MIB))
+    with ProtocolClient(server.invite) as client:
+        for _ in range(1024):
+            client.send_raw(chunk)
+        client.ok("scenes")
+        client.send_raw(encode({"type": "chunk"}, "x"))
+        assert_dropped(client, "limit", "1024 MiB")
 
 
 def test_a_stranger_cannot_send_chunks(server):
