@@ -1,5 +1,6 @@
 #include "server/hub/dispatch.h"
 
+#include "common/base/nearest.h"
 #include "server/hub/requests/handlers.h"
 #include "server/hub/shortcut.h"
 
@@ -44,9 +45,21 @@ static const scn_handler handlers[SCN_REQUEST_COUNT] = {
 };
 
 static bool no_such_scene(scn_request *request) {
-    return scn_fail(request->error, SCN_NOT_FOUND,
-                    "no scene is called %.*s; `scenesync scenes` lists those there are",
-                    SCN_FMT(scn_get_str(request->header, "scene")));
+    scn_nearest nearest = {.typed = scn_get_str(request->header, "scene")};
+    const scn_table *addresses = &request->hub->addresses;
+    for (size_t i = 0; !scn_str_starts(nearest.typed, "#") && i < addresses->count; i++) {
+        const scn_room *room = addresses->items[i].value;
+        scn_str name = scn_str_of(room->name);
+        if (!room->archived && scn_peer_may_use(request->peer, room, name, NULL)) {
+            scn_nearest_consider(&nearest, name);
+        }
+    }
+    scn_arena arena = {0};
+    scn_fail(request->error, SCN_NOT_FOUND,
+             "no scene is called %.*s%s; `scenesync scenes` lists those there are",
+             SCN_FMT(nearest.typed), scn_nearest_hint(&nearest, &arena));
+    scn_arena_free(&arena);
+    return false;
 }
 
 static scn_room *named_room(scn_request *request) {

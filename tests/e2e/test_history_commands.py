@@ -269,3 +269,9 @@ def test_wait_ends_with_the_next_revision_or_the_timeout(ada):
     move(ada, 101, 1)
     assert waiter.wait() == 0 and json.loads(waiter.out)["revision"] == 2
     assert ada.json("wait", "dock", "--timeout", "2s", code=1) == {"revision": None}
+
+
+def test_a_mistyped_scene_gets_a_suggestion(admin):
+    admin.write("harbour.hazel", level())
+    admin.run("publish", "harbour.hazel", "--as", "harbour")
+    assert "did you mean harbour?" in admin.run("log", "harbor", code=2).err
