@@ -139,8 +139,9 @@ static const scn_node *commonest(const peers *values) {
 
 // Whether a key of the entity itself, such as Active or position, belongs in a new one too.
 static bool settle_plain_key(const stripper *s, scn_node *item, const peers *values) {
-    if (item->kind == SCN_SCALAR && (scn_is_label_key(item->key) ||
-                                     (scn_is_id_key(item->key) && scn_str_equal(item->text, s->id))))
+    if (item->kind == SCN_SCALAR &&
+        (scn_is_label_key(item->key) ||
+         (scn_is_id_key(item->key) && scn_str_equal(item->text, s->id))))
         return true;
     bool plain = item->kind == SCN_SCALAR ||
                  (is_placement(item->key) && !scn_word_contains(item->key, "component"));

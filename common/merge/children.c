@@ -81,7 +81,8 @@ bool scn_children_chained(scn_scene *scene, scn_str parent, scn_arena *arena, sc
                 follow(&siblings, s, ids);
         }
     }
-    bool sound = (top && !head) || scn_str_equal(first, ids->count > start ? ids->items[start] : (scn_str){0});
+    bool sound = (top && !head) ||
+                 scn_str_equal(first, ids->count > start ? ids->items[start] : (scn_str){0});
     bool doubly = scn_links_hierarchy(scn_scene_links(scene))->previous.count;
     for (size_t i = start; sound && i < ids->count; i++) {
         const sibling *s = scn_table_get(&siblings, ids->items[i]);

@@ -190,9 +190,8 @@ static const scn_node *under(maker *m, const scn_node *root, scn_error *error) {
 // Where no entity names its parent, the parent's list alone makes a child.
 static void list_as_child(maker *m, scn_diff *diff, scn_str id) {
     scn_links *links = scn_scene_links(m->scene);
-    scn_str parent = m->request->parent.len
-                         ? m->request->parent
-                         : scn_links_lister(links, m->request->copy, &m->arena);
+    scn_str parent = m->request->parent.len ? m->request->parent
+                                            : scn_links_lister(links, m->request->copy, &m->arena);
     if (!parent.len)
         return;
     const scn_node *root = scn_entity_parse(scn_scene_find(m->scene, parent), &m->arena);

@@ -196,7 +196,8 @@ static const scn_node *stated_parent(const scn_schema *schema, const scn_entity 
     size_t end = text.len > OPENING ? OPENING : 0;
     while (end && text.ptr[end - 1] != '\n')
         end--;
-    const scn_node *list = end ? scn_yaml_parse(arena, scn_str_slice(text, 0, end), "", NULL) : NULL;
+    const scn_node *list =
+        end ? scn_yaml_parse(arena, scn_str_slice(text, 0, end), "", NULL) : NULL;
     const scn_node *parent = list && list->kind == SCN_LIST && list->count
                                  ? scn_family_of(schema, list->items, arena).nodes[SCN_TIE_PARENT]
                                  : NULL;

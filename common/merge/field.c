@@ -154,7 +154,8 @@ static bool is_keyed_by(scn_field list, scn_str by) {
     for (size_t i = 0; keyed && i < list.node->count; i++) {
         const scn_node *item = &list.node->items[i];
         const scn_str *identity = identity_of(item, by);
-        keyed = identity && (may_repeat(list, by) || !scn_table_put(&seen, *identity, (void *)item));
+        keyed =
+            identity && (may_repeat(list, by) || !scn_table_put(&seen, *identity, (void *)item));
         // `- guid: x` and a lone `- Handle: x` are values in a list, not things with an identity.
         if (keyed && !declared && item->count == 1 && !may_repeat(list, by))
             keyed = !by.len && (list.node->count > 1 || item->items[0].kind == SCN_MAP);

@@ -72,7 +72,8 @@ static void add_family(const finder *f, scn_tie tie, const scn_node *node, size_
 
 static void find(finder *f, scn_field field, size_t depth) {
     scn_path path = {f->keys, depth};
-    scn_tie tie = f->in_settings ? scn_settings_tie_of(path) : scn_tie_of(field.schema, path, field.node);
+    scn_tie tie =
+        f->in_settings ? scn_settings_tie_of(path) : scn_tie_of(field.schema, path, field.node);
     scn_fields parts = {0};
     if (tie)
         add_family(f, tie, field.node, depth);

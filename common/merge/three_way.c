@@ -65,6 +65,42 @@ static scn_scene *emptied(const scn_scene *scene, scn_error *error) {
     return empty;
 }
 
+// Where ids repeat, entities go by name. Two that were added under one name are still two.
+static void tell_namesakes_apart(const scn_three_way *sides, scn_diff *edits) {
+    scn_table renamed = {0};
+    for (size_t i = 0; i < edits->changes.count; i++) {
+        scn_change *change = &edits->changes.items[i];
+        const scn_entity *ours =
+            change->kind == SCN_CREATE ? scn_scene_find(sides->ours, change->entity) : NULL;
+        if (!ours || scn_str_equal(scn_entity_written_id(ours), change->entity) ||
+            scn_node_equal(scn_entity_parse(ours, &edits->arena), change->to))
+            continue;
+        scn_table_put(&renamed, change->entity, change);
+        do
+            change->entity = scn_str_format(&edits->arena, "%.*s+", SCN_FMT(change->entity));
+        while (scn_scene_find(sides->ours, change->entity) ||
+               scn_scene_find(sides->theirs, change->entity));
+    }
+    for (size_t i = 0; i < edits->broken.count; i++) {
+        const scn_change *change = scn_table_get(&renamed, edits->broken.items[i].source);
+        if (change)
+            edits->broken.items[i].source = change->entity;
+    }
+    scn_table_free(&renamed);
+}
+
+// An engine's upgrade can move the id, which no change may do.
+static void explain_failure(const scn_three_way *sides, scn_arena *arena, scn_error *error) {
+    scn_path ours = scn_scene_id_path(sides->ours);
+    scn_path theirs = scn_scene_id_path(sides->theirs);
+    if (scn_scene_count(sides->ours) && scn_scene_count(sides->theirs) &&
+        !scn_path_equal(ours, theirs))
+        scn_fail(error, SCN_BAD_INPUT,
+                 "ours keeps each id in %.*s and theirs in %.*s; save both with one version of the "
+                 "editor, and merge again",
+                 SCN_FMT(scn_path_text(arena, ours)), SCN_FMT(scn_path_text(arena, theirs)));
+}
+
 bool scn_three_way_merge(const scn_three_way *sides, scn_outcome *outcome, scn_error *error) {
     scn_scene *empty = sides->base ? NULL : emptied(sides->theirs, error);
     scn_apply_options options = {.base = sides->base ? sides->base : empty};
@@ -72,7 +108,10 @@ bool scn_three_way_merge(const scn_three_way *sides, scn_outcome *outcome, scn_e
         return false;
     scn_diff edits = {0};
     scn_diff_scenes(&edits, options.base, sides->theirs, SCN_DIFF_EDITS);
+    tell_namesakes_apart(sides, &edits);
     bool ok = scn_apply(sides->ours, &edits, &options, outcome, error);
+    if (!ok)
+        explain_failure(sides, &edits.arena, error);
     scn_diff_free(&edits);
     scn_scene_free(empty);
     return ok;

@@ -61,7 +61,8 @@ def test_a_listed_transform_gets_a_guid_of_its_own(local):
     assert made["Position"] == ["0"] * 3 and made["guid"] != GUID
 
 
-@pytest.mark.parametrize("seen, identity", [([0.98, 0, 0.2, 0], "1000"), ([0, 0.2, 0, 0.98], "0001")])
+@pytest.mark.parametrize("seen, identity",
+                         [([0.98, 0, 0.2, 0], "1000"), ([0, 0.2, 0, 0.98], "0001")])
 def test_a_new_quaternion_has_w_where_the_scene_has_it(local, seen, identity):
     write(local, "a.scene", [{"Entity": A, "Name": "Sun", "Transform": {"Rotation": seen}}])
     assert create(local)[1]["Transform"]["Rotation"] == list(identity)
@@ -69,15 +70,16 @@ def test_a_new_quaternion_has_w_where_the_scene_has_it(local, seen, identity):
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_only_a_child_gets_the_component_that_only_children_have(local, order):
-    entities = [{"Entity": B, "Name": "Wheel", "ChildComponent": {"Parent": A, "LocalPosition": [2, 0]}},
-                {"Entity": A, "Name": "Cart"}]
+    tie = {"Parent": A, "LocalPosition": [2, 0]}
+    entities = [{"Entity": B, "Name": "Wheel", "ChildComponent": tie}, {"Entity": A, "Name": "Car"}]
     write(local, "a.scene", entities[::order])
     assert "ChildComponent" not in create(local)[1]
-    assert create(local, "--parent", A)[1]["ChildComponent"] == {"Parent": A, "LocalPosition": ["0", "0"]}
+    child = create(local, "--parent", A)[1]
+    assert child["ChildComponent"] == {**tie, "LocalPosition": ["0"] * 2}
 
 
 def test_entities_nested_in_their_parent_are_never_overwritten(local):
-    write(local, "a.scene", [{"Entity": A, "Name": "Cart", "Children": [{"Entity": B, "Name": "Wheel"}]}])
+    write(local, "a.scene", [{"Entity": A, "Children": [{"Entity": B, "Name": "Wheel"}]}])
     before = local.read("a.scene")
     assert "not a list of ids" in local.run("create", "a.scene", "--parent", A, code=2).err
     assert local.read("a.scene") == before
@@ -87,7 +89,8 @@ def test_the_settings_name_the_first_of_the_chained_roots(local):
     family = {"ParentID": 69420, "ChildID": 0, "NextSiblingID": 0, "PreviousSiblingID": 0}
     write(local, "a.scene", [{"Entity": A, "Name": "Cart", "Family": family}], RootEntityChildID=A)
     made, new = create(local)
-    assert (read(local)[A]["Family"]["NextSiblingID"], new["Family"]["PreviousSiblingID"]) == (made, A)
+    assert read(local)[A]["Family"]["NextSiblingID"] == made
+    assert new["Family"]["PreviousSiblingID"] == A
     local.run("delete", "a.scene", A)
     assert meaning.load(local.read("a.scene"))["RootEntityChildID"] == made
 
@@ -153,7 +156,7 @@ def scripted(*names, empty=None):
 @pytest.mark.parametrize("empty", [{}, {"Fields": None}, {"Fields": []}])
 @pytest.mark.parametrize("base, ours, theirs, merged", [
     ("", "p", "q", "pq"), ("p", "", "pq", "q"), ("p", "pq", "", "q")])
-def test_script_fields_merge_however_an_empty_list_is_saved(local, empty, base, ours, theirs, merged):
+def test_script_fields_merge_however_none_are_saved(local, empty, base, ours, theirs, merged):
     found, _ = merge(local, *(scripted(*side, empty=empty) for side in (base, ours, theirs)))
     assert "".join(field["Name"] for field in found[A]["Script"]["Fields"]) == merged
 
@@ -178,6 +181,23 @@ def test_two_listed_components_of_one_kind_merge_separately(local, spell):
     assert found[A] == sized(*"5279")[0]
 
 
+def test_namesakes_added_where_ids_repeat_are_both_kept(local):
+    old = [{"Entity": A, "Name": "Cart"}, {"Entity": A, "Name": "Wheel"}]
+    for name, added in (("base", []), ("a", [1]), ("theirs", [2])):
+        lamps = [{"Entity": A, "Name": "Lamp", "Power": power} for power in added]
+        write(local, f"{name}.scene", old + lamps)
+    local.run("merge", "base.scene", "a.scene", "theirs.scene")
+    entities = meaning.load(local.read("a.scene"))["Entities"]
+    assert [entity.get("Power") for entity in entities] == [None, None, "1", "2"]
+
+
+def test_sides_that_keep_ids_in_different_places_are_told_so(local):
+    write(local, "a.scene", [{"Entity": A}])
+    write(local, "theirs.scene", [{"Entity": "Cart", "guid": A}, {"Entity": "Lamp", "guid": B}])
+    done = local.run("merge", "a.scene", "a.scene", "theirs.scene", code=2)
+    assert "ours keeps each id in Entity and theirs in guid" in done.err
+
+
 def aiming(*targets):
     fields = [{"Name": f"Goal{n}", "Type": "Entity", "Data": id} for n, id in enumerate(targets)]
     return {"Entity": A, "Name": "Turret", **({"Script": {"Fields": fields}} if fields else {})}
@@ -192,7 +212,8 @@ def test_taking_a_change_brings_back_every_entity_that_it_points_at(local):
 
 def test_their_side_brings_back_each_ancestor_once(local):
     def chain(size):
-        return [{"Entity": id, "Parent": parent, "Size": size} for id, parent in ((A, 0), (B, A), (C, B))]
+        return [{"Entity": id, "Parent": parent, "Size": size}
+                for id, parent in ((A, 0), (B, A), (C, B))]
     merge(local, [*chain(1), {"Entity": D}], [{"Entity": D}], [*chain(2), {"Entity": D}], code=1)
     assert local.read("a.scene.theirs.diff").count("- Create:") == 3
     assert [take_theirs(local)[id]["Parent"] for id in (B, C)] == [A, B]
@@ -201,7 +222,8 @@ def test_their_side_brings_back_each_ancestor_once(local):
 def test_deleting_what_thousands_of_fields_point_at_clears_them_all(local):
     ids = [str(int(D) + n) for n in range(1, 1800)]
     text = "Entities:\n  - Entity: 5\n    Script:\n      Fields:\n"
-    text += "".join(f"        - Name: F{id}\n          Type: Entity\n          Data: {id}\n" for id in ids)
+    text += "".join(f"        - Name: F{id}\n          Type: Entity\n          Data: {id}\n"
+                    for id in ids)
     text += f"  - Entity: {B}\n" + "".join(f"  - Entity: {id}\n    Parent: {B}\n" for id in ids)
     local.write("a.scene", text)
     local.run("apply", "a.scene", "-", stdin=f"Changes:\n  - Delete: {B}\n")

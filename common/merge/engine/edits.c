@@ -168,7 +168,7 @@ static void judge(scn_merge *m, scn_entry *entry, const scn_change *change) {
     }
     scn_likeness likeness = scn_field_compare(field, field.node, change->to);
     if (likeness == SCN_SAME || (change->revives && field.node) ||
- add_with_its_list(m, entry, field, change))
+        add_with_its_list(m, entry, field, change))
         return;
     if (is_gone(m, field, change)) {
         scn_hold *hold = hold_unless_drift(m, SCN_CONFLICT_GONE, field, change);

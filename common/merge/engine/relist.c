@@ -30,7 +30,8 @@ void scn_merge_note_derived(scn_merge *m, const scn_change *change, scn_tie tie)
     if (!entity || !scn_scribe_read(&m->scribe, change->entity, change->path).container)
         return;
     bool among_siblings = tie == SCN_TIE_NEXT || tie == SCN_TIE_PREVIOUS;
-    scn_kin *kin = scn_merge_kin(m, among_siblings ? scn_merge_parent_of(m, entity) : change->entity);
+    scn_kin *kin =
+        scn_merge_kin(m, among_siblings ? scn_merge_parent_of(m, entity) : change->entity);
     if (tie == SCN_TIE_CHILDREN)
         kin->list = change;
     else if (tie == SCN_TIE_COUNT && change->kind == SCN_SET)
@@ -61,8 +62,10 @@ static void note_move(scn_merge *m, scn_str id, const scn_touch *touch) {
     for (size_t i = 0; i < 2; i++) {
         const scn_node *parent = families[i].nodes[SCN_TIE_PARENT];
         if (parent && moved)
-            involve(m, scn_merge_kin(m, scn_names_nobody(m->scene, parent) ? (scn_str){0} : parent->text),
-                    id);
+            involve(
+                m,
+                scn_merge_kin(m, scn_names_nobody(m->scene, parent) ? (scn_str){0} : parent->text),
+                id);
         scn_children_listed(families[i].nodes[SCN_TIE_CHILDREN], &lists[i]);
     }
     bool has_family = is || families[1].nodes[SCN_TIE_CHILDREN];

@@ -156,6 +156,19 @@ static bool is_held(const scn_outcome *outcome, scn_str id) {
     return false;
 }
 
+// A list that they removed stays only for the items that we added to it.
+static void assert_items_gone(const scn_schema *schema, const scn_node *now,
+                              const scn_node *removed) {
+    scn_arena arena = {0};
+    scn_field_pairs pairs = {0};
+    scn_field list = {.schema = schema, .node = now, .depth = 2};
+    assert_true(scn_field_pair_up(list, removed, &arena, &pairs));
+    for (size_t i = 0; i < pairs.count; i++)
+        assert_false(pairs.items[i].before.node && pairs.items[i].after.node);
+    free(pairs.items);
+    scn_arena_free(&arena);
+}
+
 // Every change of theirs that does not follow from the parents is in the result or in a conflict.
 static void assert_nothing_lost(const scn_scene *base, scn_scene *theirs, const scn_scene *result,
                                 const scn_outcome *outcome) {
@@ -168,7 +181,10 @@ static void assert_nothing_lost(const scn_scene *base, scn_scene *theirs, const 
             scn_tie_of(schema, change->path, change->to) > SCN_TIE_PARENT)
             continue;
         const scn_node *now = scn_edit_get(result, change->entity, change->path, &diff.arena, NULL);
-        assert_int_equal(!now, !change->to);
+        if (now && change->kind == SCN_REMOVE && change->from->kind == SCN_LIST)
+            assert_items_gone(schema, now, change->from);
+        else
+            assert_int_equal(!now, !change->to);
         if (change->kind == SCN_SET)
             assert_int_equal(scn_field_compare((scn_field){.schema = schema}, now, change->to),
                              SCN_SAME);
