@@ -239,7 +239,7 @@ static bool can_lack_final_break(const scn_scene *scene) {
         last = scn_entity_text(scn_scene_last(scene));
     size_t length = scn_str_ends(last, "\r\n") ? 2 : scn_str_ends(last, "\n");
     return length == scene->frame.missing_break && last.len > length &&
-           last.ptr[last.len - length - 1] != '\n';
+           last.ptr[last.len - length - 1] != '\n' && last.ptr[last.len - length - 1] != '\r';
 }
 
 // Ends a step by giving up the habits of the file that its new contents cannot keep.
