@@ -158,7 +158,10 @@ bool scn_working_take_doubted(scn_working *w, scn_error *error) {
                  scn_working_take(w, scn_buf_str(&bytes), record->doubted_message, error);
     scn_buf_free(&bytes);
     // The schema may have changed meanwhile. A refused save is superseded by the next.
-    return taken || (error->status == SCN_SCHEMA && drop_doubted(w, error));
+    if (taken || error->status != SCN_SCHEMA)
+        return taken;
+    *error = (scn_error){0};
+    return drop_doubted(w, error);
 }
 
 static bool store_doubted(scn_working *w, scn_error *error) {
@@ -280,8 +283,14 @@ static bool capture(scn_working *w, scn_error *error) {
     if (record->no_base)
         scn_verdict_free(&w->candidate.verdict); // a past revision is the base, and no edit
     const char *message = record->doubted_message ? record->doubted_message : w->options.message;
-    if (!scn_working_take(w, scn_buf_str(&w->bytes), message, &w->trouble))
-        w->state = SCN_FILE_REFUSED;
+    if (scn_working_take(w, scn_buf_str(&w->bytes), message, error))
+        return true;
+    w->state = SCN_FILE_REFUSED;
+    w->trouble = *error;
+    // The record is forgotten when it is the store that has failed, and not the save.
+    if (!record->has_versions)
+        return false;
+    *error = (scn_error){0};
     return true;
 }
 

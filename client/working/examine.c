@@ -153,25 +153,30 @@ void scn_candidate_free(scn_candidate *candidate) {
     *candidate = (scn_candidate){0};
 }
 
+static void make_candidate(scn_working *w, scn_str bytes, scn_file_hash hash, bool fresh) {
+    scn_candidate *candidate = &w->candidate;
+    scn_save *save = &candidate->save;
+    scn_candidate_free(candidate);
+    candidate->hash = hash;
+    *save = (scn_save){.file = w->paths.file, .fresh = fresh};
+    if (!scn_hash_equal(hash, w->record.editing))
+        save->unwritten = (size_t)w->record.unwritten;
+    save->scene = scn_working_parse(w, bytes, &save->paired, &candidate->refusal);
+    if (save->scene && !scn_judge(&w->memory, save, &candidate->verdict, &candidate->refusal)) {
+        scn_scene_free(save->scene);
+        save->scene = NULL;
+    }
+}
+
 bool scn_working_examine(scn_working *w, scn_str bytes, scn_file_hash hash, bool fresh,
                          scn_error *error) {
     if (!scn_record_load_versions(w, error))
         return false;
     scn_candidate *candidate = &w->candidate;
-    if (candidate->save.scene && scn_hash_equal(candidate->hash, hash) &&
-        candidate->save.fresh == fresh)
-        return true;
-    scn_candidate_free(candidate);
-    bool ours = scn_hash_equal(hash, w->record.editing);
-    candidate->hash = hash;
-    candidate->save = (scn_save){
-        .file = w->paths.file, .fresh = fresh, .unwritten = ours ? 0 : (size_t)w->record.unwritten};
-    candidate->save.scene = scn_working_parse(w, bytes, &candidate->save.paired, error);
-    if (candidate->save.scene &&
-        scn_judge(&w->memory, &candidate->save, &candidate->verdict, error))
-        return true;
-    scn_candidate_free(candidate);
-    return false;
+    if (!scn_hash_equal(candidate->hash, hash) || candidate->save.fresh != fresh)
+        make_candidate(w, bytes, hash, fresh);
+    return candidate->save.scene ||
+           scn_fail(error, candidate->refusal.status, "%s", candidate->refusal.message);
 }
 
 // Whether the candidate, were it a past revision, would take back someone else's work unasked.

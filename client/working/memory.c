@@ -245,7 +245,7 @@ static scn_str take_bytes(reader *in, uint64_t count) {
 
 static uint64_t take_number(reader *in) {
     scn_str bytes = take_bytes(in, 8);
-    return bytes.len ? number_at((const unsigned char *)bytes.ptr) : 0;
+    return bytes.ptr ? number_at((const unsigned char *)bytes.ptr) : 0;
 }
 
 static scn_step_back take_step(reader *in) {

@@ -10,6 +10,8 @@
 #define LARGEST_SHARE 8
 
 static size_t common_length(scn_str a, scn_str b) {
+    if (!a.ptr || !b.ptr)
+        return 0;
     size_t most = a.len < b.len ? a.len : b.len;
     size_t length = 0;
     while (length + ANCHOR_BYTES <= most &&

@@ -46,6 +46,7 @@ typedef struct scn_candidate {
     scn_file_hash hash;
     scn_save save;
     scn_verdict verdict;
+    scn_error refusal; // in place of a scene and a verdict
 } scn_candidate;
 
 typedef struct scn_work_summary {

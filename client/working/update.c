@@ -47,6 +47,7 @@ static void find_changes(scn_working *w, scn_scene *view, scn_diff *changes) {
 static bool write_version(scn_working *w, scn_scene *next, scn_error *error) {
     scn_record *record = &w->record;
     if (next) {
+        scn_candidate_free(&w->candidate); // it was judged by the versions so far
         scn_memory_add(&w->memory, next);
         record->unwritten++;
     }
@@ -103,6 +104,9 @@ static bool update(scn_working *w, scn_error *error) {
         return false;
     status = scn_replica_get_status(w->replica);
     view = scn_scene_copy(view);
+    int64_t generation = w->generation;
+    int64_t agreed = record->agreed;
+    bool was_due = record->must_write;
     bool done = bring_in_line(w, view, error);
     if (done) {
         scn_scene_free(w->agreed_file);
@@ -112,7 +116,8 @@ static bool update(scn_working *w, scn_error *error) {
         record->agreed = status.pending ? 0 : status.position;
     }
     scn_scene_free(view);
-    return done && scn_record_store(w, NULL, error);
+    bool changed = was_due || generation != w->generation || agreed != record->agreed;
+    return done && (!changed || scn_record_store(w, NULL, error));
 }
 
 bool scn_working_update(scn_working *w, scn_error *error) {

@@ -357,3 +357,21 @@ def test_drift_yields_to_an_edit_in_either_order(a, b):
     b.run("sync")
     a.run("sync")
     assert agreed(a, b) == {"Door": 5, "Crate": 5}
+
+
+def test_a_stale_save_and_a_colleague_each_add_a_child(a, b):
+    def family(*children):
+        listed = [{"Handle": child} for child in children] or "[]"
+        return scene(entity(1, "Ship", Relationship={"Parent": 0, "Children": listed}),
+                     *(entity(child, f"Mast {child}", Relationship={"Parent": 1, "Children": "[]"})
+                       for child in children))
+
+    start(a, b, family(2))
+    b.write(FILE, family(2, 3))
+    b.run("sync")
+    a.run("sync")
+    a.write(FILE, family(2, 4))
+    a.run("sync")
+    assert len(agreed(a)) == 4
+    children = by_name(a.read(FILE))["Ship"]["Relationship"]["Children"]
+    assert sorted(child["Handle"] for child in children) == [2, 3, 4]

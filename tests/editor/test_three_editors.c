@@ -70,7 +70,7 @@ static const char *run(test_editor *editor, const char *const *words, size_t cou
 static void create(studio *s, size_t who) {
     char id[24];
     uint64_t number = (draw(s, (uint64_t)1 << 30) << 30 | draw(s, 1 << 30) | (uint64_t)1 << 60);
-    snprintf(id, sizeof id, "%llu", (unsigned long long)(number * DESIGNERS + who));
+    snprintf(id, sizeof id, "%llu", (unsigned long long)number * DESIGNERS + who);
     RUN(s->designers[who].editor, "create", "Prop", id);
     RUN(s->designers[who].editor, "add", id, "Rigidbody2DComponent");
 }
