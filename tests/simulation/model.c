@@ -124,7 +124,7 @@ static void note_work(model *m, const scn_message *event) {
     if (delivered->len <= index)
         scn_buf_add_repeated(delivered, 0, index + 1 - delivered->len);
     delivered->ptr[index] = 1;
-    if (!mentions(event, scn_str_of(m->works.items[index].mark)))
+    if (!mentions(event, scn_str_of(m->works.items[index].mark)) && !model_has_by_proxy(m, index))
         broken("work %llu is neither in its revision nor in a conflict", (unsigned long long)index);
 }
 
