@@ -1,0 +1,60 @@
+"""What an earlier release stored opens whole. Each archive here was made by record.py."""
+
+import re
+import shutil
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from support import program, run
+from support.team import BARREL, CRATE, DOOR, FILE, NAME, POSITION
+
+ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
+
+
+@pytest.fixture(params=ARCHIVES, ids=lambda path: path.name)
+def kept(request, tmp_path):
+    with tarfile.open(request.param) as archive:
+        archive.extractall(tmp_path / "kept")
+    return tmp_path / "kept"
+
+
+@pytest.fixture(params=["store", "backup"])
+def designer(request, kept, make_server, make_user):
+    """With the invite of those days, on a server that has the old store or the old backup."""
+    data = kept / ("server" if request.param == "store" else "restored")
+    if request.param == "backup":
+        run([program("scenesyncd"), "--data", data, "--restore", kept / "backup"])
+    run([program("scenesyncd"), "--data", data, "--verify"])
+    server = make_server(data=data).start()
+    invite = (kept / "designer.invite").read_text()
+    return make_user("designer", re.sub(r"//[^/]*/", f"//{server.address}/", invite))
+
+
+def test_the_first_format_is_kept():
+    assert ARCHIVES[0].name == "1.tar.xz"
+
+
+def test_scene_history_and_conflicts_are_whole(kept, designer):
+    assert designer.run("export", NAME).out == (kept / "export.hazel").read_text()
+    assert [(entry["revision"], entry["author"]) for entry in designer.json("log", NAME)] == [
+        (4, "admin"), (3, "designer"), (2, "admin"), (1, "admin")]
+    assert "Barrel" in designer.run("export", NAME, "--at", "first").out
+    conflict, = designer.json("conflicts", NAME, code=None)
+    assert (conflict["entity"], conflict["incoming"]) == (str(DOOR), "[2, 0, 0]")
+
+    designer.run("resolve", NAME, conflict["id"], "--take")
+    designer.run("submit", NAME, kept / "change.diff")
+    designer.run("export", NAME, "-o", FILE)
+    assert designer.run("get", FILE, DOOR, POSITION).out == "[2, 0, 0]\n"
+    assert designer.run("get", FILE, CRATE, POSITION).out == "[3, 0, 0]\n"
+
+
+def test_a_working_copy_sends_its_outbox_and_erases_nobody(kept, designer):
+    shutil.copytree(kept / "work", designer.folder, dirs_exist_ok=True)
+    designer.run("sync", code=None)
+    exported = designer.run("export", NAME).out
+    assert exported == (kept / "export.hazel").read_text().replace("Tag: Crate", "Tag: Chest")
+    assert designer.run("get", FILE, DOOR, POSITION).out == "[1, 0, 0]\n"
+    assert str(BARREL) not in designer.read(FILE)
