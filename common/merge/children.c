@@ -11,7 +11,8 @@ typedef struct sibling {
 } sibling;
 
 static scn_str id_in(const scn_scene *scene, const scn_node *value, scn_arena *arena) {
-    return scn_names_nobody(scene, value) ? (scn_str){0} : scn_str_copy(arena, value->text);
+    return scn_names_nobody(scene, value) ? (scn_str){0}
+                                          : scn_str_copy(arena, scn_node_text(value));
 }
 
 static scn_family family_of(const scn_scene *scene, const scn_entity *entity, scn_arena *arena) {

@@ -91,7 +91,7 @@ static const scn_node *blank_from_schema(maker *m, scn_str id) {
     scn_schema *hazel = m->schema->new_entity ? NULL : scn_schema_builtin("hazel");
     const scn_schema *schema = hazel ? hazel : m->schema;
     const scn_node *root = put(m, &empty_map, scn_scene_id_path(m->scene), scn_node_plain(id));
-    for (size_t i = 0; i < schema->new_entity->count; i++) {
+    for (size_t i = 0; schema->new_entity && i < schema->new_entity->count; i++) {
         const scn_type *type =
             scn_type_field(&schema->components, schema->new_entity->items[i].text);
         root = put(m, root, scn_path_join(&m->arena, m->schema->components_path, type->name),

@@ -1,7 +1,5 @@
 """Creating, deleting and merging in the spellings of other engines."""
 
-import os
-
 import pytest
 import yaml
 from support import meaning
@@ -230,7 +228,6 @@ def test_deleting_what_thousands_of_fields_point_at_clears_them_all(local):
     assert {field["Data"] for field in read(local)["5"]["Script"]["Fields"]} == {"0"}
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root may write to a read-only file")
 def test_a_fix_that_cannot_be_written_leaves_no_copy(local):
     write(local, "a.scene", [{"Entity": A, "Name": "One"}, {"Entity": A, "Name": "Two"}])
     (local.folder / "a.scene").chmod(0o444)

@@ -170,7 +170,7 @@ static scn_node list_node(relisting *r, const scn_hierarchy *spelling) {
     scn_arena *arena = &r->m->scratch;
     scn_hierarchy own = {0};
     const scn_node *present = r->family.nodes[SCN_TIE_CHILDREN];
-    if ((!present || !present->count) && r->to.count)
+    if ((!present || !present->count) && r->kin->list && r->to.count)
         present = r->kin->list->to;
     if (present && present->count) {
         scn_family_observe(r->m->scene, &(scn_family){.nodes[SCN_TIE_CHILDREN] = present}, arena,
