@@ -106,7 +106,8 @@ static bool keeps_id_readable(const scn_scene *scene, const scn_entity *old, con
 static bool keeps_list_readable(const scn_scene *scene, const scn_entity *old, const scn_node *root,
                                 scn_arena *arena, scn_error *error) {
     scn_omissions omitted = scene->frame.omitted;
-    if (old && omitted.key && omitted.dash && scn_find_list(root, arena).count)
+    if (old && omitted.dash &&
+        (omitted.key ? scn_find_list(root, arena).count > 0 : !scn_is_plainly_entity(root, arena)))
         return scn_fail(error, SCN_BAD_INPUT,
                         "the file would no longer be read as one entity; keep its first key, and "
                         "give no component the name of an entity list");

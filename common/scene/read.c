@@ -163,9 +163,10 @@ static void forget_entities(scn_reader *reader) {
     reader->entities.count = reader->offsets.count = 0;
 }
 
-// To YAML as yaml-cpp reads it, such a file is a single line.
+// To YAML as yaml-cpp reads it, such a file is a single line. A list in brackets may well be one.
 static bool has_bare_returns(scn_str text) {
-    return !memchr(text.ptr, '\n', text.len) && memchr(text.ptr, '\r', text.len - 1);
+    return !memchr(text.ptr, '\n', text.len) && memchr(text.ptr, '\r', text.len - 1) &&
+           !scn_str_contains(text, SCN_STR("[{"));
 }
 
 static bool read_text(scn_reader *reader, scn_read_way way) {

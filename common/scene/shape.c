@@ -79,8 +79,17 @@ static scn_path path_of(scn_arena *arena, const scn_node *first, const scn_node 
     return second ? scn_path_join(arena, path, second->key) : path;
 }
 
+// An id alone does not tell an entity from an asset.
+static bool has_components(const scn_node *node) {
+    for (size_t i = 0; node->kind == SCN_MAP && i < node->count; i++)
+        if (scn_word_contains(node->items[i].key, "component") ||
+            scn_word_contains(node->items[i].key, "transform"))
+            return true;
+    return false;
+}
+
 bool scn_is_plainly_entity(const scn_node *node, scn_arena *arena) {
-    return scn_is_entity(node) || scn_id_is_distinctive(scn_id_at(node, scn_find_id(node, arena)));
+    return scn_is_entity(node) || (has_components(node) && scn_find_id(node, arena).count);
 }
 
 // Under a key that we do not know, a list has to show that it holds entities.
@@ -114,7 +123,7 @@ scn_path scn_find_list(const scn_node *root, scn_arena *arena) {
         if (scn_word_among(root->items[i].key, wrapper_keys) &&
             (list = list_of_entities(&root->items[i], arena)) != NULL)
             return path_of(arena, &root->items[i], list);
-    if (prefab && scn_find_id(prefab, arena).count)
+    if (prefab && scn_is_plainly_entity(prefab, arena))
         return path_of(arena, prefab, NULL);
     list = entry_among(root, vague_list_keys);
     if (list && list->kind == SCN_LIST && list->count == 0)

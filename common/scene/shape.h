@@ -16,7 +16,7 @@ bool scn_is_label_key(scn_str key);
 bool scn_is_id_key(scn_str key);
 // Whether the map is itself an entity: it has a label or an `EntityID`.
 bool scn_is_entity(const scn_node *map);
-// That, or it has an id that can be nothing else.
+// That, or it has an id and components.
 bool scn_is_plainly_entity(const scn_node *node, scn_arena *arena);
 // The second entry that opens an entity, in a map that lacks the dashes between them; or NULL.
 const scn_node *scn_find_undashed(const scn_node *map);
