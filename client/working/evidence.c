@@ -38,6 +38,7 @@ struct scn_evidence {
     size_t base;
     scn_table timelines; // by id
     SCN_VECTOR(place) places;
+    int64_t *against;     // by version, how many places count against it
     scn_support *support; // by version, for all that was written from then on
     scn_arena arena;
 };
@@ -209,26 +210,22 @@ static void weigh_entity(scn_evidence *e, scn_str id, const timeline *runs, bool
 
 static size_t choose_base(scn_evidence *e) {
     size_t latest = e->memory->steps.count;
-    // How many more places count against each version than against the one before.
-    int64_t *rise = zeroed(&e->arena, latest + 2, sizeof *rise);
+    // At first, how many more count against each version than against the one before.
+    int64_t *against = e->against = zeroed(&e->arena, latest + 2, sizeof *against);
     for (size_t p = 0; p < e->places.count; p++) {
         const place *where = &e->places.items[p];
         for (size_t i = 0; i < where->runs->count; i++) {
             if (where->votes[i] == DISAGREES) {
-                rise[where->runs->items[i].first]++;
-                rise[where->runs->items[i].last + 1]--;
+                against[where->runs->items[i].first]++;
+                against[where->runs->items[i].last + 1]--;
             }
         }
     }
     size_t best = e->oldest;
-    int64_t fewest = INT64_MAX;
-    int64_t against = 0;
-    for (size_t version = 0; version <= latest; version++) {
-        against += rise[version];
-        if (version >= e->oldest && against < fewest) {
-            fewest = against;
+    for (size_t version = 1; version <= latest; version++) {
+        against[version] += against[version - 1];
+        if (version > best && against[version] < against[best])
             best = version;
-        }
     }
     return best;
 }
@@ -309,6 +306,27 @@ static bool holds(const run *version, const scn_change *change, const scn_node *
     return scn_field_compare(field, field.node, value) <= tolerance;
 }
 
+// Whether the editor has plainly loaded none of the run's versions.
+static bool is_unseen(const scn_evidence *e, const run *versions) {
+    for (size_t version = versions->first; version <= versions->last; version++)
+        if (e->against[version] < e->against[e->base] + 2)
+            return false;
+    return true;
+}
+
+// Two people may set one value. If it is still the latest that we know of, and this save cannot
+// have had it from us, it is its author's edit too, and counts if the other has taken theirs back
+// since.
+static bool is_repeat(const scn_evidence *e, const timeline *runs, size_t base,
+                      const scn_change *change, scn_likeness tolerance) {
+    bool is_latest = holds(&runs->items[runs->count - 1], change, change->to, tolerance);
+    for (size_t i = base + 1; i < runs->count; i++)
+        if (holds(&runs->items[i], change, change->to, tolerance) &&
+            !(change->kind == SCN_SET && is_latest && is_unseen(e, &runs->items[i])))
+            return true;
+    return false;
+}
+
 scn_precedent scn_evidence_precedent(scn_evidence *evidence, const scn_change *change) {
     scn_precedent precedent = {0};
     const timeline *runs = scn_table_get(&evidence->timelines, change->entity);
@@ -317,8 +335,7 @@ scn_precedent scn_evidence_precedent(scn_evidence *evidence, const scn_change *c
     size_t base = run_at(runs, evidence->base);
     bool drifts = holds(&runs->items[base], change, change->to, SCN_DRIFTED);
     scn_likeness tolerance = drifts ? SCN_SAME : SCN_DRIFTED;
-    for (size_t i = base + 1; i < runs->count; i++)
-        precedent.repeats |= holds(&runs->items[i], change, change->to, tolerance);
+    precedent.repeats = is_repeat(evidence, runs, base, change, tolerance);
     for (size_t i = base; i--;) {
         const run *earlier = &runs->items[i];
         // An entity that we deleted comes back, in whatever state.

@@ -10,8 +10,6 @@
 #define LARGEST_SHARE 8
 
 static size_t common_length(scn_str a, scn_str b) {
-    if (!a.ptr || !b.ptr)
-        return 0;
     size_t most = a.len < b.len ? a.len : b.len;
     size_t length = 0;
     while (length + ANCHOR_BYTES <= most &&
@@ -50,6 +48,8 @@ void scn_patch_of_none(scn_str text, scn_buf *patch) {
 }
 
 bool scn_patch_make(scn_str base, scn_str text, scn_buf *patch) {
+    if (!text.ptr || !base.ptr)
+        return false;
     size_t budget = patch->len + text.len / LARGEST_SHARE;
     for (size_t from = 0; text.len && patch->len <= budget;) {
         size_t offset = from;

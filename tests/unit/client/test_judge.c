@@ -85,6 +85,13 @@ static void a_value_that_a_later_version_had_is_not_sent_again(void **state) {
     save(*state, "a1 b0 c0", "");
 }
 
+static void a_plainly_stale_save_may_set_the_same_value_as_a_colleague(void **state) {
+    REMEMBER("a0 b0 c0 d0", "a1 b1 c1 d1");
+    save(*state, "a1 b0 c0 d0", "changed the X of a");
+    REMEMBER("a0 b0", "a1 b1");
+    save(*state, "a1 b0", "");
+}
+
 static void a_take_back_needs_two_of_our_changes_to_show(void **state) {
     REMEMBER("a0 b0 c0", "a1 b1 c1");
     assert_int_equal(save(*state, "a0 b1 c1", "changed the X of a"), 1);
@@ -161,6 +168,7 @@ int main(void) {
         TEST(an_introduced_id_rules_out_the_versions_before_it),
         TEST(the_fewest_places_against_win_and_the_oldest_on_a_tie),
         TEST(a_value_that_a_later_version_had_is_not_sent_again),
+        TEST(a_plainly_stale_save_may_set_the_same_value_as_a_colleague),
         TEST(a_take_back_needs_two_of_our_changes_to_show),
         TEST(deletions_alone_do_not_show_that_the_editor_was_reopened),
         TEST(older_changes_do_not_vouch_for_a_take_back),
