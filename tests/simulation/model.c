@@ -105,11 +105,19 @@ bool model_has_by_proxy(const model *m, size_t index) {
                             scn_str_of(m->works.items[index].mark));
 }
 
-static bool mentions(const scn_message *event, scn_str mark) {
+// One author's conflicts on one field are one conflict, which holds the latest value.
+static bool is_superseded(const scn_message *event, const json_t *conflict) {
+    return json_integer_value(json_object_get(conflict, "time")) >
+           json_integer_value(json_object_get(event->header, "time"));
+}
+
+static bool accounts_for(const scn_message *event, scn_str mark) {
     const json_t *conflicts = json_object_get(event->header, "conflicts");
-    for (size_t i = 0; i < json_array_size(conflicts); i++)
-        if (scn_str_contains(scn_get_str(json_array_get(conflicts, i), "diff"), mark))
+    for (size_t i = 0; i < json_array_size(conflicts); i++) {
+        const json_t *conflict = json_array_get(conflicts, i);
+        if (scn_str_contains(scn_get_str(conflict, "diff"), mark) || is_superseded(event, conflict))
             return true;
+    }
     return scn_str_contains(scn_buf_str(&event->body), mark);
 }
 
@@ -124,7 +132,8 @@ static void note_work(model *m, const scn_message *event) {
     if (delivered->len <= index)
         scn_buf_add_repeated(delivered, 0, index + 1 - delivered->len);
     delivered->ptr[index] = 1;
-    if (!mentions(event, scn_str_of(m->works.items[index].mark)) && !model_has_by_proxy(m, index))
+    if (!accounts_for(event, scn_str_of(m->works.items[index].mark)) &&
+        !model_has_by_proxy(m, index))
         broken("work %llu is neither in its revision nor in a conflict", (unsigned long long)index);
 }
 
