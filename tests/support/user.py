@@ -1,7 +1,9 @@
 """One person's machine: an invite, a settings folder and a working folder."""
 
+import contextlib
 import os
 import shlex
+import time
 from pathlib import Path
 from typing import Any, Mapping, Optional, Sequence, Union
 
@@ -61,7 +63,14 @@ class User:
 
     def read(self, name: str) -> str:
         """Line endings and stray bytes are kept."""
-        return (self.folder / name).read_bytes().decode("utf-8", "surrogateescape")
+        on_windows = self.command()[0] == "wine"
+        path = self.folder / (name.replace("\\", "/") if on_windows else name)
+        # Windows replaces a file in two steps, between which it is absent.
+        for _ in range(100 if on_windows else 0):
+            with contextlib.suppress(FileNotFoundError):
+                return path.read_bytes().decode("utf-8", "surrogateescape")
+            time.sleep(0.05)
+        return path.read_bytes().decode("utf-8", "surrogateescape")
 
     def close(self) -> None:
         for process in self._background:

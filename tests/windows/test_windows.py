@@ -144,9 +144,19 @@ def test_watch_follows_both_ways_and_ends_on_ctrl_c(admin, designer):
     designer.write(FILE, level().replace("Door", "Gate"))
     wait_for(lambda: "Gate" in exported(admin), "the save to be sent")
     move(admin, CRATE, 2)
-    wait_for(lambda: FILE in os.listdir(designer.folder) and "[2, 0, 0]" in designer.read(FILE),
-             "the colleague's edit")
+    wait_for(lambda: "[2, 0, 0]" in designer.read(FILE), "the colleague's edit")
     assert watch.stop() == 0, watch.err
+
+
+def test_a_watched_file_is_untracked_only_after_the_watch_ends(admin, designer):
+    share(admin, designer)
+    watch = designer.spawn("watch")
+    watch.wait_for_output("connected")
+    assert "close any program" in designer.run("untrack", FILE, code=2).err
+    designer.write(FILE, level().replace("Door", "Gate"))
+    wait_for(lambda: "Gate" in exported(admin), "the watch to carry on")
+    assert watch.stop() == 0
+    designer.run("untrack", FILE)
 
 
 def test_authorities_come_from_windows_or_ssl_cert_file(tmp_path, make_server, make_user, client,
