@@ -14,11 +14,26 @@ typedef struct differ {
     scn_table examined; // the parents whose children have been looked at
 } differ;
 
+// Parts that share a key go by their order, which a colleague's removal shifts. Each changes whole,
+// so that its From tells which one was meant.
+static void find_repeats(const scn_field_pairs *pairs, scn_table *keys) {
+    for (size_t i = 0; i < pairs->count; i++) {
+        scn_str key = pairs->items[i].before.key;
+        scn_str base = {0};
+        if (pairs->items[i].before.node && scn_split_repeat(key, &base)) {
+            scn_table_put(keys, key, keys);
+            scn_table_put(keys, base, keys);
+        }
+    }
+}
+
 // Values at `deepest` are compared whole.
 static void diff_field(scn_diff *diff, scn_str id, scn_field field, scn_path path,
                        const scn_node *after, size_t deepest, scn_arena *arena) {
     scn_field_pairs pairs = {0};
     if (path.count < deepest && scn_field_pair_up(field, after, arena, &pairs)) {
+        scn_table repeats = {0};
+        find_repeats(&pairs, &repeats);
         for (size_t i = 0; i < pairs.count; i++) {
             const scn_field_pair *pair = &pairs.items[i];
             // A script field's value means nothing apart from its type, so they change together.
@@ -27,9 +42,11 @@ static void diff_field(scn_diff *diff, scn_str id, scn_field field, scn_path pat
             bool retyped = field.node->kind == SCN_LIST && was && is &&
                            scn_node_child(pair->before.node, "Name") &&
                            !scn_str_equal(was->text, is->text);
+            bool whole = retyped || scn_table_get(&repeats, pair->before.key);
             diff_field(diff, id, pair->before, scn_path_join(arena, path, pair->before.key),
-                       pair->after.node, retyped ? 0 : deepest, arena);
+                       pair->after.node, whole ? 0 : deepest, arena);
         }
+        scn_table_free(&repeats);
         free(pairs.items);
     } else if (scn_field_compare(field, field.node, after) != SCN_SAME) {
         scn_change_kind kind = !field.node ? SCN_ADD : after ? SCN_SET : SCN_REMOVE;

@@ -55,8 +55,7 @@ static scn_field part_of(scn_field parent, scn_str key, const scn_node *node) {
     return part;
 }
 
-// Splits "Key#2" into its key and number. The number is 0 for any other key.
-static uint64_t split_repeat(scn_str key, scn_str *base) {
+uint64_t scn_split_repeat(scn_str key, scn_str *base) {
     size_t at = key.len;
     while (at && key.ptr[at - 1] != '#')
         at--;
@@ -70,7 +69,7 @@ static uint64_t split_repeat(scn_str key, scn_str *base) {
 static const scn_node *find_entry(const scn_node *map, scn_str key) {
     const scn_node *found = scn_node_get(map, key);
     scn_str base = {0};
-    uint64_t wanted = found ? 0 : split_repeat(key, &base);
+    uint64_t wanted = found ? 0 : scn_split_repeat(key, &base);
     for (size_t i = 0; wanted && i < map->count; i++)
         if (scn_str_equal(map->items[i].key, base) && --wanted == 0)
             return &map->items[i];
@@ -119,7 +118,7 @@ static const scn_node *nth_item(const scn_node *list, scn_str by, scn_str key, u
 
 static const scn_node *find_item(scn_field list, scn_str key) {
     scn_str base = {0};
-    uint64_t repeat = split_repeat(key, &base);
+    uint64_t repeat = scn_split_repeat(key, &base);
     scn_str by;
     for (size_t nth = 0; keying(list, nth, &by); nth++) {
         size_t matches;
@@ -293,14 +292,14 @@ static bool splice_in(scn_field field, const scn_node *value, scn_arena *arena,
     *splice = (scn_splice){SCN_SPLICE_APPEND, container, 0, field.key, value};
     if (container->kind == SCN_MAP) {
         scn_str base = {0};
-        if (split_repeat(field.key, &base) && scn_node_get(container, base))
+        if (scn_split_repeat(field.key, &base) && scn_node_get(container, base))
             splice->key = base;
         return true;
     }
     if (container->kind != SCN_LIST || (container->count && container->items[0].kind != SCN_MAP))
         return false;
     scn_str kind = field.key;
-    split_repeat(field.key, &kind);
+    scn_split_repeat(field.key, &kind);
     bool wrapped = container->count && container->items[0].count == 1 &&
                    !scn_component_kind(container->items).len;
     if (scn_field_is_identity_of(field, value) ||

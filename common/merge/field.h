@@ -20,6 +20,9 @@ scn_field scn_field_root(const scn_schema *schema, scn_str id, const scn_node *r
 scn_field scn_field_child(scn_field parent, scn_str key);
 scn_field scn_field_find(scn_field root, scn_path path);
 
+// Splits "Key#2" into its key and number. The number is 0 for any other key.
+uint64_t scn_split_repeat(scn_str key, scn_str *base);
+
 typedef SCN_VECTOR(scn_field) scn_fields;
 
 // Appends the parts of a map or keyed list, each under the key that a path has for it. False, with
