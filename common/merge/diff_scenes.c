@@ -14,8 +14,8 @@ typedef struct differ {
     scn_table examined; // the parents whose children have been looked at
 } differ;
 
-// Parts that share a key go by their order, which a colleague's removal shifts. Each changes whole,
-// so that its From tells which one was meant.
+// Listed components of one kind go by their order, which a colleague's removal shifts. Each changes
+// whole, so that its From tells which one was meant.
 static void find_repeats(const scn_field_pairs *pairs, scn_table *keys) {
     for (size_t i = 0; i < pairs->count; i++) {
         scn_str key = pairs->items[i].before.key;
@@ -33,7 +33,8 @@ static void diff_field(scn_diff *diff, scn_str id, scn_field field, scn_path pat
     scn_field_pairs pairs = {0};
     if (path.count < deepest && scn_field_pair_up(field, after, arena, &pairs)) {
         scn_table repeats = {0};
-        find_repeats(&pairs, &repeats);
+        if (field.node->kind == SCN_LIST)
+            find_repeats(&pairs, &repeats);
         for (size_t i = 0; i < pairs.count; i++) {
             const scn_field_pair *pair = &pairs.items[i];
             // A script field's value means nothing apart from its type, so they change together.
