@@ -7,8 +7,8 @@
 
 typedef SCN_VECTOR(scn_working *) cli_copies;
 
-// Opens the files that the arguments name, or else every tracked file below this folder. An argument
-// may be a folder too. Fails, with none left open, when one is not tracked.
+// Opens the files that the arguments name, or else every tracked file below this folder. An
+// argument may be a folder too. Fails, with none left open, when one is not tracked.
 bool cli_open_copies(cli_call *call, const scn_working_options *options, cli_copies *copies);
 void cli_close_copies(cli_copies *copies);
 

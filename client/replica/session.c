@@ -16,9 +16,9 @@ void scn_replica_connected(scn_replica *replica, bool may_edit) {
 
 void scn_replica_name_server(scn_replica *replica, const scn_invite *invite) {
     scn_replica_session *session = &replica->session;
+    memcpy(session->fingerprint, invite->fingerprint, sizeof session->fingerprint);
     scn_invite_write_address(invite, &session->address);
     scn_buf_add_text(&session->address, invite->prefix);
-    memcpy(session->fingerprint, invite->fingerprint, sizeof session->fingerprint);
 }
 
 static bool is_same_server(const scn_replica *replica) {

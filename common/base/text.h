@@ -41,12 +41,12 @@ static inline scn_str scn_str_slice(scn_str text, size_t start, size_t end) {
 
 static inline bool scn_str_starts(scn_str text, const char *prefix) {
     size_t len = strlen(prefix);
-    return len <= text.len && scn_str_is(scn_str_slice(text, 0, len), prefix);
+    return len <= text.len && scn_str_equal((scn_str){text.ptr, len}, scn_str_of(prefix));
 }
 
 static inline bool scn_str_ends(scn_str text, const char *suffix) {
     size_t len = strlen(suffix);
-    return len <= text.len && scn_str_is(scn_str_slice(text, text.len - len, text.len), suffix);
+    return len == 0 || (len <= text.len && memcmp(text.ptr + text.len - len, suffix, len) == 0);
 }
 
 bool scn_str_contains(scn_str text, scn_str part);
