@@ -1,5 +1,5 @@
 // Scenes from real engines, which the project does not hold. They are read from SCENESYNC_SCENES,
-// or from ../shared/scenes beside the checkout, and these tests are skipped when that is absent.
+// or from the default in CMakeLists.txt, and these tests are skipped when that is absent.
 #include "common/check/fix.h"
 #include "common/scene/reader.h"
 #include "common/schema/infer.h"
