@@ -5,8 +5,12 @@
 
 #include <signal.h>
 #include <sodium.h>
+#include <sqlite3.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 // The exit code of a check that finds a fault.
 #define FAULT_FOUND 1
@@ -37,6 +41,16 @@ static void print_help(void) {
     scn_buf_free(&help);
 }
 
+static void tune_allocation(void) {
+    // Its statistics cost a lock for every block.
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+#ifdef __GLIBC__
+    // Or each busy turn gives pages back to the kernel that the next must fault in again.
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+#endif
+}
+
 int main(int argc, char **argv) {
     scn_settings settings;
     scn_error error;
@@ -57,6 +71,7 @@ int main(int argc, char **argv) {
     }
     if (sodium_init() < 0)
         abort();
+    tune_allocation();
     scn_log_configure(&settings);
     umask(0077);
     // A closed socket or a full quota should fail the one write, not end the process.
