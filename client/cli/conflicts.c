@@ -178,6 +178,12 @@ bool cli_resolve(cli_call *call) {
                   cli_plural(count),
                   cli_has(call, "take") ? "taking what was waiting" : "keeping what is there",
                   cli_count(result, "revision"), scene.name);
+    json_t *left = json_object_get(result, "left");
+    if (json_array_size(left) > 0) {
+        cli_notice("Still open, because this stands in the way of taking it:");
+        cli_print_conflicts(call, left, (cli_sides){"now", "waiting"}, CLI_AS_NOTICE);
+        cli_needs_attention(call);
+    }
     cli_report_revision(call, &scene);
     return true;
 }

@@ -82,14 +82,17 @@ static bool is_cut_short(const scn_scene *base, const scn_scene *save, size_t de
     return found == CUT_INSIDE;
 }
 
-scn_accident scn_accident_find(const scn_scene *base, const scn_scene *save,
-                               const scn_diff *edits) {
+scn_accident scn_accident_find(const scn_scene *base, const scn_scene *save, const scn_diff *edits,
+                               bool paired) {
     size_t deletes = count_deletes(edits);
     if (!deletes)
         return SCN_ACCIDENT_NONE;
     if (!scn_scene_count(save))
         return SCN_ACCIDENT_EMPTY;
-    if (!shares_an_id(base, save))
+    // A shared name, such as Camera, proves far less than a shared id.
+    bool mostly_replaced = 2 * deletes > scn_scene_count(base) &&
+                           scn_scene_count(save) + deletes > scn_scene_count(base);
+    if (!shares_an_id(base, save) || (paired && mostly_replaced))
         return SCN_ACCIDENT_UNRELATED;
     if (is_cut_short(base, save, deletes))
         return SCN_ACCIDENT_CUT_SHORT;
@@ -134,7 +137,7 @@ static const struct {
     [SCN_ACCIDENT_MOSTLY_GONE] = {"mostly_gone", "lacks half or more of the entities"},
     [SCN_ACCIDENT_CUT_SHORT] = {"cut_short", "lacks entities, and its last one is cut short"},
     [SCN_ACCIDENT_EMPTY] = {"empty", "is an empty scene"},
-    [SCN_ACCIDENT_UNRELATED] = {"unrelated", "has no entity in common with this scene"},
+    [SCN_ACCIDENT_UNRELATED] = {"unrelated", "has little or nothing in common with this scene"},
     [SCN_ACCIDENT_PAST_REVISION] = {"past_revision", "is an older version of the scene, and would "
                                                      "take back other people's work"},
     [SCN_ACCIDENT_UNKNOWN_BASE] = {"unknown_base", "was there before the clone, and matches no "

@@ -15,8 +15,10 @@ typedef enum scn_accident {
     SCN_ACCIDENT_UNKNOWN_BASE, // `clone` found it there
 } scn_accident;
 
-// Those that can be told from the two scenes and the edits between them.
-scn_accident scn_accident_find(const scn_scene *base, const scn_scene *save, const scn_diff *edits);
+// Those that can be told from the two scenes and the edits between them. `paired` says that the
+// save's ids were given by name.
+scn_accident scn_accident_find(const scn_scene *base, const scn_scene *save, const scn_diff *edits,
+                               bool paired);
 // Whether the file would look like this if its writer had paused between two entities.
 bool scn_save_may_be_unfinished(const scn_scene *base, const scn_scene *save,
                                 const scn_diff *edits);

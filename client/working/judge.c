@@ -214,7 +214,7 @@ static bool judge(const scn_memory *memory, const scn_save *save, scn_verdict *v
     if (verdict->base != latest)
         scn_diff_scenes(&from_latest, memory->latest, save->scene, SCN_DIFF_BARE);
     find_lacked(&t, verdict->base != latest ? &from_latest : &all);
-    verdict->accident = scn_accident_find(t.base, save->scene, &verdict->edits);
+    verdict->accident = scn_accident_find(t.base, save->scene, &verdict->edits, save->paired);
     verdict->may_be_unfinished = scn_save_may_be_unfinished(t.base, save->scene, &verdict->edits);
     verdict->only_own = is_only_own(memory, &verdict->edits);
     bool fits = verdict->accident || fits_schema(&t, &all, error);

@@ -68,9 +68,13 @@ void scn_news_notify(void *working, const scn_notice *notice) {
             SCN_PUSH(w->own_asides, notice->aside);
         break;
     case SCN_NOTICE_FORKED:
-        scn_notes_add(&w->notes, SCN_NOTE_OTHER,
-                      "the server was restored from a backup; bringing back %zu lost revision%s",
-                      notice->count, notice->count == 1 ? "" : "s");
+        if (notice->count == 0)
+            scn_notes_add(&w->notes, SCN_NOTE_OTHER, "the server was restored from a backup");
+        else
+            scn_notes_add(
+                &w->notes, SCN_NOTE_OTHER,
+                "the server was restored from a backup; bringing back %zu lost revision%s",
+                notice->count, notice->count == 1 ? "" : "s");
         break;
     case SCN_NOTICE_REPUBLISHED:
         scn_notes_add(&w->notes, SCN_NOTE_OTHER,
@@ -138,7 +142,9 @@ static scn_str name_authors(scn_working *w) {
     for (size_t i = 0; i < w->authors.count; i++)
         scn_table_put(&distinct, scn_str_of(w->authors.items[i]), w);
     scn_buf names = {0};
-    for (size_t i = 0; i < distinct.count && distinct.count <= MOST_AUTHORS_NAMED; i++) {
+    bool named =
+        distinct.count <= MOST_AUTHORS_NAMED && !scn_table_get(&distinct, SCN_STR("the team"));
+    for (size_t i = 0; named && i < distinct.count; i++) {
         if (i > 0)
             scn_buf_add_text(&names, i + 1 == distinct.count ? " and " : ", ");
         scn_buf_add(&names, distinct.items[i].key);
@@ -149,18 +155,33 @@ static scn_str name_authors(scn_working *w) {
     return scn_buf_move(&names, &w->notes.arena);
 }
 
+// Putting back what a lock held off is nobody's edit.
+static bool met_a_lock(const scn_working *w, scn_str id) {
+    for (size_t i = 0; i < json_array_size(w->conflicts); i++) {
+        const json_t *conflict = json_array_get(w->conflicts, i);
+        if (scn_str_is(scn_get_str(conflict, "kind"), "locked") &&
+            scn_str_equal(scn_get_str(conflict, "entity"), id))
+            return true;
+    }
+    return false;
+}
+
 void scn_news_of_write(scn_working *w, const scn_diff *changes) {
     const scn_schema *schema = scn_scene_schema(w->memory.latest);
     SCN_VECTOR(scn_change) shown = {0};
+    size_t written = 0;
     for (size_t i = 0; i < changes->changes.count; i++) {
         const scn_change *change = &changes->changes.items[i];
-        if (!scn_editor_owns(schema, change->entity, change->path, change->from))
+        if (scn_editor_owns(schema, change->entity, change->path, change->from))
+            continue;
+        written++;
+        if (w->authors.count && !met_a_lock(w, change->entity))
             SCN_PUSH(shown, *change);
     }
-    if (shown.count && w->authors.count)
+    if (shown.count)
         scn_notes_add(&w->notes, SCN_NOTE_RECEIVED, "%.*s %.*s", SCN_FMT(name_authors(w)),
                       SCN_FMT(describe(w, shown.items, shown.count)));
-    if (shown.count > w->dropped || (shown.count && w->authors.count))
+    if (written > w->dropped || (written && w->authors.count))
         scn_notes_add(&w->notes, SCN_NOTE_REOPEN,
                       "the file was updated; if it is open in your editor, reopen it");
     free(shown.items);

@@ -83,6 +83,18 @@ static const char *what_is_wrong(const scn_change *change) {
     return NULL;
 }
 
+// The comment that scn_diff_write puts after an id.
+static scn_str name_after(scn_str source, const scn_node *id) {
+    static const char mark[] = "  # ";
+    scn_str rest = scn_str_slice(source, id->end, source.len);
+    if (id->aliased || !scn_str_starts(rest, mark))
+        return (scn_str){0};
+    size_t end = sizeof mark - 1;
+    while (end < rest.len && rest.ptr[end] != '\n' && rest.ptr[end] != '\r')
+        end++;
+    return scn_str_slice(rest, sizeof mark - 1, end);
+}
+
 static bool read_change(scn_diff *diff, const scn_node *item, scn_error *error) {
     scn_change change = {.offset = item->entry};
     const scn_node *target = find_kind(item, &change.kind);
@@ -97,6 +109,7 @@ static bool read_change(scn_diff *diff, const scn_node *item, scn_error *error) 
     if (path && !scn_path_from_node(&diff->arena, path, &change.path, error))
         return at_node(diff, path, error);
     change.entity = scn_node_text(target);
+    change.name = name_after(diff->source, target);
     change.from = scn_node_child(item, "From");
     change.to = scn_node_child(item, "To");
     change.refers = scn_node_child(item, "Refers");

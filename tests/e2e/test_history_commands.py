@@ -6,7 +6,7 @@ import signal
 import time
 
 import pytest
-from support import level, meaning, set_field, wait_for
+from support import level, meaning, set_field, team, wait_for
 
 MOVE = "TransformComponent.Translation"
 DELETE_DOOR = "Changes:\n  - Delete: 101\n"
@@ -275,3 +275,15 @@ def test_a_mistyped_scene_gets_a_suggestion(admin):
     admin.write("harbour.hazel", level())
     admin.run("publish", "harbour.hazel", "--as", "harbour")
     assert "did you mean harbour?" in admin.run("log", "harbor", code=2).err
+
+
+def test_a_conflict_that_a_lock_keeps_open_is_reported(admin, join):
+    other = join("other")
+    team.share(admin, other)
+    admin.run("lock", team.NAME, "Crate")
+    team.move(admin, team.DOOR, 1)
+    other.run("set", team.FILE, "Crate", team.POSITION, "[2, 0, 0]")
+    told = other.run("sync", code=1)
+    assert "admin moved Door\n" in told.out + told.err
+    assert "Still open" in other.run("resolve", team.NAME, "--all", "--take", code=1).err
+    assert len(other.json("conflicts", team.NAME, code=None)) == 1

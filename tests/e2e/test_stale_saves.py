@@ -375,3 +375,12 @@ def test_a_stale_save_and_a_colleague_each_add_a_child(a, b):
     assert len(agreed(a)) == 4
     children = by_name(a.read(FILE))["Ship"]["Relationship"]["Children"]
     assert sorted(child["Handle"] for child in children) == [2, 3, 4]
+
+
+def test_another_scene_with_one_id_throughout_is_held_though_a_name_matches(a):
+    mine = scene(*(entity(id, name) for id, name in enumerate(["Camera", "Door", "Crate"], 101)))
+    a.write(FILE, mine)
+    a.run("publish", FILE)
+    a.write(FILE, scene(entity(7, "Cube"), entity(7, "Sun"), entity(7, "Camera")))
+    assert "--confirm" in a.run("sync", code=1).err
+    assert exported(a) == mine
