@@ -16,7 +16,7 @@ def one_field(site: Site, entities: int) -> dict[str, float]:
     cloned = timed_as(user, "clone", "level", "level.hazel")
     before = site.revision("level")
     name = f"Tag: Prop {entities // 2}\n"
-    user.write("level.hazel", user.read("level.hazel").replace(name, "Tag: Renamed\n"))
+    user.write("level.hazel", user.read("level.hazel").replace(name, f"Tag: Take {before}\n"))
     synced = timed_as(user, "sync")
     user.run("set", "level.hazel", level.entity_id(entities // 2), "TagComponent.Tag", name[5:-1])
     plain = re.sub("&fingerprint=.*", "", proxy.route(site.server.invite))
