@@ -20,7 +20,7 @@ def measure(bench: Bench) -> None:
             site.server.start()
             user.run("export", "level")
             return {"start and first `export`": time.perf_counter() - start,
-                    "`log`": timed_as(user, "log", "level").seconds,
+                    "a page of `log`": timed_as(user, "log", "level", "--limit", 50).seconds,
                     "`blame`": timed_as(user, "blame", "level", level.entity_id(7)).seconds,
                     "`export --at` the middle":
                         timed_as(user, "export", "level", "--at", revisions // 2).seconds}
