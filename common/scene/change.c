@@ -55,6 +55,17 @@ static bool check_settings(const scn_scene *scene, const scn_node *root, scn_are
     return !misleads || scn_fail(error, SCN_BAD_INPUT, "%s", misleading);
 }
 
+// A key of stray bytes that comes to stand first could pass for a byte order mark.
+static bool keeps_encoding(const scn_scene *scene, scn_str text, scn_error *error) {
+    scn_buf storage = {0};
+    scn_encoding seen = {0};
+    bool decoded = scene->encoding.marked || scn_decode(text, "", &storage, &text, &seen, NULL);
+    scn_buf_free(&storage);
+    return (decoded && !seen.marked && !seen.utf16) ||
+           scn_fail(error, SCN_BAD_INPUT,
+                    "the file would begin with bytes that name another encoding; rename that key");
+}
+
 // Sets `keyed`, when the id is the one in the text with a name after it.
 static bool check_id(scn_piece *piece, const scn_node *root, scn_path path, scn_arena *arena,
                      scn_error *error) {
@@ -128,7 +139,8 @@ static scn_entity *finish(const scn_scene *scene, scn_piece *piece, const scn_en
     const scn_node *root = NULL;
     if (within_limits(scene, piece, old ? scn_entity_text(old).len : 0, error))
         root = scn_piece_map(scn_piece_parse(piece, arena, nesting_left(scene, piece), error));
-    bool accepted = root && (is_settings ? check_settings(scene, root, arena, error)
+    bool accepted = root && (is_settings ? check_settings(scene, root, arena, error) &&
+                                               keeps_encoding(scene, piece->text, error)
                                          : check_id(piece, root, id_path_for(scene, root, arena),
                                                     arena, error) &&
                                                keeps_id_readable(scene, old, root, arena, error) &&

@@ -283,6 +283,7 @@ def test_a_conflict_that_a_lock_keeps_open_is_reported(admin, join):
     admin.run("lock", team.NAME, "Crate")
     team.move(admin, team.DOOR, 1)
     other.run("set", team.FILE, "Crate", team.POSITION, "[2, 0, 0]")
+    other.run("set", team.FILE, "Door", team.POSITION, "[2, 0, 0]")
     told = other.run("sync", code=1)
     assert "admin moved Door\n" in told.out + told.err
     assert "Still open" in other.run("resolve", team.NAME, "--all", "--take", code=1).err

@@ -381,6 +381,7 @@ def test_another_scene_with_one_id_throughout_is_held_though_a_name_matches(a):
     mine = scene(*(entity(id, name) for id, name in enumerate(["Camera", "Door", "Crate"], 101)))
     a.write(FILE, mine)
     a.run("publish", FILE)
-    a.write(FILE, scene(entity(7, "Cube"), entity(7, "Sun"), entity(7, "Camera")))
+    lit = {"Light": {"Lux": 3, "Range": 9, "Angle": 1}}
+    a.write(FILE, scene(*(entity(7, name, (4, 5, 6), **lit) for name in ("Cube", "Camera"))))
     assert "--confirm" in a.run("sync", code=1).err
     assert exported(a) == mine
