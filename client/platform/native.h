@@ -21,9 +21,9 @@ bool scn_native_is_held(int status);
 int scn_native_sync_folder(const char *path);
 // Renames, giving UV_EEXIST when `to` is there.
 int scn_native_rename_new(const char *from, const char *to);
-// Renames `from` to `to`, and keeps the file that was there under the name `aside`, or under `from`
-// when it sets `exchanged`. Gives UV_ENOTSUP, having done nothing, where the disk cannot do that.
-int scn_native_displace(const char *from, const char *to, const char *aside, bool *exchanged);
+// Renames `from` to `to`, and keeps the file that was there under the name `aside`. Gives
+// UV_ENOTSUP, having done nothing, where the disk cannot do that.
+int scn_native_displace(const char *from, const char *to, const char *aside);
 // Gives UV_EBUSY when another holds the lock.
 int scn_native_lock(uv_file file);
 

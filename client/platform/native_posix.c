@@ -66,9 +66,17 @@ int scn_native_rename_new(const char *from, const char *to) {
     return access(to, F_OK) == 0 ? UV_EEXIST : status_of(rename(from, to));
 }
 
-int scn_native_displace(const char *from, const char *to, const char *aside, bool *exchanged) {
-    int status = status_of(renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE));
-    *exchanged = status == 0;
+static int exchange(const char *from, const char *to, const char *aside) {
+    int status = status_of(rename(from, aside));
+    if (status != 0) {
+        return status;
+    }
+    status = status_of(renameat2(AT_FDCWD, aside, AT_FDCWD, to, RENAME_EXCHANGE));
+    return status == 0 || rename(aside, from) == 0 ? status : UV_EIO;
+}
+
+int scn_native_displace(const char *from, const char *to, const char *aside) {
+    int status = exchange(from, to, aside);
     if (!is_unsupported(status)) {
         return status;
     }

@@ -67,8 +67,7 @@ int scn_native_rename_new(const char *from, const char *to) {
 }
 
 // ReplaceFile also carries the old file's permissions and attributes over.
-int scn_native_displace(const char *from, const char *to, const char *aside, bool *exchanged) {
-    *exchanged = false;
+int scn_native_displace(const char *from, const char *to, const char *aside) {
     WCHAR *wide_from = widen(from);
     WCHAR *wide_to = widen(to);
     WCHAR *wide_aside = widen(aside);

@@ -1,11 +1,13 @@
 // The part of client/platform/file.h that writes.
 #include "client/platform/file.h"
 
+#include "client/platform/folder.h"
 #include "client/platform/native.h"
 #include "client/platform/paths.h"
 
 #include <inttypes.h>
 #include <sodium.h>
+#include <stdio.h>
 
 enum {
     LARGEST_WRITE = 1 << 30,
@@ -14,6 +16,11 @@ enum {
     WRITE_BITS = 0222,
 };
 
+// A draft may be half written. A displaced file is whole: what the target held, or a finished
+// draft.
+#define DRAFT_SUFFIX ".tmp"
+#define DISPLACED_SUFFIX ".old"
+
 // New content, synced, in a temporary file beside the one that it is to become.
 typedef struct file_draft {
     const char *path; // as the caller spelled it
@@ -21,7 +28,6 @@ typedef struct file_draft {
     char *temporary;
 } file_draft;
 
-// The target's own name is left out, since it may be as long as a name can be.
 static char *new_name_beside(const char *target, const char *prefix, const char *suffix) {
     uint64_t unique;
     randombytes_buf(&unique, sizeof unique);
@@ -31,8 +37,25 @@ static char *new_name_beside(const char *target, const char *prefix, const char 
     return path.ptr;
 }
 
-static char *new_temporary_name(const char *target) {
-    return new_name_beside(target, ".scenesync-", ".tmp");
+typedef struct temporary_prefix {
+    char text[32];
+} temporary_prefix;
+
+// A hash stands for the target's name, which may be as long as a name can be.
+static temporary_prefix prefix_for(const char *target) {
+    const char *name = scn_filepath_name(target);
+    unsigned char hash[crypto_generichash_BYTES_MIN];
+    crypto_generichash(hash, sizeof hash, (const unsigned char *)name, strlen(name), NULL, 0);
+    char hex[17];
+    temporary_prefix prefix;
+    (void)snprintf(prefix.text, sizeof prefix.text, ".scenesync-%s-",
+                   sodium_bin2hex(hex, sizeof hex, hash, sizeof hex / 2));
+    return prefix;
+}
+
+static char *new_temporary_name(const char *target, const char *suffix) {
+    temporary_prefix prefix = prefix_for(target);
+    return new_name_beside(target, prefix.text, suffix);
 }
 
 static int write_all(uv_file file, scn_str content) {
@@ -108,7 +131,7 @@ static bool start_draft(file_draft *draft, const char *path, scn_str content, in
     if (!draft->target) {
         return false;
     }
-    draft->temporary = new_temporary_name(draft->target);
+    draft->temporary = new_temporary_name(draft->target, DRAFT_SUFFIX);
     const char *model = exists && mode != PRIVATE_MODE ? draft->target : NULL;
     int status = write_new(draft->temporary, content, model ? (int)info.mode : mode, model);
     return status == 0 || scn_fs_fail(error, status, "write", path);
@@ -187,10 +210,9 @@ static bool holds(const char *path, scn_str expected) {
 
 // Puts the temporary file in the target's place, and makes what was there the temporary file.
 static int swap(file_draft *draft) {
-    char *aside = new_temporary_name(draft->target);
-    bool exchanged = false;
-    int status = scn_native_displace(draft->temporary, draft->target, aside, &exchanged);
-    if (status == 0 && !exchanged) {
+    char *aside = new_temporary_name(draft->target, DISPLACED_SUFFIX);
+    int status = scn_native_displace(draft->temporary, draft->target, aside);
+    if (status == 0) {
         free(draft->temporary);
         draft->temporary = aside;
     } else {
@@ -261,4 +283,37 @@ bool scn_file_replace(const char *path, scn_str expected, scn_str content, scn_e
                     replace(&draft, expected, content, error);
     end_draft(&draft);
     return replaced;
+}
+
+typedef struct leftovers {
+    const char *target;
+    temporary_prefix prefix;
+    scn_arena *arena;
+    scn_strs *displaced;
+} leftovers;
+
+static bool visit_leftover(void *user, const char *path, const char *name, bool is_folder) {
+    const leftovers *found = user;
+    if (is_folder || !scn_str_starts(scn_str_of(name), found->prefix.text)) {
+        return false;
+    }
+    if (scn_str_ends(scn_str_of(name), DRAFT_SUFFIX)) {
+        scn_file_remove(path, NULL);
+    } else if (scn_str_ends(scn_str_of(name), DISPLACED_SUFFIX) &&
+               scn_native_rename_new(path, found->target) != 0) {
+        SCN_PUSH(*found->displaced, scn_str_copy(found->arena, scn_str_of(path)));
+    }
+    return false;
+}
+
+void scn_file_clear_up(const char *path, scn_arena *arena, scn_strs *displaced) {
+    char *target = scn_filepath_resolve(path, NULL);
+    if (!target) {
+        return;
+    }
+    char *folder = scn_filepath_folder(target);
+    scn_folder_walk(folder, visit_leftover,
+                    &(leftovers){target, prefix_for(target), arena, displaced}, NULL);
+    free(folder);
+    free(target);
 }

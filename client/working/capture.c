@@ -268,6 +268,8 @@ static bool capture(scn_working *w, scn_error *error) {
         return false;
     if (!record->has_versions)
         return true;
+    if (!scn_working_clear_up(w, error))
+        return false;
     bool read = read_file(w);
     if (read && scn_hash_equal(w->hash, record->writing) && !finish_write(w, error))
         return false;

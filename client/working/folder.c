@@ -139,6 +139,7 @@ static const struct kept_rule {
 } rules[] = {
     [SCN_KEPT_SAVE] = {"-save", 20, (uint64_t)256 << 20, 14},
     [SCN_KEPT_DISCARDED] = {"-discarded", 50, (uint64_t)1 << 30, 90},
+    [SCN_KEPT_DISPLACED] = {"-displaced", 50, (uint64_t)1 << 30, 90},
     [SCN_KEPT_LOST_SCENE] = {"-before-restore", 50, (uint64_t)1 << 30, 90},
     [SCN_KEPT_DIFF] = {"-unsent", 1000, (uint64_t)1 << 30, 90},
 };

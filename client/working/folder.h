@@ -41,6 +41,7 @@ bool scn_working_find_files(const char *folder, scn_arena *arena, scn_strs *file
 typedef enum scn_kept_kind {
     SCN_KEPT_SAVE,
     SCN_KEPT_DISCARDED,
+    SCN_KEPT_DISPLACED,
     SCN_KEPT_LOST_SCENE,
     SCN_KEPT_DIFF,
 } scn_kept_kind;

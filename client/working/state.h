@@ -76,6 +76,7 @@ struct scn_working {
     bool reread;        // even if its times say that nothing has happened
     int64_t changed_at; // on the steady clock
     bool seen_unfinished;
+    bool cleared_up;
 
     scn_file_state state;
     scn_accident accident;
@@ -168,6 +169,10 @@ bool scn_working_label(scn_working *w, scn_error *error);
 bool scn_working_update(scn_working *w, scn_error *error);
 // Replaces the file that was last read, keeping a copy if that was a save.
 bool scn_working_replace_file(scn_working *w, scn_str content, scn_error *error);
+
+// leftovers.c
+// Clears up after a write that a crash cut short, and keeps a save that it had displaced.
+bool scn_working_clear_up(scn_working *w, scn_error *error);
 
 // attach.c
 // Starts the remembered versions from the scene that a clone has received.

@@ -2,6 +2,8 @@
 
 import itertools
 import os
+import re
+import shutil
 import signal
 
 import pytest
@@ -24,8 +26,8 @@ def interfere(user, how, step, *arguments, **settings):
     return result if mark.exists() else None
 
 
-def steps():
-    yield from itertools.islice(itertools.count(1, STRIDE), 200)
+def steps(stride=STRIDE):
+    yield from itertools.islice(itertools.count(1, stride), 200)
     pytest.fail("the command has no last step")
 
 
@@ -51,7 +53,30 @@ def test_a_sync_that_is_cut_at_any_step_loses_and_repeats_nothing(admin, editor,
         assert positions(admin.read(FILE)) == {"Door": step, "Crate": step, "Barrel": step}
         assert by_name(exported(admin)) == by_name(admin.read(FILE))
         assert report["revision"] <= 1 + saves * 3 // 2
+        assert not list(admin.folder.glob(".scenesync-*"))
     assert step > 8
+
+
+def test_a_save_that_a_killed_sync_displaced_is_kept_and_reported(admin, editor):
+    share(admin)
+    stale = editor(admin)
+    displaced = 0
+    for step in steps(stride=1):
+        admin.run("submit", NAME, "-", stdin=moved(101, step))
+        stale.move("Barrel", step).do("save", admin.home / "next.hazel")
+        if not interfere(admin, "race", step, "sync", INTERFERE_TO=FILE,
+                         INTERFERE_FROM=str(admin.home / "next.hazel")):
+            break
+        result = admin.run("sync", code=None)
+        told = re.search(r"copy (\S+) over the file", result.err)
+        assert result.code == (1 if told else 0), result.err
+        if told:
+            displaced += 1
+            shutil.copy(admin.folder / told[1], admin.folder / FILE)
+            admin.run("sync")
+        assert positions(exported(admin)) == {"Door": step, "Crate": 0, "Barrel": step}
+        assert not list(admin.folder.glob(".scenesync-*"))
+    assert displaced
 
 
 def test_an_edit_that_is_killed_at_any_step_is_whole_or_absent(admin, editor):

@@ -3,6 +3,7 @@
 //   kill   the process dies, after half of a write
 //   full   that write and all later ones find the disk full
 //   save   an editor saves INTERFERE_FROM over INTERFERE_TO, in place
+//   race   the same, and the process dies at the next step
 // Reaching the step makes the file INTERFERE_MARK, so that a test knows when it has tried them all.
 #include <dlfcn.h>
 #include <errno.h>
@@ -44,11 +45,12 @@ static void save_in_place(void) {
 
 // Returns whether the process is to die here.
 static bool step(void) {
-    if (++steps != strtol(setting("INTERFERE_AT"), NULL, 10))
-        return false;
+    long past = ++steps - strtol(setting("INTERFERE_AT"), NULL, 10);
+    if (past != 0)
+        return past == 1 && is_mode("race");
     close(open(setting("INTERFERE_MARK"), O_WRONLY | O_CREAT, 0644));
     disk_is_full = is_mode("full");
-    if (is_mode("save"))
+    if (is_mode("save") || is_mode("race"))
         save_in_place();
     return is_mode("kill");
 }

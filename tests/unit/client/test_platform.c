@@ -139,6 +139,21 @@ static void a_save_that_races_the_replacement_is_never_lost(void **state) {
     assert_listing("a ");
 }
 
+static void clearing_up_brings_back_a_file_that_was_left_absent(void **state) {
+    (void)state;
+    // The prefix is that of "a": the first 8 bytes of its BLAKE2b-128.
+    assert_true(scn_file_write(".scenesync-27c35e6e9373877f-1.old", SCN_STR("old"), NULL));
+    assert_true(scn_file_write(".scenesync-27c35e6e9373877f-2.tmp", SCN_STR("ne"), NULL));
+    scn_arena arena = {0};
+    scn_strs displaced = {0};
+    scn_file_clear_up("b", &arena, &displaced);
+    assert_listing(".scenesync-27c35e6e9373877f-1.old .scenesync-27c35e6e9373877f-2.tmp ");
+    scn_file_clear_up("a", &arena, &displaced);
+    assert_int_equal(displaced.count, 0);
+    assert_holds("a", "old");
+    assert_listing("a ");
+}
+
 static void a_lock_has_one_holder(void **state) {
     (void)state;
     scn_error error;
@@ -238,6 +253,7 @@ int main(void) {
         IN_A_FOLDER(reading_stops_at_its_limit),
         IN_A_FOLDER(a_file_with_a_writer_is_not_replaced),
         IN_A_FOLDER(a_save_that_races_the_replacement_is_never_lost),
+        IN_A_FOLDER(clearing_up_brings_back_a_file_that_was_left_absent),
         IN_A_FOLDER(a_lock_has_one_holder),
         IN_A_FOLDER(walking_and_removing_follow_no_links),
         IN_A_FOLDER(paths_are_taken_apart_and_resolved),
