@@ -1,5 +1,6 @@
 // Runs the phases of a merge (engine/merge.h), and holds the result against the schema.
 #include "common/merge/engine/merge.h"
+#include "common/scene/shape.h"
 #include "common/schema/validate.h"
 
 // Holding one reparent back can close another cycle. After this many passes all are held.
@@ -42,6 +43,23 @@ static void validate(scn_merge *m, scn_str id, const scn_touch *touch) {
     free(before.items);
 }
 
+// Most changes put one value in place of another that is no id, and tell a reader nothing new.
+static bool changes_shape(const scn_scene *scene, const scn_change *effect) {
+    if (effect->kind != SCN_SET || scn_is_id_key(effect->path.keys[effect->path.count - 1]))
+        return true;
+    return effect->path.count <= scn_scene_id_path(scene).count &&
+           (effect->from->kind == SCN_MAP || effect->to->kind == SCN_MAP);
+}
+
+static void check_legible(scn_merge *m) {
+    const scn_diff *effects = &m->scribe.outcome->effects;
+    bool reshaped = false;
+    for (size_t i = 0; !reshaped && i < effects->changes.count; i++)
+        reshaped = changes_shape(m->scene, &effects->changes.items[i]);
+    if (reshaped && !m->failed && !scn_scene_is_legible(m->scene, m->error))
+        scn_merge_fail(m, NULL);
+}
+
 static void forget_pass(scn_merge *m) {
     for (size_t i = 0; i < m->kin.count; i++)
         scn_table_free(&((scn_kin *)m->kin.items[i].value)->involved);
@@ -65,6 +83,7 @@ static void run(scn_merge *m) {
     bool demands = m->schema->components.field_count || m->schema->settings.field_count;
     for (size_t i = 0; demands && !m->failed && i < m->touched.count; i++)
         validate(m, m->touched.items[i].key, m->touched.items[i].value);
+    check_legible(m);
 }
 
 bool scn_apply(scn_scene *scene, const scn_diff *diff, const scn_apply_options *options,

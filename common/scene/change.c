@@ -298,13 +298,7 @@ static scn_entity *with_id(const scn_scene *scene, const scn_entity *entity, scn
 }
 
 scn_scene *scn_scene_with_ids(const scn_scene *scene, const scn_str *ids, scn_error *error) {
-    scn_scene *copy = scn_scene_new(scene->schema);
-    copy->frame = scene->frame;
-    scn_entity_retain(copy->frame.settings);
-    copy->encoding = scene->encoding;
-    copy->style = scene->style;
-    copy->list_path = scn_path_copy(&copy->arena, scene->list_path);
-    copy->id_path = scn_path_copy(&copy->arena, scene->id_path);
+    scn_scene *copy = scn_scene_without_entities(scene);
     scn_arena arena = {0};
     size_t cursor = 0;
     for (size_t i = 0; copy && i < scene->index.count; i++) {

@@ -79,6 +79,8 @@ struct scn_scene {
 
 // Has no settings yet.
 scn_scene *scn_scene_new(const scn_schema *schema);
+// The text around the entities, ready for scn_scene_append to fill with them or their like.
+scn_scene *scn_scene_without_entities(const scn_scene *scene);
 // 0 when no entity has that id.
 uint32_t scn_scene_slot(const scn_scene *scene, scn_str id);
 // Takes over the caller's hold on `entity`. False, taking nothing, when its id is there already.

@@ -73,6 +73,17 @@ scn_scene *scn_scene_new(const scn_schema *schema) {
     return scene;
 }
 
+scn_scene *scn_scene_without_entities(const scn_scene *scene) {
+    scn_scene *copy = scn_scene_new(scene->schema);
+    copy->frame = scene->frame;
+    scn_entity_retain(copy->frame.settings);
+    copy->encoding = scene->encoding;
+    copy->style = scene->style;
+    copy->list_path = scn_path_copy(&copy->arena, scene->list_path);
+    copy->id_path = scn_path_copy(&copy->arena, scene->id_path);
+    return copy;
+}
+
 bool scn_scene_append(scn_scene *scene, scn_entity *entity) {
     void *earlier =
         scn_table_put(&scene->index, scn_entity_id(entity), as_value(scene->slots.count));

@@ -108,6 +108,10 @@ scn_step scn_scene_remove(scn_scene *scene, scn_str id);
 void scn_scene_undo(scn_scene *scene, const scn_step *step);
 void scn_step_release(scn_step *step);
 
+// Whether a reader of the scene's file would find the list and the ids where they are. Steps can
+// leave too little to tell by, as when a list under an unusual key loses its last entity.
+bool scn_scene_is_legible(const scn_scene *scene, scn_error *error);
+
 // Who points at whom (links.h). Built on first use by parsing every entity, then kept up to date;
 // a copy starts without it.
 scn_links *scn_scene_links(scn_scene *scene);

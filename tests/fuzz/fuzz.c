@@ -74,14 +74,31 @@ scn_scene *read_back(const scn_scene *scene, const scn_schema *schema) {
                              error.message));
     REQUIRE(again && scn_scene_count(again) == scn_scene_count(scene));
     size_t cursors[2] = {0};
-    for (const scn_entity *entity; (entity = scn_scene_next(scene, &cursors[0])) != NULL;)
-        REQUIRE(scn_node_equal(scn_entity_parse(entity, &arena),
-                               scn_entity_parse(scn_scene_next(again, &cursors[1]), &arena)));
+    for (const scn_entity *entity; (entity = scn_scene_next(scene, &cursors[0])) != NULL;) {
+        const scn_entity *read = scn_scene_next(again, &cursors[1]);
+        REQUIRE_SAME(scn_entity_written_id(entity), scn_entity_written_id(read));
+        REQUIRE(scn_node_equal(scn_entity_parse(entity, &arena), scn_entity_parse(read, &arena)));
+    }
     scn_str settings = SCN_STR(SCN_SETTINGS_ID);
     REQUIRE(scn_node_equal(scn_entity_parse(scn_scene_find(scene, settings), &arena),
                            scn_entity_parse(scn_scene_find(again, settings), &arena)));
     fuzz_note(earlier);
     scn_arena_free(&arena);
+    return again;
+}
+
+scn_str text_of(const scn_diff *diff, scn_arena *arena) {
+    scn_buf text = {0};
+    scn_diff_write(diff, &text);
+    return scn_buf_move(&text, arena);
+}
+
+scn_diff through_text(const scn_diff *diff, scn_arena *arena) {
+    scn_str text = text_of(diff, arena);
+    scn_diff again = {0};
+    fuzz_note(text);
+    REQUIRE(scn_diff_read(&again, text, "written", NULL));
+    REQUIRE(again.changes.count == diff->changes.count);
     return again;
 }
 

@@ -3,7 +3,7 @@
 #ifndef SCN_TESTS_FUZZ_H
 #define SCN_TESTS_FUZZ_H
 
-#include "common/scene/scene.h"
+#include "common/merge/apply.h"
 
 void fuzz(scn_str input);
 
@@ -27,6 +27,9 @@ size_t roll(dice *d, size_t sides);
 scn_str bytes_of(const scn_scene *scene, scn_arena *arena);
 // Requires that the scene's file can be read, and means what the scene does.
 scn_scene *read_back(const scn_scene *scene, const scn_schema *schema);
+scn_str text_of(const scn_diff *diff, scn_arena *arena);
+// Requires that the diff can be written and read again.
+scn_diff through_text(const scn_diff *diff, scn_arena *arena);
 
 // A random map or list in `root`, and a random change to it with a value from `values`.
 scn_splice random_splice(dice *d, const scn_node *root, const scn_node *values);

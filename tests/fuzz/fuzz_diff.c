@@ -1,21 +1,5 @@
 // Diffs: read, written and read again, then applied, replayed and taken back.
-#include "common/merge/apply.h"
 #include "tests/fuzz/fuzz.h"
-
-static scn_str text_of(const scn_diff *diff, scn_arena *arena) {
-    scn_buf text = {0};
-    scn_diff_write(diff, &text);
-    return scn_buf_move(&text, arena);
-}
-
-static scn_diff through_text(const scn_diff *diff, scn_arena *arena) {
-    scn_str text = text_of(diff, arena);
-    scn_diff again = {0};
-    fuzz_note(text);
-    REQUIRE(scn_diff_read(&again, text, "written", NULL));
-    REQUIRE(again.changes.count == diff->changes.count);
-    return again;
-}
 
 static void require_replayable(const scn_scene *result, const scn_outcome *outcome,
                                scn_arena *arena) {

@@ -1,9 +1,8 @@
-// Splitting by lines against the whole parse; random changes, each read back and then undone; and
-// check, fix and schema inference.
+// Splitting by lines against the whole parse; random changes, each read back, then diffed and
+// undone; and check, fix and schema inference.
 #include "common/check/fix.h"
 #include "common/scene/digest.h"
 #include "common/scene/reader.h"
-#include "common/scene/shape.h"
 #include "common/schema/infer.h"
 #include "common/schema/schema.h"
 #include "tests/fuzz/fuzz.h"
@@ -45,15 +44,12 @@ static scn_entity *random_newcomer(dice *d, const scn_scene *scene, scn_arena *a
     return scn_entity_make(scene, id, &node, arena, NULL, NULL);
 }
 
-// The step is empty if the scene refused the change.
-static scn_step random_change(dice d, scn_scene *scene, scn_arena *arena) {
+static scn_step random_step(dice d, scn_scene *scene, scn_arena *arena) {
     const scn_entity *entity = random_entity(&d, scene);
     bool is_settings = entity == scene->frame.settings;
     scn_entity *made;
     size_t choice = roll(&d, 6);
-    // A list under an unusual key is known only by its entities, so they stay.
-    if (choice == 0 && !is_settings &&
-        scn_is_list_key(scene->list_path.keys[scene->list_path.count - 1]))
+    if (choice == 0 && !is_settings)
         return scn_scene_remove(scene, scn_entity_id(entity));
     if (choice == 1) {
         made = random_newcomer(&d, scene, arena);
@@ -74,44 +70,22 @@ static scn_step random_change(dice d, scn_scene *scene, scn_arena *arena) {
     return step;
 }
 
-// Whether a reader would find the list and the ids where this scene has them. A change can leave
-// too little to tell by, as when the one entity that lacked a `guid` is deleted.
-static bool reads_alike(const scn_scene *scene, const scn_scene *again) {
-    // A file with no list may differ in a line ending or the place of a comment, once its first key
-    // has been removed.
-    if ((scene->frame.omitted.key && scene->style.crlf != again->style.crlf) ||
-        (scene->frame.omitted.dash &&
-         scn_str_contains(scn_entity_text(scn_scene_first(scene)), SCN_STR("- #"))))
-        return false;
-    return scn_path_equal(scene->list_path, again->list_path) &&
-           (scn_scene_count(scene) == 0 || scn_path_equal(scene->id_path, again->id_path));
+// The step is empty if the change is one that apply would refuse.
+static scn_step random_change(dice d, scn_scene *scene, scn_arena *arena) {
+    scn_step step = random_step(d, scene, arena);
+    if (scn_scene_is_legible(scene, NULL))
+        return step;
+    scn_scene_undo(scene, &step);
+    scn_step_release(&step);
+    return (scn_step){0};
 }
 
-static void change_and_undo(scn_scene *scene, scn_str input, scn_arena *arena) {
-    dice d = dice_from(input);
-    scn_step steps[CHANGES];
-    scn_digest digest = scn_scene_digest(scene);
-    scn_scene *again = scn_scene_copy(scene);
-    for (size_t i = 0; i < CHANGES; i++) {
-        fuzz_note(bytes_of(scene, arena));
-        d.state += roll(&d, 1000);
-        bool comparable = reads_alike(scene, again);
-        steps[i] = random_change(d, scene, arena);
-        scn_step twin = random_change(d, again, arena);
-        scn_step_release(&twin);
-        if (comparable)
-            REQUIRE_SAME(bytes_of(scene, arena), bytes_of(again, arena));
-        scn_digest_update(&digest, scene, steps[i].before, steps[i].after);
-        scn_scene_free(again);
-        again = read_back(scene, scene->schema);
-    }
-    scn_scene_free(again);
-    REQUIRE(scene->list_path.count > 1 || scn_digest_equal(digest, scn_scene_digest(scene)));
-    for (size_t i = CHANGES; i--;) {
-        scn_scene_undo(scene, &steps[i]);
-        scn_step_release(&steps[i]);
-    }
-    REQUIRE_SAME(bytes_of(scene, arena), input);
+// A file with no list may differ in a line ending or the place of a comment, once its first key has
+// been removed.
+static bool is_spelled_alike(const scn_scene *scene, const scn_scene *again) {
+    return !(scene->frame.omitted.key && scene->style.crlf != again->style.crlf) &&
+           !(scene->frame.omitted.dash &&
+             scn_str_contains(scn_entity_text(scn_scene_first(scene)), SCN_STR("- #")));
 }
 
 static bool has_fault(const scn_scene *scene, unsigned kinds, scn_arena *arena) {
@@ -126,6 +100,69 @@ static bool has_fault(const scn_scene *scene, unsigned kinds, scn_arena *arena) 
     }
     scn_report_free(&report);
     return found;
+}
+
+static bool holds_a_cycle(const scn_outcome *outcome) {
+    for (size_t i = 0; i < outcome->conflicts.count; i++)
+        if (outcome->conflicts.items[i].kind == SCN_CONFLICT_CYCLE)
+            return true;
+    return false;
+}
+
+// Applying the diff between two scenes gives the second, with no conflict, unless it is refused.
+// Cycles are left out, since apply holds or breaks them.
+static void require_diff_leads_there(const scn_scene *from, scn_scene *to, scn_arena *arena) {
+    if (has_fault(from, 1U << SCN_FAULT_CYCLE, arena) ||
+        has_fault(to, 1U << SCN_FAULT_CYCLE, arena))
+        return;
+    scn_diff diff = {0};
+    scn_diff_scenes(&diff, from, to, SCN_DIFF_EXACT);
+    scn_diff sent = through_text(&diff, arena);
+    scn_scene *result = scn_scene_copy(from);
+    scn_outcome outcome = {0};
+    if (scn_apply(result, &sent, NULL, &outcome, NULL) && !holds_a_cycle(&outcome)) {
+        scn_diff left = {0};
+        scn_diff_scenes(&left, result, to, SCN_DIFF_BARE);
+        REQUIRE(outcome.conflicts.count == 0);
+        REQUIRE_SAME(text_of(&left, arena), text_of(&(scn_diff){0}, arena));
+        scn_diff_free(&left);
+        scn_scene_free(read_back(result, result->schema));
+    }
+    scn_outcome_free(&outcome);
+    scn_scene_free(result);
+    scn_diff_free(&sent);
+    scn_diff_free(&diff);
+}
+
+static void change_and_undo(scn_scene *scene, scn_str input, scn_arena *arena) {
+    dice d = dice_from(input);
+    scn_step steps[CHANGES];
+    scn_digest digest = scn_scene_digest(scene);
+    scn_scene *original = scn_scene_copy(scene);
+    scn_scene *again = scn_scene_copy(scene);
+    REQUIRE(scn_scene_is_legible(scene, NULL));
+    for (size_t i = 0; i < CHANGES; i++) {
+        fuzz_note(bytes_of(scene, arena));
+        d.state += roll(&d, 1000);
+        bool comparable = is_spelled_alike(scene, again);
+        steps[i] = random_change(d, scene, arena);
+        scn_step twin = random_change(d, again, arena);
+        scn_step_release(&twin);
+        if (comparable)
+            REQUIRE_SAME(bytes_of(scene, arena), bytes_of(again, arena));
+        scn_digest_update(&digest, scene, steps[i].before, steps[i].after);
+        scn_scene_free(again);
+        again = read_back(scene, scene->schema);
+    }
+    require_diff_leads_there(original, again, arena);
+    scn_scene_free(original);
+    scn_scene_free(again);
+    REQUIRE(scene->list_path.count > 1 || scn_digest_equal(digest, scn_scene_digest(scene)));
+    for (size_t i = CHANGES; i--;) {
+        scn_scene_undo(scene, &steps[i]);
+        scn_step_release(&steps[i]);
+    }
+    REQUIRE_SAME(bytes_of(scene, arena), input);
 }
 
 static void fix_and_infer(scn_scene *scene, const char *file, scn_arena *arena) {

@@ -214,6 +214,40 @@ static void a_schema_error_refuses_the_whole_diff(void **state) {
     scn_scene_free(scene);
 }
 
+static void a_diff_that_would_make_the_file_read_differently_is_refused(void **state) {
+    (void)state;
+    static const char *const misleading[][3] = {
+        {"Things:\n" THING(1, "A: 0"), "Changes: [{Delete: 1}]", "which key holds its entities"},
+        {"Entities:\n" THING(1, "ID: 7") THING(2, "A: 0"), "Changes: [{Delete: 2}]",
+         "an entity's id"},
+        {"Entities:\n" THING(1, "ID: 7") THING(2, "A: 0"), "Changes: [{Add: 2, Path: ID, To: 8}]",
+         "an entity's id"},
+        {"Entities:\n" THING(1, "ID: 7") THING(2, "ID: 7"), "Changes: [{Set: 2, Path: ID, To: 8}]",
+         "an entity's id"},
+    };
+    for (size_t i = 0; i < SCN_COUNT(misleading); i++) {
+        scn_scene *scene = scene_under("generic", misleading[i][0]);
+        scn_scene *before = scn_scene_copy(scene);
+        scn_diff diff;
+        scn_error error;
+        scn_outcome outcome;
+        assert_true(scn_diff_read(&diff, scn_str_of(misleading[i][1]), "d.yaml", NULL));
+        assert_false(scn_apply(scene, &diff, NULL, &outcome, &error));
+        assert_non_null(strstr(error.message, misleading[i][2]));
+        assert_same_bytes(scene, before);
+        scn_scene_free(scene);
+        // The remedy that the message gives.
+        scene = scene_under(i ? "{Schema: s, List: Entities, Id: Entity}"
+                              : "{Schema: s, List: Things, Id: Entity}",
+                            misleading[i][0]);
+        assert_true(scn_apply(scene, &diff, NULL, &outcome, NULL));
+        scn_outcome_free(&outcome);
+        scn_diff_free(&diff);
+        scn_scene_free(before);
+        scn_scene_free(scene);
+    }
+}
+
 static void an_unconditional_delete_leaves_nothing_dangling(void **state) {
     (void)state;
     scn_scene *scene = scene_of(NODE(1, 0, "2") NODE(2, 1, "3") NODE(3, 2, "") AIM(4, 3));
@@ -272,6 +306,7 @@ int main(void) {
         cmocka_unit_test(a_newcomer_with_a_taken_id_keeps_its_child),
         cmocka_unit_test(a_lock_holds_back_only_its_entity),
         cmocka_unit_test(a_schema_error_refuses_the_whole_diff),
+        cmocka_unit_test(a_diff_that_would_make_the_file_read_differently_is_refused),
         cmocka_unit_test(an_unconditional_delete_leaves_nothing_dangling),
         cmocka_unit_test(a_repeated_conflict_keeps_every_edit),
         cmocka_unit_test(a_bad_diff_names_its_line_and_cause),
