@@ -157,5 +157,6 @@ scn_str scn_schema_type(const scn_member *held, scn_arena *arena) {
     if (held->as == SCN_AS_COLOR || (held->as == SCN_AS_VECTOR && floats >= 2 && floats <= 4)) {
         return scn_str_format(arena, "%s%zu", held->as == SCN_AS_COLOR ? "color" : "vec", floats);
     }
-    return scn_str_of(names[held->as]);
+    bool wide = held->as == SCN_AS_FLOAT && held->size == sizeof(double);
+    return scn_str_of(wide ? "double" : names[held->as]);
 }

@@ -111,6 +111,17 @@ bool scn_parse_double(scn_str text, double *number) {
     return true;
 }
 
+bool scn_is_float(scn_str text) {
+    const double too_large = 0x1.ffffffp127; // from here on, a float rounds to infinity
+    const size_t safe_digits = 38;
+    if (!is_decimal(text))
+        return scn_is_number(text);
+    bool small = text.len <= safe_digits;
+    for (size_t i = 0; small && i < text.len; i++)
+        small = (text.ptr[i] | 0x20) != 'e';
+    return small || fabs(parse_decimal(text)) < too_large;
+}
+
 void scn_buf_add_double(scn_buf *buf, double number, int digits) {
     if (!isfinite(number)) {
         scn_buf_add_text(buf, isnan(number) ? ".nan" : number < 0 ? "-.inf" : ".inf");

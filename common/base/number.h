@@ -10,6 +10,7 @@ bool scn_parse_u64(scn_str text, uint64_t *number);
 bool scn_is_integer(scn_str text);
 // Whether `text` is a decimal integer or float, or one of YAML's .inf and .nan. "007" is neither.
 bool scn_is_number(scn_str text);
+bool scn_is_float(scn_str text); // a number that 32 bits can hold
 bool scn_parse_double(scn_str text, double *number);
 // As "%.*g": 9 digits spell a float the way yaml-cpp does, and 17 a double.
 void scn_buf_add_double(scn_buf *buf, double number, int digits);

@@ -2,6 +2,7 @@
 Schema: hazel
 List: Entities
 Id: Entity
+IdType: {Type: int, Min: 0, Max: 18446744073709551615}
 Name: TagComponent.Tag
 NewEntity: [TagComponent, TransformComponent]
 Settings:
@@ -17,7 +18,7 @@ Components:
   CameraComponent:
     Camera:
       Fields:
-        ProjectionType: {Type: int, Default: 1}
+        ProjectionType: {Type: int, Min: -2147483648, Max: 2147483647, Default: 1}
         PerspectiveFOV: {Type: float, Default: 0.785398185}
         PerspectiveNear: {Type: float, Default: 0.00999999978}
         PerspectiveFar: {Type: float, Default: 1000}
@@ -72,9 +73,9 @@ Components:
     LineSpacing: float
 ScriptTypes:
   Float: float
-  Double: float
+  Double: double
   Bool: bool
-  Char: string
+  Char: {Type: string, Min: 1, Max: 1, Default: a}
   Byte: string  # yaml-cpp writes a byte as a character
   Short: {Type: int, Min: -32768, Max: 32767}
   Int: {Type: int, Min: -2147483648, Max: 2147483647}
@@ -86,4 +87,4 @@ ScriptTypes:
   Vector2: vec2
   Vector3: vec3
   Vector4: vec4
-  Entity: entity
+  Entity: {Type: entity, Min: 0, Max: 18446744073709551615}

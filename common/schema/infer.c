@@ -65,14 +65,14 @@ static unsigned readings_of(const scn_node *node) {
     if (node->kind == SCN_LIST) {
         bool vector = node->count >= 2 && node->count <= 4;
         for (size_t i = 0; vector && i < node->count; i++)
-            vector = scn_is_number(scn_node_text(&node->items[i]));
+            vector = scn_is_float(scn_node_text(&node->items[i]));
         return AS_LIST | (vector ? (unsigned)AS_VEC2 << (node->count - 2) : 0);
     }
     if (scn_node_is_null(node))
         return AS_STRING | AS_MAP | AS_LIST;
     bool flag = scn_str_is(node->text, "true") || scn_str_is(node->text, "false");
     return AS_STRING | (flag ? AS_BOOL : 0) | (scn_is_integer(node->text) ? AS_INT : 0) |
-           (scn_is_number(node->text) ? AS_FLOAT : 0);
+           (scn_is_float(node->text) ? AS_FLOAT : 0);
 }
 
 static void vote(inference *in, shape *s, const scn_node *node) {

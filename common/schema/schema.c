@@ -15,13 +15,14 @@ static const struct {
     scn_type_kind kind;
     bool color;
 } type_names[] = {
-    {"any", 0, SCN_TYPE_ANY, false},      {"string", 0, SCN_TYPE_STRING, false},
-    {"bool", 0, SCN_TYPE_BOOL, false},    {"int", 0, SCN_TYPE_INT, false},
-    {"float", 0, SCN_TYPE_FLOAT, false},  {"vec2", 2, SCN_TYPE_VECTOR, false},
-    {"vec3", 3, SCN_TYPE_VECTOR, false},  {"vec4", 4, SCN_TYPE_VECTOR, false},
-    {"color3", 3, SCN_TYPE_VECTOR, true}, {"color4", 4, SCN_TYPE_VECTOR, true},
-    {"enum", 0, SCN_TYPE_ENUM, false},    {"entity", 0, SCN_TYPE_ENTITY, false},
-    {"map", 0, SCN_TYPE_MAP, false},      {"list", 0, SCN_TYPE_LIST, false},
+    {"any", 0, SCN_TYPE_ANY, false},       {"string", 0, SCN_TYPE_STRING, false},
+    {"bool", 0, SCN_TYPE_BOOL, false},     {"int", 0, SCN_TYPE_INT, false},
+    {"float", 0, SCN_TYPE_FLOAT, false},   {"vec2", 2, SCN_TYPE_VECTOR, false},
+    {"vec3", 3, SCN_TYPE_VECTOR, false},   {"vec4", 4, SCN_TYPE_VECTOR, false},
+    {"color3", 3, SCN_TYPE_VECTOR, true},  {"color4", 4, SCN_TYPE_VECTOR, true},
+    {"enum", 0, SCN_TYPE_ENUM, false},     {"entity", 0, SCN_TYPE_ENTITY, false},
+    {"map", 0, SCN_TYPE_MAP, false},       {"list", 0, SCN_TYPE_LIST, false},
+    {"double", 0, SCN_TYPE_DOUBLE, false},
 };
 
 static bool at_node(const reader *r, const scn_node *node) {
@@ -64,8 +65,8 @@ static bool read_type_name(const reader *r, const scn_node *node, scn_type *type
         }
     }
     return refuse(r, node,
-                  "has an unknown type; use string, bool, int, float, vec2, vec3, vec4, color3, "
-                  "color4, enum, entity, map, list or any");
+                  "has an unknown type; use string, bool, int, float, double, vec2, vec3, vec4, "
+                  "color3, color4, enum, entity, map, list or any");
 }
 
 typedef bool read_member(const reader *r, const scn_node *node, scn_type *type);
@@ -202,9 +203,9 @@ static bool read_new_entity(const reader *r, const scn_node *list) {
 
 static bool read_document(const reader *r, const scn_node *root) {
     static const char *const known[] = {
-        "Schema",      "List",     "Id",         "Name",      "ComponentsIn",
-        "NewEntity",   "Settings", "EditorOwns", "Hierarchy", "Components",
-        "ScriptTypes", "Scripts",  NULL};
+        "Schema",       "List",        "Id",       "IdType",     "Name",
+        "ComponentsIn", "NewEntity",   "Settings", "EditorOwns", "Hierarchy",
+        "Components",   "ScriptTypes", "Scripts",  NULL};
     scn_schema *schema = r->schema;
     schema->document = root;
     schema->name = scn_node_text(scn_node_child(root, "Schema"));
@@ -215,8 +216,10 @@ static bool read_document(const reader *r, const scn_node *root) {
                         r->file);
     schema->name = scn_str_copy(&schema->arena, schema->name);
     schema->editor_owns = scn_node_child(root, "EditorOwns");
+    const scn_node *id_type = scn_node_child(root, "IdType");
     return only_keys(r, root, known) && read_path(r, root, "List", &schema->list_path) &&
            read_path(r, root, "Id", &schema->id_path) &&
+           (!id_type || read_type(r, id_type, &schema->id_type)) &&
            read_path(r, root, "Name", &schema->name_path) &&
            read_path(r, root, "ComponentsIn", &schema->components_path) &&
            read_hierarchy(r, scn_node_child(root, "Hierarchy"), &schema->hierarchy) &&

@@ -12,6 +12,7 @@ typedef enum scn_type_kind {
     SCN_TYPE_BOOL,
     SCN_TYPE_INT,
     SCN_TYPE_FLOAT,
+    SCN_TYPE_DOUBLE,
     SCN_TYPE_VECTOR, // `length` floats
     SCN_TYPE_ENUM,   // one of `values`
     SCN_TYPE_ENTITY, // a reference
@@ -28,7 +29,7 @@ typedef struct scn_type {
     const scn_node *initial; // the default, or NULL
     size_t length;
     const scn_node *values; // a list of scalars
-    scn_str minimum;        // of an int, as text; empty when it has none
+    scn_str minimum;        // of an int, an id or a string's length, as text; empty for none
     scn_str maximum;
     const struct scn_type *fields;
     size_t field_count;
@@ -70,6 +71,7 @@ struct scn_schema {
     scn_path list_path;
     scn_path id_path;
     scn_path name_path;
+    scn_type id_type;
     scn_hierarchy hierarchy;
     scn_path components_path;    // where an entity holds its components; empty for its own keys
     scn_type components;         // a map with a field for each component

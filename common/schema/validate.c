@@ -4,6 +4,8 @@
 #include "common/base/number.h"
 #include "common/merge/field.h"
 
+#include <stdio.h>
+
 typedef struct validator {
     const scn_schema *schema;
     scn_arena *arena;
@@ -32,11 +34,21 @@ static bool is_int(const scn_type *type, scn_str text) {
            (!type->maximum.len || compare_integers(text, type->maximum) <= 0);
 }
 
+static bool is_bounded(const scn_type *type) {
+    return type->minimum.len || type->maximum.len;
+}
+
+static bool has_allowed_length(const scn_type *type, scn_str text) {
+    char length[24];
+    (void)snprintf(length, sizeof length, "%zu", text.len);
+    return is_int(type, scn_str_of(length));
+}
+
 static bool is_vector(const scn_type *type, const scn_node *node) {
     if (node->kind != SCN_LIST || node->count != type->length)
         return false;
     for (size_t i = 0; i < node->count; i++)
-        if (!scn_is_number(scn_node_text(&node->items[i])))
+        if (!scn_is_float(scn_node_text(&node->items[i])))
             return false;
     return true;
 }
@@ -51,13 +63,18 @@ static bool is_listed(const scn_node *values, scn_str text) {
 static bool has_type(const scn_type *type, const scn_node *node) {
     switch (type->kind) {
     case SCN_TYPE_STRING:
+        return node->kind == SCN_SCALAR &&
+               (!is_bounded(type) ||
+                (!scn_node_is_null(node) && has_allowed_length(type, node->text)));
     case SCN_TYPE_ENTITY:
-        return node->kind == SCN_SCALAR;
+        return node->kind == SCN_SCALAR && (!is_bounded(type) || is_int(type, node->text));
     case SCN_TYPE_BOOL:
         return scn_str_among(scn_node_text(node), booleans);
     case SCN_TYPE_INT:
         return is_int(type, scn_node_text(node));
     case SCN_TYPE_FLOAT:
+        return scn_is_float(scn_node_text(node));
+    case SCN_TYPE_DOUBLE:
         return scn_is_number(scn_node_text(node));
     case SCN_TYPE_VECTOR:
         return is_vector(type, node);
@@ -78,16 +95,27 @@ static void describe(scn_buf *out, const scn_type *type) {
         [SCN_TYPE_BOOL] = "true or false",  [SCN_TYPE_INT] = "a whole number",
         [SCN_TYPE_FLOAT] = "a number",      [SCN_TYPE_VECTOR] = "a list of",
         [SCN_TYPE_ENUM] = "one of ",        [SCN_TYPE_ENTITY] = "an entity's id",
-        [SCN_TYPE_MAP] = "a map of fields", [SCN_TYPE_LIST] = "a list"};
+        [SCN_TYPE_MAP] = "a map of fields", [SCN_TYPE_LIST] = "a list",
+        [SCN_TYPE_DOUBLE] = "a number"};
     scn_buf_add_text(out, phrases[type->kind]);
     if (type->kind == SCN_TYPE_VECTOR)
         scn_buf_format(out, " %zu numbers", type->length);
     if (type->kind == SCN_TYPE_ENUM)
         scn_write_inline(out, type->values);
+    if (type->kind == SCN_TYPE_STRING && is_bounded(type))
+        scn_buf_add_text(out, " with a length in bytes");
     if (type->minimum.len)
         scn_buf_format(out, " from %.*s", SCN_FMT(type->minimum));
     if (type->maximum.len)
         scn_buf_format(out, " up to %.*s", SCN_FMT(type->maximum));
+}
+
+static bool has_number_past_floats(const scn_type *type, const scn_node *node) {
+    for (size_t i = 0; type->kind == SCN_TYPE_VECTOR && i < node->count; i++)
+        if (has_number_past_floats(type, &node->items[i]))
+            return true;
+    return (type->kind == SCN_TYPE_FLOAT || type->kind == SCN_TYPE_VECTOR) &&
+           scn_is_number(scn_node_text(node)) && !scn_is_float(node->text);
 }
 
 // `near` is the value that is wrong, or the map from which it is missing.
@@ -97,6 +125,8 @@ static void report(const validator *v, const scn_type *type, const scn_node *nea
     scn_buf_format(&message, missing ? "%.*s is missing; add it as " : "%.*s must be ",
                    SCN_FMT(path));
     describe(&message, type);
+    if (!missing && has_number_past_floats(type, near))
+        scn_buf_add_text(&message, " within 3.4e38 of zero");
     scn_violation violation = {path, scn_buf_move(&message, v->arena), near->entry};
     SCN_PUSH(*v->found, violation);
 }
@@ -175,6 +205,17 @@ static void check_components(validator *v, scn_field holder) {
     free(parts.items);
 }
 
+static void check_id(validator *v, const scn_node *root) {
+    scn_path path = v->schema->id_path;
+    const scn_node *id = scn_path_follow(root, path);
+    if (!path.count || !id)
+        return;
+    for (; v->depth < path.count; v->depth++)
+        v->keys[v->depth] = path.keys[v->depth];
+    check(v, &v->schema->id_type, id, root);
+    v->depth = 0;
+}
+
 void scn_validate(const scn_schema *schema, scn_str id, const scn_node *root, scn_arena *arena,
                   scn_violations *found) {
     validator v;
@@ -186,6 +227,7 @@ void scn_validate(const scn_schema *schema, scn_str id, const scn_node *root, sc
         check(&v, &schema->settings, root, root);
         return;
     }
+    check_id(&v, root);
     scn_field holder = scn_field_find(scn_field_root(schema, id, root), schema->components_path);
     if (!holder.node || !schema->components.field_count)
         return;

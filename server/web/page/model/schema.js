@@ -29,7 +29,8 @@ const asMap = (value) => (isMap(value) ? value : {});
  */
 function readType(written) {
   if (typeof written === 'string') {
-    return { name: written.replace(/\?$/, ''), required: !written.endsWith('?'), spec: {} };
+    const name = written.replace(/\?$/, '').replace(/^double$/, 'float');
+    return { name, required: !written.endsWith('?'), spec: {} };
   }
   const spec = asMap(written);
   const implied = spec.Fields ? 'map' : spec.Items || spec.Key ? 'list' : 'any';
