@@ -99,7 +99,9 @@ static scn_str list_fault(checker *c, const scn_survey *survey, const scn_member
     return scn_str_format(&c->arena, "lists %.*s%s", SCN_FMT(ties->listed[at]),
                           !child     ? ", which is not in the scene"
                           : disowned ? ", which does not name this entity as its parent"
-                                     : " twice");
+                          : child->listed_below_itself && child->above == member
+                              ? ", which makes a cycle"
+                              : " twice");
 }
 
 static void check_children(checker *c, const scn_survey *survey, const scn_member *member,

@@ -82,6 +82,17 @@ static void list_members(scn_survey *survey) {
     survey->list_lines = walk.list_lines;
 }
 
+// Each walk upwards leaves its own mark, and has gone round when it meets that mark again.
+static void find_cycles(scn_survey *survey) {
+    for (size_t i = 0; i < survey->count; i++) {
+        scn_member *at = &survey->members[i];
+        for (; at && !at->mark; at = at->above)
+            at->mark = i + 1;
+        if (at && at->mark == i + 1 && !at->shares_id)
+            *(at->parent ? &at->closes_cycle : &at->listed_below_itself) = true;
+    }
+}
+
 static void connect_members(scn_survey *survey) {
     for (size_t i = survey->count; i--;) {
         scn_member *member = &survey->members[i];
@@ -90,16 +101,15 @@ static void connect_members(scn_survey *survey) {
         if (member->parent) {
             member->next_sibling = member->parent->first_child;
             member->parent->first_child = member;
+            member->above = member->parent;
+        }
+        for (size_t j = 0; !survey->spelling.parent.count && j < member->ties->listed_count; j++) {
+            scn_member *child = scn_table_get(&survey->holders, member->ties->listed[j]);
+            if (child)
+                child->above = member;
         }
     }
-    // Each walk upwards leaves its own mark, and has gone round when it meets that mark again.
-    for (size_t i = 0; i < survey->count; i++) {
-        scn_member *at = &survey->members[i];
-        for (; at && !at->mark; at = at->parent)
-            at->mark = i + 1;
-        if (at && at->mark == i + 1 && !at->shares_id)
-            at->closes_cycle = true;
-    }
+    find_cycles(survey);
 }
 
 void scn_survey_scene(scn_survey *survey, const scn_scene *scene, scn_visit *visit, void *context) {
@@ -133,7 +143,8 @@ void scn_survey_children(const scn_survey *survey, const scn_member *member, scn
     bool has_parents = survey->spelling.parent.count > 0;
     for (size_t i = 0; i < member->ties->listed_count; i++) {
         scn_member *child = scn_table_get(&survey->holders, member->ties->listed[i]);
-        if (!child || child->mark == placed || (has_parents && child->parent != member))
+        if (!child || child->mark == placed || (has_parents && child->parent != member) ||
+            (child->listed_below_itself && child->above == member))
             continue;
         child->mark = placed;
         SCN_PUSH(*ids, member->ties->listed[i]);

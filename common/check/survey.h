@@ -33,9 +33,11 @@ typedef struct scn_member {
     struct scn_member *first_child;
     struct scn_member *next_sibling;
     struct scn_member *first_holder; // of its id, which may be itself
+    struct scn_member *above;        // its parent or, where none is stored, the first that lists it
     bool shares_id;
-    bool closes_cycle; // set for one entity in each
-    size_t mark;       // for whoever walks the members
+    bool closes_cycle;        // set for one entity in each cycle of parents
+    bool listed_below_itself; // the same for a cycle of lists
+    size_t mark;              // for whoever walks the members
 } scn_member;
 
 typedef struct scn_survey {

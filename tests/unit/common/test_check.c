@@ -5,6 +5,7 @@
 
 #define NODE(id, parent, children)                                                                 \
     "  - Entity: " #id "\n    Parent: " #parent "\n    Children: [" children "]\n"
+#define LISTING(id, children) "  - Entity: " #id "\n    Children: [" children "]\n"
 #define COUNTED(id, parent, count, children)                                                       \
     "  - Entity: " #id "\n    Relationship: {Parent: " #parent ", ChildrenCount: " #count          \
     ", Children: {" children "}}\n"
@@ -34,6 +35,9 @@ static const struct fault_case {
      "lists 2 twice", NODE(1, 0, "2") NODE(2, 1, "")},
     {"a child of another", "f", NODE(1, 0, "2, 9") NODE(2, 0, ""), "5 warning children ",
      "does not name this entity", NODE(1, 0, "") NODE(2, 0, "")},
+    {"a cycle of lists", "f", LISTING(1, "2") LISTING(2, "1") LISTING(3, "3"),
+     "6 warning children 8 warning children ", "lists 1, which makes a cycle",
+     LISTING(1, "2") LISTING(2, "") LISTING(3, "")},
     {"a wrong count", "f", COUNTED(1, 0, 3, "0: 2") COUNTED(2, 1, 0, ""), "4 warning children ",
      "says 3, but the entity has 1", COUNTED(1, 0, 1, "0: 2") COUNTED(2, 1, 0, "")},
     {"a cut chain", "f", LINKED(1, 0, 2, 0) LINKED(2, 1, 0, 0) LINKED(3, 1, 0, 0),
