@@ -37,6 +37,7 @@ bool scn_history_conflicts(scn_session *session, const char *scene, json_t *conf
         scn_message request = scn_message_new("conflicts");
         scn_set_text(request.header, "scene", scene);
         scn_set_int(request.header, "after", after);
+        scn_set_bool(request.header, "present", true);
         scn_message reply;
         ok = scn_session_ask(session, &request, &reply, error);
         json_t *page = json_object_get(reply.header, "conflicts");

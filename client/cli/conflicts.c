@@ -79,6 +79,8 @@ void cli_print_conflicts(cli_call *call, json_t *conflicts, cli_sides sides, cli
         scn_conflict_record record;
         if (i < shown && scn_conflict_from_json(object, &record, NULL))
             print_conflict(call, &record, sides, stream);
+        if (i < shown && scn_has(object, "refusal"))
+            cli_notice("    %.*s", SCN_FMT(scn_get_str(object, "refusal")));
         for (size_t key = 0; key < SCN_COUNT(promised); key++) {
             if (!json_object_get(object, promised[key]))
                 json_object_set_new(object, promised[key], json_null());

@@ -24,18 +24,18 @@ static void refuse(scn_merge *m, scn_str id, const scn_touch *touch, scn_str mes
     scn_merge_fail(m, touch->first);
 }
 
-// Faults that the entity already had block nothing.
+// Faults that the entity already had, or had when it was deleted, block nothing.
 static void validate(scn_merge *m, scn_str id, const scn_touch *touch) {
     const scn_node *root = scn_scribe_read(&m->scribe, id, (scn_path){0}).node;
-    if (!root || (touch->first && touch->first->revives))
+    if (!root)
         return;
     scn_violations now = {0};
     scn_violations before = {0};
     scn_arena_reset(&m->scratch);
     scn_validate(m->schema, id, root, &m->scratch, &now);
-    if (now.count && touch->before)
-        scn_validate(m->schema, id, scn_entity_parse(touch->before, &m->scratch), &m->scratch,
-                     &before);
+    const scn_entity *old = touch->revived ? touch->revived : touch->before;
+    if (now.count && old)
+        scn_validate(m->schema, id, scn_entity_parse(old, &m->scratch), &m->scratch, &before);
     for (size_t i = 0; !m->failed && i < now.count; i++)
         if (!is_among(&now.items[i], &before))
             refuse(m, id, touch, now.items[i].message);
@@ -80,7 +80,8 @@ static void run(scn_merge *m) {
     }
     scn_merge_deletes(m);
     scn_merge_relist(m);
-    bool demands = m->schema->components.field_count || m->schema->settings.field_count;
+    bool demands = m->schema->components.field_count || m->schema->settings.field_count ||
+                   m->schema->id_type.kind;
     for (size_t i = 0; demands && !m->failed && i < m->touched.count; i++)
         validate(m, m->touched.items[i].key, m->touched.items[i].value);
     check_legible(m);
@@ -110,6 +111,7 @@ bool scn_apply(scn_scene *scene, const scn_diff *diff, const scn_apply_options *
     free(m.entries.items);
     scn_table_free(&m.broken);
     scn_table_free(&m.creating);
+    scn_table_free(&m.recalled);
     scn_diff_free(&m.rewritten);
     scn_scribe_free(&m.scribe);
     scn_arena_free(&m.scratch);

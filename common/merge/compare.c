@@ -10,6 +10,7 @@ static const double drift = 1e-6;
 enum {
     FLOAT_DIGITS = 9,   // what it takes to spell a 32-bit float
     LONGEST_FLOAT = 30, // anything longer that reads as a number is a hex id
+    WIDEST_SCRIPT_FIELD = 16,
 };
 
 // Spelling does not tell the type: yaml-cpp writes the name "1.0" without quotes.
@@ -26,7 +27,8 @@ static bool holds_text(scn_field field) {
     scn_path name = field.schema->name_path;
     return scn_str_among(field.key, keys) ||
            (name.count && scn_str_equal(field.key, name.keys[name.count - 1])) ||
-           scn_str_among(scn_node_text(scn_node_child(field.container, "Type")), types);
+           (field.container && field.container->count <= WIDEST_SCRIPT_FIELD &&
+            scn_str_among(scn_node_text(scn_node_child(field.container, "Type")), types));
 }
 
 static size_t significant_digits(scn_str text) {
@@ -41,11 +43,21 @@ static size_t significant_digits(scn_str text) {
     return significant;
 }
 
+// Hex such as 12e45678 reads as a number, but as one that no program would have written.
+static bool parse_float(scn_str text, double *number) {
+    size_t digits = 0;
+    while (digits < text.len && text.ptr[text.len - 1 - digits] >= '0' &&
+           text.ptr[text.len - 1 - digits] <= '9')
+        digits++;
+    bool is_hex =
+        digits > 3 && digits < text.len && (text.ptr[text.len - 1 - digits] | 0x20) == 'e';
+    return text.len <= LONGEST_FLOAT && !is_hex && scn_parse_double(text, number);
+}
+
 static scn_likeness compare_numbers(scn_str a, scn_str b) {
     double x;
     double y;
-    if (a.len > LONGEST_FLOAT || b.len > LONGEST_FLOAT || !scn_parse_double(a, &x) ||
-        !scn_parse_double(b, &y))
+    if (!parse_float(a, &x) || !parse_float(b, &y))
         return SCN_DIFFERENT;
     if (scn_is_integer(a) && scn_is_integer(b))
         return x == 0 && y == 0 ? SCN_SAME : SCN_DIFFERENT;
@@ -69,6 +81,24 @@ static scn_likeness compare_scalars(scn_field field, const scn_node *a, const sc
     if (!a->plain || !b->plain || holds_text(field))
         return SCN_DIFFERENT;
     return compare_numbers(a->text, b->text);
+}
+
+// What yaml-cpp writes for a value that it read with no tag counts as none.
+static scn_str tag_of(const scn_node *node) {
+    static const char *const none[] = {"!", "?", NULL};
+    scn_str tag = node->spelling;
+    if (!scn_str_starts(tag, "!"))
+        return (scn_str){0};
+    const char *space = memchr(tag.ptr, ' ', tag.len);
+    tag.len = space ? (size_t)(space - tag.ptr) : tag.len;
+    if (scn_str_starts(tag, "!<") && scn_str_ends(tag, ">"))
+        tag = scn_str_slice(tag, 2, tag.len - 1);
+    return scn_str_among(tag, none) ? (scn_str){0} : tag;
+}
+
+bool scn_field_tags_agree(scn_field field, const scn_node *a, const scn_node *b) {
+    return field.depth == 0 || (!a->spelling.len && !b->spelling.len) ||
+           scn_str_equal(tag_of(a), tag_of(b));
 }
 
 static scn_likeness worse(scn_likeness a, scn_likeness b) {
@@ -106,6 +136,8 @@ static scn_likeness compare_items(scn_field field, const scn_node *a, const scn_
 scn_likeness scn_field_compare(scn_field field, const scn_node *a, const scn_node *b) {
     if (!a || !b || a->kind != b->kind || a->count != b->count)
         return a == b ? SCN_SAME : SCN_DIFFERENT;
+    if (!scn_field_tags_agree(field, a, b))
+        return SCN_DIFFERENT;
     if (a->kind == SCN_SCALAR)
         return compare_scalars(field, a, b);
     scn_arena arena = {0};

@@ -1,7 +1,5 @@
 #include "common/merge/conflict.h"
 
-#include "common/merge/diff.h"
-
 static const struct {
     const char *name;
     const char *reason;
@@ -25,26 +23,74 @@ const char *scn_conflict_kind_reason(scn_conflict_kind kind) {
     return kinds[kind].reason;
 }
 
-static bool is_replaced(const scn_change *old, const scn_diff *newer) {
-    for (size_t i = 0; i < newer->changes.count; i++) {
-        const scn_change *change = &newer->changes.items[i];
-        if (scn_str_equal(change->entity, old->entity) && (old->revives || !change->revives) &&
-            scn_path_within(old->path, change->path))
-            return true;
+scn_str scn_conflict_value(scn_arena *arena, const scn_node *node) {
+    scn_buf text = {0};
+    if (node)
+        scn_write_inline(&text, node);
+    return scn_buf_move(&text, arena);
+}
+
+static scn_str values_by_path(const scn_diff *take, bool incoming, scn_arena *arena) {
+    scn_arena scratch = {0};
+    scn_node *entries = scn_arena_alloc(&scratch, take->changes.count * sizeof *entries);
+    size_t count = 0;
+    for (size_t i = 0; i < take->changes.count; i++) {
+        const scn_change *change = &take->changes.items[i];
+        const scn_node *value = incoming ? change->to : change->from;
+        if (value && !change->revives) {
+            entries[count] = *value;
+            entries[count++].key = scn_path_text(&scratch, change->path);
+        }
     }
-    return false;
+    scn_node map = scn_node_collection(SCN_MAP, entries, count);
+    scn_str text = scn_conflict_value(arena, count ? &map : NULL);
+    scn_arena_free(&scratch);
+    return text;
+}
+
+void scn_conflict_set_diff(scn_conflict *conflict, const scn_diff *take, scn_arena *arena) {
+    scn_buf text = {0};
+    scn_diff_write(take, &text);
+    conflict->diff = scn_buf_move(&text, arena);
+    scn_path edited = take->changes.items[take->changes.count - 1].path;
+    if (conflict->kind == SCN_CONFLICT_GONE &&
+        !scn_str_equal(scn_path_text(arena, edited), conflict->path)) {
+        conflict->base = values_by_path(take, false, arena);
+        conflict->incoming = values_by_path(take, true, arena);
+    }
+}
+
+// The change of `newer` that makes `old` pointless, or NULL.
+static scn_change *replacement(const scn_change *old, const scn_diff *newer) {
+    for (size_t i = 0; i < newer->changes.count; i++) {
+        scn_change *change = &newer->changes.items[i];
+        if (scn_str_equal(change->entity, old->entity) &&
+            (old->revives || !change->revives || !old->to) &&
+            scn_path_within(old->path, change->path))
+            return change;
+    }
+    return NULL;
 }
 
 // Keeps what `older` has that `newer` does not replace, after whatever `newer` brings back.
-static void join(scn_diff *joined, const scn_diff *older, const scn_diff *newer) {
+static void join(scn_diff *joined, const scn_diff *older, scn_diff *newer) {
+    // An entity that only the older values pointed at need not come back.
+    bool older_counts = false;
+    for (size_t i = 0; !older_counts && i < older->changes.count; i++)
+        older_counts =
+            !older->changes.items[i].revives && !replacement(&older->changes.items[i], newer);
+    scn_str subject = newer->changes.items[newer->changes.count - 1].entity;
     for (int revives = 1; revives >= 0; revives--) {
         for (size_t i = 0; i < older->changes.count; i++) {
             const scn_change *old = &older->changes.items[i];
-            // An entity that only the older value pointed at need not come back.
-            if (old->revives == (bool)revives && !is_replaced(old, newer) &&
-                (!revives ||
-                 scn_str_equal(old->entity, newer->changes.items[newer->changes.count - 1].entity)))
+            if (old->revives != (bool)revives)
+                continue;
+            scn_change *later = replacement(old, newer);
+            if (!later && (older_counts || scn_str_equal(old->entity, subject)))
                 scn_diff_add(joined, old);
+            else if (later && later->kind == SCN_SET && old->kind == SCN_SET &&
+                     scn_path_equal(later->path, old->path))
+                later->from = old->from;
         }
         for (size_t i = 0; i < newer->changes.count; i++)
             if (newer->changes.items[i].revives == (bool)revives)
@@ -56,14 +102,12 @@ void scn_conflict_supersede(scn_conflict *newer, const scn_conflict *older, scn_
     scn_diff old = {0};
     scn_diff new = {0};
     scn_diff joined = {0};
+    newer->base = scn_str_copy(arena, older->base);
     if (scn_diff_read(&old, older->diff, NULL, NULL) &&
         scn_diff_read(&new, newer->diff, NULL, NULL) && new.changes.count) {
         join(&joined, &old, &new);
-        scn_buf text = {0};
-        scn_diff_write(&joined, &text);
-        newer->diff = scn_buf_move(&text, arena);
+        scn_conflict_set_diff(newer, &joined, arena);
     }
-    newer->base = scn_str_copy(arena, older->base);
     scn_diff_free(&old);
     scn_diff_free(&new);
     scn_diff_free(&joined);

@@ -3,7 +3,7 @@
 #ifndef SCN_MERGE_CONFLICT_H
 #define SCN_MERGE_CONFLICT_H
 
-#include "common/base/text.h"
+#include "common/merge/diff.h"
 
 typedef enum scn_conflict_kind {
     SCN_CONFLICT_CHANGED,     // the field was changed to something else
@@ -22,7 +22,8 @@ typedef struct scn_conflict {
     scn_str entity;
     scn_str name;
     scn_str path; // dotted; empty for a whole entity
-    // YAML on one line; empty where there is no value.
+    // YAML on one line; empty where there is no value. Edits inside something that is gone are one
+    // conflict, at its path, whose base and incoming are maps from each edit's path to its value.
     scn_str base;
     scn_str current;
     scn_str incoming;
@@ -32,6 +33,11 @@ typedef struct scn_conflict {
 // Its name in the protocol, such as "id_taken", and a phrase for a person.
 const char *scn_conflict_kind_name(scn_conflict_kind kind);
 const char *scn_conflict_kind_reason(scn_conflict_kind kind);
+
+// A value as a conflict holds it. `node` may be NULL.
+scn_str scn_conflict_value(scn_arena *arena, const scn_node *node);
+// Sets `diff`, which has at least one change, and the values that follow from it.
+void scn_conflict_set_diff(scn_conflict *conflict, const scn_diff *take, scn_arena *arena);
 
 // One author's conflicts on one entity and path are one conflict. This makes `newer` that one: it
 // keeps the base of `older`, and those of its changes that `newer` does not replace.

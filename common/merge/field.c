@@ -45,8 +45,8 @@ static const scn_type *type_of_part(scn_field parent, scn_str key, const scn_nod
 }
 
 static scn_field part_of(scn_field parent, scn_str key, const scn_node *node) {
-    scn_field part = {parent.schema,    node, type_of_part(parent, key, node), parent.node, key,
-                      parent.depth + 1, false};
+    scn_field part = {parent.schema, node, type_of_part(parent, key, node),
+                      parent.node,   key,  .depth = parent.depth + 1};
     scn_path way = parent.schema->components_path;
     if (parent.on_the_way && scn_str_equal(key, way.keys[parent.depth])) {
         part.on_the_way = part.depth < way.count;
@@ -116,7 +116,7 @@ static const scn_node *nth_item(const scn_node *list, scn_str by, scn_str key, u
     return found;
 }
 
-static const scn_node *find_item(scn_field list, scn_str key) {
+static const scn_node *find_item(scn_field list, scn_str key, bool *ambiguous) {
     scn_str base = {0};
     uint64_t repeat = scn_split_repeat(key, &base);
     scn_str by;
@@ -127,17 +127,21 @@ static const scn_node *find_item(scn_field list, scn_str key) {
             found = nth_item(list.node, by, base, repeat, &matches);
         if (found && (matches == 1 || may_repeat(list, by)))
             return found;
+        *ambiguous = *ambiguous || found;
     }
     return NULL;
 }
 
 scn_field scn_field_child(scn_field parent, scn_str key) {
     const scn_node *node = NULL;
+    bool ambiguous = parent.ambiguous;
     if (parent.node && parent.node->kind == SCN_MAP)
         node = find_entry(parent.node, key);
     else if (parent.node && parent.node->kind == SCN_LIST)
-        node = find_item(parent, key);
-    return part_of(parent, key, node);
+        node = find_item(parent, key, &ambiguous);
+    scn_field part = part_of(parent, key, node);
+    part.ambiguous = ambiguous && !node;
+    return part;
 }
 
 scn_field scn_field_find(scn_field root, scn_path path) {
@@ -208,7 +212,8 @@ static void add_entries(scn_field map, scn_arena *arena, scn_fields *parts) {
 
 // Whether both values have parts, and for lists, the key that they share.
 static bool divisible(scn_field a, scn_field b, scn_str *by) {
-    if (!a.node || !b.node || a.node->kind != b.node->kind || a.node->kind == SCN_SCALAR)
+    if (!a.node || !b.node || a.node->kind != b.node->kind || a.node->kind == SCN_SCALAR ||
+        !scn_field_tags_agree(a, a.node, b.node))
         return false;
     if (a.node->kind == SCN_MAP)
         return !is_one_value(a) && !is_one_value(b);

@@ -13,6 +13,7 @@ typedef struct scn_field {
     scn_str key;               // the last key of its path
     size_t depth;              // the length of its path
     bool on_the_way;           // it lies on the schema's way from the entity to its components
+    bool ambiguous;            // it has no node, because several items on its path share a name
 } scn_field;
 
 // The entity with this id, or the settings, given its parsed map.
@@ -66,6 +67,9 @@ typedef enum scn_likeness {
     SCN_DIFFERENT,
 } scn_likeness;
 
+// Whether two values have one YAML tag, such as `!Box`. An entity's own is no field, and can
+// differ.
+bool scn_field_tags_agree(scn_field field, const scn_node *a, const scn_node *b);
 // Compares two values that stand, or stood, where `field` does. Either may be NULL, for nothing.
 scn_likeness scn_field_compare(scn_field field, const scn_node *a, const scn_node *b);
 

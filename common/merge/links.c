@@ -48,7 +48,8 @@ static void find_in_value(const finder *f, scn_field field, size_t depth) {
     if (field.type && field.type->kind == SCN_TYPE_VECTOR)
         return;
     for (size_t i = 0; i < node->count; i++) {
-        scn_field item = {field.schema, &node->items[i], NULL, node, node->items[i].key, 1, false};
+        scn_field item = {field.schema, &node->items[i],    NULL,
+                          node,         node->items[i].key, .depth = 1};
         if (node->kind == SCN_MAP)
             item.type = scn_type_resolve(field.schema, scn_type_field(field.type, item.key), node);
         else if (field.type)

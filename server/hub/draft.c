@@ -157,7 +157,9 @@ bool scn_draft_take(scn_draft *draft, const scn_diff *diff, scn_conflict_list *l
     if (*taken) {
         add_outcome(draft, &outcome);
     } else {
-        note_conflicts(draft, &outcome, left);
+        if (left) {
+            note_conflicts(draft, &outcome, left);
+        }
         scn_outcome_roll_back(&outcome, draft->room->scene);
         scn_outcome_free(&outcome);
     }

@@ -69,7 +69,8 @@ scn_draft *scn_draft_new(scn_request *request);
 // is not NULL, only listed there.
 bool scn_draft_apply(scn_draft *draft, const scn_diff *diff, scn_conflict_list *left,
                      scn_error *error);
-// Applies a diff that wins its conflicts, wholly or not at all; `left` gets what stood in its way.
+// Applies a diff that wins its conflicts, wholly or not at all. `left`, which may be NULL, gets
+// what stood in its way.
 bool scn_draft_take(scn_draft *draft, const scn_diff *diff, scn_conflict_list *left, bool *taken,
                     scn_error *error);
 json_t *scn_draft_answer(scn_draft *draft);
@@ -77,6 +78,10 @@ json_t *scn_draft_answer(scn_draft *draft);
 // Copies the record. It takes the place of its author's open conflict there, if there is one.
 void scn_draft_open_conflict(scn_draft *draft, const scn_conflict_record *record);
 void scn_draft_close_conflict(scn_draft *draft, const scn_conflict_record *record);
+// A copy that lasts as long as the draft.
+scn_conflict_record scn_draft_keep(scn_draft *draft, scn_conflict_record record);
+// Whoever last set that place, or empty when that is not known. Needs only `room` and `db`.
+scn_str scn_draft_last_author(scn_draft *draft, scn_str entity, scn_str path, bool or_publisher);
 // A conflict of this draft's author, with the name of whoever it is with.
 scn_conflict_record scn_draft_describe(scn_draft *draft, const scn_conflict *conflict);
 // Reopens and closes the conflicts that the `recovered` field says a lost revision did.

@@ -24,8 +24,7 @@ static bool find_author(void *context, const scn_revision *revision, const scn_d
     return true;
 }
 
-// Whoever last set that place; if nobody has, whoever published the scene.
-static scn_str last_author(scn_draft *draft, scn_str entity, scn_str path, bool or_publisher) {
+scn_str scn_draft_last_author(scn_draft *draft, scn_str entity, scn_str path, bool or_publisher) {
     search state = {.draft = draft};
     if (draft->lookups++ >= MAX_LOOKUPS || entity.len == 0 ||
         (path.len > 0 && !scn_path_parse(&draft->arena, path, &state.path, NULL))) {
@@ -50,10 +49,10 @@ static scn_str other_author(scn_draft *draft, const scn_conflict *conflict) {
     case SCN_CONFLICT_TARGET_GONE:
     case SCN_CONFLICT_PARENT_GONE:
     case SCN_CONFLICT_CYCLE:
-        return last_author(draft, conflict->incoming, (scn_str){0}, false);
+        return scn_draft_last_author(draft, conflict->incoming, (scn_str){0}, false);
     default:
-        return last_author(draft, conflict->entity, conflict->path,
-                           conflict->kind != SCN_CONFLICT_IN_USE);
+        return scn_draft_last_author(draft, conflict->entity, conflict->path,
+                                     conflict->kind != SCN_CONFLICT_IN_USE);
     }
 }
 
@@ -64,13 +63,13 @@ scn_conflict_record scn_draft_describe(scn_draft *draft, const scn_conflict *con
                                  .current_author = other_author(draft, conflict)};
 }
 
-static scn_conflict_record copy_record(scn_arena *arena, scn_conflict_record record) {
+scn_conflict_record scn_draft_keep(scn_draft *draft, scn_conflict_record record) {
     scn_conflict *c = &record.conflict;
     scn_str *texts[] = {&c->entity, &c->name,       &c->path,
                         &c->base,   &c->current,    &c->incoming,
                         &c->diff,   &record.author, &record.current_author};
     for (size_t i = 0; i < SCN_COUNT(texts); i++) {
-        *texts[i] = scn_str_copy(arena, *texts[i]);
+        *texts[i] = scn_str_copy(&draft->arena, *texts[i]);
     }
     return record;
 }
@@ -109,7 +108,7 @@ static int64_t new_id(scn_draft *draft) {
 }
 
 void scn_draft_open_conflict(scn_draft *draft, const scn_conflict_record *record) {
-    scn_conflict_record newer = copy_record(&draft->arena, *record);
+    scn_conflict_record newer = scn_draft_keep(draft, *record);
     scn_conflict_record older;
     scn_str place = place_of(&draft->arena, record);
     const visit *done = scn_table_get(&draft->places, place);
@@ -118,7 +117,7 @@ void scn_draft_open_conflict(scn_draft *draft, const scn_conflict_record *record
         older = draft->opened.items[done->index];
     }
     if (here || (!done && find_stored(draft, record, &older))) {
-        older = copy_record(&draft->arena, older);
+        older = scn_draft_keep(draft, older);
         // What is brought back after a restore may be older than what its author has done since.
         if (draft->revision.recovered_by.len > 0 && older.time > newer.time) {
             scn_conflict_record later = older;

@@ -85,6 +85,22 @@ def test_conflicts_of_two_commands_are_resolved_on_the_page(published, join, new
     assert position(ben, "Crate") == [0, 5, 0], "and does not overwrite it"
 
 
+def test_the_inbox_shows_what_the_scene_holds_now(published, new_page):
+    def submit(diff, code=0):
+        published.run("submit", NAME, "-", stdin=diff, code=code)
+
+    page = new_page().enter(published.invite, NAME)
+    submit(set_field(DOOR, POSITION, [-4, 2.5, 0], [9, 9, 9]), code=1)
+    submit(set_field(DOOR, POSITION, [-4, 1, 0]))
+    submit(f"Changes: [{{Delete: {BARREL}}}]")
+    submit(set_field(BARREL, POSITION, [2, 2, 0]), code=1)
+
+    page.click("#tab-conflicts", "2")
+    values = "[...e.querySelectorAll('.sides .value')].map((value) => value.innerText)"
+    assert page.each(".conflict", values, "Door") == [["-4, 1, 0", "-4, 2.5, 0"]]
+    assert page.each(".conflict", values, "Barrel") == [["deleted", "2, 2, 0"]]
+
+
 def test_a_viewer_cannot_edit_and_names_stay_text(admin, join, new_page):
     admin.write(FILE, scene(entity(2**64 - 1, MARKUP, SpriteRendererComponent={"Color": [1] * 4})))
     admin.run("publish", FILE, "--as", NAME)

@@ -90,6 +90,23 @@ static bool expected(scn_field field, const scn_change *change) {
 
 static void judge(scn_merge *m, scn_entry *entry, const scn_change *change);
 
+// Judges the change as one that brings the map or list around its value along.
+static void judge_with_container(scn_merge *m, scn_entry *entry, const scn_change *change,
+                                 bool in_list) {
+    scn_change whole = *change;
+    whole.path.count--;
+    const scn_node *old = scn_scribe_read(&m->scribe, whole.entity, whole.path).node;
+    scn_node *nodes = scn_arena_alloc(&m->arena, 2 * sizeof *nodes);
+    nodes[1] = *change->to;
+    nodes[1].key = in_list ? (scn_str){0} : change->path.keys[whole.path.count];
+    nodes[0] = scn_node_collection(in_list ? SCN_LIST : SCN_MAP, &nodes[1], 1);
+    whole.to = nodes;
+    whole.kind = old ? SCN_SET : SCN_ADD;
+    whole.from = scn_node_copy(&m->arena, old);
+    whole.revives = false;
+    judge(m, entry, scn_arena_copy(&m->arena, &whole, sizeof whole));
+}
+
 // Whether two values differ only in the parts that they have.
 static bool agree_where_they_meet(scn_field field, const scn_change *change) {
     scn_diff differences = {0};
@@ -140,19 +157,25 @@ static bool add_with_its_list(scn_merge *m, scn_entry *entry, scn_field field,
         (field.container && !scn_node_is_null(field.container)) ||
         !scn_field_is_identity_of(field, change->to))
         return false;
-    scn_change list = *change;
-    list.path.count--;
-    scn_field place = scn_scribe_read(&m->scribe, list.entity, list.path);
+    scn_path path = {change->path.keys, change->path.count - 1};
+    scn_field place = scn_scribe_read(&m->scribe, change->entity, path);
     if (!place.container || place.container->kind != SCN_MAP || scn_is_components_key(place.key))
         return false;
-    scn_node *nodes = scn_arena_alloc(&m->arena, 2 * sizeof *nodes);
-    nodes[1] = *change->to;
-    nodes[1].key = (scn_str){0};
-    nodes[0] = scn_node_collection(SCN_LIST, &nodes[1], 1);
-    list.to = nodes;
-    list.kind = place.node ? SCN_SET : SCN_ADD;
-    list.from = place.node ? scn_node_copy(&m->arena, place.node) : NULL;
-    judge(m, entry, scn_arena_copy(&m->arena, &list, sizeof list));
+    judge_with_container(m, entry, change, true);
+    return true;
+}
+
+// Someone has put a value with no parts where the map or list was. Taking the change replaces that.
+static bool has_lost_its_place(scn_merge *m, scn_entry *entry, scn_field field,
+                               const scn_change *change) {
+    scn_splice splice;
+    if (field.node || !field.container || !change->to || change->path.count < 2 ||
+        scn_field_splice(field, change->to, &m->scratch, &splice))
+        return false;
+    if (m->options->take)
+        judge_with_container(m, entry, change, scn_field_is_identity_of(field, change->to));
+    else
+        scn_merge_hold(m, SCN_CONFLICT_CHANGED, change);
     return true;
 }
 
@@ -166,9 +189,13 @@ static void judge(scn_merge *m, scn_entry *entry, const scn_change *change) {
         scn_merge_note_derived(m, change, tie);
         return;
     }
+    if (field.ambiguous) {
+        scn_merge_hold(m, SCN_CONFLICT_CHANGED, change);
+        return;
+    }
     scn_likeness likeness = scn_field_compare(field, field.node, change->to);
     if (likeness == SCN_SAME || (change->revives && field.node) ||
-        add_with_its_list(m, entry, field, change))
+        add_with_its_list(m, entry, field, change) || has_lost_its_place(m, entry, field, change))
         return;
     if (is_gone(m, field, change)) {
         scn_hold *hold = hold_unless_drift(m, SCN_CONFLICT_GONE, field, change);

@@ -9,6 +9,13 @@ void scn_merge_fail(scn_merge *m, const scn_change *cause) {
                           scn_line_at(m->diff->source, cause->offset));
 }
 
+static scn_touch *note_revival(scn_merge *m, const scn_change *cause, scn_str id,
+                               scn_touch *touch) {
+    if (cause && cause->revives)
+        touch->revived = scn_scene_find(m->scene, id);
+    return touch;
+}
+
 scn_touch *scn_merge_write(scn_merge *m, const scn_change *cause, scn_str id, scn_path path,
                            const scn_node *value) {
     if (m->failed)
@@ -27,7 +34,7 @@ scn_touch *scn_merge_write(scn_merge *m, const scn_change *cause, scn_str id, sc
                  "components, or split the diff",
                  SCN_FMT(id), SCN_MAX_ENTITY_WORK >> 20);
     else if (scn_scribe_write(&m->scribe, id, path, value, m->error))
-        return touch;
+        return note_revival(m, cause, id, touch);
     scn_merge_fail(m, cause);
     return NULL;
 }

@@ -27,7 +27,8 @@ typedef struct scn_hold {
 
 // An entity that this run has written to.
 typedef struct scn_touch {
-    const scn_entity *before; // NULL if it was created; kept alive by the outcome
+    const scn_entity *before;  // NULL if it was created; kept alive by the outcome
+    const scn_entity *revived; // as the last change that brought something back left it
     const scn_change *first;
     size_t work;
     bool family_may_differ;
@@ -56,6 +57,9 @@ typedef struct scn_merge {
     scn_diff rewritten; // changes made up in place of the author's
     scn_table broken;
     scn_table creating; // ids that will exist
+    // What the conflicts bring back.
+    scn_table recalled; // from id to the map that the entity had
+    size_t revival_bytes;
     // What one pass has done.
     SCN_VECTOR(scn_hold) holds;
     scn_table touched;
@@ -85,6 +89,12 @@ void scn_merge_links_brought(scn_merge *m, const scn_change *change, scn_link_li
 bool scn_merge_is_unedited(scn_merge *m, scn_str id, const scn_node *seen);
 // The id of the entity's parent, in m->arena; empty for a root and for what is not there.
 scn_str scn_merge_parent_of(scn_merge *m, const scn_entity *entity);
+
+// revival.c: appends to `take` what must come back before these holds can win.
+void scn_merge_revive(scn_merge *m, const scn_hold *spokesman, const scn_hold *const *holds,
+                      size_t count, scn_diff *take);
+// The name in an entity's map, which may be NULL.
+scn_str scn_merge_name_in(scn_merge *m, const scn_node *root);
 
 // holds.c. The result is valid until the next hold.
 scn_hold *scn_merge_hold(scn_merge *m, scn_conflict_kind kind, const scn_change *change);

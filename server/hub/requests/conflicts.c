@@ -1,21 +1,68 @@
-// Listing the open conflicts, and settling them.
+// Listing the open conflicts.
 #include "server/hub/draft.h"
 #include "server/hub/follower.h"
 #include "server/hub/requests/handlers.h"
+
+// What the scene holds now, for a request that holds the room.
+typedef struct present {
+    scn_draft search; // of history, for authors
+    const scn_entity *parsed;
+    const scn_node *root;
+    scn_arena nodes;
+} present;
+
+// A conflict is stored with the value that it met, which may have been changed again since.
+static void bring_up_to_date(present *now, scn_conflict_record *record) {
+    scn_conflict *conflict = &record->conflict;
+    scn_arena *arena = &now->search.arena;
+    const scn_scene *scene = now->search.room->scene;
+    const scn_entity *entity = scn_scene_find(scene, conflict->entity);
+    if (entity != now->parsed) {
+        scn_arena_reset(&now->nodes);
+        now->parsed = entity;
+        now->root = entity ? scn_entity_parse(entity, &now->nodes) : NULL;
+    }
+    scn_path path = {0};
+    scn_arena_reset(arena);
+    if (conflict->path.len > 0 && !scn_path_parse(arena, conflict->path, &path, NULL)) {
+        return;
+    }
+    scn_field root = scn_field_root(scn_scene_schema(scene), conflict->entity, now->root);
+    scn_str value = scn_conflict_value(arena, scn_field_find(root, path).node);
+    if (!scn_str_equal(value, conflict->current)) {
+        conflict->current = value;
+        record->current_author =
+            scn_draft_last_author(&now->search, conflict->entity, conflict->path, false);
+    }
+}
+
+static bool wants_present(const scn_request *request) {
+    return scn_get_bool(request->header, "present", false);
+}
 
 static bool list_conflicts(scn_request *request, scn_db *db) {
     int64_t after = scn_get_int(request->header, "after", 0);
     after = after < 0 ? 0 : after >= SCN_LAST_REVISION ? SCN_LAST_REVISION - 1 : after;
     scn_rows *rows = scn_conflicts_between(db, request->room->id, after + 1, SCN_LAST_REVISION);
     scn_conflict_list list = {0};
-    scn_conflict_record record;
-    while (scn_conflicts_next(db, rows, &record) && scn_conflict_list_add(&list, &record)) {
+    present now = {.search = {.room = request->room, .db = db}};
+    for (scn_conflict_record record; !list.full && scn_conflicts_next(db, rows, &record);) {
+        if (wants_present(request)) {
+            bring_up_to_date(&now, &record);
+        }
+        scn_conflict_list_add(&list, &record);
     }
+    scn_arena_free(&now.search.arena);
+    scn_arena_free(&now.nodes);
     scn_conflict_list_move(&list, scn_request_reply(request), "conflicts");
     if (*(bool *)request->state) {
         scn_add_conflict_values(request->reply);
     }
     return true;
+}
+
+static void start_listing(scn_request *request) {
+    scn_request_work(request, SCN_JOB_QUICK, list_conflicts, NULL);
 }
 
 void scn_handle_conflicts(scn_request *request) {
@@ -26,111 +73,10 @@ void scn_handle_conflicts(scn_request *request) {
         return;
     }
     *view = *view || (follower && follower->view);
-    scn_request_let_go(request);
-    scn_request_work(request, SCN_JOB_QUICK, list_conflicts, NULL);
-}
-
-typedef struct resolution {
-    scn_draft *draft;
-    bool take;
-    scn_conflict_list left;
-    scn_buf first; // the first that was settled, for the log
-} resolution;
-
-static bool settle(resolution *state, const scn_conflict_record *record, scn_error *error) {
-    const scn_conflict *conflict = &record->conflict;
-    bool settled = true;
-    if (state->take) {
-        scn_diff diff = {0};
-        bool judged = scn_diff_read(&diff, conflict->diff, "its diff", error) &&
-                      scn_draft_take(state->draft, &diff, &state->left, &settled, error);
-        scn_diff_free(&diff);
-        if (!judged) {
-            return scn_error_context(error, "conflict %lld cannot be taken", (long long)record->id);
-        }
+    if (wants_present(request)) {
+        scn_request_load(request, start_listing);
+    } else {
+        scn_request_let_go(request);
+        start_listing(request);
     }
-    if (settled && state->first.len == 0) {
-        scn_buf_format(&state->first, "%.*s's change to ", SCN_FMT(record->author));
-        scn_write_label(&state->first, conflict->name, conflict->entity);
-    }
-    if (settled) {
-        scn_draft_close_conflict(state->draft, record);
-    }
-    return true;
-}
-
-static bool settle_all(resolution *state, scn_error *error) {
-    scn_db *db = state->draft->db;
-    scn_rows *rows = scn_conflicts_between(db, state->draft->room->id, 1, SCN_LAST_REVISION);
-    bool settled = true;
-    for (scn_conflict_record record; settled && scn_conflicts_next(db, rows, &record);) {
-        settled = settle(state, &record, error);
-    }
-    return settled;
-}
-
-static bool settle_listed(resolution *state, const json_t *ids, scn_error *error) {
-    scn_db *db = state->draft->db;
-    scn_table seen = {0};
-    bool settled = true;
-    for (size_t i = 0; settled && i < json_array_size(ids); i++) {
-        int64_t id = json_integer_value(json_array_get(ids, i));
-        scn_str key = {scn_arena_copy(&state->draft->arena, &id, sizeof id), sizeof id};
-        scn_conflict_record record;
-        if (id < 1 || id > SCN_LAST_REVISION ||
-            !scn_conflicts_next(db, scn_conflicts_between(db, state->draft->room->id, id, id),
-                                &record)) {
-            settled = scn_fail(error, SCN_NOT_FOUND,
-                               "no open conflict has the id %lld; `scenesync conflicts` lists them",
-                               (long long)id);
-        } else if (!scn_table_put(&seen, key, state)) {
-            settled = settle(state, &record, error);
-        }
-    }
-    scn_table_free(&seen);
-    return settled;
-}
-
-static bool conclude(resolution *state, scn_error *error) {
-    scn_draft *draft = state->draft;
-    size_t count = draft->closed.count;
-    if (count == 0 && state->left.items) {
-        const json_t *first = json_array_get(state->left.items, 0);
-        scn_fail(error, SCN_CONFLICT, "the change to %.*s cannot be taken now: %.*s",
-                 SCN_FMT(scn_get_str(first, scn_has(first, "name") ? "name" : "entity")),
-                 SCN_FMT(scn_get_str(first, "reason")));
-        scn_conflict_list_move(&state->left, scn_request_reply(draft->request), "conflicts");
-        return false;
-    }
-    json_object_set_new(scn_draft_answer(draft), "resolved", json_array());
-    if (state->left.items) {
-        scn_conflict_list_move(&state->left, draft->answer, "left");
-    }
-    if (count > 1) {
-        scn_buf_format(&state->first, " and %zu more", count - 1);
-    }
-    draft->headline = scn_str_format(&draft->arena, "%s %.*s", state->take ? "took" : "dismissed",
-                                     SCN_FMT(scn_buf_str(&state->first)));
-    return true;
-}
-
-static bool decide_resolve(scn_draft *draft, scn_error *error) {
-    const json_t *header = draft->request->header;
-    const json_t *ids = json_object_get(header, "conflicts");
-    bool all = scn_get_bool(header, "all", false) || scn_str_is(scn_json_str(ids), "all");
-    if (!json_is_boolean(json_object_get(header, "take")) || (!all && !json_is_array(ids))) {
-        return scn_fail(error, SCN_BAD_INPUT,
-                        "`resolve` needs `take`, true or false, and either `conflicts`, a list of "
-                        "ids, or `all`");
-    }
-    resolution state = {.draft = draft, .take = scn_get_bool(header, "take", false)};
-    bool resolved = (all ? settle_all(&state, error) : settle_listed(&state, ids, error)) &&
-                    conclude(&state, error);
-    json_decref(state.left.items);
-    scn_buf_free(&state.first);
-    return resolved;
-}
-
-void scn_handle_resolve(scn_request *request) {
-    scn_draft_start(request, "resolve", scn_request_scale(request), decide_resolve);
 }

@@ -45,6 +45,18 @@ static const struct merge_case {
      NULL, THING(1, "Mesh: 16704718035390383338")},
     {"names compare as text", THING(1, "Tag: 1"), THING(1, "Tag: 1.0"), THING(1, "Tag: 1.00"),
      "changed", NULL, THING(1, "Tag: 1.00")},
+    {"hex is no number", THING(1, "Mesh: 12e45678"), THING(1, "Mesh: 34e45678"),
+     THING(1, "Mesh: 56e45678"), "changed", NULL, THING(1, "Mesh: 56e45678")},
+    {"a tag is part of its value", THING(1, "Shape: !Box {S: 1}"), THING(1, "Shape: !Box {S: 2}"),
+     THING(1, "Shape: !Ball {S: 1}"), "changed", NULL, THING(1, "Shape: !Ball {S: 1}")},
+    {"the tag that means none is no change", THING(1, "A: x"), THING(1, "A: y"),
+     THING(1, "A: !<!> x"), "", NULL, NULL},
+    {"what is added to a map that became one value waits", THING(1, "M: {k: 2}\n    A: 0"),
+     THING(1, "M: ~\n    A: 0"), THING(1, "M: {k: 2, i: 1, j: 1}\n    A: 1"), "changed changed",
+     THING(1, "M: ~\n    A: 1"), THING(1, "M: {i: 1, j: 1}\n    A: 1")},
+    {"and so does what is added to a list", THING(1, "F: [{Name: a, Data: 1}]"),
+     THING(1, "F: [1, 2]"), THING(1, "F: [{Name: a, Data: 1}, {Name: b, Data: 1}]"), "changed",
+     NULL, THING(1, "F: [{Name: b, Data: 1}]")},
     {"keyed lists merge by item", THING(1, "F: [{Name: a, Data: 1}, {Name: b, Data: 1}]"),
      THING(1, "F: [{Name: b, Data: 1}, {Name: a, Data: 2}]"),
      THING(1, "F: [{Name: a, Data: 1}, {Name: b, Data: 3}]"), "",
@@ -260,6 +272,21 @@ static void an_unconditional_delete_leaves_nothing_dangling(void **state) {
     scn_scene_free(scene);
 }
 
+static void a_change_to_one_of_two_namesakes_waits(void **state) {
+    (void)state;
+    static const char *const changes[] = {"- {Remove: 1, Path: F.a, From: {Name: a, Data: 1}}\n",
+                                          "- {Remove: 1, Path: F.a.Data, From: 1}\n",
+                                          "- {Set: 1, Path: F.a.Data, From: 1, To: 2}\n"};
+    scn_scene *scene = scene_of(THING(1, "F: [{Name: a, Data: 1}, {Name: a, Data: 9}]"));
+    for (size_t i = 0; i < 2 * SCN_COUNT(changes); i++) {
+        scn_outcome outcome = applied(scene, changes[i / 2], &(scn_apply_options){.take = i % 2});
+        assert_conflicts(&outcome, "changed");
+        assert_int_equal(outcome.effects.changes.count, 0);
+        scn_outcome_free(&outcome);
+    }
+    scn_scene_free(scene);
+}
+
 static void a_repeated_conflict_keeps_every_edit(void **state) {
     (void)state;
     scn_scene *base = scene_of(THING(1, "T: {A: 0, B: 0, C: 0}"));
@@ -308,6 +335,7 @@ int main(void) {
         cmocka_unit_test(a_schema_error_refuses_the_whole_diff),
         cmocka_unit_test(a_diff_that_would_make_the_file_read_differently_is_refused),
         cmocka_unit_test(an_unconditional_delete_leaves_nothing_dangling),
+        cmocka_unit_test(a_change_to_one_of_two_namesakes_waits),
         cmocka_unit_test(a_repeated_conflict_keeps_every_edit),
         cmocka_unit_test(a_bad_diff_names_its_line_and_cause),
     };

@@ -289,7 +289,7 @@ static void conflicts_of_a_revision_that_was_never_stored_do_not_count(void **st
     assert_int_equal(scn_hub_count(rig->hub).open_conflicts, 1);
     const json_t *open = json_object_get(hub_ok(rig, "conflicts", NULL, NULL)->header, "conflicts");
     assert_int_equal(json_array_size(open), 1);
-    assert_string_equal(scn_get_text(json_array_get(open, 0), "incoming"), "2");
+    assert_string_equal(scn_get_text(json_array_get(open, 0), "incoming"), "{Place.X: 2}");
 
     hub_ok(rig, "submit", NULL, diff.ptr);
     hub_rig_reopen(rig);

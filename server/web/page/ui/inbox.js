@@ -1,6 +1,6 @@
 // The conflict inbox: what the scene has beside what is waiting, and one click to choose.
 
-import { differences, isMap, isVector, withValue } from '../model/entity.js';
+import { differences, isMap, isVector, valueAt, withValue } from '../model/entity.js';
 import { h } from './dom.js';
 import { pathInWords, valueView } from './values.js';
 import { button, counted, emptyState, when } from './widgets.js';
@@ -21,25 +21,44 @@ const pathOf = ({ path }) => (path ? path.split('.') : []);
 const asEntity = (data) => ({ id: '', name: '', parent: null, data: isMap(data) ? data : {} });
 
 /**
+ * A conflict holds the value that it met, which may have been changed again since.
+ * @type {(conflict: Conflict, editor: Editor) => Pick<Conflict, 'current_author'> & {value: Value}}
+ */
+function standing(conflict, { level }) {
+  const entity = level.scene?.entities.get(conflict.entity);
+  const met = conflict.values.current;
+  const value = (entity && valueAt(entity, pathOf(conflict))) ?? met;
+  const unchanged = JSON.stringify(value) === JSON.stringify(met);
+  return { value, current_author: unchanged ? conflict.current_author : undefined };
+}
+
+/**
  * One side's value. Of a whole entity or component, only what differs from `other` is of interest.
  * @type {(value: Value, other: Value, conflict: Conflict, absent: string) => Child}
  */
 function sideView(value, other, conflict, absent) {
   if (value === null) return h('span.value.none', null, absent);
   if (!isMap(value)) return valueView(value, conflict.path);
-  const changed = isMap(other) ? differences(asEntity(other), asEntity(value)) : [];
+  const comparable = isMap(other) || conflict.kind === 'gone';
+  const changed = comparable ? differences(asEntity(other), asEntity(value)) : [];
   if (changed.length === 0) return valueView(conflict.path ? value : conflict.name);
   return changed
     .slice(0, MAX_FIELDS)
     .map(({ path, to }) =>
-      h('div', null, h('small', null, pathInWords(path.slice(-1))), valueView(to, path.join('.'))),
+      h(
+        'div',
+        null,
+        h('small', null, pathInWords(path.join('.').split('.').slice(-1))),
+        valueView(to, path.join('.')),
+      ),
     );
 }
 
 /** @type {(conflict: Conflict, editor: Editor) => Child} */
 function conflictView(conflict, editor) {
   const { id, entity, name, path, author, reason, time } = conflict;
-  const { base, current, incoming } = conflict.values;
+  const { base, incoming } = conflict.values;
+  const { value: current, current_author: currentAuthor } = standing(conflict, editor);
   const subject = name || entity;
   const gone = path && editor.level.scene?.entities.has(entity) ? 'removed' : 'deleted';
   /** @type {(label: string, take: boolean) => Child} */
@@ -55,7 +74,7 @@ function conflictView(conflict, editor) {
   const kept = h(
     'div.current',
     null,
-    h('h4', null, 'In the scene', h('span', null, conflict.current_author || '\u00a0')),
+    h('h4', null, 'In the scene', h('span', null, currentAuthor || '\u00a0')),
     h('div', null, sideView(current, incoming ?? base, conflict, gone)),
     choose('Keep this', false),
   );
@@ -108,16 +127,23 @@ export function inboxView(editor) {
   ];
 }
 
+/** @type {(path: string, value: Value) => boolean} */
+const isMove = (path, value) => isVector(value) && /translation|position|location/i.test(path);
+
 /**
  * The entity as it would be if the conflict were taken, as far as the conflict tells.
  * @type {(conflict: Conflict, entity: Entity | undefined) => Entity | undefined}
  */
 function ifTaken(conflict, entity) {
   const { incoming } = conflict.values;
+  // The edits of a deleted entity are a map from path to value.
+  if (conflict.kind === 'gone' && !conflict.path && isMap(incoming)) {
+    const move = Object.entries(incoming).find(([path, value]) => isMove(path, value));
+    return move && withValue(asEntity(null), move[0].split('.'), move[1]);
+  }
   if (!conflict.path)
     return isMap(incoming) ? { ...asEntity(incoming), parent: entity?.parent ?? null } : undefined;
-  if (!entity && !(isVector(incoming) && /translation|position|location/i.test(conflict.path)))
-    return undefined;
+  if (!entity && !isMove(conflict.path, incoming)) return undefined;
   return withValue(entity ?? asEntity(null), pathOf(conflict), incoming ?? undefined);
 }
 
