@@ -87,9 +87,6 @@ static void move_to_root(fixer *f, const scn_member *member) {
     scn_path path = path_of(f, id, SCN_TIE_PARENT, f->lines->spelling.parent);
     scn_link link = {.kind = SCN_LINK_PARENT, .target = parent->text};
     scn_node none = scn_id_node(scn_str_copy(&f->arena, scn_link_none(f->scene, &link)));
-    // With no root to learn from, 0 is a guess, and in this scene it may be an entity.
-    if (!scn_names_nobody(f->scene, &none))
-        none = scn_id_node(SCN_STR("-1"));
     if (!set(f, id, path, none))
         return;
     scn_fault_kind kind = member->closes_cycle ? SCN_FAULT_CYCLE : SCN_FAULT_DANGLING_PARENT;

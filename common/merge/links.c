@@ -155,7 +155,7 @@ void scn_links_add_own_id(const scn_scene *scene, scn_str id, const scn_node *ro
         SCN_PUSH(*links, (scn_link){SCN_LINK_REFERENCE, id, first, path});
 }
 
-scn_str scn_link_none(scn_scene *scene, const scn_link *link) {
+static scn_str usual_none(scn_scene *scene, const scn_link *link) {
     if (link->kind == SCN_LINK_PARENT) {
         scn_str none = scn_links_hierarchy(scn_scene_links(scene))->none;
         if (none.ptr)
@@ -165,4 +165,10 @@ scn_str scn_link_none(scn_scene *scene, const scn_link *link) {
         return SCN_STR("0");
     bool uuid = scn_str_contains(link->target, SCN_STR("-"));
     return uuid ? SCN_STR("00000000-0000-0000-0000-000000000000") : SCN_STR("");
+}
+
+scn_str scn_link_none(scn_scene *scene, const scn_link *link) {
+    // With no root to learn from, 0 is a guess, and in this scene it may be an entity.
+    scn_node none = scn_id_node(usual_none(scene, link));
+    return scn_names_nobody(scene, &none) ? none.text : SCN_STR("-1");
 }
