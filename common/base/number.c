@@ -39,24 +39,30 @@ bool scn_is_integer(scn_str text) {
            (text.ptr[first] != '0' || first + 1 == text.len);
 }
 
-static bool is_decimal(scn_str text) {
+// Where a decimal's sign, digits and point end; 0 when the text begins with none.
+static size_t skip_mantissa(scn_str text) {
     size_t first = skip_sign(text, 0);
     size_t at = skip_digits(text, first);
     size_t digits = at - first;
     if (digits > 1 && text.ptr[first] == '0')
-        return false;
+        return 0;
     if (at < text.len && text.ptr[at] == '.') {
         size_t end = skip_digits(text, at + 1);
         digits += end - at - 1;
         at = end;
     }
-    if (digits && at < text.len && (text.ptr[at] == 'e' || text.ptr[at] == 'E')) {
+    return digits ? at : 0;
+}
+
+static bool is_decimal(scn_str text) {
+    size_t at = skip_mantissa(text);
+    if (at && at < text.len && (text.ptr[at] == 'e' || text.ptr[at] == 'E')) {
         size_t exponent = skip_sign(text, at + 1);
         at = skip_digits(text, exponent);
         if (at == exponent)
             return false;
     }
-    return digits && at == text.len && text.len <= LONGEST_NUMBER;
+    return at && at == text.len && text.len <= LONGEST_NUMBER;
 }
 
 static bool parse_special(scn_str text, double *number) {
@@ -114,12 +120,9 @@ bool scn_parse_double(scn_str text, double *number) {
 bool scn_is_float(scn_str text) {
     const double too_large = 0x1.ffffffp127; // from here on, a float rounds to infinity
     const size_t safe_digits = 38;
-    if (!is_decimal(text))
-        return scn_is_number(text);
-    bool small = text.len <= safe_digits;
-    for (size_t i = 0; small && i < text.len; i++)
-        small = (text.ptr[i] | 0x20) != 'e';
-    return small || fabs(parse_decimal(text)) < too_large;
+    if (text.len && text.len <= safe_digits && skip_mantissa(text) == text.len)
+        return true;
+    return is_decimal(text) ? fabs(parse_decimal(text)) < too_large : scn_is_number(text);
 }
 
 void scn_buf_add_double(scn_buf *buf, double number, int digits) {
