@@ -75,9 +75,22 @@ static scn_str key_of(scn_arena *arena, scn_str id, scn_path path) {
                           scn_path_text(arena, path).ptr);
 }
 
+// A second component of one kind, "Light#2", is one more instance of "Light".
+static scn_path kind_of(scn_losses *losses, const scn_entity *entity, scn_path path) {
+    scn_str kind = {0};
+    if (!scn_split_repeat(path.keys[path.count - 1], &kind))
+        return path;
+    scn_path first = scn_path_join(&losses->arena, (scn_path){path.keys, path.count - 1}, kind);
+    scn_arena arena = {0};
+    bool repeats = field_of(losses->memory->latest, entity, first, &arena).node != NULL;
+    scn_arena_free(&arena);
+    return repeats ? first : path;
+}
+
 bool scn_losses_include(scn_losses *losses, const scn_entity *entity, scn_path path) {
     if (!losses->save || !path.count)
         return false;
+    path = kind_of(losses, entity, path);
     scn_str key = key_of(&losses->arena, scn_entity_id(entity), path);
     bool *lost = scn_table_get(&losses->answers, key);
     if (!lost) {

@@ -218,6 +218,19 @@ def test_a_component_that_the_editor_drops_stays(a, b, editor, script):
         assert by_name(exported(a))["Door"]["Light"] == {"Range": 3}
 
 
+@pytest.mark.parametrize("author", ["publisher", "cloner"])
+def test_the_first_of_two_components_of_one_kind_can_be_removed(a, b, author):
+    def lamp(*colors):
+        return scene(entity(1, "Lamp", Components=[{"Light": {"Color": c}} for c in colors]))
+
+    a.run("publish", a.write(FILE, lamp("red", "blue")), "--schema", "generic")
+    b.run("clone", NAME, FILE)
+    user = a if author == "publisher" else b
+    user.write(FILE, lamp("blue"))
+    assert "kept" not in user.run("sync").err
+    assert by_name(exported(a)) == by_name(lamp("blue"))
+
+
 @pytest.mark.parametrize("schema", ["hazel", "generic"])
 def test_untitled_is_no_rename(a, editor, schema):
     a.write(FILE, scene(entity(1, "Door"), name="Harbour"))
