@@ -1,71 +1,10 @@
 // Taking a save: its edits go to the outbox, and it becomes the base, in one commit.
 #include "client/platform/system.h"
 #include "client/working/state.h"
-#include "client/working/unsent.h"
 
 // How long a file that may be half written must lie still. Not every writer keeps it open.
 #define UNFINISHED_QUIET_MS 700
 #define INTERRUPTED_QUIET_MS 5000 // when an earlier part of the same save has been seen
-
-static const char *join_messages(scn_arena *arena, const char *earlier, const char *later) {
-    if (!earlier || !later || scn_str_ends(scn_str_of(earlier), later))
-        return earlier ? earlier : later;
-    return scn_str_format(arena, "%s; %s", earlier, later).ptr;
-}
-
-static bool add_or_join(scn_working *w, const scn_diff *edits, const char *message,
-                        scn_error *error) {
-    size_t pending = scn_replica_get_status(w->replica).pending;
-    scn_work last = pending ? scn_replica_work(w->replica, pending - 1) : (scn_work){0};
-    scn_diff earlier = {0};
-    scn_diff both = {0};
-    bool joined = pending && !last.frozen && !last.recovered &&
-                  scn_diff_read(&earlier, last.diff, "unsent work", NULL) &&
-                  scn_join_edits(&both, scn_scene_schema(w->memory.latest), &earlier, edits);
-    scn_work_options options = {
-        .message = joined ? join_messages(&both.arena, last.message, message) : message};
-    bool added = joined ? scn_replica_replace(w->replica, last.id, &both, &options, error)
-                        : scn_replica_add(w->replica, edits, &options, NULL, error);
-    scn_diff_free(&earlier);
-    scn_diff_free(&both);
-    return added;
-}
-
-bool scn_working_enqueue(scn_working *w, const scn_diff *edits, const char *message,
-                         scn_error *error) {
-    scn_record *record = &w->record;
-    scn_diff all = {0};
-    if (!scn_join_edits(&all, scn_scene_schema(w->memory.latest), &record->refused, edits))
-        scn_diff_append(&all, edits); // the refused work is still among the kept copies
-    bool added = !all.changes.count || add_or_join(w, &all, message, error);
-    scn_diff_free(&all);
-    if (!added)
-        return scn_error_context(error, "%s", w->paths.file);
-    scn_diff_free(&record->refused);
-    free(record->refusal);
-    record->refused = (scn_diff){0};
-    record->refusal = NULL;
-    record->agreed = 0;
-    return true;
-}
-
-bool scn_working_label(scn_working *w, scn_error *error) {
-    if (!w->options.message)
-        return true;
-    if (!scn_replica_begin(w->replica, error))
-        return false;
-    bool labelled = true;
-    for (size_t i = 0; labelled && i < scn_replica_get_status(w->replica).pending; i++) {
-        scn_work work = scn_replica_work(w->replica, i);
-        scn_work_options options = {.message = w->options.message, .unchecked = true};
-        scn_diff diff = {0};
-        if (!work.frozen && !work.recovered && !work.message &&
-            scn_diff_read(&diff, work.diff, "unsent work", NULL))
-            labelled = scn_replica_replace(w->replica, work.id, &diff, &options, error);
-        scn_diff_free(&diff);
-    }
-    return scn_replica_commit(w->replica, error) && labelled;
-}
 
 static void forget_doubted(scn_working *w) {
     if (w->record.doubted.text[0])
@@ -118,7 +57,8 @@ static void remember_candidate(scn_working *w) {
 bool scn_working_take(scn_working *w, scn_str bytes, const char *message, scn_error *error) {
     if (!scn_replica_begin(w->replica, error))
         return false;
-    if (!scn_working_enqueue(w, &w->candidate.verdict.edits, message, error)) {
+    if (!scn_working_enqueue(w, &w->candidate.verdict.edits, w->candidate.save.scene, message,
+                             error)) {
         scn_replica_commit(w->replica, NULL);
         return false;
     }

@@ -19,7 +19,11 @@ void scn_working_suspect(scn_working *w, const scn_diff *edits) {
 static bool submit(scn_working *w, const scn_diff *edits, scn_error *error) {
     if (!scn_record_load_versions(w, error) || !scn_replica_begin(w->replica, error))
         return false;
-    bool sent = scn_working_enqueue(w, edits, w->options.message, error);
+    // If the edits have no place there, they are not joined, and the merge judges them.
+    scn_scene *after = scn_scene_copy(w->memory.latest);
+    scn_replay(after, edits, NULL, NULL);
+    bool sent = scn_working_enqueue(w, edits, after, w->options.message, error);
+    scn_scene_free(after);
     if (sent && edits == &w->record.lacked)
         clear(&w->record.lacked);
     sent = sent && scn_record_store(w, NULL, error);

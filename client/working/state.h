@@ -157,9 +157,11 @@ bool scn_working_capture(scn_working *w, scn_error *error);
 bool scn_working_look(scn_working *w);
 bool scn_working_take(scn_working *w, scn_str bytes, const char *message, scn_error *error);
 bool scn_working_take_doubted(scn_working *w, scn_error *error);
-// Puts edits in the outbox, joined with what waits there.
-bool scn_working_enqueue(scn_working *w, const scn_diff *edits, const char *message,
-                         scn_error *error);
+
+// queue.c
+// Puts edits in the outbox, joined with what waits there. `after` is the scene that they led to.
+bool scn_working_enqueue(scn_working *w, const scn_diff *edits, scn_scene *after,
+                         const char *message, scn_error *error);
 // Gives the options' message to unsent work that has none.
 bool scn_working_label(scn_working *w, scn_error *error);
 

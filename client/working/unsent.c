@@ -1,142 +1,81 @@
+// An entity that both diffs change is taken back to what it was before them, and compared afresh.
+// So only the comparison of scenes decides what changes whole, as it does for a single save.
 #include "client/working/unsent.h"
 
-// One entity's changes. None of them lies within another.
-typedef SCN_VECTOR(scn_change) change_list;
+#include "common/merge/apply.h"
+
+typedef SCN_VECTOR(const scn_change *) change_list;
+
+typedef struct entity_edits {
+    change_list earlier;
+    change_list later;
+} entity_edits;
 
 typedef struct joiner {
-    const scn_schema *schema;
-    scn_table entities; // change_list by id
+    scn_scene *after;
+    scn_scene *before;  // a copy of it, made when first needed
+    scn_table entities; // entity_edits by id
+    scn_strs undone;    // the ids of those that were taken back
+    scn_diff joined;
     scn_arena arena;
 } joiner;
 
-// The place of a change, holding `value`. The way there is rebuilt only to learn its type.
-static scn_field field_at(const joiner *j, const scn_change *change, const scn_node *value) {
-    scn_field root = scn_field_root(j->schema, change->entity, NULL);
-    return scn_field_holding(scn_field_find(root, change->path), value);
-}
-
-// The splice's container, as it would be afterwards.
-static const scn_node *spliced(joiner *j, const scn_splice *splice) {
-    const scn_node *old = splice->container;
-    scn_node *items = scn_arena_alloc(&j->arena, (old->count + 1) * sizeof *items);
-    size_t count = 0;
-    for (size_t i = 0; i < old->count; i++) {
-        bool is_spliced = splice->kind != SCN_SPLICE_APPEND && i == splice->index;
-        if (is_spliced && splice->kind == SCN_SPLICE_REMOVE)
-            continue;
-        items[count] = is_spliced ? *splice->value : old->items[i];
-        items[count++].key = old->items[i].key;
+static entity_edits *edits_of(joiner *j, scn_str id) {
+    entity_edits *edits = scn_table_get(&j->entities, id);
+    if (!edits) {
+        edits = scn_arena_copy(&j->arena, &(entity_edits){0}, sizeof *edits);
+        scn_table_put(&j->entities, id, edits);
     }
-    if (splice->kind == SCN_SPLICE_APPEND) {
-        items[count] = *splice->value;
-        items[count++].key = splice->key;
-    }
-    scn_node *changed = scn_arena_copy(&j->arena, old, sizeof *changed);
-    changed->items = items;
-    changed->count = (uint32_t)count;
-    return changed;
+    return edits;
 }
 
-// `whole` with `to` in place of `from` at `path`; NULL when that is not what it has there.
-static const scn_node *substitute(joiner *j, scn_field whole, scn_path path, const scn_node *from,
-                                  const scn_node *to) {
-    if (!whole.node || whole.node->kind == SCN_SCALAR)
-        return NULL;
-    scn_field part = scn_field_child(whole, path.keys[0]);
-    if (path.count > 1) {
-        to = substitute(j, part, (scn_path){path.keys + 1, path.count - 1}, from, to);
-        if (!to)
-            return NULL;
-    } else if (scn_field_compare(part, part.node, from) == SCN_DIFFERENT) {
-        return NULL;
-    }
-    scn_splice splice;
-    if (!scn_field_splice(part, to, &j->arena, &splice))
-        return NULL;
-    const scn_node *changed = spliced(j, &splice);
-    if (splice.container == whole.node)
-        return changed;
-    // It lies inside a list's item, as in `- Transform: {...}`.
-    size_t item = (size_t)(splice.container - whole.node->items);
-    return spliced(j, &(scn_splice){SCN_SPLICE_REPLACE, whole.node, item, .value = changed});
+static bool is_shown(scn_field root, const scn_change *change) {
+    scn_field field = scn_field_find(root, change->path);
+    return (field.container || !change->path.count) &&
+           scn_field_compare(field, field.node, change->to) != SCN_DIFFERENT;
 }
 
-static scn_path below(const scn_change *inner, const scn_change *outer) {
-    return (scn_path){inner->path.keys + outer->path.count, inner->path.count - outer->path.count};
-}
-
-static const scn_node *join_references(joiner *j, const scn_node *a, const scn_node *b) {
-    if (!a || !b)
-        return a ? a : b;
-    scn_node *both = scn_arena_copy(&j->arena, a, sizeof *both);
-    scn_node *items = scn_arena_alloc(&j->arena, (a->count + b->count) * sizeof *items);
-    memcpy(items, a->items, a->count * sizeof *items);
-    memcpy(items + a->count, b->items, b->count * sizeof *items);
-    both->items = items;
-    both->count += b->count;
-    return both;
-}
-
-// Folds `later` into the earlier change that it lies within.
-static bool fold_into(joiner *j, scn_change *earlier, const scn_change *later) {
-    scn_field left = field_at(j, earlier, earlier->to);
-    earlier->name = later->name;
-    if (later->path.count == earlier->path.count) {
-        earlier->to = later->to;
-        earlier->refers = later->refers;
-        return scn_field_compare(left, left.node, later->from) != SCN_DIFFERENT;
-    }
-    earlier->to = substitute(j, left, below(later, earlier), later->from, later->to);
-    earlier->refers = join_references(j, earlier->refers, later->refers);
-    return earlier->to != NULL;
-}
-
-static bool add_later(joiner *j, change_list *changes, scn_change later) {
+static bool overlaps(const change_list *changes, const scn_change *change) {
     for (size_t i = 0; i < changes->count; i++)
-        if (scn_path_within(later.path, changes->items[i].path))
-            return fold_into(j, &changes->items[i], &later);
-    // It takes the place of the earlier changes within it, and so starts from before them.
-    size_t kept = 0;
-    for (size_t i = 0; i < changes->count; i++) {
-        const scn_change *earlier = &changes->items[i];
-        if (!scn_path_within(earlier->path, later.path)) {
-            changes->items[kept++] = *earlier;
-            continue;
-        }
-        later.from = substitute(j, field_at(j, &later, later.from), below(earlier, &later),
-                                earlier->to, earlier->from);
-        if (!later.from)
-            return false;
+        if (scn_path_within(changes->items[i]->path, change->path) ||
+            scn_path_within(change->path, changes->items[i]->path))
+            return true;
+    return false;
+}
+
+// A stale save does not show what a command did before it. Such a change goes on as it is, unless
+// one of `rivals` is at its place.
+static bool take_back(joiner *j, scn_str id, const change_list *changes,
+                      const change_list *rivals) {
+    scn_diff shown = {0};
+    scn_diff inverse = {0};
+    const scn_entity *entity = scn_scene_find(j->before, id);
+    scn_field root = scn_field_root(scn_scene_schema(j->before), id,
+                                    entity ? scn_entity_parse(entity, &shown.arena) : NULL);
+    bool fits = true;
+    for (size_t i = 0; fits && i < changes->count; i++) {
+        bool is_there = is_shown(root, changes->items[i]);
+        fits = is_there || !overlaps(rivals, changes->items[i]);
+        scn_diff_add(is_there ? &shown : &j->joined, changes->items[i]);
     }
-    changes->count = kept;
-    SCN_PUSH(*changes, later);
+    scn_diff_invert(&inverse, &shown);
+    fits = fits && scn_replay(j->before, &inverse, NULL, NULL);
+    scn_diff_free(&inverse);
+    scn_diff_free(&shown);
+    return fits;
+}
+
+static bool join_entity(joiner *j, scn_str id, const entity_edits *edits) {
+    if (edits->earlier.count && edits->later.count) {
+        j->before = j->before ? j->before : scn_scene_copy(j->after);
+        SCN_PUSH(j->undone, id);
+        return take_back(j, id, &edits->later, &edits->later) &&
+               take_back(j, id, &edits->earlier, &edits->later);
+    }
+    const change_list *only = edits->earlier.count ? &edits->earlier : &edits->later;
+    for (size_t i = 0; i < only->count; i++)
+        scn_diff_add(&j->joined, only->items[i]);
     return true;
-}
-
-static change_list *changes_of(joiner *j, scn_str id) {
-    change_list *changes = scn_table_get(&j->entities, id);
-    if (!changes) {
-        changes = scn_arena_copy(&j->arena, &(change_list){0}, sizeof *changes);
-        scn_table_put(&j->entities, id, changes);
-    }
-    return changes;
-}
-
-static void emit(const joiner *j, scn_change change, scn_diff *both) {
-    scn_field before = field_at(j, &change, change.from);
-    if (change.from && change.to && change.from->kind == SCN_MAP) {
-        // It was removed and put back, and only the fields that differ are edits.
-        size_t first = both->changes.count;
-        scn_diff_values(both, change.entity, before, change.path, change.to);
-        for (size_t i = first; i < both->changes.count; i++)
-            both->changes.items[i].name = scn_str_copy(&both->arena, change.name);
-    } else if (scn_field_compare(before, change.from, change.to) != SCN_SAME) {
-        if (change.path.count)
-            change.kind = !change.from ? SCN_ADD : change.to ? SCN_SET : SCN_REMOVE;
-        else
-            change.kind = change.to ? SCN_CREATE : SCN_DELETE;
-        scn_diff_add(both, &change);
-    }
 }
 
 static void add_broken(scn_diff *both, const scn_diff *part) {
@@ -144,28 +83,36 @@ static void add_broken(scn_diff *both, const scn_diff *part) {
         scn_diff_add_broken(both, part->broken.items[i].source, part->broken.items[i].target);
 }
 
-bool scn_join_edits(scn_diff *both, const scn_schema *schema, const scn_diff *earlier,
-                    const scn_diff *later) {
-    joiner j = {.schema = schema};
+bool scn_join_edits(scn_diff *both, const scn_diff *earlier, const scn_diff *later,
+                    scn_scene *after) {
+    joiner j = {.after = after};
     for (size_t i = 0; i < earlier->changes.count; i++) {
-        change_list *changes = changes_of(&j, earlier->changes.items[i].entity);
-        SCN_PUSH(*changes, earlier->changes.items[i]);
+        entity_edits *edits = edits_of(&j, earlier->changes.items[i].entity);
+        SCN_PUSH(edits->earlier, &earlier->changes.items[i]);
+    }
+    for (size_t i = 0; i < later->changes.count; i++) {
+        entity_edits *edits = edits_of(&j, later->changes.items[i].entity);
+        SCN_PUSH(edits->later, &later->changes.items[i]);
     }
     bool joined = true;
-    for (size_t i = 0; joined && i < later->changes.count; i++)
-        joined =
-            add_later(&j, changes_of(&j, later->changes.items[i].entity), later->changes.items[i]);
-    for (size_t e = 0; e < j.entities.count; e++) {
-        change_list *changes = j.entities.items[e].value;
-        for (size_t i = 0; joined && i < changes->count; i++)
-            emit(&j, changes->items[i], both);
-        free(changes->items);
+    for (size_t i = 0; i < j.entities.count; i++) {
+        entity_edits *edits = j.entities.items[i].value;
+        joined = joined && join_entity(&j, j.entities.items[i].key, edits);
+        free(edits->earlier.items);
+        free(edits->later.items);
     }
     if (joined) {
+        scn_diff_append(both, &j.joined);
+        if (j.before)
+            scn_diff_entities(both, j.before, after, j.undone.items, j.undone.count,
+                              SCN_DIFF_EDITS);
         add_broken(both, earlier);
         add_broken(both, later);
     }
+    scn_scene_free(j.before);
     scn_table_free(&j.entities);
+    free(j.undone.items);
+    scn_diff_free(&j.joined);
     scn_arena_free(&j.arena);
     return joined;
 }

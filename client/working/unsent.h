@@ -5,10 +5,10 @@
 
 #include "common/merge/diff.h"
 
-// Appends to `both` what does `earlier` and then `later`. Both came from comparing scenes, so each
-// change has what its author saw. False, with nothing appended, when a later change does not start
-// from what an earlier one left there.
-bool scn_join_edits(scn_diff *both, const scn_schema *schema, const scn_diff *earlier,
-                    const scn_diff *later);
+// Appends to `both` what does `earlier` and then `later`. Both came from comparing scenes, and
+// `after` is the scene that `later` led to; it may gain its index of links. False, with nothing
+// appended, when a later change does not start from what an earlier one left there.
+bool scn_join_edits(scn_diff *both, const scn_diff *earlier, const scn_diff *later,
+                    scn_scene *after);
 
 #endif

@@ -305,7 +305,7 @@ static void joined_saves_are_the_difference_between_the_first_and_the_last(void 
             scn_diff later = {0};
             scn_diff both = {0};
             scn_diff_scenes(&later, d->held, next, SCN_DIFF_EDITS);
-            assert_true(scn_join_edits(&both, scn_scene_schema(next), &joined, &later));
+            assert_true(scn_join_edits(&both, &joined, &later, next));
             scn_diff_free(&joined);
             scn_diff_free(&later);
             joined = both;
