@@ -49,7 +49,7 @@ static void remember_candidate(scn_working *w) {
     record->one_id |= candidate->save.paired;
     record->disk = candidate->hash;
     record->no_base = record->must_write = false;
-    record->writing = record->editing = (scn_file_hash){0};
+    record->writing = record->editing = record->fresh = (scn_file_hash){0};
     record->unwritten = 0;
     forget_doubted(w);
 }
@@ -144,8 +144,9 @@ static bool is_fresh(const scn_working *w) {
     const scn_record *record = &w->record;
     if (scn_hash_equal(w->hash, record->editing))
         return true;
-    return !record->no_base && (w->options.fresh || (record->doubted_fresh &&
-                                                     scn_hash_equal(w->hash, record->doubted)));
+    bool was_said = scn_hash_equal(w->hash, record->fresh) ||
+                    (record->doubted_fresh && scn_hash_equal(w->hash, record->doubted));
+    return !record->no_base && (w->options.fresh || was_said);
 }
 
 static bool is_too_soon(const scn_working *w) {
@@ -236,10 +237,20 @@ static bool capture(scn_working *w, scn_error *error) {
     return true;
 }
 
+// Judged as an editor's save, it could have another base, and be sent in part.
+static bool remember_if_fresh(scn_working *w, scn_error *error) {
+    scn_record *record = &w->record;
+    if (!w->options.fresh || w->state == SCN_FILE_TAKEN || w->reread ||
+        scn_hash_equal(w->hash, record->disk) || scn_hash_equal(w->hash, record->fresh))
+        return true;
+    record->fresh = w->hash;
+    return scn_record_store(w, NULL, error);
+}
+
 bool scn_working_capture(scn_working *w, scn_error *error) {
     if (!scn_working_lock(w, error))
         return false;
-    bool captured = capture(w, error);
+    bool captured = capture(w, error) && remember_if_fresh(w, error);
     scn_working_unlock(w);
     return captured;
 }

@@ -91,6 +91,7 @@ bool scn_working_discard(scn_working *w, scn_error *error) {
     free(record->refusal);
     record->refusal = NULL;
     record->disk = w->hash;
+    record->fresh = (scn_file_hash){0};
     record->must_write = true;
     record->disk_is_save = record->no_base = false;
     w->state = SCN_FILE_TAKEN;

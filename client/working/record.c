@@ -55,6 +55,7 @@ static const struct {
     FIELD(NUMBER, agreed),      FIELD(HASH, doubted),
     FIELD(FLAG, doubted_fresh), FIELD(TEXT, doubted_message),
     FIELD(FLAG, like_checkout), FIELD(TEXT, refusal),
+    FIELD(HASH, fresh),
 };
 
 static void write_fields(const scn_record *record, scn_buf *out) {

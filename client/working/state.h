@@ -33,6 +33,7 @@ typedef struct scn_record {
     scn_file_hash doubted; // a save that is stored, and not yet taken
     bool doubted_fresh;
     char *doubted_message;
+    scn_file_hash fresh; // a save that was said to be fresh, and could not be taken then
 
     scn_diff lacked;    // what --revert sends
     bool like_checkout; // the last save was a file that we had seen before, with no edit

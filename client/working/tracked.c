@@ -50,8 +50,17 @@ static bool overtaken(const file_edit *job, scn_error *error) {
     return false;
 }
 
-// For a file that no working copy accounts for. `schema` may be NULL.
-static bool edit_as_it_is(const file_edit *job, const scn_schema *schema, scn_error *error) {
+// A fresh save that waits is still fresh when a command has edited it.
+static bool stay_fresh(scn_working *w, scn_str before, scn_str after, scn_error *error) {
+    if (!w || !scn_hash_equal(w->record.fresh, scn_hash_of(before)))
+        return true;
+    w->record.fresh = scn_hash_of(after);
+    return scn_record_store(w, NULL, error);
+}
+
+// For a file that is no version of a working copy. `w` is NULL when there are none.
+static bool edit_as_it_is(scn_working *w, const file_edit *job, scn_error *error) {
+    const scn_schema *schema = w ? scn_scene_schema(w->memory.latest) : NULL;
     scn_buf before = {0};
     scn_buf after = {0};
     scn_read_options options = {.file = job->file, .schema = schema, .allow_repeated_ids = true};
@@ -64,6 +73,7 @@ static bool edit_as_it_is(const file_edit *job, const scn_schema *schema, scn_er
     if (done && !scn_str_equal(scn_buf_str(&before), scn_buf_str(&after)))
         done = scn_file_replace(job->file, scn_buf_str(&before), scn_buf_str(&after), error) ||
                overtaken(job, error);
+    done = done && stay_fresh(w, scn_buf_str(&before), scn_buf_str(&after), error);
     scn_scene_free(scene);
     scn_buf_free(&before);
     scn_buf_free(&after);
@@ -107,7 +117,7 @@ static bool edit_tracked(scn_working *w, const file_edit *job, scn_error *error)
     if (!scn_working_capture(w, error))
         return false;
     if (!w->record.has_versions)
-        return edit_as_it_is(job, NULL, error);
+        return edit_as_it_is(NULL, job, error);
     if (w->state == SCN_FILE_IN_DOUBT && !w->record.no_base) {
         if (!scn_working_take_doubted(w, error))
             return false;
@@ -120,8 +130,7 @@ static bool edit_tracked(scn_working *w, const file_edit *job, scn_error *error)
     if (w->state != SCN_FILE_REFUSED)
         scn_notes_add(&w->notes, SCN_NOTE_HELD,
                       "it holds a held save, so this edit waits with that; see `scenesync status`");
-    return scn_record_load_versions(w, error) &&
-           edit_as_it_is(job, scn_scene_schema(w->memory.latest), error);
+    return scn_record_load_versions(w, error) && edit_as_it_is(w, job, error);
 }
 
 bool scn_edit_file(const char *file, scn_file_edit edit, void *context, scn_notes *notes,
@@ -129,7 +138,7 @@ bool scn_edit_file(const char *file, scn_file_edit edit, void *context, scn_note
     file_edit job = {file, edit, context};
     scn_working *w = open_if_tracked(file, error);
     if (!w)
-        return !error->status && edit_as_it_is(&job, NULL, error);
+        return !error->status && edit_as_it_is(NULL, &job, error);
     bool done = scn_working_lock(w, error) && edit_tracked(w, &job, error);
     for (size_t i = 0; i < w->notes.list.count; i++)
         scn_notes_add(notes, w->notes.list.items[i].kind, "%s", w->notes.list.items[i].text.ptr);

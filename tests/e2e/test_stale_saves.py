@@ -269,6 +269,22 @@ def test_an_accident_is_held_until_it_is_discarded_or_confirmed(a, kind):
     assert by_name(exported(a)) == by_name(ACCIDENTS[kind])
 
 
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_fresh_save_that_is_held_stays_fresh(a, edited):
+    share(a)
+    a.write(FILE, level("Door", "Crate", "Barrel", *(f"Wall {number}" for number in range(20))))
+    a.run("sync", "--fresh")
+    a.write(FILE, level("Gate", "Crate", "Barrel"))
+    a.run("sync", "--fresh", code=1)
+    if edited:
+        a.run("set", FILE, "Crate", POSITION, "[1, 0, 0]")
+    assert a.json("status", code=1)["files"][0]["held"] == "mostly_gone"
+    a.run("sync", code=1)
+    assert revision(a) == 2
+    a.run("sync", FILE, "--confirm")
+    assert agreed(a) == {"Gate": 0, "Crate": int(edited), "Barrel": 0}
+
+
 def test_the_next_save_supersedes_a_held_one(a, editor):
     share(a)
     own = editor(a)
