@@ -14,15 +14,6 @@ static void forget_doubted(scn_working *w) {
     w->record.doubted = (scn_file_hash){0};
 }
 
-// Ends a transaction in which the record was changed.
-static bool commit(scn_working *w, const scn_str *versions, scn_error *error) {
-    bool stored = scn_record_store(w, versions, error);
-    if (scn_replica_commit(w->replica, stored ? error : NULL) && stored)
-        return true;
-    scn_record_forget(w);
-    return false;
-}
-
 static void remember_candidate(scn_working *w) {
     scn_candidate *candidate = &w->candidate;
     scn_record *record = &w->record;
@@ -68,7 +59,7 @@ bool scn_working_take(scn_working *w, scn_str bytes, const char *message, scn_er
         bytes = scn_buf_str(&paired);
     }
     remember_candidate(w);
-    bool taken = commit(w, &bytes, error);
+    bool taken = scn_record_commit(w, &bytes, error);
     scn_buf_free(&paired);
     if (taken)
         scn_news_of_save(w, &w->candidate.verdict);
@@ -80,7 +71,7 @@ static bool drop_doubted(scn_working *w, scn_error *error) {
     if (!scn_replica_begin(w->replica, error))
         return false;
     forget_doubted(w);
-    return commit(w, NULL, error);
+    return scn_record_commit(w, NULL, error);
 }
 
 // For when the file has moved on before the server could be asked.
@@ -114,7 +105,7 @@ static bool store_doubted(scn_working *w, scn_error *error) {
     record->doubted = w->hash;
     record->doubted_fresh = w->candidate.save.fresh;
     record->doubted_message = scn_strdup(w->options.message);
-    return commit(w, NULL, error);
+    return scn_record_commit(w, NULL, error);
 }
 
 static bool set_state(scn_working *w, scn_file_state state) {

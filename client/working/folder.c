@@ -162,17 +162,32 @@ static void let_old_copies_go(const scn_strs *copies, const struct kept_rule *ru
     }
 }
 
+static char *path_of_copy(const scn_working_paths *paths, scn_kept_kind kind,
+                          unsigned long long number) {
+    const char *extension =
+        kind == SCN_KEPT_DIFF ? ".yaml" : strrchr(scn_filepath_name(paths->file), '.');
+    scn_buf name = {0};
+    scn_buf_format(&name, "%0*llu%s%s", NUMBER_DIGITS, number, rules[kind].label,
+                   extension ? extension : "");
+    char *path = join(paths->kept, name.ptr);
+    scn_buf_free(&name);
+    return path;
+}
+
 char *scn_keep_copy(const scn_working_paths *paths, scn_kept_kind kind, scn_str content,
                     scn_error *error) {
     scn_arena arena = {0};
     scn_strs copies = {0};
     scn_kept_copies(paths, &arena, &copies);
     unsigned long long number = copies.count ? number_of(copies.items[copies.count - 1].ptr) : 0;
-    const char *extension =
-        kind == SCN_KEPT_DIFF ? ".yaml" : strrchr(scn_filepath_name(paths->file), '.');
-    scn_str name = scn_str_format(&arena, "%0*llu%s%s", NUMBER_DIGITS, number + 1,
-                                  rules[kind].label, extension ? extension : "");
-    char *path = join(paths->kept, name.ptr);
+    // Work that is refused at every sync must not push the other copies out.
+    char *path = path_of_copy(paths, kind, number);
+    if (copies.count && scn_file_holds(path, content)) {
+        copies.count--;
+    } else {
+        free(path);
+        path = path_of_copy(paths, kind, number + 1);
+    }
     if (scn_folder_make(paths->kept, error) && scn_file_write(path, content, error)) {
         let_old_copies_go(&copies, &rules[kind], content.len);
     } else {

@@ -189,6 +189,22 @@ void scn_news_of_write(scn_working *w, const scn_diff *changes) {
     w->dropped = 0;
 }
 
+void scn_news_of_unsent(scn_working *w, scn_str reason, const char *copy) {
+    scn_notes_add(&w->notes, SCN_NOTE_REFUSED,
+                  "some work did not reach the server: %.*s. It is kept in %s", SCN_FMT(reason),
+                  copy);
+}
+
+scn_error scn_news_stuck(const scn_working *w) {
+    scn_replica_status status = scn_replica_get_status(w->replica);
+    scn_error told = status.stuck;
+    if (told.status && status.pending)
+        scn_fail(&told, told.status,
+                 "%s. Your work on %s is kept, and goes with the first sync that the server takes",
+                 status.stuck.message, w->paths.file);
+    return told;
+}
+
 static bool is_own(const scn_working *w, int64_t aside) {
     for (size_t i = 0; i < w->own_asides.count; i++)
         if (w->own_asides.items[i] == aside)
@@ -202,10 +218,11 @@ static bool await_mending(scn_working *w, const scn_aside *aside, scn_str body) 
     if (!is_own(w, aside->id) || record->refusal ||
         !scn_diff_read(&record->refused, body, "refused work", NULL))
         return false;
-    scn_str text = scn_str_format(&w->notes.arena,
-                                  "%s: the server refused this save: %.*s. Mend it and save again, "
-                                  "or set it aside with `scenesync sync %s --discard`",
-                                  w->paths.file, SCN_FMT(aside->reason), scn_working_word(w));
+    scn_str text =
+        scn_str_format(&w->notes.arena,
+                       "%s: the server refused this save: %.*s. It is kept, and each sync tries it "
+                       "again. Mend the cause, or set it aside with `scenesync sync %s --discard`",
+                       w->paths.file, SCN_FMT(aside->reason), scn_working_word(w));
     record->refusal = scn_str_dup(text);
     if (w->state == SCN_FILE_TAKEN) {
         w->state = SCN_FILE_REFUSED;
@@ -221,10 +238,7 @@ static bool take_aside(scn_working *w, const scn_aside *aside, scn_error *error)
         copy = scn_keep_copy(&w->paths, aside->whole_scene ? SCN_KEPT_LOST_SCENE : SCN_KEPT_DIFF,
                              scn_buf_str(&body), error);
     if (copy && !await_mending(w, aside, scn_buf_str(&body)))
-        scn_notes_add(&w->notes, SCN_NOTE_REFUSED,
-                      "some work did not reach the server: %.*s. It is "
-                      "kept in %s",
-                      SCN_FMT(aside->reason), copy);
+        scn_news_of_unsent(w, aside->reason, copy);
     bool taken = copy && scn_record_store(w, NULL, error) &&
                  scn_replica_drop_aside(w->replica, aside->id, error);
     free(copy);

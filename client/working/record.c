@@ -246,3 +246,11 @@ bool scn_record_store(scn_working *w, const scn_str *versions, scn_error *error)
     scn_record_forget(w);
     return false;
 }
+
+bool scn_record_commit(scn_working *w, const scn_str *versions, scn_error *error) {
+    bool stored = scn_record_store(w, versions, error);
+    if (scn_replica_commit(w->replica, stored ? error : NULL) && stored)
+        return true;
+    scn_record_forget(w);
+    return false;
+}

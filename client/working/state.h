@@ -38,7 +38,7 @@ typedef struct scn_record {
     scn_diff lacked;    // what --revert sends
     bool like_checkout; // the last save was a file that we had seen before, with no edit
     scn_diff suspect;   // what a past revision would have done; a save that repeats it is held
-    scn_diff refused;   // by the server; it goes again with the next save
+    scn_diff refused;   // by the server; it goes again with the next sync or save
     char *refusal;
 } scn_record;
 
@@ -118,6 +118,8 @@ bool scn_record_load_versions(scn_working *w, scn_error *error);
 // Stores the record. With `versions`, also those, given the bytes of the latest. A failure forgets
 // what memory held.
 bool scn_record_store(scn_working *w, const scn_str *versions, scn_error *error);
+// The same, and ends the transaction in which the record was changed.
+bool scn_record_commit(scn_working *w, const scn_str *versions, scn_error *error);
 // These three belong in a transaction, and need the versions loaded, except to remove.
 void scn_record_put_doubted(scn_working *w, scn_str bytes);
 bool scn_record_get_doubted(scn_working *w, scn_buf *bytes, scn_error *error);
@@ -134,6 +136,9 @@ int64_t scn_news_foreign_revision(scn_working *w);
 bool scn_news_summarise_outbox(scn_working *w, scn_error *error);
 void scn_news_of_save(scn_working *w, const scn_verdict *verdict);
 void scn_news_of_write(scn_working *w, const scn_diff *changes);
+void scn_news_of_unsent(scn_working *w, scn_str reason, const char *copy);
+// Why the server takes nothing for now, and what becomes of our work. Zero when it does.
+scn_error scn_news_stuck(const scn_working *w);
 void scn_news_forget_authors(scn_working *w);
 // Deals with what the replica has set aside.
 bool scn_news_take_asides(scn_working *w, scn_error *error);
@@ -163,6 +168,10 @@ bool scn_working_take_doubted(scn_working *w, scn_error *error);
 // Puts edits in the outbox, joined with what waits there. `after` is the scene that they led to.
 bool scn_working_enqueue(scn_working *w, const scn_diff *edits, scn_scene *after,
                          const char *message, scn_error *error);
+// Sets the state and `trouble` if the outbox would not take the candidate's edits. Stores nothing.
+bool scn_working_try_candidate(scn_working *w, scn_error *error);
+// Just after a capture, offers again what the server refused, since the cause may have passed.
+bool scn_working_retry(scn_working *w, scn_error *error);
 // Gives the options' message to unsent work that has none.
 bool scn_working_label(scn_working *w, scn_error *error);
 

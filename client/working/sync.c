@@ -12,6 +12,7 @@ typedef struct job {
     scn_working *working;
     scn_decision decision; // until it has been carried out
     int rounds;
+    bool retry_due; // for work that the server refused before this sync
     bool done;
     scn_error failure;
 } job;
@@ -43,12 +44,23 @@ static bool decide(job *j) {
     }
 }
 
+static bool retry(job *j) {
+    if (!j->retry_due)
+        return true;
+    // Sending a refused save again is all that confirming it can mean.
+    if (j->decision == SCN_DECIDE_CONFIRM && j->working->state == SCN_FILE_REFUSED)
+        j->decision = SCN_DECIDE_NOTHING;
+    bool tried = scn_working_retry(j->working, &j->failure);
+    j->retry_due = j->working->record.refusal != NULL;
+    return tried;
+}
+
 static bool capture(job *j) {
     scn_working *w = j->working;
     if (!scn_working_lock(w, &j->failure))
         return false;
-    bool captured =
-        scn_working_capture(w, &j->failure) && decide(j) && scn_working_label(w, &j->failure);
+    bool captured = scn_working_capture(w, &j->failure) && retry(j) && decide(j) &&
+                    scn_working_label(w, &j->failure);
     scn_working_unlock(w);
     return captured;
 }
@@ -90,13 +102,13 @@ static bool step(sync_run *run, job *j) {
         }
         if (w->state == SCN_FILE_IN_DOUBT || (!status.settled && !status.stuck.status))
             return false;
-        j->failure = status.stuck;
+        j->failure = scn_news_stuck(w);
         if (!status.revision)
             return true;
-        if (write_back(j))
+        // What has just come, such as another schema, may let the refused work through.
+        if ((!j->retry_due && write_back(j)) || !capture(j))
             return true;
-        if (!capture(j))
-            return true;
+        j->retry_due = false;
         scn_exchange_advance(run->exchange, w);
     }
 }
@@ -165,7 +177,9 @@ bool scn_working_sync(const scn_invite *invite, scn_working *const *copies, size
                       const scn_sync_options *options, scn_error *error) {
     sync_run run = {.jobs = scn_alloc((count + 1) * sizeof *run.jobs), .count = count};
     for (size_t i = 0; i < count; i++) {
-        run.jobs[i] = (job){.working = copies[i], .decision = options->decision};
+        run.jobs[i] = (job){.working = copies[i],
+                            .decision = options->decision,
+                            .retry_due = options->decision != SCN_DECIDE_DISCARD};
         run.jobs[i].done = !capture(&run.jobs[i]);
     }
     exchange(&run, invite, options);

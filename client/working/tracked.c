@@ -50,9 +50,10 @@ static bool overtaken(const file_edit *job, scn_error *error) {
     return false;
 }
 
-// A fresh save that waits is still fresh when a command has edited it.
+// A command's edit of a fresh save, or of a version that the server refused, is not the editor's.
 static bool stay_fresh(scn_working *w, scn_str before, scn_str after, scn_error *error) {
-    if (!w || !scn_hash_equal(w->record.fresh, scn_hash_of(before)))
+    scn_file_hash hash = w ? scn_hash_of(before) : (scn_file_hash){0};
+    if (!w || (!scn_hash_equal(hash, w->record.fresh) && !scn_hash_equal(hash, w->record.disk)))
         return true;
     w->record.fresh = scn_hash_of(after);
     return scn_record_store(w, NULL, error);

@@ -25,7 +25,9 @@ typedef struct watched {
     uv_fs_event_t events;
     uv_timer_t timer;
     int handles;
-    bool waiting; // for its timer, and so not to be hurried
+    bool waiting;   // for its timer, and so not to be hurried
+    bool retry_due; // for work that the server refused
+    bool archived;
     int64_t busy_since;
     int64_t written_at;
     scn_error failure; // of our own last attempt
@@ -60,7 +62,7 @@ static void come_back(watched *file, int64_t after_ms) {
 // Tells of trouble once, and only when it has lasted.
 static void tell_user(watched *file) {
     scn_working *w = file->working;
-    scn_error stuck = scn_replica_get_status(w->replica).stuck;
+    scn_error stuck = scn_news_stuck(w);
     if (!w->trouble.status && w->state != SCN_FILE_HELD)
         w->trouble = file->failure.status ? file->failure : stuck;
     bool troubled = w->state == SCN_FILE_HELD || (w->trouble.status && w->state != SCN_FILE_BUSY);
@@ -100,6 +102,16 @@ static int64_t write_back(watched *file) {
     return RESCAN_MS;
 }
 
+// Trying at every look would repeat a refusal without end, so it takes a start, a save or the
+// scene's return from the archive.
+static bool retry_if_due(watched *file) {
+    bool was_archived = file->archived;
+    file->archived = scn_replica_get_status(file->working->replica).archived;
+    bool due = file->retry_due || (was_archived && !file->archived);
+    file->retry_due = due && file->working->state == SCN_FILE_BUSY;
+    return !due || scn_working_retry(file->working, &file->failure);
+}
+
 static void tend(watched *file) {
     scn_working *w = file->working;
     if (scn_working_is_orphaned(w)) {
@@ -108,7 +120,7 @@ static void tend(watched *file) {
     }
     int64_t wait = RESCAN_MS;
     file->failure = (scn_error){0};
-    if (scn_working_capture(w, &file->failure)) {
+    if (scn_working_capture(w, &file->failure) && retry_if_due(file)) {
         scn_exchange_advance(file->owner->exchange, w);
         wait = write_back(file);
     }
@@ -129,7 +141,7 @@ static void on_event(uv_fs_event_t *events, const char *name, int kinds, int sta
     watched *file = events->data;
     if (status == 0 && name && strcmp(name, file->name) != 0)
         return;
-    file->working->reread = true;
+    file->working->reread = file->retry_due = true;
     come_back(file, SETTLE_MS);
 }
 
@@ -167,7 +179,7 @@ static void drop(watched *file) {
 // A watch on the file itself would end with the first save that renames another over it.
 static void add(watcher *self, scn_working *working) {
     watched *file = scn_alloc(sizeof *file);
-    *file = (watched){.owner = self, .working = working, .handles = 2};
+    *file = (watched){.owner = self, .working = working, .handles = 2, .retry_due = true};
     uv_fs_event_init(&self->loop, &file->events);
     uv_timer_init(&self->loop, &file->timer);
     file->events.data = file->timer.data = file;

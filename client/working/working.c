@@ -150,6 +150,10 @@ static bool inspect(scn_working *w, scn_working_report *report, scn_error *error
     scn_diff kept = {0};
     gather_unsent(w, &unsent);
     bool has_save = w->record.has_versions && scn_working_look(w);
+    if (has_save && !w->record.no_base && !scn_working_try_candidate(w, error)) {
+        scn_diff_free(&unsent);
+        return false;
+    }
     if (has_save)
         scn_diff_append(&unsent, &w->candidate.verdict.edits);
     scn_diff_invert(&kept, has_save ? &w->candidate.verdict.lacked : &w->record.lacked);
