@@ -70,12 +70,21 @@ bool cli_check(cli_call *call) {
     return true;
 }
 
-static bool write_mended(cli_call *call, const char *file, scn_str old, const scn_scene *fixed,
-                         const scn_report *mended) {
+// A repair is an edit like any command's. But a file that repeats an id was never a version of its
+// working copy, and is still a save to be judged once it is mended.
+static bool replace_mended(cli_call *call, const char *file, scn_str old, const scn_scene *scene,
+                           const scn_scene *fixed) {
+    return !scn_scene_repeated_ids(scene) && cli_is_tracked(file)
+               ? cli_rewrite_file(call, file, old, fixed)
+               : cli_replace_scene(call, file, old, fixed);
+}
+
+static bool write_mended(cli_call *call, const char *file, scn_str old, const scn_scene *scene,
+                         const scn_scene *fixed, const scn_report *mended) {
     const char *copy = cli_save_beside(call, file, "unfixed", "bak", old);
     if (!copy)
         return false;
-    if (!cli_replace_scene(call, file, old, fixed)) {
+    if (!replace_mended(call, file, old, scene, fixed)) {
         // The copy is spare only while the file itself still holds the same.
         if (scn_file_holds(file, old))
             scn_file_remove(copy, NULL);
@@ -106,7 +115,7 @@ bool cli_fix(cli_call *call) {
     bool ok = fixed != NULL;
     cli_set_result(call, json_pack("{s[] s[] sn}", "fixed", "faults", "copy"));
     if (ok && mended.faults.count > 0)
-        ok = write_mended(call, file, scn_buf_str(&bytes), fixed, &mended);
+        ok = write_mended(call, file, scn_buf_str(&bytes), scene, fixed, &mended);
     else if (ok)
         cli_notice("%s has nothing that can be mended, and was left alone.", file);
     if (ok)

@@ -121,18 +121,32 @@ bool cli_read_diff(cli_call *call, const char *file, scn_diff *diff) {
     return ok;
 }
 
+static void print_notices(const char *file, scn_notes *notices) {
+    for (size_t i = 0; i < notices->list.count; i++)
+        cli_notice("%s: %.*s", file, SCN_FMT(notices->list.items[i].text));
+    scn_notes_free(notices);
+}
+
 bool cli_edit_file(cli_call *call, const char *file, scn_file_edit edit, void *context) {
     scn_notes notices = {0};
     bool ok = scn_edit_file(file, edit, context, &notices, &call->error);
-    for (size_t i = 0; i < notices.list.count; i++)
-        cli_notice("%s: %.*s", file, SCN_FMT(notices.list.items[i].text));
-    scn_notes_free(&notices);
+    print_notices(file, &notices);
+    return ok;
+}
+
+bool cli_rewrite_file(cli_call *call, const char *file, scn_str old, const scn_scene *scene) {
+    scn_buf text = {0};
+    scn_notes notices = {0};
+    scn_scene_write(scene, &text);
+    bool ok = scn_rewrite_file(file, old, scn_buf_str(&text), &notices, &call->error);
+    print_notices(file, &notices);
+    scn_buf_free(&text);
     return ok;
 }
 
 bool cli_write_output(cli_call *call, const char *file, scn_str content) {
     if (strcmp(file, "-") != 0)
-        return scn_file_write(file, content, &call->error);
+        return scn_overwrite_file(file, content, &call->error);
     cli_print_document(call, content);
     if (call->json && json_is_object(call->result))
         scn_set_str(call->result, "text", content);

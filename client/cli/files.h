@@ -26,7 +26,9 @@ bool cli_read_diff(cli_call *call, const char *file, scn_diff *diff);
 
 // Changes a file through scn_edit_file, and prints its notices.
 bool cli_edit_file(cli_call *call, const char *file, scn_file_edit edit, void *context);
-// Writes to `file`, or to standard output when that is "-".
+// The same through scn_rewrite_file, for a scene that was made from the bytes `old`.
+bool cli_rewrite_file(cli_call *call, const char *file, scn_str old, const scn_scene *scene);
+// Writes to `file` through scn_overwrite_file, or to standard output when that is "-".
 bool cli_write_output(cli_call *call, const char *file, scn_str content);
 bool cli_write_scene(cli_call *call, const char *file, const scn_scene *scene);
 // Rewrites a file that held `old`, unless nothing changed. Fails if it has been saved since.

@@ -37,9 +37,26 @@ void scn_tracked_free(scn_tracked *tracked) {
 
 typedef struct file_edit {
     const char *file;
-    scn_file_edit edit;
+    scn_file_edit edit; // NULL to put `content` in the place of `old`
     void *context;
+    scn_str old;
+    scn_str content;
 } file_edit;
+
+// Appends the file's new bytes. `scene` is what it holds now, and may be changed.
+static bool run_edit(const file_edit *job, scn_scene *scene, scn_buf *content, scn_error *error) {
+    if (job->edit && !job->edit(job->context, scene, error))
+        return false;
+    scn_scene_write(scene, content);
+    if (job->edit)
+        return true;
+    if (!scn_str_equal(scn_buf_str(content), job->old))
+        return scn_fail(error, SCN_IO,
+                        "%s has changed, so it was left alone; sync it and try again", job->file);
+    scn_buf_set_len(content, 0);
+    scn_buf_add(content, job->content);
+    return true;
+}
 
 static bool overtaken(const file_edit *job, scn_error *error) {
     if (error->status == SCN_CONFLICT)
@@ -68,9 +85,7 @@ static bool edit_as_it_is(scn_working *w, const file_edit *job, scn_error *error
     scn_scene *scene = scn_file_read(job->file, SCN_MAX_SCENE_BYTES, &before, error)
                            ? scn_scene_read(scn_buf_str(&before), &options, error)
                            : NULL;
-    bool done = scene && job->edit(job->context, scene, error);
-    if (done)
-        scn_scene_write(scene, &after);
+    bool done = scene && run_edit(job, scene, &after, error);
     if (done && !scn_str_equal(scn_buf_str(&before), scn_buf_str(&after)))
         done = scn_file_replace(job->file, scn_buf_str(&before), scn_buf_str(&after), error) ||
                overtaken(job, error);
@@ -105,9 +120,7 @@ static bool edit_latest(scn_working *w, const file_edit *job, scn_error *error) 
         return false;
     scn_scene *scene = scn_scene_copy(w->memory.latest);
     scn_buf content = {0};
-    bool done = job->edit(job->context, scene, error);
-    if (done)
-        scn_scene_write(scene, &content);
+    bool done = run_edit(job, scene, &content, error);
     scn_scene_free(scene);
     done = done && write_edit(w, job, scn_buf_str(&content), error);
     scn_buf_free(&content);
@@ -134,15 +147,51 @@ static bool edit_tracked(scn_working *w, const file_edit *job, scn_error *error)
     return scn_record_load_versions(w, error) && edit_as_it_is(w, job, error);
 }
 
-bool scn_edit_file(const char *file, scn_file_edit edit, void *context, scn_notes *notes,
-                   scn_error *error) {
-    file_edit job = {file, edit, context};
-    scn_working *w = open_if_tracked(file, error);
+static bool edit_file(const file_edit *job, scn_notes *notes, scn_error *error) {
+    scn_working *w = open_if_tracked(job->file, error);
     if (!w)
-        return !error->status && edit_as_it_is(NULL, &job, error);
-    bool done = scn_working_lock(w, error) && edit_tracked(w, &job, error);
+        return !error->status && edit_as_it_is(NULL, job, error);
+    bool done = scn_working_lock(w, error) && edit_tracked(w, job, error);
     for (size_t i = 0; i < w->notes.list.count; i++)
         scn_notes_add(notes, w->notes.list.items[i].kind, "%s", w->notes.list.items[i].text.ptr);
+    scn_working_close(w);
+    return done;
+}
+
+bool scn_edit_file(const char *file, scn_file_edit edit, void *context, scn_notes *notes,
+                   scn_error *error) {
+    return edit_file(&(file_edit){file, .edit = edit, .context = context}, notes, error);
+}
+
+bool scn_rewrite_file(const char *file, scn_str old, scn_str content, scn_notes *notes,
+                      scn_error *error) {
+    return edit_file(&(file_edit){file, .old = old, .content = content}, notes, error);
+}
+
+static bool overwrite_tracked(scn_working *w, const file_edit *job, scn_error *error) {
+    const scn_record *record = &w->record;
+    bool read = scn_working_read(w, error);
+    if (!read && error->status != SCN_NOT_FOUND)
+        return overtaken(job, error);
+    if (read && scn_str_equal(scn_buf_str(&w->bytes), job->content))
+        return true;
+    bool has_save =
+        read && !scn_hash_equal(w->hash, record->disk) && !scn_hash_equal(w->hash, record->writing);
+    if (has_save || record->doubted.text[0] || record->refusal ||
+        scn_replica_get_status(w->replica).pending)
+        return scn_fail(error, SCN_BAD_INPUT,
+                        "%s is tracked and has work that was not sent, so it was left alone; run "
+                        "`scenesync sync %s` first, or write to another file",
+                        job->file, scn_working_word(w));
+    return scn_working_replace_file(w, job->content, error) || overtaken(job, error);
+}
+
+bool scn_overwrite_file(const char *file, scn_str content, scn_error *error) {
+    scn_working *w = open_if_tracked(file, error);
+    if (!w)
+        return !error->status && scn_file_write(file, content, error);
+    bool done = scn_working_lock(w, error) &&
+                overwrite_tracked(w, &(file_edit){file, .content = content}, error);
     scn_working_close(w);
     return done;
 }

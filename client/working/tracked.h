@@ -26,5 +26,12 @@ typedef bool (*scn_file_edit)(void *context, scn_scene *scene, scn_error *error)
 // never mistaken for what the editor holds. A save that is held or refused stays so, edited.
 bool scn_edit_file(const char *file, scn_file_edit edit, void *context, scn_notes *notes,
                    scn_error *error);
+// The same for new bytes that were made from `old`. Fails if the file no longer holds that.
+bool scn_rewrite_file(const char *file, scn_str old, scn_str content, scn_notes *notes,
+                      scn_error *error);
+
+// Writes what was not made from `file`, so a tracked file's next sync judges it like any save.
+// Fails, changing nothing, while that has work which the server lacks.
+bool scn_overwrite_file(const char *file, scn_str content, scn_error *error);
 
 #endif

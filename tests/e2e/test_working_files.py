@@ -10,7 +10,7 @@ import pytest
 from support import entity, level, real_scenes, scene
 from support.editor import agreed, assert_loads, by_name
 from support.server import invite_field
-from support.team import FILE, NAME, POSITION, exported, move, share
+from support.team import FILE, NAME, POSITION, exported, move, moved, share
 
 
 def tree(user):
@@ -201,6 +201,39 @@ def test_a_captured_save_outlives_its_file(admin, join, server):
     ben.run("clone", NAME, FILE)
     assert "Box" in agreed(ben)
     assert ben.json("log", NAME)[0]["message"] == "Call it a box"
+
+
+@pytest.mark.parametrize("command", [
+    ["export", NAME], ["merge", "x.hazel", "x.hazel", "x.hazel"], ["apply", "x.hazel", "x.diff"]])
+def test_output_does_not_replace_a_tracked_files_unsent_work(admin, command):
+    share(admin)
+    admin.write("x.hazel", level())
+    admin.write("x.diff", moved(102, 3))
+    save = level("Gate", "Crate", "Barrel")
+    admin.write(FILE, save)
+    for sync in (["sync", "--pull-only"], ["sync"]):
+        assert "scenesync sync" in admin.run(*command, "-o", FILE, code=2).err
+        assert admin.read(FILE) == save
+        admin.run(*sync)
+    assert "Gate" in agreed(admin)
+    admin.run("submit", NAME, "-", stdin=moved(103, 1))
+    admin.run(*command, "-o", FILE)
+    assert admin.read(FILE) == admin.run(*command, "-o", "-").out
+    assert admin.read(admin.json("status", code=None)["files"][0]["copies"][-1]) == save
+
+
+def test_a_repair_is_not_taken_for_the_editors_save(admin):
+    def family(children, x=0):
+        return scene(entity(1, "Ship", (x, 0, 0), Relationship={"Parent": 0, "Children": "[]"}),
+                     entity(2, "Mast", Relationship={"Parent": 0, "Children": children}))
+
+    dangling = [{"Handle": 9}]
+    admin.run("publish", admin.write(FILE, family(dangling)))
+    assert admin.json("fix", FILE)["fixed"]
+    admin.run("sync")
+    admin.write(FILE, family(dangling, x=1))
+    assert "kept what this save lacks" in admin.run("sync").err
+    assert agreed(admin)["Ship"] == 1 and "Handle" not in exported(admin)
 
 
 def test_pull_only_receives_and_keeps_own_work_for_later(admin, join):
