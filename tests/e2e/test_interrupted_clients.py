@@ -1,15 +1,16 @@
-"""A kill, a full disk or an editor's save, at each step that a command takes on the disk."""
+"""A kill, a power failure, a full disk or a save, at each of a command's steps on the disk."""
 
 import itertools
 import os
 import re
 import shutil
 import signal
+import tempfile
 
 import pytest
 
 from support import level, program
-from support.editor import assert_loads, by_name, positions
+from support.editor import agreed, assert_loads, by_name, positions
 from support.team import FILE, NAME, POSITION, exported, moved, share
 
 # Trying every step takes about a minute under the sanitizers.
@@ -77,6 +78,35 @@ def test_a_save_that_a_killed_sync_displaced_is_kept_and_reported(admin, editor)
         assert positions(exported(admin)) == {"Door": step, "Crate": 0, "Barrel": step}
         assert not list(admin.folder.glob(".scenesync-*"))
     assert displaced
+
+
+def cut_power(user, step, *arguments):
+    """Returns whether the command was cut short. If not, the power failed just after it."""
+    return interfere(user, "power", step, *arguments,
+                     INTERFERE_SPARE=tempfile.mkdtemp(dir=user.home)) is not None
+
+
+def test_a_power_failure_at_any_step_of_a_sync_leaves_the_file_whole_and_the_save_kept(admin,
+                                                                                       editor):
+    share(admin)
+    stale = editor(admin)
+    kept = admin.folder / ".scenesync" / FILE / "kept"
+    for step in steps(stride=1):
+        shutil.rmtree(kept, ignore_errors=True)  # so that making it is tried too
+        admin.run("submit", NAME, "-", stdin=moved(101, step))
+        stale.move("Crate", step).save()
+        save = admin.read(FILE)
+        was_cut = cut_power(admin, step, "sync")
+        wanted = {"Door": step, "Crate": step, "Barrel": 0}
+        if not was_cut or admin.read(FILE) != save:
+            assert admin.read(FILE) and positions(admin.read(FILE)) == wanted
+            assert save in [path.read_text() for path in kept.glob("*-save.*")]
+        admin.run("sync")
+        assert agreed(admin) == wanted
+        assert not list(admin.folder.glob(".scenesync-*"))
+        if not was_cut:
+            break
+    assert step > 8
 
 
 def test_an_edit_that_is_killed_at_any_step_is_whole_or_absent(admin, editor):

@@ -16,7 +16,7 @@ target_link_libraries(test_three_editors PRIVATE scn_client scn_test_editor scn:
 add_test(NAME test_three_editors COMMAND test_three_editors)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
-  add_library(interfere MODULE interfere.c)
+  add_library(interfere MODULE interfere.c power.c)
   set_target_properties(interfere PROPERTIES
     PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
   target_compile_options(interfere PRIVATE -fno-sanitize=all)

@@ -4,7 +4,10 @@
 //   full   that write and all later ones find the disk full
 //   save   an editor saves INTERFERE_FROM over INTERFERE_TO, in place
 //   race   the same, and the process dies at the next step
+//   power  the process dies, and what it has not synced is lost; with fewer steps, at its end
 // Reaching the step makes the file INTERFERE_MARK, so that a test knows when it has tried them all.
+#include "power.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -52,7 +55,15 @@ static bool step(void) {
     disk_is_full = is_mode("full");
     if (is_mode("save") || is_mode("race"))
         save_in_place();
+    if (is_mode("power")) {
+        power_cut();
+        raise(SIGKILL);
+    }
     return is_mode("kill");
+}
+
+__attribute__((destructor)) static void at_the_end(void) {
+    power_cut();
 }
 
 static void step_or_die(void) {
@@ -76,6 +87,7 @@ ssize_t write(int file, const void *bytes, size_t count) {
         return NEXT(write)(file, bytes, count);
     if (step() && NEXT(write)(file, bytes, count / 2) >= 0)
         raise(SIGKILL);
+    power_note_write(file);
     return disk_is_full ? no_room() : NEXT(write)(file, bytes, count);
 }
 
@@ -86,26 +98,38 @@ ssize_t pwrite64(int file, const void *bytes, size_t count, off64_t offset) {
 
 int fsync(int file) {
     step_or_die();
+    power_note_sync(file);
     return NEXT(fsync)(file);
 }
 
 int fdatasync(int file) {
     step_or_die();
+    power_note_sync(file);
     return NEXT(fdatasync)(file);
 }
 
 int rename(const char *from, const char *to) {
     step_or_die();
+    power_note_name(from);
+    power_note_name(to);
     return NEXT(rename)(from, to);
 }
 
 int renameat2(int from_folder, const char *from, int to_folder, const char *to, unsigned flags) {
     step_or_die();
+    power_note_name(from);
+    power_note_name(to);
     return NEXT(renameat2)(from_folder, from, to_folder, to, flags);
 }
 
 int unlink(const char *path) {
     step_or_die();
+    power_note_name(path);
     return NEXT(unlink)(path);
+}
+
+int mkdir(const char *path, mode_t mode) {
+    power_note_name(path);
+    return NEXT(mkdir)(path, mode);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
