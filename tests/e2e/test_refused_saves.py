@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import entity, level, scene, wait_for
+from support import entity, scene, wait_for
 from support.editor import agreed, positions
 from support.team import FILE, NAME, POSITION, exported, move, share
 
@@ -82,13 +82,18 @@ def test_one_sync_is_enough_after_the_schema_is_loosened(admin):
     assert "Range: far" in exported(admin)
 
 
-def test_an_edit_of_refused_work_survives_a_stale_save(admin, ben):
-    ben.run("set", FILE, "Barrel", POSITION, "[3, 0, 0]")
+def test_a_commands_edit_of_a_refused_save_survives_the_editors_next(admin, editor):
+    share(admin)
+    own = editor(admin)
+    admin.run("archive", NAME)
+    own.move("Door", 6).save()
+    admin.run("sync", code=2)
+    admin.run("set", FILE, "Barrel", POSITION, "[3, 0, 0]")
     admin.run("archive", NAME, "--undo")
-    ben.run("sync")
-    ben.write(FILE, level().replace(entity(102, "Crate"), entity(102, "Crate", (1, 0, 0))))
-    ben.run("sync")
-    assert agreed(ben) == {"Door": 6, "Crate": 1, "Barrel": 3}
+    admin.run("sync")
+    own.move("Crate", 1).save()
+    admin.run("sync")
+    assert agreed(admin) == {"Door": 6, "Crate": 1, "Barrel": 3}
 
 
 def test_a_viewer_is_told_that_their_work_is_kept(admin, join):

@@ -143,16 +143,25 @@ def test_removing_one_of_two_lights_does_not_pass_its_edit_to_the_other(admin, j
                                 lamp(light("red", 5), light("blue")), [lamp(light("blue"))])
 
 
+def test_a_retyped_script_field_does_not_get_a_colleagues_value(admin, join):
+    def door(type, data):
+        fields = [{"Name": "Speed", "Type": type, "Data": data}]
+        return text_of({FIRST_ID: {"Name": "Door", "Parent": 0, "Script": {"Fields": fields}}})
+
+    assert assert_sync_is_merge(admin, join("ben"), NAME, door("Float", 0), door("Float", -3),
+                                [door("Entity", 0)])
+
+
 def tiles(painted):
     cells = {f"C{number}": int(number < painted) for number in range(5000)}
     return text_of({FIRST_ID: {"Name": "Map", "Parent": 0, "Tilemap": cells}})
 
 
-@pytest.mark.parametrize("step", [2000, 400])
+@pytest.mark.parametrize("step", [2400, 400])
 def test_thousands_of_changes_to_one_entity_stay_within_the_work_limit(admin, step):
     admin.run("publish", admin.write(FILE, tiles(0)))
-    for painted in range(step, 2001, step):
+    for painted in range(step, 2401, step):
         admin.write(FILE, tiles(painted))
         admin.run("sync", "--pull-only")
     admin.run("sync")
-    assert meaning(exported(admin)) == meaning(tiles(2000))
+    assert meaning(exported(admin)) == meaning(tiles(2400))
