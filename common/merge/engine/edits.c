@@ -179,6 +179,32 @@ static bool has_lost_its_place(scn_merge *m, scn_entry *entry, scn_field field,
     return true;
 }
 
+static scn_str kind_at(scn_path path) {
+    scn_str kind = path.keys[path.count - 1];
+    scn_split_repeat(kind, &kind);
+    return kind;
+}
+
+// Removing the first of two components of a kind is spelled as setting it to the second, and
+// removing that. If the first half waits, so must this one, or the wrong component would go.
+static bool waits_with_its_kind(scn_merge *m, const scn_change *change) {
+    if (change->to ||
+        scn_str_equal(kind_at(change->path), change->path.keys[change->path.count - 1]))
+        return false;
+    scn_path list = {change->path.keys, change->path.count - 1};
+    for (size_t i = m->holds.count;
+         i-- && scn_str_equal(m->holds.items[i].entity, change->entity);) {
+        scn_hold held = m->holds.items[i];
+        if (held.place.count == change->path.count && scn_path_within(held.place, list) &&
+            held.change.kind == SCN_SET &&
+            scn_str_equal(kind_at(held.place), kind_at(change->path))) {
+            scn_merge_hold(m, held.kind, change)->place = held.place;
+            return true;
+        }
+    }
+    return false;
+}
+
 static void judge(scn_merge *m, scn_entry *entry, const scn_change *change) {
     scn_field field = scn_scribe_read(&m->scribe, change->entity, change->path);
     const scn_node *value = change->to ? change->to : field.node;
@@ -204,7 +230,8 @@ static void judge(scn_merge *m, scn_entry *entry, const scn_change *change) {
     } else if (scn_merge_is_locked(m, change->entity)) {
         hold_unless_drift(m, SCN_CONFLICT_LOCKED, field, change);
     } else if (m->options->take || expected(field, change)) {
-        carry_out(m, entry, field, change, tie);
+        if (!waits_with_its_kind(m, change))
+            carry_out(m, entry, field, change, tie);
     } else if (likeness == SCN_DIFFERENT && !judge_part_by_part(m, entry, field, change)) {
         hold_unless_drift(m, change->to ? SCN_CONFLICT_CHANGED : SCN_CONFLICT_EDITED, field,
                           change);

@@ -32,14 +32,18 @@ static scn_str name_of(scn_merge *m, const scn_hold *hold, const scn_diff *take)
     return first && scn_str_equal(first->entity, hold->entity) ? first->name : hold->change.name;
 }
 
-// The hold that speaks for the group: the newcomer whose id is taken, or else the last.
+// The hold that speaks for the group: the newcomer whose id is taken, or else the last at its
+// place.
 static const scn_hold *spokesman(const group *g) {
+    const scn_hold *last = g->holds.items[g->holds.count - 1];
     for (size_t i = 0; i < g->holds.count; i++) {
         const scn_hold *hold = g->holds.items[i];
         if (hold->change.kind == SCN_CREATE && scn_str_equal(hold->change.entity, hold->entity))
             return hold;
+        if (scn_path_equal(hold->change.path, hold->place) && hold->kind != SCN_CONFLICT_GONE)
+            last = hold;
     }
-    return g->holds.items[g->holds.count - 1];
+    return last;
 }
 
 static scn_conflict conflict_of(scn_merge *m, const group *g, scn_arena *arena) {
