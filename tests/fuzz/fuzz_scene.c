@@ -110,7 +110,7 @@ static bool holds_a_cycle(const scn_outcome *outcome) {
 }
 
 // Applying the diff between two scenes gives the second, with no conflict, unless it is refused.
-// Cycles are left out, since apply holds or breaks them.
+// Broken hierarchies are left out, since apply holds a cycle and may mend the rest.
 static void require_diff_leads_there(const scn_scene *from, scn_scene *to, scn_arena *arena) {
     if (has_fault(from, 1U << SCN_FAULT_CYCLE, arena) ||
         has_fault(to, 1U << SCN_FAULT_CYCLE, arena))
