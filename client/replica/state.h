@@ -85,7 +85,8 @@ typedef struct scn_replica_session {
     int64_t asked_era;
     int64_t asked_after; // the positions in the latest `missing` request
     int64_t asked_through;
-    scn_cursor seen; // how far this connection has come; the store may be further
+    json_t *overtaking; // the revisions heard since `conflicts` was last asked, while unanswered
+    scn_cursor seen;    // how far this connection has come; the store may be further
     int64_t head;
     SCN_VECTOR(scn_flight) flights;
     scn_error stuck;
