@@ -9,7 +9,13 @@ static const char schema_text[] =
     "Schema: simulated\nName: Tag.Name\nNewEntity: [Tag, Place]\n"
     "Hierarchy: {Parent: Parent, Children: Children, Form: handles}\n"
     "Components:\n  Tag: {Name: string}\n  Place: {At: vec2, Turn: int}\n"
-    "  Joint: {Target: entity, Slack: int}\n";
+    "  Joint: {Target: entity, Slack: int}\n"
+    "  Script:\n    Class: string\n    Fields:\n      Required: false\n      Key: Name\n"
+    "      Items: {Fields: {Name: string, Type: string, Data: {TypedBy: Type}}}\n"
+    "ScriptTypes: {Int: int, Entity: entity}\n";
+
+static const char script_text[] = "    Script:\n      Class: Prop\n      Fields:\n"
+                                  "        - Name: Speed\n          Type: Int\n          Data: 0\n";
 
 scn_scene *designer_level(void) {
     scn_buf text = {0};
@@ -17,8 +23,8 @@ scn_scene *designer_level(void) {
     for (int i = 1; i <= 4; i++)
         scn_buf_format(&text,
                        "  - Entity: %d\n    Parent: 0\n    Children:\n      []\n    Tag:\n"
-                       "      Name: Prop %d\n    Place:\n      At: [0, 0]\n      Turn: 0\n",
-                       100 + i, i);
+                       "      Name: Prop %d\n    Place:\n      At: [0, 0]\n      Turn: 0\n%s",
+                       100 + i, i, i % 2 ? script_text : "");
     scn_schema *schema = scn_schema_read(scn_str_of(schema_text), NULL, NULL);
     scn_read_options options = {.file = "level", .schema = schema};
     scn_scene *scene = scn_scene_read(scn_buf_str(&text), &options, NULL);
@@ -36,13 +42,39 @@ scn_str designer_pick(const scn_scene *scene, scn_arena *arena) {
     return entity ? scn_str_copy(arena, scn_entity_id(entity)) : (scn_str){0};
 }
 
-static void set(scn_diff *diff, scn_scene *view, scn_str id, const char *dotted, scn_str value) {
+static scn_path path_of(scn_diff *diff, const char *dotted) {
     scn_path path;
+    if (!scn_path_parse(&diff->arena, scn_str_of(dotted), &path, NULL))
+        broken("%s is no path", dotted);
+    return path;
+}
+
+static void set(scn_diff *diff, scn_scene *view, scn_str id, const char *dotted, scn_str yaml) {
     scn_error error;
-    scn_node node = scn_node_plain(value);
-    if (!scn_path_parse(&diff->arena, scn_str_of(dotted), &path, &error) ||
-        !scn_edit_set(diff, view, id, path, &node, &error))
+    const scn_node *node = scn_yaml_parse(&diff->arena, yaml, dotted, &error);
+    if (!node || !scn_edit_set(diff, view, id, path_of(diff, dotted), node, &error))
         broken("cannot set %s: %s", dotted, error.message);
+}
+
+// Adds, edits or removes an item of a keyed list. As in Hazel, a list may go with its last item.
+static void edit_script(scn_diff *diff, scn_scene *view, scn_str id, scn_str other, scn_str mark) {
+    static const char *const names[] = {"Speed", "Lives", "Owner"};
+    scn_arena *arena = &diff->arena;
+    const char *name = names[below(SCN_COUNT(names))];
+    bool refers = !strcmp(name, "Owner");
+    scn_str value = refers ? other : mark;
+    const char *item = scn_str_format(arena, "Script.Fields.%s", name).ptr;
+    scn_path list = path_of(diff, "Script.Fields");
+    if (!scn_edit_get(view, id, path_of(diff, item), arena, NULL)) {
+        set(diff, view, id, item,
+            scn_str_format(arena, "{Name: %s, Type: %s, Data: %s}", name, refers ? "Entity" : "Int",
+                           value.ptr));
+    } else if (one_in(2)) {
+        set(diff, view, id, scn_str_format(arena, "%s.Data", item).ptr, value);
+    } else {
+        bool whole = scn_edit_get(view, id, list, arena, NULL)->count == 1 && one_in(2);
+        scn_edit_unset(diff, view, id, whole ? list : path_of(diff, item), NULL);
+    }
 }
 
 static void create(scn_diff *diff, scn_scene *view, scn_str id, scn_str other) {
@@ -56,15 +88,15 @@ static void create(scn_diff *diff, scn_scene *view, scn_str id, scn_str other) {
         broken("cannot create: %s", error.message);
 }
 
-// Changes of structure may be made twice to no effect, so each comes with a change that cannot.
-void designer_edit(scn_diff *diff, scn_scene *view, size_t index, work *made) {
+// A change that may find nothing to do comes with a note, so that it still makes a revision.
+void designer_edit(work *made, scn_scene *view, size_t index) {
+    scn_diff *diff = &made->changes;
     static const char *const fields[] = {"Place.Turn", "Place.At.0", "Joint.Slack", "Tag.Name"};
     (void)snprintf(made->mark, sizeof made->mark, "7%03zu7", index);
     scn_str mark = scn_str_of(made->mark);
     scn_str id = designer_pick(view, &diff->arena);
     scn_str other = designer_pick(view, &diff->arena);
-    scn_str joint = SCN_STR("Joint");
-    size_t choice = scn_scene_count(view) < 3 ? 0 : below(9);
+    size_t choice = scn_scene_count(view) < 3 ? 0 : below(12);
     if (choice < 2) {
         create(diff, view, mark, other);
         return;
@@ -76,7 +108,9 @@ void designer_edit(scn_diff *diff, scn_scene *view, size_t index, work *made) {
     } else if (choice == 4) {
         set(diff, view, id, "Joint.Target", other);
     } else if (choice == 5) {
-        scn_edit_unset(diff, view, id, (scn_path){&joint, 1}, NULL);
+        scn_edit_unset(diff, view, id, path_of(diff, one_in(3) ? "Script" : "Joint"), NULL);
+    } else if (choice < 9) {
+        edit_script(diff, view, id, other, mark);
     } else {
         set(diff, view, id, fields[below(SCN_COUNT(fields))], mark);
         if (one_in(4))

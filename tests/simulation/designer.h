@@ -7,7 +7,7 @@
 scn_scene *designer_level(void);
 // Empty in an empty scene.
 scn_str designer_pick(const scn_scene *scene, scn_arena *arena);
-// Appends an edit of `view`, which is work number `index`, and fills in its mark.
-void designer_edit(scn_diff *diff, scn_scene *view, size_t index, work *made);
+// Fills in the changes and the mark of work number `index`, an edit of `view`.
+void designer_edit(work *made, scn_scene *view, size_t index);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct weather {
     size_t cuts, crashes, faults, restores, trims, copies, commands;
 } weather;
 
-static struct { uint64_t works, revisions, power_failures, restores, set_aside; } totals;
+static struct { uint64_t works, revisions, power_failures, restores, conflicts; } totals;
 
 void say(const world *w, const char *format, ...) {
     if (!w->verbose)
@@ -73,6 +73,9 @@ static void step(world *w, const weather *day) {
     if (!one_in(3))
         workspace_receive(s, 1 + below(8));
     server_turn(w);
+    // Now and then, since a later snapshot would put a wrong mirror right.
+    if (one_in(4))
+        workspace_assert_mirrors_the_conflicts(s);
 }
 
 static bool is_settled(const workspace *s) {
@@ -106,18 +109,17 @@ static void calm(world *w) {
 static void assert_nothing_is_missing(world *w) {
     for (size_t i = 0; i < w->model.works.count; i++) {
         const work *made = &w->model.works.items[i];
-        if (!made->handed_over || model_has(&w->model, i) || model_has_by_proxy(&w->model, i))
-            continue;
-        if (!made->set_aside)
-            broken("work %zu is in no revision, and its author was not told", i);
-        totals.set_aside++;
+        if (made->handed_over && !model_has(&w->model, i) && !model_has_by_proxy(&w->model, i))
+            broken("work %zu is in no revision", i);
     }
     for (workspace *s = w->workspaces; s < w->workspaces + WORKSPACES && s->exists; s++) {
         scn_scene *view = scn_replica_view(s->replica, NULL);
         if (!view)
             broken("%s has no scene", s->disk.name);
         assert_agrees(&w->model, view, s->disk.name);
+        workspace_assert_mirrors_the_conflicts(s);
     }
+    server_assert_lists_the_conflicts(w);
     server_assert_exports_the_history(w);
 }
 
@@ -143,9 +145,8 @@ static void dissolve(world *w) {
     server_crash(w);
     disk_detach(&w->disk);
     disk_detach(&w->backup);
-    history_free(&w->model.history);
+    model_free(&w->model);
     history_free(&w->backed_up);
-    free(w->model.works.items);
     free(w->tasks.items);
 }
 
@@ -160,6 +161,7 @@ static void simulate(uint64_t seed, bool verbose) {
     assert_nothing_is_missing(&w);
     totals.works += w.model.works.count;
     totals.revisions += (uint64_t)w.model.history.revision;
+    totals.conflicts += json_array_size(w.model.history.conflicts);
     totals.restores += w.restored;
     dissolve(&w);
 }
@@ -199,9 +201,9 @@ int main(int argc, char **argv) {
     while (done < seeds || time(NULL) < end)
         simulate(first + done++, verbose);
     printf("%llu seeds from %llu: %llu edits, %llu revisions, %llu power failures, %llu with a "
-           "restore; %llu edits set aside with a notice, none silently lost\n",
+           "restore; %llu conflicts left open, nothing lost\n",
            (unsigned long long)done, (unsigned long long)first, (unsigned long long)totals.works,
            (unsigned long long)totals.revisions, (unsigned long long)totals.power_failures,
-           (unsigned long long)totals.restores, (unsigned long long)totals.set_aside);
+           (unsigned long long)totals.restores, (unsigned long long)totals.conflicts);
     return 0;
 }

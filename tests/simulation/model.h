@@ -1,5 +1,5 @@
 // What must be true, kept apart from the code under test: the history as the server announced it,
-// the scene that it leads to, and every piece of work that a designer has handed over.
+// the scene and the open conflicts that it leads to, and every piece of work that a designer made.
 #ifndef SCN_SIMULATION_MODEL_H
 #define SCN_SIMULATION_MODEL_H
 
@@ -10,12 +10,19 @@ typedef struct work {
     char mark[32];     // a value or an id that only this work has
     bool handed_over;  // the replica said that it was stored
     bool acknowledged; // a replica said that the server had it
-    bool set_aside;    // its author was told that a restore lost work which cannot be offered again
+    scn_diff changes;
 } work;
+
+// What one revision applied or held, which is what comes back if a restore loses it.
+typedef struct deed {
+    scn_str batch;
+    scn_diff changes;
+} deed;
 
 // Copied whole when the server is backed up.
 typedef struct history {
     scn_scene *scene;
+    json_t *conflicts;
     int64_t revision;
     char hash[40];
     scn_buf delivered; // for each work, whether a revision has it
@@ -26,12 +33,14 @@ typedef struct history {
 typedef struct model {
     history history;
     SCN_VECTOR(work) works;
+    SCN_VECTOR(deed) deeds; // of every revision announced, be it lost since or not
 } model;
 
 void history_copy(history *to, const history *from);
+void model_free(model *m);
 void history_free(history *h);
 
-// Takes a `revision` event, and checks it and the scene that it leaves.
+// Takes a `revision` event, and checks it, its changes and the scene that it leaves.
 void model_hear(model *m, const scn_message *event);
 bool model_has(const model *m, size_t index);
 // After a restore, an undo or a resolve may come back before the work that it repeats, which then

@@ -1,4 +1,5 @@
 // The simulated server: hosts the hub, and keeps a witness connected to it for the model.
+#include "tests/simulation/conflicts.h"
 #include "tests/simulation/designer.h"
 #include "tests/simulation/world.h"
 
@@ -6,6 +7,7 @@
 
 enum {
     OPEN = 2,
+    CONFLICTS,
     EXPORT,
     PUBLISH
 };
@@ -37,6 +39,8 @@ static void witness_hears(world *w, scn_str bytes) {
         broken("the server lost revision %lld, which it had announced", (long long)h->revision);
     } else if (re == OPEN && !scn_str_is(scn_get_str(message.header, "mode"), "log")) {
         broken("the server cannot continue from revision %lld", (long long)h->revision);
+    } else if (re == CONFLICTS) {
+        w->listed = json_incref(json_object_get(message.header, "conflicts"));
     } else if (re == EXPORT) {
         scn_buf_add(&w->exported, scn_buf_str(&message.body));
     } else if (re == PUBLISH) {
@@ -122,6 +126,7 @@ void server_found(world *w) {
         if (!scn_store_add_admin(&w->options.store, users[i], w->now, w->tokens[i], &error))
             broken("no account: %s", error.message);
     open_hub(w);
+    w->model.history.conflicts = json_array();
     scn_scene *level = w->model.history.scene = designer_level();
     scn_message publish = scn_message_new("publish");
     json_t *fields = json_pack("{si ss ss ss}", "id", PUBLISH, "name", "level", "batch", "00:1",
@@ -142,6 +147,7 @@ void server_start(world *w) {
     say(w, "the server starts");
     open_hub(w);
     follow(w);
+    server_assert_lists_the_conflicts(w);
     for (size_t i = 0; !w->restored && i < w->model.works.count; i++)
         if (w->model.works.items[i].acknowledged && !model_has(&w->model, i))
             broken("work %zu was acknowledged, and is gone after a restart", i);
@@ -193,6 +199,14 @@ void server_trim(world *w) {
     scn_hub_trim(w->hub, w->now - (int64_t)below(2000), w->now);
     // So that the witness, at least, is never left behind the trimmed part.
     server_settle(w);
+    server_assert_lists_the_conflicts(w);
+}
+
+void server_assert_lists_the_conflicts(world *w) {
+    witness_says(w, "{\"type\":\"conflicts\",\"id\":%d,\"scene\":\"level\"}", CONFLICTS);
+    assert_same_conflicts(w->model.history.conflicts, w->listed, "the server");
+    json_decref(w->listed);
+    w->listed = NULL;
 }
 
 void server_assert_exports_the_history(world *w) {

@@ -1,4 +1,5 @@
 // A simulated designer's machine: hosts a replica, and carries its messages.
+#include "tests/simulation/conflicts.h"
 #include "tests/simulation/designer.h"
 #include "tests/simulation/world.h"
 
@@ -18,11 +19,9 @@ static void notify(void *context, const scn_notice *notice) {
         broken("%s had work refused: %s", s->disk.name, notice->error->message);
     if (notice->kind == SCN_NOTICE_FORKED && !s->world->restored)
         broken("%s sees a fork, though nothing was restored", s->disk.name);
-    for (size_t i = 0; notice->kind == SCN_NOTICE_UNRECOVERED && i < s->works.count; i++) {
-        work *own = s->works.items[i] ? &s->world->model.works.items[s->works.items[i] - 1] : NULL;
-        if (own && own->acknowledged)
-            own->set_aside = true;
-    }
+    // This excuses no missing work, since its author can always offer that again.
+    if (notice->kind == SCN_NOTICE_UNRECOVERED && !notice->aside)
+        broken("%s cannot offer some lost work, and has set no scene aside", s->disk.name);
 }
 
 void workspace_start(workspace *s) {
@@ -163,13 +162,12 @@ void workspace_edit(workspace *s) {
     model *m = &s->world->model;
     size_t index = m->works.count;
     work made = {0};
-    scn_diff diff = {0};
-    designer_edit(&diff, view, index, &made);
-    scn_work_options options = {.message = scn_str_format(&diff.arena, "%zu", index).ptr};
+    designer_edit(&made, view, index);
+    scn_work_options options = {.message = scn_str_format(&made.changes.arena, "%zu", index).ptr};
     int64_t id = 0;
     scn_error error;
     bool healthy = !s->disk.faults && !s->disk.fuse;
-    made.handed_over = scn_replica_add(s->replica, &diff, &options, &id, &error);
+    made.handed_over = scn_replica_add(s->replica, &made.changes, &options, &id, &error);
     if (!made.handed_over && healthy)
         broken("%s cannot store an edit: %s", s->disk.name, error.message);
     say(s->world, "%s makes work %zu%s", s->disk.name, index, made.handed_over ? "" : ", in vain");
@@ -178,7 +176,6 @@ void workspace_edit(workspace *s) {
         SCN_PUSH(s->works, 0);
     if (made.handed_over)
         s->works.items[id] = index + 1;
-    scn_diff_free(&diff);
     is_up(s);
 }
 
@@ -189,6 +186,7 @@ void workspace_command(workspace *s) {
     scn_arena arena = {0};
     scn_str entity = designer_pick(w->model.history.scene, &arena);
     json_int_t revision = 1 + (json_int_t)below((size_t)w->model.history.revision);
+    bool take = !one_in(3);
     json_t *request;
     switch (below(6)) {
     case 0:
@@ -197,7 +195,8 @@ void workspace_command(workspace *s) {
         break;
     case 2:
     case 3:
-        request = json_pack("{ss sb sb}", "type", "resolve", "all", true, "take", !one_in(3));
+        request = json_pack("{ss sb sb ss}", "type", "resolve", "all", true, "take", take,
+                            "message", take ? "take" : "dismiss");
         break;
     case 4:
         request = json_pack("{ss s[s] si}", "type", "lock", "entities",
@@ -223,4 +222,16 @@ void workspace_copy(workspace *to, const workspace *from) {
     for (size_t i = 0; i < from->works.count; i++)
         SCN_PUSH(to->works, from->works.items[i]);
     workspace_start(to);
+}
+
+void workspace_assert_mirrors_the_conflicts(workspace *s) {
+    if (!s->replica || s->disk.faults || s->disk.fuse)
+        return;
+    const history *h = &s->world->model.history;
+    scn_replica_status status = scn_replica_get_status(s->replica);
+    if (!status.caught_up || strcmp(status.hash, h->hash) != 0)
+        return;
+    json_t *mirror = scn_replica_conflicts(s->replica, NULL);
+    assert_same_conflicts(h->conflicts, mirror, s->disk.name);
+    json_decref(mirror);
 }

@@ -51,6 +51,7 @@ typedef struct world {
     char tokens[DESIGNERS][SCN_TOKEN_SIZE];
     scn_peer *witness; // hears every revision at once, for the model
     scn_buf exported;
+    json_t *listed;
 
     disk backup;
     history backed_up;
@@ -73,6 +74,7 @@ void server_settle(world *w);
 void server_back_up(world *w);
 void server_restore(world *w);
 void server_trim(world *w);
+void server_assert_lists_the_conflicts(world *w);
 void server_assert_exports_the_history(world *w);
 
 // workspace.c
@@ -87,5 +89,7 @@ void workspace_edit(workspace *s);
 // Undo, resolve, lock or restore, which go straight to the server.
 void workspace_command(workspace *s);
 void workspace_copy(workspace *to, const workspace *from);
+// Checks nothing unless it has caught up with the history.
+void workspace_assert_mirrors_the_conflicts(workspace *s);
 
 #endif

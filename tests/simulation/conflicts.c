@@ -1,0 +1,80 @@
+#include "tests/simulation/conflicts.h"
+
+#include "tests/simulation/chance.h"
+#include "tests/simulation/changes.h"
+
+// Where that id is, or would go.
+static size_t place_of(const json_t *open, int64_t id) {
+    size_t at = 0;
+    while (at < json_array_size(open) && scn_get_int(json_array_get(open, at), "id", 0) < id)
+        at++;
+    return at;
+}
+
+static const json_t *find(const json_t *open, int64_t id) {
+    const json_t *found = json_array_get(open, place_of(open, id));
+    return found && scn_get_int(found, "id", 0) == id ? found : NULL;
+}
+
+static void assert_lives_on(const json_t *conflict, whereabouts places, const char *fate) {
+    scn_diff changes = {0};
+    changes_read(&changes, scn_get_str(conflict, "diff"));
+    const scn_change *lost = changes_find_lost(&changes, places);
+    if (lost)
+        broken("conflict %lld was %s, and lost\n%s", (long long)scn_get_int(conflict, "id", 0),
+               fate, change_text(lost, &changes.arena));
+    scn_diff_free(&changes);
+}
+
+static void close_resolved(json_t *open, const json_t *event, const scn_scene *scene) {
+    const json_t *ids = json_object_get(event, "resolved");
+    bool taken =
+        scn_str_is(scn_get_str(event, "message"), "take") && !scn_has(event, "recovered_by");
+    for (size_t i = 0; i < json_array_size(ids); i++) {
+        int64_t id = json_integer_value(json_array_get(ids, i));
+        const json_t *conflict = find(open, id);
+        if (!conflict || !scn_str_is(scn_get_str(event, "kind"), "resolve"))
+            broken("conflict %lld was closed, but not open or not by a resolve", (long long)id);
+        // Each that is taken may overrule those before it, and a newcomer gets another id.
+        if (taken && i + 1 == json_array_size(ids) &&
+            !scn_str_is(scn_get_str(conflict, "kind"), "id_taken"))
+            assert_lives_on(conflict, (whereabouts){.scene = scene}, "taken");
+        json_array_remove(open, place_of(open, id));
+    }
+}
+
+static void assert_supersedes(const json_t *newer, const json_t *older) {
+    if (!scn_str_equal(scn_get_str(newer, "author"), scn_get_str(older, "author")) ||
+        scn_get_int(newer, "time", 0) < scn_get_int(older, "time", 0))
+        broken("conflict %lld gave way to an earlier one, or to someone else's",
+               (long long)scn_get_int(older, "id", 0));
+    scn_diff changes = {0};
+    changes_read(&changes, scn_get_str(newer, "diff"));
+    assert_lives_on(older, (whereabouts){.newer = &changes}, "superseded");
+    scn_diff_free(&changes);
+}
+
+void conflicts_follow(json_t *open, const json_t *event, const scn_scene *scene) {
+    close_resolved(open, event, scene);
+    const json_t *opened = json_object_get(event, "conflicts");
+    for (size_t i = 0; i < json_array_size(opened); i++) {
+        json_t *conflict = json_array_get(opened, i);
+        int64_t id = scn_get_int(conflict, "id", 0);
+        const json_t *older = find(open, id);
+        if (older) {
+            assert_supersedes(conflict, older);
+            json_array_remove(open, place_of(open, id));
+        }
+        json_array_insert(open, place_of(open, id), conflict);
+    }
+}
+
+void assert_same_conflicts(const json_t *open, const json_t *listed, const char *whose) {
+    if (json_equal(open, listed))
+        return;
+    scn_buf text = {0};
+    scn_buf_add_json(&text, listed);
+    scn_buf_add_text(&text, "\nand history has\n");
+    scn_buf_add_json(&text, open);
+    broken("%s does not list the open conflicts: it has\n%s", whose, text.ptr);
+}
