@@ -49,8 +49,8 @@ static bool is_met_by(const claim *c, const scn_node *node, size_t depth) {
     return found && c->value ? scn_node_equal(found, c->value) : found == c->value;
 }
 
-static bool is_in_diff(const claim *c, const scn_diff *diff, bool any_value) {
-    for (size_t i = 0; diff && i < diff->changes.count; i++) {
+static bool is_in_diff(const claim *c, const scn_diff *diff, size_t first, bool any_value) {
+    for (size_t i = first; diff && i < diff->changes.count; i++) {
         const scn_change *change = &diff->changes.items[i];
         if (scn_str_equal(change->entity, c->entity) && scn_path_within(c->path, change->path) &&
             (any_value || is_met_by(c, change->to, change->path.count)))
@@ -61,7 +61,8 @@ static bool is_in_diff(const claim *c, const scn_diff *diff, bool any_value) {
 
 typedef struct search {
     whereabouts places;
-    const scn_change *change;
+    const scn_diff *diff;
+    size_t index;         // of the change that is looked for
     const scn_node *root; // of the change's entity in the scene
     scn_arena arena;
 } search;
@@ -77,9 +78,12 @@ static bool is_found(search *s, scn_path path, const scn_node *node) {
                 return false;
         return true;
     }
-    claim c = {s->change->entity, path, s->change->to ? node : NULL};
+    const scn_change *change = &s->diff->changes.items[s->index];
+    claim c = {change->entity, path, change->to ? node : NULL};
+    // One resolve may bring an entity back and then edit it, so only a diff's last word counts.
     return (s->places.scene && is_met_by(&c, s->root, 0)) ||
-           is_in_diff(&c, s->places.held, false) || is_in_diff(&c, s->places.newer, true);
+           is_in_diff(&c, s->places.held, 0, false) || is_in_diff(&c, s->places.newer, 0, true) ||
+           is_in_diff(&c, s->diff, s->index + 1, true);
 }
 
 const scn_change *changes_find_lost(const scn_diff *diff, whereabouts places) {
@@ -89,7 +93,7 @@ const scn_change *changes_find_lost(const scn_diff *diff, whereabouts places) {
             continue;
         const scn_entity *entity =
             places.scene ? scn_scene_find(places.scene, change->entity) : NULL;
-        search s = {.places = places, .change = change};
+        search s = {.places = places, .diff = diff, .index = i};
         s.root = entity ? scn_entity_parse(entity, &s.arena) : NULL;
         bool found = is_found(&s, change->path, change->to ? change->to : change->from);
         scn_arena_free(&s.arena);

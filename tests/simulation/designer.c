@@ -112,7 +112,9 @@ void designer_edit(work *made, scn_scene *view, size_t index) {
     } else if (choice < 9) {
         edit_script(diff, view, id, other, mark);
     } else {
-        set(diff, view, id, fields[below(SCN_COUNT(fields))], mark);
+        // Two at once of a deleted entity make one conflict, which a later pair must not erase.
+        for (size_t i = below(SCN_COUNT(fields)), end = i + 1 + below(2); i < end; i++)
+            set(diff, view, id, fields[i % SCN_COUNT(fields)], mark);
         if (one_in(4))
             diff->changes.items[0].from = NULL;
         return;
