@@ -200,6 +200,9 @@ static void handle(scn_peer *peer, scn_str bytes) {
     if (scn_receiver_read(&peer->receiver, bytes, &message, &error)) {
         if (message.header) {
             scn_dispatch(peer, &message);
+        } else if (peer->state == SCN_PEER_NEW) {
+            // A few bytes of zstd would hold a whole chunk's memory for as long as it may stay.
+            scn_peer_cut(peer, SCN_DENIED, "a chunk came before signing in; send hello first");
         }
     } else if (!edits && uploading && error.status == SCN_LIMIT) {
         scn_peer_cut(peer, SCN_DENIED,
