@@ -10,6 +10,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support import Proxy, Server, User  # noqa: E402
+from support.bystander import Bystander  # noqa: E402
 from support.editor import Editor  # noqa: E402
 from support.protocol_team import Team  # noqa: E402
 
@@ -83,6 +84,12 @@ def studio(server: Server, cleanup: contextlib.ExitStack) -> Team:
     team = Team(server, cleanup)
     team.admin.publish()
     return team
+
+
+@pytest.fixture
+def bystander(server: Server, cleanup: contextlib.ExitStack) -> Bystander:
+    """Edits the scene "level" on `server` throughout the test, and must notice nothing."""
+    return cleanup.enter_context(contextlib.closing(Bystander(server)))
 
 
 @pytest.fixture

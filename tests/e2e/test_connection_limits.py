@@ -1,15 +1,32 @@
 """The limits on connections, each just below and past it, while a good client carries on."""
 
+import contextlib
+import json
 import os
 import resource
+import secrets
 import socket
 import time
 
 import pytest
 
-from support import PATIENCE, wait_for
-from support.peer import Peer
-from support.team import exported, share
+from support import PATIENCE, level, set_field, wait_for
+from support.bystander import Bystander
+from support.caps import caps
+from support.peer import Peer, batch
+from support.protocol_client import MIB
+from support.team import CRATE, NAME, exported, share
+
+
+@pytest.fixture
+def make_server(make_server):
+    """Every server here has its memory and CPU capped."""
+
+    def capped(*flags, wrapper=(), mib=256):
+        cap = caps("scenesyncd", mib)
+        return make_server(*flags, wrapper=[*cap["wrapper"], *wrapper], env=cap["env"])
+
+    return capped
 
 
 def connect(server):
@@ -34,11 +51,24 @@ def test_signing_in_has_a_deadline_at_every_stage(make_server):
         member.call("scenes")
 
 
+def test_signing_in_may_be_slow_and_by_default_has_10_s(server):
+    with Peer(server.port) as slow, Peer(server.port) as silent:
+        time.sleep(5)  # any closer to the deadline, and a busy machine would miss it
+        slow.call("hello", protocol=1, token=server.token)
+        assert "limit of 10 s" in silent.receive()["message"]
+        slow.call("scenes")
+
+
 def test_a_stranger_may_send_16_kib(server):
-    with Peer(server.port) as below, Peer(server.port) as past:
-        below.call("hello", protocol=1, token=server.token, padding="x" * 16000)
-        refusal = past.request("hello", protocol=1, token=server.token, padding="x" * 17000)
-    assert refusal["code"] == "limit" and "16" in refusal["message"]
+    def greet(size):
+        fields = {"protocol": 1, "token": server.token, "padding": ""}
+        bare = 8 + len(json.dumps({"type": "hello", "id": 1, **fields}))  # with the frame's header
+        with Peer(server.port) as peer:
+            return peer.request("hello", **{**fields, "padding": "x" * (size - bare)})
+
+    assert greet(16384)["type"] == "ok"
+    refusal = greet(16385)
+    assert refusal["code"] == "limit" and "16 KiB" in refusal["message"]
     assert server.get("/healthz", {"X-Padding": "x" * 16000})[0] == 200
     assert server.get("/healthz", {"X-Padding": "x" * 17000})[0] == 431
 
@@ -47,6 +77,22 @@ def test_a_large_request_may_follow_hello_without_waiting(server):
     with Peer(server.port) as peer:
         peer.send("hello", protocol=1, token=server.token)
         peer.call("scenes", "x" * 200000)
+
+
+def test_a_reader_just_under_16_mib_behind_is_kept(make_server):
+    server = make_server("--peer-timeout", "1h").start()
+    with Peer(server.port, server.token) as writer, Peer(server.port, server.token) as reader:
+        writer.call("publish", level(), name=NAME, batch=batch())
+        reader.call("open", scene=NAME)
+        # The system's own buffers take an unknown amount first, so go by the server's count.
+        for _ in range(400):
+            rename = set_field(CRATE, "TagComponent.Tag", f"n{secrets.token_hex(50_000)}")
+            head = writer.call("submit", rename, scene=NAME, batch=batch())["revision"]
+            if server.metrics()["scenesync_queued_bytes"] > 15.75 * MIB:
+                break
+        assert 15.75 * MIB < server.metrics()["scenesync_queued_bytes"] <= 16 * MIB
+        assert [reader.receive()["revision"] for _ in range(1, head)] == list(range(2, head + 1))
+        reader.call("scenes")
 
 
 def test_a_client_past_the_limit_is_told_so_and_gets_in_later(make_server, make_user):
@@ -77,13 +123,10 @@ def test_a_flood_of_idle_sockets_keeps_nobody_out(make_server, make_user, cleanu
     few_files = ["sh", "-c", 'ulimit -n 160 && exec "$@"', "sh"]
     server = make_server("--sign-in-timeout", "10m", wrapper=few_files).start()
     assert "allows only 72 clients" in server.log
-    with Peer(server.port, server.token) as member:
+    with contextlib.closing(Bystander(server)):
         for _ in range(300):
             cleanup.enter_context(connect(server))
-        admin = make_user("admin", server.invite)
-        share(admin)
-        assert "Door" in exported(admin)
-        member.call("scenes")
+        assert "Door" in exported(make_user("admin", server.invite))
     assert server.metrics()["scenesync_connections_refused_total"] >= 200
 
 

@@ -1,4 +1,5 @@
-"""Input at and past each of the protocol's limits. A bystander must notice none of it."""
+"""Input at and past each of the protocol's limits, with the server's memory and CPU capped. A
+bystander edits throughout, and must notice none of it."""
 
 import os
 import random
@@ -8,11 +9,14 @@ import struct
 
 import pytest
 
-from support import PATIENCE, level
+from support import PATIENCE
+from support.caps import caps
 from support.protocol_client import MIB, Closed, ProtocolClient, encode, unchecked_tls
-from support.team import DOOR, NAME, moved
+from support.team import NAME
 
 ZSTD_CHUNK = {"type": "chunk", "encoding": "zstd"}
+
+pytestmark = pytest.mark.usefixtures("bystander")
 
 
 def zeros_in_zstd(size: int) -> bytes:
@@ -24,15 +28,10 @@ def zeros_in_zstd(size: int) -> bytes:
         for index, count in enumerate(sizes))
 
 
-@pytest.fixture(autouse=True)
-def bystander(server):
-    """Is connected throughout, and can still edit at the end."""
-    with ProtocolClient(server.invite) as client:
-        client.ok("publish", level(), name=NAME, batch=client.batch())
-        client.ok("open", scene=NAME)
-        yield client
-        client.ok("submit", moved(DOOR, 1), scene=NAME, batch=client.batch())
-        assert client.event("revision")["revision"] == 2
+@pytest.fixture
+def server(make_server, request):
+    """A test that needs more memory says how many MiB, as this fixture's parameter."""
+    return make_server(**caps("scenesyncd", getattr(request, "param", 256))).start()
 
 
 def assert_dropped(client: ProtocolClient, code: str, cause: str) -> None:
@@ -42,11 +41,13 @@ def assert_dropped(client: ProtocolClient, code: str, cause: str) -> None:
         client.take()
 
 
-def test_a_message_may_be_20_mib(server):
+def test_a_message_may_be_20_mib(server, bystander):
     request = encode({"type": "scenes", "id": 100}, "x")
     with ProtocolClient(server.invite) as client:
         length = struct.pack(">Q", 20 * MIB)
-        client.socket.transport.write(b"\x82\xff" + length + bytes(4) + request.ljust(20 * MIB))
+        client.socket.transport.write(b"\x82\xff" + length + bytes(4) + request)
+        bystander.assert_undisturbed()
+        client.socket.transport.write(b" " * (20 * MIB - len(request)))
         assert client.reply(100)["type"] == "ok"
 
 
@@ -58,30 +59,34 @@ def test_a_larger_frame_is_refused_before_its_payload(server):
             assert client.socket.close_code == 1009
 
 
-def test_a_chunk_may_hold_1_mib(server):
+def test_a_chunk_may_hold_1_mib(server, bystander):
     with ProtocolClient(server.invite) as client:
         client.send_raw(encode(ZSTD_CHUNK, zeros_in_zstd(MIB)))
         client.send_raw(encode({"type": "chunk"}, bytes(MIB)))
+        bystander.assert_undisturbed()
         client.ok("scenes", chunks=2)
 
 
-def test_a_larger_chunk_or_a_bomb_is_refused(server):
+def test_a_larger_chunk_or_a_bomb_is_refused(server, bystander):
     for chunk in (encode({"type": "chunk"}, bytes(MIB + 1)),
                   encode(ZSTD_CHUNK, zeros_in_zstd(MIB + 1)),
                   encode(ZSTD_CHUNK, zeros_in_zstd(16 << 30))):
         with ProtocolClient(server.invite) as client:
             client.send_raw(chunk)
+            bystander.assert_undisturbed()
             assert_dropped(client, "limit", "1 MiB")
 
 
 @pytest.mark.skipif("SCENESYNC_TEST_LARGE" not in os.environ,
                     reason="it takes gigabytes of memory: set SCENESYNC_TEST_LARGE")
-def test_a_body_may_hold_1_gib(server):
+@pytest.mark.parametrize("server", [2600], indirect=True)
+def test_a_body_may_hold_1_gib(server, bystander):
     chunk = encode(ZSTD_CHUNK, zeros_in_zstd(MIB))
     with ProtocolClient(server.invite) as client:
         for _ in range(1024):
             client.send_raw(chunk)
         client.ok("scenes")
+        bystander.assert_undisturbed()
         client.send_raw(encode({"type": "chunk"}, "x"))
         assert_dropped(client, "limit", "1024 MiB")
 
@@ -89,9 +94,7 @@ def test_a_body_may_hold_1_gib(server):
 def test_a_stranger_cannot_send_chunks(server):
     with ProtocolClient(server.invite, hello=False) as client:
         client.send_raw(encode(ZSTD_CHUNK, zeros_in_zstd(MIB)))
-        assert client.take()["type"] == "error"
-        with pytest.raises(Closed):
-            client.take()
+        assert_dropped(client, "denied", "hello")
 
 
 def test_headers_that_are_costly_or_broken_are_refused(server):
@@ -138,5 +141,6 @@ def test_stalled_handshakes_and_frames_hold_nobody_up(server, bystander, cleanup
         peer.sendall(start)
     stalled = cleanup.enter_context(ProtocolClient(server.invite))
     stalled.socket.transport.write(b"\x82\xff" + struct.pack(">Q", 20 * MIB) + bytes(1000))
+    bystander.assert_undisturbed()
     with ProtocolClient(server.invite) as newcomer:
-        assert newcomer.ok("export", scene=NAME).body == bystander.ok("export", scene=NAME).body
+        assert b"Door" in newcomer.ok("export", scene=NAME).body

@@ -5,10 +5,11 @@ import os
 
 import pytest
 
-from support import program, run
+from support import run
+from support.caps import caps
+from support.extremes import HEAD, alias_bomb, aliased, nested, sized_entity
 
 MIB = 1 << 20
-HEAD = "Scene: Limits\nEntities:\n"
 
 thorough = pytest.mark.skipif(not os.environ.get("SCENESYNC_THOROUGH"),
                               reason="takes gigabytes; set SCENESYNC_THOROUGH")
@@ -17,58 +18,49 @@ thorough = pytest.mark.skipif(not os.environ.get("SCENESYNC_THOROUGH"),
 @pytest.fixture
 def check(local):
     """Runs `check` on these pieces of a file. `limit` names what must refuse it, if anything."""
-    # A sanitizer reserves terabytes of address space, so it has to count for itself.
-    sanitized = b"__asan_init" in program("scenesync").read_bytes()
 
-    def capped(pieces, limit=None, mib=512):
+    def capped(pieces, limit=None, **most):
         with open(local.folder / "level.yaml", "w") as file:
             file.writelines(pieces)
-        caps = ["--cpu=60"] + ([] if sanitized else [f"--as={mib * MIB}"])
-        result = run(["prlimit", *caps, *local.command("check", file.name)], code=2 if limit else 0,
-                     env={"ASAN_OPTIONS": f"hard_rss_limit_mb={2 * mib}:exitcode=99"}, timeout=600)
+        cap = caps("scenesync", **most)
+        result = run([*cap["wrapper"], *local.command("check", file.name)], code=2 if limit else 0,
+                     env=cap["env"], timeout=600)
         os.remove(file.name)
         assert not limit or limit in result.err
 
     return capped
 
 
-def entity(id, size):
-    start = f"  - Entity: {id}\n    Data: "
-    return start + "x" * (size - len(start) - 1) + "\n"
-
-
-def nested(levels):
-    # The file, its list and the entity are the first three.
-    return [HEAD, "  - Entity: 1\n    Data: ", "[" * (levels - 3), "]" * (levels - 3)]
-
-
 def test_nesting(check):
-    check(nested(64))
-    check(nested(65), "64")
-    check(nested(1_000_000), "64")
+    check([nested(64)])
+    check([nested(65)], "64")
+    check([nested(1_000_000)], "64")
 
 
 def test_one_entity(check):
-    check([HEAD, entity(1, 16 * MIB)])
-    check([HEAD, entity(1, 16 * MIB + 1)], "16 MiB")
+    check([HEAD, sized_entity(1, 16 * MIB)])
+    check([HEAD, sized_entity(1, 16 * MIB + 1)], "16 MiB")
 
 
-def test_aliases(check):
-    def used(times):
-        return [HEAD, f"  - Entity: 1\n    A: &a {'x' * 100_000}\n    B: [{'*a, ' * times}]\n"]
-
-    check(used(8))
-    check(used(11), "10 times")
-    bomb = [f"    K{i}: &k{i} [{f'*k{i - 1}, ' * 9}]\n" for i in range(1, 40)]
-    check([HEAD, "  - Entity: 1\n    K0: &k0 x\n", *bomb], "10 times")
+def test_aliases_may_expand_to_10_times_the_file(check):
+    check([aliased(20, 50_000, size=100_000)])
+    check([aliased(20, 50_000, size=99_999)], "10 times")
+    check([alias_bomb()], "10 times")
 
 
-def test_ids_chosen_to_collide(check):
-    """Equal under the usual string hashes (times 31, times 33), and in their low 32 bits."""
-    ids = itertools.chain(map("".join, itertools.product(["Aa", "BB"], repeat=15)),
-                          map("".join, itertools.product(["Ez", "FY"], repeat=15)),
-                          (number << 32 for number in range(1, 1 << 15)))
-    check([HEAD, *(f"  - Entity: {id}\n" for id in ids)])
+def test_aliases_in_a_small_file_may_expand_to_64_kib(check):
+    check([aliased(64, 1024, size=2000)])
+    check([aliased(64, 1025, size=2000)], "10 times")
+
+
+@pytest.mark.parametrize("ids", [
+    lambda: map("".join, itertools.product(["Aa", "BB"], repeat=18)),
+    lambda: map("".join, itertools.product(["Ez", "FY"], repeat=18)),
+    lambda: (number << 32 for number in range(1, 1 << 18)),
+], ids=["times_31", "times_33", "low_32_bits"])
+def test_ids_chosen_to_collide(check, ids):
+    """Each set is equal under a common hash. With that one it would take 2 ** 35 comparisons."""
+    check([HEAD, *(f"  - Entity: {id}\n" for id in ids())], seconds=10)
 
 
 @thorough
@@ -83,8 +75,8 @@ def test_entities(check):
 @thorough
 def test_a_whole_scene(check):
     def sized(size):
-        return itertools.chain([HEAD], (entity(id, MIB) for id in range(1, 1024)),
-                               [entity(1024, size - 1023 * MIB - len(HEAD))])
+        return itertools.chain([HEAD], (sized_entity(id, MIB) for id in range(1, 1024)),
+                               [sized_entity(1024, size - 1023 * MIB - len(HEAD))])
 
     check(sized(1024 * MIB), mib=2600)
     check(sized(1024 * MIB + 1), "1024 MiB")
