@@ -14,9 +14,7 @@ void changes_read(scn_diff *diff, scn_str text) {
     scn_error error;
     if (text.len && !scn_diff_read(&all, text, NULL, &error))
         broken("a diff does not parse: %s\n%.*s", error.message, SCN_FMT(text));
-    for (size_t i = 0; i < all.changes.count; i++)
-        if (!all.changes.items[i].revives)
-            scn_diff_add(diff, &all.changes.items[i]);
+    scn_diff_append(diff, &all);
     scn_diff_free(&all);
 }
 
@@ -52,6 +50,9 @@ static bool is_met_by(const claim *c, const scn_node *node, size_t depth) {
 static bool is_in_diff(const claim *c, const scn_diff *diff, size_t first, bool any_value) {
     for (size_t i = first; diff && i < diff->changes.count; i++) {
         const scn_change *change = &diff->changes.items[i];
+        // Bringing something back, in order to edit it, overrules only its removal.
+        if (change->revives && (c->value || !any_value))
+            continue;
         if (scn_str_equal(change->entity, c->entity) && scn_path_within(c->path, change->path) &&
             (any_value || is_met_by(c, change->to, change->path.count)))
             return true;
@@ -89,7 +90,8 @@ static bool is_found(search *s, scn_path path, const scn_node *node) {
 const scn_change *changes_find_lost(const scn_diff *diff, whereabouts places) {
     for (size_t i = 0; i < diff->changes.count; i++) {
         const scn_change *change = &diff->changes.items[i];
-        if (change->from && change->to && scn_node_equal(change->from, change->to))
+        if (change->revives ||
+            (change->from && change->to && scn_node_equal(change->from, change->to)))
             continue;
         const scn_entity *entity =
             places.scene ? scn_scene_find(places.scene, change->entity) : NULL;

@@ -12,9 +12,10 @@ typedef struct whereabouts {
     const scn_diff *newer; // the author's later word, which may put any value in its place
 } whereabouts;
 
-// Appends the changes in the text of a diff, but for those that only bring back what others need.
+// Appends the changes in the text of a diff.
 void changes_read(scn_diff *diff, scn_str text);
-// The first change that is in none of those places, or NULL.
+// The first change that is in none of those places, or NULL. What a conflict only brings back is
+// not looked for.
 const scn_change *changes_find_lost(const scn_diff *diff, whereabouts places);
 // For a message. It lives as long as `arena`.
 const char *change_text(const scn_change *change, scn_arena *arena);
