@@ -12,11 +12,50 @@ static void put_all(scn_replica *replica, const json_t *conflicts) {
     }
 }
 
-void scn_mirror_replace(scn_replica *replica, const json_t *conflicts) {
+void scn_mirror_drop_listing(scn_replica *replica) {
+    json_decref(replica->session.listed);
+    json_decref(replica->session.overtaking);
+    replica->session.listed = replica->session.overtaking = NULL;
+}
+
+json_t *scn_mirror_next(scn_replica *replica) {
+    scn_replica_session *session = &replica->session;
+    json_t *request = scn_session_request(replica, "conflicts");
+    size_t count = json_array_size(session->listed);
+    if (count > 0) {
+        const json_t *last = json_array_get(session->listed, count - 1);
+        scn_set_int(request, "after", scn_get_int(last, "id", 0));
+    } else if (!session->listed) {
+        session->listed = json_array();
+        session->overtaking = json_array();
+    }
+    return request;
+}
+
+static void replace(scn_replica *replica) {
     scn_local_run(replica->store, "DELETE FROM conflicts", "");
-    put_all(replica, conflicts);
+    put_all(replica, replica->session.listed);
     replica->row.conflicts_stale = false;
     replica->row_changed = true;
+    // The list may have been read before these. Following one twice does no harm.
+    json_t *overtaking = replica->session.overtaking;
+    for (size_t i = 0; i < json_array_size(overtaking); i++) {
+        json_decref(scn_mirror_follow(replica, json_array_get(overtaking, i)));
+    }
+}
+
+void scn_mirror_reply(scn_replica *replica, const json_t *reply, scn_str body, int64_t now) {
+    (void)body;
+    (void)now;
+    json_array_extend(replica->session.listed, json_object_get(reply, "conflicts"));
+    if (scn_get_bool(reply, "more", false)) {
+        return;
+    }
+    // A list older than the store would undo what another process has mirrored since.
+    if (replica->session.listed && replica->session.seen.revision >= replica->row.cursor.revision) {
+        replace(replica);
+    }
+    scn_mirror_drop_listing(replica);
 }
 
 // A restored server numbers its conflicts anew, so a resolved one is remembered by its place.
@@ -42,6 +81,9 @@ json_t *scn_mirror_follow(scn_replica *replica, const json_t *event) {
         close_one(replica, json_integer_value(json_array_get(resolved, i)), places);
     }
     put_all(replica, json_object_get(event, "conflicts"));
+    if (scn_get_bool(event, "more", false)) {
+        replica->row.conflicts_stale = replica->row_changed = true;
+    }
     return places;
 }
 

@@ -35,7 +35,7 @@ static void remember_server(scn_replica *replica) {
 
 void scn_replica_disconnected(scn_replica *replica) {
     scn_buf_free(&replica->session.address);
-    json_decref(replica->session.overtaking);
+    scn_mirror_drop_listing(replica);
     scn_flights_clear(replica);
     replica->session = (scn_replica_session){0};
 }
@@ -138,22 +138,6 @@ static void on_opened(scn_replica *replica, const json_t *reply, scn_str body, i
     session->stuck.status = SCN_OK;
 }
 
-static void on_conflicts(scn_replica *replica, const json_t *reply, scn_str body, int64_t now) {
-    (void)body;
-    (void)now;
-    // A list older than the store would undo what another process has mirrored since.
-    if (replica->session.seen.revision < replica->row.cursor.revision) {
-        return;
-    }
-    scn_mirror_replace(replica, json_object_get(reply, "conflicts"));
-    // The list may have been read before these. Following one twice does no harm.
-    json_t *overtaking = replica->session.overtaking;
-    for (size_t i = 0; i < json_array_size(overtaking); i++) {
-        json_decref(scn_mirror_follow(replica, json_array_get(overtaking, i)));
-    }
-    json_array_clear(overtaking);
-}
-
 static void on_answer(scn_replica *replica, const json_t *reply, scn_str body, int64_t now) {
     scn_replica_session *session = &replica->session;
     session->awaited = 0;
@@ -199,7 +183,7 @@ static void on_revision(scn_replica *replica, const json_t *event, scn_str body,
         session->needs_snapshot = true;
         return;
     }
-    if (session->awaited && session->on_reply == on_conflicts) {
+    if (session->overtaking) {
         json_array_append_new(session->overtaking, json_deep_copy(event));
     }
     session->seen = next;
@@ -284,6 +268,7 @@ static json_t *open_request(scn_replica *replica) {
     if (replica->options.presence) {
         scn_set_bool(request, "presence", true);
     }
+    scn_mirror_drop_listing(replica);
     session->phase = SCN_PHASE_OPENING;
     session->on_reply = on_opened;
     return request;
@@ -303,10 +288,8 @@ static json_t *next_question(scn_replica *replica, int64_t now, scn_str *body) {
     if (request) {
         session->on_reply = scn_recovery_reply;
     } else if (row->conflicts_stale) {
-        request = scn_session_request(replica, "conflicts");
-        session->on_reply = on_conflicts;
-        json_decref(session->overtaking);
-        session->overtaking = json_array();
+        request = scn_mirror_next(replica);
+        session->on_reply = scn_mirror_reply;
     }
     return request;
 }

@@ -85,8 +85,10 @@ typedef struct scn_replica_session {
     int64_t asked_era;
     int64_t asked_after; // the positions in the latest `missing` request
     int64_t asked_through;
-    json_t *overtaking; // the revisions heard since `conflicts` was last asked, while unanswered
-    scn_cursor seen;    // how far this connection has come; the store may be further
+    // While the conflicts are being listed: the pages so far, and the revisions heard meanwhile.
+    json_t *listed;
+    json_t *overtaking;
+    scn_cursor seen; // how far this connection has come; the store may be further
     int64_t head;
     SCN_VECTOR(scn_flight) flights;
     scn_error stuck;
@@ -182,7 +184,10 @@ int64_t scn_aside_add(scn_replica *replica, bool whole_scene, const char *reason
                       int64_t now);
 
 // conflicts.c
-void scn_mirror_replace(scn_replica *replica, const json_t *conflicts);
+// Asks for the next page of the server's list.
+json_t *scn_mirror_next(scn_replica *replica);
+void scn_mirror_reply(scn_replica *replica, const json_t *reply, scn_str body, int64_t now);
+void scn_mirror_drop_listing(scn_replica *replica);
 // Follows an event, and returns what it resolved as `recovered` spells that, or NULL.
 json_t *scn_mirror_follow(scn_replica *replica, const json_t *event);
 

@@ -113,3 +113,13 @@ def test_conflicts_in_a_deleted_group_do_not_cost_the_square_of_its_size(admin, 
     admin.write("taken.yaml", exported(admin))
     assert admin.read("taken.yaml").count("Translation: [1, 0, 0]") == 600
     assert "warning" not in admin.run("check", "taken.yaml").out
+
+
+def test_status_counts_more_conflicts_than_one_message_holds(admin, join):
+    share(admin)
+    submit(admin, *(set_field(id, "Note", "x" * 2000) for id in range(1000, 1900)), code=1)
+    admin.run("sync", code=None)
+    latecomer = join("ben")
+    latecomer.run("clone", NAME, FILE, code=None)
+    for user in (admin, latecomer):
+        assert "900 open conflicts" in user.run("status", code=1).out
