@@ -66,13 +66,14 @@ static bool keeps_encoding(const scn_scene *scene, scn_str text, scn_error *erro
                     "the file would begin with bytes that name another encoding; rename that key");
 }
 
-// Sets `keyed`, when the id is the one in the text with a name after it.
+// Sets `key_slash`, when the id is the one in the text with a name after it.
 static bool check_id(scn_piece *piece, const scn_node *root, scn_path path, scn_arena *arena,
                      scn_error *error) {
     scn_str held = scn_id_at(root, path);
-    piece->keyed = held.len && piece->id.len > held.len && piece->id.ptr[held.len] == '/';
+    bool keyed = piece->id.len > held.len && piece->id.ptr[held.len] == '/';
+    piece->key_slash = keyed ? held.len : 0;
     if (held.len == 0 ||
-        !scn_str_equal(held, piece->keyed ? scn_str_slice(piece->id, 0, held.len) : piece->id))
+        !scn_str_equal(held, keyed ? scn_str_slice(piece->id, 0, held.len) : piece->id))
         return scn_fail(error, SCN_BAD_INPUT,
                         "%.*s must hold the entity's id, which cannot be changed; create another "
                         "entity instead",
@@ -245,6 +246,8 @@ static void splice_piece(const scn_scene *scene, scn_piece *piece, const scn_spl
     if (splice->kind == SCN_SPLICE_REMOVE && memchr(text.ptr, '#', text.len))
         keep_last_comments(&text, foreign, arena);
     piece->text = scn_buf_move(&text, arena);
+    if (scene->frame.omitted.dash && !scn_is_settings(piece->id))
+        piece->text = scn_empty_blank_lines(piece->text, scene->frame.omitted, arena);
     if (borrows) {
         piece->spelling = piece->text;
         scn_piece_resolve(piece, arena);
@@ -288,10 +291,10 @@ static scn_entity *with_id(const scn_scene *scene, const scn_entity *entity, scn
                            scn_arena *arena) {
     scn_piece piece = scn_entity_piece(entity);
     scn_str old = scn_entity_written_id(entity);
-    if (id.len == 0 && !piece.keyed)
+    if (id.len == 0 && !piece.key_slash)
         return scn_entity_retain(entity);
     piece.id = id.len ? id : old;
-    piece.keyed = false;
+    piece.key_slash = 0;
     for (bool more = !scn_str_equal(piece.id, old); more;)
         more = restate_id(scene, &piece, old, arena);
     return scn_entity_new(&piece);

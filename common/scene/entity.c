@@ -17,8 +17,8 @@ enum {
 struct scn_entity {
     scn_refs refs;
     uint32_t ends[PARTS];
-    bool plain;
-    bool keyed;
+    uint32_t key_slash : 31;
+    uint32_t plain : 1;
     char bytes[];
 };
 
@@ -36,7 +36,7 @@ scn_entity *scn_entity_new(const scn_piece *piece) {
     scn_entity *entity = scn_resize(NULL, 1, sizeof *entity + size);
     entity->refs = 1;
     entity->plain = piece->plain;
-    entity->keyed = piece->keyed;
+    entity->key_slash = (uint32_t)piece->key_slash;
     size_t at = 0;
     for (int part = 0; part < PARTS; part++) {
         if (parts[part].len)
@@ -56,7 +56,7 @@ scn_piece scn_entity_piece(const scn_entity *entity) {
                        part_of(entity, LEAD),
                        part_of(entity, TRAIL),
                        entity->plain,
-                       entity->keyed};
+                       entity->key_slash};
 }
 
 scn_str scn_entity_id(const scn_entity *entity) {
@@ -69,8 +69,7 @@ scn_str scn_entity_text(const scn_entity *entity) {
 
 scn_str scn_entity_written_id(const scn_entity *entity) {
     scn_str id = scn_entity_id(entity);
-    const char *slash = entity->keyed ? memchr(id.ptr, '/', id.len) : NULL;
-    return slash ? scn_str_slice(id, 0, (size_t)(slash - id.ptr)) : id;
+    return entity->key_slash ? scn_str_slice(id, 0, entity->key_slash) : id;
 }
 
 scn_entity *scn_entity_retain(const scn_entity *entity) {
@@ -129,6 +128,19 @@ bool scn_piece_resolve(scn_piece *piece, scn_arena *arena) {
     return true;
 }
 
+// An id may have slashes of its own, but then the text has them too.
+static size_t find_key_slash(scn_str id, scn_str text) {
+    size_t found = 0;
+    for (size_t at = 1; at < id.len; at++) {
+        if (id.ptr[at] != '/')
+            continue;
+        if (found && !scn_str_contains(text, scn_str_slice(id, 0, at)))
+            break;
+        found = at;
+    }
+    return found && !scn_str_contains(text, id) ? found : 0;
+}
+
 scn_entity *scn_entity_from_text(scn_str id, scn_str text, scn_error *error) {
     if (text.len > SCN_MAX_SCENE_BYTES) {
         scn_fail(error, SCN_LIMIT, "entity %.*s is past the size limit of a scene", SCN_FMT(id));
@@ -136,7 +148,7 @@ scn_entity *scn_entity_from_text(scn_str id, scn_str text, scn_error *error) {
     }
     scn_arena arena = {0};
     scn_piece piece = {.id = id, .text = text};
-    piece.keyed = scn_str_contains(id, SCN_STR("/")) && !scn_str_contains(text, id);
+    piece.key_slash = find_key_slash(id, text);
     const scn_node *root = scn_piece_parse(&piece, &arena, 0, error);
     bool whole =
         root && (scn_is_settings(id) ? root->kind == SCN_MAP : scn_piece_map(root) != NULL);

@@ -239,3 +239,14 @@ void scn_remove_dash(scn_buf *out, scn_str text, scn_omissions omitted) {
             at = line + added;
     }
 }
+
+scn_str scn_empty_blank_lines(scn_str text, scn_omissions omitted, scn_arena *arena) {
+    scn_buf kept = {0};
+    for (size_t at = 0, next; at < text.len; at = next) {
+        size_t content = scn_skip_spaces(text, at);
+        bool blank = scn_line_ends_at(text, content) && content - at <= added_columns(omitted);
+        next = scn_line_after(text, at);
+        scn_buf_add(&kept, scn_str_slice(text, blank ? content : at, next));
+    }
+    return scn_buf_move(&kept, arena);
+}

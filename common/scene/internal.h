@@ -19,8 +19,8 @@ typedef struct scn_piece {
     // In a list in brackets, what lies between the entity and the commas around it.
     scn_str lead;
     scn_str trail;
-    bool plain; // scn_parse_plain reads the text
-    bool keyed; // the id is "ID/Name"
+    bool plain;       // scn_parse_plain reads the text
+    size_t key_slash; // where the id is "ID/Name", the offset of that slash; else 0
 } scn_piece;
 
 scn_entity *scn_entity_new(const scn_piece *piece);

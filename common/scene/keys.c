@@ -58,10 +58,10 @@ static scn_entity *with_key(keyer *k, const scn_entity *entity, const scn_entity
     if (counterpart) {
         scn_piece old = scn_entity_piece(counterpart);
         piece.id = old.id;
-        piece.keyed = old.keyed;
+        piece.key_slash = old.key_slash;
     } else if (same->count > 1 || (k->like && scn_scene_find(k->like, piece.id))) {
         piece.id = new_key(k, entity);
-        piece.keyed = true;
+        piece.key_slash = scn_entity_written_id(entity).len;
     }
     return scn_entity_new(&piece);
 }
@@ -70,7 +70,7 @@ static void find_counterparts(keyer *k, scn_entities *found) {
     const scn_entity *entity;
     for (size_t cursor = 0; (entity = scn_scene_next(k->like, &cursor)) != NULL;) {
         holders *same = scn_table_get(&k->ids, scn_entity_written_id(entity));
-        if (same && scn_entity_piece(entity).keyed)
+        if (same && scn_entity_piece(entity).key_slash)
             same->keyed_before = true;
     }
     for (size_t cursor = 0; (entity = scn_scene_next(k->like, &cursor)) != NULL;)
@@ -101,7 +101,7 @@ void scn_add_with_keys(scn_scene *scene, scn_entity **entities, size_t count,
         while (!scn_scene_append(scene, entity)) {
             scn_piece piece = scn_entity_piece(entity);
             piece.id = new_key(&k, entity);
-            piece.keyed = true;
+            piece.key_slash = scn_entity_written_id(entity).len;
             scn_entity *renamed = scn_entity_new(&piece);
             scn_entity_release(entity);
             entity = renamed;

@@ -74,7 +74,7 @@ static scn_entity *share_slot(earlier *like, size_t slot, scn_str text) {
         return NULL;
     scn_piece piece = scn_entity_piece(old);
     like->slot = slot;
-    return piece.keyed || piece.spelling.len ? NULL : scn_entity_retain(old);
+    return piece.key_slash || piece.spelling.len ? NULL : scn_entity_retain(old);
 }
 
 static scn_entity *share_id(earlier *like, scn_str id, scn_str text) {

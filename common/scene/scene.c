@@ -17,7 +17,7 @@ static void tally(scn_scene *scene, const scn_entity *entity, int sign) {
         return;
     scn_piece piece = scn_entity_piece(entity);
     scene->bytes += (size_t)sign * (piece.lead.len + piece.text.len);
-    scene->keyed += (size_t)sign * piece.keyed;
+    scene->keyed += (size_t)sign * (piece.key_slash > 0);
     scene->borrowers += (size_t)sign * (piece.spelling.len > 0);
 }
 

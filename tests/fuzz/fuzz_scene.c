@@ -1,6 +1,8 @@
 // Splitting by lines against the whole parse; random changes, each read back, then diffed and
 // undone; and check, fix and schema inference.
 #include "common/check/fix.h"
+#include "common/merge/family.h"
+#include "common/merge/links.h"
 #include "common/scene/digest.h"
 #include "common/scene/reader.h"
 #include "common/schema/infer.h"
@@ -109,11 +111,23 @@ static bool holds_a_cycle(const scn_outcome *outcome) {
     return false;
 }
 
+// Apply holds a cycle, and may mend the rest. `check` cannot judge the sibling links of an entity
+// that names no parent.
+static bool has_doubtful_hierarchy(scn_scene *scene, scn_arena *arena) {
+    unsigned broken =
+        1U << SCN_FAULT_CYCLE | 1U << SCN_FAULT_CHILDREN | 1U << SCN_FAULT_DANGLING_PARENT;
+    size_t cursor = 0;
+    bool chained = scn_links_hierarchy(scn_scene_links(scene))->form == SCN_CHILDREN_LINKED;
+    for (const scn_entity *entity; chained && (entity = scn_scene_next(scene, &cursor));)
+        if (!scn_family_of(scene->schema, scn_entity_parse(entity, arena), arena)
+                 .nodes[SCN_TIE_PARENT])
+            return true;
+    return has_fault(scene, broken, arena);
+}
+
 // Applying the diff between two scenes gives the second, with no conflict, unless it is refused.
-// Broken hierarchies are left out, since apply holds a cycle and may mend the rest.
-static void require_diff_leads_there(const scn_scene *from, scn_scene *to, scn_arena *arena) {
-    if (has_fault(from, 1U << SCN_FAULT_CYCLE, arena) ||
-        has_fault(to, 1U << SCN_FAULT_CYCLE, arena))
+static void require_diff_leads_there(scn_scene *from, scn_scene *to, scn_arena *arena) {
+    if (has_doubtful_hierarchy(from, arena) || has_doubtful_hierarchy(to, arena))
         return;
     scn_diff diff = {0};
     scn_diff_scenes(&diff, from, to, SCN_DIFF_EXACT);
