@@ -200,13 +200,7 @@ static void keep_last_comments(scn_buf *text, const scn_node *foreign, scn_arena
     size_t line = scn_line_after(whole, root->end);
     scn_str tail = scn_str_copy(arena, scn_str_slice(whole, line, whole.len));
     scn_buf_set_len(text, line);
-    for (size_t at = 0, next; at < tail.len; at = next) {
-        next = scn_line_after(tail, at);
-        size_t indent = scn_skip_spaces(tail, at) - at;
-        if (tail.ptr[at + indent] == '#' && indent <= column)
-            scn_buf_add_repeated(text, ' ', column + 2 - indent);
-        scn_buf_add(text, scn_str_slice(tail, at, next));
-    }
+    scn_add_comments_past(text, tail, column);
 }
 
 static scn_style style_for(const scn_scene *scene, const scn_piece *piece,

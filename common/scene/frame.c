@@ -138,9 +138,32 @@ bool scn_frame_locate(scn_frame *frame, scn_str text, const scn_node *root, scn_
            scn_column_at(text, list->entry) <= frame->column;
 }
 
+void scn_add_comments_past(scn_buf *out, scn_str lines, size_t column) {
+    for (size_t at = 0, next; at < lines.len; at = next) {
+        next = scn_line_after(lines, at);
+        size_t indent = scn_skip_spaces(lines, at) - at;
+        if (at + indent < next && lines.ptr[at + indent] == '#' && indent <= column)
+            scn_buf_add_repeated(out, ' ', column + 2 - indent);
+        scn_buf_add(out, scn_str_slice(lines, at, next));
+    }
+}
+
+// Indents the comments above the empty list that a reader would give to the first entity.
+static scn_str keep_comments_above(scn_str text, scn_frame *frame, scn_arena *arena) {
+    size_t start = scn_first_entity_start(text, frame->cut_start, frame->column);
+    scn_buf out = {0};
+    scn_buf_add(&out, scn_str_slice(text, 0, start));
+    scn_add_comments_past(&out, scn_str_slice(text, start, frame->cut_start), frame->column);
+    scn_buf_add(&out, scn_str_slice(text, frame->cut_start, text.len));
+    frame->cut_start += out.len - text.len;
+    frame->cut_end += out.len - text.len;
+    return scn_buf_move(&out, arena);
+}
+
 // The settings as a reader would cut them from the file: with the line of the empty list as it
-// writes that, and with no lines after it that it would give to the last entity.
+// writes that, and with no lines around it that it would give to an entity.
 static scn_str as_read(scn_str text, scn_frame *frame, size_t key_column, scn_arena *arena) {
+    text = keep_comments_above(text, frame, arena);
     scn_split split = {.list = {frame->cut_start, frame->cut_end},
                        .column = frame->column,
                        .key_column = key_column};

@@ -26,6 +26,10 @@ scn_frame scn_frame_with(const scn_scene *scene, const scn_entity *settings);
 // Finds the cut in settings whose root is `root`. False when the list is not spelled as it needs.
 bool scn_frame_locate(scn_frame *frame, scn_str text, const scn_node *root, scn_path list_path);
 
+// Appends comments and blank lines, the comments indented past `column`, so that a reader gives
+// them to what stands above them.
+void scn_add_comments_past(scn_buf *out, scn_str lines, size_t column);
+
 // Whether `list`, which may be NULL, holds no entity.
 bool scn_list_is_empty(const scn_node *list);
 

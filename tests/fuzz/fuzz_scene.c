@@ -111,13 +111,17 @@ static bool holds_a_cycle(const scn_outcome *outcome) {
     return false;
 }
 
+static scn_children_form children_form(scn_scene *scene) {
+    return scn_links_hierarchy(scn_scene_links(scene))->form;
+}
+
 // Apply holds a cycle, and may mend the rest. `check` cannot judge the sibling links of an entity
 // that names no parent.
 static bool has_doubtful_hierarchy(scn_scene *scene, scn_arena *arena) {
     unsigned broken =
         1U << SCN_FAULT_CYCLE | 1U << SCN_FAULT_CHILDREN | 1U << SCN_FAULT_DANGLING_PARENT;
     size_t cursor = 0;
-    bool chained = scn_links_hierarchy(scn_scene_links(scene))->form == SCN_CHILDREN_LINKED;
+    bool chained = children_form(scene) == SCN_CHILDREN_LINKED;
     for (const scn_entity *entity; chained && (entity = scn_scene_next(scene, &cursor));)
         if (!scn_family_of(scene->schema, scn_entity_parse(entity, arena), arena)
                  .nodes[SCN_TIE_PARENT])
@@ -128,6 +132,9 @@ static bool has_doubtful_hierarchy(scn_scene *scene, scn_arena *arena) {
 // Applying the diff between two scenes gives the second, with no conflict, unless it is refused.
 static void require_diff_leads_there(scn_scene *from, scn_scene *to, scn_arena *arena) {
     if (has_doubtful_hierarchy(from, arena) || has_doubtful_hierarchy(to, arena))
+        return;
+    // Nor can it tell that the last list of children is missing, which apply would bring back.
+    if (children_form(from) && !children_form(to))
         return;
     scn_diff diff = {0};
     scn_diff_scenes(&diff, from, to, SCN_DIFF_EXACT);
