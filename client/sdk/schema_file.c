@@ -3,6 +3,7 @@
 #include "client/platform/paths.h"
 #include "client/sdk/level.h"
 #include "client/sdk/registry.h"
+#include "common/base/number.h"
 
 static const scn_node empty_map = {.kind = SCN_MAP};
 
@@ -73,7 +74,8 @@ static const scn_node *with_field(scn_arena *arena, const scn_node *fields, scn_
     if (path.count > 1) {
         const scn_node *group = scn_node_get(fields, path.keys[0]);
         bool needed =
-            required || scn_str_is(scn_node_text(scn_node_child(group, "Required")), "true");
+            required ||
+            scn_str_is(scn_fold_flag(scn_node_text(scn_node_child(group, "Required"))), "true");
         const scn_node *inner =
             with_field(arena, scn_node_child(group, "Fields"),
                        (scn_path){path.keys + 1, path.count - 1}, type, required);

@@ -1,5 +1,7 @@
 #include "client/working/evidence.h"
 
+#include "common/base/number.h"
+
 // The versions `first` to `last`, in all of which an entity is the same.
 typedef struct run {
     size_t first;
@@ -98,8 +100,10 @@ static place_kind kind_of(const scn_node *value) {
         return PLACE_ABSENT;
     if (value->kind != SCN_SCALAR)
         return value->kind == SCN_MAP ? PLACE_SWITCH : PLACE_VALUE;
-    static const char *const words[] = {"true", "false", "Static", "Dynamic", "Kinematic", NULL};
-    return value->text.len < 2 || scn_str_among(value->text, words) ? PLACE_SWITCH : PLACE_VALUE;
+    static const char *const words[] = {"Static", "Dynamic", "Kinematic", NULL};
+    bool is_switch =
+        value->text.len < 2 || scn_is_flag(value->text) || scn_str_among(value->text, words);
+    return is_switch ? PLACE_SWITCH : PLACE_VALUE;
 }
 
 static bool is_editors_doing(scn_evidence *e, const timeline *runs, const scn_field *row,

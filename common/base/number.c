@@ -143,3 +143,14 @@ void scn_buf_add_double(scn_buf *buf, double number, int digits) {
         }
     }
 }
+
+scn_str scn_fold_flag(scn_str text) {
+    if (scn_str_is(text, "True") || scn_str_is(text, "TRUE"))
+        return SCN_STR("true");
+    return scn_str_is(text, "False") || scn_str_is(text, "FALSE") ? SCN_STR("false") : text;
+}
+
+bool scn_is_flag(scn_str text) {
+    text = scn_fold_flag(text);
+    return scn_str_is(text, "true") || scn_str_is(text, "false");
+}

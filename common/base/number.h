@@ -1,4 +1,5 @@
-// Numbers to and from text, with a decimal point whatever locale the host program has set.
+// Numbers and flags to and from text, with a decimal point whatever locale the host program has
+// set.
 #ifndef SCN_BASE_NUMBER_H
 #define SCN_BASE_NUMBER_H
 
@@ -12,6 +13,9 @@ bool scn_is_integer(scn_str text);
 bool scn_is_number(scn_str text);
 bool scn_is_float(scn_str text); // a number that 32 bits can hold
 bool scn_parse_double(scn_str text, double *number);
+// "true" or "false" for YAML's three spellings of each, and any other text as it is.
+scn_str scn_fold_flag(scn_str text);
+bool scn_is_flag(scn_str text);
 // As "%.*g": 9 digits spell a float the way yaml-cpp does, and 17 a double.
 void scn_buf_add_double(scn_buf *buf, double number, int digits);
 

@@ -80,6 +80,8 @@ static scn_likeness compare_scalars(scn_field field, const scn_node *a, const sc
         return SCN_SAME;
     if (!a->plain || !b->plain || holds_text(field))
         return SCN_DIFFERENT;
+    if (scn_str_equal(scn_fold_flag(a->text), scn_fold_flag(b->text)))
+        return SCN_SAME;
     return compare_numbers(a->text, b->text);
 }
 

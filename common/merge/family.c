@@ -72,11 +72,10 @@ static scn_tie declared_tie(const scn_hierarchy *hierarchy, scn_path path) {
 }
 
 static bool is_parent(scn_path path, scn_str key, const scn_node *value) {
-    static const char *const flags[] = {"true", "false", NULL};
     char room[LONGEST_KEY];
     if (path.count > 1 && scn_str_among(key, wrapper_keys))
         key = folded(path.keys[--path.count - 1], room);
-    return scn_str_among(key, parent_keys) && !scn_str_among(value->text, flags) &&
+    return scn_str_among(key, parent_keys) && !scn_is_flag(value->text) &&
            (in_family_place(path) || scn_id_is_distinctive(value->text));
 }
 

@@ -114,7 +114,8 @@ static void put_scalar(canon *c, const scn_node *node) {
     } else if (scn_node_is_null(node)) {
         put(c, 'n', 0, (scn_str){0});
     } else {
-        put(c, 's', node->text.len, node->text);
+        bool is_flag = scn_is_flag(node->text) && !is_text_key(node->key);
+        put(c, 's', node->text.len, is_flag ? scn_fold_flag(node->text) : node->text);
     }
 }
 

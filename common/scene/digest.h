@@ -1,7 +1,7 @@
 // A short fingerprint of what a scene means. It is the sum of its entities' digests, the settings
 // included, so one edit updates it in constant time. It ignores the order of entities and of keys,
-// comments, layout, quoting, the spelling of floats, and the settings that the editor owns.
-// Stores keep digests, so the way they are computed is part of the stored format.
+// comments, layout, quoting, the spelling of floats and flags, and the settings that the editor
+// owns. Stores keep digests, so the way they are computed is part of the stored format.
 #ifndef SCN_SCENE_DIGEST_H
 #define SCN_SCENE_DIGEST_H
 

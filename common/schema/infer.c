@@ -70,7 +70,7 @@ static unsigned readings_of(const scn_node *node) {
     }
     if (scn_node_is_null(node))
         return AS_STRING | AS_MAP | AS_LIST;
-    bool flag = scn_str_is(node->text, "true") || scn_str_is(node->text, "false");
+    bool flag = scn_is_flag(node->text);
     return AS_STRING | (flag ? AS_BOOL : 0) | (scn_is_integer(node->text) ? AS_INT : 0) |
            (scn_is_float(node->text) ? AS_FLOAT : 0);
 }

@@ -122,11 +122,10 @@ static bool read_type(const reader *r, const scn_node *node, scn_type *type) {
         const scn_node *required = scn_node_child(node, "Required");
         if (!only_keys(r, node, known) || (name && !read_type_name(r, name, type)))
             return false;
-        if (required && !scn_str_is(required->text, "true")) {
-            if (!scn_str_is(required->text, "false"))
-                return refuse(r, required, "must be true or false");
+        if (required && !scn_is_flag(required->text))
+            return refuse(r, required, "must be true or false");
+        if (required && scn_str_is(scn_fold_flag(required->text), "false"))
             type->required = false;
-        }
         type->initial = scn_node_child(node, "Default");
         type->values = scn_node_child(node, "Values");
         type->key = scn_node_text(scn_node_child(node, "Key"));

@@ -69,6 +69,22 @@ def test_respelling_and_drift_yield_to_a_real_edit(local, was, noise, order):
     assert translation(found, 1) == ["5", "0", "0"]
 
 
+def test_a_flag_in_another_case_is_no_edit_but_a_name_is(local):
+    def level(name, flag):
+        return scene(entity(1, name, Lamp={"Lit": "FLAG"})).replace("FLAG", flag)
+
+    found, _ = merge(local, level("False", "False"), level("false", "false"), level("False", "TRUE"))
+    assert (found["1"]["TagComponent"]["Tag"], found["1"]["Lamp"]["Lit"]) == ("false", "TRUE")
+
+
+def test_a_schema_may_spell_required_in_any_case(local):
+    local.write("level.scene", scene(entity(1, "Door", Lamp={"Power": 1})))
+    for flag, code in [("False", 0), ("FALSE", 0), ("True", 1)]:
+        local.write("schema.yaml", "Schema: s\nComponents:\n  Lamp:\n"
+                                   f"    Lit: {{Type: bool, Required: {flag}}}\n")
+        local.run("check", "level.scene", "--schema", "schema.yaml", code=code)
+
+
 @pytest.mark.parametrize("file", ["hazel", "scene"])
 def test_neighbouring_handles_and_numeric_names_differ(local, file):
     local.write(f"a.{file}", scene(entity(1, "007", Mesh={"Asset": 16704718035390383336})))

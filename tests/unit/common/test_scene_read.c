@@ -277,6 +277,8 @@ static void the_digest_follows_meaning(void **state) {
     assert_false(same_digest("A: 1", "A: 0.999999881", *state));
     assert_false(same_digest("A: 16704718035390383336", "A: 16704718035390383337", *state));
     assert_false(same_digest("A: 16777216", "A: 16777217", *state));
+    assert_true(same_digest("A: True, B: FALSE", "A: true, B: false", *state));
+    assert_false(same_digest("Tag: True", "Tag: true", *state));
     assert_false(same_digest("Tag: 1.0", "Tag: 1", *state));
     assert_false(same_digest("A: 007", "A: 7", *state));
     assert_false(same_digest("A: [1, 2]", "A: [2, 1]", *state));

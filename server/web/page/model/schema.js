@@ -37,7 +37,7 @@ function readType(written) {
   const type = readType(typeof spec.Type === 'string' ? spec.Type : implied);
   return {
     ...type,
-    required: written !== undefined && type.required && spec.Required !== 'false',
+    required: written !== undefined && type.required && !/^false$/i.test(String(spec.Required)),
     spec,
   };
 }
@@ -50,7 +50,7 @@ function guessType(key, value, siblings) {
   if (typeof value !== 'string') return value === null ? 'string' : 'any';
   if (/^(Data|Value)$/.test(key) && entry(siblings, 'Type') === 'Entity') return 'entity';
   if (/^Parent(ID|Entity)?$/i.test(key)) return 'entity';
-  if (value === 'true' || value === 'false') return 'bool';
+  if (/^(true|false)$/i.test(value)) return 'bool';
   return isNumber(value) && !/^(tag|name|text)/i.test(key) ? 'float' : 'string';
 }
 
