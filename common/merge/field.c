@@ -210,6 +210,24 @@ static void add_entries(scn_field map, scn_arena *arena, scn_fields *parts) {
     scn_table_free(&repeats);
 }
 
+// Whether `field`, as an item of a list, would say who it is without a key around it.
+static bool names_itself(scn_field field, const scn_node *value) {
+    scn_str kind = field.key;
+    scn_split_repeat(field.key, &kind);
+    return scn_field_is_identity_of(field, value) ||
+           (kind.len && scn_str_equal(scn_component_kind(value), kind));
+}
+
+// Added to an empty list, `- Camera: {Name: Camera}` could not be told from `- Name: Camera`.
+static bool wraps_a_namesake(scn_field list) {
+    for (size_t i = 0; i < list.node->count; i++) {
+        const scn_node *entry = list.node->items[i].items;
+        if (names_itself(part_of(list, entry->key, entry), entry))
+            return true;
+    }
+    return false;
+}
+
 // Whether both values have parts, and for lists, the key that they share.
 static bool divisible(scn_field a, scn_field b, scn_str *by) {
     if (!a.node || !b.node || a.node->kind != b.node->kind || a.node->kind == SCN_SCALAR ||
@@ -222,7 +240,8 @@ static bool divisible(scn_field a, scn_field b, scn_str *by) {
         return false;
     for (size_t nth = 0; keying(a, nth, by); nth++)
         if (is_keyed_by(a, *by) && (a.node == b.node || is_keyed_by(b, *by)))
-            return true;
+            return by->len || (a.node->count && b.node->count) ||
+                   !wraps_a_namesake(a.node->count ? a : b);
     return false;
 }
 
@@ -291,6 +310,15 @@ bool scn_field_is_identity_of(scn_field field, const scn_node *item) {
     return false;
 }
 
+// Whether the item is `- Transform: {...}`, and not `- Type: Transform` or `- Name: Speed`.
+static bool is_wrapper(const scn_node *item, scn_field sibling) {
+    if (item->count != 1)
+        return false;
+    const scn_node *entry = item->items;
+    sibling.key = scn_node_text(entry);
+    return entry->kind != SCN_SCALAR || !names_itself(sibling, item);
+}
+
 static bool splice_in(scn_field field, const scn_node *value, scn_arena *arena,
                       scn_splice *splice) {
     const scn_node *container = field.container;
@@ -303,18 +331,14 @@ static bool splice_in(scn_field field, const scn_node *value, scn_arena *arena,
     }
     if (container->kind != SCN_LIST || (container->count && container->items[0].kind != SCN_MAP))
         return false;
-    scn_str kind = field.key;
-    scn_split_repeat(field.key, &kind);
-    bool wrapped = container->count && container->items[0].count == 1 &&
-                   !scn_component_kind(container->items).len;
-    if (scn_field_is_identity_of(field, value) ||
-        (!wrapped && scn_str_equal(scn_component_kind(value), kind)))
+    if (names_itself(field, value) && !(container->count && is_wrapper(container->items, field)))
         return true;
     if (container->count && container->items[0].count != 1)
         return false;
     scn_node *nodes = scn_arena_alloc(arena, 2 * sizeof *nodes);
     nodes[1] = *value;
-    nodes[1].key = kind;
+    nodes[1].key = field.key;
+    scn_split_repeat(field.key, &nodes[1].key);
     nodes[0] = scn_node_collection(SCN_MAP, &nodes[1], 1);
     splice->value = nodes;
     return true;
