@@ -2,24 +2,7 @@
 #include "common/merge/field.h"
 
 #include "common/base/number.h"
-
-// The fields that give a list's items an identity, best first, unless the schema names one.
-static const char *const identity_keys[] = {"guid", "GUID", "UUID", "uuid",          "Name", "name",
-                                            "ID",   "Id",   "id",   "ComponentName", NULL};
-
-// The fields by which a component in a list says what it is.
-static const char *const kind_keys[] = {"ComponentName", "Component", "Type", NULL};
-
-bool scn_is_components_key(scn_str key) {
-    return scn_str_is(key, "Components") || scn_str_is(key, "components");
-}
-
-scn_str scn_component_kind(const scn_node *component) {
-    scn_str kind = {0};
-    for (const char *const *key = kind_keys; !kind.len && *key; key++)
-        kind = scn_node_text(scn_node_child(component, *key));
-    return kind;
-}
+#include "common/merge/items.h"
 
 scn_field scn_field_root(const scn_schema *schema, scn_str id, const scn_node *root) {
     scn_field field = {.schema = schema, .node = root};
@@ -39,7 +22,7 @@ static const scn_type *type_of_part(scn_field parent, scn_str key, const scn_nod
         return parent.type->item;
     const scn_type *type = scn_type_field(parent.type, key);
     bool listed = parent.node && parent.node->kind == SCN_LIST;
-    for (const char *const *kind = kind_keys; listed && !type && *kind; kind++)
+    for (const char *const *kind = scn_kind_keys; listed && !type && *kind; kind++)
         type = scn_type_field(parent.type, scn_node_text(scn_node_child(node, *kind)));
     return scn_type_resolve(parent.schema, type, parent.node);
 }
@@ -57,10 +40,11 @@ static scn_field part_of(scn_field parent, scn_str key, const scn_node *node) {
 
 uint64_t scn_split_repeat(scn_str key, scn_str *base) {
     size_t at = key.len;
-    while (at && key.ptr[at - 1] != '#')
+    while (at && key.ptr[at - 1] >= '0' && key.ptr[at - 1] <= '9')
         at--;
     uint64_t number = 0;
-    if (!at || !scn_parse_u64(scn_str_slice(key, at, key.len), &number) || number < 2)
+    if (!at || key.ptr[at - 1] != '#' || !scn_parse_u64(scn_str_slice(key, at, key.len), &number) ||
+        number < 2)
         return 0;
     *base = scn_str_slice(key, 0, at - 1);
     return number;
@@ -76,69 +60,13 @@ static const scn_node *find_entry(const scn_node *map, scn_str key) {
     return found;
 }
 
-// An item's identity under `by`. With no `by` it is the item's one key, as in `- Transform: {...}`.
-static const scn_str *identity_of(const scn_node *item, scn_str by) {
-    if (!by.len)
-        return item->kind == SCN_MAP && item->count == 1 ? &item->items[0].key : NULL;
-    const scn_node *identity = scn_node_get(item, by);
-    return identity && identity->kind == SCN_SCALAR ? &identity->text : NULL;
-}
-
-// The ways in which the items of a list may be keyed, in turn; false after the last.
-static bool keying(scn_field list, size_t nth, scn_str *by) {
-    if (list.type && list.type->key.len) {
-        *by = list.type->key;
-        return nth == 0;
-    }
-    // The NULL that ends each table stands for an item's one key.
-    size_t usual = SCN_COUNT(identity_keys);
-    if (nth >= usual + (scn_is_components_key(list.key) ? SCN_COUNT(kind_keys) - 1 : 0))
-        return false;
-    *by = scn_str_of(nth < usual ? identity_keys[nth] : kind_keys[nth - usual]);
-    return true;
-}
-
-// An entity may have two components of one kind. The second is "Kind#2", as in a map.
-static bool may_repeat(scn_field list, scn_str by) {
-    return scn_is_components_key(list.key) && (!by.len || scn_str_among(by, kind_keys));
-}
-
-// The item that is the `wanted`th, from 1, with this identity, and how many have it.
-static const scn_node *nth_item(const scn_node *list, scn_str by, scn_str key, uint64_t wanted,
-                                size_t *matches) {
-    const scn_node *found = NULL;
-    *matches = 0;
-    for (size_t i = 0; i < list->count; i++) {
-        const scn_str *identity = identity_of(&list->items[i], by);
-        if (identity && scn_str_equal(*identity, key) && ++*matches == wanted)
-            found = by.len ? &list->items[i] : &list->items[i].items[0];
-    }
-    return found;
-}
-
-static const scn_node *find_item(scn_field list, scn_str key, bool *ambiguous) {
-    scn_str base = {0};
-    uint64_t repeat = scn_split_repeat(key, &base);
-    scn_str by;
-    for (size_t nth = 0; keying(list, nth, &by); nth++) {
-        size_t matches;
-        const scn_node *found = nth_item(list.node, by, key, 1, &matches);
-        if (!found && repeat && may_repeat(list, by))
-            found = nth_item(list.node, by, base, repeat, &matches);
-        if (found && (matches == 1 || may_repeat(list, by)))
-            return found;
-        *ambiguous = *ambiguous || found;
-    }
-    return NULL;
-}
-
 scn_field scn_field_child(scn_field parent, scn_str key) {
     const scn_node *node = NULL;
     bool ambiguous = parent.ambiguous;
     if (parent.node && parent.node->kind == SCN_MAP)
         node = find_entry(parent.node, key);
     else if (parent.node && parent.node->kind == SCN_LIST)
-        node = find_item(parent, key, &ambiguous);
+        node = scn_item_find(parent, key, &ambiguous);
     scn_field part = part_of(parent, key, node);
     part.ambiguous = ambiguous && !node;
     return part;
@@ -148,23 +76,6 @@ scn_field scn_field_find(scn_field root, scn_path path) {
     for (size_t i = 0; i < path.count; i++)
         root = scn_field_child(root, path.keys[i]);
     return root;
-}
-
-static bool is_keyed_by(scn_field list, scn_str by) {
-    bool declared = list.type && (list.type->key.len || list.type->kind == SCN_TYPE_MAP);
-    scn_table seen = {0};
-    bool keyed = true;
-    for (size_t i = 0; keyed && i < list.node->count; i++) {
-        const scn_node *item = &list.node->items[i];
-        const scn_str *identity = identity_of(item, by);
-        keyed =
-            identity && (may_repeat(list, by) || !scn_table_put(&seen, *identity, (void *)item));
-        // `- guid: x` and a lone `- Handle: x` are values in a list, not things with an identity.
-        if (keyed && !declared && item->count == 1 && !may_repeat(list, by))
-            keyed = !by.len && (list.node->count > 1 || item->items[0].kind == SCN_MAP);
-    }
-    scn_table_free(&seen);
-    return keyed;
 }
 
 // {x: 1, y: 2} is a vector, and the {0: id, 1: id} of children is a list.
@@ -210,22 +121,20 @@ static void add_entries(scn_field map, scn_arena *arena, scn_fields *parts) {
     scn_table_free(&repeats);
 }
 
-// Whether `field`, as an item of a list, would say who it is without a key around it.
-static bool names_itself(scn_field field, const scn_node *value) {
-    scn_str kind = field.key;
-    scn_split_repeat(field.key, &kind);
-    return scn_field_is_identity_of(field, value) ||
-           (kind.len && scn_str_equal(scn_component_kind(value), kind));
-}
-
-// Added to an empty list, `- Camera: {Name: Camera}` could not be told from `- Name: Camera`.
-static bool wraps_a_namesake(scn_field list) {
-    for (size_t i = 0; i < list.node->count; i++) {
-        const scn_node *entry = list.node->items[i].items;
-        if (names_itself(part_of(list, entry->key, entry), entry))
-            return true;
+// A path cannot tell a key that really is "Key#2" from a second "Key".
+static bool mimics_a_repeat(const scn_node *a, const scn_node *b) {
+    scn_table bases = {0};
+    size_t count = a->count + b->count;
+    for (size_t i = 0; i < count; i++) {
+        scn_str base = {0};
+        if (scn_split_repeat((i < a->count ? a->items[i] : b->items[i - a->count]).key, &base))
+            scn_table_put(&bases, base, &bases);
     }
-    return false;
+    bool found = false;
+    for (size_t i = 0; bases.count && !found && i < count; i++)
+        found = scn_table_get(&bases, (i < a->count ? a->items[i] : b->items[i - a->count]).key);
+    scn_table_free(&bases);
+    return found;
 }
 
 // Whether both values have parts, and for lists, the key that they share.
@@ -234,15 +143,9 @@ static bool divisible(scn_field a, scn_field b, scn_str *by) {
         !scn_field_tags_agree(a, a.node, b.node))
         return false;
     if (a.node->kind == SCN_MAP)
-        return !is_one_value(a) && !is_one_value(b);
-    if ((a.node->count && a.node->items[0].kind != SCN_MAP) ||
-        (b.node->count && b.node->items[0].kind != SCN_MAP))
-        return false;
-    for (size_t nth = 0; keying(a, nth, by); nth++)
-        if (is_keyed_by(a, *by) && (a.node == b.node || is_keyed_by(b, *by)))
-            return by->len || (a.node->count && b.node->count) ||
-                   !wraps_a_namesake(a.node->count ? a : b);
-    return false;
+        return !is_one_value(a) && !is_one_value(b) &&
+               (a.depth == 0 || !mimics_a_repeat(a.node, b.node));
+    return scn_items_keyed(a, b, by);
 }
 
 static void add_parts(scn_field field, scn_str by, scn_arena *arena, scn_fields *parts) {
@@ -253,10 +156,11 @@ static void add_parts(scn_field field, scn_str by, scn_arena *arena, scn_fields 
     scn_table repeats = {0};
     for (size_t i = 0; i < field.node->count; i++) {
         const scn_node *item = &field.node->items[i];
-        const scn_str *identity = identity_of(item, by);
+        const scn_str *identity = scn_item_identity(item, by);
         if (!identity)
             continue;
-        scn_str key = may_repeat(field, by) ? numbered(&repeats, *identity, 0, arena) : *identity;
+        scn_str key =
+            scn_items_may_repeat(field, by) ? numbered(&repeats, *identity, 0, arena) : *identity;
         SCN_PUSH(*parts, part_of(field, key, by.len ? item : &item->items[0]));
     }
     scn_table_free(&repeats);
@@ -299,26 +203,6 @@ bool scn_field_pair_up(scn_field field, const scn_node *after, scn_arena *arena,
     return true;
 }
 
-bool scn_field_is_identity_of(scn_field field, const scn_node *item) {
-    for (size_t i = 0; item->kind == SCN_MAP && i < item->count; i++) {
-        const scn_node *entry = &item->items[i];
-        bool identifies = scn_str_among(entry->key, identity_keys) ||
-                          (field.type && !scn_str_equal(field.type->name, field.key));
-        if (identifies && entry->kind == SCN_SCALAR && scn_str_equal(entry->text, field.key))
-            return true;
-    }
-    return false;
-}
-
-// Whether the item is `- Transform: {...}`, and not `- Type: Transform` or `- Name: Speed`.
-static bool is_wrapper(const scn_node *item, scn_field sibling) {
-    if (item->count != 1)
-        return false;
-    const scn_node *entry = item->items;
-    sibling.key = scn_node_text(entry);
-    return entry->kind != SCN_SCALAR || !names_itself(sibling, item);
-}
-
 static bool splice_in(scn_field field, const scn_node *value, scn_arena *arena,
                       scn_splice *splice) {
     const scn_node *container = field.container;
@@ -329,19 +213,8 @@ static bool splice_in(scn_field field, const scn_node *value, scn_arena *arena,
             splice->key = base;
         return true;
     }
-    if (container->kind != SCN_LIST || (container->count && container->items[0].kind != SCN_MAP))
-        return false;
-    if (names_itself(field, value) && !(container->count && is_wrapper(container->items, field)))
-        return true;
-    if (container->count && container->items[0].count != 1)
-        return false;
-    scn_node *nodes = scn_arena_alloc(arena, 2 * sizeof *nodes);
-    nodes[1] = *value;
-    nodes[1].key = field.key;
-    scn_split_repeat(field.key, &nodes[1].key);
-    nodes[0] = scn_node_collection(SCN_MAP, &nodes[1], 1);
-    splice->value = nodes;
-    return true;
+    splice->value = container->kind == SCN_LIST ? scn_item_for(field, value, arena) : NULL;
+    return splice->value != NULL;
 }
 
 bool scn_field_splice(scn_field field, const scn_node *value, scn_arena *arena,
