@@ -26,19 +26,38 @@ static void assert_lives_on(const json_t *conflict, whereabouts places, const ch
     scn_diff_free(&changes);
 }
 
-static void close_resolved(json_t *open, const json_t *event, const scn_scene *scene) {
+static bool deletes(const json_t *conflict) {
+    scn_diff changes = {0};
+    changes_read(&changes, scn_get_str(conflict, "diff"));
+    bool found = false;
+    for (size_t i = 0; i < changes.changes.count; i++)
+        found |= changes.changes.items[i].kind == SCN_DELETE;
+    scn_diff_free(&changes);
+    return found;
+}
+
+static void close_resolved(json_t *open, const json_t *event, const scn_diff *effects,
+                           const scn_scene *scene) {
     const json_t *ids = json_object_get(event, "resolved");
     bool taken =
         scn_str_is(scn_get_str(event, "message"), "take") && !scn_has(event, "recovered_by");
+    int64_t deleting_revision = 0;
     for (size_t i = 0; i < json_array_size(ids); i++) {
         int64_t id = json_integer_value(json_array_get(ids, i));
         const json_t *conflict = find(open, id);
         if (!conflict || !scn_str_is(scn_get_str(event, "kind"), "resolve"))
             broken("conflict %lld was closed, but not open or not by a resolve", (long long)id);
+        // One revision's conflicts are taken as one diff, whose deletes come last and take
+        // subtrees and references with them. What they sweep away must still be in history.
+        int64_t revision = scn_get_int(conflict, "revision", 0);
+        whereabouts places = {.scene = scene,
+                              .held = revision == deleting_revision ? effects : NULL};
+        if (deletes(conflict))
+            deleting_revision = revision;
         // Each that is taken may overrule those before it, and a newcomer gets another id.
         if (taken && i + 1 == json_array_size(ids) &&
             !scn_str_is(scn_get_str(conflict, "kind"), "id_taken"))
-            assert_lives_on(conflict, (whereabouts){.scene = scene}, "taken");
+            assert_lives_on(conflict, places, "taken");
         json_array_remove(open, place_of(open, id));
     }
 }
@@ -54,8 +73,9 @@ static void assert_supersedes(const json_t *newer, const json_t *older) {
     scn_diff_free(&changes);
 }
 
-void conflicts_follow(json_t *open, const json_t *event, const scn_scene *scene) {
-    close_resolved(open, event, scene);
+void conflicts_follow(json_t *open, const json_t *event, const scn_diff *effects,
+                      const scn_scene *scene) {
+    close_resolved(open, event, effects, scene);
     const json_t *opened = json_object_get(event, "conflicts");
     for (size_t i = 0; i < json_array_size(opened); i++) {
         json_t *conflict = json_array_get(opened, i);

@@ -6,9 +6,10 @@
 #include "common/merge/diff.h"
 #include "protocol/json.h"
 
-// Takes the header of a `revision` event, which has left the scene as `scene`. Checks that a
-// conflict ends only by a resolve, and loses nothing when a later one takes its place.
-void conflicts_follow(json_t *open, const json_t *event, const scn_scene *scene);
+// Takes the header of a `revision` event, whose `effects` have left the scene as `scene`. Checks
+// that a conflict ends only by a resolve, and loses nothing when a later one takes its place.
+void conflicts_follow(json_t *open, const json_t *event, const scn_diff *effects,
+                      const scn_scene *scene);
 void assert_same_conflicts(const json_t *open, const json_t *listed, const char *whose);
 
 #endif

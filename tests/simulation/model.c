@@ -209,9 +209,9 @@ void model_hear(model *m, const scn_message *event) {
     if (event->body.len && (!scn_diff_read(&effects, scn_buf_str(&event->body), NULL, &error) ||
                             !scn_replay(h->scene, &effects, NULL, &error)))
         broken("revision %lld does not follow: %s", (long long)h->revision, error.message);
-    scn_diff_free(&effects);
     assert_loads(h->scene, "the server's scene");
-    conflicts_follow(h->conflicts, event->header, h->scene);
+    conflicts_follow(h->conflicts, event->header, &effects, h->scene);
+    scn_diff_free(&effects);
     assert_nothing_dropped(m, event->header, note_work(m, event->header));
     note_deed(m, event);
 }
