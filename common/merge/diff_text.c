@@ -79,6 +79,8 @@ static const char *what_is_wrong(const scn_change *change) {
         return "`scene` cannot be created or deleted; use Set, Add or Remove with a Path";
     if (change->kind == SCN_CREATE && change->to->kind != SCN_MAP)
         return "the To of a Create must be the whole entity, with its id and components";
+    if (change->kind == SCN_DELETE && change->from && change->from->kind != SCN_MAP)
+        return "the From of a Delete must be the whole entity; leave it out to delete regardless";
     if (change->refers && !lists_scalars(change->refers))
         return "Refers must be a list of ids";
     return NULL;

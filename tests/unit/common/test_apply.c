@@ -342,6 +342,8 @@ static void a_bad_diff_names_its_line_and_cause(void **state) {
         {"Changes:\n- {Add: 1, Path: A}\n", "d.yaml:2: the change has no To"},
         {"Changes:\n- {Set: 1, Path: A..B, To: 1}\n", "d.yaml:2: the path A..B has an empty key"},
         {"Changes:\n- Delete: scene\n", "d.yaml:2: `scene` cannot be created or deleted"},
+        {"Changes:\n- {Create: 1, To: 2}\n", "d.yaml:2: the To of a Create must be the whole"},
+        {"Changes:\n- Delete: 1\n  From:\n", "d.yaml:2: the From of a Delete must be the whole"},
     };
     for (size_t i = 0; i < SCN_COUNT(bad); i++) {
         scn_diff diff;
