@@ -6,3 +6,5 @@ add_test(NAME simulation COMMAND simulation --seconds 60)
 add_test(NAME simulation_hidden_fork COMMAND simulation --seed 1993)
 # An edit is taken together with the delete of what has since become its entity's parent.
 add_test(NAME simulation_taken_subtree COMMAND simulation --seed 32696)
+# A list of conflicts arrives before the revision that opened one of them.
+add_test(NAME simulation_early_list COMMAND simulation --seed 92697)

@@ -89,6 +89,13 @@ bool server_work(world *w) {
     return true;
 }
 
+bool server_has_announced_all(const world *w) {
+    for (size_t i = 0; i < w->tasks.count; i++)
+        if (w->tasks.items[i].ran)
+            return false;
+    return w->hub;
+}
+
 void server_settle(world *w) {
     server_turn(w);
     for (size_t steps = 0; server_work(w); steps++)

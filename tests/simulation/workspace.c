@@ -225,7 +225,7 @@ void workspace_copy(workspace *to, const workspace *from) {
 }
 
 void workspace_assert_mirrors_the_conflicts(workspace *s) {
-    if (!s->replica || s->disk.faults || s->disk.fuse)
+    if (!s->replica || s->disk.faults || s->disk.fuse || !server_has_announced_all(s->world))
         return;
     const history *h = &s->world->model.history;
     scn_replica_status status = scn_replica_get_status(s->replica);

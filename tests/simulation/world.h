@@ -71,6 +71,9 @@ void server_turn(world *w);
 // Runs or finishes one job, any one. False when there is none.
 bool server_work(world *w);
 void server_settle(world *w);
+// A commit can be read from the store a little before it is announced, and so before the model
+// knows of it.
+bool server_has_announced_all(const world *w);
 void server_back_up(world *w);
 void server_restore(world *w);
 void server_trim(world *w);
