@@ -73,7 +73,8 @@ def test_a_flag_in_another_case_is_no_edit_but_a_name_is(local):
     def level(name, flag):
         return scene(entity(1, name, Lamp={"Lit": "FLAG"})).replace("FLAG", flag)
 
-    found, _ = merge(local, level("False", "False"), level("false", "false"), level("False", "TRUE"))
+    base = level("False", "False")
+    found, _ = merge(local, base, level("false", "false"), level("False", "TRUE"))
     assert (found["1"]["TagComponent"]["Tag"], found["1"]["Lamp"]["Lit"]) == ("false", "TRUE")
 
 
