@@ -2,6 +2,7 @@
 
 #include "common/base/number.h"
 #include "common/merge/family.h"
+#include "common/merge/items.h"
 #include "common/scene/shape.h"
 
 #include <math.h>

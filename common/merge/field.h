@@ -30,11 +30,6 @@ typedef SCN_VECTOR(scn_field) scn_fields;
 // nothing appended, when the value is one field: a scalar, a vector, a colour or any other list.
 bool scn_field_parts(scn_field field, scn_arena *arena, scn_fields *parts);
 
-// Whether an entity's components lie under this key.
-bool scn_is_components_key(scn_str key);
-// What a component in a list says it is, as with `ComponentName: Light`. Empty if it does not.
-scn_str scn_component_kind(const scn_node *component);
-
 // One part as two versions of a value have it. The node of either may be NULL.
 typedef struct scn_field_pair {
     scn_field before;
@@ -47,9 +42,6 @@ typedef SCN_VECTOR(scn_field_pair) scn_field_pairs;
 // appended, when they can only be compared whole.
 bool scn_field_pair_up(scn_field field, const scn_node *after, scn_arena *arena,
                        scn_field_pairs *pairs);
-
-// Whether `item` holds the key of `field` as its identity, as a script field holds its name.
-bool scn_field_is_identity_of(scn_field field, const scn_node *item);
 
 // The splice that gives `field` a value, or removes it when `value` is NULL. False when its
 // container is missing or cannot hold it.

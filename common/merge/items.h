@@ -8,6 +8,13 @@
 // The fields by which a component in a list says what it is, ending with NULL.
 extern const char *const scn_kind_keys[];
 
+// Whether an entity's components lie under this key.
+bool scn_is_components_key(scn_str key);
+// What a component in a list says it is, as with `ComponentName: Light`. Empty if it does not.
+scn_str scn_component_kind(const scn_node *component);
+// Whether `item` holds the key of `field` as its identity, as a script field holds its name.
+bool scn_field_is_identity_of(scn_field field, const scn_node *item);
+
 // Whether two versions of a list can be paired item by item, and by what.
 bool scn_items_keyed(scn_field a, scn_field b, scn_str *by);
 // An entity may have two components of one kind. The second is "Kind#2", as in a map.

@@ -1,6 +1,7 @@
 // Set, Add and Remove: the changes within an entity.
 #include "common/base/number.h"
 #include "common/merge/engine/merge.h"
+#include "common/merge/items.h"
 
 // A change that only drifts yields to whatever stands in its way.
 static bool is_drift(scn_field field, const scn_change *change) {
