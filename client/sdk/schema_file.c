@@ -73,9 +73,7 @@ static const scn_node *with_field(scn_arena *arena, const scn_node *fields, scn_
                                   scn_node type, bool required) {
     if (path.count > 1) {
         const scn_node *group = scn_node_get(fields, path.keys[0]);
-        bool needed =
-            required ||
-            scn_str_is(scn_fold_flag(scn_node_text(scn_node_child(group, "Required"))), "true");
+        bool needed = required || scn_is_true(scn_node_text(scn_node_child(group, "Required")));
         const scn_node *inner =
             with_field(arena, scn_node_child(group, "Fields"),
                        (scn_path){path.keys + 1, path.count - 1}, type, required);

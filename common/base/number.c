@@ -154,3 +154,7 @@ bool scn_is_flag(scn_str text) {
     text = scn_fold_flag(text);
     return scn_str_is(text, "true") || scn_str_is(text, "false");
 }
+
+bool scn_is_true(scn_str text) {
+    return scn_str_is(scn_fold_flag(text), "true");
+}

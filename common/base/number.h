@@ -16,6 +16,7 @@ bool scn_parse_double(scn_str text, double *number);
 // "true" or "false" for YAML's three spellings of each, and any other text as it is.
 scn_str scn_fold_flag(scn_str text);
 bool scn_is_flag(scn_str text);
+bool scn_is_true(scn_str text);
 // As "%.*g": 9 digits spell a float the way yaml-cpp does, and 17 a double.
 void scn_buf_add_double(scn_buf *buf, double number, int digits);
 

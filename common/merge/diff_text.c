@@ -116,8 +116,7 @@ static bool read_change(scn_diff *diff, const scn_node *item, scn_error *error) 
     change.from = scn_node_child(item, "From");
     change.to = scn_node_child(item, "To");
     change.refers = scn_node_child(item, "Refers");
-    change.revives =
-        scn_str_is(scn_fold_flag(scn_node_text(scn_node_child(item, "Revives"))), "true");
+    change.revives = scn_is_true(scn_node_text(scn_node_child(item, "Revives")));
     const char *wrong = what_is_wrong(&change);
     if (wrong)
         return refuse(diff, item, wrong, error);

@@ -124,7 +124,7 @@ static bool read_type(const reader *r, const scn_node *node, scn_type *type) {
             return false;
         if (required && !scn_is_flag(required->text))
             return refuse(r, required, "must be true or false");
-        if (required && scn_str_is(scn_fold_flag(required->text), "false"))
+        if (required && !scn_is_true(required->text))
             type->required = false;
         type->initial = scn_node_child(node, "Default");
         type->values = scn_node_child(node, "Values");
