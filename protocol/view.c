@@ -1,6 +1,6 @@
 #include "protocol/view.h"
 
-#include "common/merge/links.h"
+#include "common/scene/links.h"
 
 #include <sodium.h>
 

@@ -1,5 +1,4 @@
 // login, logout, whoami, invite, revoke, users and backup.
-#include "client/ask/login.h"
 #include "client/cli/arguments.h"
 #include "client/cli/commands.h"
 #include "client/cli/files.h"
@@ -8,6 +7,7 @@
 #include "client/cli/times.h"
 #include "client/platform/file.h"
 #include "client/platform/system.h"
+#include "client/request/login.h"
 #include "protocol/requests.h"
 
 static void show_account(cli_call *call) {

@@ -3,8 +3,8 @@
 #ifndef SCN_CLI_CALL_H
 #define SCN_CLI_CALL_H
 
-#include "client/ask/session.h"
 #include "client/cli/progress.h"
+#include "client/request/session.h"
 
 typedef struct cli_call cli_call;
 

@@ -1,12 +1,12 @@
 // check, fix and schema infer.
-#include "client/ask/history.h"
 #include "client/cli/commands.h"
 #include "client/cli/conflicts.h"
 #include "client/cli/files.h"
 #include "client/cli/output.h"
 #include "client/platform/file.h"
+#include "client/request/history.h"
 #include "common/check/fix.h"
-#include "common/schema/infer.h"
+#include "common/check/infer.h"
 
 static json_t *fault_json(const char *file, const scn_fault *fault) {
     return json_pack("{so sI ss ss so so so so}", "file", scn_json_string(scn_str_of(file)), "line",

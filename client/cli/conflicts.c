@@ -1,11 +1,11 @@
 // Printing conflicts, and the commands conflicts and resolve.
 #include "client/cli/conflicts.h"
 
-#include "client/ask/history.h"
 #include "client/cli/commands.h"
 #include "client/cli/files.h"
 #include "client/cli/output.h"
 #include "client/cli/times.h"
+#include "client/request/history.h"
 #include "common/base/number.h"
 #include "protocol/conflict.h"
 

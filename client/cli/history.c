@@ -1,5 +1,5 @@
 // log, show, blame, checkpoints, follow and wait: the commands that read history.
-#include "client/ask/history.h"
+#include "client/request/history.h"
 #include "client/cli/arguments.h"
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
@@ -153,7 +153,7 @@ static bool follow_scene(listener *self, bool (*on_entry)(void *user, json_t *en
     if (!cli_number(call, "after", &after) ||
         !cli_find_scene(call, cli_argument(call, 0), &scene) || !cli_connect(call))
         return false;
-    scn_follower follower = {
+    scn_history_listener follower = {
         .scene = scn_str_of(scene.key),
         .after = cli_has(call, "after") ? (int64_t)after : SCN_FOLLOW_FROM_NOW,
         .user = self,

@@ -3,7 +3,7 @@
 #include "client/cli/files.h"
 #include "client/cli/output.h"
 #include "common/merge/edit.h"
-#include "common/merge/links.h"
+#include "common/scene/links.h"
 
 static int widest_id(const scn_scene *scene) {
     enum {

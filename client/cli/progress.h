@@ -11,7 +11,7 @@ typedef struct cli_progress {
     uint64_t shown_bytes;
 } cli_progress;
 
-// A scn_link_traffic, whose user is a cli_progress.
+// A scn_channel_traffic, whose user is a cli_progress.
 void cli_show_progress(void *progress, uint64_t sent, uint64_t received);
 
 #endif

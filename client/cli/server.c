@@ -1,8 +1,8 @@
 #include "client/cli/server.h"
 
-#include "client/ask/login.h"
 #include "client/cli/output.h"
 #include "client/platform/file.h"
+#include "client/request/login.h"
 #include "client/working/tracked.h"
 #include "common/base/number.h"
 
@@ -68,7 +68,7 @@ static bool send_request(cli_call *call, scn_message *request, bool makes_revisi
     scn_file_info info;
     bool names_file = scene && scn_file_stat(scene, &info, NULL) && info.is_file;
     if (makes_revision ? scn_session_commit(&call->session, request, &call->reply, &call->error)
-                       : scn_session_ask(&call->session, request, &call->reply, &call->error))
+                       : scn_session_call(&call->session, request, &call->reply, &call->error))
         return true;
     if (names_file && call->error.status == SCN_NOT_FOUND)
         scn_fail(&call->error, SCN_NOT_FOUND, "%s (the file of that name here is not tracked)",

@@ -2,7 +2,7 @@
 #ifndef SCN_NET_REMOTE_H
 #define SCN_NET_REMOTE_H
 
-#include "client/net/link.h"
+#include "client/net/channel.h"
 
 typedef struct scn_remote scn_remote;
 
@@ -11,7 +11,7 @@ scn_remote *scn_remote_connect(const scn_invite *invite, int timeout_ms, scn_err
 void scn_remote_close(scn_remote *remote); // NULL is allowed
 // The header of the reply to `hello`: `user`, `role` and `server`.
 const json_t *scn_remote_hello(const scn_remote *remote);
-void scn_remote_watch_traffic(scn_remote *remote, scn_link_traffic *on_traffic, void *user);
+void scn_remote_watch_traffic(scn_remote *remote, scn_channel_traffic *on_traffic, void *user);
 
 // Consumes the request, and waits for as long as the server answers pings. Free `reply` whatever
 // the result: after a refusal it holds the `error` message, and after a lost connection zero.

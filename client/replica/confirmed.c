@@ -161,7 +161,7 @@ bool scn_confirmed_take_snapshot(scn_replica *replica, const json_t *reply, scn_
     scn_replica_set_text(replica, &row->origin, scn_get_str(reply, "origin"));
     row->cursor = entry.cursor;
     row->conflicts_stale = true;
-    scn_replica_notify(replica, (scn_notice){SCN_NOTICE_SNAPSHOT, .header = reply});
+    scn_replica_notify(replica, (scn_replica_event){SCN_REPLICA_SNAPSHOT, .header = reply});
     return true;
 }
 
@@ -230,7 +230,7 @@ bool scn_confirmed_take_revision(scn_replica *replica, const json_t *event, scn_
         return false;
     }
     record(replica, entry, now);
-    scn_replica_notify(replica, (scn_notice){SCN_NOTICE_REVISION, .header = event});
+    scn_replica_notify(replica, (scn_replica_event){SCN_REPLICA_REVISION, .header = event});
     if (own) {
         scn_outbox_accept(replica, scn_outbox_index(replica, own->id), event);
     }

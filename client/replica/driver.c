@@ -12,7 +12,7 @@
 typedef struct lane {
     scn_driver *driver;
     SCN_VECTOR(scn_replica *) replicas;
-    scn_link *link;
+    scn_channel *link;
     bool ready;
     bool may_edit;
     bool worked; // since it connected; a server that drops us at once earns a longer pause
@@ -84,7 +84,7 @@ static void send_requests(lane *way, scn_replica *replica) {
         }
         driver->last_id++;
         scn_buf_add(&request.body, body);
-        scn_link_send(way->link, &request);
+        scn_channel_send(way->link, &request);
     }
     // Asking can finish a recovery, meet a failing disk, or find another process's work.
     scn_replica_status after = scn_replica_get_status(replica);
@@ -123,7 +123,7 @@ static void on_message(void *user, scn_message *message) {
 
 static void hang_up(lane *way) {
     if (way->link) {
-        scn_link_close(way->link);
+        scn_channel_close(way->link);
     }
     way->link = NULL;
     way->ready = false;
@@ -165,13 +165,13 @@ static int64_t run_lane(lane *way) {
         if (uv_now(driver->loop) < way->connect_at) {
             return (int64_t)(way->connect_at - uv_now(driver->loop));
         }
-        scn_link_options options = {.user = way,
-                                    .on_ready = on_ready,
-                                    .on_message = on_message,
-                                    .on_lost = on_lost,
-                                    .connect_timeout_ms = driver->options.timeout_ms,
-                                    .silence_timeout_ms = driver->options.timeout_ms};
-        way->link = scn_link_open(driver->loop, &driver->invite, &options);
+        scn_channel_options options = {.user = way,
+                                       .on_ready = on_ready,
+                                       .on_message = on_message,
+                                       .on_lost = on_lost,
+                                       .connect_timeout_ms = driver->options.timeout_ms,
+                                       .silence_timeout_ms = driver->options.timeout_ms};
+        way->link = scn_channel_open(driver->loop, &driver->invite, &options);
     }
     deliver(way);
     int64_t wait = INT64_MAX;
@@ -278,12 +278,12 @@ void scn_driver_add(scn_driver *driver, scn_replica *replica) {
     scn_driver_wake(driver);
 }
 
-scn_link *scn_driver_link(scn_driver *driver, const scn_replica *replica) {
+scn_channel *scn_driver_channel(scn_driver *driver, const scn_replica *replica) {
     for (size_t i = 0; i < driver->lanes.count; i++) {
         const lane *way = driver->lanes.items[i];
         for (size_t r = 0; way->ready && r < way->replicas.count; r++) {
             if (way->replicas.items[r] == replica) {
-                return scn_link_ready(way->link) ? way->link : NULL;
+                return scn_channel_ready(way->link) ? way->link : NULL;
             }
         }
     }

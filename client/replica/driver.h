@@ -3,7 +3,7 @@
 #ifndef SCN_REPLICA_DRIVER_H
 #define SCN_REPLICA_DRIVER_H
 
-#include "client/net/link.h"
+#include "client/net/channel.h"
 #include "client/replica/replica.h"
 
 // Connects, and returns when every replica has settled or is stuck; each one's status says which.
@@ -35,10 +35,10 @@ void scn_driver_stop(scn_driver *driver);
 void scn_driver_add(scn_driver *driver, scn_replica *replica);
 // Sends what was added to an outbox, by this process or another, on the loop's next turn.
 void scn_driver_wake(scn_driver *driver);
-// Stores what has arrived now, and not at the end of the loop's turn. For a scn_link_reply, so that
-// the revisions which came before its reply are in the replica. It may call `on_progress`.
+// Stores what has arrived now, and not at the end of the loop's turn. For a scn_channel_reply, so
+// that the revisions which came before its reply are in the replica. It may call `on_progress`.
 void scn_driver_flush(scn_driver *driver);
-// The replica's signed-in connection, for scn_link_request; NULL while there is none.
-scn_link *scn_driver_link(scn_driver *driver, const scn_replica *replica);
+// The replica's signed-in connection, for scn_channel_request; NULL while there is none.
+scn_channel *scn_driver_channel(scn_driver *driver, const scn_replica *replica);
 
 #endif

@@ -1,7 +1,7 @@
 // Work that the server has not confirmed. It gets its identity whenever it is written, and not when
 // it is first sent, so that two copies of one store send it as one batch.
-#include "client/replica/compose.h"
 #include "client/replica/state.h"
+#include "common/merge/compose.h"
 
 #include <assert.h>
 
@@ -75,12 +75,13 @@ void scn_outbox_remove(scn_replica *replica, size_t index) {
     replica->outbox.count--;
 }
 
-static scn_notice notice_of(scn_notice_kind kind, const scn_outbox_item *item) {
-    return (scn_notice){kind, .work = item->id, .recovered = scn_has(item->request, "recovered")};
+static scn_replica_event notice_of(scn_replica_event_kind kind, const scn_outbox_item *item) {
+    return (scn_replica_event){kind, .work = item->id,
+                               .recovered = scn_has(item->request, "recovered")};
 }
 
 void scn_outbox_accept(scn_replica *replica, size_t index, const json_t *header) {
-    scn_notice notice = notice_of(SCN_NOTICE_ACCEPTED, replica->outbox.items[index]);
+    scn_replica_event notice = notice_of(SCN_REPLICA_ACCEPTED, replica->outbox.items[index]);
     notice.header = header;
     scn_outbox_remove(replica, index);
     scn_replica_notify(replica, notice);
@@ -88,9 +89,10 @@ void scn_outbox_accept(scn_replica *replica, size_t index, const json_t *header)
 
 void scn_outbox_refuse(scn_replica *replica, size_t index, const scn_error *reason, int64_t now) {
     const scn_outbox_item *item = replica->outbox.items[index];
-    scn_notice notice = notice_of(SCN_NOTICE_REFUSED, item);
+    scn_replica_event notice = notice_of(SCN_REPLICA_REFUSED, item);
     notice.error = reason;
-    notice.aside = scn_aside_add(replica, false, reason->message, scn_buf_str(&item->body), now);
+    notice.rejection =
+        scn_rejection_add(replica, false, reason->message, scn_buf_str(&item->body), now);
     scn_outbox_remove(replica, index);
     scn_replica_notify(replica, notice);
 }

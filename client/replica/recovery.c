@@ -146,12 +146,13 @@ static void set_old_scene_aside(scn_replica *replica, int64_t now) {
              "cannot send back. It returns when its authors sync; until then it is in this scene, "
              "from before the restore",
              replica->row.name);
-    scn_notice notice = {SCN_NOTICE_UNRECOVERED, .error = &reason};
+    scn_replica_event notice = {SCN_REPLICA_UNRECOVERED, .error = &reason};
     scn_scene *old = scn_replica_past(replica, replica->row.forked_from, &reason);
     if (old) {
         scn_buf bytes = {0};
         scn_scene_write(old, &bytes);
-        notice.aside = scn_aside_add(replica, true, reason.message, scn_buf_str(&bytes), now);
+        notice.rejection =
+            scn_rejection_add(replica, true, reason.message, scn_buf_str(&bytes), now);
         scn_buf_free(&bytes);
         scn_scene_free(old);
     }
@@ -170,7 +171,7 @@ static void finish(scn_replica *replica, int64_t now) {
                   (int64_t)SCN_FATE_SPENT, (int64_t)SCN_FATE_LOST);
     replica->row.forked_from = 0;
     replica->row_changed = true;
-    scn_replica_notify(replica, (scn_notice){SCN_NOTICE_FORKED, .count = count});
+    scn_replica_notify(replica, (scn_replica_event){SCN_REPLICA_FORKED, .count = count});
 }
 
 json_t *scn_recovery_next(scn_replica *replica, int64_t now) {

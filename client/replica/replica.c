@@ -17,7 +17,7 @@ void scn_replica_new_batch(scn_replica *replica, char batch[SCN_BATCH_SIZE]) {
              (unsigned long long)++replica->batches);
 }
 
-void scn_replica_notify(scn_replica *replica, scn_notice notice) {
+void scn_replica_notify(scn_replica *replica, scn_replica_event notice) {
     if (replica->options.notify && scn_local_check(replica->store, NULL)) {
         replica->options.notify(replica->options.context, &notice);
     }

@@ -13,26 +13,26 @@
 
 typedef struct scn_replica scn_replica;
 
-typedef enum scn_notice_kind {
-    SCN_NOTICE_REVISION,    // `header` is its event
-    SCN_NOTICE_SNAPSHOT,    // the confirmed scene was replaced whole
-    SCN_NOTICE_ACCEPTED,    // `work` is confirmed; `header` has `revision` and perhaps `conflicts`
-    SCN_NOTICE_REFUSED,     // `work` left the outbox and was set aside, for the reason in `error`
-    SCN_NOTICE_FORKED,      // the server was restored; `count` lost revisions will be offered
-    SCN_NOTICE_REPUBLISHED, // the restored server lacked the whole scene, and has it again
-    SCN_NOTICE_UNRECOVERED, // it lost work that cannot be offered: the old scene was set aside
-    SCN_NOTICE_EVENT,       // `header` is a `presence`, `locks` or `scene` event
-} scn_notice_kind;
+typedef enum scn_replica_event_kind {
+    SCN_REPLICA_REVISION,    // `header` is its event
+    SCN_REPLICA_SNAPSHOT,    // the confirmed scene was replaced whole
+    SCN_REPLICA_ACCEPTED,    // `work` is confirmed; `header` has `revision` and perhaps `conflicts`
+    SCN_REPLICA_REFUSED,     // `work` left the outbox and was set aside, for the reason in `error`
+    SCN_REPLICA_FORKED,      // the server was restored; `count` lost revisions will be offered
+    SCN_REPLICA_REPUBLISHED, // the restored server lacked the whole scene, and has it again
+    SCN_REPLICA_UNRECOVERED, // it lost work that cannot be offered: the old scene was set aside
+    SCN_REPLICA_SERVER_EVENT, // `header` is a `presence`, `locks` or `scene` event
+} scn_replica_event_kind;
 
-typedef struct scn_notice {
-    scn_notice_kind kind;
-    int64_t work;   // as scn_replica_add gave it
-    bool recovered; // the work is a lost revision that this replica offered
-    int64_t aside;  // REFUSED and UNRECOVERED: the id of what was set aside
+typedef struct scn_replica_event {
+    scn_replica_event_kind kind;
+    int64_t work;      // as scn_replica_add gave it
+    bool recovered;    // the work is a lost revision that this replica offered
+    int64_t rejection; // REFUSED and UNRECOVERED: the id of what was set aside
     size_t count;
     const json_t *header;
     const scn_error *error;
-} scn_notice;
+} scn_replica_event;
 
 typedef struct scn_replica_options {
     const char *path;   // of the store, which is created if need be; its folder must exist
@@ -42,7 +42,7 @@ typedef struct scn_replica_options {
     bool track_touched; // for scn_replica_take_touched
     // Called inside the transaction that stores what it tells of, so it may change the caller's own
     // tables in step. It must not call the replica. If the commit fails, the notice comes again.
-    void (*notify)(void *context, const scn_notice *notice);
+    void (*notify)(void *context, const scn_replica_event *notice);
     void *context;
 } scn_replica_options;
 
@@ -141,20 +141,20 @@ typedef struct scn_work {
 scn_work scn_replica_work(const scn_replica *replica, size_t index);
 
 // What could not be delivered stays until its author has dealt with it.
-typedef struct scn_aside {
+typedef struct scn_rejection {
     int64_t id;
     int64_t time;
     bool whole_scene; // the body is a scene file, not a diff
     scn_str reason;
-} scn_aside;
+} scn_rejection;
 
-typedef SCN_VECTOR(scn_aside) scn_asides;
+typedef SCN_VECTOR(scn_rejection) scn_rejections;
 
 // Appends them, oldest first, with their texts in `arena`.
-bool scn_replica_asides(scn_replica *replica, scn_arena *arena, scn_asides *asides,
-                        scn_error *error);
-bool scn_replica_read_aside(scn_replica *replica, int64_t id, scn_buf *body, scn_error *error);
-bool scn_replica_drop_aside(scn_replica *replica, int64_t id, scn_error *error);
+bool scn_replica_rejections(scn_replica *replica, scn_arena *arena, scn_rejections *asides,
+                            scn_error *error);
+bool scn_replica_read_rejection(scn_replica *replica, int64_t id, scn_buf *body, scn_error *error);
+bool scn_replica_drop_rejection(scn_replica *replica, int64_t id, scn_error *error);
 
 // The connection
 

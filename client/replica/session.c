@@ -110,7 +110,7 @@ static void on_published(scn_replica *replica, const json_t *reply, scn_str body
         scn_replica_set_text(replica, &row->uid, scn_get_str(reply, "scene"));
         scn_local_run(replica->store, "UPDATE history SET hash = ?", "t", cursor.hash);
     } else if (!scn_get_bool(reply, "duplicate", false)) {
-        scn_replica_notify(replica, (scn_notice){SCN_NOTICE_REPUBLISHED, .header = reply});
+        scn_replica_notify(replica, (scn_replica_event){SCN_REPLICA_REPUBLISHED, .header = reply});
     }
     scn_session_reopen(replica);
 }
@@ -215,7 +215,8 @@ static void dispatch(scn_replica *replica, const json_t *header, scn_str body, i
         if (scn_str_is(type, "scene")) {
             take_name(replica, header);
         }
-        scn_replica_notify(replica, (scn_notice){SCN_NOTICE_EVENT, .header = header});
+        scn_replica_notify(replica,
+                           (scn_replica_event){SCN_REPLICA_SERVER_EVENT, .header = header});
     }
 }
 

@@ -121,7 +121,7 @@ struct scn_replica {
 };
 
 // replica.c
-void scn_replica_notify(scn_replica *replica, scn_notice notice);
+void scn_replica_notify(scn_replica *replica, scn_replica_event notice);
 void scn_replica_new_batch(scn_replica *replica, char batch[SCN_BATCH_SIZE]);
 void scn_replica_set_text(scn_replica *replica, char **field, scn_str text);
 // Ends a transaction that may have been given up without a write, which dooms nothing.
@@ -180,8 +180,8 @@ void scn_outbox_accept(scn_replica *replica, size_t index, const json_t *header)
 void scn_outbox_refuse(scn_replica *replica, size_t index, const scn_error *reason, int64_t now);
 
 // aside.c
-int64_t scn_aside_add(scn_replica *replica, bool whole_scene, const char *reason, scn_str body,
-                      int64_t now);
+int64_t scn_rejection_add(scn_replica *replica, bool whole_scene, const char *reason, scn_str body,
+                          int64_t now);
 
 // conflicts.c
 // Asks for the next page of the server's list.

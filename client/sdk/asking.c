@@ -1,14 +1,15 @@
 // The requests that are not edits. They are not stored, and fail when there is no connection.
 #include "client/sdk/worker_state.h"
 
-static scn_link *link_of(scn_worker *worker) {
-    return worker->replica ? scn_driver_link(worker->driver, worker->replica) : NULL;
+static scn_channel *link_of(scn_worker *worker) {
+    return worker->replica ? scn_driver_channel(worker->driver, worker->replica) : NULL;
 }
 
-static void send_request(scn_worker *worker, json_t *header, scn_link_reply *on_reply, void *user) {
+static void send_request(scn_worker *worker, json_t *header, scn_channel_reply *on_reply,
+                         void *user) {
     scn_message request = {header, {0}};
     scn_set_text(header, "scene", scn_replica_get_status(worker->replica).uid);
-    scn_link_request(link_of(worker), &request, on_reply, user);
+    scn_channel_request(link_of(worker), &request, on_reply, user);
 }
 
 static void post_history(scn_worker *worker, int64_t id, const json_t *log) {

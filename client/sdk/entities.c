@@ -1,7 +1,7 @@
 // Finding, making and deleting entities.
 #include "client/sdk/level.h"
-#include "common/merge/family.h"
-#include "common/merge/links.h"
+#include "common/dialect/hierarchy.h"
+#include "common/scene/links.h"
 
 const char *scn_level_next(scn_level *level, size_t *cursor) {
     const scn_entity *entity = scn_level_enter(level) ? scn_scene_next(level->scene, cursor) : NULL;
@@ -67,9 +67,9 @@ bool scn_level_set_parent(scn_level *level, const char *id, const char *parent) 
     if (scn_str_equal(present, target)) {
         return true;
     }
-    scn_family own = scn_family_of(root.schema, root.node, &level->scratch);
-    scn_path path = own.nodes[SCN_TIE_PARENT]
-                        ? own.paths[SCN_TIE_PARENT]
+    scn_relations own = scn_relations_of(root.schema, root.node, &level->scratch);
+    scn_path path = own.nodes[SCN_RELATION_PARENT]
+                        ? own.paths[SCN_RELATION_PARENT]
                         : scn_links_hierarchy(scn_scene_links(level->scene))->parent;
     if (path.count == 0 && root.schema->components.field_count > 0) {
         return scn_fail(scn_thread_error(), SCN_BAD_INPUT,

@@ -1,7 +1,7 @@
 // The per-frame call. The level's scene is the worker's view with the newest own edits on top, and
 // is rebased here in place. Entity events come from comparing it with the last frame.
 #include "client/sdk/level.h"
-#include "common/merge/links.h"
+#include "common/scene/links.h"
 
 #define ANNOUNCED_PER_FRAME 1024
 #define ARRIVALS_PER_FRAME 256

@@ -132,29 +132,29 @@ static void from_event(scn_worker *worker, const json_t *header) {
     }
 }
 
-void scn_news_from_replica(void *context, const scn_notice *notice) {
+void scn_news_from_replica(void *context, const scn_replica_event *notice) {
     scn_worker *worker = context;
     scn_error text;
     switch (notice->kind) {
-    case SCN_NOTICE_REVISION:
+    case SCN_REPLICA_REVISION:
         worker->conflicts_changed |=
             scn_has(notice->header, "conflicts") || scn_has(notice->header, "resolved");
         break;
-    case SCN_NOTICE_SNAPSHOT:
+    case SCN_REPLICA_SNAPSHOT:
         worker->conflicts_changed = true;
         break;
-    case SCN_NOTICE_REFUSED:
-    case SCN_NOTICE_UNRECOVERED:
+    case SCN_REPLICA_REFUSED:
+    case SCN_REPLICA_UNRECOVERED:
         worker->asides_changed = true;
         break;
-    case SCN_NOTICE_FORKED:
+    case SCN_REPLICA_FORKED:
         scn_fail(
             &text, SCN_OK,
             "the server was restored from a backup; %zu lost revisions go back to it from here",
             notice->count);
         scn_news_notice(worker, &text);
         break;
-    case SCN_NOTICE_EVENT:
+    case SCN_REPLICA_SERVER_EVENT:
         from_event(worker, notice->header);
         break;
     default:
@@ -173,14 +173,14 @@ void scn_news_conflicts(scn_worker *worker) {
 }
 
 // It becomes a file beside the store, where a person can get at it.
-static bool save_aside(scn_worker *worker, const scn_aside *aside, scn_arena *arena) {
+static bool save_aside(scn_worker *worker, const scn_rejection *aside, scn_arena *arena) {
     scn_str path = scn_str_format(arena, "%s.%s-%lld-%lld.yaml", worker->store,
                                   aside->whole_scene ? "before-restore" : "refused",
                                   (long long)aside->time, (long long)aside->id);
     scn_buf body = {0};
-    bool saved = scn_replica_read_aside(worker->replica, aside->id, &body, NULL) &&
+    bool saved = scn_replica_read_rejection(worker->replica, aside->id, &body, NULL) &&
                  scn_file_write(path.ptr, scn_buf_str(&body), NULL) &&
-                 scn_replica_drop_aside(worker->replica, aside->id, NULL);
+                 scn_replica_drop_rejection(worker->replica, aside->id, NULL);
     scn_buf_free(&body);
     if (saved) {
         scn_error notice;
@@ -197,8 +197,8 @@ void scn_news_asides(scn_worker *worker) {
         return;
     }
     scn_arena arena = {0};
-    scn_asides asides = {0};
-    bool saved = scn_replica_asides(worker->replica, &arena, &asides, NULL);
+    scn_rejections asides = {0};
+    bool saved = scn_replica_rejections(worker->replica, &arena, &asides, NULL);
     for (size_t i = 0; saved && i < asides.count; i++) {
         saved = save_aside(worker, &asides.items[i], &arena);
     }

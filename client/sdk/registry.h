@@ -2,7 +2,7 @@
 #ifndef SCN_SDK_REGISTRY_H
 #define SCN_SDK_REGISTRY_H
 
-#include "common/merge/field.h"
+#include "common/schema/field.h"
 
 #include <scenesync/scenesync.h>
 

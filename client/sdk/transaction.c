@@ -1,7 +1,7 @@
 // Edits are applied to the level's scene as they are made. When the outermost transaction ends,
 // what they did together becomes one diff, for the worker and for undo.
 #include "client/sdk/level.h"
-#include "common/merge/links.h"
+#include "common/scene/links.h"
 
 #include <sodium.h>
 

@@ -1,7 +1,7 @@
 // Undo is a new edit that takes an earlier one back, so it works offline and spares colleagues'
 // work.
-#include "client/replica/compose.h"
 #include "client/sdk/level.h"
+#include "common/merge/compose.h"
 
 #define MOST_STEPS 1000
 

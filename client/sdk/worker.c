@@ -129,7 +129,7 @@ static bool store_edits(scn_worker *worker, scn_error *error) {
 static bool show_view(scn_worker *worker, scn_error *error) {
     scn_replica_status status = scn_replica_get_status(worker->replica);
     bool catching_up = !status.caught_up && status.stuck.status == SCN_OK &&
-                       scn_driver_link(worker->driver, worker->replica);
+                       scn_driver_channel(worker->driver, worker->replica);
     if (status.revision == 0 || catching_up || (status.recovering && worker->handed_over)) {
         return true;
     }

@@ -100,7 +100,7 @@ json_t *scn_news_event(scn_event_kind kind);
 // Takes over `event`, which replaces any that the level has not yet seen under the same key.
 void scn_news_post(scn_worker *worker, const char *key, json_t *event);
 void scn_news_notice(scn_worker *worker, const scn_error *notice);
-void scn_news_from_replica(void *context, const scn_notice *notice);
+void scn_news_from_replica(void *context, const scn_replica_event *notice);
 void scn_news_from_who(scn_worker *worker, const json_t *reply);
 void scn_news_everyone_left(scn_worker *worker);
 void scn_news_conflicts(scn_worker *worker);

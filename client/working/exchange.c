@@ -29,10 +29,10 @@ static void close_question(question *q) {
     *q = (question){.exchange = q->exchange, .working = q->working};
 }
 
-static void ask(question *q, scn_message *request, scn_link_reply *on_reply) {
+static void ask(question *q, scn_message *request, scn_channel_reply *on_reply) {
     scn_replica *replica = q->working->replica;
     scn_set_text(request->header, "scene", scn_replica_get_status(replica).uid);
-    scn_link_request(scn_driver_link(q->exchange->driver, replica), request, on_reply, q);
+    scn_channel_request(scn_driver_channel(q->exchange->driver, replica), request, on_reply, q);
 }
 
 // A refusal is an answer too: a server that lacks the scene has no past revisions of it.
@@ -66,7 +66,7 @@ static scn_digest digest_of_save(const question *q, scn_str confirmed_hex) {
 static void on_confirmed_digest(void *user, scn_message *reply, const scn_error *error) {
     (void)error;
     question *q = user;
-    if (!reply || !scn_driver_link(q->exchange->driver, q->working->replica)) {
+    if (!reply || !scn_driver_channel(q->exchange->driver, q->working->replica)) {
         close_question(q);
         return;
     }
@@ -98,7 +98,7 @@ void scn_exchange_advance(scn_exchange *exchange, scn_working *working) {
     bool in_doubt = working->state == SCN_FILE_IN_DOUBT;
     scn_replica_hold_outbox(working->replica, in_doubt);
     if (in_doubt && working->candidate.save.scene && !q->about.text[0] &&
-        scn_driver_link(exchange->driver, working->replica))
+        scn_driver_channel(exchange->driver, working->replica))
         open_question(q);
     scn_news_summarise_outbox(working, NULL);
     scn_driver_wake(exchange->driver);
@@ -110,10 +110,11 @@ static void on_connected(void *user, const scn_message *hello) {
     exchange->options.on_connection(exchange->options.user, NULL);
     for (size_t i = 0; i < exchange->count; i++) {
         scn_working *working = exchange->questions[i].working;
-        scn_link *link = scn_driver_link(exchange->driver, working->replica);
+        scn_channel *link = scn_driver_channel(exchange->driver, working->replica);
         if (!link)
             continue;
-        scn_link_watch_traffic(link, exchange->options.on_traffic, exchange->options.traffic_user);
+        scn_channel_watch_traffic(link, exchange->options.on_traffic,
+                                  exchange->options.traffic_user);
         working->offered = true;
         scn_exchange_advance(exchange, working);
     }
@@ -122,7 +123,7 @@ static void on_connected(void *user, const scn_message *hello) {
 static void on_lost(void *user, const scn_error *error) {
     scn_exchange *exchange = user;
     for (size_t i = 0; i < exchange->count; i++)
-        if (!scn_driver_link(exchange->driver, exchange->questions[i].working->replica))
+        if (!scn_driver_channel(exchange->driver, exchange->questions[i].working->replica))
             close_question(&exchange->questions[i]);
     exchange->options.on_connection(exchange->options.user, error);
 }

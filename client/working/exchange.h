@@ -3,7 +3,7 @@
 #ifndef SCN_WORKING_EXCHANGE_H
 #define SCN_WORKING_EXCHANGE_H
 
-#include "client/net/link.h"
+#include "client/net/channel.h"
 #include "client/working/working.h"
 
 typedef struct scn_exchange scn_exchange;
@@ -14,8 +14,8 @@ typedef struct scn_exchange_options {
     void (*on_progress)(void *user, scn_working *working);
     // `error` is NULL when a connection has been made. A lost one is tried again.
     void (*on_connection)(void *user, const scn_error *error);
-    int timeout_ms;               // for a silent server; 0 is the default
-    scn_link_traffic *on_traffic; // may be NULL
+    int timeout_ms;                  // for a silent server; 0 is the default
+    scn_channel_traffic *on_traffic; // may be NULL
     void *traffic_user;
 } scn_exchange_options;
 

@@ -33,7 +33,7 @@ static void on_revision(scn_working *w, const json_t *header) {
     w->received++;
 }
 
-static void on_accepted(scn_working *w, const scn_notice *notice) {
+static void on_accepted(scn_working *w, const scn_replica_event *notice) {
     long long revision = scn_get_int(notice->header, "revision", 0);
     if (notice->recovered)
         return;
@@ -53,21 +53,21 @@ static void on_accepted(scn_working *w, const scn_notice *notice) {
                           json_array_size(conflicts) ? ", with a conflict" : "");
 }
 
-void scn_news_notify(void *working, const scn_notice *notice) {
+void scn_news_notify(void *working, const scn_replica_event *notice) {
     scn_working *w = working;
     switch (notice->kind) {
-    case SCN_NOTICE_REVISION:
-    case SCN_NOTICE_SNAPSHOT:
+    case SCN_REPLICA_REVISION:
+    case SCN_REPLICA_SNAPSHOT:
         on_revision(w, notice->header);
         break;
-    case SCN_NOTICE_ACCEPTED:
+    case SCN_REPLICA_ACCEPTED:
         on_accepted(w, notice);
         break;
-    case SCN_NOTICE_REFUSED:
+    case SCN_REPLICA_REFUSED:
         if (!notice->recovered)
-            SCN_PUSH(w->own_asides, notice->aside);
+            SCN_PUSH(w->own_asides, notice->rejection);
         break;
-    case SCN_NOTICE_FORKED:
+    case SCN_REPLICA_FORKED:
         if (notice->count == 0)
             scn_notes_add(&w->notes, SCN_NOTE_OTHER, "the server was restored from a backup");
         else
@@ -76,7 +76,7 @@ void scn_news_notify(void *working, const scn_notice *notice) {
                 "the server was restored from a backup; bringing back %zu lost revision%s",
                 notice->count, notice->count == 1 ? "" : "s");
         break;
-    case SCN_NOTICE_REPUBLISHED:
+    case SCN_REPLICA_REPUBLISHED:
         scn_notes_add(&w->notes, SCN_NOTE_OTHER,
                       "the server had lost this scene, so it was published again");
         break;
@@ -213,7 +213,7 @@ static bool is_own(const scn_working *w, int64_t aside) {
 }
 
 // Our own refused work stays in the file, and goes again together with the save that mends it.
-static bool await_mending(scn_working *w, const scn_aside *aside, scn_str body) {
+static bool await_mending(scn_working *w, const scn_rejection *aside, scn_str body) {
     scn_record *record = &w->record;
     if (!is_own(w, aside->id) || record->refusal ||
         !scn_diff_read(&record->refused, body, "refused work", NULL))
@@ -231,16 +231,16 @@ static bool await_mending(scn_working *w, const scn_aside *aside, scn_str body) 
     return true;
 }
 
-static bool take_aside(scn_working *w, const scn_aside *aside, scn_error *error) {
+static bool take_aside(scn_working *w, const scn_rejection *aside, scn_error *error) {
     scn_buf body = {0};
     char *copy = NULL;
-    if (scn_replica_read_aside(w->replica, aside->id, &body, error))
+    if (scn_replica_read_rejection(w->replica, aside->id, &body, error))
         copy = scn_keep_copy(&w->paths, aside->whole_scene ? SCN_KEPT_LOST_SCENE : SCN_KEPT_DIFF,
                              scn_buf_str(&body), error);
     if (copy && !await_mending(w, aside, scn_buf_str(&body)))
         scn_news_of_unsent(w, aside->reason, copy);
     bool taken = copy && scn_record_store(w, NULL, error) &&
-                 scn_replica_drop_aside(w->replica, aside->id, error);
+                 scn_replica_drop_rejection(w->replica, aside->id, error);
     free(copy);
     scn_buf_free(&body);
     return taken;
@@ -248,8 +248,8 @@ static bool take_aside(scn_working *w, const scn_aside *aside, scn_error *error)
 
 bool scn_news_take_asides(scn_working *w, scn_error *error) {
     scn_arena arena = {0};
-    scn_asides asides = {0};
-    bool taken = scn_replica_asides(w->replica, &arena, &asides, error);
+    scn_rejections asides = {0};
+    bool taken = scn_replica_rejections(w->replica, &arena, &asides, error);
     for (size_t i = 0; taken && i < asides.count; i++)
         taken = take_aside(w, &asides.items[i], error);
     w->own_asides.count = taken ? 0 : w->own_asides.count;

@@ -129,7 +129,7 @@ scn_file_hash scn_hash_of(scn_str bytes);
 bool scn_hash_equal(scn_file_hash a, scn_file_hash b);
 
 // news.c
-void scn_news_notify(void *working, const scn_notice *notice);
+void scn_news_notify(void *working, const scn_replica_event *notice);
 // The latest revision that someone else made.
 int64_t scn_news_foreign_revision(scn_working *w);
 // Says what the outbox holds while it still does.

@@ -2,7 +2,7 @@
 #ifndef SCN_WORKING_SYNC_H
 #define SCN_WORKING_SYNC_H
 
-#include "client/net/link.h"
+#include "client/net/channel.h"
 #include "client/working/working.h"
 
 typedef enum scn_decision {
@@ -15,8 +15,8 @@ typedef enum scn_decision {
 // Zero is an ordinary sync.
 typedef struct scn_sync_options {
     scn_decision decision;
-    int timeout_ms;               // for a silent server
-    scn_link_traffic *on_traffic; // for showing progress; may be NULL
+    int timeout_ms;                  // for a silent server
+    scn_channel_traffic *on_traffic; // for showing progress; may be NULL
     void *user;
 } scn_sync_options;
 

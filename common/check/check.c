@@ -1,6 +1,6 @@
 #include "common/check/survey.h"
-#include "common/merge/children.h"
-#include "common/merge/links.h"
+#include "common/scene/children.h"
+#include "common/scene/links.h"
 #include "common/schema/validate.h"
 
 typedef struct checker {

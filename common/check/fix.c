@@ -3,8 +3,8 @@
 #include "common/base/limits.h"
 #include "common/check/survey.h"
 #include "common/merge/apply.h"
-#include "common/merge/children.h"
-#include "common/merge/links.h"
+#include "common/scene/children.h"
+#include "common/scene/links.h"
 #include "common/schema/validate.h"
 
 typedef struct fixer {
@@ -42,9 +42,9 @@ static bool set(fixer *f, scn_str id, scn_path path, scn_node value) {
     return !f->failed;
 }
 
-static scn_path path_of(fixer *f, scn_str id, scn_tie tie, scn_path usual) {
+static scn_path path_of(fixer *f, scn_str id, scn_relation tie, scn_path usual) {
     const scn_node *root = scn_entity_parse(scn_scene_find(f->scene, id), &f->arena);
-    scn_family family = scn_family_of(scn_scene_schema(f->scene), root, &f->arena);
+    scn_relations family = scn_relations_of(scn_scene_schema(f->scene), root, &f->arena);
     return family.nodes[tie] ? scn_path_copy(&f->arena, family.paths[tie]) : usual;
 }
 
@@ -84,7 +84,7 @@ static void add_missing_fields(fixer *f, const scn_member *member) {
 static void move_to_root(fixer *f, const scn_member *member) {
     const scn_statement *parent = &member->ties->parent;
     scn_str id = scn_entity_id(member->entity);
-    scn_path path = path_of(f, id, SCN_TIE_PARENT, f->lines->spelling.parent);
+    scn_path path = path_of(f, id, SCN_RELATION_PARENT, f->lines->spelling.parent);
     scn_link link = {.kind = SCN_LINK_PARENT, .target = parent->text};
     scn_node none = scn_id_node(scn_str_copy(&f->arena, scn_link_none(f->scene, &link)));
     if (!set(f, id, path, none))
@@ -99,7 +99,7 @@ static void mend_count(fixer *f, const scn_member *member, const scn_member *was
     scn_str id = scn_entity_id(member->entity);
     if (scn_member_counts(member, count))
         return;
-    scn_path path = path_of(f, id, SCN_TIE_COUNT, f->lines->spelling.count);
+    scn_path path = path_of(f, id, SCN_RELATION_COUNT, f->lines->spelling.count);
     if (set(f, id, path, scn_node_plain(scn_str_format(&f->arena, "%zu", count))))
         scn_report_add(f->mended, f->scene, member->entity,
                        repair(f, SCN_FAULT_CHILDREN, was->ties->count.line, path),
@@ -112,7 +112,7 @@ static void mend_list(fixer *f, const scn_member *member, const scn_member *was,
     scn_str id = scn_entity_id(member->entity);
     if (!spelling->form || scn_member_lists(member, children))
         return;
-    scn_path path = path_of(f, id, SCN_TIE_CHILDREN, spelling->children);
+    scn_path path = path_of(f, id, SCN_RELATION_CHILDREN, spelling->children);
     size_t line = was->ties->list.present ? was->ties->list.line : was->line;
     if (set(f, id, path, scn_children_node(spelling, children, &f->arena)))
         scn_report_add(

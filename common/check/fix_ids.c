@@ -2,7 +2,7 @@
 #include "common/base/limits.h"
 #include "common/check/fix.h"
 #include "common/check/survey.h"
-#include "common/merge/links.h"
+#include "common/scene/links.h"
 #include "common/scene/pair.h"
 
 // The id that each member is to have, or nothing where it keeps its own.

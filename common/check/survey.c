@@ -21,7 +21,7 @@ static size_t line_of(const scn_survey *survey, const scn_member *member, size_t
 }
 
 static scn_statement statement_of(scn_survey *survey, const scn_member *member,
-                                  const scn_family *family, scn_tie tie, scn_path usual) {
+                                  const scn_relations *family, scn_relation tie, scn_path usual) {
     const scn_node *node = family->nodes[tie];
     if (!node)
         return (scn_statement){.line = member->line};
@@ -37,21 +37,21 @@ static scn_statement statement_of(scn_survey *survey, const scn_member *member,
 static void note_ties(scn_survey *survey, scn_member *member, const scn_node *root,
                       scn_arena *scratch) {
     const scn_schema *schema = scn_scene_schema(survey->scene);
-    scn_family family = scn_family_of(schema, root, scratch);
+    scn_relations family = scn_relations_of(schema, root, scratch);
     const scn_node *const *nodes = family.nodes;
     if (!schema->hierarchy.parent.count)
-        scn_family_observe(survey->scene, &family, &survey->arena, &survey->spelling);
-    if (!nodes[SCN_TIE_PARENT] && !nodes[SCN_TIE_CHILDREN] && !nodes[SCN_TIE_COUNT])
+        scn_hierarchy_observe(survey->scene, &family, &survey->arena, &survey->spelling);
+    if (!nodes[SCN_RELATION_PARENT] && !nodes[SCN_RELATION_CHILDREN] && !nodes[SCN_RELATION_COUNT])
         return;
     const scn_hierarchy *usual = &survey->spelling;
-    scn_ties ties = {.parent = statement_of(survey, member, &family, SCN_TIE_PARENT, usual->parent),
-                     .list =
-                         statement_of(survey, member, &family, SCN_TIE_CHILDREN, usual->children),
-                     .count = statement_of(survey, member, &family, SCN_TIE_COUNT, usual->count)};
-    if (scn_names_nobody(survey->scene, nodes[SCN_TIE_PARENT]))
+    scn_ties ties = {
+        .parent = statement_of(survey, member, &family, SCN_RELATION_PARENT, usual->parent),
+        .list = statement_of(survey, member, &family, SCN_RELATION_CHILDREN, usual->children),
+        .count = statement_of(survey, member, &family, SCN_RELATION_COUNT, usual->count)};
+    if (scn_names_nobody(survey->scene, nodes[SCN_RELATION_PARENT]))
         ties.parent.text = (scn_str){0};
     scn_strs listed = {0};
-    scn_children_listed(nodes[SCN_TIE_CHILDREN], &listed);
+    scn_children_listed(nodes[SCN_RELATION_CHILDREN], &listed);
     for (size_t i = 0; i < listed.count; i++)
         listed.items[i] = scn_str_copy(&survey->arena, listed.items[i]);
     ties.listed = scn_arena_copy(&survey->arena, listed.items, listed.count * sizeof(scn_str));

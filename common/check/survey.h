@@ -4,7 +4,7 @@
 #define SCN_CHECK_SURVEY_H
 
 #include "common/check/check.h"
-#include "common/merge/family.h"
+#include "common/dialect/hierarchy.h"
 
 // A field that states a tie, as its entity has it.
 typedef struct scn_statement {

@@ -1,6 +1,6 @@
 // Runs the phases of a merge (engine/merge.h), and holds the result against the schema.
+#include "common/dialect/shape.h"
 #include "common/merge/engine/merge.h"
-#include "common/scene/shape.h"
 #include "common/schema/validate.h"
 
 // Holding one reparent back can close another cycle. After this many passes all are held.
@@ -26,7 +26,7 @@ static void refuse(scn_merge *m, scn_str id, const scn_touch *touch, scn_str mes
 
 // Faults that the entity already had, or had when it was deleted, block nothing.
 static void validate(scn_merge *m, scn_str id, const scn_touch *touch) {
-    const scn_node *root = scn_scribe_read(&m->scribe, id, (scn_path){0}).node;
+    const scn_node *root = scn_writer_read(&m->writer, id, (scn_path){0}).node;
     if (!root)
         return;
     scn_violations now = {0};
@@ -52,11 +52,11 @@ static bool changes_shape(const scn_scene *scene, const scn_change *effect) {
 }
 
 static void check_legible(scn_merge *m) {
-    const scn_diff *effects = &m->scribe.outcome->effects;
+    const scn_diff *effects = &m->writer.outcome->effects;
     bool reshaped = false;
     for (size_t i = 0; !reshaped && i < effects->changes.count; i++)
         reshaped = changes_shape(m->scene, &effects->changes.items[i]);
-    if (reshaped && !m->failed && !scn_scene_is_legible(m->scene, m->error))
+    if (reshaped && !m->failed && !scn_scene_round_trips(m->scene, m->error))
         scn_merge_fail(m, NULL);
 }
 
@@ -75,7 +75,7 @@ static void run(scn_merge *m) {
         scn_merge_edits(m);
         if (m->failed || !scn_merge_cycles(m, pass >= MOST_PASSES))
             break;
-        scn_scribe_retract(&m->scribe);
+        scn_writer_retract(&m->writer);
         forget_pass(m);
     }
     scn_merge_deletes(m);
@@ -96,10 +96,10 @@ bool scn_apply(scn_scene *scene, const scn_diff *diff, const scn_apply_options *
                    .diff = diff,
                    .options = options ? options : &ordinary,
                    .error = error,
-                   .scribe = {.scene = scene, .outcome = outcome}};
+                   .writer = {.scene = scene, .outcome = outcome}};
     run(&m);
     if (m.failed)
-        scn_scribe_retract(&m.scribe);
+        scn_writer_retract(&m.writer);
     else
         scn_merge_report(&m);
     // With these, the effects can be applied again elsewhere, as they are after a restore.
@@ -113,7 +113,7 @@ bool scn_apply(scn_scene *scene, const scn_diff *diff, const scn_apply_options *
     scn_table_free(&m.creating);
     scn_table_free(&m.recalled);
     scn_diff_free(&m.rewritten);
-    scn_scribe_free(&m.scribe);
+    scn_writer_free(&m.writer);
     scn_arena_free(&m.scratch);
     scn_arena_free(&m.arena);
     return !m.failed;

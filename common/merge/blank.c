@@ -1,9 +1,9 @@
 #include "common/merge/blank.h"
 
 #include "common/base/number.h"
-#include "common/merge/family.h"
-#include "common/merge/items.h"
-#include "common/scene/shape.h"
+#include "common/dialect/hierarchy.h"
+#include "common/dialect/shape.h"
+#include "common/schema/items.h"
 
 #include <math.h>
 
@@ -20,8 +20,8 @@ typedef struct peers {
 
 typedef struct stripper {
     scn_str id;
-    const scn_node *essentials[SCN_TIES + 1]; // the id, the family and the name
-    size_t w_index;                           // in a quaternion
+    const scn_node *essentials[SCN_RELATION_KINDS + 1]; // the id, the family and the name
+    size_t w_index;                                     // in a quaternion
 } stripper;
 
 static bool is_rotation(scn_str key) {
@@ -175,7 +175,7 @@ static void strip(const stripper *s, scn_node *body, const peers *bodies, size_t
 // Some engines give only children the component that names a parent.
 static int fitness(const scn_scene *scene, const scn_node *root, bool child, scn_arena *arena) {
     const scn_node *parent =
-        scn_family_of(scn_scene_schema(scene), root, arena).nodes[SCN_TIE_PARENT];
+        scn_relations_of(scn_scene_schema(scene), root, arena).nodes[SCN_RELATION_PARENT];
     return 2 * (scn_names_nobody(scene, parent) != child) + has_transform(root, 0);
 }
 
@@ -202,10 +202,10 @@ scn_node *scn_blank_entity(const scn_scene *scene, bool child, scn_arena *arena,
     scn_node *blank = scn_node_copy(arena, best);
     const scn_node *id = scn_path_follow(blank, scn_scene_id_path(scene));
     stripper s = {scn_node_text(id), {id}, lean > 0 ? 0 : 3};
-    scn_family family = scn_family_of(scn_scene_schema(scene), blank, arena);
-    for (size_t tie = SCN_TIE_PARENT; tie < SCN_TIES; tie++)
+    scn_relations family = scn_relations_of(scn_scene_schema(scene), blank, arena);
+    for (size_t tie = SCN_RELATION_PARENT; tie < SCN_RELATION_KINDS; tie++)
         s.essentials[tie] = family.nodes[tie];
-    s.essentials[SCN_TIES] = scn_scene_name_node(scene, blank, arena, NULL);
+    s.essentials[SCN_RELATION_KINDS] = scn_scene_name_node(scene, blank, arena, NULL);
     strip(&s, blank, &roots, 0);
     return blank;
 }

@@ -1,8 +1,8 @@
 // Makes new entities: blank ones shaped like the scene's own, and copies of subtrees.
+#include "common/dialect/hierarchy.h"
 #include "common/merge/blank.h"
 #include "common/merge/edit.h"
-#include "common/merge/family.h"
-#include "common/merge/links.h"
+#include "common/scene/links.h"
 
 typedef struct maker {
     scn_scene *scene;
@@ -27,16 +27,16 @@ static scn_path path_of(maker *m, const char *dotted) {
 
 // Apply fills in the links to children and siblings.
 static const scn_node *without_relatives(maker *m, const scn_node *root, bool keep_children) {
-    scn_family family = scn_family_of(m->schema, root, &m->arena);
-    for (size_t tie = SCN_TIE_CHILDREN; tie < SCN_TIES; tie++) {
+    scn_relations family = scn_relations_of(m->schema, root, &m->arena);
+    for (size_t tie = SCN_RELATION_CHILDREN; tie < SCN_RELATION_KINDS; tie++) {
         const scn_node *value = family.nodes[tie];
-        if (!value || (keep_children && tie < SCN_TIE_NEXT) ||
-            (tie > SCN_TIE_COUNT && scn_names_nobody(m->scene, value)))
+        if (!value || (keep_children && tie < SCN_RELATION_NEXT) ||
+            (tie > SCN_RELATION_COUNT && scn_names_nobody(m->scene, value)))
             continue;
         scn_node_kind kind = value->kind == SCN_MAP ? SCN_MAP : SCN_LIST;
         root = put(m, root, family.paths[tie],
-                   tie == SCN_TIE_CHILDREN ? scn_node_collection(kind, NULL, 0)
-                                           : scn_node_plain(SCN_STR("0")));
+                   tie == SCN_RELATION_CHILDREN ? scn_node_collection(kind, NULL, 0)
+                                                : scn_node_plain(SCN_STR("0")));
     }
     return root;
 }
@@ -104,8 +104,8 @@ static const scn_node *blank_from_schema(maker *m, scn_str id) {
 
 // A scene whose entities all state their place in the hierarchy expects it of a new one too.
 static const scn_node *with_family_of(maker *m, const scn_node *root, const scn_node *model) {
-    scn_family family = scn_family_of(m->schema, model, &m->arena);
-    for (size_t tie = SCN_TIE_PARENT; tie < SCN_TIES; tie++)
+    scn_relations family = scn_relations_of(m->schema, model, &m->arena);
+    for (size_t tie = SCN_RELATION_PARENT; tie < SCN_RELATION_KINDS; tie++)
         if (family.nodes[tie])
             root = put(m, root, family.paths[tie], *family.nodes[tie]);
     return root;
@@ -154,9 +154,9 @@ static const scn_node *named(maker *m, const scn_node *root, scn_str name) {
 
 // A scene with no hierarchy yet gets the one that Hazel's descendants share.
 static const scn_node *under(maker *m, const scn_node *root, scn_error *error) {
-    scn_family own = scn_family_of(m->schema, root, &m->arena);
-    scn_path path = own.nodes[SCN_TIE_PARENT]
-                        ? own.paths[SCN_TIE_PARENT]
+    scn_relations own = scn_relations_of(m->schema, root, &m->arena);
+    scn_path path = own.nodes[SCN_RELATION_PARENT]
+                        ? own.paths[SCN_RELATION_PARENT]
                         : scn_links_hierarchy(scn_scene_links(m->scene))->parent;
     if (path.count)
         return put(m, root, path, scn_node_plain(m->request->parent));
@@ -170,7 +170,7 @@ static const scn_node *under(maker *m, const scn_node *root, scn_error *error) {
     const scn_node *parent =
         scn_entity_parse(scn_scene_find(m->scene, m->request->parent), &m->arena);
     if (scn_node_child(parent, "Children") &&
-        !scn_family_of(m->schema, parent, &m->arena).nodes[SCN_TIE_CHILDREN]) {
+        !scn_relations_of(m->schema, parent, &m->arena).nodes[SCN_RELATION_CHILDREN]) {
         scn_fail(error, SCN_BAD_INPUT,
                  "the Children of %.*s are not a list of ids, so a child has no place there; leave "
                  "the parent out, or use a schema with a Hierarchy",
@@ -195,16 +195,16 @@ static void list_as_child(maker *m, scn_diff *diff, scn_str id) {
     if (!parent.len)
         return;
     const scn_node *root = scn_entity_parse(scn_scene_find(m->scene, parent), &m->arena);
-    scn_family family = scn_family_of(m->schema, root, &m->arena);
+    scn_relations family = scn_relations_of(m->schema, root, &m->arena);
     const scn_hierarchy *spelling = scn_links_hierarchy(links);
-    const scn_node *old = family.nodes[SCN_TIE_CHILDREN];
+    const scn_node *old = family.nodes[SCN_RELATION_CHILDREN];
     scn_strs ids = {0};
     scn_children_listed(old, &ids);
     SCN_PUSH(ids, id);
     scn_node list = scn_children_node(spelling, &ids, &m->arena);
     list.flow = old && old->count && old->flow;
     scn_diff_add(diff, &(scn_change){old ? SCN_SET : SCN_ADD, parent,
-                                     old ? family.paths[SCN_TIE_CHILDREN] : spelling->children,
+                                     old ? family.paths[SCN_RELATION_CHILDREN] : spelling->children,
                                      .from = old, .to = &list});
     free(ids.items);
 }

@@ -1,8 +1,8 @@
 // Finds the changes from one scene to another.
 #include "common/base/limits.h"
-#include "common/merge/children.h"
 #include "common/merge/diff.h"
-#include "common/merge/links.h"
+#include "common/scene/children.h"
+#include "common/scene/links.h"
 
 typedef struct differ {
     scn_diff *diff;
@@ -149,14 +149,14 @@ static void note_families(differ *d, scn_str id, const scn_node *before, const s
     const scn_schema *schema = scn_scene_schema(d->a);
     const scn_node *roots[] = {before, after};
     for (size_t i = 0; i < SCN_COUNT(roots); i++) {
-        scn_family family =
-            roots[i] ? scn_family_of(schema, roots[i], &d->scratch) : (scn_family){0};
+        scn_relations family =
+            roots[i] ? scn_relations_of(schema, roots[i], &d->scratch) : (scn_relations){0};
         bool related = false;
-        for (size_t tie = SCN_TIE_PARENT; tie < SCN_TIES; tie++)
+        for (size_t tie = SCN_RELATION_PARENT; tie < SCN_RELATION_KINDS; tie++)
             related = related || family.nodes[tie];
         if (!related)
             continue;
-        const scn_node *parent = family.nodes[SCN_TIE_PARENT];
+        const scn_node *parent = family.nodes[SCN_RELATION_PARENT];
         note_children(d, scn_names_nobody(i ? d->b : d->a, parent) ? SCN_TOP_LEVEL : parent->text);
         note_children(d, id);
     }

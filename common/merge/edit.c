@@ -3,8 +3,8 @@
 
 #include "common/base/nearest.h"
 #include "common/base/number.h"
-#include "common/merge/family.h"
-#include "common/merge/links.h"
+#include "common/dialect/hierarchy.h"
+#include "common/scene/links.h"
 
 // One entity opened for a request.
 typedef struct opened {
@@ -228,8 +228,8 @@ static const scn_node *references_in(scn_scene *scene, const opened *o, scn_fiel
 }
 
 static bool is_derived(const opened *o, scn_path path, const scn_node *value, scn_error *error) {
-    scn_tie tie = scn_tie_of(o->root.schema, path, value);
-    if (tie <= SCN_TIE_CHILDREN || scn_str_is(o->id, SCN_SETTINGS_ID))
+    scn_relation tie = scn_relation_of(o->root.schema, path, value);
+    if (tie <= SCN_RELATION_CHILDREN || scn_str_is(o->id, SCN_SETTINGS_ID))
         return false;
     scn_str text = scn_path_text(o->arena, path);
     scn_fail(error, SCN_BAD_INPUT, "%.*s follows from the children; set a child's parent instead",

@@ -1,17 +1,17 @@
 // Carrying out changes that need no judging, and taking an outcome back.
-#include "common/merge/engine/scribe.h"
+#include "common/merge/engine/writer.h"
 
 bool scn_replay(scn_scene *scene, const scn_diff *effects, scn_outcome *outcome, scn_error *error) {
     scn_outcome own = {0};
-    scn_scribe scribe = {.scene = scene, .outcome = &own, .steps_only = !outcome};
+    scn_writer writer = {.scene = scene, .outcome = &own, .steps_only = !outcome};
     bool done = true;
     for (size_t i = 0; done && i < effects->changes.count; i++) {
         const scn_change *effect = &effects->changes.items[i];
-        done = scn_scribe_write(&scribe, effect->entity, effect->path, effect->to, error);
+        done = scn_writer_write(&writer, effect->entity, effect->path, effect->to, error);
     }
     if (!done)
-        scn_scribe_retract(&scribe);
-    scn_scribe_free(&scribe);
+        scn_writer_retract(&writer);
+    scn_writer_free(&writer);
     if (outcome)
         *outcome = own;
     else

@@ -1,7 +1,7 @@
 // Makes the new entities that changes put into a scene.
-#include "common/scene/frame.h"
+#include "common/dialect/shape.h"
+#include "common/scene/envelope.h"
 #include "common/scene/reader.h"
-#include "common/scene/shape.h"
 #include "common/schema/schema.h"
 #include "common/yaml/lines.h"
 #include "common/yaml/route.h"
@@ -152,7 +152,7 @@ static scn_entity *finish(const scn_scene *scene, scn_piece *piece, const scn_en
     }
     scn_entity *entity = scn_entity_new(piece);
     if (is_settings) {
-        scn_entity *fitted = scn_frame_with(scene, entity).settings;
+        scn_entity *fitted = scn_envelope_with(scene, entity).settings;
         scn_entity_release(entity);
         entity = fitted;
         piece->text = scn_str_copy(arena, scn_entity_text(entity));
@@ -182,7 +182,7 @@ scn_entity *scn_entity_make(const scn_scene *scene, scn_str id, const scn_node *
         scn_write_document(&text, root, &scene->style);
         piece.text = scn_buf_move(&text, arena);
     } else {
-        scn_place place = scn_frame_place(scene, arena);
+        scn_place place = scn_envelope_place(scene, arena);
         scn_place_spell(&place, scene, root, arena, &piece);
         scn_entity_release(place.frame.settings);
     }

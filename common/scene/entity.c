@@ -109,7 +109,7 @@ const scn_node *scn_piece_parse(scn_piece *piece, scn_arena *arena, int nesting,
 }
 
 bool scn_piece_resolve(scn_piece *piece, scn_arena *arena) {
-    scn_marks marks = {0};
+    scn_anchors marks = {0};
     const scn_node *foreign = scn_parse(arena, piece->borrowed, &(scn_parse_options){0}, NULL);
     scn_parse_options options = {.foreign = foreign, .marks = &marks};
     if (!foreign || !scn_parse(arena, piece->spelling, &options, NULL))
@@ -124,7 +124,7 @@ bool scn_piece_resolve(scn_piece *piece, scn_arena *arena) {
     piece->text = scn_buf_move(&text, arena);
     if (kept == 0)
         piece->spelling = piece->borrowed = (scn_str){0};
-    scn_marks_free(&marks);
+    scn_anchors_free(&marks);
     return true;
 }
 

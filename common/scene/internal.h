@@ -39,7 +39,7 @@ typedef struct scn_omissions {
 } scn_omissions;
 
 // The text around the entities.
-typedef struct scn_frame {
+typedef struct scn_envelope {
     scn_entity *settings;
     // While there are entities, they are written in place of these bytes of the settings.
     size_t cut_start;
@@ -49,7 +49,7 @@ typedef struct scn_frame {
     bool trailing_comma;
     scn_omissions omitted;
     size_t missing_break; // the length of the final line break, when the file lacks it
-} scn_frame;
+} scn_envelope;
 
 // Entities are a doubly linked list through an array. Slot 0 is its head, and stands for "none".
 typedef struct scn_slot {
@@ -59,7 +59,7 @@ typedef struct scn_slot {
 } scn_slot;
 
 struct scn_scene {
-    scn_frame frame;
+    scn_envelope frame;
     scn_encoding encoding;
     SCN_VECTOR(scn_slot) slots;
     uint32_t free_slot; // the first of a chain through `next`

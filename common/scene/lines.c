@@ -7,13 +7,13 @@ static size_t breaks_in(scn_str text) {
 }
 
 scn_line_walk scn_line_walk_start(const scn_scene *scene) {
-    const scn_frame *frame = &scene->frame;
+    const scn_envelope *frame = &scene->frame;
     size_t line = scn_line_at(scn_entity_text(frame->settings), frame->cut_start);
     return (scn_line_walk){.scene = scene, .line = line - frame->omitted.key};
 }
 
 bool scn_line_walk_next(scn_line_walk *walk) {
-    const scn_frame *frame = &walk->scene->frame;
+    const scn_envelope *frame = &walk->scene->frame;
     if (walk->entity) {
         scn_piece piece = scn_entity_piece(walk->entity);
         walk->line += breaks_in(piece.text) + breaks_in(piece.trail);

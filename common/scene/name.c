@@ -1,7 +1,7 @@
 // Finds what an entity is called.
-#include "common/merge/field.h"
+#include "common/dialect/shape.h"
 #include "common/scene/internal.h"
-#include "common/scene/shape.h"
+#include "common/schema/field.h"
 
 static const char *const name_keys[] = {"name", "entityname", "actorname", "displayname", NULL};
 static const char *const tag_keys[] = {"tag", NULL};

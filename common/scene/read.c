@@ -1,7 +1,7 @@
 #include "common/base/number.h"
+#include "common/dialect/shape.h"
 #include "common/scene/pair.h"
 #include "common/scene/reader.h"
-#include "common/scene/shape.h"
 #include "common/schema/schema.h"
 #include "common/yaml/lines.h"
 
@@ -170,7 +170,7 @@ static bool has_bare_returns(scn_str text) {
 }
 
 static bool read_text(scn_reader *reader, scn_read_way way) {
-    scn_frame blank = {0};
+    scn_envelope blank = {0};
     if (reader->text.len == 0)
         return scn_reader_refuse(reader, SCN_BAD_INPUT, 0,
                                  "the file is empty (zero bytes), as after a save that failed; "

@@ -1,7 +1,7 @@
 // The quick way of reading. It holds one entity's nodes at a time.
-#include "common/scene/frame.h"
+#include "common/dialect/shape.h"
+#include "common/scene/envelope.h"
 #include "common/scene/reader.h"
-#include "common/scene/shape.h"
 #include "common/schema/schema.h"
 #include "common/yaml/lines.h"
 
@@ -11,15 +11,15 @@ static const scn_node *parse_alone(scn_piece *piece, int nesting, scn_arena *are
     piece->plain = root != NULL;
     if (root)
         return root;
-    scn_marks marks = {0};
+    scn_anchors marks = {0};
     scn_parse_options options = {.nesting = nesting, .expansion = 1, .marks = &marks};
     root = scn_parse_libyaml(arena, piece->text, &options, NULL);
     bool anchored = marks.anchors.count > 0;
-    scn_marks_free(&marks);
+    scn_anchors_free(&marks);
     return anchored ? NULL : root;
 }
 
-static void end_line(scn_buf *text, const scn_frame *frame) {
+static void end_line(scn_buf *text, const scn_envelope *frame) {
     if (!scn_str_ends(scn_buf_str(text), "\n"))
         scn_buf_add(text, scn_line_break(frame->missing_break == 2));
 }
@@ -34,9 +34,10 @@ static bool read_settings(scn_reader *reader, const scn_split *split) {
     if (!root || root->kind != SCN_MAP)
         return false;
     scn_reader_find_list(reader, root);
-    scn_frame found = scene->frame;
+    scn_envelope found = scene->frame;
     scene->frame.settings = scn_entity_new(&piece);
-    return scene->list_path.count && scn_frame_locate(&found, piece.text, root, scene->list_path) &&
+    return scene->list_path.count &&
+           scn_envelope_locate(&found, piece.text, root, scene->list_path) &&
            found.cut_start == scene->frame.cut_start &&
            scn_column_at(piece.text, scn_path_follow(root, scene->list_path)->entry) ==
                split->key_column &&

@@ -1,7 +1,7 @@
 // The thorough way of reading: every form, and a plain answer for a file that cannot be read.
-#include "common/scene/frame.h"
+#include "common/dialect/shape.h"
+#include "common/scene/envelope.h"
 #include "common/scene/reader.h"
-#include "common/scene/shape.h"
 #include "common/schema/schema.h"
 #include "common/yaml/emit.h"
 #include "common/yaml/lines.h"
@@ -14,7 +14,7 @@ typedef struct document {
     scn_reader *reader;
     const scn_node *root;
     const scn_node *list;
-    scn_marks marks;
+    scn_anchors marks;
     size_t next_alias;
     scn_split split;
     scn_arena nodes;
@@ -31,7 +31,7 @@ static bool refuse(const document *d, size_t offset, const char *cause) {
 
 static bool parse(document *d, scn_error *error) {
     scn_reader *reader = d->reader;
-    scn_marks_free(&d->marks);
+    scn_anchors_free(&d->marks);
     scn_parse_options options = {reader->options->file, SCN_MAX_NESTING,
                                  scn_expansion_limit(reader->text.len), NULL, &d->marks};
     scn_arena_free(&d->nodes);
@@ -231,9 +231,9 @@ static bool read_settings(document *d) {
     scn_piece piece = {.id = SCN_STR(SCN_SETTINGS_ID), .text = scn_buf_move(&text, &d->scratch)};
     borrow(d, &piece, SIZE_MAX, d->split.list, true);
     const scn_node *root = parse_piece(d, &piece);
-    scn_frame found = scene->frame;
+    scn_envelope found = scene->frame;
     if (!root || !equal_around(d->root, root, d->list) ||
-        !scn_frame_locate(&found, piece.text, root, scene->list_path))
+        !scn_envelope_locate(&found, piece.text, root, scene->list_path))
         return refuse(d, d->list->entry, inseparable);
     scene->frame.settings = scn_entity_new(&piece);
     return true;
@@ -271,7 +271,7 @@ bool scn_read_by_nodes(scn_reader *reader) {
     }
     document d = {.reader = reader};
     bool whole = read_document(&d);
-    scn_marks_free(&d.marks);
+    scn_anchors_free(&d.marks);
     free(d.split.entities.items);
     scn_arena_free(&d.nodes);
     scn_arena_free(&d.scratch);

@@ -1,6 +1,6 @@
-#include "common/merge/links.h"
-#include "common/scene/frame.h"
-#include "common/scene/shape.h"
+#include "common/dialect/shape.h"
+#include "common/scene/envelope.h"
+#include "common/scene/links.h"
 #include "common/yaml/lines.h"
 
 uint32_t scn_scene_slot(const scn_scene *scene, scn_str id) {
@@ -185,7 +185,7 @@ scn_links *scn_scene_links(scn_scene *scene) {
 }
 
 void scn_scene_learn_style(scn_scene *scene) {
-    const scn_frame *frame = &scene->frame;
+    const scn_envelope *frame = &scene->frame;
     scn_str settings = scn_entity_text(frame->settings);
     scn_style style = {.block_maps = true};
     if (scene->index.count == 0 || frame->flow) {
@@ -228,7 +228,7 @@ static void follow(scn_scene *scene, const scn_entity *before, const scn_entity 
 }
 
 // Takes over the hold that `frame` has on its settings, and keeps the old frame for undoing.
-static void set_frame(scn_scene *scene, scn_frame frame, scn_step *step) {
+static void set_frame(scn_scene *scene, scn_envelope frame, scn_step *step) {
     if (step->frame) {
         scn_entity_release(scene->frame.settings);
     } else {
@@ -255,7 +255,7 @@ static bool can_lack_final_break(const scn_scene *scene) {
 
 // Ends a step by giving up the habits of the file that its new contents cannot keep.
 static void settle(scn_scene *scene, scn_step *step) {
-    scn_frame frame = scene->frame;
+    scn_envelope frame = scene->frame;
     size_t count = scene->index.count;
     bool needs_list = (frame.omitted.dash && count != 1) || (frame.omitted.key && count == 0);
     bool needs_break = frame.missing_break && !can_lack_final_break(scene);
@@ -272,7 +272,7 @@ static void settle(scn_scene *scene, scn_step *step) {
 // The entity as this scene can hold it. It is written anew if it comes from one of another layout.
 static scn_entity *fit(scn_scene *scene, const scn_entity *entity, scn_step *step) {
     scn_arena arena = {0};
-    scn_place place = scn_frame_place(scene, &arena);
+    scn_place place = scn_envelope_place(scene, &arena);
     scn_entity *fitted;
     if (scn_place_fits(&place, entity)) {
         fitted = scn_entity_retain(entity);
@@ -294,7 +294,7 @@ scn_step scn_scene_put(scn_scene *scene, const scn_entity *entity) {
     scn_step step = {0};
     if (scn_is_settings(scn_entity_id(entity))) {
         step.before = scn_entity_retain(scene->frame.settings);
-        set_frame(scene, scn_frame_with(scene, entity), &step);
+        set_frame(scene, scn_envelope_with(scene, entity), &step);
         step.after = scn_entity_retain(scene->frame.settings);
     } else {
         step.after = fit(scene, entity, &step);

@@ -5,7 +5,7 @@
 #define SCN_SCENE_SCENE_H
 
 #include "common/scene/id.h"
-#include "common/scene/path.h"
+#include "common/yaml/path.h"
 #include "common/yaml/splice.h"
 
 typedef struct scn_schema scn_schema;
@@ -97,8 +97,8 @@ scn_entity *scn_entity_splice(const scn_scene *scene, const scn_entity *entity,
 typedef struct scn_step {
     scn_entity *before;
     scn_entity *after;
-    size_t position;         // where it stood, so that undoing a removal restores the order
-    struct scn_frame *frame; // the text around the entities as it was, if the step changed that
+    size_t position;            // where it stood, so that undoing a removal restores the order
+    struct scn_envelope *frame; // the text around the entities as it was, if the step changed that
 } scn_step;
 
 // Each takes constant time, and the scene retains what it keeps. A new id goes last.
@@ -110,7 +110,7 @@ void scn_step_release(scn_step *step);
 
 // Whether a reader of the scene's file would find the list and the ids where they are. Steps can
 // leave too little to tell by, as when a list under an unusual key loses its last entity.
-bool scn_scene_is_legible(const scn_scene *scene, scn_error *error);
+bool scn_scene_round_trips(const scn_scene *scene, scn_error *error);
 
 // Who points at whom (links.h). Built on first use by parsing every entity, then kept up to date;
 // a copy starts without it.

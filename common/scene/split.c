@@ -1,6 +1,6 @@
 #include "common/scene/split.h"
 
-#include "common/scene/shape.h"
+#include "common/dialect/shape.h"
 #include "common/yaml/lines.h"
 
 size_t scn_entity_end(scn_str text, size_t line, size_t column) {
@@ -116,7 +116,7 @@ void scn_split_nodes(scn_str text, const scn_node *list, scn_split *split) {
     }
 }
 
-void scn_split_settings(scn_buf *out, scn_str text, const scn_split *split, scn_frame *frame) {
+void scn_split_settings(scn_buf *out, scn_str text, const scn_split *split, scn_envelope *frame) {
     scn_str head = scn_str_slice(text, 0, split->list.start);
     scn_buf_add(out, head);
     frame->cut_start = out->len;

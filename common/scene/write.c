@@ -1,5 +1,5 @@
 // Puts a file together again from its pieces.
-#include "common/scene/frame.h"
+#include "common/scene/envelope.h"
 #include "common/yaml/lines.h"
 #include "common/yaml/route.h"
 
@@ -37,7 +37,7 @@ static scn_str as_line(const scn_node *value, scn_arena *arena) {
 static void note_anchors(writer *w, const scn_piece *piece, size_t end) {
     if (piece->plain || !memchr(piece->text.ptr, '&', end))
         return;
-    scn_marks marks = {0};
+    scn_anchors marks = {0};
     scn_parse(&w->scratch, piece->text, &(scn_parse_options){.marks = &marks}, NULL);
     for (size_t i = 0; i < marks.anchors.count; i++) {
         const scn_anchor *anchor = &marks.anchors.items[i];
@@ -46,14 +46,14 @@ static void note_anchors(writer *w, const scn_piece *piece, size_t end) {
         scn_str value = as_line(anchor->value, &w->values);
         scn_table_put(&w->anchors, anchor->name, scn_arena_copy(&w->values, &value, sizeof value));
     }
-    scn_marks_free(&marks);
+    scn_anchors_free(&marks);
 }
 
 // The piece as the file spells it. An alias whose anchor has changed or gone is written out.
 static scn_str spell(writer *w, const scn_piece *piece) {
     if (piece->spelling.len == 0)
         return piece->text;
-    scn_marks marks = {0};
+    scn_anchors marks = {0};
     const scn_node *foreign =
         scn_parse(&w->scratch, piece->borrowed, &(scn_parse_options){0}, NULL);
     scn_parse(&w->scratch, piece->spelling,
@@ -69,12 +69,12 @@ static scn_str spell(writer *w, const scn_piece *piece) {
     marks.aliases.count = stale;
     scn_buf text = {0};
     scn_expand_aliases(&text, piece->spelling, &marks);
-    scn_marks_free(&marks);
+    scn_anchors_free(&marks);
     return scn_buf_move(&text, &w->scratch);
 }
 
 static bool write_entity(writer *w, const scn_entity *entity, bool tracks_anchors, bool is_last) {
-    const scn_frame *frame = &w->scene->frame;
+    const scn_envelope *frame = &w->scene->frame;
     scn_piece piece = scn_entity_piece(entity);
     scn_arena_reset(&w->scratch);
     scn_str text = spell(w, &piece);
@@ -93,7 +93,7 @@ static bool write_entity(writer *w, const scn_entity *entity, bool tracks_anchor
 
 static bool write_all(writer *w) {
     const scn_scene *scene = w->scene;
-    const scn_frame *frame = &scene->frame;
+    const scn_envelope *frame = &scene->frame;
     scn_piece settings = scn_entity_piece(frame->settings);
     if (scene->index.count == 0)
         return emit(w, settings.text, true);

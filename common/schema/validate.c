@@ -2,7 +2,7 @@
 
 #include "common/base/limits.h"
 #include "common/base/number.h"
-#include "common/merge/field.h"
+#include "common/schema/field.h"
 
 #include <stdio.h>
 

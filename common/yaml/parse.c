@@ -8,10 +8,10 @@ enum {
     ALWAYS_EXPANDED = 64 << 10
 };
 
-void scn_marks_free(scn_marks *marks) {
+void scn_anchors_free(scn_anchors *marks) {
     free(marks->anchors.items);
     free(marks->aliases.items);
-    *marks = (scn_marks){0};
+    *marks = (scn_anchors){0};
 }
 
 size_t scn_expansion_limit(size_t size) {

@@ -25,7 +25,7 @@ typedef struct parser {
     scn_arena *arena;
     scn_error *error;
     SCN_VECTOR(scn_node) stack; // the items so far of every open collection
-    scn_marks marks;
+    scn_anchors marks;
     scn_table names; // to the latest anchor of each name, as a `named`
     size_t weight;
     size_t expanded;
@@ -385,6 +385,6 @@ const scn_node *scn_parse_libyaml(scn_arena *arena, scn_str source,
     if (parsed && options->marks)
         *options->marks = p.marks;
     else
-        scn_marks_free(&p.marks);
+        scn_anchors_free(&p.marks);
     return parsed ? scn_arena_copy(arena, &root, sizeof root) : NULL;
 }

@@ -23,6 +23,6 @@ void scn_splice_any(scn_buf *out, scn_str source, const scn_node *foreign, const
                     const scn_splice *splice, const scn_style *style);
 
 // Appends `source` with the value written out for each alias that `marks` lists.
-void scn_expand_aliases(scn_buf *out, scn_str source, const scn_marks *marks);
+void scn_expand_aliases(scn_buf *out, scn_str source, const scn_anchors *marks);
 
 #endif

@@ -49,7 +49,7 @@ static patch removal_of(const scn_anchor *anchor, scn_str source) {
     return removal;
 }
 
-void scn_expand_aliases(scn_buf *out, scn_str source, const scn_marks *marks) {
+void scn_expand_aliases(scn_buf *out, scn_str source, const scn_anchors *marks) {
     patches list = {0};
     for (size_t i = 0; i < marks->aliases.count; i++)
         SCN_PUSH(list, expansion_of(&marks->aliases.items[i]));
@@ -73,7 +73,8 @@ static bool is_changed(const scn_anchor *anchor, const scn_splice *splice) {
 }
 
 // The same meaning, with no anchor on what the splice changes and no alias in its way.
-static void untie(scn_buf *out, scn_str source, const scn_marks *marks, const scn_splice *splice) {
+static void untie(scn_buf *out, scn_str source, const scn_anchors *marks,
+                  const scn_splice *splice) {
     patches list = {0};
     for (size_t i = 0; i < marks->anchors.count; i++)
         if (is_changed(&marks->anchors.items[i], splice))
@@ -118,7 +119,7 @@ typedef struct attempt {
     scn_str source;
     const scn_node *root;
     const scn_node *foreign;
-    scn_marks marks;
+    scn_anchors marks;
     scn_node wanted;
     const scn_style *style;
 } attempt;
@@ -174,7 +175,7 @@ void scn_splice_any(scn_buf *out, scn_str source, const scn_node *foreign, const
     a.wanted = spliced(&a.arena, a.root, route, 0, splice);
     if (!try_splice(out, &a, route, *splice) && !try_whole_container(out, &a, *route))
         write_anew(out, &a);
-    scn_marks_free(&a.marks);
+    scn_anchors_free(&a.marks);
     scn_arena_free(&a.arena);
 }
 

@@ -1,11 +1,11 @@
 // Splitting by lines against the whole parse; random changes, each read back, then diffed and
 // undone; and check, fix and schema inference.
 #include "common/check/fix.h"
-#include "common/merge/family.h"
-#include "common/merge/links.h"
+#include "common/check/infer.h"
+#include "common/dialect/hierarchy.h"
 #include "common/scene/digest.h"
+#include "common/scene/links.h"
 #include "common/scene/reader.h"
-#include "common/schema/infer.h"
 #include "common/schema/schema.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -75,7 +75,7 @@ static scn_step random_step(dice d, scn_scene *scene, scn_arena *arena) {
 // The step is empty if the change is one that apply would refuse.
 static scn_step random_change(dice d, scn_scene *scene, scn_arena *arena) {
     scn_step step = random_step(d, scene, arena);
-    if (scn_scene_is_legible(scene, NULL))
+    if (scn_scene_round_trips(scene, NULL))
         return step;
     scn_scene_undo(scene, &step);
     scn_step_release(&step);
@@ -123,8 +123,8 @@ static bool has_doubtful_hierarchy(scn_scene *scene, scn_arena *arena) {
     size_t cursor = 0;
     bool chained = children_form(scene) == SCN_CHILDREN_LINKED;
     for (const scn_entity *entity; chained && (entity = scn_scene_next(scene, &cursor));)
-        if (!scn_family_of(scene->schema, scn_entity_parse(entity, arena), arena)
-                 .nodes[SCN_TIE_PARENT])
+        if (!scn_relations_of(scene->schema, scn_entity_parse(entity, arena), arena)
+                 .nodes[SCN_RELATION_PARENT])
             return true;
     return has_fault(scene, broken, arena);
 }
@@ -161,7 +161,7 @@ static void change_and_undo(scn_scene *scene, scn_str input, scn_arena *arena) {
     scn_digest digest = scn_scene_digest(scene);
     scn_scene *original = scn_scene_copy(scene);
     scn_scene *again = scn_scene_copy(scene);
-    REQUIRE(scn_scene_is_legible(scene, NULL));
+    REQUIRE(scn_scene_round_trips(scene, NULL));
     for (size_t i = 0; i < CHANGES; i++) {
         fuzz_note(bytes_of(scene, arena));
         d.state += roll(&d, 1000);

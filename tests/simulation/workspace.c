@@ -10,17 +10,17 @@ enum {
     COMMAND = -2
 };
 
-static void notify(void *context, const scn_notice *notice) {
+static void notify(void *context, const scn_replica_event *notice) {
     workspace *s = context;
     size_t number = (size_t)notice->work < s->works.count ? s->works.items[notice->work] : 0;
-    if (notice->kind == SCN_NOTICE_ACCEPTED && number && !notice->recovered)
+    if (notice->kind == SCN_REPLICA_ACCEPTED && number && !notice->recovered)
         s->world->model.works.items[number - 1].acknowledged = true;
-    if (notice->kind == SCN_NOTICE_REFUSED)
+    if (notice->kind == SCN_REPLICA_REFUSED)
         broken("%s had work refused: %s", s->disk.name, notice->error->message);
-    if (notice->kind == SCN_NOTICE_FORKED && !s->world->restored)
+    if (notice->kind == SCN_REPLICA_FORKED && !s->world->restored)
         broken("%s sees a fork, though nothing was restored", s->disk.name);
     // This excuses no missing work, since its author can always offer that again.
-    if (notice->kind == SCN_NOTICE_UNRECOVERED && !notice->aside)
+    if (notice->kind == SCN_REPLICA_UNRECOVERED && !notice->rejection)
         broken("%s cannot offer some lost work, and has set no scene aside", s->disk.name);
 }
 

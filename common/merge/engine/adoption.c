@@ -6,7 +6,7 @@ typedef struct household {
     scn_merge *m;
     scn_str parent;
     const scn_change *change; // the author's, if any
-    scn_family family;
+    scn_relations family;
     scn_table current;
     scn_table from;
     scn_table to;
@@ -28,8 +28,8 @@ static bool open_household(household *h, scn_merge *m, scn_str parent, const scn
     if (!entity || scn_str_equal(parent, SCN_TOP_LEVEL))
         return false;
     *h = (household){.m = m, .parent = parent, .change = change};
-    h->family = scn_family_of(m->schema, scn_entity_parse(entity, &m->scratch), &m->scratch);
-    const scn_node *list = h->family.nodes[SCN_TIE_CHILDREN];
+    h->family = scn_relations_of(m->schema, scn_entity_parse(entity, &m->scratch), &m->scratch);
+    const scn_node *list = h->family.nodes[SCN_RELATION_CHILDREN];
     h->current = listed_in(list);
     if (change) {
         h->from = listed_in(change->from || change->kind == SCN_ADD ? change->from : list);
@@ -48,25 +48,25 @@ static bool is_result(const household *h, const scn_table *set) {
 static void write_count(const household *h, size_t count) {
     scn_merge *m = h->m;
     scn_node value = scn_node_plain(scn_str_format(&m->scratch, "%zu", count));
-    const scn_node *old = h->family.nodes[SCN_TIE_COUNT];
+    const scn_node *old = h->family.nodes[SCN_RELATION_COUNT];
     if (old && !scn_str_equal(old->text, value.text))
-        scn_merge_write(m, h->change, h->parent, h->family.paths[SCN_TIE_COUNT], &value);
+        scn_merge_write(m, h->change, h->parent, h->family.paths[SCN_RELATION_COUNT], &value);
 }
 
 static void close_household(household *h) {
     scn_merge *m = h->m;
-    const scn_node *list = h->family.nodes[SCN_TIE_CHILDREN];
+    const scn_node *list = h->family.nodes[SCN_RELATION_CHILDREN];
     if (h->change && is_result(h, &h->to)) {
-        scn_field field = scn_scribe_read(&m->scribe, h->parent, h->change->path);
+        scn_field field = scn_writer_read(&m->writer, h->parent, h->change->path);
         if (scn_field_compare(field, field.node, h->change->to) != SCN_SAME)
             scn_merge_write_nested(m, h->change, h->parent, h->change->path, h->change->to);
         write_count(h, h->result.count);
     } else if (!is_result(h, &h->current)) {
-        scn_path path = h->change ? h->change->path : h->family.paths[SCN_TIE_CHILDREN];
+        scn_path path = h->change ? h->change->path : h->family.paths[SCN_RELATION_CHILDREN];
         const scn_node *model = h->current.count || !h->change ? list : h->change->to;
         scn_hierarchy spelling = {0};
-        scn_family_observe(m->scene, &(scn_family){.nodes[SCN_TIE_CHILDREN] = model}, &m->scratch,
-                           &spelling);
+        scn_hierarchy_observe(m->scene, &(scn_relations){.nodes[SCN_RELATION_CHILDREN] = model},
+                              &m->scratch, &spelling);
         scn_node merged = scn_children_node(&spelling, &h->result, &m->scratch);
         merged.flow = model && model->flow;
         scn_merge_write_nested(m, h->change, h->parent, path, &merged);

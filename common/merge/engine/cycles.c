@@ -3,10 +3,10 @@
 
 // Moves the entity to the root. Unless the diff is being taken, its parent waits as a conflict.
 static void cut_loose(scn_merge *m, scn_str id, const scn_change *cause) {
-    const scn_node *root = scn_scribe_read(&m->scribe, id, (scn_path){0}).node;
-    scn_family family = scn_family_of(m->schema, scn_node_copy(&m->arena, root), &m->arena);
-    const scn_node *parent = family.nodes[SCN_TIE_PARENT];
-    scn_link link = {SCN_LINK_PARENT, parent->text, parent, family.paths[SCN_TIE_PARENT]};
+    const scn_node *root = scn_writer_read(&m->writer, id, (scn_path){0}).node;
+    scn_relations family = scn_relations_of(m->schema, scn_node_copy(&m->arena, root), &m->arena);
+    const scn_node *parent = family.nodes[SCN_RELATION_PARENT];
+    scn_link link = {SCN_LINK_PARENT, parent->text, parent, family.paths[SCN_RELATION_PARENT]};
     scn_node none = scn_id_node(scn_link_none(m->scene, &link));
     scn_touch *touch = scn_merge_write(m, cause, id, link.path, &none);
     if (touch)

@@ -153,7 +153,7 @@ static void clear_references(reaping *r) {
 
 // So that the inverse of the effects brings the entity back as it was.
 static void note_dangling(scn_merge *m, scn_str id) {
-    const scn_node *root = scn_scribe_read(&m->scribe, id, (scn_path){0}).node;
+    const scn_node *root = scn_writer_read(&m->writer, id, (scn_path){0}).node;
     scn_link_list links = {0};
     scn_arena_reset(&m->scratch);
     scn_links_of(m->scene, id, root, &m->scratch, &links);
@@ -161,7 +161,7 @@ static void note_dangling(scn_merge *m, scn_str id) {
         const scn_link *link = &links.items[i];
         if ((link->kind == SCN_LINK_PARENT || link->kind == SCN_LINK_REFERENCE) &&
             !scn_scene_find(m->scene, link->target))
-            scn_diff_add_broken(&m->scribe.outcome->effects, id, link->target);
+            scn_diff_add_broken(&m->writer.outcome->effects, id, link->target);
     }
     free(links.items);
 }

@@ -1,7 +1,7 @@
 // Set, Add and Remove: the changes within an entity.
 #include "common/base/number.h"
 #include "common/merge/engine/merge.h"
-#include "common/merge/items.h"
+#include "common/schema/items.h"
 
 // A change that only drifts yields to whatever stands in its way.
 static bool is_drift(scn_field field, const scn_change *change) {
@@ -61,8 +61,8 @@ static bool links_allow(scn_merge *m, const scn_entry *entry, scn_field field,
 }
 
 static void carry_out(scn_merge *m, scn_entry *entry, scn_field field, const scn_change *change,
-                      scn_tie tie) {
-    bool may_move = tie || scn_tie_of(m->schema, change->path, field.node) ||
+                      scn_relation tie) {
+    bool may_move = tie || scn_relation_of(m->schema, change->path, field.node) ||
                     has_parts(field.node) || has_parts(change->to) || scn_is_integer(field.key);
     bool reparents = false;
     if (!is_vector(field, change->to) && !links_allow(m, entry, field, change, &reparents))
@@ -96,7 +96,7 @@ static void judge_with_container(scn_merge *m, scn_entry *entry, const scn_chang
                                  bool in_list) {
     scn_change whole = *change;
     whole.path.count--;
-    const scn_node *old = scn_scribe_read(&m->scribe, whole.entity, whole.path).node;
+    const scn_node *old = scn_writer_read(&m->writer, whole.entity, whole.path).node;
     scn_node *nodes = scn_arena_alloc(&m->arena, 2 * sizeof *nodes);
     nodes[1] = *change->to;
     nodes[1].key = in_list ? (scn_str){0} : change->path.keys[whole.path.count];
@@ -159,7 +159,7 @@ static bool add_with_its_list(scn_merge *m, scn_entry *entry, scn_field field,
         !scn_field_is_identity_of(field, change->to))
         return false;
     scn_path path = {change->path.keys, change->path.count - 1};
-    scn_field place = scn_scribe_read(&m->scribe, change->entity, path);
+    scn_field place = scn_writer_read(&m->writer, change->entity, path);
     if (!place.container || place.container->kind != SCN_MAP || scn_is_components_key(place.key))
         return false;
     judge_with_container(m, entry, change, true);
@@ -207,12 +207,12 @@ static bool waits_with_its_kind(scn_merge *m, const scn_change *change) {
 }
 
 static void judge(scn_merge *m, scn_entry *entry, const scn_change *change) {
-    scn_field field = scn_scribe_read(&m->scribe, change->entity, change->path);
+    scn_field field = scn_writer_read(&m->writer, change->entity, change->path);
     const scn_node *value = change->to ? change->to : field.node;
-    scn_tie tie = scn_str_is(change->entity, SCN_SETTINGS_ID)
-                      ? scn_settings_tie_of(change->path)
-                      : scn_tie_of(m->schema, change->path, value);
-    if (tie > SCN_TIE_PARENT) {
+    scn_relation tie = scn_str_is(change->entity, SCN_SETTINGS_ID)
+                           ? scn_settings_relation_of(change->path)
+                           : scn_relation_of(m->schema, change->path, value);
+    if (tie > SCN_RELATION_PARENT) {
         scn_merge_note_derived(m, change, tie);
         return;
     }

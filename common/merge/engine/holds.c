@@ -14,7 +14,7 @@ scn_hold *scn_merge_hold(scn_merge *m, scn_conflict_kind kind, const scn_change 
         last->kind = kind;
         return last;
     }
-    const scn_node *current = scn_scribe_read(&m->scribe, change->entity, change->path).node;
+    const scn_node *current = scn_writer_read(&m->writer, change->entity, change->path).node;
     SCN_PUSH(m->holds, (scn_hold){kind, *change, change->entity, change->path,
                                   .current = scn_conflict_value(&m->arena, current)});
     return &m->holds.items[m->holds.count - 1];
@@ -25,7 +25,7 @@ static scn_str name_of(scn_merge *m, const scn_hold *hold, const scn_diff *take)
         return hold->entity;
     const scn_node *root = hold->change.kind == SCN_CREATE
                                ? hold->change.to
-                               : scn_scribe_read(&m->scribe, hold->entity, (scn_path){0}).node;
+                               : scn_writer_read(&m->writer, hold->entity, (scn_path){0}).node;
     if (root)
         return scn_merge_name_in(m, root);
     const scn_change *first = take->changes.items;
@@ -82,7 +82,7 @@ void scn_merge_report(scn_merge *m) {
         }
         SCN_PUSH(g->holds, hold);
     }
-    scn_outcome *outcome = m->scribe.outcome;
+    scn_outcome *outcome = m->writer.outcome;
     for (size_t i = 0; i < groups.count; i++) {
         group *g = groups.items[i].value;
         scn_arena_reset(&m->scratch);

@@ -33,14 +33,14 @@ scn_touch *scn_merge_write(scn_merge *m, const scn_change *cause, scn_str id, sc
                  "the changes to entity %.*s, times its size, pass the limit of %zu MiB; set whole "
                  "components, or split the diff",
                  SCN_FMT(id), SCN_MAX_ENTITY_WORK >> 20);
-    else if (scn_scribe_write(&m->scribe, id, path, value, m->error))
+    else if (scn_writer_write(&m->writer, id, path, value, m->error))
         return note_revival(m, cause, id, touch);
     scn_merge_fail(m, cause);
     return NULL;
 }
 
 scn_path scn_merge_missing_part(scn_merge *m, scn_str id, scn_path path) {
-    scn_field field = scn_scribe_read(&m->scribe, id, (scn_path){0});
+    scn_field field = scn_writer_read(&m->writer, id, (scn_path){0});
     size_t count = 0;
     while (field.node && count < path.count)
         field = scn_field_child(field, path.keys[count++]);
@@ -92,22 +92,22 @@ void scn_merge_links_brought(scn_merge *m, const scn_change *change, scn_link_li
         scn_links_of(m->scene, change->entity, change->to, &m->scratch, links);
         return;
     }
-    scn_field field = scn_scribe_read(&m->scribe, change->entity, change->path);
+    scn_field field = scn_writer_read(&m->writer, change->entity, change->path);
     scn_links_in(m->scene, change->entity, scn_field_holding(field, change->to), change->path,
                  &m->scratch, links);
 }
 
 bool scn_merge_is_unedited(scn_merge *m, scn_str id, const scn_node *seen) {
-    scn_field root = scn_scribe_read(&m->scribe, id, (scn_path){0});
+    scn_field root = scn_writer_read(&m->writer, id, (scn_path){0});
     scn_diff edits = {0};
     scn_diff_values(&edits, id, root, (scn_path){0}, seen);
     bool unedited = true;
     for (size_t i = 0; unedited && i < edits.changes.count; i++) {
         const scn_change *edit = &edits.changes.items[i];
         scn_field field = scn_field_find(root, edit->path);
-        unedited =
-            scn_tie_of(m->schema, edit->path, edit->to ? edit->to : edit->from) > SCN_TIE_PARENT ||
-            scn_field_compare(field, edit->from, edit->to) != SCN_DIFFERENT;
+        unedited = scn_relation_of(m->schema, edit->path, edit->to ? edit->to : edit->from) >
+                       SCN_RELATION_PARENT ||
+                   scn_field_compare(field, edit->from, edit->to) != SCN_DIFFERENT;
     }
     scn_diff_free(&edits);
     return unedited;

@@ -4,9 +4,9 @@
 #ifndef SCN_MERGE_ENGINE_MERGE_H
 #define SCN_MERGE_ENGINE_MERGE_H
 
-#include "common/merge/children.h"
-#include "common/merge/engine/scribe.h"
-#include "common/merge/links.h"
+#include "common/merge/engine/writer.h"
+#include "common/scene/children.h"
+#include "common/scene/links.h"
 
 typedef struct scn_entry {
     scn_change change;
@@ -50,7 +50,7 @@ typedef struct scn_merge {
     const scn_apply_options *options;
     scn_error *error;
     bool failed; // once set, nothing more is written
-    scn_scribe scribe;
+    scn_writer writer;
     scn_arena arena;   // lasts the whole run
     scn_arena scratch; // lasts one change
     SCN_VECTOR(scn_entry) entries;
@@ -110,7 +110,7 @@ void scn_merge_deletes(scn_merge *m);
 void scn_merge_relist(scn_merge *m);
 
 // relist.c: takes a change to a field that follows from the parents.
-void scn_merge_note_derived(scn_merge *m, const scn_change *change, scn_tie tie);
+void scn_merge_note_derived(scn_merge *m, const scn_change *change, scn_relation tie);
 scn_kin *scn_merge_kin(scn_merge *m, scn_str parent);
 
 // adoption.c: in a scene where no entity names its parent, merges the lists of children themselves.

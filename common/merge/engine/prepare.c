@@ -12,7 +12,7 @@ static void add_entry(scn_merge *m, const scn_change *change) {
 
 // Deleting an entity and creating it again is an edit of it.
 static void add_replacement(scn_merge *m, const scn_change *delete, const scn_change *create) {
-    scn_field root = scn_scribe_read(&m->scribe, create->entity, (scn_path){0});
+    scn_field root = scn_writer_read(&m->writer, create->entity, (scn_path){0});
     if (!root.node) {
         add_entry(m, create);
         return;

@@ -20,21 +20,21 @@ static void involve(scn_merge *m, scn_kin *kin, scn_str child) {
 
 static void write_if_different(scn_merge *m, const scn_change *cause, scn_str id, scn_path path,
                                const scn_node *value) {
-    scn_field field = scn_scribe_read(&m->scribe, id, path);
+    scn_field field = scn_writer_read(&m->writer, id, path);
     if (scn_field_compare(field, field.node, value) != SCN_SAME)
         scn_merge_write_nested(m, cause, id, path, value);
 }
 
-void scn_merge_note_derived(scn_merge *m, const scn_change *change, scn_tie tie) {
+void scn_merge_note_derived(scn_merge *m, const scn_change *change, scn_relation tie) {
     const scn_entity *entity = scn_scene_find(m->scene, change->entity);
-    if (!entity || !scn_scribe_read(&m->scribe, change->entity, change->path).container)
+    if (!entity || !scn_writer_read(&m->writer, change->entity, change->path).container)
         return;
-    bool among_siblings = tie == SCN_TIE_NEXT || tie == SCN_TIE_PREVIOUS;
+    bool among_siblings = tie == SCN_RELATION_NEXT || tie == SCN_RELATION_PREVIOUS;
     scn_kin *kin =
         scn_merge_kin(m, among_siblings ? scn_merge_parent_of(m, entity) : change->entity);
-    if (tie == SCN_TIE_CHILDREN)
+    if (tie == SCN_RELATION_CHILDREN)
         kin->list = change;
-    else if (tie == SCN_TIE_COUNT && change->kind == SCN_SET)
+    else if (tie == SCN_RELATION_COUNT && change->kind == SCN_SET)
         kin->count = change;
     else
         write_if_different(m, change, change->entity, change->path, change->to);
@@ -47,28 +47,28 @@ static bool same_ids(const scn_strs *a, const scn_strs *b) {
     return a->count == b->count;
 }
 
-static scn_family family_in(scn_merge *m, const scn_entity *entity) {
-    return entity ? scn_family_of(m->schema, scn_entity_parse(entity, &m->scratch), &m->scratch)
-                  : (scn_family){0};
+static scn_relations family_in(scn_merge *m, const scn_entity *entity) {
+    return entity ? scn_relations_of(m->schema, scn_entity_parse(entity, &m->scratch), &m->scratch)
+                  : (scn_relations){0};
 }
 
 static void note_move(scn_merge *m, scn_str id, const scn_touch *touch) {
-    const scn_family families[] = {family_in(m, touch->before),
-                                   family_in(m, scn_scene_find(m->scene, id))};
-    const scn_node *was = families[0].nodes[SCN_TIE_PARENT];
-    const scn_node *is = families[1].nodes[SCN_TIE_PARENT];
+    const scn_relations families[] = {family_in(m, touch->before),
+                                      family_in(m, scn_scene_find(m->scene, id))};
+    const scn_node *was = families[0].nodes[SCN_RELATION_PARENT];
+    const scn_node *is = families[1].nodes[SCN_RELATION_PARENT];
     bool moved = !was || !is || !scn_str_equal(was->text, is->text);
     scn_strs lists[2] = {0};
     for (size_t i = 0; i < 2; i++) {
-        const scn_node *parent = families[i].nodes[SCN_TIE_PARENT];
+        const scn_node *parent = families[i].nodes[SCN_RELATION_PARENT];
         if (parent && moved)
             involve(
                 m,
                 scn_merge_kin(m, scn_names_nobody(m->scene, parent) ? (scn_str){0} : parent->text),
                 id);
-        scn_children_listed(families[i].nodes[SCN_TIE_CHILDREN], &lists[i]);
+        scn_children_listed(families[i].nodes[SCN_RELATION_CHILDREN], &lists[i]);
     }
-    bool has_family = is || families[1].nodes[SCN_TIE_CHILDREN];
+    bool has_family = is || families[1].nodes[SCN_RELATION_CHILDREN];
     if ((has_family && !touch->before) || !same_ids(&lists[0], &lists[1]))
         scn_merge_kin(m, id)->all_involved = true;
     free(lists[0].items);
@@ -104,7 +104,7 @@ typedef struct relisting {
     scn_merge *m;
     scn_str parent;
     scn_kin *kin;
-    scn_family family;
+    scn_relations family;
     scn_strs current;
     scn_strs from;
     scn_strs to;
@@ -169,12 +169,12 @@ static void settle_order(relisting *r) {
 static scn_node list_node(relisting *r, const scn_hierarchy *spelling) {
     scn_arena *arena = &r->m->scratch;
     scn_hierarchy own = {0};
-    const scn_node *present = r->family.nodes[SCN_TIE_CHILDREN];
+    const scn_node *present = r->family.nodes[SCN_RELATION_CHILDREN];
     if ((!present || !present->count) && r->kin->list && r->to.count)
         present = r->kin->list->to;
     if (present && present->count) {
-        scn_family_observe(r->m->scene, &(scn_family){.nodes[SCN_TIE_CHILDREN] = present}, arena,
-                           &own);
+        scn_hierarchy_observe(
+            r->m->scene, &(scn_relations){.nodes[SCN_RELATION_CHILDREN] = present}, arena, &own);
         spelling = &own;
     }
     scn_node list = scn_children_node(spelling, &r->result, arena);
@@ -182,7 +182,7 @@ static scn_node list_node(relisting *r, const scn_hierarchy *spelling) {
     return list;
 }
 
-static scn_path place_of(const scn_family *family, scn_tie tie, scn_path usual) {
+static scn_path place_of(const scn_relations *family, scn_relation tie, scn_path usual) {
     return family->nodes[tie] ? family->paths[tie] : usual;
 }
 
@@ -194,10 +194,10 @@ static void write_list(relisting *r, const scn_hierarchy *spelling) {
         scn_node list = list_node(r, spelling);
         scn_path usual = authors ? authors->path : spelling->children;
         // What stands there and is no list of ids, such as whole entities, is not ours to replace.
-        if (r->family.nodes[SCN_TIE_CHILDREN] ||
-            !scn_scribe_read(&r->m->scribe, r->parent, usual).node)
+        if (r->family.nodes[SCN_RELATION_CHILDREN] ||
+            !scn_writer_read(&r->m->writer, r->parent, usual).node)
             scn_merge_write_nested(r->m, authors, r->parent,
-                                   place_of(&r->family, SCN_TIE_CHILDREN, usual), &list);
+                                   place_of(&r->family, SCN_RELATION_CHILDREN, usual), &list);
     }
 }
 
@@ -225,8 +225,8 @@ static void rechain(relisting *r, const scn_hierarchy *spelling) {
 }
 
 static void write_count(relisting *r, const scn_hierarchy *spelling) {
-    scn_path path = place_of(&r->family, SCN_TIE_COUNT, spelling->count);
-    if (!path.count || (!r->family.nodes[SCN_TIE_COUNT] && !r->result.count))
+    scn_path path = place_of(&r->family, SCN_RELATION_COUNT, spelling->count);
+    if (!path.count || (!r->family.nodes[SCN_RELATION_COUNT] && !r->result.count))
         return;
     scn_node count = scn_node_plain(scn_str_format(&r->m->scratch, "%zu", r->result.count));
     write_if_different(r->m, r->kin->count, r->parent, path, &count);
@@ -270,7 +270,7 @@ static void relist(scn_merge *m, scn_str parent, scn_kin *kin) {
     relisting r = {.m = m, .parent = parent, .kin = kin};
     if (!scn_str_equal(parent, SCN_TOP_LEVEL))
         r.family = family_in(m, entity);
-    scn_children_listed(r.family.nodes[SCN_TIE_CHILDREN], &r.current);
+    scn_children_listed(r.family.nodes[SCN_RELATION_CHILDREN], &r.current);
     if (kin->list) {
         scn_children_listed(kin->list->from, &r.from);
         scn_children_listed(kin->list->to, &r.to);

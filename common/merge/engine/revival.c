@@ -64,9 +64,9 @@ typedef struct departed {
 // Children follow from their parents, and every conflict in a deleted group would repeat the list.
 // One is left to show how the list is spelled.
 static void shorten_children(scn_merge *m, const scn_node *root) {
-    scn_family family = scn_family_of(m->schema, root, &m->scratch);
-    scn_node *children = (scn_node *)family.nodes[SCN_TIE_CHILDREN];
-    bool follows = family.nodes[SCN_TIE_PARENT] ||
+    scn_relations family = scn_relations_of(m->schema, root, &m->scratch);
+    scn_node *children = (scn_node *)family.nodes[SCN_RELATION_CHILDREN];
+    bool follows = family.nodes[SCN_RELATION_PARENT] ||
                    scn_links_hierarchy(scn_scene_links(m->scene))->parent.count;
     if (follows && children && children->count > FEW_CHILDREN)
         children->count = 1;

@@ -1,5 +1,5 @@
 // Who last set each field of an entity.
-#include "common/merge/field.h"
+#include "common/schema/field.h"
 #include "server/hub/requests/handlers.h"
 
 #define MAX_VALUE_BYTES 4096

@@ -26,7 +26,7 @@ char *make_temporary_folder(void) {
     return folder;
 }
 
-static void count_notice(void *context, const scn_notice *notice) {
+static void count_notice(void *context, const scn_replica_event *notice) {
     ((peer *)context)->notices[notice->kind]++;
 }
 

@@ -18,7 +18,7 @@ typedef struct peer {
     model_connection connection;
     message_queue up;
     int64_t last_id;
-    int notices[SCN_NOTICE_EVENT + 1];
+    int notices[SCN_REPLICA_SERVER_EVENT + 1];
 } peer;
 
 // Ada has published a scene whose entities 1, 2 and 3 have X: 0, and Ben has joined it.

@@ -14,7 +14,7 @@ static void offline_work_survives_a_restart_and_merges(void **state) {
     sync_up(&r->ada);
     assert_int_equal(x_seen_by(&r->ada, "1"), 5);
     assert_int_equal(x_seen_by(&r->ada, "2"), 7);
-    assert_int_equal(r->ada.notices[SCN_NOTICE_ACCEPTED], 1);
+    assert_int_equal(r->ada.notices[SCN_REPLICA_ACCEPTED], 1);
 }
 
 // Ben puts the value back, so that a second application would show.
@@ -84,15 +84,15 @@ static void a_refused_batch_is_kept_and_blocks_nothing(void **state) {
     assert_int_equal(x_seen_by(&r->ada, "2"), 2);
     restart(&r->ada);
     scn_arena arena = {0};
-    scn_asides asides = {0};
+    scn_rejections asides = {0};
     scn_buf body = {0};
-    assert_true(scn_replica_asides(r->ada.replica, &arena, &asides, NULL));
+    assert_true(scn_replica_rejections(r->ada.replica, &arena, &asides, NULL));
     assert_int_equal(asides.count, 1);
     assert_string_equal(asides.items[0].reason.ptr, "that is forbidden");
-    assert_true(scn_replica_read_aside(r->ada.replica, asides.items[0].id, &body, NULL));
+    assert_true(scn_replica_read_rejection(r->ada.replica, asides.items[0].id, &body, NULL));
     assert_non_null(strstr(body.ptr, "To: 666"));
-    assert_true(scn_replica_drop_aside(r->ada.replica, asides.items[0].id, NULL));
-    assert_false(scn_replica_read_aside(r->ada.replica, asides.items[0].id, &body, NULL));
+    assert_true(scn_replica_drop_rejection(r->ada.replica, asides.items[0].id, NULL));
+    assert_false(scn_replica_read_rejection(r->ada.replica, asides.items[0].id, &body, NULL));
     scn_buf_free(&body);
     free(asides.items);
     scn_arena_free(&arena);
@@ -309,7 +309,7 @@ static void a_revision_that_does_not_fit_brings_a_snapshot(void **state) {
     scn_buf_set_len(body, 0);
     scn_buf_add_text(body, "Changes: [{Set: 404, Path: X, From: 0, To: 1}]");
     exchange(&r->ada);
-    assert_int_equal(r->ada.notices[SCN_NOTICE_SNAPSHOT], 1);
+    assert_int_equal(r->ada.notices[SCN_REPLICA_SNAPSHOT], 1);
     assert_int_equal(x_seen_by(&r->ada, "2"), 7);
 }
 

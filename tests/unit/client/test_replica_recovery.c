@@ -33,8 +33,8 @@ static void anyone_brings_back_everyones_revisions_in_order(void **state) {
     assert_whole(r, 7);
     assert_int_equal(x_in(r->server.scene, "2"), 9);
     assert_int_equal(x_in(r->server.scene, "3"), 8);
-    assert_int_equal(r->ben.notices[SCN_NOTICE_FORKED], 1);
-    assert_int_equal(r->ben.notices[SCN_NOTICE_UNRECOVERED], 0);
+    assert_int_equal(r->ben.notices[SCN_REPLICA_FORKED], 1);
+    assert_int_equal(r->ben.notices[SCN_REPLICA_UNRECOVERED], 0);
     free(batch);
 }
 
@@ -97,9 +97,9 @@ static void own_work_confirmed_only_by_a_snapshot_comes_back(void **state) {
 }
 
 static void assert_old_scene_is_aside(peer *p) {
-    assert_int_equal(p->notices[SCN_NOTICE_UNRECOVERED], 1);
+    assert_int_equal(p->notices[SCN_REPLICA_UNRECOVERED], 1);
     scn_buf body = {0};
-    assert_true(scn_replica_read_aside(p->replica, 1, &body, NULL));
+    assert_true(scn_replica_read_rejection(p->replica, 1, &body, NULL));
     assert_non_null(strstr(body.ptr, "X: 4"));
     scn_buf_free(&body);
 }
@@ -123,7 +123,7 @@ static void but_not_when_someone_has_brought_it_back(void **state) {
     model_restore(&r->server, 2);
     sync_up(&r->ada);
     sync_up(&r->cy);
-    assert_int_equal(r->cy.notices[SCN_NOTICE_UNRECOVERED], 0);
+    assert_int_equal(r->cy.notices[SCN_REPLICA_UNRECOVERED], 0);
     assert_whole(r, 6);
 }
 
@@ -146,10 +146,10 @@ static void a_lost_scene_is_republished_under_its_uid(void **state) {
     model_restore(&r->server, 0);
     sync_up(&r->ben);
     assert_string_equal(r->server.uid, uid);
-    assert_int_equal(r->ben.notices[SCN_NOTICE_REPUBLISHED], 1);
+    assert_int_equal(r->ben.notices[SCN_REPLICA_REPUBLISHED], 1);
     assert_whole(r, 5);
-    assert_int_equal(r->ada.notices[SCN_NOTICE_UNRECOVERED], 0);
-    assert_int_equal(r->ben.notices[SCN_NOTICE_UNRECOVERED], 0);
+    assert_int_equal(r->ada.notices[SCN_REPLICA_UNRECOVERED], 0);
+    assert_int_equal(r->ben.notices[SCN_REPLICA_UNRECOVERED], 0);
     free(uid);
 }
 

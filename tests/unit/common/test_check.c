@@ -1,6 +1,6 @@
 // Finding faults, mending them, and inferring a schema.
 #include "common/check/fix.h"
-#include "common/schema/infer.h"
+#include "common/check/infer.h"
 #include "tests/unit/common/scene_text.h"
 
 #define NODE(id, parent, children)                                                                 \

@@ -1,7 +1,7 @@
 // Seeded random edits of scenes in each spelling of the hierarchy. SEEDS sets how many are tried.
 #include "common/base/number.h"
-#include "common/merge/children.h"
-#include "common/merge/links.h"
+#include "common/scene/children.h"
+#include "common/scene/links.h"
 #include "tests/unit/common/merging.h"
 
 #include <stdio.h>
@@ -178,7 +178,7 @@ static void assert_nothing_lost(const scn_scene *base, scn_scene *theirs, const 
     for (size_t i = 0; i < diff.changes.count; i++) {
         const scn_change *change = &diff.changes.items[i];
         if (is_held(outcome, change->entity) ||
-            scn_tie_of(schema, change->path, change->to) > SCN_TIE_PARENT)
+            scn_relation_of(schema, change->path, change->to) > SCN_RELATION_PARENT)
             continue;
         const scn_node *now = scn_edit_get(result, change->entity, change->path, &diff.arena, NULL);
         if (now && change->kind == SCN_REMOVE && change->from->kind == SCN_LIST)

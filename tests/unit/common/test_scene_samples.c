@@ -1,8 +1,8 @@
 // Scenes from real engines, which the project does not hold. They are read from SCENESYNC_SCENES,
 // or from the default in CMakeLists.txt, and these tests are skipped when that is absent.
 #include "common/check/fix.h"
+#include "common/check/infer.h"
 #include "common/scene/reader.h"
-#include "common/schema/infer.h"
 #include "tests/unit/common/scene_text.h"
 
 #include <glob.h>
