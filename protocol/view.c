@@ -53,22 +53,25 @@ void scn_view_string(scn_buf *out, scn_str text) {
 
 static void write_string(writer *view, scn_str text) {
     scn_buf_add_char(view->out, '"');
-    if (!add_characters(view->out, text))
+    if (!add_characters(view->out, text)) {
         scn_table_put(&view->repaired, text, view);
+    }
     scn_buf_add_char(view->out, '"');
 }
 
 static void separate(scn_buf *out, size_t index) {
-    if (index > 0)
+    if (index > 0) {
         scn_buf_add_char(out, ',');
+    }
 }
 
 // The key that a path has for this entry. `seen` counts the entries so far with each key.
 static scn_str numbered_key(writer *view, scn_table *seen, scn_str key) {
     size_t *count = scn_table_get(seen, key);
-    if (count)
+    if (count) {
         return scn_str_format(&view->arena, "%.*s#%llu", SCN_FMT(key),
                               (unsigned long long)++*count);
+    }
     size_t first = 1;
     scn_table_put(seen, key, scn_arena_copy(&view->arena, &first, sizeof first));
     return key;
@@ -107,8 +110,9 @@ void scn_view_node(scn_buf *out, const scn_node *node) {
 static bool holds_list_of_maps(const scn_node *node) {
     for (size_t i = 0; i < node->count; i++) {
         const scn_node *item = &node->items[i];
-        if ((node->kind == SCN_LIST && item->kind == SCN_MAP) || holds_list_of_maps(item))
+        if ((node->kind == SCN_LIST && item->kind == SCN_MAP) || holds_list_of_maps(item)) {
             return true;
+        }
     }
     return false;
 }
@@ -118,8 +122,9 @@ static bool holds_list_of_maps(const scn_node *node) {
 static void write_keyed_lists(writer *view, scn_field field, scn_path path, size_t *written) {
     scn_fields parts = {0};
     if (!field.node || !holds_list_of_maps(field.node) ||
-        !scn_field_parts(field, &view->arena, &parts))
+        !scn_field_parts(field, &view->arena, &parts)) {
         return;
+    }
     if (field.node->kind == SCN_LIST && parts.count == field.node->count) {
         scn_buf_add_text(view->out, (*written)++ ? ",{\"path\":[" : ",\"keyed\":[{\"path\":[");
         for (size_t i = 0; i < path.count; i++) {
@@ -134,9 +139,10 @@ static void write_keyed_lists(writer *view, scn_field field, scn_path path, size
         bool wrapped = parts.count > 0 && parts.items[0].node != &field.node->items[0];
         scn_buf_add_text(view->out, wrapped ? "],\"wrapped\":true}" : "]}");
     }
-    for (size_t i = 0; i < parts.count; i++)
+    for (size_t i = 0; i < parts.count; i++) {
         write_keyed_lists(view, parts.items[i],
                           scn_path_join(&view->arena, path, parts.items[i].key), written);
+    }
     free(parts.items);
 }
 
@@ -151,8 +157,9 @@ static void write_raw_strings(writer *view) {
         scn_view_string(view->out, text);
         scn_buf_format(view->out, ":\"%s\"", hex);
     }
-    if (view->repaired.count > 0)
+    if (view->repaired.count > 0) {
         scn_buf_add_char(view->out, '}');
+    }
 }
 
 static void write_entity(writer *view, const scn_scene *scene, const scn_entity *entity) {
@@ -165,16 +172,18 @@ static void write_entity(writer *view, const scn_scene *scene, const scn_entity 
     scn_buf_add_text(view->out, ",\"name\":");
     write_string(view, scn_node_text(scn_scene_name_node(scene, root, &view->arena, NULL)));
     scn_buf_add_text(view->out, parent.len > 0 ? ",\"parent\":" : ",\"parent\":null");
-    if (parent.len > 0)
+    if (parent.len > 0) {
         write_string(view, parent);
+    }
     scn_buf_add_text(view->out, ",\"data\":");
     write_node(view, root);
 
     size_t lists = 0;
     write_keyed_lists(view, scn_field_root(scn_scene_schema(scene), id, root), (scn_path){0},
                       &lists);
-    if (lists > 0)
+    if (lists > 0) {
         scn_buf_add_char(view->out, ']');
+    }
     write_raw_strings(view);
     scn_buf_add_char(view->out, '}');
 
@@ -218,8 +227,9 @@ void scn_view_revision(scn_buf *out, const scn_scene *scene, const scn_step *ste
     scn_table last = {0}; // from each id to its last step
     for (size_t i = 0; i < count; i++) {
         const scn_entity *entity = steps[i].after ? steps[i].after : steps[i].before;
-        if (entity)
+        if (entity) {
             scn_table_put(&last, scn_entity_id(entity), (void *)&steps[i]);
+        }
     }
     const scn_step *settings = scn_table_get(&last, SCN_STR(SCN_SETTINGS_ID));
 

@@ -24,14 +24,16 @@ static void show_account(cli_call *call) {
 
 static void warn_of_variable(void) {
     char *url = scn_environment("SCENESYNC_URL");
-    if (url)
+    if (url) {
         cli_notice("SCENESYNC_URL is set, and commands will use it until you unset it.");
+    }
     free(url);
 }
 
 static bool read_invite(cli_call *call, const char *source, scn_invite *invite) {
-    if (strcmp(source, "-") != 0 && !scn_file_exists(source))
+    if (strcmp(source, "-") != 0 && !scn_file_exists(source)) {
         return scn_invite_parse(scn_str_of(source), invite, &call->error);
+    }
     scn_buf text = {0};
     bool ok = cli_read_input(call, source, &text) &&
               scn_invite_parse(scn_buf_str(&text), invite, &call->error);
@@ -42,24 +44,27 @@ static bool read_invite(cli_call *call, const char *source, scn_invite *invite) 
 bool cli_login(cli_call *call) {
     scn_invite invite;
     if (!read_invite(call, cli_argument(call, 0), &invite) || !cli_connect_to(call, &invite) ||
-        !scn_login_save(&invite, &call->error))
+        !scn_login_save(&invite, &call->error)) {
         return false;
+    }
     show_account(call);
     warn_of_variable();
     return true;
 }
 
 bool cli_logout(cli_call *call) {
-    if (!scn_login_forget(&call->error))
+    if (!scn_login_forget(&call->error)) {
         return false;
+    }
     cli_print(call, "The saved invite is forgotten. Tracked files keep their unsent work.");
     warn_of_variable();
     return true;
 }
 
 bool cli_whoami(cli_call *call) {
-    if (!cli_connect(call))
+    if (!cli_connect(call)) {
         return false;
+    }
     show_account(call);
     return true;
 }
@@ -69,9 +74,10 @@ static void warn_of_unknown_scenes(cli_call *call, const scn_strs *scenes) {
     for (size_t i = 0; i < scenes->count; i++) {
         const char *name = scenes->items[i].ptr;
         scn_message request = cli_request("checkpoints", &(cli_scene){.key = name});
-        if (!cli_ask(call, &request) && call->error.status == SCN_NOT_FOUND)
+        if (!cli_ask(call, &request) && call->error.status == SCN_NOT_FOUND) {
             cli_notice("No scene is called %s yet; the invite covers it once it is published.",
                        name);
+        }
     }
 }
 
@@ -80,31 +86,38 @@ bool cli_invite(cli_call *call) {
     const char *role_name = cli_value(call, "role");
     scn_role role = SCN_ROLE_EDITOR;
     uint64_t lifetime_ms = 0;
-    if (role_name && !scn_role_named(scn_str_of(role_name), &role))
+    if (role_name && !scn_role_named(scn_str_of(role_name), &role)) {
         return cli_usage_error(call, "--role is viewer, editor or admin, not `%s`", role_name);
-    if (!cli_duration(call, "expires", &lifetime_ms))
+    }
+    if (!cli_duration(call, "expires", &lifetime_ms)) {
         return false;
+    }
 
     scn_message request = cli_request("invite", NULL);
     scn_set_text(request.header, "user", user);
     scn_set_text(request.header, "role", scn_role_name(role));
-    if (lifetime_ms > 0)
+    if (lifetime_ms > 0) {
         scn_set_int(request.header, "seconds", (int64_t)(lifetime_ms + 999) / 1000);
+    }
     scn_strs scenes = {0};
     for (size_t i = 0; i < call->flags.count; i++) {
-        if (strcmp(call->flags.items[i].flag->name, "scene") == 0)
+        if (strcmp(call->flags.items[i].flag->name, "scene") == 0) {
             SCN_PUSH(scenes, scn_str_of(call->flags.items[i].value));
+        }
     }
-    if (scenes.count > 0)
+    if (scenes.count > 0) {
         scn_set_strs(request.header, "scenes", scenes.items, scenes.count);
+    }
     bool connected = cli_connect(call);
-    if (connected)
+    if (connected) {
         warn_of_unknown_scenes(call, &scenes);
-    else
+    } else {
         scn_message_free(&request);
+    }
     free(scenes.items);
-    if (!connected || !cli_ask(call, &request))
+    if (!connected || !cli_ask(call, &request)) {
         return false;
+    }
 
     const char *invite = cli_field(call->reply.header, "invite");
     cli_print(call, "%s", invite);
@@ -117,8 +130,9 @@ bool cli_invite(cli_call *call) {
 bool cli_revoke(cli_call *call) {
     scn_message request = cli_request("revoke", NULL);
     scn_set_text(request.header, "user", cli_argument(call, 0));
-    if (!cli_ask(call, &request))
+    if (!cli_ask(call, &request)) {
         return false;
+    }
     scn_set_text(cli_reply_is_result(call), "user", cli_argument(call, 0));
     cli_print(call, "Revoked every invite of %s", cli_argument(call, 0));
     return true;
@@ -126,10 +140,12 @@ bool cli_revoke(cli_call *call) {
 
 static const char *describe_validity(cli_call *call, const json_t *user) {
     int64_t expires = scn_get_int(user, "expires", 0);
-    if (scn_get_bool(user, "revoked", false) || scn_get_int(user, "revoked", 0) > 0)
+    if (scn_get_bool(user, "revoked", false) || scn_get_int(user, "revoked", 0) > 0) {
         return "  (revoked)";
-    if (expires == 0)
+    }
+    if (expires == 0) {
         return "";
+    }
     return scn_str_format(&call->arena, "  (%s %s)",
                           expires < scn_clock_ms() ? "expired" : "expires",
                           cli_time_text(call, expires))
@@ -138,8 +154,9 @@ static const char *describe_validity(cli_call *call, const json_t *user) {
 
 bool cli_users(cli_call *call) {
     scn_message request = cli_request("users", NULL);
-    if (!cli_ask(call, &request))
+    if (!cli_ask(call, &request)) {
         return false;
+    }
     const json_t *users = cli_list_is_result(call, "users");
     int width = cli_column_width(users, "user");
     for (size_t i = 0; i < json_array_size(users); i++) {
@@ -155,8 +172,9 @@ bool cli_backup(cli_call *call) {
     const char *file = cli_argument(call, 0);
     scn_message request = cli_request("backup", NULL);
     if (!cli_ask(call, &request) ||
-        !scn_file_write_private(file, scn_buf_str(&call->reply.body), &call->error))
+        !scn_file_write_private(file, scn_buf_str(&call->reply.body), &call->error)) {
         return false;
+    }
     cli_set_result(call, json_pack("{so sI}", "file", scn_json_string(scn_str_of(file)), "bytes",
                                    (json_int_t)call->reply.body.len));
     cli_notice("Wrote %s (%zu bytes). Unpack it with `scenesyncd --data DIR --restore %s`.", file,

@@ -15,8 +15,9 @@ static bool is_flag(const char *word) {
 static const cli_flag *find_in(const cli_flag *flags, scn_str name, char letter,
                                scn_nearest *best) {
     for (const cli_flag *flag = flags; flag && flag->name; flag++) {
-        if (letter ? flag->letter == letter : scn_str_is(name, flag->name))
+        if (letter ? flag->letter == letter : scn_str_is(name, flag->name)) {
             return flag;
+        }
         scn_nearest_consider(best, scn_str_of(flag->name));
     }
     return NULL;
@@ -27,24 +28,28 @@ static const cli_flag *find_flag(cli_call *call, const char *word, const char **
     const char *name = word + (is_long ? 2 : 1);
     scn_nearest best = {.typed = {name, strcspn(name, "=")}};
     char letter = is_long ? '\0' : name[0];
-    if (is_long)
+    if (is_long) {
         *attached = name[best.typed.len] == '=' ? name + best.typed.len + 1 : NULL;
-    else
+    } else {
         *attached = name[1] ? name + 1 : NULL;
+    }
 
     const cli_flag *own = call->command ? call->command->flags : NULL;
     const cli_flag *flag = find_in(own, best.typed, letter, &best);
-    if (!flag)
+    if (!flag) {
         flag = find_in(cli_common_flags, best.typed, letter, &best);
-    if (flag)
+    }
+    if (flag) {
         return flag;
+    }
     scn_str shown = {word, strcspn(word, "=")};
-    if (best.word.len > 0)
+    if (best.word.len > 0) {
         cli_usage_error(call, "there is no flag %.*s (did you mean --%s?)", SCN_FMT(shown),
                         best.word.ptr);
-    else
+    } else {
         cli_usage_error(call, "there is no flag %.*s (put -- before a value that begins with -)",
                         SCN_FMT(shown));
+    }
     return NULL;
 }
 
@@ -52,13 +57,16 @@ static const cli_flag *find_flag(cli_call *call, const char *word, const char **
 static bool read_flag(cli_call *call, int count, char **words, int *at) {
     const char *value;
     const cli_flag *flag = find_flag(call, words[*at], &value);
-    if (!flag)
+    if (!flag) {
         return false;
-    if (!flag->value && value)
+    }
+    if (!flag->value && value) {
         return cli_usage_error(call, "--%s takes no value", flag->name);
+    }
     if (flag->value && !value) {
-        if (*at + 1 == count)
+        if (*at + 1 == count) {
             return cli_usage_error(call, "--%s needs a value, %s", flag->name, flag->value);
+        }
         value = words[++*at];
     }
     SCN_PUSH(call->flags, (cli_given_flag){flag, value ? value : ""});
@@ -69,8 +77,9 @@ static bool read_flag(cli_call *call, int count, char **words, int *at) {
 static bool opens_group(const char *word) {
     size_t length = strlen(word);
     for (const cli_command *command = cli_commands; command->name; command++) {
-        if (strncmp(command->name, word, length) == 0 && command->name[length] == ' ')
+        if (strncmp(command->name, word, length) == 0 && command->name[length] == ' ') {
             return true;
+        }
     }
     return false;
 }
@@ -78,18 +87,20 @@ static bool opens_group(const char *word) {
 const cli_command *cli_find_command(cli_call *call, const char *name) {
     scn_nearest best = {.typed = scn_str_of(name)};
     for (const cli_command *command = cli_commands; command->name; command++) {
-        if (strcmp(command->name, name) == 0)
+        if (strcmp(command->name, name) == 0) {
             return command;
+        }
         scn_nearest_consider(&best, scn_str_of(command->name));
     }
-    if (strstr(name, "token="))
+    if (strstr(name, "token=")) {
         cli_usage_error(call, "an invite is not a command (did you mean `login INVITE`?)");
-    else if (opens_group(name))
+    } else if (opens_group(name)) {
         cli_usage_error(call, "`%s` needs a second word", name);
-    else if (best.word.len > 0)
+    } else if (best.word.len > 0) {
         cli_usage_error(call, "there is no command `%s` (did you mean `%s`?)", name, best.word.ptr);
-    else
+    } else {
         cli_usage_error(call, "there is no command `%s`", name);
+    }
     return NULL;
 }
 
@@ -101,42 +112,49 @@ static bool read_words(cli_call *call, int count, char **words) {
         if (!flags_ended && strcmp(word, "--") == 0) {
             flags_ended = true;
         } else if (!flags_ended && is_flag(word)) {
-            if (!read_flag(call, count, words, &at))
+            if (!read_flag(call, count, words, &at)) {
                 return false;
+            }
         } else if (call->command) {
             SCN_PUSH(call->arguments, word);
         } else if (!group && opens_group(word)) {
             group = word;
         } else {
-            if (group)
+            if (group) {
                 word = scn_str_format(&call->arena, "%s %s", group, word).ptr;
+            }
             call->command = cli_find_command(call, word);
-            if (!call->command)
+            if (!call->command) {
                 return false;
+            }
         }
     }
-    if (call->command || cli_has(call, "help") || cli_has(call, "version"))
+    if (call->command || cli_has(call, "help") || cli_has(call, "version")) {
         return true;
+    }
     return group ? cli_find_command(call, group) != NULL
                  : cli_usage_error(call, "a command is needed");
 }
 
 bool cli_parse_arguments(cli_call *call, int count, char **words) {
     if (!read_words(call, count, words)) {
-        for (int at = 1; at < count && strcmp(words[at], "--") != 0; at++)
+        for (int at = 1; at < count && strcmp(words[at], "--") != 0; at++) {
             call->json = call->json || strcmp(words[at], "--json") == 0;
+        }
         return false;
     }
     call->json = cli_has(call, "json");
-    if (cli_has(call, "help") || cli_has(call, "version"))
+    if (cli_has(call, "help") || cli_has(call, "version")) {
         return true;
+    }
 
     const cli_command *command = call->command;
     size_t given = call->arguments.count;
-    if (given < command->least || given > command->most)
+    if (given < command->least || given > command->most) {
         return cli_usage_error(call, "too %s arguments (usage: scenesync %s%s%s)",
                                given < command->least ? "few" : "many", command->name,
                                command->usage[0] ? " " : "", command->usage);
+    }
     call->timeout_ms = DEFAULT_TIMEOUT_MS;
     return cli_duration(call, "timeout", &call->timeout_ms);
 }
@@ -149,8 +167,9 @@ bool cli_parse_duration(const char *text, uint64_t *milliseconds) {
                  {"h", 3600e3}, {"d", 86400e3}, {"w", 604800e3}};
     size_t digits = strspn(text, "0123456789.");
     double amount;
-    if (digits == 0 || !scn_parse_double((scn_str){text, digits}, &amount))
+    if (digits == 0 || !scn_parse_double((scn_str){text, digits}, &amount)) {
         return false;
+    }
     for (size_t i = 0; i < SCN_COUNT(units); i++) {
         double total = amount * units[i].milliseconds;
         if (strcmp(text + digits, units[i].suffix) == 0 && total >= 1 &&

@@ -6,8 +6,9 @@ const char *cli_argument(const cli_call *call, size_t index) {
 
 const char *cli_value(const cli_call *call, const char *flag) {
     for (size_t i = call->flags.count; i-- > 0;) {
-        if (strcmp(call->flags.items[i].flag->name, flag) == 0)
+        if (strcmp(call->flags.items[i].flag->name, flag) == 0) {
             return call->flags.items[i].value;
+        }
     }
     return NULL;
 }
@@ -29,6 +30,7 @@ bool cli_usage_error(cli_call *call, const char *format, ...) {
 }
 
 void cli_needs_attention(cli_call *call) {
-    if (call->exit_code < 1)
+    if (call->exit_code < 1) {
         call->exit_code = 1;
+    }
 }

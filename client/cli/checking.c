@@ -27,11 +27,13 @@ static void check_scene(cli_call *call, const char *file, const scn_scene *scene
         scn_fault_write(&line, file, fault);
         cli_print_colored(call, fault->warning ? CLI_YELLOW : CLI_RED, "%s", line.ptr);
         scn_buf_free(&line);
-        if (call->json)
+        if (call->json) {
             json_array_append_new(json_object_get(call->result, "faults"), fault_json(file, fault));
+        }
     }
-    if (report.errors > 0 || (report.faults.count > 0 && cli_has(call, "strict")))
+    if (report.errors > 0 || (report.faults.count > 0 && cli_has(call, "strict"))) {
         cli_needs_attention(call);
+    }
     scn_report_free(&report);
 }
 
@@ -52,8 +54,9 @@ static bool check_conflicts(cli_call *call, const char *name) {
 
 static bool check_source(cli_call *call, const char *source) {
     scn_scene *scene = cli_find_version(call, source, NULL);
-    if (!scene)
+    if (!scene) {
         return false;
+    }
     check_scene(call, source, scene);
     scn_scene_free(scene);
     // Conflicts belong to the latest revision, and not to an earlier one.
@@ -63,8 +66,9 @@ static bool check_source(cli_call *call, const char *source) {
 bool cli_check(cli_call *call) {
     cli_set_result(call, json_pack("{s[] s[]}", "faults", "conflicts"));
     for (size_t i = 0; i < call->arguments.count; i++) {
-        if (!check_source(call, cli_argument(call, i)))
+        if (!check_source(call, cli_argument(call, i))) {
             cli_report_error(call, &call->error);
+        }
     }
     scn_set_bool(call->result, "ok", call->exit_code == 0);
     return true;
@@ -82,12 +86,14 @@ static bool replace_mended(cli_call *call, const char *file, scn_str old, const 
 static bool write_mended(cli_call *call, const char *file, scn_str old, const scn_scene *scene,
                          const scn_scene *fixed, const scn_report *mended) {
     const char *copy = cli_save_beside(call, file, "unfixed", "bak", old);
-    if (!copy)
+    if (!copy) {
         return false;
+    }
     if (!replace_mended(call, file, old, scene, fixed)) {
         // The copy is spare only while the file itself still holds the same.
-        if (scn_file_holds(file, old))
+        if (scn_file_holds(file, old)) {
             scn_file_remove(copy, NULL);
+        }
         return false;
     }
     for (size_t i = 0; i < mended->faults.count; i++) {
@@ -114,12 +120,14 @@ bool cli_fix(cli_call *call) {
     scn_scene *fixed = scene ? scn_fix(scene, file, &mended, &call->error) : NULL;
     bool ok = fixed != NULL;
     cli_set_result(call, json_pack("{s[] s[] sn}", "fixed", "faults", "copy"));
-    if (ok && mended.faults.count > 0)
+    if (ok && mended.faults.count > 0) {
         ok = write_mended(call, file, scn_buf_str(&bytes), scene, fixed, &mended);
-    else if (ok)
+    } else if (ok) {
         cli_notice("%s has nothing that can be mended, and was left alone.", file);
-    if (ok)
+    }
+    if (ok) {
         check_scene(call, file, fixed);
+    }
     scn_report_free(&mended);
     scn_scene_free(fixed);
     scn_scene_free(scene);
@@ -143,8 +151,9 @@ bool cli_schema_infer(cli_call *call) {
         ok = cli_write_output(call, "-", scn_buf_str(&text));
         scn_buf_free(&text);
     }
-    for (size_t i = 0; i < scenes.count; i++)
+    for (size_t i = 0; i < scenes.count; i++) {
         scn_scene_free(scenes.items[i]);
+    }
     free(scenes.items);
     return ok;
 }

@@ -13,10 +13,11 @@
 #define MOST_IN_A_NOTICE 50
 
 static void print_line(cli_call *call, cli_stream stream, cli_color color, scn_buf *line) {
-    if (stream == CLI_AS_NOTICE)
+    if (stream == CLI_AS_NOTICE) {
         cli_notice("%s", line->ptr);
-    else
+    } else {
         cli_print_colored(call, color, "%s", line->ptr);
+    }
     scn_buf_free(line);
 }
 
@@ -24,14 +25,17 @@ static scn_buf headline(const scn_conflict_record *record) {
     const scn_conflict *conflict = &record->conflict;
     scn_buf line = {0};
     scn_buf_add_text(&line, "Conflict");
-    if (record->id > 0)
+    if (record->id > 0) {
         scn_buf_format(&line, " %lld", (long long)record->id);
-    if (conflict->name.len > 0)
+    }
+    if (conflict->name.len > 0) {
         scn_buf_format(&line, ": %.*s (%.*s)", SCN_FMT(conflict->name), SCN_FMT(conflict->entity));
-    else
+    } else {
         scn_buf_format(&line, ": %.*s", SCN_FMT(conflict->entity));
-    if (conflict->path.len > 0)
+    }
+    if (conflict->path.len > 0) {
         scn_buf_format(&line, ", %.*s", SCN_FMT(conflict->path));
+    }
     scn_buf_format(&line, ": %s", scn_conflict_kind_reason(conflict->kind));
     return line;
 }
@@ -39,17 +43,21 @@ static scn_buf headline(const scn_conflict_record *record) {
 static scn_buf value_line(const char *label, scn_str value, scn_str author, const char *when) {
     scn_buf line = {0};
     size_t shown = value.len < LONGEST_VALUE ? value.len : LONGEST_VALUE;
-    while (shown < value.len && (value.ptr[shown] & 0xC0) == 0x80)
+    while (shown < value.len && (value.ptr[shown] & 0xC0) == 0x80) {
         shown++;
-    if (value.len == 0)
+    }
+    if (value.len == 0) {
         scn_buf_format(&line, "    %-8s (nothing)", label);
-    else
+    } else {
         scn_buf_format(&line, "    %-8s %.*s%s", label, (int)shown, value.ptr,
                        shown < value.len ? "..." : "");
-    if (author.len > 0)
+    }
+    if (author.len > 0) {
         scn_buf_format(&line, "  by %.*s", SCN_FMT(author));
-    if (when)
+    }
+    if (when) {
         scn_buf_format(&line, ", %s", when);
+    }
     return line;
 }
 
@@ -77,17 +85,21 @@ void cli_print_conflicts(cli_call *call, json_t *conflicts, cli_sides sides, cli
     for (size_t i = 0; i < count; i++) {
         json_t *object = json_array_get(conflicts, i);
         scn_conflict_record record;
-        if (i < shown && scn_conflict_from_json(object, &record, NULL))
+        if (i < shown && scn_conflict_from_json(object, &record, NULL)) {
             print_conflict(call, &record, sides, stream);
-        if (i < shown && scn_has(object, "refusal"))
+        }
+        if (i < shown && scn_has(object, "refusal")) {
             cli_notice("    %.*s", SCN_FMT(scn_get_str(object, "refusal")));
+        }
         for (size_t key = 0; key < SCN_COUNT(promised); key++) {
-            if (!json_object_get(object, promised[key]))
+            if (!json_object_get(object, promised[key])) {
                 json_object_set_new(object, promised[key], json_null());
+            }
         }
     }
-    if (shown < count)
+    if (shown < count) {
         cli_notice("Only the first %zu conflicts are shown.", shown);
+    }
 }
 
 void cli_report_outcome(cli_call *call, const scn_outcome *outcome, const char *file,
@@ -117,32 +129,38 @@ void cli_report_revision(cli_call *call, const cli_scene *scene) {
         advise_resolving(call, scene);
         cli_needs_attention(call);
     }
-    if (scene->file && cli_count(call->result, "changes") > 0)
+    if (scene->file && cli_count(call->result, "changes") > 0) {
         cli_notice("%s gets this at its next `scenesync sync`.", scene->file);
+    }
 }
 
 bool cli_conflicts(cli_call *call) {
     cli_scene scene;
-    if (!cli_find_scene(call, cli_argument(call, 0), &scene))
+    if (!cli_find_scene(call, cli_argument(call, 0), &scene)) {
         return false;
+    }
     json_t *conflicts = json_array();
     cli_set_result(call, conflicts);
     if (!cli_connect(call) ||
-        !scn_history_conflicts(&call->session, scene.key, conflicts, &call->error))
+        !scn_history_conflicts(&call->session, scene.key, conflicts, &call->error)) {
         return false;
+    }
     cli_print_conflicts(call, conflicts, CLI_SERVER_SIDES, CLI_AS_RESULT);
-    if (json_array_size(conflicts) > 0)
+    if (json_array_size(conflicts) > 0) {
         advise_resolving(call, &scene);
-    else
+    } else {
         cli_notice("%s has no open conflicts.", scene.name);
+    }
     return true;
 }
 
 static bool choose_conflicts(cli_call *call, json_t *header) {
-    if (cli_has(call, "keep") == cli_has(call, "take"))
+    if (cli_has(call, "keep") == cli_has(call, "take")) {
         return cli_usage_error(call, "give either --keep or --take");
-    if (cli_has(call, "all") == (call->arguments.count > 1))
+    }
+    if (cli_has(call, "all") == (call->arguments.count > 1)) {
         return cli_usage_error(call, "give either the ids of conflicts or --all");
+    }
     scn_set_bool(header, "take", cli_has(call, "take"));
     if (cli_has(call, "all")) {
         scn_set_bool(header, "all", true);
@@ -152,9 +170,10 @@ static bool choose_conflicts(cli_call *call, json_t *header) {
     json_object_set_new(header, "conflicts", ids);
     for (size_t i = 1; i < call->arguments.count; i++) {
         uint64_t id;
-        if (!scn_parse_u64(scn_str_of(cli_argument(call, i)), &id) || id > INT64_MAX)
+        if (!scn_parse_u64(scn_str_of(cli_argument(call, i)), &id) || id > INT64_MAX) {
             return cli_usage_error(call, "`%s` is not a number that `scenesync conflicts` lists",
                                    cli_argument(call, i));
+        }
         json_array_append_new(ids, json_integer((json_int_t)id));
     }
     return true;
@@ -162,24 +181,27 @@ static bool choose_conflicts(cli_call *call, json_t *header) {
 
 bool cli_resolve(cli_call *call) {
     cli_scene scene;
-    if (!cli_find_scene(call, cli_argument(call, 0), &scene))
+    if (!cli_find_scene(call, cli_argument(call, 0), &scene)) {
         return false;
+    }
     scn_message request = cli_request("resolve", &scene);
     if (!choose_conflicts(call, request.header)) {
         scn_message_free(&request);
         return false;
     }
-    if (!cli_commit(call, &request))
+    if (!cli_commit(call, &request)) {
         return false;
+    }
     const json_t *result = cli_reply_is_result(call);
     size_t count = json_array_size(json_object_get(result, "resolved"));
-    if (count == 0)
+    if (count == 0) {
         cli_print(call, "No conflict was resolved");
-    else
+    } else {
         cli_print(call, "Resolved %zu conflict%s by %s, in revision %lld of %s", count,
                   cli_plural(count),
                   cli_has(call, "take") ? "taking what was waiting" : "keeping what is there",
                   cli_count(result, "revision"), scene.name);
+    }
     json_t *left = json_object_get(result, "left");
     if (json_array_size(left) > 0) {
         cli_notice("Still open, because this stands in the way of taking it:");

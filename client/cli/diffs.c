@@ -29,11 +29,13 @@ static void print_difference(cli_call *call, const scn_scene *a, scn_scene *b) {
     scn_diff_scenes(&diff, a, b, SCN_DIFF_EXACT);
     scn_diff_write(&diff, &text);
     cli_print_diff(call, scn_buf_str(&text));
-    if (call->json)
+    if (call->json) {
         cli_set_result(call, json_pack("{so so}", "changes", changes_json(&diff), "diff",
                                        scn_json_string(scn_buf_str(&text))));
-    if (diff.changes.count > 0)
+    }
+    if (diff.changes.count > 0) {
         cli_needs_attention(call);
+    }
     scn_buf_free(&text);
     scn_diff_free(&diff);
 }
@@ -42,8 +44,9 @@ bool cli_diff(cli_call *call) {
     scn_scene *a = cli_find_version(call, cli_argument(call, 0), NULL);
     scn_scene *b = a ? cli_find_version(call, cli_argument(call, 1), a) : NULL;
     bool ok = b != NULL;
-    if (ok)
+    if (ok) {
         print_difference(call, a, b);
+    }
     scn_scene_free(b);
     scn_scene_free(a);
     return ok;
@@ -61,8 +64,9 @@ static bool apply_to(void *context, scn_scene *scene, scn_error *error) {
 }
 
 static bool apply_to_file(cli_call *call, applying *job, const char *file, const char *output) {
-    if (!output && cli_is_tracked(file))
+    if (!output && cli_is_tracked(file)) {
         return cli_edit_file(call, file, apply_to, job);
+    }
     scn_buf bytes = {0};
     scn_scene *scene = scn_file_read(file, SCN_MAX_SCENE_BYTES, &bytes, &call->error)
                            ? cli_parse_scene(call, file, scn_buf_str(&bytes), NULL)
@@ -79,8 +83,9 @@ static void report_applied(cli_call *call, const applying *job, const char *file
     size_t count = job->outcome.conflicts.count;
     size_t changes = job->outcome.effects.changes.count;
     cli_report_outcome(call, &job->outcome, file, (cli_sides){"file", "diff"});
-    if (count == 0)
+    if (count == 0) {
         return;
+    }
     cli_notice("Applied %zu change%s, and left out %zu that conflict%s.%s", changes,
                cli_plural(changes), count, count == 1 ? "s" : "",
                job->options.take ? "" : " To let the diff win, apply it again with --take.");
@@ -90,12 +95,14 @@ bool cli_apply(cli_call *call) {
     const char *file = cli_argument(call, 0);
     const char *output = cli_output_path(call, file);
     applying job = {.options.take = cli_has(call, "take")};
-    if (!cli_read_diff(call, cli_argument(call, 1), &job.diff))
+    if (!cli_read_diff(call, cli_argument(call, 1), &job.diff)) {
         return false;
+    }
     cli_set_result(call, json_object());
     bool ok = apply_to_file(call, &job, file, output);
-    if (ok)
+    if (ok) {
         report_applied(call, &job, output ? output : file);
+    }
     scn_outcome_free(&job.outcome);
     scn_diff_free(&job.diff);
     return ok;

@@ -29,19 +29,22 @@ bool cli_new(cli_call *call) {
     scn_buf_add_text(&text, "Entities:\n  []\n");
     bool ok = scn_file_create(file, scn_buf_str(&text), &call->error);
     scn_buf_free(&text);
-    if (ok)
+    if (ok) {
         cli_set_result(call, json_pack("{so}", "file", scn_json_string(scn_str_of(file))));
+    }
     return ok;
 }
 
 // Leaves `*id` alone when `id_or_name` is NULL.
 static bool find_id(editing *edit, const scn_scene *scene, const char *id_or_name, scn_str *id,
                     scn_error *error) {
-    if (!id_or_name)
+    if (!id_or_name) {
         return true;
+    }
     const scn_entity *entity = scn_edit_lookup(scene, scn_str_of(id_or_name), error);
-    if (entity)
+    if (entity) {
         *id = scn_str_copy(&edit->call->arena, scn_entity_id(entity));
+    }
     return entity != NULL;
 }
 
@@ -64,8 +67,9 @@ static bool apply_edit(void *context, scn_scene *scene, scn_error *error) {
         scn_outcome_roll_back(&outcome, scene);
     }
     edit->changes = outcome.effects.changes.count;
-    for (size_t i = 0; i < edit->changes; i++)
+    for (size_t i = 0; i < edit->changes; i++) {
         edit->deleted += outcome.effects.changes.items[i].kind == SCN_DELETE;
+    }
     scn_outcome_free(&outcome);
     scn_diff_free(&diff);
     return ok || scn_error_context(error, "%s", file);
@@ -74,8 +78,9 @@ static bool apply_edit(void *context, scn_scene *scene, scn_error *error) {
 static bool run_edit(cli_call *call, editing *edit) {
     const char *file = cli_argument(call, 0);
     edit->call = call;
-    if (!cli_edit_file(call, file, apply_edit, edit))
+    if (!cli_edit_file(call, file, apply_edit, edit)) {
         return false;
+    }
     cli_set_result(call,
                    json_pack("{so so sI}", "file", scn_json_string(scn_str_of(file)), "id",
                              scn_json_string(edit->id), "changes", (json_int_t)edit->changes));
@@ -87,16 +92,18 @@ static bool describe_create(editing *edit, scn_scene *scene, scn_diff *diff, scn
     scn_create_request request = {.name = scn_str_of(cli_value(call, "name"))};
     if (!find_id(edit, scene, cli_value(call, "parent"), &request.parent, error) ||
         !find_id(edit, scene, cli_value(call, "copy"), &request.copy, error) ||
-        !scn_edit_create(diff, scene, &request, &edit->id, error))
+        !scn_edit_create(diff, scene, &request, &edit->id, error)) {
         return false;
+    }
     edit->id = scn_str_copy(&call->arena, edit->id);
     return true;
 }
 
 bool cli_create(cli_call *call) {
     editing edit = {.describe = describe_create};
-    if (!run_edit(call, &edit))
+    if (!run_edit(call, &edit)) {
         return false;
+    }
     cli_print(call, "%s", edit.id.ptr);
     return true;
 }
@@ -105,12 +112,15 @@ bool cli_create(cli_call *call) {
 static scn_str nearest_key(scn_field parent, scn_str key, scn_arena *arena) {
     scn_nearest nearest = {.typed = key};
     scn_fields parts = {0};
-    if (parent.node)
+    if (parent.node) {
         scn_field_parts(parent, arena, &parts);
-    for (size_t i = 0; i < parts.count; i++)
+    }
+    for (size_t i = 0; i < parts.count; i++) {
         scn_nearest_consider(&nearest, parts.items[i].key);
-    for (size_t i = 0; parent.type && i < parent.type->field_count; i++)
+    }
+    for (size_t i = 0; parent.type && i < parent.type->field_count; i++) {
         scn_nearest_consider(&nearest, parent.type->fields[i].name);
+    }
     free(parts.items);
     return nearest.word;
 }
@@ -132,10 +142,11 @@ static bool check_spelling(const editing *edit, const scn_scene *scene, scn_erro
         scn_path rest = {edit->path.keys + i + 1, edit->path.count - i - 1};
         bool numbered = strpbrk(scn_str_copy(arena, key).ptr, "0123456789") != NULL;
         if (!numbered && edit->path.count > 1 &&
-            scn_field_find(scn_field_child(parent, meant), rest).type)
+            scn_field_find(scn_field_child(parent, meant), rest).type) {
             return scn_fail(error, SCN_NOT_FOUND,
                             "there is no %.*s (did you mean %.*s?); use --add to make it anyway",
                             SCN_FMT(key), SCN_FMT(meant));
+        }
         cli_notice("%.*s is new here (did you mean %.*s?)", SCN_FMT(key), SCN_FMT(meant));
         break;
     }
@@ -189,10 +200,12 @@ static bool describe_delete(editing *edit, scn_scene *scene, scn_diff *diff, scn
 
 bool cli_delete(cli_call *call) {
     editing edit = {.describe = describe_delete};
-    if (!run_edit(call, &edit))
+    if (!run_edit(call, &edit)) {
         return false;
-    if (edit.deleted > 1)
+    }
+    if (edit.deleted > 1) {
         cli_notice("Deleted %s and the %zu %s below it.", cli_argument(call, 1), edit.deleted - 1,
                    cli_entities(edit.deleted - 1));
+    }
     return true;
 }

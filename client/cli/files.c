@@ -7,14 +7,16 @@
 
 scn_schema *cli_load_schema(cli_call *call, const char *name_or_file) {
     scn_schema *schema = scn_schema_builtin(name_or_file);
-    if (schema)
+    if (schema) {
         return schema;
+    }
     scn_buf text = {0};
-    if (scn_file_read(name_or_file, SCN_MAX_ENTITY_BYTES, &text, &call->error))
+    if (scn_file_read(name_or_file, SCN_MAX_ENTITY_BYTES, &text, &call->error)) {
         schema = scn_schema_read(scn_buf_str(&text), name_or_file, &call->error);
-    else if (call->error.status == SCN_NOT_FOUND)
+    } else if (call->error.status == SCN_NOT_FOUND) {
         scn_fail(&call->error, SCN_NOT_FOUND,
                  "there is no schema %s; give `hazel`, `generic` or a schema's file", name_or_file);
+    }
     scn_buf_free(&text);
     return schema;
 }
@@ -26,10 +28,12 @@ bool cli_choose_schema(cli_call *call, const char *file, scn_schema **schema) {
     }
     scn_tracked tracked;
     *schema = NULL;
-    if (!scn_tracked_find(file, &tracked, &call->error))
+    if (!scn_tracked_find(file, &tracked, &call->error)) {
         return false;
-    if (tracked.schema)
+    }
+    if (tracked.schema) {
         *schema = scn_schema_retain(tracked.schema);
+    }
     scn_tracked_free(&tracked);
     return true;
 }
@@ -43,8 +47,9 @@ bool cli_is_tracked(const char *file) {
     scn_tracked tracked;
     scn_error error;
     // Records that cannot be read count, so that editing the file reports them.
-    if (!scn_tracked_find(file, &tracked, &error))
+    if (!scn_tracked_find(file, &tracked, &error)) {
         return true;
+    }
     bool found = tracked.uid != NULL;
     scn_tracked_free(&tracked);
     return found;
@@ -61,16 +66,18 @@ static scn_scene *parse_under(cli_call *call, const char *file, scn_str bytes, s
 
 scn_scene *cli_parse_scene(cli_call *call, const char *file, scn_str bytes, const scn_scene *like) {
     scn_schema *schema = NULL;
-    if (!like && !cli_choose_schema(call, file, &schema))
+    if (!like && !cli_choose_schema(call, file, &schema)) {
         return NULL;
+    }
     return parse_under(call, file, bytes, schema, like);
 }
 
 scn_scene *cli_read_scene(cli_call *call, const char *file, const scn_scene *like) {
     scn_buf bytes = {0};
     scn_scene *scene = NULL;
-    if (scn_file_read(file, SCN_MAX_SCENE_BYTES, &bytes, &call->error))
+    if (scn_file_read(file, SCN_MAX_SCENE_BYTES, &bytes, &call->error)) {
         scene = cli_parse_scene(call, file, scn_buf_str(&bytes), like);
+    }
     scn_buf_free(&bytes);
     return scene;
 }
@@ -79,12 +86,14 @@ static scn_scene *fetch_scene(cli_call *call, const char *source, const scn_scen
     const char *at = strchr(source, '@');
     scn_str name = {source, at ? (size_t)(at - source) : strlen(source)};
     cli_scene scene;
-    if (!cli_find_scene(call, scn_str_copy(&call->arena, name).ptr, &scene))
+    if (!cli_find_scene(call, scn_str_copy(&call->arena, name).ptr, &scene)) {
         return NULL;
+    }
     scn_message request = cli_request("export", &scene);
     cli_set_revision(&request, at && at[1] ? at + 1 : NULL);
-    if (!cli_ask(call, &request))
+    if (!cli_ask(call, &request)) {
         return NULL;
+    }
     scn_str schema_text = scn_get_str(call->reply.header, "schema_text");
     scn_schema *schema = cli_has(call, "schema")
                              ? cli_load_schema(call, cli_value(call, "schema"))
@@ -94,16 +103,18 @@ static scn_scene *fetch_scene(cli_call *call, const char *source, const scn_scen
 
 scn_scene *cli_find_version(cli_call *call, const char *source, const scn_scene *like) {
     bool has_revision = strchr(source, '@') != NULL;
-    if (cli_is_file(source))
+    if (cli_is_file(source)) {
         return cli_read_scene(call, source, like);
+    }
     if (!has_revision && !cli_connect(call)) {
         // A mistyped file name should not be blamed on a server.
         bool blames_server = call->error.status != SCN_NOT_FOUND && !strpbrk(source, "./\\");
         return blames_server ? NULL : cli_read_scene(call, source, like);
     }
     scn_scene *scene = fetch_scene(call, source, like);
-    if (!scene && !has_revision && call->error.status == SCN_NOT_FOUND)
+    if (!scene && !has_revision && call->error.status == SCN_NOT_FOUND) {
         scn_error_context(&call->error, "there is no file %s, and on the server", source);
+    }
     return scene;
 }
 
@@ -122,8 +133,9 @@ bool cli_read_diff(cli_call *call, const char *file, scn_diff *diff) {
 }
 
 static void print_notices(const char *file, scn_notes *notices) {
-    for (size_t i = 0; i < notices->list.count; i++)
+    for (size_t i = 0; i < notices->list.count; i++) {
         cli_notice("%s: %.*s", file, SCN_FMT(notices->list.items[i].text));
+    }
     scn_notes_free(notices);
 }
 
@@ -145,11 +157,13 @@ bool cli_rewrite_file(cli_call *call, const char *file, scn_str old, const scn_s
 }
 
 bool cli_write_output(cli_call *call, const char *file, scn_str content) {
-    if (strcmp(file, "-") != 0)
+    if (strcmp(file, "-") != 0) {
         return scn_overwrite_file(file, content, &call->error);
+    }
     cli_print_document(call, content);
-    if (call->json && json_is_object(call->result))
+    if (call->json && json_is_object(call->result)) {
         scn_set_str(call->result, "text", content);
+    }
     return true;
 }
 
@@ -166,8 +180,9 @@ bool cli_replace_scene(cli_call *call, const char *file, scn_str old, const scn_
     scn_scene_write(scene, &text);
     bool ok = scn_str_equal(old, scn_buf_str(&text)) ||
               scn_file_replace(file, old, scn_buf_str(&text), &call->error);
-    if (!ok && call->error.status == SCN_CONFLICT)
+    if (!ok && call->error.status == SCN_CONFLICT) {
         call->error.status = SCN_IO; // nothing was done, which exit code 1 would deny
+    }
     scn_buf_free(&text);
     return ok;
 }
@@ -186,23 +201,27 @@ const char *cli_save_beside(cli_call *call, const char *file, const char *label,
                             const char *extension, scn_str content) {
     const char *path = scn_str_format(&call->arena, "%s.%s.%s", file, label, extension).ptr;
     for (unsigned number = 2; !scn_file_create(path, content, &call->error); number++) {
-        if (call->error.status != SCN_EXISTS)
+        if (call->error.status != SCN_EXISTS) {
             return NULL;
-        if (scn_file_holds(path, content))
+        }
+        if (scn_file_holds(path, content)) {
             break;
+        }
         path = scn_str_format(&call->arena, "%s.%s-%u.%s", file, label, number, extension).ptr;
     }
     return path;
 }
 
 const char *cli_quoted(cli_call *call, const char *word) {
-    if (word[0] && !strpbrk(word, " \t\n\"'\\$`!#&()*;<>?[]{|}~"))
+    if (word[0] && !strpbrk(word, " \t\n\"'\\$`!#&()*;<>?[]{|}~")) {
         return word;
+    }
     scn_buf quoted = {0};
     scn_buf_add_char(&quoted, '\'');
     for (; *word; word++) {
-        if (*word == '\'')
+        if (*word == '\'') {
             scn_buf_add_text(&quoted, "'\\'");
+        }
         scn_buf_add_char(&quoted, *word);
     }
     scn_buf_add_char(&quoted, '\'');

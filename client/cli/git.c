@@ -26,10 +26,12 @@ static bool run_git(cli_call *call, const char *folder, const char *const *words
         ok = scn_fail(&call->error, SCN_BAD_INPUT, "git %s: %.*s", words[1],
                       (int)strcspn(said, "\r\n"), said);
     }
-    if (scn_str_ends(scn_buf_str(&result.output), "\n"))
+    if (scn_str_ends(scn_buf_str(&result.output), "\n")) {
         scn_buf_set_len(&result.output, result.output.len - 1);
-    if (output)
+    }
+    if (output) {
         *output = scn_str_copy(&call->arena, scn_buf_str(&result.output));
+    }
     scn_buf_free(&result.output);
     scn_buf_free(&result.errors);
     return ok;
@@ -39,8 +41,9 @@ static bool run_git(cli_call *call, const char *folder, const char *const *words
 static bool looks_like_scene(scn_str text) {
     static const char *const keys[] = {"\nEntities:", "\nActors:", "- Entity:", "- EntityID:"};
     for (size_t i = 0; i < SCN_COUNT(keys); i++) {
-        if (scn_str_contains(text, scn_str_of(keys[i])) || scn_str_starts(text, keys[i] + 1))
+        if (scn_str_contains(text, scn_str_of(keys[i])) || scn_str_starts(text, keys[i] + 1)) {
             return true;
+        }
     }
     return false;
 }
@@ -61,16 +64,18 @@ bool cli_git_merge_other_format(cli_call *call) {
                      !looks_like_scene(scn_buf_str(&text)) &&
                      !reads_as_scene(scn_buf_str(&text), file);
         scn_buf_free(&text);
-        if (!other)
+        if (!other) {
             return false;
+        }
     }
     scn_process_result result = {0};
     bool ok =
         scn_process_run(GIT("merge-file", "-L", "ours", "-L", "base", "-L", "theirs", "--",
                             cli_argument(call, 1), cli_argument(call, 0), cli_argument(call, 2)),
                         NULL, &result, &call->error);
-    if (ok && result.exit_code != 0)
+    if (ok && result.exit_code != 0) {
         cli_needs_attention(call);
+    }
     scn_buf_free(&result.output);
     scn_buf_free(&result.errors);
     return ok;
@@ -96,8 +101,9 @@ static scn_str exact_pattern(scn_arena *arena, const char *path) {
     scn_buf pattern = {0};
     scn_buf_add_char(&pattern, '/');
     for (; *path; path++) {
-        if (strchr("\\*?[", *path))
+        if (strchr("\\*?[", *path)) {
             scn_buf_add_char(&pattern, '\\');
+        }
         scn_buf_add_char(&pattern, *path);
     }
     return scn_buf_move(&pattern, arena);
@@ -108,8 +114,9 @@ static void sniff(cli_call *call, const char *top, const char *file, scn_table *
                   scn_table *patterns) {
     static const char *const shared[] = {"*.yaml", "*.yml", "*.txt", "*.asset", NULL};
     const char *extension = strrchr(scn_filepath_name(file), '.');
-    if (!extension || scn_str_is(scn_str_of(extension), ".bak") || strstr(file, ".scenesync/"))
+    if (!extension || scn_str_is(scn_str_of(extension), ".bak") || strstr(file, ".scenesync/")) {
         return;
+    }
     scn_str pattern = scn_str_format(&call->arena, "*%s", extension);
     bool is_shared = scn_str_among(pattern, shared);
     size_t *count = scn_table_get(tries, pattern);
@@ -117,29 +124,37 @@ static void sniff(cli_call *call, const char *top, const char *file, scn_table *
         count = scn_arena_copy(&call->arena, &(size_t){0}, sizeof *count);
         scn_table_put(tries, pattern, count);
     }
-    if (scn_table_get(patterns, pattern) || (!is_shared && ++*count > FILES_TO_SNIFF_PER_EXTENSION))
+    if (scn_table_get(patterns, pattern) ||
+        (!is_shared && ++*count > FILES_TO_SNIFF_PER_EXTENSION)) {
         return;
+    }
     char *path = scn_filepath_join(top, file);
-    if (is_scene_file(path))
+    if (is_scene_file(path)) {
         add_pattern(patterns, is_shared ? exact_pattern(&call->arena, file) : pattern);
+    }
     free(path);
 }
 
 static bool choose_patterns(cli_call *call, const char *top, scn_table *patterns) {
     static const char *const usual[] = {"*.hazel", "*.hscene", "*.hprefab", "*.scene", "*.prefab"};
-    for (size_t i = 0; i < call->arguments.count; i++)
+    for (size_t i = 0; i < call->arguments.count; i++) {
         add_pattern(patterns, scn_str_of(cli_argument(call, i)));
-    if (patterns->count > 0)
+    }
+    if (patterns->count > 0) {
         return true;
-    for (size_t i = 0; i < SCN_COUNT(usual); i++)
+    }
+    for (size_t i = 0; i < SCN_COUNT(usual); i++) {
         add_pattern(patterns, scn_str_of(usual[i]));
+    }
     scn_str files;
     if (!run_git(call, top, GIT("ls-files", "-z", "--cached", "--others", "--exclude-standard"),
-                 &files))
+                 &files)) {
         return false;
+    }
     scn_table tries = {0};
-    for (size_t at = 0; at < files.len; at += strlen(files.ptr + at) + 1)
+    for (size_t at = 0; at < files.len; at += strlen(files.ptr + at) + 1) {
         sniff(call, top, files.ptr + at, &tries, patterns);
+    }
     scn_table_free(&tries);
     return true;
 }
@@ -151,10 +166,11 @@ static void write_attribute_line(scn_buf *out, scn_str pattern) {
         scn_buf_add_char(out, '"');
         for (size_t i = 0; i < pattern.len; i++) {
             unsigned char byte = (unsigned char)pattern.ptr[i];
-            if (byte < ' ' || byte == '"' || byte == '\\')
+            if (byte < ' ' || byte == '"' || byte == '\\') {
                 scn_buf_format(out, "\\%03o", byte);
-            else
+            } else {
                 scn_buf_add_char(out, (char)byte);
+            }
         }
         scn_buf_add_char(out, '"');
     }
@@ -190,8 +206,9 @@ static bool add_attributes(cli_call *call, const char *top, const char *name,
 // The merge driver's command. Git expands % in it, and quotes %P itself.
 static const char *merge_command(cli_call *call, const char *program) {
     scn_buf command = {0};
-    for (; *program; program++)
+    for (; *program; program++) {
         scn_buf_add_repeated(&command, *program, *program == '%' ? 2 : 1);
+    }
     scn_buf_add_text(&command, " merge --git-path %P -- %O %A %B");
     return scn_buf_move(&command, &call->arena).ptr;
 }
@@ -208,36 +225,42 @@ static bool configure_drivers(cli_call *call, const char *top) {
         {"diff.scenesync.xfuncname", "^# (.*)$"},
     };
     bool ok = true;
-    for (size_t i = 0; ok && i < SCN_COUNT(settings); i++)
+    for (size_t i = 0; ok && i < SCN_COUNT(settings); i++) {
         ok = run_git(call, top, GIT("config", "--local", settings[i][0], settings[i][1]), NULL);
+    }
     free(own_path);
     return ok;
 }
 
 static void report_setup(cli_call *call, const scn_table *patterns) {
     json_t *list = json_array();
-    for (size_t i = 0; i < patterns->count; i++)
+    for (size_t i = 0; i < patterns->count; i++) {
         json_array_append_new(list, scn_json_string(patterns->items[i].key));
+    }
     cli_set_result(call, json_pack("{so}", "patterns", list));
     cli_print(call, "Git now merges and compares these with scenesync: %s",
               cli_joined(call, call->result, "patterns"));
-    if (!cli_has(call, "local"))
+    if (!cli_has(call, "local")) {
         cli_notice("Commit .gitattributes. Everyone runs `scenesync git-setup` once per clone.");
+    }
 }
 
 bool cli_git_setup(cli_call *call) {
     scn_str top;
     scn_str own_attributes; // these also hold on branches that have no .gitattributes yet
     if (!run_git(call, NULL, GIT("rev-parse", "--show-toplevel"), &top) ||
-        !run_git(call, top.ptr, GIT("rev-parse", "--git-path", "info/attributes"), &own_attributes))
+        !run_git(call, top.ptr, GIT("rev-parse", "--git-path", "info/attributes"),
+                 &own_attributes)) {
         return scn_error_context(&call->error, "run this inside a git repository");
+    }
     scn_table patterns = {0};
     bool ok =
         choose_patterns(call, top.ptr, &patterns) && configure_drivers(call, top.ptr) &&
         add_attributes(call, top.ptr, own_attributes.ptr, &patterns) &&
         (cli_has(call, "local") || add_attributes(call, top.ptr, ".gitattributes", &patterns));
-    if (ok)
+    if (ok) {
         report_setup(call, &patterns);
+    }
     scn_table_free(&patterns);
     return ok;
 }
@@ -263,11 +286,13 @@ static void write_sorted(scn_buf *out, const scn_scene *scene) {
     scn_arena arena = {0};
     size_t cursor = 0;
     SCN_PUSH(ids, SCN_STR(SCN_SETTINGS_ID));
-    for (const scn_entity *entity; (entity = scn_scene_next(scene, &cursor));)
+    for (const scn_entity *entity; (entity = scn_scene_next(scene, &cursor));) {
         SCN_PUSH(ids, scn_entity_id(entity));
+    }
     qsort(ids.items + 1, ids.count - 1, sizeof *ids.items, compare_ids);
-    for (size_t i = 0; i < ids.count; i++)
+    for (size_t i = 0; i < ids.count; i++) {
         write_entity(out, scene, ids.items[i], &arena);
+    }
     scn_arena_free(&arena);
     free(ids.items);
 }

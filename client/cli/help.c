@@ -8,11 +8,13 @@
 
 const char *cli_flag_label(const cli_flag *flag, scn_arena *arena) {
     scn_buf label = {0};
-    if (flag->letter)
+    if (flag->letter) {
         scn_buf_format(&label, "-%c, ", flag->letter);
+    }
     scn_buf_format(&label, "--%s", flag->name);
-    if (flag->value)
+    if (flag->value) {
         scn_buf_format(&label, " %s", flag->value);
+    }
     return scn_buf_move(&label, arena).ptr;
 }
 
@@ -20,8 +22,9 @@ static void print_wrapped(cli_call *call, const char *text) {
     while (*text) {
         size_t length = strlen(text);
         if (length > LINE_WIDTH) {
-            for (length = LINE_WIDTH; length > 1 && text[length] != ' ';)
+            for (length = LINE_WIDTH; length > 1 && text[length] != ' ';) {
                 length--;
+            }
         }
         cli_print(call, "%.*s", (int)length, text);
         text += length + (text[length] == ' ');
@@ -34,8 +37,9 @@ static void print_heading(cli_call *call, const char *heading) {
 }
 
 static void print_flags(cli_call *call, const cli_flag *flags) {
-    for (const cli_flag *flag = flags; flag && flag->name; flag++)
+    for (const cli_flag *flag = flags; flag && flag->name; flag++) {
         cli_print(call, "  %-22s %s", cli_flag_label(flag, &call->arena), flag->help);
+    }
 }
 
 static void print_command(cli_call *call, const cli_command *command) {
@@ -63,8 +67,9 @@ static void print_overview(cli_call *call) {
     print_heading(call, "Usage");
     cli_print(call, "  scenesync COMMAND [arguments] [flags]");
     for (const cli_command *command = cli_commands; command->name; command++) {
-        if (command->heading)
+        if (command->heading) {
             print_heading(call, command->heading);
+        }
         cli_print(call, "  %-13s %s", command->name, command->summary);
     }
     print_heading(call, "Flags of every command");
@@ -77,9 +82,10 @@ static void print_overview(cli_call *call) {
 
 static json_t *describe(const cli_command *command) {
     json_t *flags = json_array();
-    for (const cli_flag *flag = command->flags; flag && flag->name; flag++)
+    for (const cli_flag *flag = command->flags; flag && flag->name; flag++) {
         json_array_append_new(flags, json_pack("{ss ss? ss}", "name", flag->name, "value",
                                                flag->value, "help", flag->help));
+    }
     return json_pack("{ss ss ss ss so}", "name", command->name, "usage", command->usage, "summary",
                      command->summary, "example", command->example, "flags", flags);
 }
@@ -92,17 +98,20 @@ void cli_show_help(cli_call *call, const cli_command *command) {
     }
     print_overview(call);
     cli_set_result(call, json_array());
-    for (command = cli_commands; command->name; command++)
+    for (command = cli_commands; command->name; command++) {
         json_array_append_new(call->result, describe(command));
+    }
 }
 
 bool cli_help(cli_call *call) {
     const char *name = cli_argument(call, 0);
-    if (cli_argument(call, 1))
+    if (cli_argument(call, 1)) {
         name = scn_str_format(&call->arena, "%s %s", name, cli_argument(call, 1)).ptr;
+    }
     const cli_command *command = name ? cli_find_command(call, name) : NULL;
-    if (name && !command)
+    if (name && !command) {
         return false;
+    }
     cli_show_help(call, command);
     return true;
 }

@@ -12,8 +12,9 @@
 #define TERMINAL_LOG_ENTRIES 50
 
 static void complete_entry(json_t *entry) {
-    if (!scn_has(entry, "message"))
+    if (!scn_has(entry, "message")) {
         scn_set_text(entry, "message", "");
+    }
 }
 
 // Each line begins with `margin`.
@@ -30,8 +31,9 @@ static void print_entry(cli_call *call, const json_t *entry, const char *margin)
         cli_print(call, "%s    %.*s", margin, (int)length, line);
         line += length + strspn(line + length, "\r\n");
     }
-    if (cli_field(entry, "summary")[0])
+    if (cli_field(entry, "summary")[0]) {
         cli_print_colored(call, CLI_DIM, "%s    %s", margin, cli_field(entry, "summary"));
+    }
 }
 
 static bool read_log(cli_call *call, json_t *filter, bool *more) {
@@ -41,13 +43,15 @@ static bool read_log(cli_call *call, json_t *filter, bool *more) {
     cli_scene scene;
     if (!cli_number(call, "limit", &limit) || !cli_number(call, "before", &before) ||
         !cli_copy_time_flag(call, "since", filter) || !cli_copy_time_flag(call, "until", filter) ||
-        !cli_find_scene(call, cli_argument(call, 0), &scene) || !cli_connect(call))
+        !cli_find_scene(call, cli_argument(call, 0), &scene) || !cli_connect(call)) {
         return false;
+    }
     scn_set_text(filter, "scene", scene.key);
     scn_set_text(filter, "entity", cli_argument(call, 1));
     scn_set_text(filter, "author", cli_value(call, "author"));
-    if (cli_has(call, "before"))
+    if (cli_has(call, "before")) {
         scn_set_int(filter, "before", (int64_t)before);
+    }
     cli_set_result(call, json_array());
     return scn_history_read(&call->session, filter, (size_t)limit, call->result, more,
                             &call->error);
@@ -58,27 +62,31 @@ bool cli_log(cli_call *call) {
     bool more = false;
     bool ok = read_log(call, filter, &more);
     json_decref(filter);
-    if (!ok)
+    if (!ok) {
         return false;
+    }
     json_t *entry = NULL;
     for (size_t i = 0; i < json_array_size(call->result); i++) {
         entry = json_array_get(call->result, i);
         complete_entry(entry);
         print_entry(call, entry, "");
     }
-    if (more && entry)
+    if (more && entry) {
         cli_notice("For older revisions, add --before %lld.", cli_count(entry, "revision"));
+    }
     return true;
 }
 
 bool cli_show(cli_call *call) {
     cli_scene scene;
-    if (!cli_find_scene(call, cli_argument(call, 0), &scene))
+    if (!cli_find_scene(call, cli_argument(call, 0), &scene)) {
         return false;
+    }
     scn_message request = cli_request("show", &scene);
     cli_set_revision(&request, cli_argument(call, 1));
-    if (!cli_ask(call, &request))
+    if (!cli_ask(call, &request)) {
         return false;
+    }
     json_t *entry = cli_reply_is_result(call);
     complete_entry(entry);
     scn_set_str(entry, "diff", scn_buf_str(&call->reply.body));
@@ -89,12 +97,14 @@ bool cli_show(cli_call *call) {
 
 bool cli_blame(cli_call *call) {
     cli_scene scene;
-    if (!cli_find_scene(call, cli_argument(call, 0), &scene))
+    if (!cli_find_scene(call, cli_argument(call, 0), &scene)) {
         return false;
+    }
     scn_message request = cli_request("blame", &scene);
     scn_set_text(request.header, "entity", cli_argument(call, 1));
-    if (!cli_ask(call, &request))
+    if (!cli_ask(call, &request)) {
         return false;
+    }
     const json_t *fields = json_object_get(cli_reply_is_result(call), "fields");
     int width = cli_column_width(fields, "author");
     cli_print_colored(call, CLI_BOLD, "%s (%s)", cli_field(call->result, "name"),
@@ -102,24 +112,27 @@ bool cli_blame(cli_call *call) {
     for (size_t i = 0; i < json_array_size(fields); i++) {
         const json_t *field = json_array_get(fields, i);
         const char *path = cli_field(field, "path");
-        if (scn_has(field, "revision"))
+        if (scn_has(field, "revision")) {
             cli_print(call, "%6lld  %-*s  %s  %s: %s", cli_count(field, "revision"), width,
                       cli_field(field, "author"), cli_time_text(call, cli_count(field, "time")),
                       path, cli_field(field, "value"));
-        else
+        } else {
             cli_print(call, "%6s  %-*s  %-16s  %s: %s", "", width, "", "before the log", path,
                       cli_field(field, "value"));
+        }
     }
     return true;
 }
 
 bool cli_checkpoints(cli_call *call) {
     cli_scene scene;
-    if (!cli_find_scene(call, cli_argument(call, 0), &scene))
+    if (!cli_find_scene(call, cli_argument(call, 0), &scene)) {
         return false;
+    }
     scn_message request = cli_request("checkpoints", &scene);
-    if (!cli_ask(call, &request))
+    if (!cli_ask(call, &request)) {
         return false;
+    }
     const json_t *checkpoints = cli_list_is_result(call, "checkpoints");
     int width = cli_column_width(checkpoints, "label");
     for (size_t i = 0; i < json_array_size(checkpoints); i++) {
@@ -140,8 +153,9 @@ typedef struct listener {
 
 static bool keep_waiting(void *user, int64_t latest) {
     listener *self = user;
-    if (!self->announced)
+    if (!self->announced) {
         cli_notice("Waiting for what comes after revision %lld.", (long long)latest);
+    }
     self->announced = true;
     return !scn_interrupted() && scn_steady_ms() < self->deadline;
 }
@@ -151,8 +165,9 @@ static bool follow_scene(listener *self, bool (*on_entry)(void *user, json_t *en
     uint64_t after = 0;
     cli_scene scene;
     if (!cli_number(call, "after", &after) ||
-        !cli_find_scene(call, cli_argument(call, 0), &scene) || !cli_connect(call))
+        !cli_find_scene(call, cli_argument(call, 0), &scene) || !cli_connect(call)) {
         return false;
+    }
     scn_history_listener follower = {
         .scene = scn_str_of(scene.key),
         .after = cli_has(call, "after") ? (int64_t)after : SCN_FOLLOW_FROM_NOW,
@@ -188,10 +203,12 @@ static bool keep_entry(void *user, json_t *entry) {
 
 bool cli_wait(cli_call *call) {
     listener self = {.call = call, .deadline = INT64_MAX};
-    if (cli_has(call, "timeout"))
+    if (cli_has(call, "timeout")) {
         self.deadline = scn_steady_ms() + (int64_t)call->timeout_ms;
-    if (!follow_scene(&self, keep_entry))
+    }
+    if (!follow_scene(&self, keep_entry)) {
         return false;
+    }
     if (!call->result) {
         cli_notice("No revision came within %s.", cli_value(call, "timeout"));
         cli_set_result(call, json_pack("{sn}", "revision"));

@@ -13,8 +13,9 @@ static int widest_id(const scn_scene *scene) {
     size_t cursor = 0;
     for (const scn_entity *entity; (entity = scn_scene_next(scene, &cursor));) {
         size_t length = scn_entity_id(entity).len;
-        if (length > width && length <= WIDEST)
+        if (length > width && length <= WIDEST) {
             width = length;
+        }
     }
     return (int)width;
 }
@@ -33,17 +34,19 @@ static void list_entity(cli_call *call, const scn_scene *scene, const scn_entity
     }
     scn_buf printable = {0};
     scn_buf_add_printable(&printable, name);
-    if (name.len > 0)
+    if (name.len > 0) {
         cli_print(call, "%-*.*s  %s", width, SCN_FMT(id), printable.ptr);
-    else
+    } else {
         cli_print(call, "%.*s", SCN_FMT(id));
+    }
     scn_buf_free(&printable);
 }
 
 bool cli_ls(cli_call *call) {
     scn_scene *scene = cli_find_version(call, cli_argument(call, 0), NULL);
-    if (!scene)
+    if (!scene) {
         return false;
+    }
     cli_set_result(call, json_array());
     int width = widest_id(scene);
     scn_arena arena = {0};
@@ -52,10 +55,11 @@ bool cli_ls(cli_call *call) {
         list_entity(call, scene, entity, width, &arena);
         scn_arena_reset(&arena);
     }
-    if (scn_scene_repeated_ids(scene) > 0)
+    if (scn_scene_repeated_ids(scene) > 0) {
         cli_notice("%s: %zu entities share an id, so they are listed as ID/Name. `scenesync fix` "
                    "gives them ids of their own.",
                    cli_argument(call, 0), scn_scene_repeated_ids(scene));
+    }
     scn_arena_free(&arena);
     scn_scene_free(scene);
     return true;
@@ -78,12 +82,15 @@ static bool get_from(cli_call *call, const scn_scene *scene) {
     scn_path path = {0};
     const scn_entity *entity =
         scn_edit_lookup(scene, scn_str_of(cli_argument(call, 1)), &call->error);
-    if (!entity || (path_text.ptr && !scn_path_parse(&call->arena, path_text, &path, &call->error)))
+    if (!entity ||
+        (path_text.ptr && !scn_path_parse(&call->arena, path_text, &path, &call->error))) {
         return false;
+    }
     scn_str id = scn_entity_id(entity);
     const scn_node *value = scn_edit_get(scene, id, path, &call->arena, &call->error);
-    if (!value)
+    if (!value) {
         return false;
+    }
     print_value(call, value);
     cli_set_result(call,
                    json_pack("{so so so so?}", "entity", scn_json_string(id), "name",
@@ -94,8 +101,9 @@ static bool get_from(cli_call *call, const scn_scene *scene) {
 
 bool cli_get(cli_call *call) {
     scn_scene *scene = cli_find_version(call, cli_argument(call, 0), NULL);
-    if (!scene)
+    if (!scene) {
         return false;
+    }
     bool ok = get_from(call, scene) || scn_error_context(&call->error, "%s", cli_argument(call, 0));
     scn_scene_free(scene);
     return ok;

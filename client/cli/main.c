@@ -20,10 +20,12 @@ static bool run(cli_call *call) {
 int main(int count, char **words) {
     scn_console_start(&count, &words);
     cli_call call = {.color = scn_console_has_colour(stdout)};
-    if (count == 1)
+    if (count == 1) {
         cli_show_help(&call, NULL);
-    if (!cli_parse_arguments(&call, count, words) || !run(&call))
+    }
+    if (!cli_parse_arguments(&call, count, words) || !run(&call)) {
         cli_report_error(&call, &call.error);
+    }
     int exit_code = cli_finish_output(&call);
 
     scn_session_close(&call.session);

@@ -15,14 +15,15 @@ static bool print_text(cli_call *call, scn_buf *text) {
 static void add_roff(scn_buf *out, const char *request, const char *text) {
     scn_buf_format(out, "%s\\&", request);
     for (; *text; text++) {
-        if (*text == '\'')
+        if (*text == '\'') {
             scn_buf_add_text(out, "\\(aq");
-        else if (*text == '`')
+        } else if (*text == '`') {
             scn_buf_add_text(out, "\\(ga");
-        else if (*text == '\n')
+        } else if (*text == '\n') {
             scn_buf_add_text(out, "\nscenesync "); // only examples have several lines
-        else
+        } else {
             scn_buf_format(out, *text == '-' ? "\\%c" : "%c", *text);
+        }
     }
     scn_buf_add_char(out, '\n');
 }
@@ -35,12 +36,14 @@ static void add_flags(cli_call *call, scn_buf *out, const cli_flag *flags) {
 }
 
 static void add_command(cli_call *call, scn_buf *out, const cli_command *command) {
-    if (command->heading)
+    if (command->heading) {
         add_roff(out, ".SH ", command->heading);
+    }
     add_roff(out, ".SS ", scn_str_format(&call->arena, "%s %s", command->name, command->usage).ptr);
     add_roff(out, "", command->summary);
-    if (command->details)
+    if (command->details) {
         add_roff(out, ".PP\n", command->details);
+    }
     add_flags(call, out, command->flags);
     add_roff(out, ".PP\n.EX\nscenesync ", command->example);
     scn_buf_add_text(out, ".EE\n");
@@ -56,8 +59,9 @@ bool cli_manual(cli_call *call) {
               "a NAME or a tracked FILE. ENTITY is an id, or a name that only one entity has.\n"
               "REV is a revision's number or a checkpoint's name. Every command takes:\n");
     add_flags(call, &out, cli_common_flags);
-    for (const cli_command *command = cli_commands; command->name; command++)
+    for (const cli_command *command = cli_commands; command->name; command++) {
         add_command(call, &out, command);
+    }
     scn_buf_add_text(
         &out, ".SH ENVIRONMENT\n"
               ".TP\n.B SCENESYNC_URL\nAn invite, used in place of the one that login saved.\n"
@@ -75,18 +79,20 @@ bool cli_manual(cli_call *call) {
 }
 
 static void add_flag_words(scn_buf *out, const cli_flag *flags) {
-    for (const cli_flag *flag = flags; flag && flag->name; flag++)
+    for (const cli_flag *flag = flags; flag && flag->name; flag++) {
         scn_buf_format(out, " --%s", flag->name);
+    }
 }
 
 // The second words of the commands that begin with `first`, or all first words when it is NULL.
 static void add_command_words(scn_buf *out, const char *first) {
     for (const cli_command *command = cli_commands; command->name; command++) {
         size_t length = strcspn(command->name, " ");
-        if (!first)
+        if (!first) {
             scn_buf_format(out, " %.*s", (int)length, command->name);
-        else if (command->name[length] && scn_str_is((scn_str){command->name, length}, first))
+        } else if (command->name[length] && scn_str_is((scn_str){command->name, length}, first)) {
             scn_buf_add_text(out, command->name + length);
+        }
     }
 }
 
@@ -97,8 +103,9 @@ static void add_offers(scn_buf *out) {
     add_flag_words(out, cli_common_flags);
     scn_buf_add_text(out, "'\n    case \"$1 $2 \" in\n");
     for (const cli_command *command = cli_commands; command->name; command++) {
-        if (!command->flags)
+        if (!command->flags) {
             continue;
+        }
         scn_buf_format(out, "    '%s '*) flags+='", command->name);
         add_flag_words(out, command->flags);
         scn_buf_add_text(out, "' ;;\n");
@@ -132,8 +139,9 @@ static const char zsh_script[] =
 bool cli_completion(cli_call *call) {
     const char *shell = cli_argument(call, 0);
     bool is_zsh = strcmp(shell, "zsh") == 0;
-    if (!is_zsh && strcmp(shell, "bash") != 0)
+    if (!is_zsh && strcmp(shell, "bash") != 0) {
         return cli_usage_error(call, "SHELL is bash or zsh, not `%s`", shell);
+    }
     scn_buf out = {0};
     scn_buf_add_text(&out, is_zsh ? "#compdef scenesync\n" : "# shellcheck shell=bash\n");
     add_offers(&out);

@@ -28,15 +28,17 @@ static scn_scene *parse_side(cli_call *call, merging *job, size_t side, const sc
                                 .like = like,
                                 .allow_repeated_ids = true};
     scn_schema *schema = NULL;
-    if (!like &&
-        !cli_choose_schema(call, job->git_path ? job->git_path : cli_argument(call, OURS), &schema))
+    if (!like && !cli_choose_schema(call, job->git_path ? job->git_path : cli_argument(call, OURS),
+                                    &schema)) {
         return NULL;
+    }
     job->schema_given = job->schema_given || schema != NULL;
     options.schema = schema;
     scn_scene *scene = scn_scene_read(scn_buf_str(bytes), &options, &call->error);
     scn_schema_release(schema);
-    if (!scene && job->git_path)
+    if (!scene && job->git_path) {
         scn_error_context(&call->error, "%s", labels[side]);
+    }
     return scene;
 }
 
@@ -48,20 +50,25 @@ static bool read_side(cli_call *call, size_t side, scn_buf *bytes) {
 static bool read_sides(cli_call *call, merging *job) {
     scn_three_way *sides = &job->sides;
     scn_buf *bytes = &job->ours_bytes; // serves each side in turn, and ours last
-    if (!read_side(call, BASE, bytes))
+    if (!read_side(call, BASE, bytes)) {
         return false;
+    }
     // Git gives an empty base when both sides added the file.
     if (bytes->len > 0 || !job->git_path) {
         sides->base = parse_side(call, job, BASE, bytes, NULL);
-        if (!sides->base)
+        if (!sides->base) {
             return false;
+        }
     }
-    if (read_side(call, THEIRS, bytes))
+    if (read_side(call, THEIRS, bytes)) {
         sides->theirs = parse_side(call, job, THEIRS, bytes, sides->base);
-    if (sides->theirs && read_side(call, OURS, bytes))
+    }
+    if (sides->theirs && read_side(call, OURS, bytes)) {
         sides->ours = parse_side(call, job, OURS, bytes, sides->base ? sides->base : sides->theirs);
-    if (sides->ours && !job->schema_given)
+    }
+    if (sides->ours && !job->schema_given) {
         scn_three_way_agree_on_schema(sides);
+    }
     return sides->ours != NULL;
 }
 
@@ -85,18 +92,21 @@ static bool repeat_on_tracked(void *context, scn_scene *scene, scn_error *error)
     const merging *job = context;
     scn_outcome outcome = {0};
     bool ok = scn_apply(scene, &job->outcome.effects, NULL, &outcome, error);
-    if (ok && outcome.conflicts.count > 0)
+    if (ok && outcome.conflicts.count > 0) {
         ok = scn_fail(error, SCN_IO, "the file changed during the merge; run the command again");
+    }
     scn_outcome_free(&outcome);
     return ok;
 }
 
 static bool write_result(cli_call *call, merging *job, const char *output) {
     const char *ours = cli_argument(call, OURS);
-    if (output)
+    if (output) {
         return cli_write_scene(call, output, job->sides.ours);
-    if (!job->git_path && cli_is_tracked(ours))
+    }
+    if (!job->git_path && cli_is_tracked(ours)) {
         return cli_edit_file(call, ours, repeat_on_tracked, job);
+    }
     return cli_replace_scene(call, ours, scn_buf_str(&job->ours_bytes), job->sides.ours);
 }
 
@@ -108,42 +118,48 @@ static void advise(cli_call *call, const merging *job, const char *result, const
     saved = cli_quoted(call, saved);
     cli_notice("  To keep ours:    leave it as it is");
     cli_notice("  To take theirs:  scenesync apply %s %s --take", result, saved);
-    if (job->git_path)
+    if (job->git_path) {
         cli_notice("Then delete %s and run `git add %s`.", saved, result);
-    else
+    } else {
         cli_notice("Then delete %s.", saved);
+    }
 }
 
 static bool merge_sides(cli_call *call, merging *job) {
     const char *ours = job->git_path ? job->git_path : cli_argument(call, OURS);
     const char *output = cli_output_path(call, cli_argument(call, OURS));
     const char *result = output && strcmp(output, "-") != 0 ? output : ours;
-    if (!scn_three_way_merge(&job->sides, &job->outcome, &call->error))
+    if (!scn_three_way_merge(&job->sides, &job->outcome, &call->error)) {
         return scn_error_context(&call->error, "%s cannot be merged", ours);
+    }
 
     // Their side is safe on disk before the result can replace it.
     const char *saved = NULL;
     if (job->outcome.conflicts.count > 0) {
         saved = save_rejected(call, job, result);
-        if (!saved)
+        if (!saved) {
             return false;
+        }
     }
     cli_set_result(call, json_pack("{so}", "theirs", cli_json_optional(scn_str_of(saved))));
-    if (!write_result(call, job, output))
+    if (!write_result(call, job, output)) {
         return false;
+    }
     cli_report_outcome(call, &job->outcome, result, (cli_sides){"ours", "theirs"});
-    if (saved)
+    if (saved) {
         advise(call, job, result, saved);
+    }
     return true;
 }
 
 bool cli_merge(cli_call *call) {
     merging job = {.git_path = cli_value(call, "git-path")};
     bool ok;
-    if (read_sides(call, &job))
+    if (read_sides(call, &job)) {
         ok = merge_sides(call, &job);
-    else
+    } else {
         ok = job.git_path && cli_git_merge_other_format(call);
+    }
     scn_outcome_free(&job.outcome);
     scn_scene_free(job.sides.theirs);
     scn_scene_free(job.sides.ours);

@@ -13,8 +13,9 @@ static const char *const color_codes[] = {
 static int passing_width; // of the notice that the terminal's last line shows
 
 static void erase_passing_notice(void) {
-    if (passing_width > 0)
+    if (passing_width > 0) {
         (void)fprintf(stderr, "\r%*s\r", passing_width, "");
+    }
     passing_width = 0;
 }
 
@@ -27,8 +28,9 @@ void cli_passing_notice(const char *text) {
 static void write_line(FILE *stream, cli_color color, scn_str text) {
     erase_passing_notice();
     scn_buf line = {0};
-    if (color != CLI_PLAIN)
+    if (color != CLI_PLAIN) {
         scn_buf_add_text(&line, color_codes[color]);
+    }
     scn_buf_add_printable(&line, text);
     scn_buf_add_text(&line, color != CLI_PLAIN ? "\x1b[0m\n" : "\n");
     (void)fwrite(line.ptr, 1, line.len, stream);
@@ -44,8 +46,9 @@ static void format_line(FILE *stream, cli_color color, const char *format, va_li
 }
 
 void cli_print(cli_call *call, const char *format, ...) {
-    if (call->json)
+    if (call->json) {
         return;
+    }
     va_list arguments;
     va_start(arguments, format);
     format_line(stdout, CLI_PLAIN, format, arguments);
@@ -53,8 +56,9 @@ void cli_print(cli_call *call, const char *format, ...) {
 }
 
 void cli_print_colored(cli_call *call, cli_color color, const char *format, ...) {
-    if (call->json)
+    if (call->json) {
         return;
+    }
     va_list arguments;
     va_start(arguments, format);
     format_line(stdout, call->color ? color : CLI_PLAIN, format, arguments);
@@ -75,25 +79,30 @@ static scn_str take_line(scn_str *text) {
     const char *end = memchr(text->ptr, '\n', text->len);
     scn_str line = {text->ptr, end ? (size_t)(end - text->ptr) : text->len};
     *text = scn_str_slice(*text, end ? line.len + 1 : line.len, text->len);
-    if (scn_str_ends(line, "\r"))
+    if (scn_str_ends(line, "\r")) {
         line.len--;
+    }
     return line;
 }
 
 // A line that opens nothing keeps the colour of the one before it.
 static cli_color diff_line_color(scn_str line, cli_color previous) {
-    if (scn_str_starts(line, "  - "))
+    if (scn_str_starts(line, "  - ")) {
         return CLI_BOLD;
-    if (scn_str_starts(line, "    From:"))
+    }
+    if (scn_str_starts(line, "    From:")) {
         return CLI_RED;
-    if (scn_str_starts(line, "    To:"))
+    }
+    if (scn_str_starts(line, "    To:")) {
         return CLI_GREEN;
+    }
     return scn_str_starts(line, "     ") ? previous : CLI_PLAIN;
 }
 
 static void print_text(cli_call *call, scn_str text, bool as_colored_diff) {
-    if (call->json || text.len == 0)
+    if (call->json || text.len == 0) {
         return;
+    }
     if (!as_colored_diff && !scn_console_is_terminal(stdout)) {
         (void)fwrite(text.ptr, 1, text.len, stdout);
         return;
@@ -101,8 +110,9 @@ static void print_text(cli_call *call, scn_str text, bool as_colored_diff) {
     cli_color color = CLI_PLAIN;
     while (text.len > 0) {
         scn_str line = take_line(&text);
-        if (as_colored_diff)
+        if (as_colored_diff) {
             color = diff_line_color(line, color);
+        }
         write_line(stdout, color, line);
     }
 }
@@ -128,8 +138,9 @@ void cli_report_error(cli_call *call, const scn_error *error) {
     hide_tokens(shown.message);
     cli_notice("scenesync: %s", shown.message);
     int code = scn_status_exit_code(error->status);
-    if (code < call->exit_code)
+    if (code < call->exit_code) {
         return;
+    }
     call->exit_code = code;
     call->reported = shown;
 }
@@ -143,8 +154,9 @@ static void write_json(const json_t *document, size_t flags) {
     erase_passing_notice();
     // With only ASCII in it, the document is also safe for a terminal.
     char *text = json_dumps(document, flags | JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
-    if (text)
+    if (text) {
         (void)puts(text);
+    }
     free(text);
 }
 
@@ -181,24 +193,27 @@ const char *cli_entities(size_t count) {
 
 static void print_result(cli_call *call) {
     bool failed = call->reported.status != SCN_OK;
-    if (!call->result || (failed && !json_is_object(call->result)))
+    if (!call->result || (failed && !json_is_object(call->result))) {
         cli_set_result(call, json_object());
+    }
     if (failed) {
         json_object_set_new(call->result, "error",
                             json_pack("{ss so}", "code", scn_status_name(call->reported.status),
                                       "message",
                                       cli_json_text(scn_str_of(call->reported.message))));
     }
-    if (!call->streamed)
+    if (!call->streamed) {
         write_json(call->result, JSON_INDENT(2));
-    else if (failed)
+    } else if (failed) {
         write_json(call->result, JSON_COMPACT);
+    }
 }
 
 int cli_finish_output(cli_call *call) {
     erase_passing_notice();
-    if (call->json)
+    if (call->json) {
         print_result(call);
+    }
     // A reader that has seen enough, as `head` does, is no failure. A full disk is.
     if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE) {
         scn_fail(&call->error, SCN_IO, "cannot write to standard output: %s", strerror(errno));

@@ -12,8 +12,9 @@ static void print_scene(cli_call *call, const json_t *scene, int width) {
     size_t entities = (size_t)cli_count(scene, "entities");
     size_t conflicts = (size_t)cli_count(scene, "conflicts");
     scn_str open = {0};
-    if (conflicts > 0)
+    if (conflicts > 0) {
         open = scn_str_format(&call->arena, ", %zu conflict%s", conflicts, cli_plural(conflicts));
+    }
     cli_print(call, "%-*s  revision %lld, %zu %s, schema %s%.*s%s", width, cli_field(scene, "name"),
               cli_count(scene, "revision"), entities, cli_entities(entities),
               cli_field(scene, "schema"), SCN_FMT(open),
@@ -23,25 +24,30 @@ static void print_scene(cli_call *call, const json_t *scene, int width) {
 bool cli_scenes(cli_call *call) {
     scn_message request = cli_request("scenes", NULL);
     scn_set_bool(request.header, "archived", cli_has(call, "archived"));
-    if (!cli_ask(call, &request))
+    if (!cli_ask(call, &request)) {
         return false;
+    }
     const json_t *scenes = cli_list_is_result(call, "scenes");
     int width = cli_column_width(scenes, "name");
-    for (size_t i = 0; i < json_array_size(scenes); i++)
+    for (size_t i = 0; i < json_array_size(scenes); i++) {
         print_scene(call, json_array_get(scenes, i), width);
-    if (json_array_size(scenes) == 0)
+    }
+    if (json_array_size(scenes) == 0) {
         cli_notice("There are no scenes yet. Make one with `scenesync publish FILE`.");
+    }
     return true;
 }
 
 bool cli_rename(cli_call *call) {
     cli_scene scene;
-    if (!cli_find_scene(call, cli_argument(call, 0), &scene))
+    if (!cli_find_scene(call, cli_argument(call, 0), &scene)) {
         return false;
+    }
     scn_message request = cli_request("rename", &scene);
     scn_set_text(request.header, "name", cli_argument(call, 1));
-    if (!cli_ask(call, &request))
+    if (!cli_ask(call, &request)) {
         return false;
+    }
     scn_set_text(cli_reply_is_result(call), "name", cli_argument(call, 1));
     cli_print(call, "Renamed %s to %s", scene.name, cli_argument(call, 1));
     return true;
@@ -50,35 +56,41 @@ bool cli_rename(cli_call *call) {
 bool cli_archive(cli_call *call) {
     bool archived = !cli_has(call, "undo");
     cli_scene scene;
-    if (!cli_find_scene(call, cli_argument(call, 0), &scene))
+    if (!cli_find_scene(call, cli_argument(call, 0), &scene)) {
         return false;
+    }
     scn_message request = cli_request("archive", &scene);
     scn_set_bool(request.header, "archived", archived);
-    if (!cli_ask(call, &request))
+    if (!cli_ask(call, &request)) {
         return false;
+    }
     scn_set_text(cli_reply_is_result(call), "name", scene.name);
     scn_set_bool(call->result, "archived", archived);
-    if (archived)
+    if (archived) {
         cli_print(call, "Archived %s. Bring it back with `scenesync archive %s --undo`.",
                   scene.name, cli_quoted(call, scene.name));
-    else
+    } else {
         cli_print(call, "%s is back from the archive", scene.name);
+    }
     return true;
 }
 
 bool cli_export(cli_call *call) {
     const char *file = cli_value(call, "output");
     cli_scene scene;
-    if (!cli_find_scene(call, cli_argument(call, 0), &scene))
+    if (!cli_find_scene(call, cli_argument(call, 0), &scene)) {
         return false;
+    }
     scn_message request = cli_request("export", &scene);
     cli_set_revision(&request, cli_value(call, "at"));
-    if (!cli_ask(call, &request))
+    if (!cli_ask(call, &request)) {
         return false;
+    }
     json_t *result = cli_reply_is_result(call);
     json_object_del(result, "schema_text");
-    if (!cli_write_output(call, file ? file : "-", scn_buf_str(&call->reply.body)))
+    if (!cli_write_output(call, file ? file : "-", scn_buf_str(&call->reply.body))) {
         return false;
+    }
     if (file && strcmp(file, "-") != 0) {
         scn_set_text(result, "file", file);
         cli_notice("Wrote revision %lld of %s to %s", cli_count(result, "revision"),
@@ -89,22 +101,26 @@ bool cli_export(cli_call *call) {
 
 bool cli_schema_get(cli_call *call) {
     cli_scene scene;
-    if (!cli_find_scene(call, cli_argument(call, 0), &scene))
+    if (!cli_find_scene(call, cli_argument(call, 0), &scene)) {
         return false;
+    }
     scn_message request = cli_request("schema_get", &scene);
-    if (!cli_ask(call, &request))
+    if (!cli_ask(call, &request)) {
         return false;
+    }
     cli_reply_is_result(call);
     return cli_write_output(call, "-", scn_buf_str(&call->reply.body));
 }
 
 bool cli_schema_set(cli_call *call) {
     cli_scene scene;
-    if (!cli_find_scene(call, cli_argument(call, 0), &scene))
+    if (!cli_find_scene(call, cli_argument(call, 0), &scene)) {
         return false;
+    }
     scn_schema *schema = cli_load_schema(call, cli_argument(call, 1));
-    if (!schema)
+    if (!schema) {
         return false;
+    }
     scn_message request = cli_request("schema_set", &scene);
     scn_buf_add(&request.body, schema->text);
     bool ok = cli_commit(call, &request);

@@ -17,8 +17,9 @@ bool cli_find_server(cli_call *call, scn_invite *invite) {
 bool cli_connect_to(cli_call *call, const scn_invite *invite) {
     call->session.invite = *invite;
     call->session.timeout_ms = call->timeout_ms < INT_MAX ? (int)call->timeout_ms : INT_MAX;
-    if (!scn_session_connect(&call->session, &call->error))
+    if (!scn_session_connect(&call->session, &call->error)) {
         return false;
+    }
     scn_remote_watch_traffic(call->session.remote, cli_show_progress, &call->progress);
     return true;
 }
@@ -32,8 +33,9 @@ bool cli_connect(cli_call *call) {
 bool cli_find_scene(cli_call *call, const char *name_or_file, cli_scene *scene) {
     *scene = (cli_scene){.key = name_or_file, .name = name_or_file};
     scn_tracked tracked;
-    if (!scn_tracked_find(name_or_file, &tracked, &call->error))
+    if (!scn_tracked_find(name_or_file, &tracked, &call->error)) {
         return false;
+    }
     if (tracked.uid) {
         scene->key = scn_str_copy(&call->arena, scn_str_of(tracked.uid)).ptr;
         scene->name = scn_str_copy(&call->arena, scn_str_of(tracked.name)).ptr;
@@ -45,17 +47,19 @@ bool cli_find_scene(cli_call *call, const char *name_or_file, cli_scene *scene) 
 
 scn_message cli_request(const char *type, const cli_scene *scene) {
     scn_message request = scn_message_new(type);
-    if (scene)
+    if (scene) {
         scn_set_text(request.header, "scene", scene->key);
+    }
     return request;
 }
 
 void cli_set_revision(scn_message *request, const char *revision) {
     uint64_t number;
-    if (scn_parse_u64(scn_str_of(revision), &number) && number <= INT64_MAX)
+    if (scn_parse_u64(scn_str_of(revision), &number) && number <= INT64_MAX) {
         scn_set_int(request->header, "at", (int64_t)number);
-    else
+    } else {
         scn_set_text(request->header, "at", revision);
+    }
 }
 
 static bool send_request(cli_call *call, scn_message *request, bool makes_revision) {
@@ -68,11 +72,13 @@ static bool send_request(cli_call *call, scn_message *request, bool makes_revisi
     scn_file_info info;
     bool names_file = scene && scn_file_stat(scene, &info, NULL) && info.is_file;
     if (makes_revision ? scn_session_commit(&call->session, request, &call->reply, &call->error)
-                       : scn_session_call(&call->session, request, &call->reply, &call->error))
+                       : scn_session_call(&call->session, request, &call->reply, &call->error)) {
         return true;
-    if (names_file && call->error.status == SCN_NOT_FOUND)
+    }
+    if (names_file && call->error.status == SCN_NOT_FOUND) {
         scn_fail(&call->error, SCN_NOT_FOUND, "%s (the file of that name here is not tracked)",
                  call->error.message);
+    }
     return false;
 }
 
@@ -110,9 +116,10 @@ long long cli_count(const json_t *object, const char *key) {
 const char *cli_joined(cli_call *call, const json_t *object, const char *key) {
     const json_t *list = json_object_get(object, key);
     scn_buf text = {0};
-    for (size_t i = 0; i < json_array_size(list); i++)
+    for (size_t i = 0; i < json_array_size(list); i++) {
         scn_buf_format(&text, "%s%.*s", i > 0 ? ", " : "",
                        SCN_FMT(scn_json_str(json_array_get(list, i))));
+    }
     return scn_buf_move(&text, &call->arena).ptr;
 }
 
@@ -120,8 +127,9 @@ int cli_column_width(const json_t *rows, const char *key) {
     size_t width = 0;
     for (size_t i = 0; i < json_array_size(rows); i++) {
         size_t length = scn_get_str(json_array_get(rows, i), key).len;
-        if (length > width && length <= WIDEST_COLUMN)
+        if (length > width && length <= WIDEST_COLUMN) {
             width = length;
+        }
     }
     return (int)width;
 }

@@ -25,18 +25,22 @@ static json_t *report(cli_call *call, scn_working *working) {
         cli_notice("%s: %s", status.file, note->text.ptr);
         json_array_append_new(notices, json_pack("{ssso}", "kind", scn_note_kind_name(note->kind),
                                                  "text", cli_json_text(note->text)));
-        if (note->kind == SCN_NOTE_REFUSED)
+        if (note->kind == SCN_NOTE_REFUSED) {
             cli_needs_attention(call);
+        }
     }
     scn_notes_free(&notes);
     json_t *conflicts = scn_working_take_conflicts(working);
     cli_print_new_conflicts(call, status.file, conflicts);
-    if (status.state == SCN_FILE_HELD)
+    if (status.state == SCN_FILE_HELD) {
         cli_notice("%s: %s", status.file, cli_held_text(call, &status));
-    if (status.state == SCN_FILE_HELD || json_array_size(conflicts))
+    }
+    if (status.state == SCN_FILE_HELD || json_array_size(conflicts)) {
         cli_needs_attention(call);
-    if (status.trouble.status)
+    }
+    if (status.trouble.status) {
         cli_report_error(call, &status.trouble);
+    }
     scn_set_int(result, "sent", (int64_t)status.sent);
     scn_set_int(result, "received", (int64_t)status.received);
     json_object_set_new(result, "conflicts", conflicts);
@@ -47,10 +51,12 @@ static json_t *report(cli_call *call, scn_working *working) {
 // A first sync that came to nothing leaves nothing behind. But if the connection broke, the server
 // may have the scene, and only this working copy can show that it is the same one.
 static bool must_give_up(const scn_working_status *status, bool connected, bool publishing) {
-    if (!status->new_here)
+    if (!status->new_here) {
         return false;
-    if (status->revision)
+    }
+    if (status->revision) {
         return !publishing && status->state == SCN_FILE_REFUSED;
+    }
     return connected || !status->offered || !publishing;
 }
 
@@ -59,13 +65,15 @@ static bool attach(cli_call *call, const scn_invite *invite, scn_working *workin
     bool connected = run_sync(call, invite, &working, 1, SCN_DECIDE_NOTHING);
     scn_working_status status = scn_working_get_status(working);
     if (must_give_up(&status, connected, publishing)) {
-        if (connected)
+        if (connected) {
             call->error = status.trouble;
-        if (call->error.status == SCN_EXISTS)
+        }
+        if (call->error.status == SCN_EXISTS) {
             scn_fail(&call->error, SCN_EXISTS,
                      "a scene called \"%s\" already exists; choose another name with --as, or "
                      "track that one with `scenesync clone`",
                      status.name);
+        }
         scn_notes ignored = {0};
         scn_error unimportant;
         scn_working_untrack(working, &ignored, &unimportant);
@@ -74,15 +82,17 @@ static bool attach(cli_call *call, const scn_invite *invite, scn_working *workin
     }
     json_t *result = report(call, working);
     scn_set_text(result, "schema", status.schema);
-    if (status.schema)
+    if (status.schema) {
         scn_set_int(result, "entities", (int64_t)status.entities);
+    }
     cli_set_result(call, result);
-    if (connected && !status.trouble.status && publishing)
+    if (connected && !status.trouble.status && publishing) {
         cli_print(call, "Published %s as \"%s\": %zu %s, %s schema", status.file, status.name,
                   status.entities, cli_entities(status.entities), status.schema);
-    else if (connected && !status.trouble.status)
+    } else if (connected && !status.trouble.status) {
         cli_print(call, "%s tracks \"%s\", at revision %lld", status.file, status.name,
                   (long long)status.revision);
+    }
     scn_working_close(working);
     return connected;
 }
@@ -104,11 +114,13 @@ bool cli_publish(cli_call *call) {
     const char *name = cli_has(call, "as") ? cli_value(call, "as") : default_name(call, file);
     const char *schema_name = cli_value(call, "schema");
     scn_invite invite;
-    if (!check_name(call, name) || !cli_find_server(call, &invite))
+    if (!check_name(call, name) || !cli_find_server(call, &invite)) {
         return false;
+    }
     scn_schema *schema = schema_name ? cli_load_schema(call, schema_name) : NULL;
-    if (schema_name && !schema)
+    if (schema_name && !schema) {
         return false;
+    }
     scn_working *working = scn_working_publish(file, name, schema, &call->error);
     scn_schema_release(schema);
     return working && attach(call, &invite, working, true);
@@ -117,8 +129,9 @@ bool cli_publish(cli_call *call) {
 bool cli_clone(cli_call *call) {
     const char *name = cli_argument(call, 0);
     scn_invite invite;
-    if (!check_name(call, name) || !cli_find_server(call, &invite))
+    if (!check_name(call, name) || !cli_find_server(call, &invite)) {
         return false;
+    }
     scn_working *working = scn_working_clone(cli_argument(call, 1), name, &call->error);
     return working && attach(call, &invite, working, false);
 }
@@ -131,12 +144,15 @@ static bool read_decision(cli_call *call, scn_decision *decision) {
     };
     *decision = SCN_DECIDE_NOTHING;
     for (size_t i = SCN_DECIDE_CONFIRM; i < SCN_COUNT(flags); i++) {
-        if (!cli_has(call, flags[i]))
+        if (!cli_has(call, flags[i])) {
             continue;
-        if (*decision)
+        }
+        if (*decision) {
             return cli_usage_error(call, "give only one of --confirm, --discard and --revert");
-        if (call->arguments.count != 1)
+        }
+        if (call->arguments.count != 1) {
             return cli_usage_error(call, "--%s needs the one FILE that it is for", flags[i]);
+        }
         *decision = (scn_decision)i;
     }
     return true;
@@ -150,8 +166,9 @@ static void report_all(cli_call *call, const cli_copies *copies, bool connected)
         json_array_extend(conflicts, json_object_get(result, "conflicts"));
         json_array_append_new(files, result);
         scn_working_status status = scn_working_get_status(copies->items[i]);
-        if (connected && status.state == SCN_FILE_TAKEN && !status.trouble.status)
+        if (connected && status.state == SCN_FILE_TAKEN && !status.trouble.status) {
             cli_print(call, "%s is at revision %lld", status.file, (long long)status.revision);
+        }
     }
     cli_set_result(call, json_pack("{soso}", "files", files, "conflicts", conflicts));
 }
@@ -164,16 +181,19 @@ bool cli_sync(cli_call *call) {
     scn_invite invite;
     cli_copies copies = {0};
     if (!read_decision(call, &decision) || !cli_find_server(call, &invite) ||
-        !cli_open_copies(call, &options, &copies))
+        !cli_open_copies(call, &options, &copies)) {
         return false;
+    }
     bool done = copies.count || scn_fail(&call->error, SCN_NOT_FOUND, SCN_NOTHING_TRACKED);
-    if (done && decision && copies.count > 1)
+    if (done && decision && copies.count > 1) {
         done = cli_usage_error(call, "name one file, and not a folder");
+    }
     if (done) {
         done = run_sync(call, &invite, copies.items, copies.count, decision);
         report_all(call, &copies, done);
-        if (!done)
+        if (!done) {
             cli_notice("your work is kept, and goes with the next sync");
+        }
     }
     cli_close_copies(&copies);
     return done;
@@ -182,13 +202,15 @@ bool cli_sync(cli_call *call) {
 bool cli_untrack(cli_call *call) {
     const char *file = cli_argument(call, 0);
     scn_working *working = scn_working_open(file, NULL, &call->error);
-    if (!working)
+    if (!working) {
         return false;
+    }
     scn_str name = scn_str_copy(&call->arena, scn_str_of(scn_working_get_status(working).name));
     scn_notes notes = {0};
     bool done = scn_working_untrack(working, &notes, &call->error);
-    for (size_t i = 0; i < notes.list.count; i++)
+    for (size_t i = 0; i < notes.list.count; i++) {
         cli_notice("%s: %s", file, notes.list.items[i].text.ptr);
+    }
     scn_notes_free(&notes);
     if (done) {
         cli_print(call, "%s no longer tracks \"%s\"; the file and the scene both stay", file,

@@ -35,9 +35,10 @@ static void on_news(void *user, scn_working *working, bool trouble_is_new) {
     call->arena = (scn_arena){0};
     scn_working_status status = scn_working_get_status(working);
     scn_notes notes = scn_working_take_notes(working);
-    for (size_t i = 0; i < notes.list.count; i++)
+    for (size_t i = 0; i < notes.list.count; i++) {
         say(call, status.file, scn_note_kind_name(notes.list.items[i].kind),
             notes.list.items[i].text.ptr);
+    }
     scn_notes_free(&notes);
     json_t *conflicts = scn_working_take_conflicts(working);
     say_conflicts(call, status.file, conflicts);
@@ -54,8 +55,9 @@ static void on_news(void *user, scn_working *working, bool trouble_is_new) {
 
 static void on_connection(void *user, const scn_error *error) {
     scn_buf text = {0};
-    if (error)
+    if (error) {
         scn_buf_format(&text, "working offline, and your saves are kept: %s", error->message);
+    }
     say(user, NULL, error ? "offline" : "connected", error ? text.ptr : "connected to the server");
     scn_buf_free(&text);
 }
@@ -67,8 +69,9 @@ static bool should_stop(void *user) {
 
 bool cli_watch(cli_call *call) {
     scn_invite invite;
-    if (!cli_find_server(call, &invite))
+    if (!cli_find_server(call, &invite)) {
         return false;
+    }
     scn_watch_options options = {
         .files = call->arguments.items,
         .file_count = call->arguments.count,

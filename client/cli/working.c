@@ -15,10 +15,11 @@ static bool list_files(cli_call *call, scn_strs *files) {
     for (size_t i = 0; i < (count ? count : 1); i++) {
         const char *path = count ? cli_argument(call, i) : ".";
         scn_file_info info;
-        if (!scn_file_stat(path, &info, NULL) || !info.is_folder)
+        if (!scn_file_stat(path, &info, NULL) || !info.is_folder) {
             SCN_PUSH(*files, scn_str_of(path));
-        else if (!scn_working_find_files(path, &call->arena, files, &call->error))
+        } else if (!scn_working_find_files(path, &call->arena, files, &call->error)) {
             return false;
+        }
     }
     return true;
 }
@@ -36,27 +37,31 @@ bool cli_open_copies(cli_call *call, const scn_working_options *options, cli_cop
     scn_table seen = {0};
     bool opened = list_files(call, &files);
     for (size_t i = 0; opened && i < files.count; i++) {
-        if (!is_first_mention(call, &seen, files.items[i].ptr))
+        if (!is_first_mention(call, &seen, files.items[i].ptr)) {
             continue;
+        }
         scn_error error;
         scn_working *working = scn_working_open(files.items[i].ptr, options, &error);
-        if (working)
+        if (working) {
             SCN_PUSH(*copies, working);
-        else if (call->arguments.count)
+        } else if (call->arguments.count) {
             opened = scn_fail(&call->error, error.status, "%s", error.message);
-        else if (error.status != SCN_NOT_FOUND)
+        } else if (error.status != SCN_NOT_FOUND) {
             cli_report_error(call, &error); // one damaged copy does not stop the others
+        }
     }
     scn_table_free(&seen);
     free(files.items);
-    if (!opened)
+    if (!opened) {
         cli_close_copies(copies);
+    }
     return opened;
 }
 
 void cli_close_copies(cli_copies *copies) {
-    for (size_t i = 0; i < copies->count; i++)
+    for (size_t i = 0; i < copies->count; i++) {
         scn_working_close(copies->items[i]);
+    }
     free(copies->items);
     *copies = (cli_copies){0};
 }
@@ -91,8 +96,9 @@ const char *cli_held_text(cli_call *call, const scn_working_status *status) {
 
 void cli_print_new_conflicts(cli_call *call, const char *file, json_t *conflicts) {
     size_t count = json_array_size(conflicts);
-    if (!count)
+    if (!count) {
         return;
+    }
     cli_print_conflicts(call, conflicts, CLI_SERVER_SIDES, CLI_AS_NOTICE);
     cli_notice("%s: %zu of your changes met someone else's, and wait%s as %s; settle with "
                "`scenesync resolve %s ID --take` or `--keep`",

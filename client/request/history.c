@@ -12,8 +12,9 @@ bool scn_history_read(scn_session *session, json_t *filter, size_t limit, json_t
         scn_message request = scn_message_new("log");
         json_object_update(request.header, filter);
         scn_set_int(request.header, "limit", limit < PAGE_ENTRIES ? (int64_t)limit : PAGE_ENTRIES);
-        if (before > 0)
+        if (before > 0) {
             scn_set_int(request.header, "before", before);
+        }
         scn_message reply;
         bool ok = scn_session_call(session, &request, &reply, error);
         json_t *page = json_object_get(reply.header, "log");
@@ -23,8 +24,9 @@ bool scn_history_read(scn_session *session, json_t *filter, size_t limit, json_t
         *more = before > 0 && scn_get_bool(reply.header, "more", false);
         limit -= count < limit ? count : limit;
         scn_message_free(&reply);
-        if (!ok)
+        if (!ok) {
             return false;
+        }
     }
     return true;
 }
@@ -68,8 +70,10 @@ static bool open_scene(scn_session *session, following *state, scn_error *error)
         scn_set_str(state->filter, "scene", scn_get_str(reply.header, "scene"));
         state->latest = scn_get_int(reply.header, "head", 0);
         // A server that was restored from a backup counts again from an earlier revision.
-        if (state->given == SCN_FOLLOW_FROM_NOW || (state->opened && state->given > state->latest))
+        if (state->given == SCN_FOLLOW_FROM_NOW ||
+            (state->opened && state->given > state->latest)) {
             state->given = state->latest;
+        }
         state->opened = true;
     }
     scn_message_free(&reply);
@@ -86,11 +90,13 @@ static bool give_page(scn_session *session, following *state, scn_error *error) 
                                &more, error);
     for (size_t i = json_array_size(entries); ok && !state->stopped && i-- > 0;) {
         json_t *entry = json_array_get(entries, i);
-        if (scn_get_int(entry, "revision", 0) > state->given)
+        if (scn_get_int(entry, "revision", 0) > state->given) {
             state->stopped = !state->follower->on_entry(state->follower->user, entry);
+        }
     }
-    if (ok)
+    if (ok) {
         state->given = last;
+    }
     json_decref(entries);
     return ok;
 }
@@ -99,12 +105,15 @@ static bool give_page(scn_session *session, following *state, scn_error *error) 
 static bool await_revisions(scn_session *session, following *state, scn_error *error) {
     for (int taken = 0; taken < PAGE_ENTRIES; taken++) {
         scn_message event = {0};
-        if (!scn_remote_next(session->remote, taken == 0 ? IDLE_MS : 0, &event, error))
+        if (!scn_remote_next(session->remote, taken == 0 ? IDLE_MS : 0, &event, error)) {
             return false;
-        if (!event.header)
+        }
+        if (!event.header) {
             break;
-        if (scn_message_is(&event, "revision"))
+        }
+        if (scn_message_is(&event, "revision")) {
             state->latest = scn_get_int(event.header, "revision", state->latest);
+        }
         scn_message_free(&event);
     }
     return true;
@@ -113,12 +122,13 @@ static bool await_revisions(scn_session *session, following *state, scn_error *e
 static bool follow_connection(scn_session *session, following *state, scn_error *error) {
     bool ok = open_scene(session, state, error);
     while (ok && !state->stopped) {
-        if (state->given < state->latest)
+        if (state->given < state->latest) {
             ok = give_page(session, state, error);
-        else if (state->follower->keep_waiting(state->follower->user, state->latest))
+        } else if (state->follower->keep_waiting(state->follower->user, state->latest)) {
             ok = await_revisions(session, state, error);
-        else
+        } else {
             state->stopped = true;
+        }
     }
     return ok;
 }

@@ -18,13 +18,14 @@ static bool read_saved(scn_invite *invite, scn_error *error) {
     char *path = saved_path(NULL);
     scn_buf text = {0};
     bool ok;
-    if (!path || !scn_file_exists(path))
+    if (!path || !scn_file_exists(path)) {
         ok = scn_fail(error, SCN_NOT_FOUND,
                       "no server is set; run `scenesync login INVITE`, or set SCENESYNC_URL");
-    else
+    } else {
         ok = scn_file_read(path, LONGEST_INVITE, &text, error) &&
              (scn_invite_parse(scn_buf_str(&text), invite, error) ||
               scn_error_context(error, "%s", path));
+    }
     scn_buf_free(&text);
     free(path);
     return ok;
@@ -32,8 +33,9 @@ static bool read_saved(scn_invite *invite, scn_error *error) {
 
 bool scn_login_find(scn_invite *invite, scn_error *error) {
     char *url = scn_environment("SCENESYNC_URL");
-    if (!url)
+    if (!url) {
         return read_saved(invite, error);
+    }
     bool ok = scn_invite_parse(scn_str_of(url), invite, error);
     free(url);
     return ok || scn_error_context(error, "SCENESYNC_URL");
@@ -41,8 +43,9 @@ bool scn_login_find(scn_invite *invite, scn_error *error) {
 
 bool scn_login_save(const scn_invite *invite, scn_error *error) {
     char *path = saved_path(error);
-    if (!path)
+    if (!path) {
         return false;
+    }
     char *folder = scn_filepath_folder(path);
     scn_buf text = {0};
     scn_invite_write(invite, &text);

@@ -6,8 +6,9 @@
 #define RETRY_PAUSE_MS 200
 
 bool scn_session_connect(scn_session *session, scn_error *error) {
-    if (!session->remote)
+    if (!session->remote) {
         session->remote = scn_remote_connect(&session->invite, session->timeout_ms, error);
+    }
     return session->remote != NULL;
 }
 
@@ -17,8 +18,9 @@ bool scn_session_reconnect(scn_session *session, int64_t deadline, scn_error *er
         scn_sleep_ms(RETRY_PAUSE_MS);
         int64_t left = deadline - scn_steady_ms();
         session->remote = scn_remote_connect(&session->invite, left > 0 ? (int)left : 1, error);
-        if (session->remote)
+        if (session->remote) {
             return true;
+        }
     }
     return false;
 }
@@ -31,8 +33,9 @@ void scn_session_close(scn_session *session) {
 bool scn_session_call(scn_session *session, scn_message *request, scn_message *reply,
                       scn_error *error) {
     *reply = (scn_message){0};
-    if (scn_session_connect(session, error))
+    if (scn_session_connect(session, error)) {
         return scn_remote_call(session->remote, request, reply, error);
+    }
     scn_message_free(request);
     return false;
 }
@@ -43,12 +46,15 @@ static bool ask_until_answered(scn_session *session, const scn_message *request,
     do {
         scn_message_free(reply);
         scn_message copy = scn_message_copy(request);
-        if (scn_remote_call(session->remote, &copy, reply, error))
+        if (scn_remote_call(session->remote, &copy, reply, error)) {
             return true;
-        if (error->status != SCN_UNREACHABLE)
+        }
+        if (error->status != SCN_UNREACHABLE) {
             return false;
-        if (deadline == 0)
+        }
+        if (deadline == 0) {
             deadline = scn_steady_ms() + session->timeout_ms;
+        }
     } while (scn_session_reconnect(session, deadline, error));
     return scn_error_context(error, "the request was sent but not answered, so look at the "
                                     "scene's log before repeating it");

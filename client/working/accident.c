@@ -4,24 +4,28 @@
 
 static size_t count_deletes(const scn_diff *edits) {
     size_t count = 0;
-    for (size_t i = 0; i < edits->changes.count; i++)
+    for (size_t i = 0; i < edits->changes.count; i++) {
         count += edits->changes.items[i].kind == SCN_DELETE;
+    }
     return count;
 }
 
 static const scn_entity *last_of(const scn_scene *scene) {
     const scn_entity *last = NULL;
     size_t cursor = 0;
-    for (const scn_entity *entity; (entity = scn_scene_next(scene, &cursor));)
+    for (const scn_entity *entity; (entity = scn_scene_next(scene, &cursor));) {
         last = entity;
+    }
     return last;
 }
 
 static bool shares_an_id(const scn_scene *base, const scn_scene *save) {
     size_t cursor = 0;
-    for (const scn_entity *entity; (entity = scn_scene_next(save, &cursor));)
-        if (scn_scene_find(base, scn_entity_id(entity)))
+    for (const scn_entity *entity; (entity = scn_scene_next(save, &cursor));) {
+        if (scn_scene_find(base, scn_entity_id(entity))) {
             return true;
+        }
+    }
     return false;
 }
 
@@ -34,8 +38,9 @@ static bool lost_a_neighbour(const scn_scene *base, const scn_scene *save, scn_s
     for (const scn_entity *entity; (entity = scn_scene_next(base, &cursor));) {
         bool is_it = scn_str_equal(scn_entity_id(entity), id);
         bool is_gone = !scn_scene_find(save, scn_entity_id(entity));
-        if ((is_it && previous_is_gone) || (is_gone && previous_is_it))
+        if ((is_it && previous_is_gone) || (is_gone && previous_is_it)) {
             return true;
+        }
         previous_is_it = is_it;
         previous_is_gone = is_gone;
     }
@@ -52,17 +57,21 @@ typedef enum cut {
 static cut find_cut(const scn_node *whole, const scn_node *part) {
     cut found = CUT_NOWHERE;
     for (size_t depth = 0;; depth++) {
-        if (part->kind == SCN_SCALAR)
+        if (part->kind == SCN_SCALAR) {
             return whole->kind != SCN_SCALAR || (!part->spelling.len && whole->text.len)
                        ? CUT_INSIDE
                        : found;
-        if (part->flow || part->kind != whole->kind || !part->count || part->count > whole->count)
+        }
+        if (part->flow || part->kind != whole->kind || !part->count || part->count > whole->count) {
             return found;
+        }
         size_t last = part->count - 1;
-        if (!scn_str_equal(part->items[last].key, whole->items[last].key))
+        if (!scn_str_equal(part->items[last].key, whole->items[last].key)) {
             return found;
-        if (part->count < whole->count)
+        }
+        if (part->count < whole->count) {
             found = depth ? CUT_INSIDE : CUT_BETWEEN_COMPONENTS;
+        }
         whole = &whole->items[last];
         part = &part->items[last];
     }
@@ -77,42 +86,50 @@ static bool is_cut_short(const scn_scene *base, const scn_scene *save, size_t de
     cut found = before ? find_cut(scn_entity_parse(before, &arena), part)
                        : (part->count == 1 ? CUT_INSIDE : CUT_NOWHERE);
     scn_arena_free(&arena);
-    if (found == CUT_BETWEEN_COMPONENTS)
+    if (found == CUT_BETWEEN_COMPONENTS) {
         return deletes > 1 || lost_a_neighbour(base, save, scn_entity_id(last));
+    }
     return found == CUT_INSIDE;
 }
 
 scn_accident scn_accident_find(const scn_scene *base, const scn_scene *save, const scn_diff *edits,
                                bool paired) {
     size_t deletes = count_deletes(edits);
-    if (!deletes)
+    if (!deletes) {
         return SCN_ACCIDENT_NONE;
-    if (!scn_scene_count(save))
+    }
+    if (!scn_scene_count(save)) {
         return SCN_ACCIDENT_EMPTY;
+    }
     // A shared name, such as Camera, proves far less than a shared id.
     bool mostly_replaced = 2 * deletes > scn_scene_count(base) &&
                            scn_scene_count(save) + deletes > scn_scene_count(base);
-    if (!shares_an_id(base, save) || (paired && mostly_replaced))
+    if (!shares_an_id(base, save) || (paired && mostly_replaced)) {
         return SCN_ACCIDENT_UNRELATED;
-    if (is_cut_short(base, save, deletes))
+    }
+    if (is_cut_short(base, save, deletes)) {
         return SCN_ACCIDENT_CUT_SHORT;
-    if (deletes >= FEWEST_FOR_MOSTLY_GONE && 2 * deletes >= scn_scene_count(base))
+    }
+    if (deletes >= FEWEST_FOR_MOSTLY_GONE && 2 * deletes >= scn_scene_count(base)) {
         return SCN_ACCIDENT_MOSTLY_GONE;
+    }
     return SCN_ACCIDENT_NONE;
 }
 
 bool scn_save_may_be_unfinished(const scn_scene *base, const scn_scene *save,
                                 const scn_diff *edits) {
-    if (!count_deletes(edits))
+    if (!count_deletes(edits)) {
         return false;
+    }
     const scn_entity *last = last_of(save);
     return !last || lost_a_neighbour(base, save, scn_entity_id(last));
 }
 
 static bool is_same_change(const scn_schema *schema, const scn_change *a, const scn_change *b) {
     if (a->kind != b->kind || !scn_str_equal(a->entity, b->entity) ||
-        !scn_path_equal(a->path, b->path))
+        !scn_path_equal(a->path, b->path)) {
         return false;
+    }
     return a->kind != SCN_SET ||
            scn_field_compare((scn_field){.schema = schema}, a->to, b->to) != SCN_DIFFERENT;
 }
@@ -122,8 +139,9 @@ bool scn_edits_repeat(const scn_schema *schema, const scn_diff *edits, const scn
     for (size_t s = 0; s < suspect->changes.count; s++) {
         size_t e = 0;
         while (e < edits->changes.count &&
-               !is_same_change(schema, &edits->changes.items[e], &suspect->changes.items[s]))
+               !is_same_change(schema, &edits->changes.items[e], &suspect->changes.items[s])) {
             e++;
+        }
         repeated += e < edits->changes.count;
     }
     return 2 * repeated > suspect->changes.count;

@@ -12,19 +12,22 @@ static bool start_versions(scn_working *w, scn_scene *scene, scn_origin origin, 
     scn_file_hash hash = scn_hash_of(bytes);
     scn_memory_mark(&w->memory, SCN_MARK_FILE, scn_str_of(hash.text));
     w->record.has_versions = true;
-    if (w->record.must_write)
+    if (w->record.must_write) {
         w->record.writing = hash;
+    }
     bool stored = scn_record_store(w, &bytes, error);
     scn_buf_free(&content);
     return stored;
 }
 
 bool scn_working_attach_clone(scn_working *w, scn_error *error) {
-    if (!scn_replica_get_status(w->replica).caught_up)
+    if (!scn_replica_get_status(w->replica).caught_up) {
         return true;
+    }
     const scn_scene *view = scn_replica_view(w->replica, error);
-    if (!view)
+    if (!view) {
         return false;
+    }
     w->record.no_base = scn_file_exists(w->paths.file);
     w->record.must_write = !w->record.no_base;
     return start_versions(w, scn_scene_copy(view), SCN_ORIGIN_CLONED, error);
@@ -47,8 +50,9 @@ static scn_scene *read_for_publishing(scn_working *w, const scn_schema *schema, 
     scn_read_options options = {
         .file = w->paths.file, .schema = schema, .allow_repeated_ids = true};
     scn_scene *scene = scn_scene_read(scn_buf_str(&w->bytes), &options, error);
-    if (!scene || !scn_scene_repeated_ids(scene))
+    if (!scene || !scn_scene_repeated_ids(scene)) {
         return scene;
+    }
     scn_report mended = {0};
     scn_scene *fixed = scn_fix_ids(scene, &mended, error);
     w->record.one_id = mended.faults.count == scn_scene_count(scene);
@@ -64,10 +68,12 @@ static scn_scene *read_for_publishing(scn_working *w, const scn_schema *schema, 
 
 static bool publish(scn_working *w, const char *name, const scn_schema *schema, scn_error *error) {
     scn_replica_status status = scn_replica_get_status(w->replica);
-    if (w->record.has_versions)
+    if (w->record.has_versions) {
         return (!w->record.attached && strcmp(status.name, name) == 0) || already_tracked(w, error);
-    if (status.revision)
+    }
+    if (status.revision) {
         return already_tracked(w, error);
+    }
     w->new_here = true;
     scn_scene *scene = read_for_publishing(w, schema, error);
     if (!scene || !scn_replica_begin(w->replica, error)) {
@@ -77,10 +83,11 @@ static bool publish(scn_working *w, const char *name, const scn_schema *schema, 
     w->record.disk = w->hash;
     w->record.disk_is_save = true;
     bool started = scn_replica_publish(w->replica, name, scene, scn_clock_ms(), error);
-    if (started)
+    if (started) {
         started = start_versions(w, scene, SCN_ORIGIN_FOUND, error);
-    else
+    } else {
         scn_scene_free(scene);
+    }
     return scn_replica_commit(w->replica, started ? error : NULL) && started;
 }
 
@@ -90,24 +97,28 @@ static bool follow(scn_working *w, const char *name, scn_error *error) {
         w->new_here = true;
         return scn_replica_follow(w->replica, name, error);
     }
-    if (strcmp(status.name, name) != 0 && strcmp(status.uid, name) != 0)
+    if (strcmp(status.name, name) != 0 && strcmp(status.uid, name) != 0) {
         return already_tracked(w, error);
-    if (!w->record.has_versions || scn_file_exists(w->paths.file))
+    }
+    if (!w->record.has_versions || scn_file_exists(w->paths.file)) {
         return true;
+    }
     return scn_working_capture(w, error) && scn_working_discard(w, error);
 }
 
 // Leaves nothing behind of an attempt that failed.
 static scn_working *conclude(scn_working *w, bool started) {
     scn_working_unlock(w);
-    if (started)
+    if (started) {
         return w;
+    }
     scn_notes ignored = {0};
     scn_error unimportant;
-    if (w->new_here)
+    if (w->new_here) {
         scn_working_untrack(w, &ignored, &unimportant);
-    else
+    } else {
         scn_working_close(w);
+    }
     scn_notes_free(&ignored);
     return NULL;
 }

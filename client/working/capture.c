@@ -7,8 +7,9 @@
 #define INTERRUPTED_QUIET_MS 5000 // when an earlier part of the same save has been seen
 
 static void forget_doubted(scn_working *w) {
-    if (w->record.doubted.text[0])
+    if (w->record.doubted.text[0]) {
         scn_record_remove_doubted(w);
+    }
     free(w->record.doubted_message);
     w->record.doubted_message = NULL;
     w->record.doubted = (scn_file_hash){0};
@@ -29,8 +30,9 @@ static void remember_candidate(scn_working *w) {
     }
     scn_judge_accept(&w->memory, &candidate->save, &candidate->verdict);
     scn_memory_mark(&w->memory, SCN_MARK_FILE, hash);
-    if (record->no_base)
+    if (record->no_base) {
         w->memory.origin = SCN_ORIGIN_FOUND;
+    }
     // What an editing command wrote says nothing of what the editor holds.
     record->disk_is_save = !scn_hash_equal(candidate->hash, record->editing);
     if (record->disk_is_save) {
@@ -46,8 +48,9 @@ static void remember_candidate(scn_working *w) {
 }
 
 bool scn_working_take(scn_working *w, scn_str bytes, const char *message, scn_error *error) {
-    if (!scn_replica_begin(w->replica, error))
+    if (!scn_replica_begin(w->replica, error)) {
         return false;
+    }
     if (!scn_working_enqueue(w, &w->candidate.verdict.edits, w->candidate.save.scene, message,
                              error)) {
         scn_replica_commit(w->replica, NULL);
@@ -61,15 +64,17 @@ bool scn_working_take(scn_working *w, scn_str bytes, const char *message, scn_er
     remember_candidate(w);
     bool taken = scn_record_commit(w, &bytes, error);
     scn_buf_free(&paired);
-    if (taken)
+    if (taken) {
         scn_news_of_save(w, &w->candidate.verdict);
+    }
     scn_candidate_free(&w->candidate);
     return taken;
 }
 
 static bool drop_doubted(scn_working *w, scn_error *error) {
-    if (!scn_replica_begin(w->replica, error))
+    if (!scn_replica_begin(w->replica, error)) {
         return false;
+    }
     forget_doubted(w);
     return scn_record_commit(w, NULL, error);
 }
@@ -77,10 +82,12 @@ static bool drop_doubted(scn_working *w, scn_error *error) {
 // For when the file has moved on before the server could be asked.
 bool scn_working_take_doubted(scn_working *w, scn_error *error) {
     scn_record *record = &w->record;
-    if (!record->doubted.text[0])
+    if (!record->doubted.text[0]) {
         return true;
-    if (!scn_record_load_versions(w, error) || !scn_replica_begin(w->replica, error))
+    }
+    if (!scn_record_load_versions(w, error) || !scn_replica_begin(w->replica, error)) {
         return false;
+    }
     scn_buf bytes = {0};
     bool read = scn_record_get_doubted(w, &bytes, error);
     bool taken = scn_replica_commit(w->replica, error) && read &&
@@ -89,18 +96,21 @@ bool scn_working_take_doubted(scn_working *w, scn_error *error) {
                  scn_working_take(w, scn_buf_str(&bytes), record->doubted_message, error);
     scn_buf_free(&bytes);
     // The schema may have changed meanwhile. A refused save is superseded by the next.
-    if (taken || error->status != SCN_SCHEMA)
+    if (taken || error->status != SCN_SCHEMA) {
         return taken;
+    }
     *error = (scn_error){0};
     return drop_doubted(w, error);
 }
 
 static bool store_doubted(scn_working *w, scn_error *error) {
     scn_record *record = &w->record;
-    if (record->no_base || scn_hash_equal(record->doubted, w->hash))
+    if (record->no_base || scn_hash_equal(record->doubted, w->hash)) {
         return true;
-    if (!scn_replica_begin(w->replica, error))
+    }
+    if (!scn_replica_begin(w->replica, error)) {
         return false;
+    }
     scn_record_put_doubted(w, scn_buf_str(&w->bytes));
     record->doubted = w->hash;
     record->doubted_fresh = w->candidate.save.fresh;
@@ -118,8 +128,9 @@ static bool unreadable(scn_working *w) {
         w->trouble.status = SCN_BAD_INPUT;
         return set_state(w, SCN_FILE_BUSY);
     }
-    if (w->trouble.status != SCN_NOT_FOUND)
+    if (w->trouble.status != SCN_NOT_FOUND) {
         return set_state(w, SCN_FILE_REFUSED);
+    }
     if (!w->record.disk.text[0] && !w->record.no_base) {
         w->trouble = (scn_error){0}; // it is yet to be written
         return set_state(w, SCN_FILE_TAKEN);
@@ -133,8 +144,9 @@ static bool unreadable(scn_working *w) {
 
 static bool is_fresh(const scn_working *w) {
     const scn_record *record = &w->record;
-    if (scn_hash_equal(w->hash, record->editing))
+    if (scn_hash_equal(w->hash, record->editing)) {
         return true;
+    }
     bool was_said = scn_hash_equal(w->hash, record->fresh) ||
                     (record->doubted_fresh && scn_hash_equal(w->hash, record->doubted));
     return !record->no_base && (w->options.fresh || was_said);
@@ -150,16 +162,18 @@ static bool look_at_bytes(scn_working *w) {
     const scn_record *record = &w->record;
     if (scn_hash_equal(w->hash, record->disk) || scn_hash_equal(w->hash, record->writing)) {
         w->seen_unfinished = false;
-        if (record->refusal)
+        if (record->refusal) {
             scn_fail(&w->trouble, SCN_SCHEMA, "%s", record->refusal);
+        }
         return set_state(w, record->refusal ? SCN_FILE_REFUSED : SCN_FILE_TAKEN);
     }
     if (!scn_working_examine(w, scn_buf_str(&w->bytes), w->hash, is_fresh(w), &w->trouble)) {
         w->seen_unfinished |= w->trouble.status == SCN_BAD_INPUT;
         return set_state(w, is_too_soon(w) ? SCN_FILE_BUSY : SCN_FILE_REFUSED);
     }
-    if (w->candidate.verdict.may_be_unfinished && is_too_soon(w))
+    if (w->candidate.verdict.may_be_unfinished && is_too_soon(w)) {
         return set_state(w, SCN_FILE_BUSY);
+    }
     w->seen_unfinished = false;
     w->accident = scn_working_accident(w);
     w->state = w->accident ? SCN_FILE_HELD : SCN_FILE_TAKEN;
@@ -188,42 +202,52 @@ static bool finish_write(scn_working *w, scn_error *error) {
 
 static bool hold(scn_working *w, scn_error *error) {
     if (!scn_hash_equal(w->hash, w->record.doubted) &&
-        (w->accident != SCN_ACCIDENT_PAST_REVISION || w->record.suspect.changes.count))
+        (w->accident != SCN_ACCIDENT_PAST_REVISION || w->record.suspect.changes.count)) {
         return true;
+    }
     scn_working_suspect(w, &w->candidate.verdict.edits);
     return drop_doubted(w, error);
 }
 
 static bool capture(scn_working *w, scn_error *error) {
     const scn_record *record = &w->record;
-    if (!record->has_versions && !scn_working_attach_clone(w, error))
+    if (!record->has_versions && !scn_working_attach_clone(w, error)) {
         return false;
-    if (!record->has_versions)
+    }
+    if (!record->has_versions) {
         return true;
-    if (!scn_working_clear_up(w, error))
+    }
+    if (!scn_working_clear_up(w, error)) {
         return false;
+    }
     bool read = read_file(w);
-    if (read && scn_hash_equal(w->hash, record->writing) && !finish_write(w, error))
+    if (read && scn_hash_equal(w->hash, record->writing) && !finish_write(w, error)) {
         return false;
-    if (!scn_hash_equal(w->hash, record->doubted) && !scn_working_take_doubted(w, error))
+    }
+    if (!scn_hash_equal(w->hash, record->doubted) && !scn_working_take_doubted(w, error)) {
         return false;
+    }
     bool takeable = read && look_at_bytes(w);
     if ((takeable || w->state == SCN_FILE_HELD) && scn_working_needs_answer(w)) {
         w->state = SCN_FILE_IN_DOUBT;
         return store_doubted(w, error);
     }
-    if (!takeable)
+    if (!takeable) {
         return w->state != SCN_FILE_HELD || hold(w, error);
-    if (record->no_base)
+    }
+    if (record->no_base) {
         scn_verdict_free(&w->candidate.verdict); // a past revision is the base, and no edit
+    }
     const char *message = record->doubted_message ? record->doubted_message : w->options.message;
-    if (scn_working_take(w, scn_buf_str(&w->bytes), message, error))
+    if (scn_working_take(w, scn_buf_str(&w->bytes), message, error)) {
         return true;
+    }
     w->state = SCN_FILE_REFUSED;
     w->trouble = *error;
     // The record is forgotten when it is the store that has failed, and not the save.
-    if (!record->has_versions)
+    if (!record->has_versions) {
         return false;
+    }
     *error = (scn_error){0};
     return true;
 }
@@ -232,15 +256,17 @@ static bool capture(scn_working *w, scn_error *error) {
 static bool remember_if_fresh(scn_working *w, scn_error *error) {
     scn_record *record = &w->record;
     if (!w->options.fresh || w->state == SCN_FILE_TAKEN || w->reread ||
-        scn_hash_equal(w->hash, record->disk) || scn_hash_equal(w->hash, record->fresh))
+        scn_hash_equal(w->hash, record->disk) || scn_hash_equal(w->hash, record->fresh)) {
         return true;
+    }
     record->fresh = w->hash;
     return scn_record_store(w, NULL, error);
 }
 
 bool scn_working_capture(scn_working *w, scn_error *error) {
-    if (!scn_working_lock(w, error))
+    if (!scn_working_lock(w, error)) {
         return false;
+    }
     bool captured = capture(w, error) && remember_if_fresh(w, error);
     scn_working_unlock(w);
     return captured;

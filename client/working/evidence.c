@@ -68,8 +68,9 @@ static void build_timelines(scn_evidence *e) {
     const scn_memory *memory = e->memory;
     for (size_t k = e->oldest; k < memory->steps.count; k++) {
         const scn_step_back *step = &memory->steps.items[k];
-        for (size_t i = 0; i < step->count; i++)
+        for (size_t i = 0; i < step->count; i++) {
             extend(e, scn_buf_str(&step->items[i].id), k, step->items[i].entity);
+        }
     }
     for (size_t i = 0; i < e->timelines.count; i++) {
         scn_str id = e->timelines.items[i].key;
@@ -79,10 +80,12 @@ static void build_timelines(scn_evidence *e) {
 
 static void add_place(scn_evidence *e, const timeline *runs, const vote *votes, place_kind kind) {
     bool seen[DISAGREES + 1] = {false};
-    for (size_t i = 0; i < runs->count; i++)
+    for (size_t i = 0; i < runs->count; i++) {
         seen[votes[i]] = true;
-    if (seen[AGREES] && seen[DISAGREES])
+    }
+    if (seen[AGREES] && seen[DISAGREES]) {
         SCN_PUSH(e->places, (place){runs, votes, kind});
+    }
 }
 
 // A run that has no place for a field has no `schema` in its row of fields.
@@ -96,10 +99,12 @@ static bool is_alike(scn_field field, const scn_node *value) {
 
 // A word such as `true`, a single digit, or a component that both may have added as it comes.
 static place_kind kind_of(const scn_node *value) {
-    if (!value)
+    if (!value) {
         return PLACE_ABSENT;
-    if (value->kind != SCN_SCALAR)
+    }
+    if (value->kind != SCN_SCALAR) {
         return value->kind == SCN_MAP ? PLACE_SWITCH : PLACE_VALUE;
+    }
     static const char *const words[] = {"Static", "Dynamic", "Kinematic", NULL};
     bool is_switch =
         value->text.len < 2 || scn_is_flag(value->text) || scn_str_among(value->text, words);
@@ -108,11 +113,14 @@ static place_kind kind_of(const scn_node *value) {
 
 static bool is_editors_doing(scn_evidence *e, const timeline *runs, const scn_field *row,
                              scn_str id, scn_path path, const scn_node *saved) {
-    if (saved)
+    if (saved) {
         return scn_editor_owns(scn_scene_schema(e->memory->latest), id, path, saved);
-    for (size_t i = 0; i < runs->count; i++)
-        if (row[i].node)
+    }
+    for (size_t i = 0; i < runs->count; i++) {
+        if (row[i].node) {
             return scn_losses_include(e->losses, runs->items[i].entity, path);
+        }
+    }
     return false;
 }
 
@@ -121,21 +129,24 @@ static void weigh_parts(scn_evidence *e, const timeline *runs, scn_str id, scn_p
 
 static void weigh_field(scn_evidence *e, const timeline *runs, scn_str id, scn_path path,
                         const scn_field *row, scn_field saved) {
-    if (is_editors_doing(e, runs, row, id, path, saved.node))
+    if (is_editors_doing(e, runs, row, id, path, saved.node)) {
         return;
+    }
     scn_fields parts = {0};
     bool divides = saved.node && scn_field_parts(saved, &e->arena, &parts);
     free(parts.items);
     vote *votes = zeroed(&e->arena, runs->count, sizeof *votes);
     for (size_t i = 0; i < runs->count; i++) {
-        if (has_place(row[i]) && is_alike(row[i], saved.node))
+        if (has_place(row[i]) && is_alike(row[i], saved.node)) {
             votes[i] = AGREES;
-        else if (has_place(row[i]) && !(divides && row[i].node))
+        } else if (has_place(row[i]) && !(divides && row[i].node)) {
             votes[i] = DISAGREES;
+        }
     }
     add_place(e, runs, votes, kind_of(saved.node));
-    if (divides)
+    if (divides) {
         weigh_parts(e, runs, id, path, row, saved);
+    }
 }
 
 // Weighs each part that some run has. The save's own field is the last of each row.
@@ -146,19 +157,23 @@ static void weigh_parts(scn_evidence *e, const timeline *runs, scn_str id, scn_p
     for (size_t i = 0; i <= runs->count; i++) {
         scn_field whole = i < runs->count ? row[i] : saved;
         parts.count = 0;
-        if (whole.node)
+        if (whole.node) {
             scn_field_parts(whole, &e->arena, &parts);
+        }
         for (size_t p = 0; p < parts.count; p++) {
             scn_field *part_row = scn_table_get(&rows, parts.items[p].key);
             if (!part_row && i < runs->count) {
                 part_row = zeroed(&e->arena, runs->count + 1, sizeof *part_row);
-                for (size_t r = 0; r < runs->count; r++)
-                    if (row[r].node)
+                for (size_t r = 0; r < runs->count; r++) {
+                    if (row[r].node) {
                         part_row[r] = scn_field_holding(parts.items[p], NULL);
+                    }
+                }
                 scn_table_put(&rows, parts.items[p].key, part_row);
             }
-            if (part_row)
+            if (part_row) {
                 part_row[i] = parts.items[p];
+            }
         }
     }
     for (size_t i = 0; i < rows.count; i++) {
@@ -177,18 +192,22 @@ static bool came_from_us(scn_evidence *e, const timeline *runs, const scn_entity
     scn_buf fact = {0};
     scn_write_inline(&fact, root);
     if (scn_memory_has_mark(e->memory, SCN_MARK_DELETED, scn_buf_move(&fact, &e->arena))) {
-        for (size_t i = 0; i < runs->count; i++)
-            if (runs->items[i].entity && is_alike(runs->items[i].root, root))
+        for (size_t i = 0; i < runs->count; i++) {
+            if (runs->items[i].entity && is_alike(runs->items[i].root, root)) {
                 return true;
+            }
+        }
         return false;
     }
-    if (scn_id_is_distinctive(scn_entity_id(saved)))
+    if (scn_id_is_distinctive(scn_entity_id(saved))) {
         return true;
+    }
     scn_str name = scn_scene_name_of(e->save, saved, &e->arena);
     for (size_t i = 0; i < runs->count; i++) {
         const scn_entity *ours = runs->items[i].entity;
-        if (ours && scn_str_equal(name, scn_scene_name_of(e->save, ours, &e->arena)))
+        if (ours && scn_str_equal(name, scn_scene_name_of(e->save, ours, &e->arena))) {
             return true;
+        }
     }
     return false;
 }
@@ -196,8 +215,9 @@ static bool came_from_us(scn_evidence *e, const timeline *runs, const scn_entity
 static void weigh_entity(scn_evidence *e, scn_str id, const timeline *runs, bool paired) {
     const scn_entity *saved = scn_scene_find(e->save, id);
     bool introduced = saved && !runs->items[0].entity;
-    if (introduced && !came_from_us(e, runs, saved))
+    if (introduced && !came_from_us(e, runs, saved)) {
         return;
+    }
     vote *votes = zeroed(&e->arena, runs->count, sizeof *votes);
     scn_field *row = zeroed(&e->arena, runs->count, sizeof *row);
     for (size_t i = 0; i < runs->count; i++) {
@@ -206,10 +226,12 @@ static void weigh_entity(scn_evidence *e, scn_str id, const timeline *runs, bool
     }
     bool proves = introduced && !paired;
     add_place(e, runs, votes, proves ? PLACE_NEW_ID : saved ? PLACE_SWITCH : PLACE_ABSENT);
-    if (proves && runs->items[1].first > e->oldest)
+    if (proves && runs->items[1].first > e->oldest) {
         e->oldest = runs->items[1].first;
-    if (saved)
+    }
+    if (saved) {
         weigh_parts(e, runs, id, (scn_path){0}, row, root_of(e, id, saved));
+    }
 }
 
 static size_t choose_base(scn_evidence *e) {
@@ -228,16 +250,18 @@ static size_t choose_base(scn_evidence *e) {
     size_t best = e->oldest;
     for (size_t version = 1; version <= latest; version++) {
         against[version] += against[version - 1];
-        if (version > best && against[version] < against[best])
+        if (version > best && against[version] < against[best]) {
             best = version;
+        }
     }
     return best;
 }
 
 static size_t run_at(const timeline *runs, size_t version) {
     size_t i = 0;
-    while (runs->items[i].last < version)
+    while (runs->items[i].last < version) {
         i++;
+    }
     return i;
 }
 
@@ -246,12 +270,15 @@ static void count_support(scn_evidence *e) {
     for (size_t p = 0; p < e->places.count; p++) {
         const place *where = &e->places.items[p];
         size_t i = run_at(where->runs, e->base);
-        if (where->votes[i] != AGREES)
+        if (where->votes[i] != AGREES) {
             continue;
-        while (i > 0 && where->votes[i - 1] == AGREES)
+        }
+        while (i > 0 && where->votes[i - 1] == AGREES) {
             i--;
-        if (i == 0 || where->votes[i - 1] == ABSTAINS)
+        }
+        if (i == 0 || where->votes[i - 1] == ABSTAINS) {
             continue;
+        }
         scn_support *support = &e->support[where->runs->items[i].first];
         support->shown += where->kind == PLACE_NEW_ID ? 2 : 1;
         support->not_deletions += where->kind != PLACE_ABSENT;
@@ -269,19 +296,22 @@ scn_evidence *scn_evidence_gather(const scn_memory *memory, const scn_scene *sav
     scn_evidence *e = scn_alloc(sizeof *e);
     *e = (scn_evidence){.memory = memory, .save = save, .losses = losses, .oldest = oldest};
     build_timelines(e);
-    for (size_t i = 0; i < e->timelines.count; i++)
+    for (size_t i = 0; i < e->timelines.count; i++) {
         weigh_entity(e, e->timelines.items[i].key, e->timelines.items[i].value, paired);
+    }
     e->base = choose_base(e);
     // The editor may hold a forgotten version. Too old a base costs conflicts; too new, edits.
-    if (e->base == 1 && memory->has_gap && oldest == 0)
+    if (e->base == 1 && memory->has_gap && oldest == 0) {
         e->base = 0;
+    }
     count_support(e);
     return e;
 }
 
 void scn_evidence_free(scn_evidence *evidence) {
-    for (size_t i = 0; i < evidence->timelines.count; i++)
+    for (size_t i = 0; i < evidence->timelines.count; i++) {
         free(((timeline *)evidence->timelines.items[i].value)->items);
+    }
     scn_table_free(&evidence->timelines);
     free(evidence->places.items);
     scn_arena_free(&evidence->arena);
@@ -303,8 +333,9 @@ static bool holds(const run *version, const scn_change *change, const scn_node *
     if (change->path.count) {
         scn_path above = {change->path.keys, change->path.count - 1};
         scn_field parent = scn_field_find(field, above);
-        if (!parent.node)
+        if (!parent.node) {
             return false;
+        }
         field = scn_field_child(parent, change->path.keys[above.count]);
     }
     return scn_field_compare(field, field.node, value) <= tolerance;
@@ -312,9 +343,11 @@ static bool holds(const run *version, const scn_change *change, const scn_node *
 
 // Whether the editor has plainly loaded none of the run's versions.
 static bool is_unseen(const scn_evidence *e, const run *versions) {
-    for (size_t version = versions->first; version <= versions->last; version++)
-        if (e->against[version] < e->against[e->base] + 2)
+    for (size_t version = versions->first; version <= versions->last; version++) {
+        if (e->against[version] < e->against[e->base] + 2) {
             return false;
+        }
+    }
     return true;
 }
 
@@ -324,18 +357,21 @@ static bool is_unseen(const scn_evidence *e, const run *versions) {
 static bool is_repeat(const scn_evidence *e, const timeline *runs, size_t base,
                       const scn_change *change, scn_likeness tolerance) {
     bool is_latest = holds(&runs->items[runs->count - 1], change, change->to, tolerance);
-    for (size_t i = base + 1; i < runs->count; i++)
+    for (size_t i = base + 1; i < runs->count; i++) {
         if (holds(&runs->items[i], change, change->to, tolerance) &&
-            !(change->kind == SCN_SET && is_latest && is_unseen(e, &runs->items[i])))
+            !(change->kind == SCN_SET && is_latest && is_unseen(e, &runs->items[i]))) {
             return true;
+        }
+    }
     return false;
 }
 
 scn_precedent scn_evidence_precedent(scn_evidence *evidence, const scn_change *change) {
     scn_precedent precedent = {0};
     const timeline *runs = scn_table_get(&evidence->timelines, change->entity);
-    if (!runs)
+    if (!runs) {
         return precedent;
+    }
     size_t base = run_at(runs, evidence->base);
     bool drifts = holds(&runs->items[base], change, change->to, SCN_DRIFTED);
     scn_likeness tolerance = drifts ? SCN_SAME : SCN_DRIFTED;
@@ -346,8 +382,9 @@ scn_precedent scn_evidence_precedent(scn_evidence *evidence, const scn_change *c
         precedent.takes_back |= change->kind == SCN_CREATE
                                     ? earlier->entity != NULL
                                     : holds(earlier, change, change->to, tolerance);
-        if (!precedent.written && !holds(earlier, change, change->from, tolerance))
+        if (!precedent.written && !holds(earlier, change, change->from, tolerance)) {
             precedent.written = earlier->last + 1;
+        }
     }
     return precedent;
 }

@@ -44,21 +44,24 @@ static void on_answer(void *user, scn_message *reply, const scn_error *error) {
         w->past_revision = error ? 0 : scn_get_int(reply->header, "revision", 0);
     }
     close_question(q);
-    if (reply)
+    if (reply) {
         q->exchange->options.on_progress(q->exchange->options.user, w);
+    }
 }
 
 static scn_digest digest_of_save(const question *q, scn_str confirmed_hex) {
     scn_digest digest;
     if (confirmed_hex.len != 2 * sizeof digest.bytes ||
         sodium_hex2bin(digest.bytes, sizeof digest.bytes, confirmed_hex.ptr, confirmed_hex.len,
-                       NULL, NULL, NULL) != 0)
+                       NULL, NULL, NULL) != 0) {
         return scn_scene_digest(q->save);
+    }
     scn_strs ids = {0};
     scn_differing_ids(q->confirmed, q->save, &ids);
-    for (size_t i = 0; i < ids.count; i++)
+    for (size_t i = 0; i < ids.count; i++) {
         scn_digest_update(&digest, q->save, scn_scene_find(q->confirmed, ids.items[i]),
                           scn_scene_find(q->save, ids.items[i]));
+    }
     free(ids.items);
     return digest;
 }
@@ -81,8 +84,9 @@ static void on_confirmed_digest(void *user, scn_message *reply, const scn_error 
 static void open_question(question *q) {
     scn_working *w = q->working;
     const scn_scene *confirmed = scn_replica_confirmed(w->replica, NULL);
-    if (!confirmed)
+    if (!confirmed) {
         return;
+    }
     q->about = w->candidate.hash;
     q->save = scn_scene_copy(w->candidate.save.scene);
     q->confirmed = scn_scene_copy(confirmed);
@@ -93,13 +97,15 @@ static void open_question(question *q) {
 
 void scn_exchange_advance(scn_exchange *exchange, scn_working *working) {
     question *q = exchange->questions;
-    while (q->working != working)
+    while (q->working != working) {
         q++;
+    }
     bool in_doubt = working->state == SCN_FILE_IN_DOUBT;
     scn_replica_hold_outbox(working->replica, in_doubt);
     if (in_doubt && working->candidate.save.scene && !q->about.text[0] &&
-        scn_driver_channel(exchange->driver, working->replica))
+        scn_driver_channel(exchange->driver, working->replica)) {
         open_question(q);
+    }
     scn_news_summarise_outbox(working, NULL);
     scn_driver_wake(exchange->driver);
 }
@@ -111,8 +117,9 @@ static void on_connected(void *user, const scn_message *hello) {
     for (size_t i = 0; i < exchange->count; i++) {
         scn_working *working = exchange->questions[i].working;
         scn_channel *link = scn_driver_channel(exchange->driver, working->replica);
-        if (!link)
+        if (!link) {
             continue;
+        }
         scn_channel_watch_traffic(link, exchange->options.on_traffic,
                                   exchange->options.traffic_user);
         working->offered = true;
@@ -122,17 +129,21 @@ static void on_connected(void *user, const scn_message *hello) {
 
 static void on_lost(void *user, const scn_error *error) {
     scn_exchange *exchange = user;
-    for (size_t i = 0; i < exchange->count; i++)
-        if (!scn_driver_channel(exchange->driver, exchange->questions[i].working->replica))
+    for (size_t i = 0; i < exchange->count; i++) {
+        if (!scn_driver_channel(exchange->driver, exchange->questions[i].working->replica)) {
             close_question(&exchange->questions[i]);
+        }
+    }
     exchange->options.on_connection(exchange->options.user, error);
 }
 
 static void on_progress(void *user, scn_replica *replica) {
     scn_exchange *exchange = user;
-    for (size_t i = 0; i < exchange->count; i++)
-        if (exchange->questions[i].working->replica == replica)
+    for (size_t i = 0; i < exchange->count; i++) {
+        if (exchange->questions[i].working->replica == replica) {
             exchange->options.on_progress(exchange->options.user, exchange->questions[i].working);
+        }
+    }
 }
 
 scn_exchange *scn_exchange_start(struct uv_loop_s *loop, const scn_invite *invite,
@@ -157,8 +168,9 @@ scn_exchange *scn_exchange_start(struct uv_loop_s *loop, const scn_invite *invit
 
 void scn_exchange_stop(scn_exchange *exchange) {
     scn_driver_stop(exchange->driver);
-    for (size_t i = 0; i < exchange->count; i++)
+    for (size_t i = 0; i < exchange->count; i++) {
         close_question(&exchange->questions[i]);
+    }
     free(exchange->questions);
     free(exchange);
 }

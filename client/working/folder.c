@@ -30,8 +30,9 @@ static scn_working_paths paths_beside(const char *file) {
 scn_working_paths scn_working_paths_of(const char *file) {
     scn_working_paths paths = paths_beside(file);
     char *target = scn_file_exists(paths.store) ? NULL : scn_filepath_resolve(file, NULL);
-    if (!target)
+    if (!target) {
         return paths;
+    }
     scn_working_paths linked = paths_beside(target);
     free(target);
     bool use_linked = scn_file_exists(linked.store);
@@ -87,8 +88,9 @@ typedef struct listing {
 } listing;
 
 static bool visit_project(void *user, const char *path, const char *name, bool is_folder) {
-    if (!is_folder)
+    if (!is_folder) {
         return false;
+    }
     char *above = scn_filepath_folder(path);
     bool is_own_folder = strcmp(scn_filepath_name(above), SHARED_FOLDER) == 0;
     char *store = join(path, STORE_FILE);
@@ -122,8 +124,9 @@ static uint64_t number_of(const char *path) {
 
 static bool visit_copy(void *user, const char *path, const char *name, bool is_folder) {
     const listing *found = user;
-    if (!is_folder && number_of(name))
+    if (!is_folder && number_of(name)) {
         SCN_PUSH(*found->paths, scn_str_copy(found->arena, scn_str_of(path)));
+    }
     return false;
 }
 
@@ -153,12 +156,14 @@ static void let_old_copies_go(const scn_strs *copies, const struct kept_rule *ru
         const char *path = copies->items[i].ptr;
         scn_file_info info;
         if (!scn_str_starts(scn_str_of(scn_filepath_name(path) + NUMBER_DIGITS), rule->label) ||
-            !scn_file_stat(path, &info, NULL))
+            !scn_file_stat(path, &info, NULL)) {
             continue;
+        }
         bytes += info.size;
         if (++count > rule->most || bytes > rule->most_bytes ||
-            info.modified_ns / 1000000 < oldest_ms)
+            info.modified_ns / 1000000 < oldest_ms) {
             scn_file_remove(path, NULL);
+        }
     }
 }
 

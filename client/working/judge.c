@@ -22,15 +22,19 @@ static bool is_reordered(const scn_scene *before, const scn_scene *save) {
     size_t in_save = 0;
     for (;;) {
         const scn_entity *old = scn_scene_next(before, &in_before);
-        while (old && !scn_scene_find(save, scn_entity_id(old)))
+        while (old && !scn_scene_find(save, scn_entity_id(old))) {
             old = scn_scene_next(before, &in_before);
+        }
         const scn_entity *now = scn_scene_next(save, &in_save);
-        while (now && now != old && !scn_scene_find(before, scn_entity_id(now)))
+        while (now && now != old && !scn_scene_find(before, scn_entity_id(now))) {
             now = scn_scene_next(save, &in_save);
-        if (!old || !now)
+        }
+        if (!old || !now) {
             return false;
-        if (!scn_str_equal(scn_entity_id(old), scn_entity_id(now)))
+        }
+        if (!scn_str_equal(scn_entity_id(old), scn_entity_id(now))) {
             return true;
+        }
     }
 }
 
@@ -62,24 +66,28 @@ static void choose_edits(trial *t, const scn_diff *all) {
     scn_precedent *precedents = scn_alloc((all->changes.count + 1) * sizeof *precedents);
     for (size_t i = 0; i < all->changes.count; i++) {
         const scn_change *change = &all->changes.items[i];
-        if (is_owned(t, change) || is_dropped(t, t->base, change))
+        if (is_owned(t, change) || is_dropped(t, t->base, change)) {
             precedents[i].repeats = true;
-        else
+        } else {
             precedents[i] = scn_evidence_precedent(t->evidence, change);
+        }
     }
     bool take_back = may_take_back(t, precedents, all->changes.count);
     for (size_t i = 0; i < all->changes.count; i++) {
         scn_precedent precedent = precedents[i];
-        if (precedent.repeats || (precedent.takes_back && !take_back))
+        if (precedent.repeats || (precedent.takes_back && !take_back)) {
             continue;
+        }
         scn_diff_add(&t->verdict->edits, &all->changes.items[i]);
         if (precedent.takes_back ||
-            (precedent.written && !scn_evidence_support(t->evidence, precedent.written).telling))
+            (precedent.written && !scn_evidence_support(t->evidence, precedent.written).telling)) {
             scn_diff_add(&t->verdict->replaced, &all->changes.items[i]);
+        }
     }
-    for (size_t i = 0; i < all->broken.count; i++)
+    for (size_t i = 0; i < all->broken.count; i++) {
         scn_diff_add_broken(&t->verdict->edits, all->broken.items[i].source,
                             all->broken.items[i].target);
+    }
     free(precedents);
 }
 
@@ -87,25 +95,30 @@ static void choose_edits(trial *t, const scn_diff *all) {
 static bool overlaps(const scn_diff *edits, const scn_change *first, const scn_change *change) {
     const scn_change *end = edits->changes.items + edits->changes.count;
     for (const scn_change *edit = first; edit < end && scn_str_equal(edit->entity, change->entity);
-         edit++)
-        if (scn_path_within(edit->path, change->path) || scn_path_within(change->path, edit->path))
+         edit++) {
+        if (scn_path_within(edit->path, change->path) ||
+            scn_path_within(change->path, edit->path)) {
             return true;
+        }
+    }
     return false;
 }
 
 static void find_lacked(trial *t, const scn_diff *from_latest) {
     scn_verdict *verdict = t->verdict;
     scn_table edited = {0};
-    for (size_t i = verdict->edits.changes.count; i--;)
+    for (size_t i = verdict->edits.changes.count; i--;) {
         scn_table_put(&edited, verdict->edits.changes.items[i].entity,
                       &verdict->edits.changes.items[i]);
+    }
     scn_diff dropped = {0};
     for (size_t i = 0; i < from_latest->changes.count; i++) {
         const scn_change *change = &from_latest->changes.items[i];
         const scn_change *first = scn_table_get(&edited, change->entity);
-        if (!is_owned(t, change) && !(first && overlaps(&verdict->edits, first, change)))
+        if (!is_owned(t, change) && !(first && overlaps(&verdict->edits, first, change))) {
             scn_diff_add(is_dropped(t, t->memory->latest, change) ? &dropped : &verdict->lacked,
                          change);
+        }
     }
     verdict->dropped = dropped.changes.count;
     scn_diff_append(&verdict->lacked, &dropped);
@@ -119,16 +132,19 @@ static scn_violation new_violation(const trial *t, scn_str id, scn_arena *arena)
     scn_violations found[2] = {{0}};
     for (size_t i = 0; i < 2 && (i == 0 || found[0].count); i++) {
         const scn_entity *entity = scn_scene_find(scenes[i], id);
-        if (entity)
+        if (entity) {
             scn_validate(scn_scene_schema(t->base), id, scn_entity_parse(entity, arena), arena,
                          &found[i]);
+        }
     }
     scn_violation added = {0};
     for (size_t i = 0; i < found[0].count && !added.message.len; i++) {
         added = found[0].items[i];
-        for (size_t k = 0; k < found[1].count; k++)
-            if (scn_str_equal(found[1].items[k].message, found[0].items[i].message))
+        for (size_t k = 0; k < found[1].count; k++) {
+            if (scn_str_equal(found[1].items[k].message, found[0].items[i].message)) {
                 added = (scn_violation){0};
+            }
+        }
     }
     free(found[0].items);
     free(found[1].items);
@@ -139,10 +155,12 @@ static bool refuse(const scn_save *save, scn_str id, scn_violation violation, sc
     scn_report report = {0};
     scn_check(save->scene, NULL, &report);
     scn_fault fault = {.entity = id, .path = violation.path, .message = violation.message};
-    for (size_t i = report.faults.count; i--;)
+    for (size_t i = report.faults.count; i--;) {
         if (scn_str_equal(report.faults.items[i].entity, id) &&
-            scn_str_equal(report.faults.items[i].path, violation.path))
+            scn_str_equal(report.faults.items[i].path, violation.path)) {
             fault = report.faults.items[i];
+        }
+    }
     scn_fail(error, SCN_SCHEMA, "%s:%zu: %.*s (%.*s) would not load: %.*s", save->file, fault.line,
              SCN_FMT(fault.name), SCN_FMT(id), SCN_FMT(violation.message));
     scn_report_free(&report);
@@ -154,8 +172,9 @@ static bool fits_schema(const trial *t, const scn_diff *all, scn_error *error) {
     bool fits = true;
     for (size_t i = 0; fits && i < all->changes.count; i++) {
         scn_str id = all->changes.items[i].entity;
-        if (i > 0 && scn_str_equal(id, all->changes.items[i - 1].entity))
+        if (i > 0 && scn_str_equal(id, all->changes.items[i - 1].entity)) {
             continue;
+        }
         scn_arena_reset(&arena);
         scn_violation violation = new_violation(t, id, &arena);
         fits = !violation.message.len || refuse(t->save, id, violation, error);
@@ -170,8 +189,9 @@ static void state_fact(scn_buf *fact, const scn_change *change, const scn_node *
     scn_buf_format(fact, "%.*s ", SCN_FMT(change->entity));
     scn_path_write(fact, change->path);
     scn_buf_add_text(fact, value ? " = " : " is gone");
-    if (value && value->kind != SCN_MAP)
+    if (value && value->kind != SCN_MAP) {
         scn_write_inline(fact, value);
+    }
 }
 
 static bool is_only_own(const scn_memory *memory, const scn_diff *edits) {
@@ -211,8 +231,9 @@ static bool judge(const scn_memory *memory, const scn_save *save, scn_verdict *v
     scn_diff_scenes(&all, t.base, save->scene, SCN_DIFF_EDITS);
     choose_edits(&t, &all);
     scn_diff from_latest = {0};
-    if (verdict->base != latest)
+    if (verdict->base != latest) {
         scn_diff_scenes(&from_latest, memory->latest, save->scene, SCN_DIFF_BARE);
+    }
     find_lacked(&t, verdict->base != latest ? &from_latest : &all);
     verdict->accident = scn_accident_find(t.base, save->scene, &verdict->edits, save->paired);
     verdict->may_be_unfinished = scn_save_may_be_unfinished(t.base, save->scene, &verdict->edits);
@@ -224,8 +245,9 @@ static bool judge(const scn_memory *memory, const scn_save *save, scn_verdict *v
     scn_evidence_free(t.evidence);
     scn_losses_free(&t.losses);
     scn_scene_free(t.base);
-    if (!fits)
+    if (!fits) {
         scn_verdict_free(verdict);
+    }
     return fits;
 }
 
@@ -250,8 +272,9 @@ static bool is_from_earlier_save(const scn_memory *longer, const scn_save *save)
             const scn_change *place = &places.changes.items[p];
             scn_field field = scn_field_find(root, place->path);
             if (scn_field_compare(field, place->from, place->to) != SCN_DIFFERENT ||
-                scn_editor_owns(field.schema, id, place->path, field.node))
+                scn_editor_owns(field.schema, id, place->path, field.node)) {
                 continue;
+            }
             agrees |= place->kind == SCN_DELETE
                           ? saved != NULL
                           : scn_field_compare(field, field.node, place->from) != SCN_DIFFERENT;
@@ -267,24 +290,28 @@ static bool is_from_earlier_save(const scn_memory *longer, const scn_save *save)
 
 bool scn_judge(const scn_memory *memory, const scn_save *save, scn_verdict *verdict,
                scn_error *error) {
-    if (save->fresh || !memory->earlier_save.count)
+    if (save->fresh || !memory->earlier_save.count) {
         return judge(memory, save, verdict, error);
+    }
     scn_memory longer = scn_memory_from_earlier_save(memory);
     bool from_earlier = is_from_earlier_save(&longer, save) && judge(&longer, save, verdict, NULL);
     free(longer.steps.items);
-    if (from_earlier && verdict->edits.changes.count)
+    if (from_earlier && verdict->edits.changes.count) {
         return true;
+    }
     // With no edit of its own, it is what a checkout of that save would be, and is treated as one.
-    if (from_earlier)
+    if (from_earlier) {
         scn_verdict_free(verdict);
+    }
     return judge(memory, save, verdict, error);
 }
 
 static void mark_deleted(scn_memory *memory, const scn_diff *edits) {
     scn_buf fact = {0};
     for (size_t i = 0; i < edits->changes.count && i < MOST_MARKS_OF_A_SAVE; i++) {
-        if (edits->changes.items[i].kind != SCN_DELETE)
+        if (edits->changes.items[i].kind != SCN_DELETE) {
             continue;
+        }
         fact.len = 0;
         scn_write_inline(&fact, edits->changes.items[i].from);
         scn_memory_mark(memory, SCN_MARK_DELETED, scn_buf_str(&fact));
@@ -304,11 +331,12 @@ void scn_judge_accept(scn_memory *memory, scn_save *save, const scn_verdict *ver
     scn_losses_learn(memory, &verdict->edits);
     // A text editor keeps the order, and starts from the file as it is.
     bool may_be_text = !verdict->reordered && !verdict->lacked.changes.count;
-    if (may_be_text && (verdict->base > 0 || memory->earlier_save.count))
+    if (may_be_text && (verdict->base > 0 || memory->earlier_save.count)) {
         scn_memory_reset_in_doubt(memory, scene, SCN_ORIGIN_SAVED);
-    else
+    } else {
         scn_memory_reset(memory, scene,
                          verdict->reordered ? SCN_ORIGIN_REORDERED : SCN_ORIGIN_SAVED);
+    }
 }
 
 void scn_verdict_free(scn_verdict *verdict) {

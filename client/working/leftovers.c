@@ -10,8 +10,9 @@ static bool is_known(const scn_working *w, scn_file_hash hash) {
 
 static bool keep_displaced(scn_working *w, scn_str save, scn_error *error) {
     char *copy = scn_keep_copy(&w->paths, SCN_KEPT_DISPLACED, save, error);
-    if (!copy)
+    if (!copy) {
         return false;
+    }
     scn_notes_add(&w->notes, SCN_NOTE_REFUSED,
                   "a save was made just as scenesync was cut off while updating the file, and was "
                   "not sent. Save again if your editor still has it; if not, copy %s over the file",
@@ -32,14 +33,16 @@ static bool settle_displaced(scn_working *w, const char *path, scn_error *error)
 
 bool scn_working_clear_up(scn_working *w, scn_error *error) {
     // A write is recorded before it is made, so another process's crash shows in the record.
-    if (w->cleared_up && !w->record.writing.text[0] && !w->record.editing.text[0])
+    if (w->cleared_up && !w->record.writing.text[0] && !w->record.editing.text[0]) {
         return true;
+    }
     scn_arena arena = {0};
     scn_strs displaced = {0};
     scn_file_clear_up(w->paths.file, &arena, &displaced);
     bool settled = true;
-    for (size_t i = 0; settled && i < displaced.count; i++)
+    for (size_t i = 0; settled && i < displaced.count; i++) {
         settled = settle_displaced(w, displaced.items[i].ptr, error);
+    }
     free(displaced.items);
     scn_arena_free(&arena);
     w->cleared_up = settled;

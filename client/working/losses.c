@@ -1,11 +1,13 @@
 #include "client/working/losses.h"
 
 bool scn_editor_owns(const scn_schema *schema, scn_str id, scn_path path, const scn_node *value) {
-    if (!value || !path.count || !scn_str_is(id, SCN_SETTINGS_ID))
+    if (!value || !path.count || !scn_str_is(id, SCN_SETTINGS_ID)) {
         return false;
-    if (!schema->editor_owns)
+    }
+    if (!schema->editor_owns) {
         return path.count == 1 && scn_str_is(path.keys[0], "Scene") &&
                scn_str_is(value->text, "Untitled");
+    }
     const scn_node *owned = scn_path_follow(schema->editor_owns, path);
     return owned && scn_field_compare((scn_field){.schema = schema}, owned, value) == SCN_SAME;
 }
@@ -41,8 +43,9 @@ static bool has_instance(const scn_scene *scene, bool settings, scn_path path) {
     for (; entity; entity = settings ? NULL : scn_scene_next(scene, &cursor)) {
         scn_arena_reset(&arena);
         if (scn_str_contains(scn_entity_text(entity), path.keys[path.count - 1]) &&
-            field_of(scene, entity, path, &arena).node)
+            field_of(scene, entity, path, &arena).node) {
             break;
+        }
     }
     scn_arena_free(&arena);
     return entity != NULL;
@@ -52,8 +55,9 @@ static bool has_instance(const scn_scene *scene, bool settings, scn_path path) {
 // go by, any file that we did not write counts, or no component's last instance could be removed.
 static bool last_save_is_witness(const scn_losses *losses) {
     scn_origin origin = losses->memory->origin;
-    if (!scn_scene_schema(losses->memory->latest)->components.field_count)
+    if (!scn_scene_schema(losses->memory->latest)->components.field_count) {
         return origin != SCN_ORIGIN_CLONED;
+    }
     return origin == SCN_ORIGIN_REORDERED || (origin == SCN_ORIGIN_SAVED && !losses->reordered);
 }
 
@@ -61,12 +65,15 @@ static bool is_lost(scn_losses *losses, const scn_entity *entity, scn_path path,
     bool settings = scn_str_is(scn_entity_id(entity), SCN_SETTINGS_ID);
     if (!is_unknown(losses->memory->latest, entity, path) ||
         scn_memory_has_mark(losses->memory, SCN_MARK_KNOWN_KEY, key) ||
-        has_instance(losses->save, settings, path))
+        has_instance(losses->save, settings, path)) {
         return false;
-    if (!last_save_is_witness(losses))
+    }
+    if (!last_save_is_witness(losses)) {
         return true;
-    if (!losses->last_save)
+    }
+    if (!losses->last_save) {
         losses->last_save = scn_memory_version(losses->memory, 0);
+    }
     return !has_instance(losses->last_save, settings, path);
 }
 
@@ -78,8 +85,9 @@ static scn_str key_of(scn_arena *arena, scn_str id, scn_path path) {
 // A second component of one kind, "Light#2", is one more instance of "Light".
 static scn_path kind_of(scn_losses *losses, const scn_entity *entity, scn_path path) {
     scn_str kind = {0};
-    if (!scn_split_repeat(path.keys[path.count - 1], &kind))
+    if (!scn_split_repeat(path.keys[path.count - 1], &kind)) {
         return path;
+    }
     scn_path first = scn_path_join(&losses->arena, (scn_path){path.keys, path.count - 1}, kind);
     scn_arena arena = {0};
     bool repeats = field_of(losses->memory->latest, entity, first, &arena).node != NULL;
@@ -88,8 +96,9 @@ static scn_path kind_of(scn_losses *losses, const scn_entity *entity, scn_path p
 }
 
 bool scn_losses_include(scn_losses *losses, const scn_entity *entity, scn_path path) {
-    if (!losses->save || !path.count)
+    if (!losses->save || !path.count) {
         return false;
+    }
     path = kind_of(losses, entity, path);
     scn_str key = key_of(&losses->arena, scn_entity_id(entity), path);
     bool *lost = scn_table_get(&losses->answers, key);
@@ -106,11 +115,13 @@ void scn_losses_learn(scn_memory *memory, const scn_diff *edits) {
     scn_table learnt = {0};
     for (size_t i = 0; i < edits->changes.count; i++) {
         const scn_change *change = &edits->changes.items[i];
-        if (change->kind != SCN_REMOVE)
+        if (change->kind != SCN_REMOVE) {
             continue;
+        }
         scn_str key = key_of(&arena, change->entity, change->path);
-        if (!scn_table_put(&learnt, key, memory))
+        if (!scn_table_put(&learnt, key, memory)) {
             scn_memory_mark(memory, SCN_MARK_KNOWN_KEY, key);
+        }
     }
     scn_table_free(&learnt);
     scn_arena_free(&arena);

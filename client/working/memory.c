@@ -13,23 +13,28 @@ static bool same_bytes(const scn_entity *a, const scn_entity *b) {
 
 void scn_differing_ids(const scn_scene *a, const scn_scene *b, scn_strs *ids) {
     scn_str settings = SCN_STR(SCN_SETTINGS_ID);
-    if (!same_bytes(scn_scene_find(a, settings), scn_scene_find(b, settings)))
+    if (!same_bytes(scn_scene_find(a, settings), scn_scene_find(b, settings))) {
         SCN_PUSH(*ids, settings);
+    }
     size_t shared = 0;
     size_t in_a = 0;
     size_t in_b = 0;
     for (const scn_entity *now; (now = scn_scene_next(b, &in_b));) {
         const scn_entity *old = scn_scene_next(a, &in_a);
-        if (old != now)
+        if (old != now) {
             old = scn_scene_find(a, scn_entity_id(now));
+        }
         shared += old != NULL;
-        if (!same_bytes(old, now))
+        if (!same_bytes(old, now)) {
             SCN_PUSH(*ids, scn_entity_id(now));
+        }
     }
     in_a = 0;
-    for (const scn_entity *old; shared < scn_scene_count(a) && (old = scn_scene_next(a, &in_a));)
-        if (!scn_scene_find(b, scn_entity_id(old)))
+    for (const scn_entity *old; shared < scn_scene_count(a) && (old = scn_scene_next(a, &in_a));) {
+        if (!scn_scene_find(b, scn_entity_id(old))) {
             SCN_PUSH(*ids, scn_entity_id(old));
+        }
+    }
 }
 
 static void add_former(scn_step_back *step, scn_str id, scn_entity *entity) {
@@ -44,8 +49,9 @@ static void free_former(scn_former *former) {
 }
 
 static void free_step(scn_step_back *step) {
-    for (size_t i = 0; i < step->count; i++)
+    for (size_t i = 0; i < step->count; i++) {
         free_former(&step->items[i]);
+    }
     free(step->items);
     *step = (scn_step_back){0};
 }
@@ -54,16 +60,18 @@ static scn_step_back step_between(const scn_scene *earlier, const scn_scene *lat
     scn_strs ids = {0};
     scn_differing_ids(earlier, later, &ids);
     scn_step_back step = {0};
-    for (size_t i = 0; i < ids.count; i++)
+    for (size_t i = 0; i < ids.count; i++) {
         add_former(&step, ids.items[i], scn_entity_retain(scn_scene_find(earlier, ids.items[i])));
+    }
     free(ids.items);
     return step;
 }
 
 static void forget_steps(scn_memory *memory) {
     free_step(&memory->earlier_save);
-    for (size_t k = 0; k < memory->steps.count; k++)
+    for (size_t k = 0; k < memory->steps.count; k++) {
         free_step(&memory->steps.items[k]);
+    }
     memory->steps.count = 0;
 }
 
@@ -89,13 +97,15 @@ static void forget_oldest_written(scn_memory *memory) {
     scn_step_back *first = &memory->steps.items[0];
     scn_step_back *second = &memory->steps.items[1];
     scn_table known = {0};
-    for (size_t i = 0; i < first->count; i++)
+    for (size_t i = 0; i < first->count; i++) {
         scn_table_put(&known, scn_buf_str(&first->items[i].id), first);
+    }
     for (size_t i = 0; i < second->count; i++) {
-        if (scn_table_get(&known, scn_buf_str(&second->items[i].id)))
+        if (scn_table_get(&known, scn_buf_str(&second->items[i].id))) {
             free_former(&second->items[i]);
-        else
+        } else {
             SCN_PUSH(*first, second->items[i]);
+        }
     }
     scn_table_free(&known);
     free(second->items);
@@ -111,8 +121,9 @@ void scn_memory_add(scn_memory *memory, scn_scene *written) {
 
     // The first and last steps are each bounded by the scene's size, and are not counted.
     size_t bytes = 0;
-    for (size_t k = 1; k + 1 < memory->steps.count; k++)
+    for (size_t k = 1; k + 1 < memory->steps.count; k++) {
         bytes += bytes_of(&memory->steps.items[k]);
+    }
     while (memory->steps.count >= SCN_MAX_VERSIONS || bytes > SCN_MAX_VERSION_BYTES) {
         bytes -= bytes_of(&memory->steps.items[1]);
         forget_oldest_written(memory);
@@ -125,8 +136,9 @@ scn_scene *scn_memory_version(const scn_memory *memory, size_t version) {
         const scn_step_back *step = &memory->steps.items[k];
         for (size_t i = 0; i < step->count; i++) {
             const scn_former *former = &step->items[i];
-            if (!former->entity && !scn_scene_find(scene, scn_buf_str(&former->id)))
+            if (!former->entity && !scn_scene_find(scene, scn_buf_str(&former->id))) {
                 continue;
+            }
             scn_step taken = former->entity ? scn_scene_put(scene, former->entity)
                                             : scn_scene_remove(scene, scn_buf_str(&former->id));
             scn_step_release(&taken);
@@ -139,8 +151,9 @@ scn_memory scn_memory_from_earlier_save(const scn_memory *memory) {
     scn_memory longer = *memory;
     memset(&longer.steps, 0, sizeof longer.steps);
     SCN_PUSH(longer.steps, memory->earlier_save);
-    for (size_t k = 0; k < memory->steps.count; k++)
+    for (size_t k = 0; k < memory->steps.count; k++) {
         SCN_PUSH(longer.steps, memory->steps.items[k]);
+    }
     longer.earlier_save = (scn_step_back){0};
     longer.has_gap = false;
     return longer;
@@ -153,8 +166,9 @@ void scn_memory_reset_in_doubt(scn_memory *memory, scn_scene *scene, scn_origin 
     scn_memory_reset(memory, scene, origin);
     memory->earlier_save = step_between(earlier, scene);
     scn_scene_free(earlier);
-    if (bytes_of(&memory->earlier_save) > MAX_EARLIER_SAVE_BYTES)
+    if (bytes_of(&memory->earlier_save) > MAX_EARLIER_SAVE_BYTES) {
         free_step(&memory->earlier_save);
+    }
 }
 
 void scn_memory_free(scn_memory *memory) {
@@ -167,8 +181,9 @@ void scn_memory_free(scn_memory *memory) {
 // Numbers are stored as eight bytes, lowest first.
 static uint64_t number_at(const unsigned char *bytes) {
     uint64_t number = 0;
-    for (size_t i = 8; i--;)
+    for (size_t i = 8; i--;) {
         number = number << 8 | bytes[i];
+    }
     return number;
 }
 
@@ -191,15 +206,18 @@ void scn_memory_mark(scn_memory *memory, scn_mark_kind kind, scn_str fact) {
 
 bool scn_memory_has_mark(const scn_memory *memory, scn_mark_kind kind, scn_str fact) {
     uint64_t mark = mark_of(kind, fact);
-    for (size_t i = memory->marks.count; i--;)
-        if (memory->marks.items[i] == mark)
+    for (size_t i = memory->marks.count; i--;) {
+        if (memory->marks.items[i] == mark) {
             return true;
+        }
+    }
     return false;
 }
 
 static void put_number(scn_buf *out, uint64_t number) {
-    for (size_t i = 0; i < 8; i++)
+    for (size_t i = 0; i < 8; i++) {
         scn_buf_add_char(out, (char)(number >> 8 * i));
+    }
 }
 
 static void put_text(scn_buf *out, scn_str text) {
@@ -220,11 +238,13 @@ void scn_memory_encode(const scn_memory *memory, scn_buf *out) {
     put_number(out, memory->origin);
     put_number(out, memory->has_gap);
     put_number(out, memory->marks.count);
-    for (size_t i = 0; i < memory->marks.count; i++)
+    for (size_t i = 0; i < memory->marks.count; i++) {
         put_number(out, memory->marks.items[i]);
+    }
     put_number(out, memory->steps.count);
-    for (size_t k = 0; k < memory->steps.count; k++)
+    for (size_t k = 0; k < memory->steps.count; k++) {
         put_step(out, &memory->steps.items[k]);
+    }
     put_step(out, &memory->earlier_save);
 }
 
@@ -236,8 +256,9 @@ typedef struct reader {
 
 static scn_str take_bytes(reader *in, uint64_t count) {
     in->failed = in->failed || count > in->rest.len;
-    if (in->failed)
+    if (in->failed) {
         return (scn_str){0};
+    }
     scn_str bytes = scn_str_slice(in->rest, 0, (size_t)count);
     in->rest = scn_str_slice(in->rest, (size_t)count, in->rest.len);
     return bytes;
@@ -265,13 +286,16 @@ bool scn_memory_decode(scn_memory *memory, scn_scene *latest, scn_str bytes, scn
     *memory = (scn_memory){.latest = latest};
     memory->origin = (scn_origin)take_number(&in);
     memory->has_gap = take_number(&in);
-    for (uint64_t left = take_number(&in); left && !in.failed; left--)
+    for (uint64_t left = take_number(&in); left && !in.failed; left--) {
         SCN_PUSH(memory->marks, take_number(&in));
-    for (uint64_t left = take_number(&in); left && !in.failed; left--)
+    }
+    for (uint64_t left = take_number(&in); left && !in.failed; left--) {
         SCN_PUSH(memory->steps, take_step(&in));
+    }
     memory->earlier_save = take_step(&in);
-    if (!in.failed)
+    if (!in.failed) {
         return true;
+    }
     scn_memory_free(memory);
     return scn_fail(error, SCN_IO, "the remembered versions are damaged");
 }

@@ -13,10 +13,12 @@ static size_t common_length(scn_str a, scn_str b) {
     size_t most = a.len < b.len ? a.len : b.len;
     size_t length = 0;
     while (length + ANCHOR_BYTES <= most &&
-           memcmp(a.ptr + length, b.ptr + length, ANCHOR_BYTES) == 0)
+           memcmp(a.ptr + length, b.ptr + length, ANCHOR_BYTES) == 0) {
         length += ANCHOR_BYTES;
-    while (length < most && a.ptr[length] == b.ptr[length])
+    }
+    while (length < most && a.ptr[length] == b.ptr[length]) {
         length++;
+    }
     return length;
 }
 
@@ -48,8 +50,9 @@ void scn_patch_of_none(scn_str text, scn_buf *patch) {
 }
 
 bool scn_patch_make(scn_str base, scn_str text, scn_buf *patch) {
-    if (!text.ptr || !base.ptr)
+    if (!text.ptr || !base.ptr) {
         return false;
+    }
     size_t budget = patch->len + text.len / LARGEST_SHARE;
     for (size_t from = 0; text.len && patch->len <= budget;) {
         size_t offset = from;
@@ -58,9 +61,11 @@ bool scn_patch_make(scn_str base, scn_str text, scn_buf *patch) {
         text = scn_str_slice(text, shared, text.len);
         size_t fresh = ANCHOR_BYTES;
         for (; fresh + ANCHOR_BYTES <= text.len && !find_nearby(base, text.ptr + fresh, &from);
-             fresh += ANCHOR_BYTES)
-            if (fresh == MOST_MISSES * ANCHOR_BYTES)
+             fresh += ANCHOR_BYTES) {
+            if (fresh == MOST_MISSES * ANCHOR_BYTES) {
                 return false;
+            }
+        }
         fresh = fresh + ANCHOR_BYTES <= text.len ? fresh : text.len;
         add_piece(patch, offset, shared, scn_str_slice(text, 0, fresh));
         text = scn_str_slice(text, fresh, text.len);
@@ -70,8 +75,9 @@ bool scn_patch_make(scn_str base, scn_str text, scn_buf *patch) {
 
 static bool take_number(scn_str *patch, uint64_t *number) {
     const char *space = patch->len ? memchr(patch->ptr, ' ', patch->len) : NULL;
-    if (!space)
+    if (!space) {
         return false;
+    }
     scn_str digits = {patch->ptr, (size_t)(space - patch->ptr)};
     *patch = scn_str_slice(*patch, digits.len + 1, patch->len);
     return scn_parse_u64(digits, number);
@@ -84,8 +90,9 @@ bool scn_patch_apply(scn_str base, scn_str patch, scn_buf *text) {
         uint64_t fresh;
         if (!take_number(&patch, &offset) || !take_number(&patch, &shared) ||
             !take_number(&patch, &fresh) || offset > base.len || shared > base.len - offset ||
-            fresh > patch.len)
+            fresh > patch.len) {
             return false;
+        }
         scn_buf_add(text, scn_str_slice(base, (size_t)offset, (size_t)(offset + shared)));
         scn_buf_add(text, scn_str_slice(patch, 0, (size_t)fresh));
         patch = scn_str_slice(patch, (size_t)fresh, patch.len);

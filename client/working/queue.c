@@ -3,8 +3,9 @@
 #include "client/working/unsent.h"
 
 static const char *join_messages(scn_arena *arena, const char *earlier, const char *later) {
-    if (!earlier || !later || scn_str_ends(scn_str_of(earlier), later))
+    if (!earlier || !later || scn_str_ends(scn_str_of(earlier), later)) {
         return earlier ? earlier : later;
+    }
     return scn_str_format(arena, "%s; %s", earlier, later).ptr;
 }
 
@@ -37,8 +38,9 @@ static bool report_dropped(scn_working *w, const scn_error *reason, scn_error *e
     scn_diff_write(&w->record.refused, &text);
     char *copy = scn_keep_copy(&w->paths, SCN_KEPT_DIFF, scn_buf_str(&text), error);
     scn_buf_free(&text);
-    if (!copy)
+    if (!copy) {
         return false;
+    }
     scn_news_of_unsent(w, scn_str_of(reason->message), copy);
     free(copy);
     return true;
@@ -53,10 +55,12 @@ static bool add_in_turn(scn_working *w, const scn_diff *edits, const char *messa
     int64_t second = 0;
     bool retried = scn_replica_add(w->replica, &w->record.refused, NULL, &first, &reason);
     bool added = scn_replica_add(w->replica, edits, &options, &second, error);
-    if (added && (retried || report_dropped(w, &reason, error)))
+    if (added && (retried || report_dropped(w, &reason, error))) {
         return true;
-    if (added || retried)
+    }
+    if (added || retried) {
         scn_replica_replace(w->replica, added ? second : first, NULL, NULL, &reason);
+    }
     return false;
 }
 
@@ -68,8 +72,9 @@ bool scn_working_enqueue(scn_working *w, const scn_diff *edits, scn_scene *after
                      ? add_or_join(w, &all, after, message, error)
                      : add_in_turn(w, edits, message, error);
     scn_diff_free(&all);
-    if (!added)
+    if (!added) {
         return scn_error_context(error, "%s", w->paths.file);
+    }
     scn_diff_free(&record->refused);
     free(record->refusal);
     record->refusal = NULL;
@@ -80,8 +85,9 @@ bool scn_working_enqueue(scn_working *w, const scn_diff *edits, scn_scene *after
 bool scn_working_try_candidate(scn_working *w, scn_error *error) {
     const scn_diff *edits = &w->candidate.verdict.edits;
     const scn_scene *view = scn_replica_view(w->replica, error);
-    if (!view)
+    if (!view) {
         return false;
+    }
     scn_scene *trial = scn_scene_copy(view);
     scn_diff all = {0};
     scn_outcome outcome = {0};
@@ -98,15 +104,18 @@ bool scn_working_try_candidate(scn_working *w, scn_error *error) {
 
 static bool retry(scn_working *w, scn_error *error) {
     if (!w->record.refusal || w->state != SCN_FILE_REFUSED || w->reread ||
-        !scn_hash_equal(w->hash, w->record.disk))
+        !scn_hash_equal(w->hash, w->record.disk)) {
         return true;
-    if (!scn_record_load_versions(w, error) || !scn_replica_begin(w->replica, error))
+    }
+    if (!scn_record_load_versions(w, error) || !scn_replica_begin(w->replica, error)) {
         return false;
+    }
     scn_error still_refused;
     bool queued = scn_working_enqueue(w, &(scn_diff){0}, w->memory.latest, w->options.message,
                                       &still_refused);
-    if (!scn_record_commit(w, NULL, error))
+    if (!scn_record_commit(w, NULL, error)) {
         return false;
+    }
     if (queued) {
         w->state = SCN_FILE_TAKEN;
         w->trouble = (scn_error){0};
@@ -115,28 +124,33 @@ static bool retry(scn_working *w, scn_error *error) {
 }
 
 bool scn_working_retry(scn_working *w, scn_error *error) {
-    if (!w->record.refusal)
+    if (!w->record.refusal) {
         return true;
-    if (!scn_working_lock(w, error))
+    }
+    if (!scn_working_lock(w, error)) {
         return false;
+    }
     bool retried = retry(w, error);
     scn_working_unlock(w);
     return retried;
 }
 
 bool scn_working_label(scn_working *w, scn_error *error) {
-    if (!w->options.message)
+    if (!w->options.message) {
         return true;
-    if (!scn_replica_begin(w->replica, error))
+    }
+    if (!scn_replica_begin(w->replica, error)) {
         return false;
+    }
     bool labelled = true;
     for (size_t i = 0; labelled && i < scn_replica_get_status(w->replica).pending; i++) {
         scn_work work = scn_replica_work(w->replica, i);
         scn_work_options options = {.message = w->options.message, .unchecked = true};
         scn_diff diff = {0};
         if (!work.frozen && !work.recovered && !work.message &&
-            scn_diff_read(&diff, work.diff, "unsent work", NULL))
+            scn_diff_read(&diff, work.diff, "unsent work", NULL)) {
             labelled = scn_replica_replace(w->replica, work.id, &diff, &options, error);
+        }
         scn_diff_free(&diff);
     }
     return scn_replica_commit(w->replica, error) && labelled;

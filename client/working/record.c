@@ -62,13 +62,14 @@ static void write_fields(const scn_record *record, scn_buf *out) {
     json_t *object = json_object();
     for (size_t i = 0; i < SCN_COUNT(fields); i++) {
         const void *value = (const char *)record + fields[i].offset;
-        if (fields[i].type == FLAG)
+        if (fields[i].type == FLAG) {
             scn_set_bool(object, fields[i].name, *(const bool *)value);
-        else if (fields[i].type == NUMBER)
+        } else if (fields[i].type == NUMBER) {
             scn_set_int(object, fields[i].name, *(const int64_t *)value);
-        else
+        } else {
             scn_set_text(object, fields[i].name,
                          fields[i].type == HASH ? (const char *)value : *(char *const *)value);
+        }
     }
     scn_buf_add_json(out, object);
     json_decref(object);
@@ -78,15 +79,16 @@ static bool read_fields(scn_record *record, scn_str text) {
     json_t *object = json_loadb(text.ptr, text.len, 0, NULL);
     for (size_t i = 0; i < SCN_COUNT(fields); i++) {
         void *value = (char *)record + fields[i].offset;
-        if (fields[i].type == FLAG)
+        if (fields[i].type == FLAG) {
             *(bool *)value = scn_get_bool(object, fields[i].name, false);
-        else if (fields[i].type == NUMBER)
+        } else if (fields[i].type == NUMBER) {
             *(int64_t *)value = scn_get_int(object, fields[i].name, 0);
-        else if (fields[i].type == TEXT)
+        } else if (fields[i].type == TEXT) {
             *(char **)value = scn_strdup(scn_get_text(object, fields[i].name));
-        else
+        } else {
             snprintf(value, sizeof(scn_file_hash), "%.*s",
                      SCN_FMT(scn_get_str(object, fields[i].name)));
+        }
     }
     bool read = object != NULL;
     json_decref(object);
@@ -126,8 +128,9 @@ static bool read_diff(scn_diff *diff, scn_str text) {
 }
 
 bool scn_record_refresh(scn_working *w, scn_error *error) {
-    if (!scn_replica_begin(w->replica, error))
+    if (!scn_replica_begin(w->replica, error)) {
         return false;
+    }
     scn_local_query *row = scn_local_select(
         scn_replica_store(w->replica),
         "SELECT generation, record, lacked, suspect, refused FROM working WHERE generation != ?",
@@ -191,9 +194,10 @@ static bool read_versions(scn_working *w, const scn_scene *view) {
     scn_buf earlier = {0};
     scn_scene *scene = NULL;
     if (scn_local_get_file(store, TEXT_FILE, &w->text) && get_patched(w, LATEST_FILE, &latest) &&
-        scn_local_get_file(store, VERSIONS_FILE, &earlier))
+        scn_local_get_file(store, VERSIONS_FILE, &earlier)) {
         scene = scn_scene_read(scn_buf_str(&latest),
                                &(scn_read_options){.file = w->paths.file, .like = view}, NULL);
+    }
     bool read = scene && scn_memory_decode(&w->memory, scene, scn_buf_str(&earlier), NULL);
     scn_buf_free(&latest);
     scn_buf_free(&earlier);
@@ -201,21 +205,25 @@ static bool read_versions(scn_working *w, const scn_scene *view) {
 }
 
 bool scn_record_load_versions(scn_working *w, scn_error *error) {
-    if (!scn_replica_begin(w->replica, error))
+    if (!scn_replica_begin(w->replica, error)) {
         return false;
+    }
     const scn_scene *view = scn_replica_view(w->replica, error);
     if (view && w->memory.latest &&
-        !scn_str_equal(scn_scene_schema(view)->text, scn_scene_schema(w->memory.latest)->text))
+        !scn_str_equal(scn_scene_schema(view)->text, scn_scene_schema(w->memory.latest)->text)) {
         forget_versions(w);
+    }
     bool intact = !view || w->memory.latest || read_versions(w, view);
-    if (!intact)
+    if (!intact) {
         forget_versions(w);
+    }
     return scn_replica_commit(w->replica, error) && view && (intact || damaged(w, error));
 }
 
 static void write_diff(const scn_diff *diff, scn_buf *out) {
-    if (diff->changes.count)
+    if (diff->changes.count) {
         scn_diff_write(diff, out);
+    }
 }
 
 bool scn_record_store(scn_working *w, const scn_str *versions, scn_error *error) {
@@ -239,18 +247,21 @@ bool scn_record_store(scn_working *w, const scn_str *versions, scn_error *error)
         scn_local_put_file(store, VERSIONS_FILE, scn_buf_str(&parts[4]));
         put_latest(w, *versions);
     }
-    for (size_t i = 0; i < SCN_COUNT(parts); i++)
+    for (size_t i = 0; i < SCN_COUNT(parts); i++) {
         scn_buf_free(&parts[i]);
-    if (scn_replica_commit(w->replica, error))
+    }
+    if (scn_replica_commit(w->replica, error)) {
         return true;
+    }
     scn_record_forget(w);
     return false;
 }
 
 bool scn_record_commit(scn_working *w, const scn_str *versions, scn_error *error) {
     bool stored = scn_record_store(w, versions, error);
-    if (scn_replica_commit(w->replica, stored ? error : NULL) && stored)
+    if (scn_replica_commit(w->replica, stored ? error : NULL) && stored) {
         return true;
+    }
     scn_record_forget(w);
     return false;
 }

@@ -28,8 +28,9 @@ typedef struct sync_run {
 
 static bool decide(job *j) {
     scn_working *w = j->working;
-    if (w->state == SCN_FILE_IN_DOUBT || !w->record.has_versions)
+    if (w->state == SCN_FILE_IN_DOUBT || !w->record.has_versions) {
         return true;
+    }
     scn_decision decision = j->decision;
     j->decision = SCN_DECIDE_NOTHING;
     switch (decision) {
@@ -45,11 +46,13 @@ static bool decide(job *j) {
 }
 
 static bool retry(job *j) {
-    if (!j->retry_due)
+    if (!j->retry_due) {
         return true;
+    }
     // Sending a refused save again is all that confirming it can mean.
-    if (j->decision == SCN_DECIDE_CONFIRM && j->working->state == SCN_FILE_REFUSED)
+    if (j->decision == SCN_DECIDE_CONFIRM && j->working->state == SCN_FILE_REFUSED) {
         j->decision = SCN_DECIDE_NOTHING;
+    }
     bool tried = scn_working_retry(j->working, &j->failure);
     j->retry_due = j->working->record.refusal != NULL;
     return tried;
@@ -57,8 +60,9 @@ static bool retry(job *j) {
 
 static bool capture(job *j) {
     scn_working *w = j->working;
-    if (!scn_working_lock(w, &j->failure))
+    if (!scn_working_lock(w, &j->failure)) {
         return false;
+    }
     bool captured = scn_working_capture(w, &j->failure) && retry(j) && decide(j) &&
                     scn_working_label(w, &j->failure);
     scn_working_unlock(w);
@@ -66,10 +70,12 @@ static bool capture(job *j) {
 }
 
 static bool mark_attached(scn_working *w, scn_error *error) {
-    if (w->record.attached || !scn_replica_get_status(w->replica).revision)
+    if (w->record.attached || !scn_replica_get_status(w->replica).revision) {
         return true;
-    if (!scn_working_lock(w, error))
+    }
+    if (!scn_working_lock(w, error)) {
         return false;
+    }
     w->record.attached = true;
     bool stored = scn_record_store(w, NULL, error);
     scn_working_unlock(w);
@@ -79,10 +85,12 @@ static bool mark_attached(scn_working *w, scn_error *error) {
 // False when a save has landed meanwhile, and must be captured first.
 static bool write_back(job *j) {
     scn_error error;
-    if (scn_working_update(j->working, &error))
+    if (scn_working_update(j->working, &error)) {
         return true;
-    if (error.status == SCN_CONFLICT && ++j->rounds < MOST_ROUNDS)
+    }
+    if (error.status == SCN_CONFLICT && ++j->rounds < MOST_ROUNDS) {
         return false;
+    }
     j->failure = error;
     j->failure.status = error.status == SCN_CONFLICT ? SCN_IO : error.status;
     return true;
@@ -95,19 +103,23 @@ static bool step(sync_run *run, job *j) {
         scn_replica_status status = scn_replica_get_status(w->replica);
         bool answered = w->state == SCN_FILE_IN_DOUBT && scn_hash_equal(w->answered, w->hash);
         if (answered || (!w->record.has_versions && status.caught_up)) {
-            if (!capture(j))
+            if (!capture(j)) {
                 return true;
+            }
             scn_exchange_advance(run->exchange, w);
             continue;
         }
-        if (w->state == SCN_FILE_IN_DOUBT || (!status.settled && !status.stuck.status))
+        if (w->state == SCN_FILE_IN_DOUBT || (!status.settled && !status.stuck.status)) {
             return false;
+        }
         j->failure = scn_news_stuck(w);
-        if (!status.revision)
+        if (!status.revision) {
             return true;
+        }
         // What has just come, such as another schema, may let the refused work through.
-        if ((!j->retry_due && write_back(j)) || !capture(j))
+        if ((!j->retry_due && write_back(j)) || !capture(j)) {
             return true;
+        }
         j->retry_due = false;
         scn_exchange_advance(run->exchange, w);
     }
@@ -118,13 +130,15 @@ static void on_progress(void *user, scn_working *working) {
     bool all_done = true;
     for (size_t i = 0; i < run->count && !run->over; i++) {
         job *j = &run->jobs[i];
-        if (j->working == working && !j->done)
+        if (j->working == working && !j->done) {
             j->done = step(run, j);
+        }
         all_done = all_done && j->done;
     }
     run->over = run->over || all_done;
-    if (run->over)
+    if (run->over) {
         uv_stop(&run->loop);
+    }
 }
 
 static void on_connection(void *user, const scn_error *error) {
@@ -138,9 +152,11 @@ static void on_connection(void *user, const scn_error *error) {
 
 static void exchange(sync_run *run, const scn_invite *invite, const scn_sync_options *options) {
     SCN_VECTOR(scn_working *) copies = {0};
-    for (size_t i = 0; i < run->count; i++)
-        if (!run->jobs[i].done)
+    for (size_t i = 0; i < run->count; i++) {
+        if (!run->jobs[i].done) {
             SCN_PUSH(copies, run->jobs[i].working);
+        }
+    }
     int code = copies.count ? uv_loop_init(&run->loop) : 0;
     if (code != 0) {
         scn_fail(&run->failure, SCN_IO, "cannot use the network: %s", uv_strerror(code));
@@ -164,13 +180,16 @@ static void exchange(sync_run *run, const scn_invite *invite, const scn_sync_opt
 // With no server, the file can still get back what a stale save lacked.
 static void finish(job *j) {
     scn_working *w = j->working;
-    while (!j->done && scn_replica_get_status(w->replica).revision)
+    while (!j->done && scn_replica_get_status(w->replica).revision) {
         j->done = write_back(j) || !capture(j);
-    if (!j->failure.status && w->record.has_versions)
+    }
+    if (!j->failure.status && w->record.has_versions) {
         mark_attached(w, &j->failure);
+    }
     if (j->failure.status && (!w->trouble.status || scn_status_exit_code(j->failure.status) >
-                                                        scn_status_exit_code(w->trouble.status)))
+                                                        scn_status_exit_code(w->trouble.status))) {
         w->trouble = j->failure;
+    }
 }
 
 bool scn_working_sync(const scn_invite *invite, scn_working *const *copies, size_t count,
@@ -183,8 +202,9 @@ bool scn_working_sync(const scn_invite *invite, scn_working *const *copies, size
         run.jobs[i].done = !capture(&run.jobs[i]);
     }
     exchange(&run, invite, options);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         finish(&run.jobs[i]);
+    }
     free(run.jobs);
     return !run.failure.status || scn_fail(error, run.failure.status, "%s", run.failure.message);
 }

@@ -7,8 +7,9 @@
 static scn_working *open_if_tracked(const char *file, scn_error *error) {
     *error = (scn_error){0};
     scn_working *w = scn_working_open(file, NULL, error);
-    if (w || error->status == SCN_NOT_FOUND)
+    if (w || error->status == SCN_NOT_FOUND) {
         *error = (scn_error){0};
+    }
     return w;
 }
 
@@ -17,8 +18,9 @@ bool scn_tracked_find(const char *file, scn_tracked *tracked, scn_error *error) 
     scn_error failure;
     scn_working *w = open_if_tracked(file, &failure);
     scn_replica_status status = w ? scn_replica_get_status(w->replica) : (scn_replica_status){0};
-    if (w && status.uid[0])
+    if (w && status.uid[0]) {
         tracked->schema = scn_schema_read(scn_str_of(status.schema_text), file, &failure);
+    }
     if (tracked->schema) {
         tracked->uid = scn_strdup(status.uid);
         tracked->name = scn_strdup(status.name);
@@ -45,33 +47,38 @@ typedef struct file_edit {
 
 // Appends the file's new bytes. `scene` is what it holds now, and may be changed.
 static bool run_edit(const file_edit *job, scn_scene *scene, scn_buf *content, scn_error *error) {
-    if (job->edit && !job->edit(job->context, scene, error))
+    if (job->edit && !job->edit(job->context, scene, error)) {
         return false;
+    }
     scn_scene_write(scene, content);
-    if (job->edit)
+    if (job->edit) {
         return true;
-    if (!scn_str_equal(scn_buf_str(content), job->old))
+    }
+    if (!scn_str_equal(scn_buf_str(content), job->old)) {
         return scn_fail(error, SCN_IO,
                         "%s has changed, so it was left alone; sync it and try again", job->file);
+    }
     scn_buf_set_len(content, 0);
     scn_buf_add(content, job->content);
     return true;
 }
 
 static bool overtaken(const file_edit *job, scn_error *error) {
-    if (error->status == SCN_CONFLICT)
+    if (error->status == SCN_CONFLICT) {
         scn_fail(error, SCN_IO,
                  "%s is being saved by another program, so it was left alone; try "
                  "again",
                  job->file);
+    }
     return false;
 }
 
 // A command's edit of a fresh save, or of a version that the server refused, is not the editor's.
 static bool stay_fresh(scn_working *w, scn_str before, scn_str after, scn_error *error) {
     scn_file_hash hash = w ? scn_hash_of(before) : (scn_file_hash){0};
-    if (!w || (!scn_hash_equal(hash, w->record.fresh) && !scn_hash_equal(hash, w->record.disk)))
+    if (!w || (!scn_hash_equal(hash, w->record.fresh) && !scn_hash_equal(hash, w->record.disk))) {
         return true;
+    }
     w->record.fresh = scn_hash_of(after);
     return scn_record_store(w, NULL, error);
 }
@@ -86,9 +93,10 @@ static bool edit_as_it_is(scn_working *w, const file_edit *job, scn_error *error
                            ? scn_scene_read(scn_buf_str(&before), &options, error)
                            : NULL;
     bool done = scene && run_edit(job, scene, &after, error);
-    if (done && !scn_str_equal(scn_buf_str(&before), scn_buf_str(&after)))
+    if (done && !scn_str_equal(scn_buf_str(&before), scn_buf_str(&after))) {
         done = scn_file_replace(job->file, scn_buf_str(&before), scn_buf_str(&after), error) ||
                overtaken(job, error);
+    }
     done = done && stay_fresh(w, scn_buf_str(&before), scn_buf_str(&after), error);
     scn_scene_free(scene);
     scn_buf_free(&before);
@@ -100,11 +108,13 @@ static bool edit_as_it_is(scn_working *w, const file_edit *job, scn_error *error
 // The hash that is recorded beforehand tells that capture, in any process, whose edit it is.
 static bool write_edit(scn_working *w, const file_edit *job, scn_str content, scn_error *error) {
     scn_file_hash hash = scn_hash_of(content);
-    if (scn_hash_equal(hash, w->hash))
+    if (scn_hash_equal(hash, w->hash)) {
         return true;
+    }
     w->record.editing = hash;
-    if (!scn_record_store(w, NULL, error))
+    if (!scn_record_store(w, NULL, error)) {
         return false;
+    }
     if (!scn_working_replace_file(w, content, error)) {
         w->record.editing = (scn_file_hash){0};
         scn_record_store(w, NULL, NULL);
@@ -116,8 +126,9 @@ static bool write_edit(scn_working *w, const file_edit *job, scn_str content, sc
 }
 
 static bool edit_latest(scn_working *w, const file_edit *job, scn_error *error) {
-    if (!scn_record_load_versions(w, error))
+    if (!scn_record_load_versions(w, error)) {
         return false;
+    }
     scn_scene *scene = scn_scene_copy(w->memory.latest);
     scn_buf content = {0};
     bool done = run_edit(job, scene, &content, error);
@@ -128,32 +139,40 @@ static bool edit_latest(scn_working *w, const file_edit *job, scn_error *error) 
 }
 
 static bool edit_tracked(scn_working *w, const file_edit *job, scn_error *error) {
-    if (!scn_working_capture(w, error))
+    if (!scn_working_capture(w, error)) {
         return false;
-    if (!w->record.has_versions)
+    }
+    if (!w->record.has_versions) {
         return edit_as_it_is(NULL, job, error);
+    }
     if (w->state == SCN_FILE_IN_DOUBT && !w->record.no_base) {
-        if (!scn_working_take_doubted(w, error))
+        if (!scn_working_take_doubted(w, error)) {
             return false;
+        }
         w->state = SCN_FILE_TAKEN;
     }
-    if (w->state == SCN_FILE_TAKEN)
+    if (w->state == SCN_FILE_TAKEN) {
         return edit_latest(w, job, error);
-    if (w->state == SCN_FILE_BUSY || !w->hash.text[0])
+    }
+    if (w->state == SCN_FILE_BUSY || !w->hash.text[0]) {
         return scn_fail(error, w->trouble.status, "%s", w->trouble.message);
-    if (w->state != SCN_FILE_REFUSED)
+    }
+    if (w->state != SCN_FILE_REFUSED) {
         scn_notes_add(&w->notes, SCN_NOTE_HELD,
                       "it holds a held save, so this edit waits with that; see `scenesync status`");
+    }
     return scn_record_load_versions(w, error) && edit_as_it_is(w, job, error);
 }
 
 static bool edit_file(const file_edit *job, scn_notes *notes, scn_error *error) {
     scn_working *w = open_if_tracked(job->file, error);
-    if (!w)
+    if (!w) {
         return !error->status && edit_as_it_is(NULL, job, error);
+    }
     bool done = scn_working_lock(w, error) && edit_tracked(w, job, error);
-    for (size_t i = 0; i < w->notes.list.count; i++)
+    for (size_t i = 0; i < w->notes.list.count; i++) {
         scn_notes_add(notes, w->notes.list.items[i].kind, "%s", w->notes.list.items[i].text.ptr);
+    }
     scn_working_close(w);
     return done;
 }
@@ -171,25 +190,29 @@ bool scn_rewrite_file(const char *file, scn_str old, scn_str content, scn_notes 
 static bool overwrite_tracked(scn_working *w, const file_edit *job, scn_error *error) {
     const scn_record *record = &w->record;
     bool read = scn_working_read(w, error);
-    if (!read && error->status != SCN_NOT_FOUND)
+    if (!read && error->status != SCN_NOT_FOUND) {
         return overtaken(job, error);
-    if (read && scn_str_equal(scn_buf_str(&w->bytes), job->content))
+    }
+    if (read && scn_str_equal(scn_buf_str(&w->bytes), job->content)) {
         return true;
+    }
     bool has_save =
         read && !scn_hash_equal(w->hash, record->disk) && !scn_hash_equal(w->hash, record->writing);
     if (has_save || record->doubted.text[0] || record->refusal ||
-        scn_replica_get_status(w->replica).pending)
+        scn_replica_get_status(w->replica).pending) {
         return scn_fail(error, SCN_BAD_INPUT,
                         "%s is tracked and has work that was not sent, so it was left alone; run "
                         "`scenesync sync %s` first, or write to another file",
                         job->file, scn_working_word(w));
+    }
     return scn_working_replace_file(w, job->content, error) || overtaken(job, error);
 }
 
 bool scn_overwrite_file(const char *file, scn_str content, scn_error *error) {
     scn_working *w = open_if_tracked(file, error);
-    if (!w)
+    if (!w) {
         return !error->status && scn_file_write(file, content, error);
+    }
     bool done = scn_working_lock(w, error) &&
                 overwrite_tracked(w, &(file_edit){file, .content = content}, error);
     scn_working_close(w);

@@ -36,10 +36,12 @@ static bool is_shown(scn_field root, const scn_change *change) {
 }
 
 static bool overlaps(const change_list *changes, const scn_change *change) {
-    for (size_t i = 0; i < changes->count; i++)
+    for (size_t i = 0; i < changes->count; i++) {
         if (scn_path_within(changes->items[i]->path, change->path) ||
-            scn_path_within(change->path, changes->items[i]->path))
+            scn_path_within(change->path, changes->items[i]->path)) {
             return true;
+        }
+    }
     return false;
 }
 
@@ -73,14 +75,16 @@ static bool join_entity(joiner *j, scn_str id, const entity_edits *edits) {
                take_back(j, id, &edits->earlier, &edits->later);
     }
     const change_list *only = edits->earlier.count ? &edits->earlier : &edits->later;
-    for (size_t i = 0; i < only->count; i++)
+    for (size_t i = 0; i < only->count; i++) {
         scn_diff_add(&j->joined, only->items[i]);
+    }
     return true;
 }
 
 static void add_broken(scn_diff *both, const scn_diff *part) {
-    for (size_t i = 0; both->changes.count && i < part->broken.count; i++)
+    for (size_t i = 0; both->changes.count && i < part->broken.count; i++) {
         scn_diff_add_broken(both, part->broken.items[i].source, part->broken.items[i].target);
+    }
 }
 
 bool scn_join_edits(scn_diff *both, const scn_diff *earlier, const scn_diff *later,
@@ -103,9 +107,10 @@ bool scn_join_edits(scn_diff *both, const scn_diff *earlier, const scn_diff *lat
     }
     if (joined) {
         scn_diff_append(both, &j.joined);
-        if (j.before)
+        if (j.before) {
             scn_diff_entities(both, j.before, after, j.undone.items, j.undone.count,
                               SCN_DIFF_EDITS);
+        }
         add_broken(both, earlier);
         add_broken(both, later);
     }

@@ -63,22 +63,26 @@ static void come_back(watched *file, int64_t after_ms) {
 static void tell_user(watched *file) {
     scn_working *w = file->working;
     scn_error stuck = scn_news_stuck(w);
-    if (!w->trouble.status && w->state != SCN_FILE_HELD)
+    if (!w->trouble.status && w->state != SCN_FILE_HELD) {
         w->trouble = file->failure.status ? file->failure : stuck;
+    }
     bool troubled = w->state == SCN_FILE_HELD || (w->trouble.status && w->state != SCN_FILE_BUSY);
     scn_file_hash trouble = {0};
-    if (troubled)
+    if (troubled) {
         trouble = w->state == SCN_FILE_HELD ? w->hash : scn_hash_of(scn_str_of(w->trouble.message));
+    }
     int64_t now = scn_steady_ms();
     file->trouble_since = !troubled ? 0 : file->trouble_since ? file->trouble_since : now;
     bool is_new = troubled && !scn_hash_equal(trouble, file->told);
-    if (is_new && !w->hash.text[0] && now - file->trouble_since < TROUBLE_MS)
+    if (is_new && !w->hash.text[0] && now - file->trouble_since < TROUBLE_MS) {
         is_new = false;
-    else if (w->state != SCN_FILE_BUSY)
+    } else if (w->state != SCN_FILE_BUSY) {
         file->told = trouble;
+    }
     const scn_watch_options *options = file->owner->options;
-    if (is_new || w->notes.list.count || json_array_size(w->conflicts))
+    if (is_new || w->notes.list.count || json_array_size(w->conflicts)) {
         options->on_news(options->user, w, is_new);
+    }
     scn_notes_free(&w->notes);
 }
 
@@ -86,19 +90,22 @@ static void tell_user(watched *file) {
 static int64_t write_back(watched *file) {
     scn_working *w = file->working;
     scn_replica_status status = scn_replica_get_status(w->replica);
-    if (file->owner->connection != OFFLINE && !status.settled && !status.stuck.status)
+    if (file->owner->connection != OFFLINE && !status.settled && !status.stuck.status) {
         return RESCAN_MS;
+    }
     int64_t early = file->written_at + WRITE_GAP_MS - scn_steady_ms();
-    if (early > 0)
+    if (early > 0) {
         return early;
+    }
     scn_file_hash before = w->hash;
     if (!scn_working_update(w, &file->failure) && file->failure.status == SCN_CONFLICT) {
         file->failure = (scn_error){0};
         w->reread = true;
         return BUSY_POLL_MS;
     }
-    if (!scn_hash_equal(before, w->hash))
+    if (!scn_hash_equal(before, w->hash)) {
         file->written_at = scn_steady_ms();
+    }
     return RESCAN_MS;
 }
 
@@ -126,8 +133,9 @@ static void tend(watched *file) {
     }
     int64_t now = scn_steady_ms();
     file->busy_since = w->state != SCN_FILE_BUSY ? 0 : file->busy_since ? file->busy_since : now;
-    if (file->busy_since)
+    if (file->busy_since) {
         wait = now - file->busy_since < 1000 ? BUSY_POLL_MS : BUSY_SLOW_MS;
+    }
     tell_user(file);
     come_back(file, wait);
 }
@@ -139,17 +147,20 @@ static void on_timer(uv_timer_t *timer) {
 static void on_event(uv_fs_event_t *events, const char *name, int kinds, int status) {
     (void)kinds;
     watched *file = events->data;
-    if (status == 0 && name && strcmp(name, file->name) != 0)
+    if (status == 0 && name && strcmp(name, file->name) != 0) {
         return;
+    }
     file->working->reread = file->retry_due = true;
     come_back(file, SETTLE_MS);
 }
 
 static void on_progress(void *user, scn_working *working) {
     const watcher *self = user;
-    for (size_t i = 0; i < self->files.count; i++)
-        if (self->files.items[i]->working == working && !self->files.items[i]->waiting)
+    for (size_t i = 0; i < self->files.count; i++) {
+        if (self->files.items[i]->working == working && !self->files.items[i]->waiting) {
             come_back(self->files.items[i], 0);
+        }
+    }
 }
 
 static void on_connection(void *user, const scn_error *error) {
@@ -165,8 +176,9 @@ static void on_connection(void *user, const scn_error *error) {
 
 static void on_closed(uv_handle_t *handle) {
     watched *file = handle->data;
-    if (--file->handles == 0)
+    if (--file->handles == 0) {
         free(file);
+    }
 }
 
 static void drop(watched *file) {
@@ -189,10 +201,11 @@ static void add(watcher *self, scn_working *working) {
     int code = uv_fs_event_start(&file->events, on_event, folder, 0);
     scn_notes_add(&working->notes, SCN_NOTE_OTHER, "watching it as the scene \"%s\"",
                   scn_replica_get_status(working->replica).name);
-    if (code != 0)
+    if (code != 0) {
         scn_notes_add(&working->notes, SCN_NOTE_OTHER,
                       "the system will not tell of saves (%s), so they may take %d s to be noticed",
                       uv_strerror(code), RESCAN_MS / 1000);
+    }
     free(folder);
     free(target);
     SCN_PUSH(self->files, file);
@@ -200,8 +213,9 @@ static void add(watcher *self, scn_working *working) {
 }
 
 static void disconnect(watcher *self) {
-    if (self->exchange)
+    if (self->exchange) {
         scn_exchange_stop(self->exchange);
+    }
     self->exchange = NULL;
 }
 
@@ -223,18 +237,22 @@ static void drop_untracked(watcher *self) {
 
 // A file that `publish` or `clone` is still busy with is left to them, unless we are just starting.
 static bool add_if_new(watcher *self, const char *path, scn_error *error) {
-    for (size_t i = 0; i < self->files.count; i++)
-        if (strcmp(self->files.items[i]->working->paths.file, path) == 0)
+    for (size_t i = 0; i < self->files.count; i++) {
+        if (strcmp(self->files.items[i]->working->paths.file, path) == 0) {
             return true;
+        }
+    }
     scn_working_options options = {.pull_only = self->options->pull_only, .patient = true};
     scn_working *working = scn_working_open(path, &options, error);
-    if (!working)
+    if (!working) {
         return false;
+    }
     bool ready =
         !self->search_at || (scn_record_refresh(working, NULL) && working->record.attached);
-    for (size_t i = 0; ready && i < self->files.count; i++)
+    for (size_t i = 0; ready && i < self->files.count; i++) {
         ready = self->files.items[i]->working->store_info.inode != working->store_info.inode ||
                 self->files.items[i]->working->store_info.device != working->store_info.device;
+    }
     if (ready) {
         disconnect(self);
         add(self, working);
@@ -250,20 +268,23 @@ static bool search(watcher *self, scn_error *error) {
     drop_untracked(self);
     scn_arena arena = {0};
     scn_strs paths = {0};
-    for (size_t i = 0; i < options->file_count; i++)
+    for (size_t i = 0; i < options->file_count; i++) {
         SCN_PUSH(paths, scn_str_of(options->files[i]));
+    }
     bool found = options->file_count || scn_working_find_files(".", &arena, &paths, error);
     int64_t pause = (scn_steady_ms() - start) * SEARCH_SHARE;
-    for (size_t i = 0; i < paths.count; i++)
+    for (size_t i = 0; i < paths.count; i++) {
         found = add_if_new(self, paths.items[i].ptr, error) && found;
+    }
     free(paths.items);
     scn_arena_free(&arena);
     self->search_at = start + (pause > RESCAN_MS ? pause : RESCAN_MS);
 
     if (!self->exchange) {
         SCN_VECTOR(scn_working *) copies = {0};
-        for (size_t i = 0; i < self->files.count; i++)
+        for (size_t i = 0; i < self->files.count; i++) {
             SCN_PUSH(copies, self->files.items[i]->working);
+        }
         scn_exchange_options callbacks = {.user = self,
                                           .on_progress = on_progress,
                                           .on_connection = on_connection,
@@ -278,30 +299,35 @@ static bool search(watcher *self, scn_error *error) {
 static void on_tick(uv_timer_t *tick) {
     watcher *self = tick->data;
     scn_error ignored;
-    if (self->options->should_stop(self->options->user))
+    if (self->options->should_stop(self->options->user)) {
         uv_stop(&self->loop);
-    else if (scn_steady_ms() >= self->search_at)
+    } else if (scn_steady_ms() >= self->search_at) {
         search(self, &ignored);
+    }
 }
 
 bool scn_watch(const scn_invite *invite, const scn_watch_options *options, scn_error *error) {
     watcher self = {.invite = invite, .options = options};
     int code = uv_loop_init(&self.loop);
-    if (code != 0)
+    if (code != 0) {
         return scn_fail(error, SCN_IO, "cannot use the network: %s", uv_strerror(code));
+    }
     uv_timer_init(&self.loop, &self.tick);
     self.tick.data = &self;
     uv_timer_start(&self.tick, on_tick, TICK_MS, TICK_MS);
-    if (search(&self, &self.failure) && !self.files.count)
+    if (search(&self, &self.failure) && !self.files.count) {
         scn_fail(&self.failure, SCN_NOT_FOUND, SCN_NOTHING_TRACKED);
-    if (!self.failure.status)
+    }
+    if (!self.failure.status) {
         uv_run(&self.loop, UV_RUN_DEFAULT);
+    }
 
     disconnect(&self);
     for (size_t i = 0; i < self.files.count; i++) {
         scn_error ignored;
-        if (self.connection != NEVER_TRIED)
+        if (self.connection != NEVER_TRIED) {
             scn_working_capture(self.files.items[i]->working, &ignored);
+        }
         drop(self.files.items[i]);
     }
     free(self.files.items);

@@ -17,8 +17,9 @@ static bool open_replica(scn_working *w, scn_error *error) {
                                    .notify = scn_news_notify,
                                    .context = w};
     w->replica = scn_replica_open(&options, error);
-    if (!w->replica || !scn_replica_begin(w->replica, error))
+    if (!w->replica || !scn_replica_begin(w->replica, error)) {
         return false;
+    }
     scn_record_create_table(scn_replica_store(w->replica));
     return scn_replica_commit(w->replica, error) &&
            scn_file_stat(w->paths.store, &w->store_info, error);
@@ -34,8 +35,9 @@ scn_working *scn_working_open_store(const char *file, const scn_working_options 
     w->conflicts = json_array();
     bool there = scn_file_exists(w->paths.store) ||
                  (create ? scn_working_folder_make(&w->paths, error) : not_tracked(file, error));
-    if (there && open_replica(w, error))
+    if (there && open_replica(w, error)) {
         return w;
+    }
     scn_working_close(w);
     return NULL;
 }
@@ -52,8 +54,9 @@ scn_working *scn_working_open(const char *file, const scn_working_options *optio
 }
 
 void scn_working_close(scn_working *working) {
-    if (!working)
+    if (!working) {
         return;
+    }
     scn_replica_close(working->replica);
     scn_file_lock_release(working->lock);
     scn_record_forget(working);
@@ -75,15 +78,17 @@ bool scn_working_is_orphaned(const scn_working *w) {
 }
 
 bool scn_working_lock(scn_working *w, scn_error *error) {
-    if (w->lock_depth++ == 0 && !scn_working_is_orphaned(w))
+    if (w->lock_depth++ == 0 && !scn_working_is_orphaned(w)) {
         w->lock = scn_file_lock_take(w->paths.lock, LOCK_WAIT_MS, error);
-    if (scn_working_is_orphaned(w))
+    }
+    if (scn_working_is_orphaned(w)) {
         not_tracked(w->paths.file, error);
-    else if (w->lock && scn_record_refresh(w, error))
+    } else if (w->lock && scn_record_refresh(w, error)) {
         return true;
-    else if (!w->lock && error && error->status == SCN_CONFLICT)
+    } else if (!w->lock && error && error->status == SCN_CONFLICT) {
         scn_fail(error, SCN_IO, "another scenesync is busy with %s; try again when it has ended",
                  w->paths.file);
+    }
     scn_working_unlock(w);
     return false;
 }
@@ -97,8 +102,9 @@ void scn_working_unlock(scn_working *w) {
 
 const char *scn_working_word(scn_working *w) {
     const char *file = w->paths.file;
-    if (!strpbrk(file, " '&;()<>|*?[]#~"))
+    if (!strpbrk(file, " '&;()<>|*?[]#~")) {
         return file;
+    }
     return scn_str_format(&w->notes.arena, "\"%s\"", file).ptr;
 }
 
@@ -139,8 +145,9 @@ static void gather_unsent(scn_working *w, scn_diff *unsent) {
     size_t pending = scn_replica_get_status(w->replica).pending;
     for (size_t i = 0; i < pending; i++) {
         scn_diff work = {0};
-        if (scn_diff_read(&work, scn_replica_work(w->replica, i).diff, "unsent work", NULL))
+        if (scn_diff_read(&work, scn_replica_work(w->replica, i).diff, "unsent work", NULL)) {
             scn_diff_append(unsent, &work);
+        }
         scn_diff_free(&work);
     }
 }
@@ -154,8 +161,9 @@ static bool inspect(scn_working *w, scn_working_report *report, scn_error *error
         scn_diff_free(&unsent);
         return false;
     }
-    if (has_save)
+    if (has_save) {
         scn_diff_append(&unsent, &w->candidate.verdict.edits);
+    }
     scn_diff_invert(&kept, has_save ? &w->candidate.verdict.lacked : &w->record.lacked);
     report->unsent = unsent.changes.count;
     report->kept = kept.changes.count;
@@ -175,8 +183,9 @@ static bool inspect(scn_working *w, scn_working_report *report, scn_error *error
 
 bool scn_working_inspect(scn_working *working, scn_working_report *report, scn_error *error) {
     *report = (scn_working_report){0};
-    if (!scn_working_lock(working, error))
+    if (!scn_working_lock(working, error)) {
         return false;
+    }
     bool inspected = inspect(working, report, error);
     scn_working_unlock(working);
     return inspected;
@@ -191,18 +200,20 @@ void scn_working_report_free(scn_working_report *report) {
 
 // Unsent work is in the file too, unless that has been overwritten since.
 static bool keep_unsent(scn_working *w, scn_notes *notes, scn_error *error) {
-    if (!scn_working_take_doubted(w, error))
+    if (!scn_working_take_doubted(w, error)) {
         return false;
+    }
     scn_diff unsent = {0};
     gather_unsent(w, &unsent);
     size_t count = unsent.changes.count;
     scn_buf text = {0};
     scn_diff_write(&unsent, &text);
     char *copy = count ? scn_keep_copy(&w->paths, SCN_KEPT_DIFF, scn_buf_str(&text), error) : NULL;
-    if (copy)
+    if (copy) {
         scn_notes_add(notes, SCN_NOTE_OTHER,
                       "%zu unsent change%s will not be sent; `scenesync submit` can send %s", count,
                       count == 1 ? "" : "s", copy);
+    }
     bool kept = copy || !count;
     free(copy);
     scn_buf_free(&text);

@@ -23,8 +23,9 @@ static const struct {
 };
 
 bool scn_fail(scn_error *error, scn_status status, const char *format, ...) {
-    if (!error)
+    if (!error) {
         return false;
+    }
     // The arguments may point into the message that this replaces.
     scn_error made = {.status = status};
     va_list arguments;
@@ -36,8 +37,9 @@ bool scn_fail(scn_error *error, scn_status status, const char *format, ...) {
 }
 
 bool scn_error_context(scn_error *error, const char *format, ...) {
-    if (!error)
+    if (!error) {
         return false;
+    }
     char context[sizeof error->message / 2];
     va_list arguments;
     va_start(arguments, format);
@@ -51,9 +53,11 @@ const char *scn_status_name(scn_status status) {
 }
 
 scn_status scn_status_named(const char *name) {
-    for (size_t i = 0; name && i < SCN_COUNT(statuses); i++)
-        if (strcmp(statuses[i].name, name) == 0)
+    for (size_t i = 0; name && i < SCN_COUNT(statuses); i++) {
+        if (strcmp(statuses[i].name, name) == 0) {
             return (scn_status)i;
+        }
+    }
     return SCN_BAD_INPUT;
 }
 

@@ -16,8 +16,9 @@ struct scn_arena_block {
 };
 
 static void *or_abort(void *block) {
-    if (!block)
+    if (!block) {
         abort();
+    }
     return block;
 }
 
@@ -26,25 +27,29 @@ void *scn_alloc(size_t size) {
 }
 
 void *scn_resize(void *block, size_t count, size_t size) {
-    if (size && count > SIZE_MAX / size)
+    if (size && count > SIZE_MAX / size) {
         abort();
+    }
     size_t bytes = count * size;
     return or_abort(realloc(block, bytes ? bytes : 1));
 }
 
 char *scn_strdup(const char *text) {
-    if (!text)
+    if (!text) {
         return NULL;
+    }
     size_t size = strlen(text) + 1;
     return memcpy(scn_resize(NULL, size, 1), text, size);
 }
 
 static void add_block(scn_arena *arena, size_t needed) {
     size_t size = arena->blocks ? arena->blocks->size * 4 : FIRST_BLOCK;
-    if (size > LARGEST_BLOCK)
+    if (size > LARGEST_BLOCK) {
         size = LARGEST_BLOCK;
-    if (size < needed)
+    }
+    if (size < needed) {
         size = needed;
+    }
     struct scn_arena_block *block = scn_resize(NULL, sizeof *block + size, 1);
     block->older = arena->blocks;
     block->size = size;
@@ -52,11 +57,13 @@ static void add_block(scn_arena *arena, size_t needed) {
 }
 
 void *scn_arena_alloc(scn_arena *arena, size_t size) {
-    if (size > SIZE_MAX / 2)
+    if (size > SIZE_MAX / 2) {
         abort();
+    }
     size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (!arena->blocks || (size_t)(arena->end - arena->next) < size)
+    if (!arena->blocks || (size_t)(arena->end - arena->next) < size) {
         add_block(arena, size);
+    }
     void *bytes = arena->next;
     arena->next += size;
     return bytes;
@@ -76,8 +83,9 @@ static void free_blocks(struct scn_arena_block *block) {
 }
 
 void scn_arena_reset(scn_arena *arena) {
-    if (!arena->blocks)
+    if (!arena->blocks) {
         return;
+    }
     free_blocks(arena->blocks->older);
     arena->blocks->older = NULL;
     arena->next = arena->blocks->bytes;
@@ -89,8 +97,9 @@ void scn_arena_free(scn_arena *arena) {
 }
 
 void *scn_vector_room(void *items, size_t count, size_t *capacity, size_t size) {
-    if (items && count < *capacity)
+    if (items && count < *capacity) {
         return items;
+    }
     *capacity = count < 4 ? 4 : count * 2;
     return scn_resize(items, *capacity, size);
 }

@@ -12,8 +12,9 @@ static bool is_digit(char byte) {
 }
 
 static size_t skip_digits(scn_str text, size_t at) {
-    while (at < text.len && is_digit(text.ptr[at]))
+    while (at < text.len && is_digit(text.ptr[at])) {
         at++;
+    }
     return at;
 }
 
@@ -25,8 +26,9 @@ bool scn_parse_u64(scn_str text, uint64_t *number) {
     uint64_t value = 0;
     for (size_t i = 0; i < text.len; i++) {
         unsigned digit = (unsigned)(text.ptr[i] - '0');
-        if (digit > 9 || value > (UINT64_MAX - digit) / 10)
+        if (digit > 9 || value > (UINT64_MAX - digit) / 10) {
             return false;
+        }
         value = value * 10 + digit;
     }
     *number = value;
@@ -44,8 +46,9 @@ static size_t skip_mantissa(scn_str text) {
     size_t first = skip_sign(text, 0);
     size_t at = skip_digits(text, first);
     size_t digits = at - first;
-    if (digits > 1 && text.ptr[first] == '0')
+    if (digits > 1 && text.ptr[first] == '0') {
         return 0;
+    }
     if (at < text.len && text.ptr[at] == '.') {
         size_t end = skip_digits(text, at + 1);
         digits += end - at - 1;
@@ -59,8 +62,9 @@ static bool is_decimal(scn_str text) {
     if (at && at < text.len && (text.ptr[at] == 'e' || text.ptr[at] == 'E')) {
         size_t exponent = skip_sign(text, at + 1);
         at = skip_digits(text, exponent);
-        if (at == exponent)
+        if (at == exponent) {
             return false;
+        }
     }
     return at && at == text.len && text.len <= LONGEST_NUMBER;
 }
@@ -68,12 +72,13 @@ static bool is_decimal(scn_str text) {
 static bool parse_special(scn_str text, double *number) {
     static const char *const infinite[] = {".inf", ".Inf", ".INF", NULL};
     static const char *const undefined[] = {".nan", ".NaN", ".NAN", NULL};
-    if (scn_str_among(scn_str_slice(text, skip_sign(text, 0), text.len), infinite))
+    if (scn_str_among(scn_str_slice(text, skip_sign(text, 0), text.len), infinite)) {
         *number = text.ptr[0] == '-' ? -INFINITY : INFINITY;
-    else if (scn_str_among(text, undefined))
+    } else if (scn_str_among(text, undefined)) {
         *number = NAN;
-    else
+    } else {
         return false;
+    }
     return true;
 }
 
@@ -98,21 +103,24 @@ static double parse_decimal(scn_str text) {
     }
     if (at < text.len) {
         long given = 0;
-        for (size_t i = skip_sign(text, at + 1); i < text.len && given < 100000; i++)
+        for (size_t i = skip_sign(text, at + 1); i < text.len && given < 100000; i++) {
             given = given * 10 + (text.ptr[i] - '0');
+        }
         exponent += text.ptr[at + 1] == '-' ? -given : given;
     }
     spelled[len++] = 'e';
     spelled[len++] = exponent < 0 ? '-' : '+';
-    for (long unit = 1000000; unit; unit /= 10)
+    for (long unit = 1000000; unit; unit /= 10) {
         spelled[len++] = (char)('0' + labs(exponent) / unit % 10);
+    }
     spelled[len] = '\0';
     return strtod(spelled, NULL);
 }
 
 bool scn_parse_double(scn_str text, double *number) {
-    if (!is_decimal(text))
+    if (!is_decimal(text)) {
         return parse_special(text, number);
+    }
     *number = parse_decimal(text);
     return true;
 }
@@ -120,8 +128,9 @@ bool scn_parse_double(scn_str text, double *number) {
 bool scn_is_float(scn_str text) {
     const double too_large = 0x1.ffffffp127; // from here on, a float rounds to infinity
     const size_t safe_digits = 38;
-    if (text.len && text.len <= safe_digits && skip_mantissa(text) == text.len)
+    if (text.len && text.len <= safe_digits && skip_mantissa(text) == text.len) {
         return true;
+    }
     return is_decimal(text) ? fabs(parse_decimal(text)) < too_large : scn_is_number(text);
 }
 
@@ -145,8 +154,9 @@ void scn_buf_add_double(scn_buf *buf, double number, int digits) {
 }
 
 scn_str scn_fold_flag(scn_str text) {
-    if (scn_str_is(text, "True") || scn_str_is(text, "TRUE"))
+    if (scn_str_is(text, "True") || scn_str_is(text, "TRUE")) {
         return SCN_STR("true");
+    }
     return scn_str_is(text, "False") || scn_str_is(text, "FALSE") ? SCN_STR("false") : text;
 }
 

@@ -26,15 +26,17 @@ static slot *probe(const scn_table *table, scn_str key, uint32_t hash) {
     for (size_t at = hash & table->mask;; at = (at + 1) & table->mask) {
         slot *found = &table->slots[at];
         if (!found->item ||
-            (found->hash == hash && scn_str_equal(table->items[found->item - 1].key, key)))
+            (found->hash == hash && scn_str_equal(table->items[found->item - 1].key, key))) {
             return found;
+        }
     }
 }
 
 static void place(scn_table *table, slot placed) {
     size_t at = placed.hash & table->mask;
-    while (table->slots[at].item)
+    while (table->slots[at].item) {
         at = (at + 1) & table->mask;
+    }
     table->slots[at] = placed;
 }
 
@@ -46,12 +48,15 @@ static void grow(scn_table *table) {
     table->mask = size - 1;
     if (!old) {
         randombytes_buf(table->secret, sizeof table->secret);
-        for (size_t i = 0; i < table->count; i++)
+        for (size_t i = 0; i < table->count; i++) {
             place(table, (slot){hash_of(table, table->items[i].key), (uint32_t)i + 1});
+        }
     }
-    for (size_t i = 0; i < old_size; i++)
-        if (old[i].item)
+    for (size_t i = 0; i < old_size; i++) {
+        if (old[i].item) {
             place(table, old[i]);
+        }
+    }
     free(old);
 }
 
@@ -60,9 +65,11 @@ static scn_table_entry *find(const scn_table *table, scn_str key) {
         const slot *found = probe(table, key, hash_of(table, key));
         return found->item ? &table->items[found->item - 1] : NULL;
     }
-    for (size_t i = 0; i < table->count; i++)
-        if (scn_str_equal(table->items[i].key, key))
+    for (size_t i = 0; i < table->count; i++) {
+        if (scn_str_equal(table->items[i].key, key)) {
             return &table->items[i];
+        }
+    }
     return NULL;
 }
 
@@ -72,16 +79,18 @@ void *scn_table_get(const scn_table *table, scn_str key) {
 }
 
 void *scn_table_put(scn_table *table, scn_str key, void *value) {
-    if (table->count >= (table->slots ? (table->mask + 1) / 2 : SEARCHED_IN_LINE))
+    if (table->count >= (table->slots ? (table->mask + 1) / 2 : SEARCHED_IN_LINE)) {
         grow(table);
+    }
     scn_table_entry *entry = NULL;
     if (table->slots) {
         uint32_t hash = hash_of(table, key);
         slot *found = probe(table, key, hash);
-        if (found->item)
+        if (found->item) {
             entry = &table->items[found->item - 1];
-        else
+        } else {
             *found = (slot){hash, (uint32_t)table->count + 1};
+        }
     } else {
         entry = find(table, key);
     }
@@ -108,15 +117,17 @@ static void vacate(scn_table *table, size_t gap) {
 
 void *scn_table_remove(scn_table *table, scn_str key) {
     scn_table_entry *entry = find(table, key);
-    if (!entry)
+    if (!entry) {
         return NULL;
+    }
     void *value = entry->value;
     const scn_table_entry *last = &table->items[table->count - 1];
     if (table->slots) {
         vacate(table, (size_t)(probe(table, key, hash_of(table, key)) - table->slots));
-        if (entry != last)
+        if (entry != last) {
             probe(table, last->key, hash_of(table, last->key))->item =
                 (uint32_t)(entry - table->items) + 1;
+        }
     }
     *entry = *last;
     table->count--;

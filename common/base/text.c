@@ -3,19 +3,24 @@
 #include <stdio.h>
 
 bool scn_str_contains(scn_str text, scn_str part) {
-    if (part.len == 0)
+    if (part.len == 0) {
         return true;
-    for (size_t at = 0; at + part.len <= text.len; at++)
-        if (text.ptr[at] == part.ptr[0] && memcmp(text.ptr + at, part.ptr, part.len) == 0)
+    }
+    for (size_t at = 0; at + part.len <= text.len; at++) {
+        if (text.ptr[at] == part.ptr[0] && memcmp(text.ptr + at, part.ptr, part.len) == 0) {
             return true;
+        }
+    }
     return false;
 }
 
 bool scn_str_among(scn_str text, const char *const *words) {
     char first = (char)(text.len ? text.ptr[0] : 0);
-    for (; *words; words++)
-        if (**words == first && scn_str_is(text, *words))
+    for (; *words; words++) {
+        if (**words == first && scn_str_is(text, *words)) {
             return true;
+        }
+    }
     return false;
 }
 
@@ -26,8 +31,9 @@ int scn_str_compare(scn_str a, scn_str b) {
 }
 
 static char *terminated(char *copy, scn_str text) {
-    if (text.len)
+    if (text.len) {
         memcpy(copy, text.ptr, text.len);
+    }
     copy[text.len] = '\0';
     return copy;
 }
@@ -50,8 +56,9 @@ scn_str scn_str_format(scn_arena *arena, const char *format, ...) {
 }
 
 void scn_buf_grow(scn_buf *buf, size_t more) {
-    if (more > SIZE_MAX / 2 - buf->len)
+    if (more > SIZE_MAX / 2 - buf->len) {
         abort();
+    }
     size_t needed = buf->len + more + 1;
     size_t grown = buf->capacity < 128 ? 128 : buf->capacity * 2;
     buf->capacity = needed > grown ? needed : grown;
@@ -61,8 +68,9 @@ void scn_buf_grow(scn_buf *buf, size_t more) {
 
 void scn_buf_set_len(scn_buf *buf, size_t len) {
     buf->len = len;
-    if (buf->ptr)
+    if (buf->ptr) {
         buf->ptr[len] = '\0';
+    }
 }
 
 void scn_buf_add_repeated(scn_buf *buf, char byte, size_t count) {
@@ -87,8 +95,9 @@ void scn_buf_vformat(scn_buf *buf, const char *format, va_list arguments) {
     size_t room = buf->capacity - buf->len;
     int written = vsnprintf(end, room, format, arguments);
     size_t len = written > 0 ? (size_t)written : 0;
-    if (len >= room)
+    if (len >= room) {
         (void)vsnprintf(scn_buf_reserve(buf, len), len + 1, format, again);
+    }
     va_end(again);
     scn_buf_set_len(buf, buf->len + len);
 }
@@ -101,8 +110,9 @@ void scn_buf_format(scn_buf *buf, const char *format, ...) {
 }
 
 void scn_buf_consume(scn_buf *buf, size_t count) {
-    if (count == 0)
+    if (count == 0) {
         return;
+    }
     memmove(buf->ptr, buf->ptr + count, buf->len - count);
     scn_buf_set_len(buf, buf->len - count);
 }
@@ -121,17 +131,21 @@ void scn_buf_free(scn_buf *buf) {
 size_t scn_utf8_length(scn_str text) {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
     const unsigned char *bytes = (const unsigned char *)text.ptr;
-    if (text.len == 0)
+    if (text.len == 0) {
         return 0;
-    if (bytes[0] < 0x80)
+    }
+    if (bytes[0] < 0x80) {
         return 1;
+    }
     size_t len = bytes[0] >= 0xF0 ? 4 : bytes[0] >= 0xE0 ? 3 : 2;
-    if (bytes[0] < 0xC2 || bytes[0] > 0xF4 || len > text.len)
+    if (bytes[0] < 0xC2 || bytes[0] > 0xF4 || len > text.len) {
         return 0;
+    }
     uint32_t point = bytes[0] & (0x7FU >> len);
     for (size_t i = 1; i < len; i++) {
-        if ((bytes[i] & 0xC0) != 0x80)
+        if ((bytes[i] & 0xC0) != 0x80) {
             return 0;
+        }
         point = point << 6 | (bytes[i] & 0x3FU);
     }
     bool surrogate = point >= 0xD800 && point <= 0xDFFF;
@@ -157,10 +171,12 @@ void scn_buf_add_utf8(scn_buf *buf, scn_str text) {
 
 // C0 and C1 controls, and the characters that break a line or reverse what follows.
 static bool is_control(const unsigned char *bytes, size_t len) {
-    if (len == 1)
+    if (len == 1) {
         return bytes[0] < 0x20 || bytes[0] == 0x7F;
-    if (len == 2)
+    }
+    if (len == 2) {
         return bytes[0] == 0xC2 && bytes[1] < 0xA0;
+    }
     return len == 3 && bytes[0] == 0xE2 &&
            ((bytes[1] == 0x80 && bytes[2] >= 0xA8 && bytes[2] <= 0xAE) ||
             (bytes[1] == 0x81 && bytes[2] >= 0xA6 && bytes[2] <= 0xA9));

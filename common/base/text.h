@@ -73,15 +73,17 @@ void scn_buf_grow(scn_buf *buf, size_t more);
 
 // Room for `more` bytes, to be filled at the returned address and counted with scn_buf_set_len.
 static inline char *scn_buf_reserve(scn_buf *buf, size_t more) {
-    if (!buf->ptr || more >= buf->capacity - buf->len)
+    if (!buf->ptr || more >= buf->capacity - buf->len) {
         scn_buf_grow(buf, more);
+    }
     return buf->ptr + buf->len;
 }
 
 static inline void scn_buf_add_bytes(scn_buf *buf, const void *bytes, size_t count) {
     char *end = scn_buf_reserve(buf, count);
-    if (count)
+    if (count) {
         memcpy(end, bytes, count);
+    }
     end[count] = '\0';
     buf->len += count;
 }

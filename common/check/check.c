@@ -39,8 +39,9 @@ static void check_entity(void *context, const scn_survey *survey, const scn_memb
     scn_links_of(survey->scene, scn_entity_id(member->entity), root, scratch, &c->links);
     for (size_t i = 0; i < c->links.count; i++) {
         const scn_link *link = &c->links.items[i];
-        if (link->kind != SCN_LINK_REFERENCE || scn_table_get(&survey->holders, link->target))
+        if (link->kind != SCN_LINK_REFERENCE || scn_table_get(&survey->holders, link->target)) {
             continue;
+        }
         scn_fault fault = {.kind = SCN_FAULT_DANGLING_REFERENCE,
                            .line = scn_find_line(&c->lines, link->node->entry),
                            .path = scn_path_text(scratch, link->path)};
@@ -71,8 +72,9 @@ static void check_place(checker *c, const scn_survey *survey, const scn_member *
                        "`scenesync fix` gives fresh ids",
                        member->first_holder->line, member->line);
     }
-    if (!scn_member_is_orphan(member) && !member->closes_cycle)
+    if (!scn_member_is_orphan(member) && !member->closes_cycle) {
         return;
+    }
     scn_fault fault =
         fault_at(c, member->closes_cycle ? SCN_FAULT_CYCLE : SCN_FAULT_DANGLING_PARENT, member,
                  parent, survey->spelling.parent);
@@ -89,11 +91,13 @@ static scn_str list_fault(checker *c, const scn_survey *survey, const scn_member
     const scn_ties *ties = member->ties;
     size_t at = 0;
     while (at < ties->listed_count && at < right->count &&
-           scn_str_equal(ties->listed[at], right->items[at]))
+           scn_str_equal(ties->listed[at], right->items[at])) {
         at++;
-    if (at == ties->listed_count)
+    }
+    if (at == ties->listed_count) {
         return scn_str_format(&c->arena, "lacks %.*s, which names this entity as its parent",
                               SCN_FMT(right->items[at]));
+    }
     const scn_member *child = scn_table_get(&survey->holders, ties->listed[at]);
     bool disowned = child && survey->spelling.parent.count && child->parent != member;
     return scn_str_format(&c->arena, "lists %.*s%s", SCN_FMT(ties->listed[at]),
@@ -127,8 +131,9 @@ static void check_chains(checker *c, const scn_survey *survey) {
     scn_scene *linked = scn_scene_copy(survey->scene);
     for (size_t i = 0; i <= survey->count; i++) {
         const scn_member *member = i ? &survey->members[i - 1] : &survey->settings;
-        if (member->shares_id || scn_children_agree(linked, scn_entity_id(member->entity)))
+        if (member->shares_id || scn_children_agree(linked, scn_entity_id(member->entity))) {
             continue;
+        }
         scn_fault fault =
             fault_at(c, SCN_FAULT_CHILDREN, member, &member->ties->list, survey->spelling.children);
         scn_report_add(c->report, survey->scene, member->entity, fault,
@@ -149,11 +154,13 @@ void scn_check(const scn_scene *scene, const char *file, scn_report *report) {
     for (size_t i = 0; i < survey.count; i++) {
         scn_arena_reset(&c.arena);
         check_place(&c, &survey, &survey.members[i]);
-        if (!chained && !survey.members[i].shares_id)
+        if (!chained && !survey.members[i].shares_id) {
             check_children(&c, &survey, &survey.members[i], &right);
+        }
     }
-    if (chained)
+    if (chained) {
         check_chains(&c, &survey);
+    }
     scn_report_sort(report);
     free(right.items);
     free(c.violations.items);

@@ -34,8 +34,9 @@ static bool set(fixer *f, scn_str id, scn_path path, scn_node value) {
         field = field_at(f, id, path);
     }
     scn_splice splice;
-    if (f->failed || path.count == 0 || !scn_field_splice(field, &value, &f->arena, &splice))
+    if (f->failed || path.count == 0 || !scn_field_splice(field, &value, &f->arena, &splice)) {
         return false;
+    }
     scn_change change = {.kind = SCN_SET, .entity = id, .path = path, .to = &value};
     scn_diff diff = {.changes = {&change, 1, 1}};
     f->failed = !scn_replay(f->scene, &diff, NULL, f->error);
@@ -62,15 +63,18 @@ static void add_missing_fields(fixer *f, const scn_member *member) {
     size_t most = SCN_MAX_ENTITY_WORK / scn_entity_text(member->entity).len;
     for (size_t i = 0; i < found.count && i < most; i++) {
         scn_path path;
-        if (!scn_path_parse(&f->arena, found.items[i].path, &path, NULL))
+        if (!scn_path_parse(&f->arena, found.items[i].path, &path, NULL)) {
             continue;
+        }
         scn_field field = scn_field_find(scn_field_root(f->schema, id, root), path);
         if (field.node || !field.container || !field.type ||
-            (field.container->kind != SCN_MAP && !scn_node_is_null(field.container)))
+            (field.container->kind != SCN_MAP && !scn_node_is_null(field.container))) {
             continue;
+        }
         const scn_node *value = scn_type_default(field.type, &f->arena);
-        if (!set(f, id, path, *value))
+        if (!set(f, id, path, *value)) {
             continue;
+        }
         scn_buf text = {0};
         scn_write_inline(&text, value);
         size_t line = scn_find_line(&lines, found.items[i].offset);
@@ -87,8 +91,9 @@ static void move_to_root(fixer *f, const scn_member *member) {
     scn_path path = path_of(f, id, SCN_RELATION_PARENT, f->lines->spelling.parent);
     scn_link link = {.kind = SCN_LINK_PARENT, .target = parent->text};
     scn_node none = scn_id_node(scn_str_copy(&f->arena, scn_link_none(f->scene, &link)));
-    if (!set(f, id, path, none))
+    if (!set(f, id, path, none)) {
         return;
+    }
     scn_fault_kind kind = member->closes_cycle ? SCN_FAULT_CYCLE : SCN_FAULT_DANGLING_PARENT;
     scn_report_add(f->mended, f->scene, member->entity, repair(f, kind, parent->line, path),
                    "its parent %.*s %s; moved it to the root", SCN_FMT(parent->text),
@@ -97,43 +102,50 @@ static void move_to_root(fixer *f, const scn_member *member) {
 
 static void mend_count(fixer *f, const scn_member *member, const scn_member *was, size_t count) {
     scn_str id = scn_entity_id(member->entity);
-    if (scn_member_counts(member, count))
+    if (scn_member_counts(member, count)) {
         return;
+    }
     scn_path path = path_of(f, id, SCN_RELATION_COUNT, f->lines->spelling.count);
-    if (set(f, id, path, scn_node_plain(scn_str_format(&f->arena, "%zu", count))))
+    if (set(f, id, path, scn_node_plain(scn_str_format(&f->arena, "%zu", count)))) {
         scn_report_add(f->mended, f->scene, member->entity,
                        repair(f, SCN_FAULT_CHILDREN, was->ties->count.line, path),
                        "its count of children was wrong; set it to %zu", count);
+    }
 }
 
 static void mend_list(fixer *f, const scn_member *member, const scn_member *was,
                       const scn_strs *children) {
     const scn_hierarchy *spelling = &f->lines->spelling;
     scn_str id = scn_entity_id(member->entity);
-    if (!spelling->form || scn_member_lists(member, children))
+    if (!spelling->form || scn_member_lists(member, children)) {
         return;
+    }
     scn_path path = path_of(f, id, SCN_RELATION_CHILDREN, spelling->children);
     size_t line = was->ties->list.present ? was->ties->list.line : was->line;
-    if (set(f, id, path, scn_children_node(spelling, children, &f->arena)))
+    if (set(f, id, path, scn_children_node(spelling, children, &f->arena))) {
         scn_report_add(
             f->mended, f->scene, member->entity, repair(f, SCN_FAULT_CHILDREN, line, path),
             "its list of children disagreed with their parents; it now lists %zu", children->count);
+    }
 }
 
 static void link_to(fixer *f, scn_str id, scn_path path, const scn_strs *chain, size_t at) {
     const scn_hierarchy *declared = &scn_scene_schema(f->scene)->hierarchy;
     scn_str none = declared->parent.count ? declared->none : SCN_STR("0");
-    if (path.count)
+    if (path.count) {
         set(f, id, path, scn_id_node(at < chain->count ? chain->items[at] : none));
+    }
 }
 
 static void mend_chain(fixer *f, const scn_member *was, scn_strs *chain) {
     const scn_hierarchy *spelling = &f->lines->spelling;
     scn_str id = scn_entity_id(was->entity);
-    if (scn_children_chained(f->scene, id, &f->arena, chain))
+    if (scn_children_chained(f->scene, id, &f->arena, chain)) {
         return;
-    if (was != &f->lines->settings)
+    }
+    if (was != &f->lines->settings) {
         link_to(f, id, spelling->children, chain, 0);
+    }
     for (size_t i = 0; i < chain->count; i++) {
         link_to(f, chain->items[i], spelling->next, chain, i + 1);
         link_to(f, chain->items[i], spelling->previous, chain, i - 1);
@@ -150,8 +162,9 @@ static void mend_children(fixer *f) {
     scn_survey_scene(&survey, parented, NULL, NULL);
     bool chained = f->lines->spelling.form == SCN_CHILDREN_LINKED;
     scn_strs children = {0};
-    if (chained)
+    if (chained) {
         mend_chain(f, &f->lines->settings, &children);
+    }
     for (size_t i = 0; i < survey.count; i++) {
         const scn_member *was = &f->lines->members[i];
         scn_arena_reset(&f->arena);
@@ -171,8 +184,9 @@ static void mend_children(fixer *f) {
 
 scn_scene *scn_fix(const scn_scene *scene, const char *file, scn_report *mended, scn_error *error) {
     scn_scene *distinct = scn_fix_ids(scene, mended, error);
-    if (!distinct)
+    if (!distinct) {
         return NULL;
+    }
     scn_schema *near_hazel = scn_near_hazel(distinct, file);
     scn_survey survey;
     scn_survey_scene(&survey, distinct, NULL, NULL);
@@ -185,8 +199,9 @@ scn_scene *scn_fix(const scn_scene *scene, const char *file, scn_report *mended,
         const scn_member *member = i ? &survey.members[i - 1] : &survey.settings;
         scn_arena_reset(&f.arena);
         add_missing_fields(&f, member);
-        if (scn_member_is_orphan(member) || member->closes_cycle)
+        if (scn_member_is_orphan(member) || member->closes_cycle) {
             move_to_root(&f, member);
+        }
     }
     mend_children(&f);
     scn_report_sort(mended);
@@ -195,8 +210,9 @@ scn_scene *scn_fix(const scn_scene *scene, const char *file, scn_report *mended,
     scn_survey_free(&survey);
     scn_schema_release(near_hazel);
     scn_scene_free(distinct);
-    if (!f.failed)
+    if (!f.failed) {
         return f.scene;
+    }
     scn_scene_free(f.scene);
     return NULL;
 }

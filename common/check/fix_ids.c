@@ -23,9 +23,9 @@ static void start(renaming *r, const scn_scene *scene, scn_report *mended) {
 static void give_fresh_id(renaming *r, size_t index, const scn_scene *style) {
     const scn_member *member = &r->survey.members[index];
     scn_str id;
-    do
+    do {
         id = scn_scene_new_id(style, &r->survey.arena);
-    while (scn_table_get(&r->survey.holders, id) || scn_table_put(&r->taken, id, r));
+    } while (scn_table_get(&r->survey.holders, id) || scn_table_put(&r->taken, id, r));
     r->ids[index] = id;
     scn_fault fault = {.kind = SCN_FAULT_REPEATED_ID, .line = member->line};
     scn_report_add(r->mended, r->survey.scene, member->entity, fault,
@@ -46,8 +46,9 @@ static bool find_holder(const scn_node *node, const scn_node *wanted, scn_splice
             splice->index = i;
             return true;
         }
-        if (find_holder(&node->items[i], wanted, splice))
+        if (find_holder(&node->items[i], wanted, splice)) {
             return true;
+        }
     }
     return false;
 }
@@ -70,8 +71,9 @@ static bool relink(scn_scene *scene, scn_str id, size_t copy, const scn_table *c
         for (size_t i = 0; i < links.count && !more; i++) {
             const scn_strs *ids = scn_table_get(copies, links.items[i].target);
             more = ids && copy < ids->count;
-            if (!more)
+            if (!more) {
                 continue;
+            }
             scn_node value = scn_id_node(ids->items[copy]);
             scn_splice splice = {.kind = SCN_SPLICE_REPLACE, .value = &value};
             find_holder(root, links.items[i].node, &splice);
@@ -93,19 +95,23 @@ static bool relink_copies(renaming *r, scn_scene *fixed, scn_error *error) {
     scn_table copies = {0}; // from a repeated id to the ids of its later holders
     for (size_t i = 0; i < survey->count; i++) {
         scn_member *member = &survey->members[i];
-        if (member->first_holder == member)
+        if (member->first_holder == member) {
             continue;
+        }
         scn_str id = scn_entity_written_id(member->entity);
         scn_strs *ids = scn_table_get(&copies, id);
-        if (!ids)
+        if (!ids) {
             scn_table_put(&copies, id, ids = scn_alloc(sizeof *ids));
+        }
         member->mark = ids->count;
         SCN_PUSH(*ids, r->ids[i]);
     }
     bool whole = true;
-    for (size_t i = 0; whole && i < survey->count; i++)
-        if (survey->members[i].first_holder != &survey->members[i])
+    for (size_t i = 0; whole && i < survey->count; i++) {
+        if (survey->members[i].first_holder != &survey->members[i]) {
             whole = relink(fixed, r->ids[i], survey->members[i].mark, &copies, error);
+        }
+    }
     for (size_t i = 0; i < copies.count; i++) {
         free(((scn_strs *)copies.items[i].value)->items);
         free(copies.items[i].value);
@@ -115,16 +121,18 @@ static bool relink_copies(renaming *r, scn_scene *fixed, scn_error *error) {
 }
 
 scn_scene *scn_fix_ids(const scn_scene *scene, scn_report *mended, scn_error *error) {
-    if (scn_scene_repeated_ids(scene) == 0)
+    if (scn_scene_repeated_ids(scene) == 0) {
         return scn_scene_copy(scene);
+    }
     renaming r;
     start(&r, scene, mended);
     // An id that every entity has is an editor's constant, and belongs to none of them.
     bool constant = r.survey.holders.count == 1 && r.survey.count > 1;
     for (size_t i = 0; i < r.survey.count; i++) {
         const scn_member *member = &r.survey.members[i];
-        if (constant || member->first_holder != member)
+        if (constant || member->first_holder != member) {
             give_fresh_id(&r, i, scene);
+        }
     }
     scn_scene *fixed = scn_scene_with_ids(scene, r.ids, error);
     if (fixed && !constant && !relink_copies(&r, fixed, error)) {
@@ -149,24 +157,29 @@ scn_scene *scn_adopt_ids(const scn_scene *scene, const scn_scene *reference, scn
     start(&r, scene, mended);
     scn_pair_side now = {.scene = scene};
     scn_pair_side old = {.scene = reference};
-    for (size_t i = 0; i < r.survey.count; i++)
-        if (needs_id(&r.survey, &r.survey.members[i], reference))
+    for (size_t i = 0; i < r.survey.count; i++) {
+        if (needs_id(&r.survey, &r.survey.members[i], reference)) {
             SCN_PUSH(now.entities, r.survey.members[i].entity);
+        }
+    }
     size_t cursor = 0;
     for (const scn_entity *entity; (entity = scn_scene_next(reference, &cursor)) != NULL;) {
         const scn_member *holder = scn_table_get(&r.survey.holders, scn_entity_written_id(entity));
-        if (!holder || holder->shares_id)
+        if (!holder || holder->shares_id) {
             SCN_PUSH(old.entities, entity);
+        }
     }
     const scn_entity **pairs = scn_pair(&now, &old, false);
     for (size_t i = 0, next = 0; i < r.survey.count; i++) {
-        if (!needs_id(&r.survey, &r.survey.members[i], reference))
+        if (!needs_id(&r.survey, &r.survey.members[i], reference)) {
             continue;
+        }
         const scn_entity *pair = pairs[next++];
-        if (pair && !scn_table_put(&r.taken, scn_entity_written_id(pair), &r))
+        if (pair && !scn_table_put(&r.taken, scn_entity_written_id(pair), &r)) {
             r.ids[i] = scn_entity_written_id(pair);
-        else
+        } else {
             give_fresh_id(&r, i, scn_scene_count(reference) ? reference : scene);
+        }
     }
     scn_scene *adopted = scn_scene_with_ids(scene, r.ids, error);
     free((void *)pairs);

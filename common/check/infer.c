@@ -60,28 +60,33 @@ static shape *new_shape(inference *in, scn_str name) {
 }
 
 static unsigned readings_of(const scn_node *node) {
-    if (node->kind == SCN_MAP)
+    if (node->kind == SCN_MAP) {
         return AS_MAP;
+    }
     if (node->kind == SCN_LIST) {
         bool vector = node->count >= 2 && node->count <= 4;
-        for (size_t i = 0; vector && i < node->count; i++)
+        for (size_t i = 0; vector && i < node->count; i++) {
             vector = scn_is_float(scn_node_text(&node->items[i]));
+        }
         return AS_LIST | (vector ? (unsigned)AS_VEC2 << (node->count - 2) : 0);
     }
-    if (scn_node_is_null(node))
+    if (scn_node_is_null(node)) {
         return AS_STRING | AS_MAP | AS_LIST;
+    }
     bool flag = scn_is_flag(node->text);
     return AS_STRING | (flag ? AS_BOOL : 0) | (scn_is_integer(node->text) ? AS_INT : 0) |
            (scn_is_float(node->text) ? AS_FLOAT : 0);
 }
 
 static void vote(inference *in, shape *s, const scn_node *node) {
-    if (s->lead == 0)
+    if (s->lead == 0) {
         s->common = scn_node_copy(&in->arena, node);
-    if (scn_node_equal(s->common, node))
+    }
+    if (scn_node_equal(s->common, node)) {
         s->lead++;
-    else
+    } else {
         s->lead--;
+    }
 }
 
 static void observe(inference *in, shape *s, const scn_node *node, size_t depth) {
@@ -89,8 +94,9 @@ static void observe(inference *in, shape *s, const scn_node *node, size_t depth)
     s->readings &= depth < DEEPEST ? readings : 0;
     s->seen++;
     s->named = s->named && scn_node_text(scn_node_child(node, "Name")).len && node->count > 1;
-    if (readings & (AS_STRING | AS_VEC2 | AS_VEC3 | AS_VEC4))
+    if (readings & (AS_STRING | AS_VEC2 | AS_VEC3 | AS_VEC4)) {
         vote(in, s, node);
+    }
     s->large = s->large || ((readings & AS_INT) && node->text.len > LONGEST_COUNT);
     s->refers = s->refers || (scn_id_is_distinctive(scn_node_text(node)) &&
                               scn_scene_find(in->scene, node->text));
@@ -100,17 +106,19 @@ static void observe(inference *in, shape *s, const scn_node *node, size_t depth)
         shape *part = node->kind == SCN_LIST ? s->item : scn_table_get(&s->fields, item->key);
         if (!part) {
             part = new_shape(in, item->key);
-            if (node->kind == SCN_LIST)
+            if (node->kind == SCN_LIST) {
                 s->item = part;
-            else
+            } else {
                 scn_table_put(&s->fields, part->name, part);
+            }
         }
         // The loader reads the first of a repeated key, but every repeated component is checked.
         bool repeated = node->kind == SCN_MAP && part->stamp == stamp;
         part->stamp = stamp;
         part->held += !repeated;
-        if (!repeated || depth < 2)
+        if (!repeated || depth < 2) {
             observe(in, part, item, depth + 1);
+        }
     }
 }
 
@@ -125,19 +133,23 @@ static void observe_scene(inference *in, scn_scene *scene) {
         const scn_node *root = scn_entity_parse(entity, &scratch);
         observe(in, in->entities, root, 0);
         scn_path path;
-        if (!scn_scene_name_node(scene, root, &scratch, &path))
+        if (!scn_scene_name_node(scene, root, &scratch, &path)) {
             continue;
-        if (in->name_path.count == 0)
+        }
+        if (in->name_path.count == 0) {
             in->name_path = scn_path_copy(&in->arena, path);
+        }
         in->names_differ = in->names_differ || !scn_path_equal(path, in->name_path);
     }
     scn_arena_free(&scratch);
     const scn_hierarchy *seen = scn_links_hierarchy(scn_scene_links(scene));
-    if (seen->parent.count && in->hierarchy.parent.count)
+    if (seen->parent.count && in->hierarchy.parent.count) {
         in->hierarchies_differ =
             in->hierarchies_differ || !scn_path_equal(seen->parent, in->hierarchy.parent);
-    if (seen->parent.count && (!in->hierarchy.children.count || seen->handle_key.len))
+    }
+    if (seen->parent.count && (!in->hierarchy.children.count || seen->handle_key.len)) {
         in->hierarchy = *seen;
+    }
 }
 
 typedef SCN_VECTOR(scn_node) entries;
@@ -172,30 +184,37 @@ static bool is_text_key(scn_str key) {
 // A whole number may only happen to be whole, so it is an int only where its name or size says so.
 static bool is_counted(const shape *s) {
     static const char *const words[] = {"count", "index", "type", "mode", "layer", "handle", NULL};
-    for (const char *const *part = words; *part; part++)
-        if (scn_word_contains(s->name, *part))
+    for (const char *const *part = words; *part; part++) {
+        if (scn_word_contains(s->name, *part)) {
             return true;
+        }
+    }
     return s->large || scn_str_ends(s->name, "ID") || scn_str_ends(s->name, "Id");
 }
 
 static const char *type_name(const shape *s) {
     bool color = scn_word_contains(s->name, "colo");
     if (s->readings & AS_STRING) {
-        if (s->refers)
+        if (s->refers) {
             return "entity";
-        if (s->readings & AS_BOOL)
+        }
+        if (s->readings & AS_BOOL) {
             return "bool";
+        }
         // Left untyped, a long number is still recognised whenever it names an entity.
-        if (s->readings & AS_MAP || s->large)
+        if (s->readings & AS_MAP || s->large) {
             return "any";
-        if (!(s->readings & AS_FLOAT) || is_text_key(s->name))
+        }
+        if (!(s->readings & AS_FLOAT) || is_text_key(s->name)) {
             return "string";
+        }
         return (s->readings & AS_INT) && is_counted(s) ? "int" : "float";
     }
-    if ((s->readings & (AS_VEC2 | AS_VEC3 | AS_VEC4)) && !s->item->large)
+    if ((s->readings & (AS_VEC2 | AS_VEC3 | AS_VEC4)) && !s->item->large) {
         return s->readings & AS_VEC2   ? "vec2"
                : s->readings & AS_VEC3 ? (color ? "color3" : "vec3")
                                        : (color ? "color4" : "vec4");
+    }
     return s->readings & AS_MAP ? "map" : s->readings & AS_LIST ? "list" : "any";
 }
 
@@ -206,9 +225,11 @@ static bool has_fields(const shape *s) {
 
 static bool is_zero(const scn_node *value) {
     static const char *const zeros[] = {"0", "-0", "false", "", NULL};
-    for (size_t i = 0; i < value->count; i++)
-        if (!is_zero(&value->items[i]))
+    for (size_t i = 0; i < value->count; i++) {
+        if (!is_zero(&value->items[i])) {
             return false;
+        }
+    }
     return value->kind != SCN_SCALAR || scn_str_among(value->text, zeros);
 }
 
@@ -216,16 +237,20 @@ static bool is_zero(const scn_node *value) {
 // ones, since zeros would make a new entity invisible.
 static const scn_node *default_of(inference *in, const shape *s, const char *type) {
     if (!s->readings || s->refers || s->large || (s->readings & AS_MAP) ||
-        strcmp(type, "list") == 0)
+        strcmp(type, "list") == 0) {
         return NULL;
-    if (s->seen > 1 && s->lead * 2 > s->seen)
+    }
+    if (s->seen > 1 && s->lead * 2 > s->seen) {
         return is_zero(s->common) ? NULL : s->common;
+    }
     if (!(s->readings & AS_LIST) ||
-        !(scn_word_contains(s->name, "scale") || scn_word_contains(s->name, "colo")))
+        !(scn_word_contains(s->name, "scale") || scn_word_contains(s->name, "colo"))) {
         return NULL;
+    }
     entries ones = {0};
-    for (size_t i = 0; i < s->common->count; i++)
+    for (size_t i = 0; i < s->common->count; i++) {
         add(&ones, "", word("1"));
+    }
     scn_node vector = close_map(in, &ones, SCN_LIST, true);
     return scn_arena_copy(&in->arena, &vector, sizeof vector);
 }
@@ -238,8 +263,9 @@ static scn_node fields_of(inference *in, const shape *s) {
     bool variant = s->named && scn_table_get(&s->fields, SCN_STR("Type"));
     for (size_t i = 0; i < s->fields.count; i++) {
         shape field = *(const shape *)s->fields.items[i].value;
-        if (variant && (scn_str_is(field.name, "Data") || scn_str_is(field.name, "Value")))
+        if (variant && (scn_str_is(field.name, "Data") || scn_str_is(field.name, "Value"))) {
             field.readings = 0;
+        }
         add_entry(&fields, field.name, type_of(in, &field, field.held == s->seen));
     }
     return close_map(in, &fields, SCN_MAP, false);
@@ -249,14 +275,17 @@ static scn_node type_of(inference *in, const shape *s, bool required) {
     const char *name = type_name(s);
     bool listed = strcmp(name, "list") == 0 && s->item && has_fields(s->item);
     const scn_node *initial = required ? default_of(in, s, name) : NULL;
-    if (!has_fields(s) && !listed && !initial)
+    if (!has_fields(s) && !listed && !initial) {
         return scn_node_plain(scn_str_format(&in->arena, "%s%s", name, required ? "" : "?"));
+    }
     entries type = {0};
-    if (!required)
+    if (!required) {
         add(&type, "Required", word("false"));
+    }
     if (listed) {
-        if (s->item->named)
+        if (s->item->named) {
             add(&type, "Key", word("Name"));
+        }
         add(&type, "Items", type_of(in, s->item, true));
     } else if (has_fields(s)) {
         add(&type, "Fields", fields_of(in, s));
@@ -279,22 +308,26 @@ static void add_components(inference *in, entries *schema, scn_path id_path) {
     entries usual = {0};
     for (size_t i = 0; i < holder->fields.count; i++) {
         const shape *s = holder->fields.items[i].value;
-        if (id_path.count && scn_str_equal(s->name, id_path.keys[0]))
+        if (id_path.count && scn_str_equal(s->name, id_path.keys[0])) {
             continue;
+        }
         add_entry(&components, s->name, has_fields(s) ? fields_of(in, s) : word(type_name(s)));
         bool names = in->name_path.count > 1 &&
                      scn_str_equal(s->name, in->name_path.keys[in->name_path.count - 2]);
-        if (s->held == holder->seen && (names || scn_word_contains(s->name, "transform")))
+        if (s->held == holder->seen && (names || scn_word_contains(s->name, "transform"))) {
             add(&usual, "", scn_node_string(s->name));
+        }
     }
-    if (usual.count)
+    if (usual.count) {
         add(schema, "NewEntity", close_map(in, &usual, SCN_LIST, true));
+    }
     add(schema, "Components", close_map(in, &components, SCN_MAP, false));
 }
 
 static void add_path(inference *in, entries *map, const char *key, scn_path path) {
-    if (path.count)
+    if (path.count) {
         add(map, key, scn_path_node(&in->arena, path));
+    }
 }
 
 static void add_hierarchy(inference *in, entries *schema) {
@@ -303,17 +336,21 @@ static void add_hierarchy(inference *in, entries *schema) {
                                         [SCN_CHILDREN_INDEXED] = "indexed",
                                         [SCN_CHILDREN_LINKED] = "linked"};
     const scn_hierarchy *seen = &in->hierarchy;
-    if (!seen->parent.count || in->hierarchies_differ)
+    if (!seen->parent.count || in->hierarchies_differ) {
         return;
+    }
     entries hierarchy = {0};
     add_path(in, &hierarchy, "Parent", seen->parent);
-    if (seen->none.ptr)
+    if (seen->none.ptr) {
         add(&hierarchy, "None", scn_id_node(seen->none));
+    }
     add_path(in, &hierarchy, "Children", seen->children);
-    if (seen->form)
+    if (seen->form) {
         add(&hierarchy, "Form", word(forms[seen->form]));
-    if (seen->handle_key.len)
+    }
+    if (seen->handle_key.len) {
         add(&hierarchy, "Handle", scn_node_string(seen->handle_key));
+    }
     add_path(in, &hierarchy, "Count", seen->count);
     add_path(in, &hierarchy, "Next", seen->next);
     add_path(in, &hierarchy, "Previous", seen->previous);
@@ -325,10 +362,12 @@ static scn_path shared_path(scn_scene *const *scenes, size_t count,
                             scn_path (*path_of)(const scn_scene *)) {
     scn_path shared = {0};
     for (size_t i = 0; i < count; i++) {
-        if (scn_scene_count(scenes[i]) == 0)
+        if (scn_scene_count(scenes[i]) == 0) {
             continue;
-        if (shared.count && !scn_path_equal(shared, path_of(scenes[i])))
+        }
+        if (shared.count && !scn_path_equal(shared, path_of(scenes[i]))) {
             return (scn_path){0};
+        }
         shared = path_of(scenes[i]);
     }
     return shared;
@@ -336,16 +375,18 @@ static scn_path shared_path(scn_scene *const *scenes, size_t count,
 
 // The key that leads to the entity list is no setting, in any of the scenes.
 static void drop_lists(inference *in, scn_scene *const *scenes, size_t count) {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         scn_table_remove(&in->settings->fields, scn_scene_list_path(scenes[i]).keys[0]);
+    }
 }
 
 void scn_schema_infer(scn_buf *out, scn_str name, scn_scene *const *scenes, size_t count) {
     inference in = {0};
     in.settings = new_shape(&in, (scn_str){0});
     in.entities = new_shape(&in, (scn_str){0});
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         observe_scene(&in, scenes[i]);
+    }
     drop_lists(&in, scenes, count);
     scn_path id_path = shared_path(scenes, count, scn_scene_id_path);
     entries schema = {0};
@@ -353,14 +394,16 @@ void scn_schema_infer(scn_buf *out, scn_str name, scn_scene *const *scenes, size
     add_path(&in, &schema, "List", shared_path(scenes, count, scn_scene_list_path));
     add_path(&in, &schema, "Id", id_path);
     add_path(&in, &schema, "Name", in.names_differ ? (scn_path){0} : in.name_path);
-    if (in.settings->fields.count)
+    if (in.settings->fields.count) {
         add(&schema, "Settings", fields_of(&in, in.settings));
+    }
     add_hierarchy(&in, &schema);
     add_components(&in, &schema, id_path);
     scn_node document = close_map(&in, &schema, SCN_MAP, false);
     scn_write_document(out, &document, &(scn_style){.empty_in_line = true});
-    for (size_t i = 0; i < in.shapes.count; i++)
+    for (size_t i = 0; i < in.shapes.count; i++) {
         scn_table_free(&in.shapes.items[i]->fields);
+    }
     free((void *)in.shapes.items);
     scn_arena_free(&in.arena);
 }

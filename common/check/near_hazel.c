@@ -7,9 +7,11 @@ static bool has_strange_field(const scn_schema *schema, const scn_node *root) {
     for (size_t i = 0; i < root->count; i++) {
         const scn_node *component = &root->items[i];
         const scn_type *type = scn_type_field(&schema->components, component->key);
-        for (size_t j = 0; type && j < component->count; j++)
-            if (!scn_type_field(type, component->items[j].key))
+        for (size_t j = 0; type && j < component->count; j++) {
+            if (!scn_type_field(type, component->items[j].key)) {
                 return true;
+            }
+        }
     }
     return false;
 }
@@ -24,8 +26,9 @@ static bool is_near(const scn_schema *hazel, const scn_scene *scene) {
          entity && strange < 2; entity = scn_scene_next(scene, &cursor)) {
         scn_arena_reset(&arena);
         const scn_node *root = scn_entity_parse(entity, &arena);
-        if (!found.count)
+        if (!found.count) {
             scn_validate(hazel, scn_entity_id(entity), root, &arena, &found);
+        }
         strange += has_strange_field(hazel, root);
     }
     scn_arena_free(&arena);
@@ -34,12 +37,14 @@ static bool is_near(const scn_schema *hazel, const scn_scene *scene) {
 }
 
 scn_schema *scn_near_hazel(const scn_scene *scene, const char *file) {
-    if (!scn_has_hazel_extension(file) || !scn_str_is(scn_scene_schema(scene)->name, "generic"))
+    if (!scn_has_hazel_extension(file) || !scn_str_is(scn_scene_schema(scene)->name, "generic")) {
         return NULL;
+    }
     scn_schema *hazel = scn_schema_builtin("hazel");
     if (scn_path_equal(scn_scene_list_path(scene), hazel->list_path) &&
-        scn_path_equal(scn_scene_id_path(scene), hazel->id_path) && is_near(hazel, scene))
+        scn_path_equal(scn_scene_id_path(scene), hazel->id_path) && is_near(hazel, scene)) {
         return hazel;
+    }
     scn_schema_release(hazel);
     return NULL;
 }

@@ -20,8 +20,9 @@ static bool is_warning(scn_fault_kind kind) {
 
 void scn_report_add(scn_report *report, const scn_scene *scene, const scn_entity *entity,
                     scn_fault fault, const char *format, ...) {
-    if (!report)
+    if (!report) {
         return;
+    }
     scn_buf message = {0};
     va_list arguments;
     va_start(arguments, format);
@@ -51,14 +52,16 @@ void scn_report_add(scn_report *report, const scn_scene *scene, const scn_entity
 static int by_line(const void *a, const void *b) {
     const scn_fault *left = a;
     const scn_fault *right = b;
-    if (left->line != right->line)
+    if (left->line != right->line) {
         return left->line < right->line ? -1 : 1;
+    }
     return scn_str_compare(left->message, right->message);
 }
 
 void scn_report_sort(scn_report *report) {
-    if (report && report->faults.count)
+    if (report && report->faults.count) {
         qsort(report->faults.items, report->faults.count, sizeof(scn_fault), by_line);
+    }
 }
 
 void scn_report_free(scn_report *report) {

@@ -7,10 +7,12 @@ static const scn_ties no_ties;
 
 size_t scn_find_line(scn_line_finder *finder, size_t offset) {
     scn_str text = scn_entity_text(finder->member->entity);
-    for (; finder->offset < offset; finder->offset++)
+    for (; finder->offset < offset; finder->offset++) {
         finder->breaks += text.ptr[finder->offset] == '\n';
-    for (; finder->offset > offset; finder->offset--)
+    }
+    for (; finder->offset > offset; finder->offset--) {
         finder->breaks -= text.ptr[finder->offset - 1] == '\n';
+    }
     const scn_survey *survey = finder->survey;
     bool after_list = finder->member == &survey->settings && offset >= survey->list_offset;
     return finder->member->top + finder->breaks + (after_list ? survey->list_lines : 0);
@@ -23,14 +25,16 @@ static size_t line_of(const scn_survey *survey, const scn_member *member, size_t
 static scn_statement statement_of(scn_survey *survey, const scn_member *member,
                                   const scn_relations *family, scn_relation tie, scn_path usual) {
     const scn_node *node = family->nodes[tie];
-    if (!node)
+    if (!node) {
         return (scn_statement){.line = member->line};
+    }
     scn_statement statement = {true,
                                line_of(survey, member, node->entry),
                                scn_str_copy(&survey->arena, scn_node_text(node)),
                                {0}};
-    if (!scn_path_equal(family->paths[tie], usual))
+    if (!scn_path_equal(family->paths[tie], usual)) {
         statement.path = scn_path_text(&survey->arena, family->paths[tie]);
+    }
     return statement;
 }
 
@@ -39,21 +43,26 @@ static void note_ties(scn_survey *survey, scn_member *member, const scn_node *ro
     const scn_schema *schema = scn_scene_schema(survey->scene);
     scn_relations family = scn_relations_of(schema, root, scratch);
     const scn_node *const *nodes = family.nodes;
-    if (!schema->hierarchy.parent.count)
+    if (!schema->hierarchy.parent.count) {
         scn_hierarchy_observe(survey->scene, &family, &survey->arena, &survey->spelling);
-    if (!nodes[SCN_RELATION_PARENT] && !nodes[SCN_RELATION_CHILDREN] && !nodes[SCN_RELATION_COUNT])
+    }
+    if (!nodes[SCN_RELATION_PARENT] && !nodes[SCN_RELATION_CHILDREN] &&
+        !nodes[SCN_RELATION_COUNT]) {
         return;
+    }
     const scn_hierarchy *usual = &survey->spelling;
     scn_ties ties = {
         .parent = statement_of(survey, member, &family, SCN_RELATION_PARENT, usual->parent),
         .list = statement_of(survey, member, &family, SCN_RELATION_CHILDREN, usual->children),
         .count = statement_of(survey, member, &family, SCN_RELATION_COUNT, usual->count)};
-    if (scn_names_nobody(survey->scene, nodes[SCN_RELATION_PARENT]))
+    if (scn_names_nobody(survey->scene, nodes[SCN_RELATION_PARENT])) {
         ties.parent.text = (scn_str){0};
+    }
     scn_strs listed = {0};
     scn_children_listed(nodes[SCN_RELATION_CHILDREN], &listed);
-    for (size_t i = 0; i < listed.count; i++)
+    for (size_t i = 0; i < listed.count; i++) {
         listed.items[i] = scn_str_copy(&survey->arena, listed.items[i]);
+    }
     ties.listed = scn_arena_copy(&survey->arena, listed.items, listed.count * sizeof(scn_str));
     ties.listed_count = listed.count;
     member->ties = scn_arena_copy(&survey->arena, &ties, sizeof ties);
@@ -73,10 +82,11 @@ static void list_members(scn_survey *survey) {
         *member = (scn_member){.entity = walk.entity, .top = walk.line, .ties = &no_ties};
         scn_str id = scn_entity_written_id(walk.entity);
         member->first_holder = scn_table_get(&survey->holders, id);
-        if (member->first_holder)
+        if (member->first_holder) {
             member->shares_id = member->first_holder->shares_id = true;
-        else
+        } else {
             scn_table_put(&survey->holders, id, member->first_holder = member);
+        }
     }
     survey->list_offset = walk.list_offset;
     survey->list_lines = walk.list_lines;
@@ -86,18 +96,21 @@ static void list_members(scn_survey *survey) {
 static void find_cycles(scn_survey *survey) {
     for (size_t i = 0; i < survey->count; i++) {
         scn_member *at = &survey->members[i];
-        for (; at && !at->mark; at = at->above)
+        for (; at && !at->mark; at = at->above) {
             at->mark = i + 1;
-        if (at && at->mark == i + 1 && !at->shares_id)
+        }
+        if (at && at->mark == i + 1 && !at->shares_id) {
             *(at->parent ? &at->closes_cycle : &at->listed_below_itself) = true;
+        }
     }
 }
 
 static void connect_members(scn_survey *survey) {
     for (size_t i = survey->count; i--;) {
         scn_member *member = &survey->members[i];
-        if (member->ties->parent.text.len)
+        if (member->ties->parent.text.len) {
             member->parent = scn_table_get(&survey->holders, member->ties->parent.text);
+        }
         if (member->parent) {
             member->next_sibling = member->parent->first_child;
             member->parent->first_child = member;
@@ -105,8 +118,9 @@ static void connect_members(scn_survey *survey) {
         }
         for (size_t j = 0; !survey->spelling.parent.count && j < member->ties->listed_count; j++) {
             scn_member *child = scn_table_get(&survey->holders, member->ties->listed[j]);
-            if (child)
+            if (child) {
                 child->above = member;
+            }
         }
     }
     find_cycles(survey);
@@ -124,8 +138,9 @@ void scn_survey_scene(scn_survey *survey, const scn_scene *scene, scn_visit *vis
             member->line = line_of(survey, member, root->start);
             note_ties(survey, member, root, &scratch);
         }
-        if (visit)
+        if (visit) {
             visit(context, survey, member, root, &scratch);
+        }
     }
     scn_arena_free(&scratch);
     connect_members(survey);
@@ -144,20 +159,25 @@ void scn_survey_children(const scn_survey *survey, const scn_member *member, scn
     for (size_t i = 0; i < member->ties->listed_count; i++) {
         scn_member *child = scn_table_get(&survey->holders, member->ties->listed[i]);
         if (!child || child->mark == placed || (has_parents && child->parent != member) ||
-            (child->listed_below_itself && child->above == member))
+            (child->listed_below_itself && child->above == member)) {
             continue;
+        }
         child->mark = placed;
         SCN_PUSH(*ids, member->ties->listed[i]);
     }
-    for (const scn_member *child = member->first_child; child; child = child->next_sibling)
-        if (child->mark != placed && child->first_holder == child)
+    for (const scn_member *child = member->first_child; child; child = child->next_sibling) {
+        if (child->mark != placed && child->first_holder == child) {
             SCN_PUSH(*ids, scn_entity_written_id(child->entity));
+        }
+    }
 }
 
 bool scn_member_lists(const scn_member *member, const scn_strs *ids) {
-    for (size_t i = 0; ids->count == member->ties->listed_count && i < ids->count; i++)
-        if (!scn_str_equal(ids->items[i], member->ties->listed[i]))
+    for (size_t i = 0; ids->count == member->ties->listed_count && i < ids->count; i++) {
+        if (!scn_str_equal(ids->items[i], member->ties->listed[i])) {
             return false;
+        }
+    }
     return ids->count == member->ties->listed_count;
 }
 

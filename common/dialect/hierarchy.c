@@ -25,9 +25,11 @@ static const char *const wrapper_keys[] = {"guid", "id", "uuid", "handle", NULL}
 
 static scn_str folded(scn_str key, char out[LONGEST_KEY]) {
     size_t len = 0;
-    for (size_t i = 0; i < key.len && key.len <= LONGEST_KEY; i++)
-        if (key.ptr[i] != '_' && key.ptr[i] != ' ')
+    for (size_t i = 0; i < key.len && key.len <= LONGEST_KEY; i++) {
+        if (key.ptr[i] != '_' && key.ptr[i] != ' ') {
             out[len++] = (char)(key.ptr[i] | 0x20);
+        }
+    }
     return (scn_str){out, len};
 }
 
@@ -36,11 +38,14 @@ static bool in_family_place(scn_path path) {
     static const char *const words[] = {"elation", "amily",  "ierarch", "ransform",  "Child",
                                         "Parent",  "Params", "Node",    "SceneGraph"};
     static const char *const bodies[] = {"Entity", "Actor", NULL};
-    if (path.count == 1 || (path.count == 2 && scn_str_among(path.keys[0], bodies)))
+    if (path.count == 1 || (path.count == 2 && scn_str_among(path.keys[0], bodies))) {
         return true;
-    for (size_t i = 0; i < SCN_COUNT(words); i++)
-        if (scn_str_contains(path.keys[path.count - 2], scn_str_of(words[i])))
+    }
+    for (size_t i = 0; i < SCN_COUNT(words); i++) {
+        if (scn_str_contains(path.keys[path.count - 2], scn_str_of(words[i]))) {
             return true;
+        }
+    }
     return false;
 }
 
@@ -50,53 +55,67 @@ static const scn_node *listed_id(const scn_node *item) {
 }
 
 static bool lists_ids(const scn_node *value) {
-    if (value->kind == SCN_SCALAR)
+    if (value->kind == SCN_SCALAR) {
         return scn_node_is_null(value);
-    for (size_t i = 0; i < value->count; i++)
+    }
+    for (size_t i = 0; i < value->count; i++) {
         if (!listed_id(&value->items[i]) ||
-            (value->kind == SCN_MAP && !scn_is_integer(value->items[i].key)))
+            (value->kind == SCN_MAP && !scn_is_integer(value->items[i].key))) {
             return false;
+        }
+    }
     return true;
 }
 
 static scn_relation declared_tie(const scn_hierarchy *hierarchy, scn_path path) {
-    if (scn_path_equal(path, hierarchy->parent))
+    if (scn_path_equal(path, hierarchy->parent)) {
         return SCN_RELATION_PARENT;
-    if (scn_path_equal(path, hierarchy->children))
+    }
+    if (scn_path_equal(path, hierarchy->children)) {
         return hierarchy->form == SCN_CHILDREN_LINKED ? SCN_RELATION_FIRST_CHILD
                                                       : SCN_RELATION_CHILDREN;
-    if (scn_path_equal(path, hierarchy->count))
+    }
+    if (scn_path_equal(path, hierarchy->count)) {
         return SCN_RELATION_COUNT;
-    if (scn_path_equal(path, hierarchy->next))
+    }
+    if (scn_path_equal(path, hierarchy->next)) {
         return SCN_RELATION_NEXT;
+    }
     return scn_path_equal(path, hierarchy->previous) ? SCN_RELATION_PREVIOUS : SCN_RELATION_NONE;
 }
 
 static bool is_parent(scn_path path, scn_str key, const scn_node *value) {
     char room[LONGEST_KEY];
-    if (path.count > 1 && scn_str_among(key, wrapper_keys))
+    if (path.count > 1 && scn_str_among(key, wrapper_keys)) {
         key = folded(path.keys[--path.count - 1], room);
+    }
     return scn_str_among(key, parent_keys) && !scn_is_flag(value->text) &&
            (in_family_place(path) || scn_id_is_distinctive(value->text));
 }
 
 scn_relation scn_relation_of(const scn_schema *schema, scn_path path, const scn_node *value) {
-    if (!path.count || !value)
+    if (!path.count || !value) {
         return SCN_RELATION_NONE;
-    if (schema->hierarchy.parent.count)
+    }
+    if (schema->hierarchy.parent.count) {
         return declared_tie(&schema->hierarchy, path);
+    }
     scn_str last = path.keys[path.count - 1];
-    if (path.count > DEEPEST || !last.len || !strchr("pcnfgiuh", last.ptr[0] | 0x20))
+    if (path.count > DEEPEST || !last.len || !strchr("pcnfgiuh", last.ptr[0] | 0x20)) {
         return SCN_RELATION_NONE;
+    }
     char room[LONGEST_KEY];
     scn_str key = folded(last, room);
-    if (scn_str_among(key, children_keys))
+    if (scn_str_among(key, children_keys)) {
         return in_family_place(path) && lists_ids(value) ? SCN_RELATION_CHILDREN
                                                          : SCN_RELATION_NONE;
-    if (value->kind != SCN_SCALAR)
+    }
+    if (value->kind != SCN_SCALAR) {
         return SCN_RELATION_NONE;
-    if (is_parent(path, key, value))
+    }
+    if (is_parent(path, key, value)) {
         return SCN_RELATION_PARENT;
+    }
     scn_relation tie = scn_str_among(key, count_keys)      ? SCN_RELATION_COUNT
                        : scn_str_among(key, first_keys)    ? SCN_RELATION_FIRST_CHILD
                        : scn_str_among(key, next_keys)     ? SCN_RELATION_NEXT
@@ -117,9 +136,11 @@ scn_relation scn_settings_relation_of(scn_path path) {
 const scn_node *scn_first_root(const scn_scene *scene, scn_arena *arena) {
     const scn_node *settings =
         scn_entity_parse(scn_scene_find(scene, SCN_STR(SCN_SETTINGS_ID)), arena);
-    for (size_t i = 0; i < settings->count; i++)
-        if (scn_settings_relation_of((scn_path){&settings->items[i].key, 1}))
+    for (size_t i = 0; i < settings->count; i++) {
+        if (scn_settings_relation_of((scn_path){&settings->items[i].key, 1})) {
             return &settings->items[i];
+        }
+    }
     return NULL;
 }
 
@@ -146,17 +167,20 @@ static void search_at(search *s, scn_str key, const scn_node *node, size_t depth
 }
 
 static void search_within(search *s, const scn_node *node, size_t depth) {
-    if (depth == DEEPEST || node->count == 0)
+    if (depth == DEEPEST || node->count == 0) {
         return;
+    }
     if (node->kind == SCN_MAP) {
-        for (size_t i = 0; i < node->count; i++)
+        for (size_t i = 0; i < node->count; i++) {
             search_at(s, node->items[i].key, &node->items[i], depth);
+        }
     } else if (node->items[0].kind == SCN_MAP) {
         scn_fields parts = {0};
         scn_field_parts((scn_field){.schema = s->schema, .node = node, .depth = depth}, s->arena,
                         &parts);
-        for (size_t i = 0; i < parts.count; i++)
+        for (size_t i = 0; i < parts.count; i++) {
             search_at(s, parts.items[i].key, parts.items[i].node, depth);
+        }
         free(parts.items);
     }
 }
@@ -171,8 +195,9 @@ scn_relations scn_relations_of(const scn_schema *schema, const scn_node *root, s
     const scn_path paths[] = {declared->parent, declared->children, declared->count, declared->next,
                               declared->previous};
     for (size_t i = 0; i < SCN_COUNT(paths); i++) {
-        if (!paths[i].count)
+        if (!paths[i].count) {
             continue;
+        }
         scn_relation tie = declared_tie(declared, paths[i]);
         s.family.paths[tie] = paths[i];
         s.family.nodes[tie] =
@@ -182,9 +207,11 @@ scn_relations scn_relations_of(const scn_schema *schema, const scn_node *root, s
 }
 
 static bool is_all_zeros(scn_str text) {
-    for (size_t i = 0; i < text.len; i++)
-        if (text.ptr[i] != '0' && text.ptr[i] != '-')
+    for (size_t i = 0; i < text.len; i++) {
+        if (text.ptr[i] != '0' && text.ptr[i] != '-') {
             return false;
+        }
+    }
     return true;
 }
 
@@ -196,16 +223,18 @@ static const scn_node *stated_parent(const scn_schema *schema, const scn_entity 
     };
     scn_str text = scn_entity_text(entity);
     size_t end = text.len > OPENING ? OPENING : 0;
-    while (end && text.ptr[end - 1] != '\n')
+    while (end && text.ptr[end - 1] != '\n') {
         end--;
+    }
     const scn_node *list =
         end ? scn_yaml_parse(arena, scn_str_slice(text, 0, end), "", NULL) : NULL;
     const scn_node *parent =
         list && list->kind == SCN_LIST && list->count
             ? scn_relations_of(schema, list->items, arena).nodes[SCN_RELATION_PARENT]
             : NULL;
-    if (parent && parent->text.len)
+    if (parent && parent->text.len) {
         return parent;
+    }
     return scn_relations_of(schema, scn_entity_parse(entity, arena), arena)
         .nodes[SCN_RELATION_PARENT];
 }
@@ -215,13 +244,16 @@ bool scn_names_nobody(const scn_scene *scene, const scn_node *value) {
                                             "None", "none",  NULL};
     const scn_schema *schema = scn_scene_schema(scene);
     if (!value || value->kind != SCN_SCALAR || scn_node_is_null(value) || !value->text.len ||
-        scn_str_equal(value->text, schema->hierarchy.none))
+        scn_str_equal(value->text, schema->hierarchy.none)) {
         return true;
-    if (!is_all_zeros(value->text) && !scn_str_among(value->text, sentinels))
+    }
+    if (!is_all_zeros(value->text) && !scn_str_among(value->text, sentinels)) {
         return false;
+    }
     const scn_entity *entity = scn_scene_find(scene, value->text);
-    if (!entity)
+    if (!entity) {
         return true;
+    }
     // An entity 0 whose parent is 0 shows that 0 means none in this scene.
     scn_arena arena = {0};
     const scn_node *parent = stated_parent(schema, entity, &arena);
@@ -233,8 +265,9 @@ bool scn_names_nobody(const scn_scene *scene, const scn_node *value) {
 void scn_children_listed(const scn_node *list, scn_strs *ids) {
     for (size_t i = 0; list && i < list->count; i++) {
         const scn_node *id = listed_id(&list->items[i]);
-        if (id)
+        if (id) {
             SCN_PUSH(*ids, id->text);
+        }
     }
 }
 
@@ -243,8 +276,9 @@ static void observe_form(const scn_node *list, scn_arena *arena, scn_hierarchy *
         spelling->form = SCN_CHILDREN_INDEXED;
     } else if (list->count && list->items[0].kind == SCN_MAP) {
         spelling->form = SCN_CHILDREN_HANDLES;
-        if (!spelling->handle_key.len)
+        if (!spelling->handle_key.len) {
             spelling->handle_key = scn_str_copy(arena, list->items[0].items[0].key);
+        }
     } else if (list->count) {
         spelling->form = SCN_CHILDREN_IDS;
     } else if (!spelling->form) {
@@ -261,16 +295,20 @@ void scn_hierarchy_observe(const scn_scene *scene, const scn_relations *family, 
                                                  [SCN_RELATION_NEXT] = &spelling->next,
                                                  [SCN_RELATION_FIRST_CHILD] = &spelling->children,
                                                  [SCN_RELATION_PREVIOUS] = &spelling->previous};
-    for (size_t tie = SCN_RELATION_PARENT; tie < SCN_RELATION_KINDS; tie++)
-        if (family->nodes[tie] && !paths[tie]->count)
+    for (size_t tie = SCN_RELATION_PARENT; tie < SCN_RELATION_KINDS; tie++) {
+        if (family->nodes[tie] && !paths[tie]->count) {
             *paths[tie] = scn_path_copy(arena, family->paths[tie]);
+        }
+    }
     const scn_node *parent = family->nodes[SCN_RELATION_PARENT];
-    if (parent && !spelling->none.ptr && scn_names_nobody(scene, parent))
+    if (parent && !spelling->none.ptr && scn_names_nobody(scene, parent)) {
         spelling->none = scn_str_copy(arena, parent->text);
-    if (family->nodes[SCN_RELATION_CHILDREN])
+    }
+    if (family->nodes[SCN_RELATION_CHILDREN]) {
         observe_form(family->nodes[SCN_RELATION_CHILDREN], arena, spelling);
-    else if (family->nodes[SCN_RELATION_FIRST_CHILD] && !spelling->form)
+    } else if (family->nodes[SCN_RELATION_FIRST_CHILD] && !spelling->form) {
         spelling->form = SCN_CHILDREN_LINKED;
+    }
 }
 
 scn_node scn_id_node(scn_str id) {
@@ -282,10 +320,12 @@ scn_node scn_children_node(const scn_hierarchy *spelling, const scn_strs *ids, s
     scn_node *nodes = scn_arena_alloc(arena, 2 * count * sizeof *nodes);
     for (size_t i = 0; i < count; i++) {
         nodes[i] = scn_node_plain(ids->items[i]);
-        if (spelling->form == SCN_CHILDREN_INDEXED)
+        if (spelling->form == SCN_CHILDREN_INDEXED) {
             nodes[i].key = scn_str_format(arena, "%zu", i);
-        if (spelling->form != SCN_CHILDREN_HANDLES)
+        }
+        if (spelling->form != SCN_CHILDREN_HANDLES) {
             continue;
+        }
         nodes[count + i] = nodes[i];
         nodes[count + i].key = spelling->handle_key.len ? spelling->handle_key : SCN_STR("Handle");
         nodes[i] = scn_node_collection(SCN_MAP, &nodes[count + i], 1);

@@ -13,9 +13,11 @@ static const char *const own_id_keys[] = {"entityid", "actorid", NULL};
 static const char *const id_keys[] = {"entityid", "actorid", "guid", "uuid", "id", NULL};
 
 static bool word_starts(scn_str text, const char *word) {
-    for (size_t i = 0; word[i]; i++)
-        if (i == text.len || (text.ptr[i] | 0x20) != (word[i] | 0x20))
+    for (size_t i = 0; word[i]; i++) {
+        if (i == text.len || (text.ptr[i] | 0x20) != (word[i] | 0x20)) {
             return false;
+        }
+    }
     return true;
 }
 
@@ -24,24 +26,31 @@ static bool word_is(scn_str text, const char *word) {
 }
 
 bool scn_word_among(scn_str text, const char *const *words) {
-    for (; *words; words++)
-        if (word_is(text, *words))
+    for (; *words; words++) {
+        if (word_is(text, *words)) {
             return true;
+        }
+    }
     return false;
 }
 
 bool scn_word_contains(scn_str text, const char *word) {
-    for (size_t at = 0; at < text.len; at++)
-        if (word_starts(scn_str_slice(text, at, text.len), word))
+    for (size_t at = 0; at < text.len; at++) {
+        if (word_starts(scn_str_slice(text, at, text.len), word)) {
             return true;
+        }
+    }
     return false;
 }
 
 static const scn_node *entry_among(const scn_node *map, const char *const *words) {
-    for (; map->kind == SCN_MAP && *words; words++)
-        for (size_t i = 0; i < map->count; i++)
-            if (word_is(map->items[i].key, *words))
+    for (; map->kind == SCN_MAP && *words; words++) {
+        for (size_t i = 0; i < map->count; i++) {
+            if (word_is(map->items[i].key, *words)) {
                 return &map->items[i];
+            }
+        }
+    }
     return NULL;
 }
 
@@ -68,9 +77,11 @@ bool scn_is_entity(const scn_node *map) {
 
 const scn_node *scn_find_undashed(const scn_node *map) {
     const scn_node *first = opening_entry(map);
-    for (const scn_node *entry = first; entry && ++entry < map->items + map->count;)
-        if (scn_str_equal(entry->key, first->key))
+    for (const scn_node *entry = first; entry && ++entry < map->items + map->count;) {
+        if (scn_str_equal(entry->key, first->key)) {
             return entry;
+        }
+    }
     return NULL;
 }
 
@@ -81,10 +92,12 @@ static scn_path path_of(scn_arena *arena, const scn_node *first, const scn_node 
 
 // An id alone does not tell an entity from an asset.
 static bool has_components(const scn_node *node) {
-    for (size_t i = 0; node->kind == SCN_MAP && i < node->count; i++)
+    for (size_t i = 0; node->kind == SCN_MAP && i < node->count; i++) {
         if (scn_word_contains(node->items[i].key, "component") ||
-            scn_word_contains(node->items[i].key, "transform"))
+            scn_word_contains(node->items[i].key, "transform")) {
             return true;
+        }
+    }
     return false;
 }
 
@@ -96,38 +109,50 @@ bool scn_is_plainly_entity(const scn_node *node, scn_arena *arena) {
 static const scn_node *list_of_entities(const scn_node *map, scn_arena *arena) {
     for (size_t i = 0; map->kind == SCN_MAP && i < map->count; i++) {
         const scn_node *list = &map->items[i];
-        for (size_t j = 0; list->kind == SCN_LIST && j < list->count; j++)
-            if (scn_is_plainly_entity(&list->items[j], arena))
+        for (size_t j = 0; list->kind == SCN_LIST && j < list->count; j++) {
+            if (scn_is_plainly_entity(&list->items[j], arena)) {
                 return list;
+            }
+        }
     }
     return NULL;
 }
 
 scn_path scn_find_list(const scn_node *root, scn_arena *arena) {
     const scn_node *list = entry_among(root, list_keys);
-    if (list)
+    if (list) {
         return path_of(arena, list, NULL);
-    if (scn_is_entity(root))
+    }
+    if (scn_is_entity(root)) {
         return (scn_path){0};
+    }
     const scn_node *prefab = entry_among(root, prefab_keys);
-    for (size_t i = 0; i < root->count; i++)
+    for (size_t i = 0; i < root->count; i++) {
         if ((list = entry_among(&root->items[i], list_keys)) != NULL &&
             (scn_word_among(root->items[i].key, wrapper_keys) ||
-             list == list_of_entities(&root->items[i], arena)))
+             list == list_of_entities(&root->items[i], arena))) {
             return path_of(arena, &root->items[i], list);
-    if (prefab && (prefab->kind == SCN_LIST || scn_node_is_null(prefab) || scn_is_entity(prefab)))
+        }
+    }
+    if (prefab && (prefab->kind == SCN_LIST || scn_node_is_null(prefab) || scn_is_entity(prefab))) {
         return path_of(arena, prefab, NULL);
-    if ((list = list_of_entities(root, arena)) != NULL)
+    }
+    if ((list = list_of_entities(root, arena)) != NULL) {
         return path_of(arena, list, NULL);
-    for (size_t i = 0; i < root->count; i++)
+    }
+    for (size_t i = 0; i < root->count; i++) {
         if (scn_word_among(root->items[i].key, wrapper_keys) &&
-            (list = list_of_entities(&root->items[i], arena)) != NULL)
+            (list = list_of_entities(&root->items[i], arena)) != NULL) {
             return path_of(arena, &root->items[i], list);
-    if (prefab && scn_is_plainly_entity(prefab, arena))
+        }
+    }
+    if (prefab && scn_is_plainly_entity(prefab, arena)) {
         return path_of(arena, prefab, NULL);
+    }
     list = entry_among(root, vague_list_keys);
-    if (list && list->kind == SCN_LIST && list->count == 0)
+    if (list && list->kind == SCN_LIST && list->count == 0) {
         return path_of(arena, list, NULL);
+    }
     return scn_path_join(arena, (scn_path){0}, SCN_STR("Entities"));
 }
 
@@ -145,9 +170,11 @@ static scn_path id_in_component(const scn_node *entity, scn_arena *arena) {
     for (size_t i = 0; i < entity->count; i++) {
         const scn_node *component = &entity->items[i];
         const scn_node *id = entry_among(component, id_keys);
-        for (const char *const *word = components; id_text(id).len && *word; word++)
-            if (scn_word_contains(component->key, *word))
+        for (const char *const *word = components; id_text(id).len && *word; word++) {
+            if (scn_word_contains(component->key, *word)) {
                 return path_of(arena, component, id);
+            }
+        }
     }
     return (scn_path){0};
 }
@@ -164,28 +191,34 @@ static scn_path id_among_keys(const scn_node *entity, scn_arena *arena) {
     const scn_node *label = entry_among(entity, label_keys);
     const scn_node *id = entry_among(entity, id_keys);
     if (id_text(id).len &&
-        (!scn_id_is_distinctive(id_text(label)) || scn_id_is_distinctive(id_text(id))))
+        (!scn_id_is_distinctive(id_text(label)) || scn_id_is_distinctive(id_text(id)))) {
         return path_of(arena, id, NULL);
+    }
     scn_path path = could_be_id(label) ? (scn_path){0} : id_in_component(entity, arena);
-    if (path.count)
+    if (path.count) {
         return path;
-    if (id_text(label).len)
+    }
+    if (id_text(label).len) {
         return path_of(arena, label, NULL);
+    }
     return entity->count && !label && opens_with_id(entity->items)
                ? path_of(arena, entity->items, NULL)
                : path;
 }
 
 scn_path scn_find_id(const scn_node *entity, scn_arena *arena) {
-    if (entity->kind != SCN_MAP)
+    if (entity->kind != SCN_MAP) {
         return (scn_path){0};
+    }
     scn_path path = id_among_keys(entity, arena);
     const scn_node *wrapper = entity->count == 1 ? entity->items : entry_among(entity, label_keys);
-    if (path.count || !wrapper || wrapper->kind != SCN_MAP)
+    if (path.count || !wrapper || wrapper->kind != SCN_MAP) {
         return path;
+    }
     scn_path inner = id_among_keys(wrapper, arena);
-    for (size_t i = 0; i < inner.count; i++)
+    for (size_t i = 0; i < inner.count; i++) {
         path = scn_path_join(arena, i ? path : path_of(arena, wrapper, NULL), inner.keys[i]);
+    }
     return path;
 }
 

@@ -9,9 +9,11 @@ enum {
 };
 
 static bool is_among(const scn_violation *violation, const scn_violations *known) {
-    for (size_t i = 0; i < known->count; i++)
-        if (scn_str_equal(known->items[i].message, violation->message))
+    for (size_t i = 0; i < known->count; i++) {
+        if (scn_str_equal(known->items[i].message, violation->message)) {
             return true;
+        }
+    }
     return false;
 }
 
@@ -27,26 +29,31 @@ static void refuse(scn_merge *m, scn_str id, const scn_touch *touch, scn_str mes
 // Faults that the entity already had, or had when it was deleted, block nothing.
 static void validate(scn_merge *m, scn_str id, const scn_touch *touch) {
     const scn_node *root = scn_writer_read(&m->writer, id, (scn_path){0}).node;
-    if (!root)
+    if (!root) {
         return;
+    }
     scn_violations now = {0};
     scn_violations before = {0};
     scn_arena_reset(&m->scratch);
     scn_validate(m->schema, id, root, &m->scratch, &now);
     const scn_entity *old = touch->revived ? touch->revived : touch->before;
-    if (now.count && old)
+    if (now.count && old) {
         scn_validate(m->schema, id, scn_entity_parse(old, &m->scratch), &m->scratch, &before);
-    for (size_t i = 0; !m->failed && i < now.count; i++)
-        if (!is_among(&now.items[i], &before))
+    }
+    for (size_t i = 0; !m->failed && i < now.count; i++) {
+        if (!is_among(&now.items[i], &before)) {
             refuse(m, id, touch, now.items[i].message);
+        }
+    }
     free(now.items);
     free(before.items);
 }
 
 // Most changes put one value in place of another that is no id, and tell a reader nothing new.
 static bool changes_shape(const scn_scene *scene, const scn_change *effect) {
-    if (effect->kind != SCN_SET || scn_is_id_key(effect->path.keys[effect->path.count - 1]))
+    if (effect->kind != SCN_SET || scn_is_id_key(effect->path.keys[effect->path.count - 1])) {
         return true;
+    }
     return effect->path.count <= scn_scene_id_path(scene).count &&
            (effect->from->kind == SCN_MAP || effect->to->kind == SCN_MAP);
 }
@@ -54,15 +61,18 @@ static bool changes_shape(const scn_scene *scene, const scn_change *effect) {
 static void check_legible(scn_merge *m) {
     const scn_diff *effects = &m->writer.outcome->effects;
     bool reshaped = false;
-    for (size_t i = 0; !reshaped && i < effects->changes.count; i++)
+    for (size_t i = 0; !reshaped && i < effects->changes.count; i++) {
         reshaped = changes_shape(m->scene, &effects->changes.items[i]);
-    if (reshaped && !m->failed && !scn_scene_round_trips(m->scene, m->error))
+    }
+    if (reshaped && !m->failed && !scn_scene_round_trips(m->scene, m->error)) {
         scn_merge_fail(m, NULL);
+    }
 }
 
 static void forget_pass(scn_merge *m) {
-    for (size_t i = 0; i < m->kin.count; i++)
+    for (size_t i = 0; i < m->kin.count; i++) {
         scn_table_free(&((scn_kin *)m->kin.items[i].value)->involved);
+    }
     scn_table_free(&m->kin);
     scn_table_free(&m->touched);
     m->holds.count = 0;
@@ -73,8 +83,9 @@ static void run(scn_merge *m) {
     for (int pass = 1;; pass++) {
         scn_merge_creates(m);
         scn_merge_edits(m);
-        if (m->failed || !scn_merge_cycles(m, pass >= MOST_PASSES))
+        if (m->failed || !scn_merge_cycles(m, pass >= MOST_PASSES)) {
             break;
+        }
         scn_writer_retract(&m->writer);
         forget_pass(m);
     }
@@ -82,8 +93,9 @@ static void run(scn_merge *m) {
     scn_merge_relist(m);
     bool demands = m->schema->components.field_count || m->schema->settings.field_count ||
                    m->schema->id_type.kind;
-    for (size_t i = 0; demands && !m->failed && i < m->touched.count; i++)
+    for (size_t i = 0; demands && !m->failed && i < m->touched.count; i++) {
         validate(m, m->touched.items[i].key, m->touched.items[i].value);
+    }
     check_legible(m);
 }
 
@@ -98,14 +110,16 @@ bool scn_apply(scn_scene *scene, const scn_diff *diff, const scn_apply_options *
                    .error = error,
                    .writer = {.scene = scene, .outcome = outcome}};
     run(&m);
-    if (m.failed)
+    if (m.failed) {
         scn_writer_retract(&m.writer);
-    else
+    } else {
         scn_merge_report(&m);
+    }
     // With these, the effects can be applied again elsewhere, as they are after a restore.
-    for (size_t i = 0; outcome->effects.changes.count && i < diff->broken.count; i++)
+    for (size_t i = 0; outcome->effects.changes.count && i < diff->broken.count; i++) {
         scn_diff_add_broken(&outcome->effects, diff->broken.items[i].source,
                             diff->broken.items[i].target);
+    }
     forget_pass(&m);
     free(m.holds.items);
     free(m.entries.items);

@@ -40,11 +40,13 @@ static double lean_to_w_first(const scn_node *node) {
     double last = 0;
     if (node->kind == SCN_LIST && node->count == 4 && is_rotation(node->key) &&
         scn_parse_double(scn_node_text(&node->items[0]), &first) &&
-        scn_parse_double(scn_node_text(&node->items[3]), &last))
+        scn_parse_double(scn_node_text(&node->items[3]), &last)) {
         return fabs(first) - fabs(last);
+    }
     double lean = 0;
-    for (size_t i = 0; i < node->count; i++)
+    for (size_t i = 0; i < node->count; i++) {
         lean += lean_to_w_first(&node->items[i]);
+    }
     return lean;
 }
 
@@ -60,27 +62,31 @@ static void make_identity(const stripper *s, scn_node *node, bool in_transform) 
     bool quaternion = node->count == 4 && is_rotation(node->key);
     bool matrix = in_transform && node->kind == SCN_LIST && node->count &&
                   node->items[0].count >= node->count && node->items[0].kind == SCN_LIST;
-    if (is_placement(node->key) && scn_is_number(scn_node_text(node)))
+    if (is_placement(node->key) && scn_is_number(scn_node_text(node))) {
         set_number(node, scale);
+    }
     for (size_t i = 0; i < node->count; i++) {
         scn_node *item = (scn_node *)&node->items[i];
         bool listed = node->kind == SCN_LIST;
         bool w = listed ? i == s->w_index : item->key.len == 1 && (item->key.ptr[0] | 0x20) == 'w';
         if ((listed || item->key.len == 1) && scn_is_number(scn_node_text(item))) {
-            if (in_transform || is_placement(node->key))
+            if (in_transform || is_placement(node->key)) {
                 set_number(item, scale || (quaternion && w));
+            }
             continue;
         }
         make_identity(s, item, in_transform);
-        if (matrix && i < item->count)
+        if (matrix && i < item->count) {
             set_number((scn_node *)&item->items[i], true);
+        }
     }
 }
 
 // What a component is called, be it a map's entry, `- Transform: {...}` or `- Type: Transform`.
 static scn_str kind_of(const scn_node *component) {
-    if (component->key.len || component->kind != SCN_MAP)
+    if (component->key.len || component->kind != SCN_MAP) {
         return component->key;
+    }
     scn_str kind = scn_component_kind(component);
     return kind.len || component->count != 1 ? kind : component->items[0].key;
 }
@@ -97,26 +103,32 @@ static bool is_body(const scn_node *node, size_t depth) {
 static bool has_transform(const scn_node *body, size_t depth) {
     for (size_t i = 0; i < body->count; i++) {
         const scn_node *item = &body->items[i];
-        if (is_body(item, depth) ? has_transform(item, depth + 1) : is_transform(item))
+        if (is_body(item, depth) ? has_transform(item, depth + 1) : is_transform(item)) {
             return true;
+        }
     }
     return false;
 }
 
 static bool is_essential(const stripper *s, const scn_node *node) {
-    for (size_t i = 0; i < SCN_COUNT(s->essentials); i++)
-        if (node == s->essentials[i])
+    for (size_t i = 0; i < SCN_COUNT(s->essentials); i++) {
+        if (node == s->essentials[i]) {
             return true;
-    for (size_t i = 0; i < node->count; i++)
-        if (is_essential(s, &node->items[i]))
+        }
+    }
+    for (size_t i = 0; i < node->count; i++) {
+        if (is_essential(s, &node->items[i])) {
             return true;
+        }
+    }
     return false;
 }
 
 static peers peers_at(const peers *bodies, scn_str key) {
     peers found = {.count = bodies->count};
-    for (size_t i = 0; i < bodies->count; i++)
+    for (size_t i = 0; i < bodies->count; i++) {
         found.nodes[i] = scn_node_get(bodies->nodes[i], key);
+    }
     return found;
 }
 
@@ -125,11 +137,13 @@ static const scn_node *commonest(const peers *values) {
     const scn_node *best = NULL;
     size_t most = 0;
     for (size_t i = 0; i < values->count; i++) {
-        if (!values->nodes[i])
+        if (!values->nodes[i]) {
             return NULL;
+        }
         size_t alike = 0;
-        for (size_t j = 0; j <= i; j++)
+        for (size_t j = 0; j <= i; j++) {
             alike += scn_node_equal(values->nodes[i], values->nodes[j]);
+        }
         if (alike > most) {
             most = alike;
             best = values->nodes[i];
@@ -142,15 +156,18 @@ static const scn_node *commonest(const peers *values) {
 static bool settle_plain_key(const stripper *s, scn_node *item, const peers *values) {
     if (item->kind == SCN_SCALAR &&
         (scn_is_label_key(item->key) ||
-         (scn_is_id_key(item->key) && scn_str_equal(item->text, s->id))))
+         (scn_is_id_key(item->key) && scn_str_equal(item->text, s->id)))) {
         return true;
+    }
     bool plain = item->kind == SCN_SCALAR ||
                  (is_placement(item->key) && !scn_word_contains(item->key, "component"));
     const scn_node *usual = plain ? commonest(values) : NULL;
-    if (!usual || scn_id_is_distinctive(scn_node_text(usual)))
+    if (!usual || scn_id_is_distinctive(scn_node_text(usual))) {
         return false;
-    if (usual->kind == SCN_SCALAR)
+    }
+    if (usual->kind == SCN_SCALAR) {
         *item = *usual;
+    }
     make_identity(s, item, false);
     return true;
 }
@@ -161,12 +178,13 @@ static void strip(const stripper *s, scn_node *body, const peers *bodies, size_t
     for (size_t i = 0; i < body->count; i++) {
         scn_node *item = &items[i];
         peers values = peers_at(bodies, item->key);
-        if (is_body(item, depth))
+        if (is_body(item, depth)) {
             strip(s, item, &values, depth + 1);
-        else if (is_transform(item) || is_essential(s, item))
+        } else if (is_transform(item) || is_essential(s, item)) {
             make_identity(s, item, is_transform(item));
-        else if (body->kind != SCN_MAP || !settle_plain_key(s, item, &values))
+        } else if (body->kind != SCN_MAP || !settle_plain_key(s, item, &values)) {
             continue;
+        }
         items[kept++] = *item;
     }
     body->count = kept;
@@ -197,14 +215,16 @@ scn_node *scn_blank_entity(const scn_scene *scene, bool child, scn_arena *arena,
             *model = scn_entity_id(entity);
         }
     }
-    if (!best)
+    if (!best) {
         return NULL;
+    }
     scn_node *blank = scn_node_copy(arena, best);
     const scn_node *id = scn_path_follow(blank, scn_scene_id_path(scene));
     stripper s = {scn_node_text(id), {id}, lean > 0 ? 0 : 3};
     scn_relations family = scn_relations_of(scn_scene_schema(scene), blank, arena);
-    for (size_t tie = SCN_RELATION_PARENT; tie < SCN_RELATION_KINDS; tie++)
+    for (size_t tie = SCN_RELATION_PARENT; tie < SCN_RELATION_KINDS; tie++) {
         s.essentials[tie] = family.nodes[tie];
+    }
     s.essentials[SCN_RELATION_KINDS] = scn_scene_name_node(scene, blank, arena, NULL);
     strip(&s, blank, &roots, 0);
     return blank;

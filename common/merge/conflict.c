@@ -25,8 +25,9 @@ const char *scn_conflict_kind_reason(scn_conflict_kind kind) {
 
 scn_str scn_conflict_value(scn_arena *arena, const scn_node *node) {
     scn_buf text = {0};
-    if (node)
+    if (node) {
         scn_write_inline(&text, node);
+    }
     return scn_buf_move(&text, arena);
 }
 
@@ -66,8 +67,9 @@ static scn_change *replacement(const scn_change *old, const scn_diff *newer) {
         scn_change *change = &newer->changes.items[i];
         if (scn_str_equal(change->entity, old->entity) &&
             (old->revives || !change->revives || !old->to) &&
-            scn_path_within(old->path, change->path))
+            scn_path_within(old->path, change->path)) {
             return change;
+        }
     }
     return NULL;
 }
@@ -76,25 +78,30 @@ static scn_change *replacement(const scn_change *old, const scn_diff *newer) {
 static void join(scn_diff *joined, const scn_diff *older, scn_diff *newer) {
     // An entity that only the older values pointed at need not come back.
     bool older_counts = false;
-    for (size_t i = 0; !older_counts && i < older->changes.count; i++)
+    for (size_t i = 0; !older_counts && i < older->changes.count; i++) {
         older_counts =
             !older->changes.items[i].revives && !replacement(&older->changes.items[i], newer);
+    }
     scn_str subject = newer->changes.items[newer->changes.count - 1].entity;
     for (int revives = 1; revives >= 0; revives--) {
         for (size_t i = 0; i < older->changes.count; i++) {
             const scn_change *old = &older->changes.items[i];
-            if (old->revives != (bool)revives)
+            if (old->revives != (bool)revives) {
                 continue;
+            }
             scn_change *later = replacement(old, newer);
-            if (!later && (older_counts || scn_str_equal(old->entity, subject)))
+            if (!later && (older_counts || scn_str_equal(old->entity, subject))) {
                 scn_diff_add(joined, old);
-            else if (later && later->kind == SCN_SET && old->kind == SCN_SET &&
-                     scn_path_equal(later->path, old->path))
+            } else if (later && later->kind == SCN_SET && old->kind == SCN_SET &&
+                       scn_path_equal(later->path, old->path)) {
                 later->from = old->from;
+            }
         }
-        for (size_t i = 0; i < newer->changes.count; i++)
-            if (newer->changes.items[i].revives == (bool)revives)
+        for (size_t i = 0; i < newer->changes.count; i++) {
+            if (newer->changes.items[i].revives == (bool)revives) {
                 scn_diff_add(joined, &newer->changes.items[i]);
+            }
+        }
     }
 }
 

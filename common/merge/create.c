@@ -31,8 +31,9 @@ static const scn_node *without_relatives(maker *m, const scn_node *root, bool ke
     for (size_t tie = SCN_RELATION_CHILDREN; tie < SCN_RELATION_KINDS; tie++) {
         const scn_node *value = family.nodes[tie];
         if (!value || (keep_children && tie < SCN_RELATION_NEXT) ||
-            (tie > SCN_RELATION_COUNT && scn_names_nobody(m->scene, value)))
+            (tie > SCN_RELATION_COUNT && scn_names_nobody(m->scene, value))) {
             continue;
+        }
         scn_node_kind kind = value->kind == SCN_MAP ? SCN_MAP : SCN_LIST;
         root = put(m, root, family.paths[tie],
                    tie == SCN_RELATION_CHILDREN ? scn_node_collection(kind, NULL, 0)
@@ -44,9 +45,11 @@ static const scn_node *without_relatives(maker *m, const scn_node *root, bool ke
 static const scn_node *as_root(maker *m, const scn_node *root) {
     scn_link_list links = {0};
     scn_links_of(m->scene, (scn_str){0}, root, &m->arena, &links);
-    for (size_t i = 0; i < links.count; i++)
-        if (links.items[i].kind == SCN_LINK_PARENT)
+    for (size_t i = 0; i < links.count; i++) {
+        if (links.items[i].kind == SCN_LINK_PARENT) {
             scn_link_retarget(&links.items[i], scn_link_none(m->scene, &links.items[i]));
+        }
+    }
     free(links.items);
     return without_relatives(m, root, false);
 }
@@ -60,18 +63,21 @@ static void renew_component_ids(maker *m, const scn_node *node, scn_table *fresh
     for (size_t i = 0; i < node->count; i++) {
         const scn_node *item = &node->items[i];
         const scn_node *guid = scn_node_child(item, "guid");
-        if (node->kind == SCN_LIST && item->count > 1 && scn_id_is_distinctive(scn_node_text(guid)))
+        if (node->kind == SCN_LIST && item->count > 1 &&
+            scn_id_is_distinctive(scn_node_text(guid))) {
             give_id(m, fresh, guid->text, scn_scene_new_id(m->scene, &m->arena));
-        else
+        } else {
             renew_component_ids(m, item, fresh);
+        }
     }
 }
 
 static const scn_node *blank_like_others(maker *m, scn_str id) {
     scn_str model;
     const scn_node *root = scn_blank_entity(m->scene, m->request->parent.len, &m->arena, &model);
-    if (!root)
+    if (!root) {
         return NULL;
+    }
     scn_table fresh = {0};
     scn_link_list links = {0};
     renew_component_ids(m, root, &fresh);
@@ -79,8 +85,9 @@ static const scn_node *blank_like_others(maker *m, scn_str id) {
     scn_links_remap(&links, &fresh);
     links.count = 0;
     scn_links_add_own_id(m->scene, model, root, &links);
-    for (size_t i = 0; i < links.count; i++)
+    for (size_t i = 0; i < links.count; i++) {
         scn_link_retarget(&links.items[i], id);
+    }
     free(links.items);
     scn_table_free(&fresh);
     return as_root(m, root);
@@ -105,9 +112,11 @@ static const scn_node *blank_from_schema(maker *m, scn_str id) {
 // A scene whose entities all state their place in the hierarchy expects it of a new one too.
 static const scn_node *with_family_of(maker *m, const scn_node *root, const scn_node *model) {
     scn_relations family = scn_relations_of(m->schema, model, &m->arena);
-    for (size_t tie = SCN_RELATION_PARENT; tie < SCN_RELATION_KINDS; tie++)
-        if (family.nodes[tie])
+    for (size_t tie = SCN_RELATION_PARENT; tie < SCN_RELATION_KINDS; tie++) {
+        if (family.nodes[tie]) {
             root = put(m, root, family.paths[tie], *family.nodes[tie]);
+        }
+    }
     return root;
 }
 
@@ -126,29 +135,34 @@ static const scn_node *with_declared_family(maker *m, const scn_node *root) {
         {declared->next, none},
         {declared->previous, none},
     };
-    for (size_t i = 0; i < SCN_COUNT(fields); i++)
-        if (fields[i].path.count)
+    for (size_t i = 0; i < SCN_COUNT(fields); i++) {
+        if (fields[i].path.count) {
             root = put(m, root, fields[i].path, fields[i].value);
+        }
+    }
     return root;
 }
 
 static const scn_node *blank(maker *m, scn_str id) {
     const scn_node *like = blank_like_others(m, id);
-    if (!like)
+    if (!like) {
         return with_declared_family(m, blank_from_schema(m, id));
+    }
     return m->schema->new_entity ? with_family_of(m, blank_from_schema(m, id), like) : like;
 }
 
 static const scn_node *named(maker *m, const scn_node *root, scn_str name) {
     scn_path path = m->schema->name_path;
     const scn_node *old = scn_scene_name_node(m->scene, root, &m->arena, &path);
-    if (!old && !path.count)
+    if (!old && !path.count) {
         path = path_of(m, "TagComponent.Tag");
+    }
     // Some engines open the entity with its name, and state it again further down.
     const scn_node *first = &root->items[0];
     if (old && first != old && first != scn_path_follow(root, scn_scene_id_path(m->scene)) &&
-        scn_str_equal(scn_node_text(first), old->text))
+        scn_str_equal(scn_node_text(first), old->text)) {
         root = put(m, root, (scn_path){&first->key, 1}, scn_node_string(name));
+    }
     return put(m, root, path, scn_node_string(name));
 }
 
@@ -158,8 +172,9 @@ static const scn_node *under(maker *m, const scn_node *root, scn_error *error) {
     scn_path path = own.nodes[SCN_RELATION_PARENT]
                         ? own.paths[SCN_RELATION_PARENT]
                         : scn_links_hierarchy(scn_scene_links(m->scene))->parent;
-    if (path.count)
+    if (path.count) {
         return put(m, root, path, scn_node_plain(m->request->parent));
+    }
     if (m->schema->components.field_count) {
         scn_fail(error, SCN_BAD_INPUT,
                  "the %.*s schema has no hierarchy, so its editor would drop the parent; leave the "
@@ -192,8 +207,9 @@ static void list_as_child(maker *m, scn_diff *diff, scn_str id) {
     scn_links *links = scn_scene_links(m->scene);
     scn_str parent = m->request->parent.len ? m->request->parent
                                             : scn_links_lister(links, m->request->copy, &m->arena);
-    if (!parent.len)
+    if (!parent.len) {
         return;
+    }
     const scn_node *root = scn_entity_parse(scn_scene_find(m->scene, parent), &m->arena);
     scn_relations family = scn_relations_of(m->schema, root, &m->arena);
     const scn_hierarchy *spelling = scn_links_hierarchy(links);
@@ -211,15 +227,18 @@ static void list_as_child(maker *m, scn_diff *diff, scn_str id) {
 
 static bool add_top(maker *m, scn_diff *diff, scn_str id, const scn_node *root, scn_error *error) {
     const scn_create_request *request = m->request;
-    if (request->name.len || !request->copy.len)
+    if (request->name.len || !request->copy.len) {
         root = named(m, root, request->name.len ? request->name : SCN_STR("Entity"));
+    }
     if ((request->parent.len || request->copy.len) &&
-        scn_links_lists_only(scn_scene_links(m->scene)))
+        scn_links_lists_only(scn_scene_links(m->scene))) {
         list_as_child(m, diff, id);
-    else if (request->parent.len)
+    } else if (request->parent.len) {
         root = under(m, root, error);
-    if (root)
+    }
+    if (root) {
         scn_diff_add(diff, &(scn_change){SCN_CREATE, id, .to = root, .name = request->name});
+    }
     return root;
 }
 
@@ -231,8 +250,9 @@ static void remap(maker *m, scn_diff *diff, scn_str old, const scn_node *root,
     for (size_t i = 0; i < links.count; i++) {
         const scn_link *link = &links.items[i];
         if (link->kind != SCN_LINK_LOOKALIKE && !scn_link_is_derived(link->kind) &&
-            !scn_scene_find(m->scene, link->target))
+            !scn_scene_find(m->scene, link->target)) {
             scn_diff_add_broken(diff, *id, link->target);
+        }
     }
     scn_links_add_own_id(m->scene, old, root, &links);
     scn_links_remap(&links, fresh);
@@ -255,10 +275,11 @@ static bool copy(maker *m, scn_diff *diff, scn_str id, scn_error *error) {
         const scn_node *root = subtree.items[i].value;
         const scn_str *own = scn_table_get(&fresh, subtree.items[i].key);
         remap(m, diff, subtree.items[i].key, root, &fresh);
-        if (i)
+        if (i) {
             scn_diff_add(diff, &(scn_change){SCN_CREATE, *own, .to = root});
-        else
+        } else {
             done = add_top(m, diff, id, without_relatives(m, root, true), error);
+        }
     }
     scn_table_free(&subtree);
     scn_table_free(&fresh);
@@ -273,11 +294,13 @@ static bool is_entity(const scn_scene *scene, scn_str id, scn_error *error) {
 
 bool scn_edit_create(scn_diff *diff, scn_scene *scene, const scn_create_request *request,
                      scn_str *id, scn_error *error) {
-    if (!is_entity(scene, request->parent, error) || !is_entity(scene, request->copy, error))
+    if (!is_entity(scene, request->parent, error) || !is_entity(scene, request->copy, error)) {
         return false;
-    if (request->id.len && scn_scene_find(scene, request->id))
+    }
+    if (request->id.len && scn_scene_find(scene, request->id)) {
         return scn_fail(error, SCN_EXISTS, "the id %.*s is taken; leave it out to get a fresh one",
                         SCN_FMT(request->id));
+    }
     *id = request->id.len ? scn_str_copy(&diff->arena, request->id)
                           : scn_scene_new_id(scene, &diff->arena);
     maker m = {.scene = scene, .schema = scn_scene_schema(scene), .request = request};

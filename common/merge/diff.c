@@ -25,13 +25,15 @@ void scn_diff_add_broken(scn_diff *diff, scn_str source, scn_str target) {
 }
 
 static void copy_broken(scn_diff *diff, const scn_diff *other) {
-    for (size_t i = 0; i < other->broken.count; i++)
+    for (size_t i = 0; i < other->broken.count; i++) {
         scn_diff_add_broken(diff, other->broken.items[i].source, other->broken.items[i].target);
+    }
 }
 
 void scn_diff_append(scn_diff *diff, const scn_diff *more) {
-    for (size_t i = 0; i < more->changes.count; i++)
+    for (size_t i = 0; i < more->changes.count; i++) {
         scn_diff_add(diff, &more->changes.items[i]);
+    }
     copy_broken(diff, more);
 }
 

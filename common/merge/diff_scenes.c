@@ -33,8 +33,9 @@ static void diff_field(scn_diff *diff, scn_str id, scn_field field, scn_path pat
     scn_field_pairs pairs = {0};
     if (path.count < deepest && scn_field_pair_up(field, after, arena, &pairs)) {
         scn_table repeats = {0};
-        if (field.node->kind == SCN_LIST)
+        if (field.node->kind == SCN_LIST) {
             find_repeats(&pairs, &repeats);
+        }
         for (size_t i = 0; i < pairs.count; i++) {
             const scn_field_pair *pair = &pairs.items[i];
             // A script field's value means nothing apart from its type, so they change together.
@@ -81,10 +82,12 @@ void scn_diff_clear_links(scn_diff *diff, scn_scene *scene, scn_str source,
     const scn_node *cleared = scn_node_copy(&arena, root);
     scn_link_list links = {0};
     scn_links_of(scene, source, cleared, &arena, &links);
-    for (size_t i = 0; i < links.count; i++)
+    for (size_t i = 0; i < links.count; i++) {
         if (!scn_link_is_derived(links.items[i].kind) &&
-            scn_table_get(targets, links.items[i].target))
+            scn_table_get(targets, links.items[i].target)) {
             scn_link_retarget(&links.items[i], scn_link_none(scene, &links.items[i]));
+        }
+    }
     diff_roots(diff, source, scn_field_root(scn_scene_schema(scene), source, root), cleared,
                scn_entity_text(entity).len, &arena);
     free(links.items);
@@ -97,8 +100,9 @@ static void drop_list_changes(differ *d, size_t first) {
     for (size_t i = first; i < d->diff->changes.count; i++) {
         scn_change change = d->diff->changes.items[i];
         if (!scn_path_equal(change.path, scn_scene_list_path(d->a)) &&
-            !scn_path_equal(change.path, scn_scene_list_path(d->b)))
+            !scn_path_equal(change.path, scn_scene_list_path(d->b))) {
             d->diff->changes.items[kept++] = change;
+        }
     }
     d->diff->changes.count = kept;
 }
@@ -114,8 +118,9 @@ static void note_links(differ *d, scn_change *change, const scn_node *root) {
         const scn_link *link = &links.items[i];
         bool exists = scn_scene_find(d->b, link->target);
         if (link->kind != SCN_LINK_LOOKALIKE) {
-            if (!exists && !scn_link_is_derived(link->kind))
+            if (!exists && !scn_link_is_derived(link->kind)) {
                 scn_diff_add_broken(d->diff, change->entity, link->target);
+            }
         } else if (exists && scn_scene_find(d->a, link->target) &&
                    !scn_str_equal(link->target, change->entity)) {
             SCN_PUSH(refers, scn_node_plain(link->target));
@@ -123,8 +128,9 @@ static void note_links(differ *d, scn_change *change, const scn_node *root) {
     }
     scn_node list = scn_node_collection(SCN_LIST, refers.items, refers.count);
     list.flow = true;
-    if (refers.count)
+    if (refers.count) {
         change->refers = scn_node_copy(&d->diff->arena, &list);
+    }
     free(refers.items);
     free(links.items);
 }
@@ -132,17 +138,20 @@ static void note_links(differ *d, scn_change *change, const scn_node *root) {
 static void note_dependants(differ *d, scn_str deleted) {
     scn_strs ids = {0};
     scn_links_dependants(scn_scene_links(d->b), deleted, &d->scratch, &ids);
-    for (size_t i = 0; i < ids.count; i++)
+    for (size_t i = 0; i < ids.count; i++) {
         scn_diff_add_broken(d->diff, ids.items[i], deleted);
+    }
     free(ids.items);
 }
 
 static void note_children(differ *d, scn_str parent) {
-    if (scn_table_get(&d->examined, parent))
+    if (scn_table_get(&d->examined, parent)) {
         return;
+    }
     scn_table_put(&d->examined, scn_str_copy(&d->arena, parent), d);
-    if (!scn_children_agree(d->b, parent))
+    if (!scn_children_agree(d->b, parent)) {
         scn_diff_add_broken(d->diff, parent, parent);
+    }
 }
 
 static void note_families(differ *d, scn_str id, const scn_node *before, const scn_node *after) {
@@ -152,10 +161,12 @@ static void note_families(differ *d, scn_str id, const scn_node *before, const s
         scn_relations family =
             roots[i] ? scn_relations_of(schema, roots[i], &d->scratch) : (scn_relations){0};
         bool related = false;
-        for (size_t tie = SCN_RELATION_PARENT; tie < SCN_RELATION_KINDS; tie++)
+        for (size_t tie = SCN_RELATION_PARENT; tie < SCN_RELATION_KINDS; tie++) {
             related = related || family.nodes[tie];
-        if (!related)
+        }
+        if (!related) {
             continue;
+        }
         const scn_node *parent = family.nodes[SCN_RELATION_PARENT];
         note_children(d, scn_names_nobody(i ? d->b : d->a, parent) ? SCN_TOP_LEVEL : parent->text);
         note_children(d, id);
@@ -163,23 +174,27 @@ static void note_families(differ *d, scn_str id, const scn_node *before, const s
 }
 
 static void diff_entity(differ *d, scn_str id, const scn_entity *old, const scn_entity *new) {
-    if (old == new || (old && new &&scn_str_equal(scn_entity_text(old), scn_entity_text(new))))
+    if (old == new || (old && new &&scn_str_equal(scn_entity_text(old), scn_entity_text(new)))) {
         return;
+    }
     scn_arena_reset(&d->scratch);
     const scn_node *before = old ? scn_entity_parse(old, &d->scratch) : NULL;
     const scn_node *after = new ? scn_entity_parse(new, &d->scratch) : NULL;
     size_t first = d->diff->changes.count;
-    if (old && new)
+    if (old && new) {
         diff_roots(d->diff, id, scn_field_root(scn_scene_schema(d->a), id, before), after,
                    scn_entity_text(old).len + scn_entity_text(new).len, &d->scratch);
-    else
+    } else {
         scn_diff_add(d->diff,
                      &(scn_change){old ? SCN_DELETE : SCN_CREATE, id, .from = before, .to = after});
+    }
     bool settings = scn_str_is(id, SCN_SETTINGS_ID);
-    if (settings)
+    if (settings) {
         drop_list_changes(d, first);
-    if (d->diff->changes.count == first)
+    }
+    if (d->diff->changes.count == first) {
         return;
+    }
     const scn_node *named =
         settings ? NULL
                  : scn_scene_name_node(new ? d->b : d->a, new ? after : before, &d->scratch, NULL);
@@ -187,15 +202,18 @@ static void diff_entity(differ *d, scn_str id, const scn_entity *old, const scn_
     for (size_t i = first; i < d->diff->changes.count; i++) {
         scn_change *change = &d->diff->changes.items[i];
         change->name = name;
-        if (d->mode != SCN_DIFF_BARE && change->to)
+        if (d->mode != SCN_DIFF_BARE && change->to) {
             note_links(d, change, after);
+        }
     }
-    if (d->mode != SCN_DIFF_BARE && !new)
+    if (d->mode != SCN_DIFF_BARE && !new) {
         note_dependants(d, id);
-    if (d->mode == SCN_DIFF_EXACT && !settings)
+    }
+    if (d->mode == SCN_DIFF_EXACT && !settings) {
         note_families(d, id, before, after);
-    else if (d->mode == SCN_DIFF_EXACT && scn_first_root(d->b, &d->scratch))
+    } else if (d->mode == SCN_DIFF_EXACT && scn_first_root(d->b, &d->scratch)) {
         note_children(d, SCN_TOP_LEVEL);
+    }
 }
 
 static void finish(differ *d) {
@@ -214,15 +232,18 @@ void scn_diff_scenes(scn_diff *diff, const scn_scene *a, scn_scene *b, scn_diff_
     for (const scn_entity *new; (new = scn_scene_next(b, &in_b));) {
         // Scenes in the same order, as copies are, need no look-up.
         const scn_entity *old = scn_scene_next(a, &in_a);
-        if (old != new)
+        if (old != new) {
             old = scn_scene_find(a, scn_entity_id(new));
+        }
         kept += old != NULL;
         diff_entity(&d, scn_entity_id(new), old, new);
     }
     in_a = 0;
-    for (const scn_entity *old; kept < scn_scene_count(a) && (old = scn_scene_next(a, &in_a));)
-        if (!scn_scene_find(b, scn_entity_id(old)))
+    for (const scn_entity *old; kept < scn_scene_count(a) && (old = scn_scene_next(a, &in_a));) {
+        if (!scn_scene_find(b, scn_entity_id(old))) {
             diff_entity(&d, scn_entity_id(old), old, NULL);
+        }
+    }
     finish(&d);
 }
 
@@ -230,9 +251,11 @@ void scn_diff_entities(scn_diff *diff, const scn_scene *a, scn_scene *b, const s
                        size_t count, scn_diff_mode mode) {
     differ d = {.diff = diff, .a = a, .b = b, .mode = mode};
     scn_table done = {0};
-    for (size_t i = 0; i < count; i++)
-        if (!scn_table_put(&done, ids[i], &d))
+    for (size_t i = 0; i < count; i++) {
+        if (!scn_table_put(&done, ids[i], &d)) {
             diff_entity(&d, ids[i], scn_scene_find(a, ids[i]), scn_scene_find(b, ids[i]));
+        }
+    }
     scn_table_free(&done);
     finish(&d);
 }

@@ -29,9 +29,11 @@ static bool refuse(const scn_diff *diff, const scn_node *node, const char *cause
 }
 
 static bool lists_scalars(const scn_node *list) {
-    for (size_t i = 0; i < list->count; i++)
-        if (list->items[i].kind != SCN_SCALAR)
+    for (size_t i = 0; i < list->count; i++) {
+        if (list->items[i].kind != SCN_SCALAR) {
             return false;
+        }
+    }
     return list->kind == SCN_LIST;
 }
 
@@ -57,8 +59,9 @@ static bool check_keys(const scn_diff *diff, const scn_node *item, const scn_nod
             (kinds[kind].may_have_from && scn_str_is(key, "From")) ||
             (kinds[kind].has_to &&
              (scn_str_is(key, "To") || scn_str_is(key, "Refers") || scn_str_is(key, "Revives")));
-        if (known && scn_node_get(item, key) == entry)
+        if (known && scn_node_get(item, key) == entry) {
             continue;
+        }
         scn_fail(
             error, SCN_BAD_INPUT,
             "this %s cannot have %s %.*s; check its spelling, and begin each change with a dash",
@@ -69,20 +72,27 @@ static bool check_keys(const scn_diff *diff, const scn_node *item, const scn_nod
 }
 
 static const char *what_is_wrong(const scn_change *change) {
-    if (!change->entity.len)
+    if (!change->entity.len) {
         return "the change names no entity; give its id, or `scene` for the keys outside the list";
-    if (kinds[change->kind].has_path && !change->path.count)
+    }
+    if (kinds[change->kind].has_path && !change->path.count) {
         return "the change has no Path; add one, like `Path: TransformComponent.Scale`";
-    if (kinds[change->kind].has_to && !change->to)
+    }
+    if (kinds[change->kind].has_to && !change->to) {
         return "the change has no To; add the new value";
-    if (!kinds[change->kind].has_path && scn_str_is(change->entity, SCN_SETTINGS_ID))
+    }
+    if (!kinds[change->kind].has_path && scn_str_is(change->entity, SCN_SETTINGS_ID)) {
         return "`scene` cannot be created or deleted; use Set, Add or Remove with a Path";
-    if (change->kind == SCN_CREATE && change->to->kind != SCN_MAP)
+    }
+    if (change->kind == SCN_CREATE && change->to->kind != SCN_MAP) {
         return "the To of a Create must be the whole entity, with its id and components";
-    if (change->kind == SCN_DELETE && change->from && change->from->kind != SCN_MAP)
+    }
+    if (change->kind == SCN_DELETE && change->from && change->from->kind != SCN_MAP) {
         return "the From of a Delete must be the whole entity; leave it out to delete regardless";
-    if (change->refers && !lists_scalars(change->refers))
+    }
+    if (change->refers && !lists_scalars(change->refers)) {
         return "Refers must be a list of ids";
+    }
     return NULL;
 }
 
@@ -90,27 +100,32 @@ static const char *what_is_wrong(const scn_change *change) {
 static scn_str name_after(scn_str source, const scn_node *id) {
     static const char mark[] = "  # ";
     scn_str rest = scn_str_slice(source, id->end, source.len);
-    if (id->aliased || !scn_str_starts(rest, mark))
+    if (id->aliased || !scn_str_starts(rest, mark)) {
         return (scn_str){0};
+    }
     size_t end = sizeof mark - 1;
-    while (end < rest.len && rest.ptr[end] != '\n' && rest.ptr[end] != '\r')
+    while (end < rest.len && rest.ptr[end] != '\n' && rest.ptr[end] != '\r') {
         end++;
+    }
     return scn_str_slice(rest, sizeof mark - 1, end);
 }
 
 static bool read_change(scn_diff *diff, const scn_node *item, scn_error *error) {
     scn_change change = {.offset = item->entry};
     const scn_node *target = find_kind(item, &change.kind);
-    if (!target)
+    if (!target) {
         return refuse(diff, item,
                       "this is not a change; begin it with Create, Set, Add, Remove or Delete and "
                       "an entity's id",
                       error);
-    if (!check_keys(diff, item, target, change.kind, error))
+    }
+    if (!check_keys(diff, item, target, change.kind, error)) {
         return false;
+    }
     const scn_node *path = scn_node_child(item, "Path");
-    if (path && !scn_path_from_node(&diff->arena, path, &change.path, error))
+    if (path && !scn_path_from_node(&diff->arena, path, &change.path, error)) {
         return at_node(diff, path, error);
+    }
     change.entity = scn_node_text(target);
     change.name = name_after(diff->source, target);
     change.from = scn_node_child(item, "From");
@@ -118,36 +133,43 @@ static bool read_change(scn_diff *diff, const scn_node *item, scn_error *error) 
     change.refers = scn_node_child(item, "Refers");
     change.revives = scn_is_true(scn_node_text(scn_node_child(item, "Revives")));
     const char *wrong = what_is_wrong(&change);
-    if (wrong)
+    if (wrong) {
         return refuse(diff, item, wrong, error);
+    }
     SCN_PUSH(diff->changes, change);
     return true;
 }
 
 static bool read_broken(scn_diff *diff, const scn_node *item, scn_error *error) {
-    if (item->count != 2 || !lists_scalars(item))
+    if (item->count != 2 || !lists_scalars(item)) {
         return refuse(diff, item, "a broken link is two ids, like [12, 34]", error);
+    }
     SCN_PUSH(diff->broken, (scn_broken_link){item->items[0].text, item->items[1].text});
     return true;
 }
 
 static bool read_document(scn_diff *diff, const scn_node *root, scn_error *error) {
-    if (!scn_node_child(root, "Changes"))
+    if (!scn_node_child(root, "Changes")) {
         return scn_fail(error, SCN_BAD_INPUT,
                         "%s:1: this is not a diff, which begins with `Changes:`; "
                         "`scenesync diff A B` prints one",
                         diff->file);
+    }
     for (size_t i = 0; i < root->count; i++) {
         const scn_node *list = &root->items[i];
         bool changes = scn_str_is(list->key, "Changes");
-        if (!changes && !scn_str_is(list->key, "Broken"))
+        if (!changes && !scn_str_is(list->key, "Broken")) {
             return refuse(diff, list, "a diff holds only Changes and Broken; indent this under one",
                           error);
-        if (list->kind != SCN_LIST && !scn_node_is_null(list))
+        }
+        if (list->kind != SCN_LIST && !scn_node_is_null(list)) {
             return refuse(diff, list, "this must be a list; begin each item with a dash", error);
-        for (size_t j = 0; j < list->count; j++)
-            if (!(changes ? read_change : read_broken)(diff, &list->items[j], error))
+        }
+        for (size_t j = 0; j < list->count; j++) {
+            if (!(changes ? read_change : read_broken)(diff, &list->items[j], error)) {
                 return false;
+            }
+        }
     }
     return true;
 }
@@ -155,12 +177,14 @@ static bool read_document(scn_diff *diff, const scn_node *root, scn_error *error
 bool scn_diff_read(scn_diff *diff, scn_str text, const char *file, scn_error *error) {
     *diff = (scn_diff){0};
     file = file ? file : "the diff";
-    if (text.len > SCN_MAX_SCENE_BYTES)
+    if (text.len > SCN_MAX_SCENE_BYTES) {
         return scn_fail(error, SCN_LIMIT, "%s is larger than the limit of 1 GiB; split it", file);
+    }
     diff->file = scn_str_copy(&diff->arena, scn_str_of(file)).ptr;
     const scn_node *root = scn_yaml_parse_copy(&diff->arena, text, file, &diff->source, error);
-    if (root && read_document(diff, root, error))
+    if (root && read_document(diff, root, error)) {
         return true;
+    }
     scn_diff_free(diff);
     return false;
 }
@@ -184,14 +208,18 @@ static void write_change(scn_buf *out, const scn_change *change, scn_arena *aren
         scn_node path = scn_path_node(arena, change->path);
         scn_write_entry(out, SCN_STR("Path"), &path, INDENT, &style);
     }
-    if (change->from)
+    if (change->from) {
         scn_write_entry(out, SCN_STR("From"), change->from, INDENT, &style);
-    if (change->to)
+    }
+    if (change->to) {
         scn_write_entry(out, SCN_STR("To"), change->to, INDENT, &style);
-    if (change->refers)
+    }
+    if (change->refers) {
         scn_write_entry(out, SCN_STR("Refers"), change->refers, INDENT, &style);
-    if (change->revives)
+    }
+    if (change->revives) {
         scn_buf_add_text(out, "    Revives: true\n");
+    }
 }
 
 static void write_broken(scn_buf *out, scn_broken_link link) {
@@ -209,9 +237,11 @@ void scn_diff_write(const scn_diff *diff, scn_buf *out) {
         scn_arena_reset(&arena);
         write_change(out, &diff->changes.items[i], &arena);
     }
-    if (diff->broken.count)
+    if (diff->broken.count) {
         scn_buf_add_text(out, "Broken:  # links that were already broken where this was made\n");
-    for (size_t i = 0; i < diff->broken.count; i++)
+    }
+    for (size_t i = 0; i < diff->broken.count; i++) {
         write_broken(out, diff->broken.items[i]);
+    }
     scn_arena_free(&arena);
 }

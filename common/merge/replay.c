@@ -9,13 +9,15 @@ bool scn_replay(scn_scene *scene, const scn_diff *effects, scn_outcome *outcome,
         const scn_change *effect = &effects->changes.items[i];
         done = scn_writer_write(&writer, effect->entity, effect->path, effect->to, error);
     }
-    if (!done)
+    if (!done) {
         scn_writer_retract(&writer);
+    }
     scn_writer_free(&writer);
-    if (outcome)
+    if (outcome) {
         *outcome = own;
-    else
+    } else {
         scn_outcome_free(&own);
+    }
     return done;
 }
 
@@ -28,13 +30,15 @@ bool scn_conform(scn_scene *scene, scn_scene *target, scn_outcome *outcome, scn_
 }
 
 void scn_outcome_roll_back(const scn_outcome *outcome, scn_scene *scene) {
-    for (size_t i = outcome->steps.count; i--;)
+    for (size_t i = outcome->steps.count; i--;) {
         scn_scene_undo(scene, &outcome->steps.items[i]);
+    }
 }
 
 void scn_outcome_free(scn_outcome *outcome) {
-    for (size_t i = 0; i < outcome->steps.count; i++)
+    for (size_t i = 0; i < outcome->steps.count; i++) {
         scn_step_release(&outcome->steps.items[i]);
+    }
     free(outcome->steps.items);
     free(outcome->conflicts.items);
     scn_diff_free(&outcome->effects);

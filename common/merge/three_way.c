@@ -6,8 +6,9 @@
 static bool entity_fits(const scn_scene *known, const scn_entity *entity, scn_arena *arena) {
     scn_str id = scn_entity_id(entity);
     const scn_entity *same = scn_scene_find(known, id);
-    if (same && (same == entity || scn_str_equal(scn_entity_text(same), scn_entity_text(entity))))
+    if (same && (same == entity || scn_str_equal(scn_entity_text(same), scn_entity_text(entity)))) {
         return true;
+    }
     scn_violations found = {0};
     scn_validate(scn_scene_schema(known), id, scn_entity_parse(entity, arena), arena, &found);
     scn_arena_reset(arena);
@@ -19,8 +20,9 @@ static bool side_fits(const scn_scene *known, const scn_scene *side) {
     scn_arena arena = {0};
     bool fits = entity_fits(known, scn_scene_find(side, SCN_STR(SCN_SETTINGS_ID)), &arena);
     size_t cursor = 0;
-    for (const scn_entity *entity; fits && (entity = scn_scene_next(side, &cursor));)
+    for (const scn_entity *entity; fits && (entity = scn_scene_next(side, &cursor));) {
         fits = entity_fits(known, entity, &arena);
+    }
     scn_arena_free(&arena);
     return fits;
 }
@@ -28,11 +30,13 @@ static bool side_fits(const scn_scene *known, const scn_scene *side) {
 void scn_three_way_agree_on_schema(const scn_three_way *sides) {
     const scn_scene *first = sides->base ? sides->base : sides->theirs;
     if (scn_str_is(scn_scene_schema(first)->name, "generic") ||
-        (side_fits(first, sides->ours) && side_fits(first, sides->theirs)))
+        (side_fits(first, sides->ours) && side_fits(first, sides->theirs))) {
         return;
+    }
     scn_schema *generic = scn_schema_builtin("generic");
-    if (sides->base)
+    if (sides->base) {
         scn_scene_set_schema(sides->base, generic);
+    }
     scn_scene_set_schema(sides->ours, generic);
     scn_scene_set_schema(sides->theirs, generic);
     scn_schema_release(generic);
@@ -54,8 +58,9 @@ static scn_scene *emptied(const scn_scene *scene, scn_error *error) {
         const scn_node *entry = &settings->items[i];
         scn_change change = {
             .kind = SCN_REMOVE, .entity = id, .path = {&entry->key, 1}, .from = entry};
-        if (!scn_path_within(list, change.path))
+        if (!scn_path_within(list, change.path)) {
             scn_diff_add(&removals, &change);
+        }
     }
     if (!scn_replay(empty, &removals, NULL, error)) {
         scn_scene_free(empty);
@@ -73,18 +78,20 @@ static void tell_namesakes_apart(const scn_three_way *sides, scn_diff *edits) {
         const scn_entity *ours =
             change->kind == SCN_CREATE ? scn_scene_find(sides->ours, change->entity) : NULL;
         if (!ours || scn_str_equal(scn_entity_written_id(ours), change->entity) ||
-            scn_node_equal(scn_entity_parse(ours, &edits->arena), change->to))
+            scn_node_equal(scn_entity_parse(ours, &edits->arena), change->to)) {
             continue;
+        }
         scn_table_put(&renamed, change->entity, change);
-        do
+        do {
             change->entity = scn_str_format(&edits->arena, "%.*s+", SCN_FMT(change->entity));
-        while (scn_scene_find(sides->ours, change->entity) ||
-               scn_scene_find(sides->theirs, change->entity));
+        } while (scn_scene_find(sides->ours, change->entity) ||
+                 scn_scene_find(sides->theirs, change->entity));
     }
     for (size_t i = 0; i < edits->broken.count; i++) {
         const scn_change *change = scn_table_get(&renamed, edits->broken.items[i].source);
-        if (change)
+        if (change) {
             edits->broken.items[i].source = change->entity;
+        }
     }
     scn_table_free(&renamed);
 }
@@ -94,24 +101,27 @@ static void explain_failure(const scn_three_way *sides, scn_arena *arena, scn_er
     scn_path ours = scn_scene_id_path(sides->ours);
     scn_path theirs = scn_scene_id_path(sides->theirs);
     if (scn_scene_count(sides->ours) && scn_scene_count(sides->theirs) &&
-        !scn_path_equal(ours, theirs))
+        !scn_path_equal(ours, theirs)) {
         scn_fail(error, SCN_BAD_INPUT,
                  "ours keeps each id in %.*s and theirs in %.*s; save both with one version of the "
                  "editor, and merge again",
                  SCN_FMT(scn_path_text(arena, ours)), SCN_FMT(scn_path_text(arena, theirs)));
+    }
 }
 
 bool scn_three_way_merge(const scn_three_way *sides, scn_outcome *outcome, scn_error *error) {
     scn_scene *empty = sides->base ? NULL : emptied(sides->theirs, error);
     scn_apply_options options = {.base = sides->base ? sides->base : empty};
-    if (!options.base)
+    if (!options.base) {
         return false;
+    }
     scn_diff edits = {0};
     scn_diff_scenes(&edits, options.base, sides->theirs, SCN_DIFF_EDITS);
     tell_namesakes_apart(sides, &edits);
     bool ok = scn_apply(sides->ours, &edits, &options, outcome, error);
-    if (!ok)
+    if (!ok) {
         explain_failure(sides, &edits.arena, error);
+    }
     scn_diff_free(&edits);
     scn_scene_free(empty);
     return ok;
@@ -123,8 +133,9 @@ static void drop_repeated_revivals(scn_diff *diff, scn_table *revived, scn_arena
     for (size_t i = 0; i < diff->changes.count; i++) {
         scn_change change = diff->changes.items[i];
         if (change.revives && change.kind == SCN_CREATE) {
-            if (scn_table_get(revived, change.entity))
+            if (scn_table_get(revived, change.entity)) {
                 continue;
+            }
             scn_table_put(revived, scn_str_copy(arena, change.entity), revived);
         }
         diff->changes.items[kept++] = change;
@@ -138,8 +149,9 @@ bool scn_three_way_rejected(const scn_outcome *outcome, scn_diff *diff, scn_erro
     for (size_t i = 0; i < outcome->conflicts.count; i++) {
         scn_diff one;
         ok = scn_diff_read(&one, outcome->conflicts.items[i].diff, "a conflict", error);
-        if (!ok)
+        if (!ok) {
             break;
+        }
         drop_repeated_revivals(&one, &revived, &diff->arena);
         scn_diff_append(diff, &one);
         scn_diff_free(&one);

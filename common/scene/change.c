@@ -8,8 +8,9 @@
 
 // The levels that are left for an entity's text, once it stands in the file.
 static int nesting_left(const scn_scene *scene, const scn_piece *piece) {
-    if (scn_is_settings(piece->id))
+    if (scn_is_settings(piece->id)) {
         return SCN_MAX_NESTING;
+    }
     bool has_dash = scn_dash_at(piece->text, scn_skip_trivia(piece->text, 0));
     int left = SCN_MAX_NESTING - (int)scene->list_path.count - !has_dash;
     return left > 0 ? left : 1;
@@ -17,12 +18,14 @@ static int nesting_left(const scn_scene *scene, const scn_piece *piece) {
 
 static bool within_limits(const scn_scene *scene, const scn_piece *piece, size_t old_size,
                           scn_error *error) {
-    if (piece->text.len <= old_size)
+    if (piece->text.len <= old_size) {
         return true;
-    if (piece->text.len > SCN_MAX_ENTITY_BYTES)
+    }
+    if (piece->text.len > SCN_MAX_ENTITY_BYTES) {
         return scn_fail(error, SCN_LIMIT,
                         "it would be past the limit of %zu MiB for one entity; split it",
                         SCN_MAX_ENTITY_BYTES >> 20);
+    }
     size_t growth = (piece->text.len - old_size) * (scene->encoding.utf16 ? 2 : 1);
     return scn_scene_bytes(scene) + growth <= SCN_MAX_SCENE_BYTES ||
            scn_fail(error, SCN_LIMIT, "the scene would be past its limit of %zu GiB; split it",
@@ -35,23 +38,27 @@ static bool check_settings(const scn_scene *scene, const scn_node *root, scn_are
         "that key would be read as an entity or as the entity list; give it another name";
     const scn_node *list = root;
     for (size_t i = 0; list && i < scene->list_path.count; i++) {
-        if (list->kind != SCN_MAP && !scn_node_is_null(list))
+        if (list->kind != SCN_MAP && !scn_node_is_null(list)) {
             return scn_fail(error, SCN_BAD_INPUT,
                             "%.*s holds the entity list, so it must stay a map",
                             SCN_FMT(list->key));
+        }
         list = scn_node_get(list, scene->list_path.keys[i]);
     }
-    if (!scn_list_is_empty(list))
+    if (!scn_list_is_empty(list)) {
         return scn_fail(error, SCN_BAD_INPUT,
                         "the entity list is not a setting; create or delete entities instead");
-    if (scn_find_second_list(root, scene->list_path) || scn_find_stray(root, scene->list_path))
+    }
+    if (scn_find_second_list(root, scene->list_path) || scn_find_stray(root, scene->list_path)) {
         return scn_fail(error, SCN_BAD_INPUT, "%s", misleading);
+    }
     // A reader must find the list where it is, or else find none.
     scn_path found = scn_find_list(root, arena);
     bool misleads = found.count == 0 ||
                     (!scn_path_equal(found, scene->list_path) && scn_node_get(root, found.keys[0]));
-    if (misleads && scene->schema->list_path.count && found.count && list)
+    if (misleads && scene->schema->list_path.count && found.count && list) {
         return true;
+    }
     return !misleads || scn_fail(error, SCN_BAD_INPUT, "%s", misleading);
 }
 
@@ -73,11 +80,12 @@ static bool check_id(scn_piece *piece, const scn_node *root, scn_path path, scn_
     bool keyed = piece->id.len > held.len && piece->id.ptr[held.len] == '/';
     piece->key_slash = keyed ? held.len : 0;
     if (held.len == 0 ||
-        !scn_str_equal(held, keyed ? scn_str_slice(piece->id, 0, held.len) : piece->id))
+        !scn_str_equal(held, keyed ? scn_str_slice(piece->id, 0, held.len) : piece->id)) {
         return scn_fail(error, SCN_BAD_INPUT,
                         "%.*s must hold the entity's id, which cannot be changed; create another "
                         "entity instead",
                         SCN_FMT(scn_path_text(arena, path)));
+    }
     const scn_node *second = scn_find_undashed(root);
     return !second ||
            scn_fail(error, SCN_BAD_INPUT, "an entity has only one %.*s key", SCN_FMT(second->key));
@@ -94,20 +102,24 @@ static scn_path id_path_for(const scn_scene *scene, const scn_node *root, scn_ar
 // `guid` is harmless only if the other entities show that their label is the id.
 static bool keeps_id_readable(const scn_scene *scene, const scn_entity *old, const scn_node *root,
                               scn_arena *arena, scn_error *error) {
-    if (scene->schema->id_path.count)
+    if (scene->schema->id_path.count) {
         return true;
+    }
     scn_path usual = id_path_for(scene, root, arena);
     scn_path path = scn_find_id(root, arena);
     bool has_company = scene->index.count > (old ? 1 : 0);
     if (scn_path_equal(path, usual) ||
-        (has_company && scn_path_equal(scn_find_label_id(root, arena), usual)))
+        (has_company && scn_path_equal(scn_find_label_id(root, arena), usual))) {
         return true;
-    if (old && scn_path_equal(path, scn_find_id(scn_entity_parse(old, arena), arena)))
+    }
+    if (old && scn_path_equal(path, scn_find_id(scn_entity_parse(old, arena), arena))) {
         return true;
-    if (path.count == 0)
+    }
+    if (path.count == 0) {
         return scn_fail(error, SCN_BAD_INPUT,
                         "its id would not be recognised; spell it as the other entities do, or use "
                         "a schema that says where the id is");
+    }
     return scn_fail(error, SCN_BAD_INPUT,
                     "%.*s would be read as the entity's id; use another key, or a schema that says "
                     "where the id is",
@@ -119,15 +131,18 @@ static bool keeps_list_readable(const scn_scene *scene, const scn_entity *old, c
                                 scn_arena *arena, scn_error *error) {
     scn_omissions omitted = scene->frame.omitted;
     if (old && omitted.dash &&
-        (omitted.key ? scn_find_list(root, arena).count > 0 : !scn_is_plainly_entity(root, arena)))
+        (omitted.key ? scn_find_list(root, arena).count > 0
+                     : !scn_is_plainly_entity(root, arena))) {
         return scn_fail(error, SCN_BAD_INPUT,
                         "the file would no longer be read as one entity; keep its first key, and "
                         "give no component the name of an entity list");
+    }
     if (scene->schema->list_path.count ||
         scn_is_list_key(scene->list_path.keys[scene->list_path.count - 1]) ||
         scn_is_plainly_entity(root, arena) ||
-        (old && !scn_is_plainly_entity(scn_entity_parse(old, arena), arena)))
+        (old && !scn_is_plainly_entity(scn_entity_parse(old, arena), arena))) {
         return true;
+    }
     return scn_fail(error, SCN_BAD_INPUT,
                     "it would no longer be recognised as an entity; use a schema that says where "
                     "the list and the id are");
@@ -138,8 +153,9 @@ static scn_entity *finish(const scn_scene *scene, scn_piece *piece, const scn_en
                           scn_arena *arena, const scn_node **parsed, scn_error *error) {
     bool is_settings = scn_is_settings(piece->id);
     const scn_node *root = NULL;
-    if (within_limits(scene, piece, old ? scn_entity_text(old).len : 0, error))
+    if (within_limits(scene, piece, old ? scn_entity_text(old).len : 0, error)) {
         root = scn_piece_map(scn_piece_parse(piece, arena, nesting_left(scene, piece), error));
+    }
     bool accepted = root && (is_settings ? check_settings(scene, root, arena, error) &&
                                                keeps_encoding(scene, piece->text, error)
                                          : check_id(piece, root, id_path_for(scene, root, arena),
@@ -158,8 +174,9 @@ static scn_entity *finish(const scn_scene *scene, scn_piece *piece, const scn_en
         piece->text = scn_str_copy(arena, scn_entity_text(entity));
         root = scn_piece_parse(piece, arena, 0, NULL);
     }
-    if (parsed)
+    if (parsed) {
         *parsed = root;
+    }
     return entity;
 }
 
@@ -194,8 +211,9 @@ scn_entity *scn_entity_make(const scn_scene *scene, scn_str id, const scn_node *
 static void keep_last_comments(scn_buf *text, const scn_node *foreign, scn_arena *arena) {
     scn_str whole = scn_buf_str(text);
     const scn_node *root = scn_parse(arena, whole, &(scn_parse_options){.foreign = foreign}, NULL);
-    if (!root || root->kind != SCN_LIST)
+    if (!root || root->kind != SCN_LIST) {
         return;
+    }
     size_t column = scn_column_at(whole, root->items->entry);
     size_t line = scn_line_after(whole, root->end);
     scn_str tail = scn_str_copy(arena, scn_str_slice(whole, line, whole.len));
@@ -212,12 +230,14 @@ static scn_style style_for(const scn_scene *scene, const scn_piece *piece,
         splice->kind == SCN_SPLICE_REPLACE ? &splice->container->items[splice->index] : NULL;
     if (piece->plain && old &&
         (splice->value->kind == SCN_SCALAR ||
-         (old->flow && old->count && old->kind == splice->value->kind)))
+         (old->flow && old->count && old->kind == splice->value->kind))) {
         return style;
+    }
     scn_style_learn(&style, piece->text);
     // The empty list in the settings only marks the place of the entities.
-    if (scn_is_settings(piece->id))
+    if (scn_is_settings(piece->id)) {
         style.empty_in_line = scene->style.empty_in_line;
+    }
     return style;
 }
 
@@ -237,11 +257,13 @@ static void splice_piece(const scn_scene *scene, scn_piece *piece, const scn_spl
         scn_splice_any(&text, borrows ? piece->spelling : piece->text, foreign, &route, splice,
                        &style);
     }
-    if (splice->kind == SCN_SPLICE_REMOVE && memchr(text.ptr, '#', text.len))
+    if (splice->kind == SCN_SPLICE_REMOVE && memchr(text.ptr, '#', text.len)) {
         keep_last_comments(&text, foreign, arena);
+    }
     piece->text = scn_buf_move(&text, arena);
-    if (scene->frame.omitted.dash && !scn_is_settings(piece->id))
+    if (scene->frame.omitted.dash && !scn_is_settings(piece->id)) {
         piece->text = scn_empty_blank_lines(piece->text, scene->frame.omitted, arena);
+    }
     if (borrows) {
         piece->spelling = piece->text;
         scn_piece_resolve(piece, arena);
@@ -269,8 +291,9 @@ static bool restate_id(const scn_scene *scene, scn_piece *piece, scn_str old, sc
             stated = &root->items[i];
         }
     }
-    if (!scn_str_equal(stated->text, old))
+    if (!scn_str_equal(stated->text, old)) {
         return false;
+    }
     scn_node value = scn_node_plain(piece->id);
     if (scn_str_starts(stated->spelling, "\"") && scn_id_is_distinctive(piece->id)) {
         value.plain = false;
@@ -285,12 +308,14 @@ static scn_entity *with_id(const scn_scene *scene, const scn_entity *entity, scn
                            scn_arena *arena) {
     scn_piece piece = scn_entity_piece(entity);
     scn_str old = scn_entity_written_id(entity);
-    if (id.len == 0 && !piece.key_slash)
+    if (id.len == 0 && !piece.key_slash) {
         return scn_entity_retain(entity);
+    }
     piece.id = id.len ? id : old;
     piece.key_slash = 0;
-    for (bool more = !scn_str_equal(piece.id, old); more;)
+    for (bool more = !scn_str_equal(piece.id, old); more;) {
         more = restate_id(scene, &piece, old, arena);
+    }
     return scn_entity_new(&piece);
 }
 
@@ -301,8 +326,9 @@ scn_scene *scn_scene_with_ids(const scn_scene *scene, const scn_str *ids, scn_er
     for (size_t i = 0; copy && i < scene->index.count; i++) {
         scn_arena_reset(&arena);
         scn_entity *entity = with_id(scene, scn_scene_next(scene, &cursor), ids[i], &arena);
-        if (scn_scene_append(copy, entity))
+        if (scn_scene_append(copy, entity)) {
             continue;
+        }
         scn_fail(error, SCN_BAD_INPUT, "the id %.*s is repeated; run `scenesync fix` on the file",
                  SCN_FMT(scn_entity_id(entity)));
         scn_entity_release(entity);

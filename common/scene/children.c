@@ -28,8 +28,9 @@ static void add_chained_roots(const scn_scene *scene, scn_arena *arena, scn_strs
         scn_arena_reset(&scratch);
         scn_relations family = family_of(scene, entity, &scratch);
         if (!family.nodes[SCN_RELATION_NEXT] ||
-            !scn_names_nobody(scene, family.nodes[SCN_RELATION_PARENT]))
+            !scn_names_nobody(scene, family.nodes[SCN_RELATION_PARENT])) {
             continue;
+        }
         SCN_PUSH(*ids, scn_str_copy(arena, scn_entity_id(entity)));
         chained = chained || !scn_names_nobody(scene, family.nodes[SCN_RELATION_NEXT]) ||
                   !scn_names_nobody(scene, family.nodes[SCN_RELATION_PREVIOUS]);
@@ -47,10 +48,11 @@ static void follow(const scn_table *siblings, sibling *at, scn_strs *ids) {
 
 static void read_siblings(scn_scene *scene, scn_str parent, scn_arena *arena, scn_table *siblings) {
     scn_strs members = {0};
-    if (scn_str_equal(parent, SCN_TOP_LEVEL))
+    if (scn_str_equal(parent, SCN_TOP_LEVEL)) {
         add_chained_roots(scene, arena, &members);
-    else
+    } else {
         scn_links_children(scn_scene_links(scene), parent, arena, &members);
+    }
     scn_arena scratch = {0};
     for (size_t i = 0; i < members.count; i++) {
         scn_arena_reset(&scratch);
@@ -69,8 +71,9 @@ bool scn_children_chained(scn_scene *scene, scn_str parent, scn_arena *arena, sc
     bool top = scn_str_equal(parent, SCN_TOP_LEVEL);
     const scn_entity *entity = top ? NULL : scn_scene_find(scene, parent);
     const scn_node *head = top ? scn_first_root(scene, arena) : NULL;
-    if (entity)
+    if (entity) {
         head = family_of(scene, entity, arena).nodes[SCN_RELATION_FIRST_CHILD];
+    }
     scn_str first = id_in(scene, head, arena);
     size_t start = ids->count;
     follow(&siblings, scn_table_get(&siblings, first), ids);
@@ -79,8 +82,9 @@ bool scn_children_chained(scn_scene *scene, scn_str parent, scn_arena *arena, sc
         for (size_t i = 0; i < siblings.count; i++) {
             sibling *s = siblings.items[i].value;
             const sibling *before = scn_table_get(&siblings, s->previous);
-            if (circles || !before || !scn_str_equal(before->next, s->id))
+            if (circles || !before || !scn_str_equal(before->next, s->id)) {
                 follow(&siblings, s, ids);
+            }
         }
     }
     bool sound = (top && !head) ||
@@ -100,11 +104,13 @@ static bool lists_exactly(const scn_node *list, const scn_strs *children) {
     scn_strs listed = {0};
     scn_table distinct = {0};
     scn_children_listed(list, &listed);
-    for (size_t i = 0; i < listed.count; i++)
+    for (size_t i = 0; i < listed.count; i++) {
         scn_table_put(&distinct, listed.items[i], &listed);
+    }
     bool exactly = listed.count == children->count;
-    for (size_t i = 0; exactly && i < children->count; i++)
+    for (size_t i = 0; exactly && i < children->count; i++) {
         exactly = scn_table_get(&distinct, children->items[i]);
+    }
     scn_table_free(&distinct);
     free(listed.items);
     return exactly;
@@ -114,8 +120,9 @@ bool scn_children_agree(scn_scene *scene, scn_str parent) {
     scn_children_form form = scn_links_hierarchy(scn_scene_links(scene))->form;
     const scn_entity *entity = scn_scene_find(scene, parent);
     bool top = scn_str_equal(parent, SCN_TOP_LEVEL);
-    if (!entity || (top && form != SCN_CHILDREN_LINKED))
+    if (!entity || (top && form != SCN_CHILDREN_LINKED)) {
         return true;
+    }
     scn_arena arena = {0};
     scn_strs children = {0};
     scn_relations family = top ? (scn_relations){0} : family_of(scene, entity, &arena);
@@ -127,9 +134,10 @@ bool scn_children_agree(scn_scene *scene, scn_str parent) {
         agree = !form || lists_exactly(family.nodes[SCN_RELATION_CHILDREN], &children);
     }
     uint64_t count = 0;
-    if (agree && family.nodes[SCN_RELATION_COUNT])
+    if (agree && family.nodes[SCN_RELATION_COUNT]) {
         agree = scn_parse_u64(family.nodes[SCN_RELATION_COUNT]->text, &count) &&
                 count == children.count;
+    }
     free(children.items);
     scn_arena_free(&arena);
     return agree;

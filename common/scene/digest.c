@@ -42,11 +42,13 @@ static scn_digest take_digest(canon *c, size_t start) {
 static void put(canon *c, char kind, uint64_t number, scn_str text) {
     char *at = scn_buf_reserve(&c->bytes, text.len + 11);
     *at++ = kind;
-    for (; number >= 0x80; number >>= 7)
+    for (; number >= 0x80; number >>= 7) {
         *at++ = (char)(number | 0x80);
+    }
     *at++ = (char)number;
-    if (text.len)
+    if (text.len) {
         memcpy(at, text.ptr, text.len);
+    }
     c->bytes.len = (size_t)(at - c->bytes.ptr) + text.len;
 }
 
@@ -54,16 +56,18 @@ static long exponent_of(scn_str text) {
     bool negative = text.ptr[0] == '-';
     size_t sign = negative || text.ptr[0] == '+';
     uint64_t size;
-    if (!scn_parse_u64(scn_str_slice(text, sign, text.len), &size) || size > LARGEST_SCALE)
+    if (!scn_parse_u64(scn_str_slice(text, sign, text.len), &size) || size > LARGEST_SCALE) {
         size = 2 * (uint64_t)LARGEST_SCALE;
+    }
     return negative ? -(long)size : (long)size;
 }
 
 // The float that a number spells. False for what a float cannot tell apart: large integers, and
 // more digits than a float has. It avoids strtod, which is slow and differs between platforms.
 static bool as_float(scn_str text, float *number) {
-    if (text.len > LONGEST_FLOAT || text.ptr[0] > '9' || !scn_is_number(text))
+    if (text.len > LONGEST_FLOAT || text.ptr[0] > '9' || !scn_is_number(text)) {
         return false;
+    }
     double digits = 0;
     long scale = 0;
     bool fraction = false;
@@ -81,15 +85,18 @@ static bool as_float(scn_str text, float *number) {
             scale += !fraction;
         }
     }
-    if (at < text.len)
+    if (at < text.len) {
         scale += exponent_of(scn_str_slice(text, at + 1, text.len));
+    }
     double power = 1;
-    for (long i = labs(scale); i; i--)
+    for (long i = labs(scale); i; i--) {
         power *= 10;
+    }
     double size = scale < 0 ? digits / power : digits * power;
     if (size > 1e38 || (digits > 0 && size < 1e-37) ||
-        (size > EXACT_IN_FLOAT && !fraction && at == text.len))
+        (size > EXACT_IN_FLOAT && !fraction && at == text.len)) {
         return false;
+    }
     *number = (float)(text.ptr[0] == '-' && digits > 0 ? -size : size);
     return true;
 }
@@ -99,8 +106,9 @@ static bool is_text_key(scn_str key) {
     static const char *const endings[] = {"Tag", "tag", "Name", "name", "Text", "String", "Path"};
     for (size_t i = 0; key.len && i < SCN_COUNT(endings); i++) {
         size_t len = strlen(endings[i]);
-        if (key.ptr[key.len - 1] == endings[i][len - 1] && scn_str_ends(key, endings[i]))
+        if (key.ptr[key.len - 1] == endings[i][len - 1] && scn_str_ends(key, endings[i])) {
             return true;
+        }
     }
     return false;
 }
@@ -123,8 +131,9 @@ static void put_scalar(canon *c, const scn_node *node) {
 static int by_key(const void *a, const void *b) {
     const scn_node *left = *(const scn_node *const *)a;
     const scn_node *right = *(const scn_node *const *)b;
-    if (left->key.len != right->key.len)
+    if (left->key.len != right->key.len) {
         return left->key.len < right->key.len ? -1 : 1;
+    }
     int order = scn_str_compare(left->key, right->key);
     return order ? order : (left > right) - (left < right);
 }
@@ -137,8 +146,9 @@ static void sort_entries(const scn_node **entries, size_t count) {
     for (size_t i = 1; i < count; i++) {
         const scn_node *entry = entries[i];
         size_t at = i;
-        for (; at && by_key((const void *)&entries[at - 1], (const void *)&entry) > 0; at--)
+        for (; at && by_key((const void *)&entries[at - 1], (const void *)&entry) > 0; at--) {
             entries[at] = entries[at - 1];
+        }
         entries[at] = entry;
     }
 }
@@ -148,9 +158,11 @@ static void put_node(canon *c, const scn_node *node);
 static void put_map(canon *c, const scn_node *map, const scn_node *ignored) {
     const scn_node **entries = scn_arena_alloc(&c->arena, map->count * sizeof(const scn_node *));
     size_t count = 0;
-    for (size_t i = 0; i < map->count; i++)
-        if (&map->items[i] != c->list && !(ignored && scn_node_get(ignored, map->items[i].key)))
+    for (size_t i = 0; i < map->count; i++) {
+        if (&map->items[i] != c->list && !(ignored && scn_node_get(ignored, map->items[i].key))) {
             entries[count++] = &map->items[i];
+        }
+    }
     sort_entries(entries, count);
     put(c, 'm', count, (scn_str){0});
     for (size_t i = 0; i < count; i++) {
@@ -164,13 +176,16 @@ static bool has_named_items(const scn_node *list) {
     static const char *const identities[] = {"Name", "name", "guid", "ComponentName", NULL};
     for (size_t i = 0; i < list->count; i++) {
         const scn_node *item = &list->items[i];
-        if (item->kind != SCN_MAP)
+        if (item->kind != SCN_MAP) {
             return false;
+        }
         bool named = item->count == 1 && item->items[0].kind == SCN_MAP;
-        for (size_t j = 0; item->count > 1 && j < item->count && !named; j++)
+        for (size_t j = 0; item->count > 1 && j < item->count && !named; j++) {
             named = scn_str_among(item->items[j].key, identities);
-        if (!named)
+        }
+        if (!named) {
             return false;
+        }
     }
     return list->count > 1;
 }
@@ -189,8 +204,9 @@ static void put_node(canon *c, const scn_node *node) {
         put(c, 'u', node->count, (scn_str){(const char *)sum.bytes, sizeof sum.bytes});
     } else {
         put(c, 'l', node->count, (scn_str){0});
-        for (size_t i = 0; i < node->count; i++)
+        for (size_t i = 0; i < node->count; i++) {
             put_node(c, &node->items[i]);
+        }
     }
 }
 
@@ -209,8 +225,9 @@ scn_digest scn_scene_digest(const scn_scene *scene) {
     scn_digest sum = {0};
     size_t cursor = 0;
     for (const scn_entity *entity = scn_scene_find(scene, SCN_STR(SCN_SETTINGS_ID)); entity;
-         entity = scn_scene_next(scene, &cursor))
+         entity = scn_scene_next(scene, &cursor)) {
         add_digest(&sum, digest_of(&c, scene, entity), 1);
+    }
     scn_buf_free(&c.bytes);
     scn_arena_free(&c.arena);
     return sum;
@@ -220,10 +237,12 @@ void scn_digest_update(scn_digest *digest, const scn_scene *scene, const scn_ent
                        const scn_entity *after) {
     canon c = {0};
     scn_buf_reserve(&c.bytes, 1000);
-    if (before)
+    if (before) {
         add_digest(digest, digest_of(&c, scene, before), -1);
-    if (after)
+    }
+    if (after) {
         add_digest(digest, digest_of(&c, scene, after), 1);
+    }
     scn_buf_free(&c.bytes);
     scn_arena_free(&c.arena);
 }

@@ -31,16 +31,18 @@ scn_entity *scn_entity_new(const scn_piece *piece) {
     const scn_str parts[PARTS] = {piece->id,       piece->text, piece->spelling,
                                   piece->borrowed, piece->lead, piece->trail};
     size_t size = 0;
-    for (int part = 0; part < PARTS; part++)
+    for (int part = 0; part < PARTS; part++) {
         size += parts[part].len + 1;
+    }
     scn_entity *entity = scn_resize(NULL, 1, sizeof *entity + size);
     entity->refs = 1;
     entity->plain = piece->plain;
-    entity->key_slash = (uint32_t)piece->key_slash;
+    entity->key_slash = piece->key_slash & INT32_MAX;
     size_t at = 0;
     for (int part = 0; part < PARTS; part++) {
-        if (parts[part].len)
+        if (parts[part].len) {
             memcpy(entity->bytes + at, parts[part].ptr, parts[part].len);
+        }
         at += parts[part].len;
         entity->ends[part] = (uint32_t)at;
         entity->bytes[at++] = '\0';
@@ -74,19 +76,22 @@ scn_str scn_entity_written_id(const scn_entity *entity) {
 
 scn_entity *scn_entity_retain(const scn_entity *entity) {
     scn_entity *owned = (scn_entity *)entity;
-    if (owned)
+    if (owned) {
         scn_refs_add(&owned->refs);
+    }
     return owned;
 }
 
 void scn_entity_release(scn_entity *entity) {
-    if (entity && scn_refs_drop(&entity->refs))
+    if (entity && scn_refs_drop(&entity->refs)) {
         free(entity);
+    }
 }
 
 const scn_node *scn_piece_map(const scn_node *root) {
-    if (root && root->kind == SCN_LIST && root->count == 1 && !root->flow)
+    if (root && root->kind == SCN_LIST && root->count == 1 && !root->flow) {
         root = root->items;
+    }
     return root && root->kind == SCN_MAP ? root : NULL;
 }
 
@@ -112,18 +117,22 @@ bool scn_piece_resolve(scn_piece *piece, scn_arena *arena) {
     scn_anchors marks = {0};
     const scn_node *foreign = scn_parse(arena, piece->borrowed, &(scn_parse_options){0}, NULL);
     scn_parse_options options = {.foreign = foreign, .marks = &marks};
-    if (!foreign || !scn_parse(arena, piece->spelling, &options, NULL))
+    if (!foreign || !scn_parse(arena, piece->spelling, &options, NULL)) {
         return false;
+    }
     size_t kept = 0;
-    for (size_t i = 0; i < marks.aliases.count; i++)
-        if (marks.aliases.items[i].anchor == SCN_FOREIGN)
+    for (size_t i = 0; i < marks.aliases.count; i++) {
+        if (marks.aliases.items[i].anchor == SCN_FOREIGN) {
             marks.aliases.items[kept++] = marks.aliases.items[i];
+        }
+    }
     marks.aliases.count = kept;
     scn_buf text = {0};
     scn_expand_aliases(&text, piece->spelling, &marks);
     piece->text = scn_buf_move(&text, arena);
-    if (kept == 0)
+    if (kept == 0) {
         piece->spelling = piece->borrowed = (scn_str){0};
+    }
     scn_anchors_free(&marks);
     return true;
 }
@@ -132,10 +141,12 @@ bool scn_piece_resolve(scn_piece *piece, scn_arena *arena) {
 static size_t find_key_slash(scn_str id, scn_str text) {
     size_t found = 0;
     for (size_t at = 1; at < id.len; at++) {
-        if (id.ptr[at] != '/')
+        if (id.ptr[at] != '/') {
             continue;
-        if (found && !scn_str_contains(text, scn_str_slice(id, 0, at)))
+        }
+        if (found && !scn_str_contains(text, scn_str_slice(id, 0, at))) {
             break;
+        }
         found = at;
     }
     return found && !scn_str_contains(text, id) ? found : 0;
@@ -152,10 +163,12 @@ scn_entity *scn_entity_from_text(scn_str id, scn_str text, scn_error *error) {
     const scn_node *root = scn_piece_parse(&piece, &arena, 0, error);
     bool whole =
         root && (scn_is_settings(id) ? root->kind == SCN_MAP : scn_piece_map(root) != NULL);
-    if (root && !whole)
+    if (root && !whole) {
         scn_fail(error, SCN_BAD_INPUT, "its text is not one map");
-    if (!whole)
+    }
+    if (!whole) {
         scn_error_context(error, "entity %.*s", SCN_FMT(id));
+    }
     scn_arena_free(&arena);
     return whole ? scn_entity_new(&piece) : NULL;
 }

@@ -10,12 +10,14 @@ bool scn_list_is_empty(const scn_node *list) {
 
 // `map`, which may be NULL or no map, with `list` at the end of the path.
 static scn_node with_list(scn_arena *arena, const scn_node *map, scn_path path, scn_node list) {
-    if (path.count == 0)
+    if (path.count == 0) {
         return list;
+    }
     size_t count = map && map->kind == SCN_MAP ? map->count : 0;
     scn_node *items = scn_arena_alloc(arena, (count + 1) * sizeof *items);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         items[i] = map->items[i];
+    }
     const scn_node *old = count ? scn_node_get(map, path.keys[0]) : NULL;
     size_t index = old ? (size_t)(old - map->items) : count++;
     items[index] = with_list(arena, old, (scn_path){path.keys + 1, path.count - 1}, list);
@@ -50,10 +52,11 @@ static scn_str comments_after(scn_str text, size_t at, size_t end, size_t column
                               scn_arena *arena) {
     at = scn_skip_spaces(text, at);
     scn_buf after = {0};
-    if (scn_line_ends_at(text, at))
+    if (scn_line_ends_at(text, at)) {
         at = scn_line_after(text, at);
-    else
+    } else {
         scn_buf_add_repeated(&after, ' ', column + 2);
+    }
     scn_buf_add(&after, scn_str_slice(text, at, end));
     return scn_buf_move(&after, arena);
 }
@@ -86,8 +89,9 @@ scn_place scn_envelope_place(const scn_scene *scene, scn_arena *arena) {
 bool scn_place_fits(const scn_place *place, const scn_entity *entity) {
     scn_str text = scn_entity_text(entity);
     size_t first = scn_skip_trivia(text, 0);
-    if (place->frame.flow)
+    if (place->frame.flow) {
         return first == 0 && !scn_dash_at(text, 0) && scn_str_ends(text, "}");
+    }
     size_t around = place->before.len + place->after.len;
     return scn_dash_at(text, first) && scn_column_at(text, first) == place->frame.column &&
            scn_str_ends(text, "\n") && text.len > around &&
@@ -97,12 +101,14 @@ bool scn_place_fits(const scn_place *place, const scn_entity *entity) {
 
 // In brackets a new entity follows the last on its line, or stands below it if that began a line.
 static scn_str lead_after(const scn_entity *last) {
-    if (!last)
+    if (!last) {
         return SCN_STR("");
+    }
     scn_str lead = scn_entity_piece(last).lead;
     size_t line = scn_line_start(lead, lead.len);
-    if (line == 0)
+    if (line == 0) {
         return SCN_STR(" ");
+    }
     return scn_str_slice(lead, line - (line > 1 && lead.ptr[line - 2] == '\r' ? 2 : 1), lead.len);
 }
 
@@ -124,8 +130,9 @@ void scn_place_spell(const scn_place *place, const scn_scene *scene, const scn_n
 bool scn_envelope_locate(scn_envelope *frame, scn_str text, const scn_node *root,
                          scn_path list_path) {
     const scn_node *list = scn_path_follow(root, list_path);
-    if (!list || list->kind != SCN_LIST || list->count || list->aliased)
+    if (!list || list->kind != SCN_LIST || list->count || list->aliased) {
         return false;
+    }
     if (frame->flow) {
         const char *bracket = memchr(text.ptr + list->start, '[', list->end - list->start);
         frame->cut_start = frame->cut_end = (size_t)(bracket - text.ptr) + 1;
@@ -143,8 +150,9 @@ void scn_add_comments_past(scn_buf *out, scn_str lines, size_t column) {
     for (size_t at = 0, next; at < lines.len; at = next) {
         next = scn_line_after(lines, at);
         size_t indent = scn_skip_spaces(lines, at) - at;
-        if (at + indent < next && lines.ptr[at + indent] == '#' && indent <= column)
+        if (at + indent < next && lines.ptr[at + indent] == '#' && indent <= column) {
             scn_buf_add_repeated(out, ' ', column + 2 - indent);
+        }
         scn_buf_add(out, scn_str_slice(lines, at, next));
     }
 }
@@ -169,8 +177,9 @@ static scn_str as_read(scn_str text, scn_envelope *frame, size_t key_column, scn
                        .column = frame->column,
                        .key_column = key_column};
     size_t adrift_end = scn_entity_end(text, frame->cut_end, frame->column);
-    while (split.list.end < adrift_end && text.ptr[split.list.end] != '#')
+    while (split.list.end < adrift_end && text.ptr[split.list.end] != '#') {
         split.list.end++;
+    }
     scn_buf out = {0};
     scn_split_settings(&out, text, &split, frame);
     return scn_buf_move(&out, arena);
@@ -180,8 +189,9 @@ static scn_str respell_settings(const scn_scene *scene, const scn_node *root, sc
     scn_node settings =
         with_list(arena, root, scene->list_path, scn_node_collection(SCN_LIST, NULL, 0));
     scn_style style = {.crlf = scene->style.crlf};
-    if (!scene->frame.flow && scene->frame.column < 2 * (scene->list_path.count - 1))
+    if (!scene->frame.flow && scene->frame.column < 2 * (scene->list_path.count - 1)) {
         style.indent = 1;
+    }
     scn_buf text = {0};
     scn_write_document(&text, &settings, &style);
     return scn_buf_move(&text, arena);
@@ -189,8 +199,9 @@ static scn_str respell_settings(const scn_scene *scene, const scn_node *root, sc
 
 scn_envelope scn_envelope_with(const scn_scene *scene, const scn_entity *settings) {
     scn_envelope frame = scene->frame;
-    if (frame.omitted.key)
+    if (frame.omitted.key) {
         frame.omitted = (scn_omissions){0};
+    }
     if (scene->index.count == 0) {
         frame.settings = scn_entity_retain(settings);
         return frame;
@@ -207,8 +218,9 @@ scn_envelope scn_envelope_with(const scn_scene *scene, const scn_entity *setting
         size_t key_column =
             scn_column_at(piece.text, scn_path_follow(root, scene->list_path)->entry);
         scn_envelope uncut = frame;
-        if (piece.spelling.len)
+        if (piece.spelling.len) {
             piece.spelling = as_read(piece.spelling, &uncut, key_column, &arena);
+        }
         piece.text = as_read(piece.text, &frame, key_column, &arena);
     }
     bool same = scn_str_equal(piece.text, scn_entity_text(settings));
@@ -259,8 +271,9 @@ void scn_remove_dash(scn_buf *out, scn_str text, scn_omissions omitted) {
         line = scn_line_after(text, at);
         scn_buf_add(out, scn_str_slice(text, at, line));
         at = scn_skip_spaces(text, line);
-        if (at > line + added)
+        if (at > line + added) {
             at = line + added;
+        }
     }
 }
 

@@ -23,8 +23,9 @@ static scn_str random_hex(scn_arena *arena, size_t digits) {
 
 static scn_str random_decimal(scn_arena *arena, uint64_t mask) {
     uint64_t number = 0;
-    while (!(number & mask))
+    while (!(number & mask)) {
         randombytes_buf(&number, sizeof number);
+    }
     return scn_str_format(arena, "%" PRIu64, number & mask);
 }
 
@@ -53,15 +54,18 @@ static bool is_hex_letter(char byte) {
 }
 
 bool scn_id_is_distinctive(scn_str text) {
-    if (text.len < SHORTEST_DISTINCTIVE)
+    if (text.len < SHORTEST_DISTINCTIVE) {
         return false;
+    }
     bool varied = false;
     for (size_t i = 0; i < text.len; i++) {
         char byte = text.ptr[i];
-        if (byte == '-' && text.len == UUID_LENGTH)
+        if (byte == '-' && text.len == UUID_LENGTH) {
             continue;
-        if ((byte < '0' || byte > '9') && !is_hex_letter(byte))
+        }
+        if ((byte < '0' || byte > '9') && !is_hex_letter(byte)) {
             return false;
+        }
         varied = varied || byte != text.ptr[0];
     }
     return varied;
@@ -69,21 +73,27 @@ bool scn_id_is_distinctive(scn_str text) {
 
 static scn_id_style style_of(scn_str id) {
     uint64_t number;
-    if (scn_parse_u64(id, &number) && scn_is_integer(id))
+    if (scn_parse_u64(id, &number) && scn_is_integer(id)) {
         return number <= INT32_MAX ? SCN_ID_DECIMAL31 : SCN_ID_DECIMAL64;
-    if (!scn_id_is_distinctive(id))
+    }
+    if (!scn_id_is_distinctive(id)) {
         return SCN_ID_DECIMAL64;
-    if (id.len == UUID_LENGTH && id.ptr[8] == '-')
+    }
+    if (id.len == UUID_LENGTH && id.ptr[8] == '-') {
         return SCN_ID_UUID;
-    if (id.len == 16)
+    }
+    if (id.len == 16) {
         return SCN_ID_HEX16;
+    }
     return id.len == 32 ? SCN_ID_HEX32 : id.len == 64 ? SCN_ID_HEX64 : SCN_ID_DECIMAL64;
 }
 
 static bool has_capitals(scn_str id) {
-    for (size_t i = 0; i < id.len; i++)
-        if (id.ptr[i] >= 'A' && id.ptr[i] <= 'F')
+    for (size_t i = 0; i < id.len; i++) {
+        if (id.ptr[i] >= 'A' && id.ptr[i] <= 'F') {
             return true;
+        }
+    }
     return false;
 }
 
@@ -108,10 +118,13 @@ scn_str scn_scene_new_id(const scn_scene *scene, scn_arena *arena) {
     for (;;) {
         scn_str drawn = scn_id_new(arena, style);
         char *id = scn_arena_copy(arena, drawn.ptr, drawn.len + 1);
-        for (char *at = id; capitals && *at; at++)
-            if (is_hex_letter(*at))
+        for (char *at = id; capitals && *at; at++) {
+            if (is_hex_letter(*at)) {
                 *at = (char)(*at - 'a' + 'A');
-        if (!scn_scene_find(scene, scn_str_of(id)))
+            }
+        }
+        if (!scn_scene_find(scene, scn_str_of(id))) {
             return scn_str_of(id);
+        }
     }
 }

@@ -41,8 +41,9 @@ static scn_str new_key(keyer *k, const scn_entity *entity) {
     size_t *number = zeroed_at(k, &k->numbers, scn_buf_str(&text), sizeof *number);
     for (bool taken = true; taken;) {
         scn_buf_set_len(&text, stem);
-        if (++*number > 1)
+        if (++*number > 1) {
             scn_buf_format(&text, "#%zu", *number);
+        }
         scn_str key = scn_buf_str(&text);
         taken = scn_table_get(&k->made, key) || scn_table_get(&k->ids, key) ||
                 (k->like && scn_scene_find(k->like, key));
@@ -70,26 +71,33 @@ static void find_counterparts(keyer *k, scn_entities *found) {
     const scn_entity *entity;
     for (size_t cursor = 0; (entity = scn_scene_next(k->like, &cursor)) != NULL;) {
         holders *same = scn_table_get(&k->ids, scn_entity_written_id(entity));
-        if (same && scn_entity_piece(entity).key_slash)
+        if (same && scn_entity_piece(entity).key_slash) {
             same->keyed_before = true;
+        }
     }
-    for (size_t cursor = 0; (entity = scn_scene_next(k->like, &cursor)) != NULL;)
-        if (needs_key(k, scn_entity_written_id(entity)))
+    for (size_t cursor = 0; (entity = scn_scene_next(k->like, &cursor)) != NULL;) {
+        if (needs_key(k, scn_entity_written_id(entity))) {
             SCN_PUSH(*found, entity);
+        }
+    }
 }
 
 void scn_add_with_keys(scn_scene *scene, scn_entity **entities, size_t count,
                        const scn_scene *like) {
     keyer k = {.scene = scene, .like = like};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         ((holders *)zeroed_at(&k, &k.ids, scn_entity_id(entities[i]), sizeof(holders)))->count++;
+    }
     scn_pair_side now = {.scene = scene};
     scn_pair_side old = {.scene = like};
-    if (like)
+    if (like) {
         find_counterparts(&k, &old.entities);
-    for (size_t i = 0; i < count; i++)
-        if (needs_key(&k, scn_entity_id(entities[i])))
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (needs_key(&k, scn_entity_id(entities[i]))) {
             SCN_PUSH(now.entities, entities[i]);
+        }
+    }
     const scn_entity **pairs = scn_pair(&now, &old, true);
     for (size_t i = 0, next = 0; i < count; i++) {
         scn_entity *entity = entities[i];

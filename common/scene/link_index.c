@@ -56,8 +56,9 @@ static void free_party(party *p) {
 }
 
 static void drop_if_unused(scn_links *links, party *p) {
-    if (p->stale || p->edge_count || p->sources.count)
+    if (p->stale || p->edge_count || p->sources.count) {
         return;
+    }
     scn_table_remove(&links->parties, id_of(p));
     free_party(p);
 }
@@ -98,8 +99,9 @@ static void read_entity(scn_links *links, const scn_entity *entity, scn_arena *a
     const scn_node *root = scn_entity_parse(entity, arena);
     scn_link_list found = {0};
     scn_links_of(links->scene, id, root, arena, &found);
-    if (found.count)
+    if (found.count) {
         connect_all(links, id, &found);
+    }
     free(found.items);
     if (!schema->hierarchy.parent.count && !scn_str_is(id, SCN_SETTINGS_ID)) {
         scn_relations family = scn_relations_of(schema, root, arena);
@@ -113,8 +115,9 @@ static void refresh(scn_links *links) {
         party *p = links->stale.items[i];
         disconnect(links, p);
         const scn_entity *entity = scn_scene_find(links->scene, id_of(p));
-        if (entity)
+        if (entity) {
             read_entity(links, entity, &arena);
+        }
         p->stale = false;
         drop_if_unused(links, p);
     }
@@ -128,8 +131,9 @@ scn_links *scn_links_build(const scn_scene *scene) {
     scn_arena arena = {0};
     size_t cursor = 0;
     for (const scn_entity *entity = scn_scene_find(scene, SCN_STR(SCN_SETTINGS_ID)); entity;
-         entity = scn_scene_next(scene, &cursor))
+         entity = scn_scene_next(scene, &cursor)) {
         read_entity(links, entity, &arena);
+    }
     scn_arena_free(&arena);
     return links;
 }
@@ -146,15 +150,18 @@ void scn_links_update(scn_links *links, const scn_scene *scene, const scn_entity
         p->stale = true;
         SCN_PUSH(links->stale, p);
     }
-    if (links->stale.count > MOST_STALE)
+    if (links->stale.count > MOST_STALE) {
         refresh(links);
+    }
 }
 
 void scn_links_free(scn_links *links) {
-    if (!links)
+    if (!links) {
         return;
-    for (size_t i = 0; i < links->parties.count; i++)
+    }
+    for (size_t i = 0; i < links->parties.count; i++) {
         free_party(links->parties.items[i].value);
+    }
     scn_table_free(&links->parties);
     free(links->stale.items);
     scn_arena_free(&links->spelling_arena);
@@ -163,8 +170,9 @@ void scn_links_free(scn_links *links) {
 
 const scn_hierarchy *scn_links_hierarchy(scn_links *links) {
     const scn_hierarchy *declared = &scn_scene_schema(links->scene)->hierarchy;
-    if (declared->parent.count)
+    if (declared->parent.count) {
         return declared;
+    }
     refresh(links);
     return &links->spelling;
 }
@@ -180,11 +188,13 @@ static void collect(scn_links *links, scn_str id, unsigned way, scn_arena *arena
     size_t first = ids->count;
     for (size_t i = 0; target && i < target->sources.count; i++) {
         const edge *e = target->sources.items[i].value;
-        if (e->ways & way)
+        if (e->ways & way) {
             SCN_PUSH(*ids, scn_str_copy(arena, target->sources.items[i].key));
+        }
     }
-    if (ids->count > first)
+    if (ids->count > first) {
         qsort(ids->items + first, ids->count - first, sizeof *ids->items, by_id);
+    }
 }
 
 bool scn_links_lists_only(scn_links *links) {
@@ -206,8 +216,9 @@ void scn_links_children(scn_links *links, scn_str id, scn_arena *arena, scn_strs
     const party *lister = scn_links_lists_only(links) ? scn_table_get(&links->parties, id) : NULL;
     for (size_t i = 0; lister && i < lister->edge_count; i++) {
         scn_str child = id_of(lister->edges[i].target);
-        if ((lister->edges[i].ways & AS_LISTER) && scn_scene_find(links->scene, child))
+        if ((lister->edges[i].ways & AS_LISTER) && scn_scene_find(links->scene, child)) {
             SCN_PUSH(*ids, scn_str_copy(arena, child));
+        }
     }
 }
 

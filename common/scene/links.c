@@ -14,46 +14,55 @@ typedef struct finder {
 } finder;
 
 static void add(const finder *f, scn_link_kind kind, const scn_node *node, size_t depth) {
-    if (scn_names_nobody(f->scene, node))
+    if (scn_names_nobody(f->scene, node)) {
         return;
+    }
     scn_path path = {scn_arena_copy(f->arena, f->keys, depth * sizeof *f->keys), depth};
     SCN_PUSH(*f->links, (scn_link){kind, node->text, node, path});
 }
 
 static bool is_declared_reference(scn_field field) {
     static const char *const value_keys[] = {"Data", "Value", "data", "value", NULL};
-    if (field.type && field.type->kind != SCN_TYPE_ANY)
+    if (field.type && field.type->kind != SCN_TYPE_ANY) {
         return field.type->kind == SCN_TYPE_ENTITY;
-    if (scn_str_among(field.key, value_keys))
+    }
+    if (scn_str_among(field.key, value_keys)) {
         return scn_str_is(scn_node_text(scn_node_child(field.container, "Type")), "Entity");
+    }
     return scn_str_starts(field.key, "Connected") && scn_id_is_distinctive(field.node->text) &&
            !scn_str_contains(field.key, SCN_STR("Anchor"));
 }
 
 static void add_scalar(const finder *f, scn_field field, size_t depth) {
-    if (!f->in_settings && scn_path_equal((scn_path){f->keys, depth}, scn_scene_id_path(f->scene)))
+    if (!f->in_settings &&
+        scn_path_equal((scn_path){f->keys, depth}, scn_scene_id_path(f->scene))) {
         return;
+    }
     bool may_be_id = !field.type || field.type->kind == SCN_TYPE_ANY;
-    if (is_declared_reference(field))
+    if (is_declared_reference(field)) {
         add(f, SCN_LINK_REFERENCE, field.node, depth);
-    else if (may_be_id && scn_id_is_distinctive(field.node->text))
+    } else if (may_be_id && scn_id_is_distinctive(field.node->text)) {
         add(f, SCN_LINK_LOOKALIKE, field.node, depth);
+    }
 }
 
 // Within one field, every link has that field's path.
 static void find_in_value(const finder *f, scn_field field, size_t depth) {
     const scn_node *node = field.node;
-    if (node->kind == SCN_SCALAR)
+    if (node->kind == SCN_SCALAR) {
         add_scalar(f, field, depth);
-    if (field.type && field.type->kind == SCN_TYPE_VECTOR)
+    }
+    if (field.type && field.type->kind == SCN_TYPE_VECTOR) {
         return;
+    }
     for (size_t i = 0; i < node->count; i++) {
         scn_field item = {field.schema, &node->items[i],    NULL,
                           node,         node->items[i].key, .depth = 1};
-        if (node->kind == SCN_MAP)
+        if (node->kind == SCN_MAP) {
             item.type = scn_type_resolve(field.schema, scn_type_field(field.type, item.key), node);
-        else if (field.type)
+        } else if (field.type) {
             item.type = field.type->item;
+        }
         find_in_value(f, item, depth);
     }
 }
@@ -76,10 +85,11 @@ static void find(finder *f, scn_field field, size_t depth) {
     scn_relation tie = f->in_settings ? scn_settings_relation_of(path)
                                       : scn_relation_of(field.schema, path, field.node);
     scn_fields parts = {0};
-    if (tie)
+    if (tie) {
         add_family(f, tie, field.node, depth);
-    else if (!scn_field_parts(field, f->arena, &parts))
+    } else if (!scn_field_parts(field, f->arena, &parts)) {
         find_in_value(f, field, depth);
+    }
     for (size_t i = 0; i < parts.count; i++) {
         f->keys[depth] = parts.items[i].key;
         find(f, parts.items[i], depth + 1);
@@ -89,15 +99,17 @@ static void find(finder *f, scn_field field, size_t depth) {
 
 void scn_links_in(const scn_scene *scene, scn_str id, scn_field field, scn_path path,
                   scn_arena *arena, scn_link_list *links) {
-    if (!field.node)
+    if (!field.node) {
         return;
+    }
     finder f;
     f.scene = scene;
     f.arena = arena;
     f.links = links;
     f.in_settings = scn_str_is(id, SCN_SETTINGS_ID);
-    for (size_t i = 0; i < path.count; i++)
+    for (size_t i = 0; i < path.count; i++) {
         f.keys[i] = path.keys[i];
+    }
     find(&f, field, path.count);
 }
 
@@ -110,10 +122,12 @@ void scn_links_of(const scn_scene *scene, scn_str id, const scn_node *root, scn_
     const scn_node *parent = NULL;
     for (size_t i = first; i < links->count; i++) {
         scn_link *link = &links->items[i];
-        if (link->kind == SCN_LINK_PARENT && !parent)
+        if (link->kind == SCN_LINK_PARENT && !parent) {
             parent = scn_relations_of(schema, root, arena).nodes[SCN_RELATION_PARENT];
-        if (link->kind == SCN_LINK_PARENT && link->node != parent)
+        }
+        if (link->kind == SCN_LINK_PARENT && link->node != parent) {
             link->kind = SCN_LINK_LOOKALIKE;
+        }
     }
 }
 
@@ -137,8 +151,9 @@ void scn_link_retarget(const scn_link *link, scn_str target) {
 void scn_links_remap(const scn_link_list *links, const scn_table *targets) {
     for (size_t i = 0; i < links->count; i++) {
         const scn_str *target = scn_table_get(targets, links->items[i].target);
-        if (target)
+        if (target) {
             scn_link_retarget(&links->items[i], *target);
+        }
     }
 }
 
@@ -146,23 +161,27 @@ void scn_links_add_own_id(const scn_scene *scene, scn_str id, const scn_node *ro
                           scn_link_list *links) {
     scn_path path = scn_scene_id_path(scene);
     const scn_node *own = scn_path_follow(root, path);
-    if (!own || own->kind != SCN_SCALAR)
+    if (!own || own->kind != SCN_SCALAR) {
         return;
+    }
     SCN_PUSH(*links, (scn_link){SCN_LINK_REFERENCE, id, own, path});
     // Some engines open the entity with its id, and state it again further down.
     const scn_node *first = &root->items[0];
-    if (first != own && scn_str_equal(scn_node_text(first), own->text))
+    if (first != own && scn_str_equal(scn_node_text(first), own->text)) {
         SCN_PUSH(*links, (scn_link){SCN_LINK_REFERENCE, id, first, path});
+    }
 }
 
 static scn_str usual_none(scn_scene *scene, const scn_link *link) {
     if (link->kind == SCN_LINK_PARENT) {
         scn_str none = scn_links_hierarchy(scn_scene_links(scene))->none;
-        if (none.ptr)
+        if (none.ptr) {
             return none;
+        }
     }
-    if (scn_is_integer(link->target))
+    if (scn_is_integer(link->target)) {
         return SCN_STR("0");
+    }
     bool uuid = scn_str_contains(link->target, SCN_STR("-"));
     return uuid ? SCN_STR("00000000-0000-0000-0000-000000000000") : SCN_STR("");
 }

@@ -7,18 +7,22 @@ static const char *const name_keys[] = {"name", "entityname", "actorname", "disp
 static const char *const tag_keys[] = {"tag", NULL};
 
 static const scn_node *scalar_among(const scn_node *map, const char *const *keys) {
-    for (size_t i = 0; map->kind == SCN_MAP && i < map->count; i++)
-        if (map->items[i].kind == SCN_SCALAR && scn_word_among(map->items[i].key, keys))
+    for (size_t i = 0; map->kind == SCN_MAP && i < map->count; i++) {
+        if (map->items[i].kind == SCN_SCALAR && scn_word_among(map->items[i].key, keys)) {
             return &map->items[i];
+        }
+    }
     return NULL;
 }
 
 static bool is_naming_component(scn_str type) {
     static const char *const words[] = {"tag",   "name", "identi",      "basecomponent", "entity",
                                         "label", "meta", "idcomponent", "actor",         NULL};
-    for (const char *const *word = words; *word; word++)
-        if (scn_word_contains(type, *word))
+    for (const char *const *word = words; *word; word++) {
+        if (scn_word_contains(type, *word)) {
             return true;
+        }
+    }
     return false;
 }
 
@@ -31,13 +35,15 @@ static const scn_node *name_in(const scn_node *component) {
 // The name in a component, which is a list's item or a map's entry.
 static const scn_node *name_in_component(const scn_node *component, bool listed) {
     static const char *const type_keys[] = {"type", "componentname", "component", "class", NULL};
-    if (listed && component->kind == SCN_MAP && component->count == 1)
+    if (listed && component->kind == SCN_MAP && component->count == 1) {
         return name_in_component(component->items, false);
+    }
     scn_str type = listed ? scn_node_text(scalar_among(component, type_keys)) : component->key;
-    if (component->kind == SCN_SCALAR)
+    if (component->kind == SCN_SCALAR) {
         return scn_word_contains(type, "tagcomponent") || scn_word_contains(type, "namecomponent")
                    ? component
                    : NULL;
+    }
     return is_naming_component(type) ? name_in(component) : NULL;
 }
 
@@ -45,8 +51,9 @@ static const scn_node *name_among(const scn_node *components) {
     for (size_t i = 0; i < components->count; i++) {
         const scn_node *name =
             name_in_component(&components->items[i], components->kind == SCN_LIST);
-        if (name)
+        if (name) {
             return name;
+        }
     }
     return NULL;
 }
@@ -54,28 +61,36 @@ static const scn_node *name_among(const scn_node *components) {
 static const scn_node *guess_name(const scn_scene *scene, const scn_node *root) {
     const scn_node *holder =
         scene->id_path.count > 1 ? scn_node_get(root, scene->id_path.keys[0]) : NULL;
-    if (!holder || holder->kind != SCN_MAP || (root->count > 1 && !scn_is_label_key(holder->key)))
+    if (!holder || holder->kind != SCN_MAP || (root->count > 1 && !scn_is_label_key(holder->key))) {
         holder = root;
+    }
     const scn_node *name = scalar_among(holder, name_keys);
-    if (name || (name = name_among(holder)) != NULL)
+    if (name || (name = name_among(holder)) != NULL) {
         return name;
-    for (size_t i = 0; i < holder->count; i++)
+    }
+    for (size_t i = 0; i < holder->count; i++) {
         if (scn_word_contains(holder->items[i].key, "components") &&
-            (name = name_among(&holder->items[i])) != NULL)
+            (name = name_among(&holder->items[i])) != NULL) {
             return name;
+        }
+    }
     // `Entity:` holds the name where the id is beside it.
     scn_str id = scn_id_at(root, scene->id_path);
-    for (size_t i = 0; i < root->count; i++)
+    for (size_t i = 0; i < root->count; i++) {
         if (root->items[i].kind == SCN_SCALAR && scn_is_label_key(root->items[i].key) &&
-            !scn_str_equal(root->items[i].text, id))
+            !scn_str_equal(root->items[i].text, id)) {
             return &root->items[i];
+        }
+    }
     return scalar_among(holder, tag_keys);
 }
 
 static bool holds(const scn_node *node, const scn_node *wanted) {
-    for (size_t i = 0; node != wanted && i < node->count; i++)
-        if (holds(&node->items[i], wanted))
+    for (size_t i = 0; node != wanted && i < node->count; i++) {
+        if (holds(&node->items[i], wanted)) {
             return true;
+        }
+    }
     return node == wanted;
 }
 
@@ -103,16 +118,19 @@ const scn_node *scn_scene_name_node(const scn_scene *scene, const scn_node *root
     scn_field field = scn_field_root(schema, (scn_str){0}, root);
     const scn_node *name = schema->name_path.count ? scn_field_find(field, schema->name_path).node
                                                    : guess_name(scene, root);
-    if (!name || name->kind != SCN_SCALAR)
+    if (!name || name->kind != SCN_SCALAR) {
         return NULL;
-    if (path)
+    }
+    if (path) {
         *path = schema->name_path.count ? schema->name_path : path_to(field, name, arena);
+    }
     return name;
 }
 
 scn_str scn_scene_name_of(const scn_scene *scene, const scn_entity *entity, scn_arena *arena) {
-    if (!entity || scn_is_settings(scn_entity_id(entity)))
+    if (!entity || scn_is_settings(scn_entity_id(entity))) {
         return SCN_STR("");
+    }
     const scn_node *name = scn_scene_name_node(scene, scn_entity_parse(entity, arena), arena, NULL);
     return scn_str_copy(arena, scn_node_text(name));
 }

@@ -26,8 +26,9 @@ bool scn_reader_check_size(scn_reader *reader, const scn_split *split) {
     for (size_t i = 0; i < split->entities.count; i++) {
         scn_span span = split->entities.items[i];
         reader->past_limit = i == SCN_MAX_ENTITIES || span.end - span.start > SCN_MAX_ENTITY_BYTES;
-        if (!reader->past_limit)
+        if (!reader->past_limit) {
             continue;
+        }
         scn_str cause =
             i == SCN_MAX_ENTITIES
                 ? scn_str_format(arena, "the scene is past its limit of %zu entities; split it", i)
@@ -49,8 +50,9 @@ void scn_reader_find_list(scn_reader *reader, const scn_node *root) {
 void scn_reader_find_id(scn_reader *reader, const scn_node *first) {
     scn_scene *scene = reader->scene;
     scn_path path = scene->schema->id_path;
-    if (path.count == 0 && first)
+    if (path.count == 0 && first) {
         path = scn_find_id(first, &reader->arena);
+    }
     if (path.count == 0) {
         scn_str list = scene->list_path.keys[scene->list_path.count - 1];
         path = scn_path_join(&reader->arena, path,
@@ -68,8 +70,9 @@ scn_path scn_reader_rival_id(scn_reader *reader, const scn_node *first) {
 
 // Whether what stands in the place of the id is a name, with the real id beside it.
 static bool has_id_elsewhere(const scn_scene *scene, const scn_node *entity, scn_str id) {
-    if (scene->schema->id_path.count || scn_is_integer(id) || scn_id_is_distinctive(id))
+    if (scene->schema->id_path.count || scn_is_integer(id) || scn_id_is_distinctive(id)) {
         return false;
+    }
     scn_arena arena = {0};
     scn_str found = scn_id_at(entity, scn_find_id(entity, &arena));
     scn_arena_free(&arena);
@@ -80,30 +83,33 @@ const scn_node *scn_reader_take_id(const scn_reader *reader, const scn_node *ent
                                    scn_piece *piece, const char **cause) {
     const scn_node *second = scn_find_undashed(entity);
     piece->id = scn_id_at(entity, reader->scene->id_path);
-    if (second)
+    if (second) {
         *cause = scn_undashed_cause;
-    else if (entity->kind != SCN_MAP)
+    } else if (entity->kind != SCN_MAP) {
         *cause = "this item of the entity list is not an entity; remove it, or restore the file if "
                  "it was cut short";
-    else if (piece->id.len == 0)
+    } else if (piece->id.len == 0) {
         *cause = "this entity has no id where one is expected; give it one, or name the id's "
                  "key in a schema";
-    else if (has_id_elsewhere(reader->scene, entity, piece->id))
+    } else if (has_id_elsewhere(reader->scene, entity, piece->id)) {
         *cause = "this entity has an id beside its name, but the first entity has none; give that "
                  "one an id, or name the id's key in a schema";
-    else if (scn_is_settings(piece->id))
+    } else if (scn_is_settings(piece->id)) {
         *cause = "the id 'scene' stands for the scene's settings; give this entity another";
-    else
+    } else {
         return NULL;
+    }
     return second ? second : entity;
 }
 
 const scn_node *scn_find_second_list(const scn_node *root, scn_path list_path) {
     for (size_t depth = 0; root && depth < list_path.count; depth++) {
         const scn_node *first = scn_node_get(root, list_path.keys[depth]);
-        for (const scn_node *entry = first; entry && ++entry < root->items + root->count;)
-            if (entry->count && scn_str_equal(entry->key, first->key))
+        for (const scn_node *entry = first; entry && ++entry < root->items + root->count;) {
+            if (entry->count && scn_str_equal(entry->key, first->key)) {
                 return entry;
+            }
+        }
         root = first;
     }
     return NULL;
@@ -112,21 +118,25 @@ const scn_node *scn_find_second_list(const scn_node *root, scn_path list_path) {
 const scn_node *scn_find_stray(const scn_node *root, scn_path list_path) {
     const scn_node *holder = scn_path_follow(root, (scn_path){list_path.keys, list_path.count - 1});
     const scn_node *list = scn_path_follow(root, list_path);
-    if (!list)
+    if (!list) {
         return NULL;
+    }
     // One `Entity:` by itself may be a setting, such as a prefab's root. One with components is
     // not.
-    for (const scn_node *entry = list + 1; entry + 1 < holder->items + holder->count; entry++)
-        if (scn_is_label_key(entry->key) && entry[1].kind == SCN_MAP)
+    for (const scn_node *entry = list + 1; entry + 1 < holder->items + holder->count; entry++) {
+        if (scn_is_label_key(entry->key) && entry[1].kind == SCN_MAP) {
             return entry;
+        }
+    }
     return scn_find_undashed(holder);
 }
 
 static bool refuse_repeat(const scn_reader *reader, size_t second) {
     scn_str id = scn_entity_id(reader->entities.items[second]);
     size_t first = 0;
-    while (!scn_str_equal(scn_entity_id(reader->entities.items[first]), id))
+    while (!scn_str_equal(scn_entity_id(reader->entities.items[first]), id)) {
         first++;
+    }
     size_t line = scn_reader_line(reader, reader->offsets.items[second]);
     return scn_fail(reader->error, SCN_BAD_INPUT,
                     "%s:%zu: the id %.*s is repeated: the entities on line %zu and line %zu both "
@@ -142,15 +152,17 @@ static bool add_entities(scn_reader *reader) {
     size_t count = reader->entities.count;
     bool by_name = options->allow_repeated_ids && options->like && options->like->keyed;
     size_t added = 0;
-    while (!by_name && added < count && scn_scene_append(scene, reader->entities.items[added]))
+    while (!by_name && added < count && scn_scene_append(scene, reader->entities.items[added])) {
         added++;
+    }
     if (added < count) {
         scn_table_free(&scene->index);
         scene->slots.count = 1;
         scene->slots.items[0] = (scn_slot){0};
         scene->bytes = scene->borrowers = 0;
-        if (!options->allow_repeated_ids)
+        if (!options->allow_repeated_ids) {
             return refuse_repeat(reader, added);
+        }
         scn_add_with_keys(scene, reader->entities.items, count, options->like);
     }
     reader->entities.count = 0;
@@ -158,8 +170,9 @@ static bool add_entities(scn_reader *reader) {
 }
 
 static void forget_entities(scn_reader *reader) {
-    for (size_t i = 0; i < reader->entities.count; i++)
+    for (size_t i = 0; i < reader->entities.count; i++) {
         scn_entity_release(reader->entities.items[i]);
+    }
     reader->entities.count = reader->offsets.count = 0;
 }
 
@@ -171,21 +184,26 @@ static bool has_bare_returns(scn_str text) {
 
 static bool read_text(scn_reader *reader, scn_read_way way) {
     scn_envelope blank = {0};
-    if (reader->text.len == 0)
+    if (reader->text.len == 0) {
         return scn_reader_refuse(reader, SCN_BAD_INPUT, 0,
                                  "the file is empty (zero bytes), as after a save that failed; "
                                  "restore it, or start a scene with `scenesync new`");
-    if (has_bare_returns(reader->text))
+    }
+    if (has_bare_returns(reader->text)) {
         return scn_reader_refuse(
             reader, SCN_BAD_INPUT, 0,
             "lines end with a carriage return alone; save the file with LF or CRLF endings");
-    if (!scn_str_ends(reader->text, "\n"))
+    }
+    if (!scn_str_ends(reader->text, "\n")) {
         blank.missing_break = scn_line_break(scn_uses_crlf(reader->text)).len;
+    }
     reader->scene->frame = blank;
-    if (way != SCN_READ_BY_NODES && scn_read_by_lines(reader))
+    if (way != SCN_READ_BY_NODES && scn_read_by_lines(reader)) {
         return true;
-    if (reader->past_limit || way == SCN_READ_BY_LINES)
+    }
+    if (reader->past_limit || way == SCN_READ_BY_LINES) {
         return false;
+    }
     forget_entities(reader);
     scn_entity_release(reader->scene->frame.settings);
     reader->scene->frame = blank;
@@ -194,8 +212,9 @@ static bool read_text(scn_reader *reader, scn_read_way way) {
 
 static bool take_equal(void *context, scn_str piece) {
     scn_str *rest = context;
-    if (piece.len > rest->len || memcmp(piece.ptr, rest->ptr, piece.len) != 0)
+    if (piece.len > rest->len || memcmp(piece.ptr, rest->ptr, piece.len) != 0) {
         return false;
+    }
     *rest = scn_str_slice(*rest, piece.len, rest->len);
     return true;
 }
@@ -221,8 +240,9 @@ scn_scene *scn_scene_read_by(scn_read_way way, scn_str bytes, const scn_read_opt
                  SCN_MAX_SCENE_BYTES >> 30);
         return NULL;
     }
-    if (!given.schema && given.like)
+    if (!given.schema && given.like) {
         given.schema = given.like->schema;
+    }
     scn_scene *scene = scn_scene_new(given.schema);
     scn_reader reader = {.options = &given, .error = error, .scene = scene};
     scn_buf decoded = {0};

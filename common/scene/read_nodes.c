@@ -37,10 +37,11 @@ static bool parse(document *d, scn_error *error) {
     scn_arena_free(&d->nodes);
     d->root = NULL;
     // Nodes take several times the text's size, so a large file must first show that it is YAML.
-    if (reader->text.len < LARGE_FILE)
+    if (reader->text.len < LARGE_FILE) {
         d->root = scn_parse(&d->nodes, reader->text, &options, error);
-    else if (scn_check_syntax(reader->text, &options, error))
+    } else if (scn_check_syntax(reader->text, &options, error)) {
         d->root = scn_parse_libyaml(&d->nodes, reader->text, &options, error);
+    }
     return d->root != NULL;
 }
 
@@ -48,23 +49,27 @@ static bool parse(document *d, scn_error *error) {
 static bool add_omitted(document *d, const scn_node *value, scn_omissions omitted) {
     scn_reader *reader = d->reader;
     const scn_node *second = omitted.dash ? scn_find_undashed(value) : NULL;
-    if (second)
+    if (second) {
         return refuse(d, second->entry, scn_undashed_cause);
+    }
     scn_str before = reader->text;
     size_t first = value->flow || value->aliased ? value->start : value->items->entry;
     if (value->aliased || (value->flow && !omitted.dash) ||
-        scn_skip_spaces(before, scn_line_start(before, first)) != first)
+        scn_skip_spaces(before, scn_line_start(before, first)) != first) {
         return refuse(d, first, inseparable);
+    }
     scn_buf text = {0};
     scn_add_omitted(&text, before, value, omitted);
     reader->text = scn_buf_move(&text, &reader->arena);
     reader->scene->frame.omitted = omitted;
     reader->added_line = omitted.key ? scn_line_at(before, first) : 0;
-    if (!parse(d, NULL))
+    if (!parse(d, NULL)) {
         return refuse(d, first, inseparable);
-    if (omitted.key)
+    }
+    if (omitted.key) {
         reader->scene->list_path =
             scn_path_join(&reader->scene->arena, (scn_path){0}, SCN_STR("Entities"));
+    }
     d->list = scn_path_follow(d->root, reader->scene->list_path);
     return (d->list && d->list->kind == SCN_LIST) || refuse(d, first, inseparable);
 }
@@ -75,12 +80,14 @@ static bool check_missing_list(document *d) {
     scn_path path = d->reader->scene->list_path;
     for (size_t count = 1; count < path.count; count++) {
         const scn_node *holder = scn_path_follow(d->root, (scn_path){path.keys, count});
-        if (holder && holder->kind != SCN_MAP && !scn_node_is_null(holder))
+        if (holder && holder->kind != SCN_MAP && !scn_node_is_null(holder)) {
             return refuse(d, holder->entry, "the schema expects the entity list under this key");
+        }
     }
     const scn_node *found = scn_path_follow(d->root, scn_find_list(d->root, arena));
-    if (scn_list_is_empty(found))
+    if (scn_list_is_empty(found)) {
         return true;
+    }
     return refuse(d, found->entry,
                   scn_str_format(arena,
                                  "there are entities here, but the schema expects them under %.*s; "
@@ -91,39 +98,49 @@ static bool check_missing_list(document *d) {
 
 static bool find_list(document *d) {
     scn_reader *reader = d->reader;
-    if (d->root->kind == SCN_LIST && d->root->count)
+    if (d->root->kind == SCN_LIST && d->root->count) {
         return add_omitted(d, d->root, (scn_omissions){.key = true});
-    if (d->root->kind != SCN_MAP)
+    }
+    if (d->root->kind != SCN_MAP) {
         return refuse(d, d->root->start,
                       scn_node_is_null(d->root)
                           ? "the file is empty but for blanks and comments; restore it, or start a "
                             "scene with `scenesync new`"
                           : "this is not a scene, which has keys such as 'Scene:' and 'Entities:'; "
                             "check the file's name, or restore it if it was cut short");
+    }
     scn_reader_find_list(reader, d->root);
     scn_path path = reader->scene->list_path;
     d->list = path.count ? scn_path_follow(d->root, path) : NULL;
-    if (!d->list && scn_is_entity(d->root))
+    if (!d->list && scn_is_entity(d->root)) {
         return add_omitted(d, d->root, (scn_omissions){.key = true, .dash = true});
+    }
     const scn_node *second = scn_find_second_list(d->root, path);
-    if (second)
+    if (second) {
         return refuse(d, second->entry,
                       "the entity list is given a second time, and only the first would be loaded; "
                       "join the two");
+    }
     const scn_node *stray = scn_find_stray(d->root, path);
-    if (stray)
+    if (stray) {
         return refuse(d, stray->entry, scn_undashed_cause);
-    if (!d->list)
+    }
+    if (!d->list) {
         return check_missing_list(d);
-    if (scn_list_is_empty(d->list))
+    }
+    if (scn_list_is_empty(d->list)) {
         return true;
-    if (d->list->kind == SCN_LIST)
+    }
+    if (d->list->kind == SCN_LIST) {
         return !d->list->aliased || refuse(d, d->list->start, inseparable);
-    if (d->list->kind == SCN_MAP && scn_word_contains(d->list->key, "prefab"))
+    }
+    if (d->list->kind == SCN_MAP && scn_word_contains(d->list->key, "prefab")) {
         return add_omitted(d, d->list, (scn_omissions){.dash = true});
+    }
     const scn_node *undashed = scn_find_undashed(d->list);
-    if (scn_is_entity(d->list))
+    if (scn_is_entity(d->list)) {
         return refuse(d, undashed ? undashed->entry : d->list->start, scn_undashed_cause);
+    }
     return refuse(d, d->list->entry,
                   "this key should hold the list of entities, each after a dash; mend it, or "
                   "restore the file if it was cut short");
@@ -139,12 +156,14 @@ static void borrow(document *d, scn_piece *piece, size_t end, scn_span lender, b
     scn_table seen = {0};
     for (; d->next_alias < d->marks.aliases.count; d->next_alias++) {
         scn_alias *alias = &d->marks.aliases.items[d->next_alias];
-        if (alias->offset >= end)
+        if (alias->offset >= end) {
             break;
+        }
         if (alias->offset < lender.start ||
             lies_in(d->marks.anchors.items[alias->anchor].offset, lender) != inside ||
-            scn_table_put(&seen, alias->name, alias))
+            scn_table_put(&seen, alias->name, alias)) {
             continue;
+        }
         scn_buf_add_text(&borrowed, borrowed.len ? ", " : "{");
         scn_emit_flow_entry(&borrowed, alias->name, alias->value);
     }
@@ -157,8 +176,9 @@ static void borrow(document *d, scn_piece *piece, size_t end, scn_span lender, b
 }
 
 static const scn_node *parse_piece(document *d, scn_piece *piece) {
-    if (piece->spelling.len && !scn_piece_resolve(piece, &d->scratch))
+    if (piece->spelling.len && !scn_piece_resolve(piece, &d->scratch)) {
         return NULL;
+    }
     return scn_piece_parse(piece, &d->scratch, 0, NULL);
 }
 
@@ -169,8 +189,9 @@ static bool read_entity(document *d, const scn_node *item, scn_span span) {
     scn_piece piece = {.text = scn_str_slice(text, span.start, span.end)};
     const char *cause;
     const scn_node *faulty = scn_reader_take_id(reader, item, &piece, &cause);
-    if (faulty)
+    if (faulty) {
         return refuse(d, faulty->entry, cause);
+    }
     if (d->split.flow) {
         piece.lead = scn_str_slice(text, span.start, item->start);
         piece.text = scn_str_slice(text, item->start, item->end);
@@ -179,8 +200,9 @@ static bool read_entity(document *d, const scn_node *item, scn_span span) {
     borrow(d, &piece, span.end, span, false);
     const scn_node *root = parse_piece(d, &piece);
     const scn_node *alone = scn_piece_map(root);
-    if (!alone || !scn_node_equal(alone, item) || (d->split.flow ? !root->flow : root == alone))
+    if (!alone || !scn_node_equal(alone, item) || (d->split.flow ? !root->flow : root == alone)) {
         return refuse(d, item->entry, inseparable);
+    }
     SCN_PUSH(reader->entities, scn_entity_new(&piece));
     SCN_PUSH(reader->offsets, item->entry);
     return true;
@@ -190,8 +212,9 @@ static bool read_entity(document *d, const scn_node *item, scn_span span) {
 static size_t count_ids(const scn_node *list, scn_path path) {
     scn_table ids = {0};
     size_t i = 0;
-    for (; i < list->count && scn_id_at(&list->items[i], path).len; i++)
+    for (; i < list->count && scn_id_at(&list->items[i], path).len; i++) {
         scn_table_put(&ids, scn_id_at(&list->items[i], path), &ids);
+    }
     size_t count = i == list->count ? ids.count : 0;
     scn_table_free(&ids);
     return count;
@@ -203,24 +226,30 @@ static void choose_id(document *d) {
     const scn_node *first = d->list->items;
     scn_reader_find_id(d->reader, first);
     scn_path rival = scn_reader_rival_id(d->reader, first);
-    if (rival.count == 0)
+    if (rival.count == 0) {
         return;
+    }
     size_t found = count_ids(d->list, scene->id_path);
     bool restated = scn_str_equal(scn_id_at(first, rival), scn_id_at(first, scene->id_path));
-    if (found == 0 || (!restated && count_ids(d->list, rival) > found))
+    if (found == 0 || (!restated && count_ids(d->list, rival) > found)) {
         scene->id_path = scn_path_copy(&scene->arena, rival);
+    }
 }
 
 // Whether the two mean the same, but for what `whole` has in `list`.
 static bool equal_around(const scn_node *whole, const scn_node *settings, const scn_node *list) {
-    if (whole == list)
+    if (whole == list) {
         return true;
-    if (whole->kind != SCN_MAP || settings->kind != SCN_MAP || whole->count != settings->count)
+    }
+    if (whole->kind != SCN_MAP || settings->kind != SCN_MAP || whole->count != settings->count) {
         return scn_node_equal(whole, settings);
-    for (size_t i = 0; i < whole->count; i++)
+    }
+    for (size_t i = 0; i < whole->count; i++) {
         if (!scn_str_equal(whole->items[i].key, settings->items[i].key) ||
-            !equal_around(&whole->items[i], &settings->items[i], list))
+            !equal_around(&whole->items[i], &settings->items[i], list)) {
             return false;
+        }
+    }
     return true;
 }
 
@@ -233,31 +262,37 @@ static bool read_settings(document *d) {
     const scn_node *root = parse_piece(d, &piece);
     scn_envelope found = scene->frame;
     if (!root || !equal_around(d->root, root, d->list) ||
-        !scn_envelope_locate(&found, piece.text, root, scene->list_path))
+        !scn_envelope_locate(&found, piece.text, root, scene->list_path)) {
         return refuse(d, d->list->entry, inseparable);
+    }
     scene->frame.settings = scn_entity_new(&piece);
     return true;
 }
 
 static bool read_document(document *d) {
     scn_reader *reader = d->reader;
-    if (!parse(d, reader->error) || !find_list(d))
+    if (!parse(d, reader->error) || !find_list(d)) {
         return false;
+    }
     if (scn_list_is_empty(d->list)) {
         scn_piece piece = {.id = SCN_STR(SCN_SETTINGS_ID), .text = reader->text};
         scn_reader_find_id(reader, NULL);
-        if (!scn_piece_parse(&piece, &d->scratch, 0, reader->error))
+        if (!scn_piece_parse(&piece, &d->scratch, 0, reader->error)) {
             return false;
+        }
         reader->scene->frame.settings = scn_entity_new(&piece);
         return true;
     }
     scn_split_nodes(reader->text, d->list, &d->split);
-    if (!scn_reader_check_size(reader, &d->split))
+    if (!scn_reader_check_size(reader, &d->split)) {
         return false;
+    }
     choose_id(d);
-    for (size_t i = 0; i < d->list->count; i++)
-        if (!read_entity(d, &d->list->items[i], d->split.entities.items[i]))
+    for (size_t i = 0; i < d->list->count; i++) {
+        if (!read_entity(d, &d->list->items[i], d->split.entities.items[i])) {
             return false;
+        }
+    }
     return read_settings(d);
 }
 

@@ -13,8 +13,9 @@ static void *as_value(size_t slot) {
 
 // Counts an entity in (`sign` 1) or out (`sign` -1).
 static void tally(scn_scene *scene, const scn_entity *entity, int sign) {
-    if (!entity)
+    if (!entity) {
         return;
+    }
     scn_piece piece = scn_entity_piece(entity);
     scene->bytes += (size_t)sign * (piece.lead.len + piece.text.len);
     scene->keyed += (size_t)sign * (piece.key_slash > 0);
@@ -87,11 +88,12 @@ scn_scene *scn_scene_without_entities(const scn_scene *scene) {
 bool scn_scene_append(scn_scene *scene, scn_entity *entity) {
     void *earlier =
         scn_table_put(&scene->index, scn_entity_id(entity), as_value(scene->slots.count));
-    if (earlier)
+    if (earlier) {
         scn_table_put(&scene->index, scn_entity_id(scene->slots.items[(uintptr_t)earlier].entity),
                       earlier);
-    else
+    } else {
         insert_after(scene, scene->slots.items[0].previous, entity);
+    }
     return !earlier;
 }
 
@@ -115,11 +117,13 @@ scn_scene *scn_scene_copy(const scn_scene *scene) {
 }
 
 void scn_scene_free(scn_scene *scene) {
-    if (!scene)
+    if (!scene) {
         return;
+    }
     scn_links_free(scene->links);
-    for (size_t i = 0; i < scene->slots.count; i++)
+    for (size_t i = 0; i < scene->slots.count; i++) {
         scn_entity_release(scene->slots.items[i].entity);
+    }
     free(scene->slots.items);
     scn_table_free(&scene->index);
     scn_entity_release(scene->frame.settings);
@@ -179,8 +183,9 @@ scn_path scn_scene_id_path(const scn_scene *scene) {
 }
 
 scn_links *scn_scene_links(scn_scene *scene) {
-    if (!scene->links)
+    if (!scene->links) {
         scene->links = scn_links_build(scene);
+    }
     return scene->links;
 }
 
@@ -211,20 +216,24 @@ static void learn_id_path(scn_scene *scene) {
     const scn_node *root = scn_entity_parse(first, &arena);
     scn_path path = scn_find_id(root, &arena);
     if (!scn_path_equal(path, scene->id_path) &&
-        scn_str_equal(scn_id_at(root, path), scn_entity_written_id(first)))
+        scn_str_equal(scn_id_at(root, path), scn_entity_written_id(first))) {
         scene->id_path = scn_path_copy(&scene->arena, path);
+    }
     scn_arena_free(&arena);
 }
 
 // Brings up to date what follows from the text, once `before` has become `after`.
 static void follow(scn_scene *scene, const scn_entity *before, const scn_entity *after,
                    bool was_first) {
-    if (!before && scene->index.count == 1 && scene->schema->id_path.count == 0)
+    if (!before && scene->index.count == 1 && scene->schema->id_path.count == 0) {
         learn_id_path(scene);
-    if (was_first || after == scn_scene_first(scene) || after == scene->frame.settings)
+    }
+    if (was_first || after == scn_scene_first(scene) || after == scene->frame.settings) {
         scn_scene_learn_style(scene);
-    if (scene->links)
+    }
+    if (scene->links) {
         scn_links_update(scene->links, scene, before, after);
+    }
 }
 
 // Takes over the hold that `frame` has on its settings, and keeps the old frame for undoing.
@@ -244,10 +253,12 @@ static bool can_lack_final_break(const scn_scene *scene) {
     // It goes by the first line, so long as that is not the only one.
     bool one_line = scn_line_after(last, 0) == last.len;
     if (scene->frame.missing_break != scn_line_break(scn_uses_crlf(last)).len ||
-        (one_line && memchr(last.ptr, '\r', last.len)))
+        (one_line && memchr(last.ptr, '\r', last.len))) {
         return false;
-    if (scene->index.count && scene->frame.cut_end == last.len)
+    }
+    if (scene->index.count && scene->frame.cut_end == last.len) {
         last = scn_entity_text(scn_scene_last(scene));
+    }
     size_t length = scn_str_ends(last, "\r\n") ? 2 : scn_str_ends(last, "\n");
     return length == scene->frame.missing_break && last.len > length &&
            last.ptr[last.len - length - 1] != '\n' && last.ptr[last.len - length - 1] != '\r';
@@ -259,12 +270,15 @@ static void settle(scn_scene *scene, scn_step *step) {
     size_t count = scene->index.count;
     bool needs_list = (frame.omitted.dash && count != 1) || (frame.omitted.key && count == 0);
     bool needs_break = frame.missing_break && !can_lack_final_break(scene);
-    if (!needs_list && !needs_break)
+    if (!needs_list && !needs_break) {
         return;
-    if (needs_list)
+    }
+    if (needs_list) {
         frame.omitted = (scn_omissions){0};
-    if (needs_break)
+    }
+    if (needs_break) {
         frame.missing_break = 0;
+    }
     scn_entity_retain(frame.settings);
     set_frame(scene, frame, step);
 }
@@ -282,10 +296,11 @@ static scn_entity *fit(scn_scene *scene, const scn_entity *entity, scn_step *ste
         scn_piece_parse(&piece, &arena, 0, NULL);
         fitted = scn_entity_new(&piece);
     }
-    if (scene->index.count == 0)
+    if (scene->index.count == 0) {
         set_frame(scene, place.frame, step);
-    else
+    } else {
         scn_entity_release(place.frame.settings);
+    }
     scn_arena_free(&arena);
     return fitted;
 }
@@ -307,8 +322,9 @@ scn_step scn_scene_put(scn_scene *scene, const scn_entity *entity) {
 
 scn_step scn_scene_remove(scn_scene *scene, scn_str id) {
     uint32_t slot = scn_scene_slot(scene, id);
-    if (!slot)
+    if (!slot) {
         return (scn_step){0};
+    }
     scn_step step = {.position = scene->slots.items[slot].previous};
     step.before = take_out(scene, slot);
     settle(scene, &step);
@@ -317,29 +333,33 @@ scn_step scn_scene_remove(scn_scene *scene, scn_str id) {
 }
 
 void scn_scene_undo(scn_scene *scene, const scn_step *step) {
-    if (!step->before && !step->after)
+    if (!step->before && !step->after) {
         return;
+    }
     scn_entity *settings = scene->frame.settings;
     scn_entity *undone = NULL;
     if (step->frame) {
         scene->frame = *step->frame;
         scn_entity_retain(scene->frame.settings);
     }
-    if (!step->before)
+    if (!step->before) {
         undone = take_out(scene, scn_scene_slot(scene, scn_entity_id(step->after)));
-    else if (!scn_is_settings(scn_entity_id(step->before)))
+    } else if (!scn_is_settings(scn_entity_id(step->before))) {
         undone = store(scene, step->before, step->position);
+    }
     follow(scene, step->after, step->before, step->frame || scene->index.count == 0);
     scn_entity_release(undone);
-    if (step->frame)
+    if (step->frame) {
         scn_entity_release(settings);
+    }
 }
 
 void scn_step_release(scn_step *step) {
     scn_entity_release(step->before);
     scn_entity_release(step->after);
-    if (step->frame)
+    if (step->frame) {
         scn_entity_release(step->frame->settings);
+    }
     free(step->frame);
     *step = (scn_step){0};
 }

@@ -6,8 +6,9 @@
 size_t scn_entity_end(scn_str text, size_t line, size_t column) {
     while (line < text.len) {
         size_t at = scn_skip_spaces(text, line);
-        if (!scn_line_ends_at(text, at) && (text.ptr[at] != '#' || at - line <= column))
+        if (!scn_line_ends_at(text, at) && (text.ptr[at] != '#' || at - line <= column)) {
             break;
+        }
         line = scn_line_after(text, at);
     }
     return line;
@@ -18,8 +19,9 @@ size_t scn_first_entity_start(scn_str text, size_t dash, size_t column) {
     while (line) {
         size_t above = scn_line_start(text, line - 1);
         size_t at = scn_skip_spaces(text, above);
-        if (!scn_line_ends_at(text, at) && text.ptr[at] != '#')
+        if (!scn_line_ends_at(text, at) && text.ptr[at] != '#') {
             break;
+        }
         line = above;
     }
     return scn_entity_end(text, line, column);
@@ -31,17 +33,21 @@ static size_t find_list(scn_str text, scn_str key, size_t *key_column) {
         next = scn_line_after(text, line);
         size_t start = scn_skip_spaces(text, line);
         const char *colon = memchr(text.ptr + start, ':', next - start);
-        if (!colon)
+        if (!colon) {
             continue;
+        }
         scn_str found = {text.ptr + start, (size_t)(colon - text.ptr) - start};
-        if (key.len ? !scn_str_equal(found, key) : !scn_is_list_key(found))
+        if (key.len ? !scn_str_equal(found, key) : !scn_is_list_key(found)) {
             continue;
+        }
         size_t dash = scn_skip_trivia(text, start + found.len + 1);
         *key_column = start - line;
-        if (dash >= next && scn_dash_at(text, dash))
+        if (dash >= next && scn_dash_at(text, dash)) {
             return dash;
-        if (dash > next)
+        }
+        if (dash > next) {
             next = scn_line_start(text, dash);
+        }
     }
     return SIZE_MAX;
 }
@@ -54,26 +60,32 @@ static size_t next_shallow_line(scn_str text, size_t line, size_t column, size_t
         // This is the reader's inner loop, and most lines lie deep inside an entity.
         size_t at = scn_skip_spaces(text, line);
         bool deep = at - line > column;
-        if (deep && *end == SIZE_MAX)
+        if (deep && *end == SIZE_MAX) {
             continue;
-        if (scn_line_ends_at(text, at))
+        }
+        if (scn_line_ends_at(text, at)) {
             continue;
-        if (text.ptr[at] != '#' && !deep)
+        }
+        if (text.ptr[at] != '#' && !deep) {
             break;
-        if (text.ptr[at] != '#')
+        }
+        if (text.ptr[at] != '#') {
             *end = SIZE_MAX;
-        else if (*end == SIZE_MAX)
+        } else if (*end == SIZE_MAX) {
             *end = line;
+        }
     }
-    if (*end == SIZE_MAX)
+    if (*end == SIZE_MAX) {
         *end = line;
+    }
     return line;
 }
 
 bool scn_split_lines(scn_str text, scn_str key, scn_split *split) {
     size_t dash = find_list(text, key, &split->key_column);
-    if (dash == SIZE_MAX)
+    if (dash == SIZE_MAX) {
         return false;
+    }
     size_t column = split->column = scn_column_at(text, dash);
     size_t start = split->list.start = scn_first_entity_start(text, dash, column);
     for (;;) {
@@ -82,8 +94,9 @@ bool scn_split_lines(scn_str text, scn_str key, scn_split *split) {
         start = split->list.end;
         dash = scn_skip_spaces(text, line);
         if (dash - line != column || !scn_dash_at(text, dash) ||
-            split->entities.count > SCN_MAX_ENTITIES)
+            split->entities.count > SCN_MAX_ENTITIES) {
             return column >= split->key_column;
+        }
     }
 }
 

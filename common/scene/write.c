@@ -14,12 +14,15 @@ typedef struct writer {
 } writer;
 
 static bool emit(writer *w, scn_str text, bool is_last) {
-    if (is_last && scn_str_ends(text, "\n"))
+    if (is_last && scn_str_ends(text, "\n")) {
         text.len -= w->scene->frame.missing_break;
-    if (text.len == 0)
+    }
+    if (text.len == 0) {
         return true;
-    if (!w->scene->encoding.utf16)
+    }
+    if (!w->scene->encoding.utf16) {
         return w->sink(w->context, text);
+    }
     scn_buf wide = {0};
     scn_encode_utf16(&wide, text, w->scene->encoding.big_endian);
     bool taken = w->sink(w->context, scn_buf_str(&wide));
@@ -35,14 +38,16 @@ static scn_str as_line(const scn_node *value, scn_arena *arena) {
 
 // Notes the anchors that stand before `end` in the piece's text.
 static void note_anchors(writer *w, const scn_piece *piece, size_t end) {
-    if (piece->plain || !memchr(piece->text.ptr, '&', end))
+    if (piece->plain || !memchr(piece->text.ptr, '&', end)) {
         return;
+    }
     scn_anchors marks = {0};
     scn_parse(&w->scratch, piece->text, &(scn_parse_options){.marks = &marks}, NULL);
     for (size_t i = 0; i < marks.anchors.count; i++) {
         const scn_anchor *anchor = &marks.anchors.items[i];
-        if (anchor->offset >= end)
+        if (anchor->offset >= end) {
             continue;
+        }
         scn_str value = as_line(anchor->value, &w->values);
         scn_table_put(&w->anchors, anchor->name, scn_arena_copy(&w->values, &value, sizeof value));
     }
@@ -51,8 +56,9 @@ static void note_anchors(writer *w, const scn_piece *piece, size_t end) {
 
 // The piece as the file spells it. An alias whose anchor has changed or gone is written out.
 static scn_str spell(writer *w, const scn_piece *piece) {
-    if (piece->spelling.len == 0)
+    if (piece->spelling.len == 0) {
         return piece->text;
+    }
     scn_anchors marks = {0};
     const scn_node *foreign =
         scn_parse(&w->scratch, piece->borrowed, &(scn_parse_options){0}, NULL);
@@ -63,8 +69,9 @@ static scn_str spell(writer *w, const scn_piece *piece) {
         scn_alias alias = marks.aliases.items[i];
         const scn_str *now = scn_table_get(&w->anchors, alias.name);
         if (alias.anchor == SCN_FOREIGN &&
-            !(now && scn_str_equal(*now, as_line(alias.value, &w->scratch))))
+            !(now && scn_str_equal(*now, as_line(alias.value, &w->scratch)))) {
             marks.aliases.items[stale++] = alias;
+        }
     }
     marks.aliases.count = stale;
     scn_buf text = {0};
@@ -78,11 +85,13 @@ static bool write_entity(writer *w, const scn_entity *entity, bool tracks_anchor
     scn_piece piece = scn_entity_piece(entity);
     scn_arena_reset(&w->scratch);
     scn_str text = spell(w, &piece);
-    if (tracks_anchors)
+    if (tracks_anchors) {
         note_anchors(w, &piece, piece.text.len);
-    if (frame->flow)
+    }
+    if (frame->flow) {
         return emit(w, piece.lead, false) && emit(w, text, false) && emit(w, piece.trail, false) &&
                ((is_last && !frame->trailing_comma) || emit(w, SCN_STR(","), false));
+    }
     if (frame->omitted.dash) {
         scn_buf undashed = {0};
         scn_remove_dash(&undashed, text, frame->omitted);
@@ -95,21 +104,27 @@ static bool write_all(writer *w) {
     const scn_scene *scene = w->scene;
     const scn_envelope *frame = &scene->frame;
     scn_piece settings = scn_entity_piece(frame->settings);
-    if (scene->index.count == 0)
+    if (scene->index.count == 0) {
         return emit(w, settings.text, true);
+    }
     bool tracks_anchors = scene->borrowers || settings.spelling.len;
-    if (tracks_anchors)
+    if (tracks_anchors) {
         note_anchors(w, &settings, frame->cut_start);
+    }
     size_t head_end = frame->cut_start;
-    if (frame->omitted.key)
+    if (frame->omitted.key) {
         head_end = scn_line_start(settings.text, head_end - 1);
-    if (!emit(w, scn_str_slice(settings.text, 0, head_end), false))
+    }
+    if (!emit(w, scn_str_slice(settings.text, 0, head_end), false)) {
         return false;
+    }
     const scn_entity *last = scn_scene_last(scene);
     size_t cursor = 0;
-    for (const scn_entity *entity; (entity = scn_scene_next(scene, &cursor)) != NULL;)
-        if (!write_entity(w, entity, tracks_anchors, entity == last))
+    for (const scn_entity *entity; (entity = scn_scene_next(scene, &cursor)) != NULL;) {
+        if (!write_entity(w, entity, tracks_anchors, entity == last)) {
             return false;
+        }
+    }
     // The settings borrow only from entities, so their two spellings differ only after the list.
     scn_str text = spell(w, &settings);
     return emit(w, scn_str_slice(text, frame->cut_end, text.len), true);

@@ -14,27 +14,33 @@ scn_schema *scn_schema_builtin(const char *name) {
 bool scn_has_hazel_extension(const char *file) {
     static const char extension[] = ".hazel";
     size_t len = file ? strlen(file) : 0;
-    if (len < sizeof extension - 1)
+    if (len < sizeof extension - 1) {
         return false;
-    for (size_t i = 0; extension[i]; i++)
-        if ((file[len - (sizeof extension - 1) + i] | 0x20) != extension[i])
+    }
+    for (size_t i = 0; extension[i]; i++) {
+        if ((file[len - (sizeof extension - 1) + i] | 0x20) != extension[i]) {
             return false;
+        }
+    }
     return true;
 }
 
 // A fork that renamed every component breaks no rule, yet Hazel's new entities would not suit it.
 static bool has_known_component(const scn_schema *schema, const scn_node *root) {
-    for (size_t i = 0; i < root->count; i++)
-        if (scn_type_field(&schema->components, root->items[i].key))
+    for (size_t i = 0; i < root->count; i++) {
+        if (scn_type_field(&schema->components, root->items[i].key)) {
             return true;
+        }
+    }
     return false;
 }
 
 static bool fits(const scn_schema *schema, const scn_scene *scene) {
     size_t count = scn_scene_count(scene);
     if (count && (!scn_path_equal(scn_scene_list_path(scene), schema->list_path) ||
-                  !scn_path_equal(scn_scene_id_path(scene), schema->id_path)))
+                  !scn_path_equal(scn_scene_id_path(scene), schema->id_path))) {
         return false;
+    }
     scn_arena arena = {0};
     scn_violations found = {0};
     bool familiar = count == 0;
@@ -54,8 +60,9 @@ static bool fits(const scn_schema *schema, const scn_scene *scene) {
 scn_schema *scn_schema_pick(const scn_scene *scene, const char *file) {
     if (scn_has_hazel_extension(file)) {
         scn_schema *hazel = scn_schema_builtin("hazel");
-        if (fits(hazel, scene))
+        if (fits(hazel, scene)) {
             return hazel;
+        }
         scn_schema_release(hazel);
     }
     return scn_schema_builtin("generic");

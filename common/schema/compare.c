@@ -19,11 +19,14 @@ static bool holds_text(scn_field field) {
                                        "Actor", "Label", "Title", "Scene", NULL};
     static const char *const endings[] = {"Name", "_name", "Path", "path", "Text", "String"};
     static const char *const types[] = {"String", "string", NULL};
-    if (field.type && field.type->kind != SCN_TYPE_ANY)
+    if (field.type && field.type->kind != SCN_TYPE_ANY) {
         return field.type->kind == SCN_TYPE_STRING || field.type->kind == SCN_TYPE_ENUM;
-    for (size_t i = 0; i < SCN_COUNT(endings); i++)
-        if (scn_str_ends(field.key, endings[i]))
+    }
+    for (size_t i = 0; i < SCN_COUNT(endings); i++) {
+        if (scn_str_ends(field.key, endings[i])) {
             return true;
+        }
+    }
     scn_path name = field.schema->name_path;
     return scn_str_among(field.key, keys) ||
            (name.count && scn_str_equal(field.key, name.keys[name.count - 1])) ||
@@ -35,10 +38,11 @@ static size_t significant_digits(scn_str text) {
     size_t digits = 0;
     size_t significant = 0;
     for (size_t i = 0; i < text.len && (text.ptr[i] | 0x20) != 'e'; i++) {
-        if (text.ptr[i] > '0' && text.ptr[i] <= '9')
+        if (text.ptr[i] > '0' && text.ptr[i] <= '9') {
             significant = ++digits;
-        else if (text.ptr[i] == '0' && digits)
+        } else if (text.ptr[i] == '0' && digits) {
             digits++;
+        }
     }
     return significant;
 }
@@ -47,8 +51,9 @@ static size_t significant_digits(scn_str text) {
 static bool parse_float(scn_str text, double *number) {
     size_t digits = 0;
     while (digits < text.len && text.ptr[text.len - 1 - digits] >= '0' &&
-           text.ptr[text.len - 1 - digits] <= '9')
+           text.ptr[text.len - 1 - digits] <= '9') {
         digits++;
+    }
     bool is_hex =
         digits > 3 && digits < text.len && (text.ptr[text.len - 1 - digits] | 0x20) == 'e';
     return text.len <= LONGEST_FLOAT && !is_hex && scn_parse_double(text, number);
@@ -57,15 +62,19 @@ static bool parse_float(scn_str text, double *number) {
 static scn_likeness compare_numbers(scn_str a, scn_str b) {
     double x;
     double y;
-    if (!parse_float(a, &x) || !parse_float(b, &y))
+    if (!parse_float(a, &x) || !parse_float(b, &y)) {
         return SCN_DIFFERENT;
-    if (scn_is_integer(a) && scn_is_integer(b))
+    }
+    if (scn_is_integer(a) && scn_is_integer(b)) {
         return x == 0 && y == 0 ? SCN_SAME : SCN_DIFFERENT;
-    if (x == y || (isnan(x) && isnan(y)))
+    }
+    if (x == y || (isnan(x) && isnan(y))) {
         return SCN_SAME;
+    }
     double size = fmax(fabs(x), fabs(y));
-    if (!isfinite(x) || !isfinite(y) || fabs(x - y) > drift * fmax(1, size))
+    if (!isfinite(x) || !isfinite(y) || fabs(x - y) > drift * fmax(1, size)) {
         return SCN_DIFFERENT;
+    }
     // More digits than a float has mean a double, whose last places count.
     bool floats = size <= FLT_MAX && significant_digits(a) <= FLOAT_DIGITS &&
                   significant_digits(b) <= FLOAT_DIGITS;
@@ -74,14 +83,18 @@ static scn_likeness compare_numbers(scn_str a, scn_str b) {
 
 static scn_likeness compare_scalars(scn_field field, const scn_node *a, const scn_node *b) {
     bool null = scn_node_is_null(a);
-    if (null != scn_node_is_null(b))
+    if (null != scn_node_is_null(b)) {
         return SCN_DIFFERENT;
-    if (null || scn_str_equal(a->text, b->text))
+    }
+    if (null || scn_str_equal(a->text, b->text)) {
         return SCN_SAME;
-    if (!a->plain || !b->plain || holds_text(field))
+    }
+    if (!a->plain || !b->plain || holds_text(field)) {
         return SCN_DIFFERENT;
-    if (scn_str_equal(scn_fold_flag(a->text), scn_fold_flag(b->text)))
+    }
+    if (scn_str_equal(scn_fold_flag(a->text), scn_fold_flag(b->text))) {
         return SCN_SAME;
+    }
     return compare_numbers(a->text, b->text);
 }
 
@@ -89,12 +102,14 @@ static scn_likeness compare_scalars(scn_field field, const scn_node *a, const sc
 static scn_str tag_of(const scn_node *node) {
     static const char *const none[] = {"!", "?", NULL};
     scn_str tag = node->spelling;
-    if (!scn_str_starts(tag, "!"))
+    if (!scn_str_starts(tag, "!")) {
         return (scn_str){0};
+    }
     const char *space = memchr(tag.ptr, ' ', tag.len);
     tag.len = space ? (size_t)(space - tag.ptr) : tag.len;
-    if (scn_str_starts(tag, "!<") && scn_str_ends(tag, ">"))
+    if (scn_str_starts(tag, "!<") && scn_str_ends(tag, ">")) {
         tag = scn_str_slice(tag, 2, tag.len - 1);
+    }
     return scn_str_among(tag, none) ? (scn_str){0} : tag;
 }
 
@@ -108,9 +123,11 @@ static scn_likeness worse(scn_likeness a, scn_likeness b) {
 }
 
 static bool same_keys_in_order(const scn_node *a, const scn_node *b) {
-    for (size_t i = 0; i < a->count; i++)
-        if (!scn_str_equal(a->items[i].key, b->items[i].key))
+    for (size_t i = 0; i < a->count; i++) {
+        if (!scn_str_equal(a->items[i].key, b->items[i].key)) {
             return false;
+        }
+    }
     return true;
 }
 
@@ -120,12 +137,13 @@ static scn_likeness compare_items(scn_field field, const scn_node *a, const scn_
     scn_likeness likeness = SCN_SAME;
     for (size_t i = 0; likeness != SCN_DIFFERENT && i < a->count; i++) {
         scn_field item = {.schema = field.schema, .key = field.key, .depth = field.depth + 1};
-        if (a->kind == SCN_MAP)
+        if (a->kind == SCN_MAP) {
             item.key = a->items[i].key;
-        else if (field.type && field.type->kind == SCN_TYPE_LIST)
+        } else if (field.type && field.type->kind == SCN_TYPE_LIST) {
             item.type = field.type->item;
-        else
+        } else {
             item.type = field.type;
+        }
         // Only vectors and children get here out of order, and their keys are few or wrong anyway.
         const scn_node *other = in_order        ? &b->items[i]
                                 : a->count <= 4 ? scn_node_get(b, item.key)
@@ -136,16 +154,20 @@ static scn_likeness compare_items(scn_field field, const scn_node *a, const scn_
 }
 
 scn_likeness scn_field_compare(scn_field field, const scn_node *a, const scn_node *b) {
-    if (!a || !b || a->kind != b->kind || a->count != b->count)
+    if (!a || !b || a->kind != b->kind || a->count != b->count) {
         return a == b ? SCN_SAME : SCN_DIFFERENT;
-    if (!scn_field_tags_agree(field, a, b))
+    }
+    if (!scn_field_tags_agree(field, a, b)) {
         return SCN_DIFFERENT;
-    if (a->kind == SCN_SCALAR)
+    }
+    if (a->kind == SCN_SCALAR) {
         return compare_scalars(field, a, b);
+    }
     scn_arena arena = {0};
     scn_field_pairs pairs = {0};
-    if (!scn_field_pair_up(scn_field_holding(field, a), b, &arena, &pairs))
+    if (!scn_field_pair_up(scn_field_holding(field, a), b, &arena, &pairs)) {
         return compare_items(field, a, b);
+    }
     scn_likeness likeness = SCN_SAME;
     for (size_t i = 0; likeness != SCN_DIFFERENT && i < pairs.count; i++) {
         const scn_field_pair *pair = &pairs.items[i];

@@ -12,8 +12,9 @@ bool scn_is_components_key(scn_str key) {
 
 scn_str scn_component_kind(const scn_node *component) {
     scn_str kind = {0};
-    for (const char *const *key = scn_kind_keys; !kind.len && *key; key++)
+    for (const char *const *key = scn_kind_keys; !kind.len && *key; key++) {
         kind = scn_node_text(scn_node_child(component, *key));
+    }
     return kind;
 }
 
@@ -22,8 +23,9 @@ bool scn_field_is_identity_of(scn_field field, const scn_node *item) {
         const scn_node *entry = &item->items[i];
         bool identifies = scn_str_among(entry->key, identity_keys) ||
                           (field.type && !scn_str_equal(field.type->name, field.key));
-        if (identifies && entry->kind == SCN_SCALAR && scn_str_equal(entry->text, field.key))
+        if (identifies && entry->kind == SCN_SCALAR && scn_str_equal(entry->text, field.key)) {
             return true;
+        }
     }
     return false;
 }
@@ -47,16 +49,18 @@ static bool is_wrapper(const scn_node *item) {
 static bool is_wrapped(const scn_node *list) {
     bool shown = false;
     for (size_t i = 0; i < list->count; i++) {
-        if (list->items[i].kind != SCN_MAP || list->items[i].count != 1)
+        if (list->items[i].kind != SCN_MAP || list->items[i].count != 1) {
             return false;
+        }
         shown = shown || is_wrapper(&list->items[i]);
     }
     return shown;
 }
 
 const scn_str *scn_item_identity(const scn_node *item, scn_str by) {
-    if (!by.len)
+    if (!by.len) {
         return item->kind == SCN_MAP && item->count == 1 ? &item->items[0].key : NULL;
+    }
     const scn_node *identity = scn_node_get(item, by);
     return identity && identity->kind == SCN_SCALAR ? &identity->text : NULL;
 }
@@ -69,8 +73,9 @@ static bool keying(scn_field list, size_t nth, scn_str *by) {
     }
     // The NULL that ends each table stands for an item's one key.
     size_t usual = SCN_COUNT(identity_keys);
-    if (nth >= usual + (scn_is_components_key(list.key) ? SCN_COUNT(scn_kind_keys) - 1 : 0))
+    if (nth >= usual + (scn_is_components_key(list.key) ? SCN_COUNT(scn_kind_keys) - 1 : 0)) {
         return false;
+    }
     *by = scn_str_of(nth < usual ? identity_keys[nth] : scn_kind_keys[nth - usual]);
     return true;
 }
@@ -86,8 +91,9 @@ static const scn_node *nth_item(const scn_node *list, scn_str by, scn_str key, u
     *matches = 0;
     for (size_t i = 0; i < list->count; i++) {
         const scn_str *identity = scn_item_identity(&list->items[i], by);
-        if (identity && scn_str_equal(*identity, key) && ++*matches == wanted)
+        if (identity && scn_str_equal(*identity, key) && ++*matches == wanted) {
             found = by.len ? &list->items[i] : &list->items[i].items[0];
+        }
     }
     return found;
 }
@@ -98,14 +104,17 @@ const scn_node *scn_item_find(scn_field list, scn_str key, bool *ambiguous) {
     bool wrapped = !(list.type && list.type->key.len) && is_wrapped(list.node);
     scn_str by;
     for (size_t nth = 0; keying(list, nth, &by); nth++) {
-        if (wrapped && by.len)
+        if (wrapped && by.len) {
             continue;
+        }
         size_t matches;
         const scn_node *found = nth_item(list.node, by, key, 1, &matches);
-        if (!found && repeat && scn_items_may_repeat(list, by))
+        if (!found && repeat && scn_items_may_repeat(list, by)) {
             found = nth_item(list.node, by, base, repeat, &matches);
-        if (found && (matches == 1 || scn_items_may_repeat(list, by)))
+        }
+        if (found && (matches == 1 || scn_items_may_repeat(list, by))) {
             return found;
+        }
         *ambiguous = *ambiguous || found;
     }
     return NULL;
@@ -122,11 +131,13 @@ static bool is_keyed_by(scn_field list, scn_str by) {
                 (scn_items_may_repeat(list, by) || !scn_table_put(&seen, *identity, (void *)item));
         // A path would not lead to an empty key or kind, or to one that looks like a repeat.
         scn_str base;
-        if (keyed && (!by.len || scn_items_may_repeat(list, by)))
+        if (keyed && (!by.len || scn_items_may_repeat(list, by))) {
             keyed = identity->len && !scn_split_repeat(*identity, &base);
+        }
         // `- guid: x` and a lone `- Handle: x` are values in a list, not things with an identity.
-        if (keyed && !declared && item->count == 1 && !scn_items_may_repeat(list, by))
+        if (keyed && !declared && item->count == 1 && !scn_items_may_repeat(list, by)) {
             keyed = !by.len && (list.node->count > 1 || item->items[0].kind == SCN_MAP);
+        }
     }
     scn_table_free(&seen);
     return keyed;
@@ -140,8 +151,9 @@ static bool could_be_mistaken(scn_field list) {
     for (size_t i = 0; i < list.node->count; i++) {
         const scn_node *item = &list.node->items[i];
         part.key = item->items->key;
-        if (!is_wrapper(item) || names_itself(part, item->items))
+        if (!is_wrapper(item) || names_itself(part, item->items)) {
             return true;
+        }
     }
     return false;
 }
@@ -151,31 +163,37 @@ static bool begins_with_a_map(const scn_node *list) {
 }
 
 bool scn_items_keyed(scn_field a, scn_field b, scn_str *by) {
-    if (!begins_with_a_map(a.node) || !begins_with_a_map(b.node))
+    if (!begins_with_a_map(a.node) || !begins_with_a_map(b.node)) {
         return false;
+    }
     for (size_t nth = 0; keying(a, nth, by); nth++) {
-        if (!is_keyed_by(a, *by) || (a.node != b.node && !is_keyed_by(b, *by)))
+        if (!is_keyed_by(a, *by) || (a.node != b.node && !is_keyed_by(b, *by))) {
             continue;
+        }
         if (by->len || (is_wrapped(a.node) && is_wrapped(b.node)) ||
-            !(could_be_mistaken(a) || could_be_mistaken(b)))
+            !(could_be_mistaken(a) || could_be_mistaken(b))) {
             return true;
+        }
     }
     return false;
 }
 
 const scn_node *scn_item_for(scn_field field, const scn_node *value, scn_arena *arena) {
     const scn_node *list = field.container;
-    if (!begins_with_a_map(list))
+    if (!begins_with_a_map(list)) {
         return NULL;
+    }
     // Under a schema's own key, `- Slot: a` is a bare item like the new `- Slot: b`.
     bool wraps =
         is_wrapped(list) &&
         !(field.type && list->items->items->kind == SCN_SCALAR &&
           scn_str_equal(scn_node_text(scn_node_get(value, list->items->items->key)), field.key));
-    if (!wraps && names_itself(field, value))
+    if (!wraps && names_itself(field, value)) {
         return value;
-    if (list->count && list->items[0].count != 1)
+    }
+    if (list->count && list->items[0].count != 1) {
         return NULL;
+    }
     scn_node *nodes = scn_arena_alloc(arena, 2 * sizeof *nodes);
     nodes[1] = *value;
     nodes[1].key = field.key;

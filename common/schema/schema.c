@@ -37,11 +37,13 @@ static bool refuse(const reader *r, const scn_node *node, const char *cause) {
 
 static bool only_keys(const reader *r, const scn_node *map, const char *const *known) {
     for (size_t i = 0; i < map->count; i++) {
-        if (scn_str_among(map->items[i].key, known))
+        if (scn_str_among(map->items[i].key, known)) {
             continue;
+        }
         scn_buf list = {0};
-        for (const char *const *key = known; *key; key++)
+        for (const char *const *key = known; *key; key++) {
             scn_buf_format(&list, "%s%s", key == known ? "" : ", ", *key);
+        }
         scn_fail(r->error, SCN_BAD_INPUT, "%.*s is not known here; use one of %s",
                  SCN_FMT(map->items[i].key), list.ptr);
         scn_buf_free(&list);
@@ -73,17 +75,20 @@ typedef bool read_member(const reader *r, const scn_node *node, scn_type *type);
 
 static bool read_members(const reader *r, const scn_node *map, read_member *read, scn_type *type) {
     type->kind = SCN_TYPE_MAP;
-    if (!map || scn_node_is_null(map))
+    if (!map || scn_node_is_null(map)) {
         return true;
-    if (map->kind != SCN_MAP)
+    }
+    if (map->kind != SCN_MAP) {
         return refuse(r, map, "must be a map; put each name on an indented line of its own");
+    }
     scn_type *members = scn_arena_alloc(&r->schema->arena, map->count * sizeof *members);
     type->fields = members;
     type->field_count = map->count;
     for (size_t i = 0; i < map->count; i++) {
         members[i] = (scn_type){.name = map->items[i].key, .required = true};
-        if (!read(r, &map->items[i], &members[i]))
+        if (!read(r, &map->items[i], &members[i])) {
             return false;
+        }
     }
     return true;
 }
@@ -98,12 +103,15 @@ static bool read_type(const reader *r, const scn_node *node, scn_type *type);
 static bool read_parts(const reader *r, const scn_node *node, scn_type *type) {
     const scn_node *fields = scn_node_child(node, "Fields");
     const scn_node *items = scn_node_child(node, "Items");
-    if (fields)
+    if (fields) {
         return read_members(r, fields, read_type, type);
-    if (items || type->key.len)
+    }
+    if (items || type->key.len) {
         type->kind = SCN_TYPE_LIST;
-    if (!items)
+    }
+    if (!items) {
         return true;
+    }
     scn_type *item = scn_arena_alloc(&r->schema->arena, sizeof *item);
     *item = (scn_type){.name = type->name};
     type->item = item;
@@ -115,17 +123,21 @@ static bool read_type(const reader *r, const scn_node *node, scn_type *type) {
                                         "Min",  "Max",      "Fields",    "Items",
                                         "Key",  "TypedBy",  "ClassFrom", NULL};
     if (node->kind != SCN_MAP) {
-        if (!read_type_name(r, node, type))
+        if (!read_type_name(r, node, type)) {
             return false;
+        }
     } else {
         const scn_node *name = scn_node_child(node, "Type");
         const scn_node *required = scn_node_child(node, "Required");
-        if (!only_keys(r, node, known) || (name && !read_type_name(r, name, type)))
+        if (!only_keys(r, node, known) || (name && !read_type_name(r, name, type))) {
             return false;
-        if (required && !scn_is_flag(required->text))
+        }
+        if (required && !scn_is_flag(required->text)) {
             return refuse(r, required, "must be true or false");
-        if (required && !scn_is_true(required->text))
+        }
+        if (required && !scn_is_true(required->text)) {
             type->required = false;
+        }
         type->initial = scn_node_child(node, "Default");
         type->values = scn_node_child(node, "Values");
         type->key = scn_node_text(scn_node_child(node, "Key"));
@@ -133,8 +145,9 @@ static bool read_type(const reader *r, const scn_node *node, scn_type *type) {
         type->class_from = scn_node_text(scn_node_child(node, "ClassFrom"));
         if (!read_bound(r, scn_node_child(node, "Min"), &type->minimum) ||
             !read_bound(r, scn_node_child(node, "Max"), &type->maximum) ||
-            !read_parts(r, node, type))
+            !read_parts(r, node, type)) {
             return false;
+        }
     }
     bool has_values = type->values && type->values->kind == SCN_LIST && type->values->count;
     return type->kind != SCN_TYPE_ENUM || has_values ||
@@ -160,8 +173,9 @@ static bool read_form(const reader *r, const scn_node *node, scn_hierarchy *hier
                                         [SCN_CHILDREN_INDEXED] = "indexed",
                                         [SCN_CHILDREN_LINKED] = "linked"};
     hierarchy->form = hierarchy->children.count ? SCN_CHILDREN_IDS : SCN_CHILDREN_NONE;
-    if (!node || !hierarchy->children.count)
+    if (!node || !hierarchy->children.count) {
         return true;
+    }
     for (size_t i = SCN_CHILDREN_IDS; i < SCN_COUNT(forms); i++) {
         if (scn_str_is(node->text, forms[i])) {
             hierarchy->form = (scn_children_form)i;
@@ -174,10 +188,12 @@ static bool read_form(const reader *r, const scn_node *node, scn_hierarchy *hier
 static bool read_hierarchy(const reader *r, const scn_node *node, scn_hierarchy *hierarchy) {
     static const char *const known[] = {"Parent", "None", "Children", "Form", "Handle",
                                         "Count",  "Next", "Previous", NULL};
-    if (!node)
+    if (!node) {
         return true;
-    if (!scn_node_child(node, "Parent"))
+    }
+    if (!scn_node_child(node, "Parent")) {
         return refuse(r, node, "needs Parent: the path at which an entity names its parent");
+    }
     const scn_node *none = scn_node_child(node, "None");
     const scn_node *handle = scn_node_child(node, "Handle");
     hierarchy->none = none ? none->text : SCN_STR("0");
@@ -192,11 +208,14 @@ static bool read_hierarchy(const reader *r, const scn_node *node, scn_hierarchy 
 
 static bool read_new_entity(const reader *r, const scn_node *list) {
     r->schema->new_entity = list;
-    if (list && list->kind != SCN_LIST)
+    if (list && list->kind != SCN_LIST) {
         return refuse(r, list, "must be a list of components, like [TagComponent]");
-    for (size_t i = 0; list && i < list->count; i++)
-        if (!scn_type_field(&r->schema->components, list->items[i].text))
+    }
+    for (size_t i = 0; list && i < list->count; i++) {
+        if (!scn_type_field(&r->schema->components, list->items[i].text)) {
             return refuse(r, list, "names a component that is not under Components; add it there");
+        }
+    }
     return true;
 }
 
@@ -208,11 +227,12 @@ static bool read_document(const reader *r, const scn_node *root) {
     scn_schema *schema = r->schema;
     schema->document = root;
     schema->name = scn_node_text(scn_node_child(root, "Schema"));
-    if (!schema->name.len)
+    if (!schema->name.len) {
         return scn_fail(r->error, SCN_BAD_INPUT,
                         "%s:1: this is not a schema, which begins with `Schema: NAME`; "
                         "`scenesync schema infer SCENE` prints one",
                         r->file);
+    }
     schema->name = scn_str_copy(&schema->arena, schema->name);
     schema->editor_owns = scn_node_child(root, "EditorOwns");
     const scn_node *id_type = scn_node_child(root, "IdType");
@@ -234,22 +254,25 @@ scn_schema *scn_schema_read(scn_str text, const char *file, scn_error *error) {
     schema->refs = 1;
     reader r = {schema, file ? file : "the schema", error};
     const scn_node *root = scn_yaml_parse_copy(&schema->arena, text, r.file, &schema->text, error);
-    if (root && read_document(&r, root))
+    if (root && read_document(&r, root)) {
         return schema;
+    }
     scn_schema_release(schema);
     return NULL;
 }
 
 scn_schema *scn_schema_retain(const scn_schema *schema) {
     scn_schema *shared = (scn_schema *)schema;
-    if (shared)
+    if (shared) {
         scn_refs_add(&shared->refs);
+    }
     return shared;
 }
 
 void scn_schema_release(scn_schema *schema) {
-    if (!schema || !scn_refs_drop(&schema->refs))
+    if (!schema || !scn_refs_drop(&schema->refs)) {
         return;
+    }
     scn_arena_free(&schema->arena);
     free(schema);
 }

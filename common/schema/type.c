@@ -2,16 +2,19 @@
 #include "common/schema/schema.h"
 
 const scn_type *scn_type_field(const scn_type *type, scn_str name) {
-    for (size_t i = 0; type && i < type->field_count; i++)
-        if (scn_str_equal(type->fields[i].name, name))
+    for (size_t i = 0; type && i < type->field_count; i++) {
+        if (scn_str_equal(type->fields[i].name, name)) {
             return &type->fields[i];
+        }
+    }
     return NULL;
 }
 
 static scn_node zero_vector(size_t length, scn_arena *arena) {
     scn_node *items = scn_arena_alloc(arena, length * sizeof *items);
-    for (size_t i = 0; i < length; i++)
+    for (size_t i = 0; i < length; i++) {
         items[i] = scn_node_plain(SCN_STR("0"));
+    }
     scn_node vector = scn_node_collection(SCN_LIST, items, length);
     vector.flow = true;
     return vector;
@@ -23,8 +26,9 @@ static scn_node default_map(const scn_type *type, scn_arena *arena) {
     size_t count = 0;
     for (size_t i = 0; i < type->field_count; i++) {
         const scn_type *field = &type->fields[i];
-        if (!field->required && !field->initial)
+        if (!field->required && !field->initial) {
             continue;
+        }
         items[count] = *scn_type_default(field, arena);
         items[count++].key = field->name;
     }
@@ -51,16 +55,18 @@ static scn_node zero_of(const scn_type *type, scn_arena *arena) {
 }
 
 const scn_node *scn_type_default(const scn_type *type, scn_arena *arena) {
-    if (type->initial)
+    if (type->initial) {
         return type->initial;
+    }
     scn_node zero = zero_of(type, arena);
     return scn_arena_copy(arena, &zero, sizeof zero);
 }
 
 const scn_type *scn_type_resolve(const scn_schema *schema, const scn_type *type,
                                  const scn_node *owner) {
-    if (!type || !type->typed_by.len)
+    if (!type || !type->typed_by.len) {
         return type;
+    }
     return scn_type_field(&schema->script_types,
                           scn_node_text(scn_node_get(owner, type->typed_by)));
 }

@@ -22,8 +22,9 @@ static const char *const booleans[] = {
 // Of two integers of any length.
 static int compare_integers(scn_str a, scn_str b) {
     bool negative = a.ptr[0] == '-';
-    if (negative != (b.ptr[0] == '-'))
+    if (negative != (b.ptr[0] == '-')) {
         return negative ? -1 : 1;
+    }
     int order = a.len != b.len ? (a.len > b.len ? 1 : -1) : scn_str_compare(a, b);
     return negative ? -order : order;
 }
@@ -45,18 +46,23 @@ static bool has_allowed_length(const scn_type *type, scn_str text) {
 }
 
 static bool is_vector(const scn_type *type, const scn_node *node) {
-    if (node->kind != SCN_LIST || node->count != type->length)
+    if (node->kind != SCN_LIST || node->count != type->length) {
         return false;
-    for (size_t i = 0; i < node->count; i++)
-        if (!scn_is_float(scn_node_text(&node->items[i])))
+    }
+    for (size_t i = 0; i < node->count; i++) {
+        if (!scn_is_float(scn_node_text(&node->items[i]))) {
             return false;
+        }
+    }
     return true;
 }
 
 static bool is_listed(const scn_node *values, scn_str text) {
-    for (size_t i = 0; i < values->count; i++)
-        if (scn_str_equal(values->items[i].text, text))
+    for (size_t i = 0; i < values->count; i++) {
+        if (scn_str_equal(values->items[i].text, text)) {
             return true;
+        }
+    }
     return false;
 }
 
@@ -98,22 +104,29 @@ static void describe(scn_buf *out, const scn_type *type) {
         [SCN_TYPE_MAP] = "a map of fields", [SCN_TYPE_LIST] = "a list",
         [SCN_TYPE_DOUBLE] = "a number"};
     scn_buf_add_text(out, phrases[type->kind]);
-    if (type->kind == SCN_TYPE_VECTOR)
+    if (type->kind == SCN_TYPE_VECTOR) {
         scn_buf_format(out, " %zu numbers", type->length);
-    if (type->kind == SCN_TYPE_ENUM)
+    }
+    if (type->kind == SCN_TYPE_ENUM) {
         scn_write_inline(out, type->values);
-    if (type->kind == SCN_TYPE_STRING && is_bounded(type))
+    }
+    if (type->kind == SCN_TYPE_STRING && is_bounded(type)) {
         scn_buf_add_text(out, " with a length in bytes");
-    if (type->minimum.len)
+    }
+    if (type->minimum.len) {
         scn_buf_format(out, " from %.*s", SCN_FMT(type->minimum));
-    if (type->maximum.len)
+    }
+    if (type->maximum.len) {
         scn_buf_format(out, " up to %.*s", SCN_FMT(type->maximum));
+    }
 }
 
 static bool has_number_past_floats(const scn_type *type, const scn_node *node) {
-    for (size_t i = 0; type->kind == SCN_TYPE_VECTOR && i < node->count; i++)
-        if (has_number_past_floats(type, &node->items[i]))
+    for (size_t i = 0; type->kind == SCN_TYPE_VECTOR && i < node->count; i++) {
+        if (has_number_past_floats(type, &node->items[i])) {
             return true;
+        }
+    }
     return (type->kind == SCN_TYPE_FLOAT || type->kind == SCN_TYPE_VECTOR) &&
            scn_is_number(scn_node_text(node)) && !scn_is_float(node->text);
 }
@@ -125,8 +138,9 @@ static void report(const validator *v, const scn_type *type, const scn_node *nea
     scn_buf_format(&message, missing ? "%.*s is missing; add it as " : "%.*s must be ",
                    SCN_FMT(path));
     describe(&message, type);
-    if (!missing && has_number_past_floats(type, near))
+    if (!missing && has_number_past_floats(type, near)) {
         scn_buf_add_text(&message, " within 3.4e38 of zero");
+    }
     scn_violation violation = {path, scn_buf_move(&message, v->arena), near->entry};
     SCN_PUSH(*v->found, violation);
 }
@@ -136,10 +150,11 @@ static void check(validator *v, const scn_type *type, const scn_node *node, cons
 static void check_at(validator *v, scn_str key, const scn_type *type, const scn_node *node,
                      const scn_node *owner) {
     v->keys[v->depth++] = key;
-    if (node)
+    if (node) {
         check(v, type, node, owner);
-    else if (type->required)
+    } else if (type->required) {
         report(v, type, owner, true);
+    }
     v->depth--;
 }
 
@@ -152,8 +167,9 @@ static void check_script_field(validator *v, const scn_type *list, const scn_nod
     for (size_t i = 0; declared && i < list->item->field_count; i++) {
         const scn_type *slot = &list->item->fields[i];
         const scn_node *value = slot->typed_by.len ? scn_node_get(item, slot->name) : NULL;
-        if (value)
+        if (value) {
             check_at(v, slot->name, declared, value, item);
+        }
     }
 }
 
@@ -165,16 +181,18 @@ static void check_items(validator *v, const scn_type *type, const scn_node *list
         size_t before = v->found->count;
         v->keys[v->depth++] = identity.len ? identity : scn_str_format(v->arena, "%zu", i);
         check(v, type->item, item, list);
-        if (type->class_from.len && v->found->count == before)
+        if (type->class_from.len && v->found->count == before) {
             check_script_field(v, type, owner, item);
+        }
         v->depth--;
     }
 }
 
 static void check(validator *v, const scn_type *type, const scn_node *node, const scn_node *owner) {
     type = scn_type_resolve(v->schema, type, owner);
-    if (!type)
+    if (!type) {
         return;
+    }
     if (!has_type(type, node)) {
         report(v, type, node, false);
     } else if (type->kind == SCN_TYPE_LIST) {
@@ -192,26 +210,31 @@ static void check_components(validator *v, scn_field holder) {
         for (size_t i = 0; i < holder.node->count; i++) {
             const scn_node *component = &holder.node->items[i];
             const scn_type *type = scn_type_field(holder.type, component->key);
-            if (type)
+            if (type) {
                 check_at(v, component->key, type, component, holder.node);
+            }
         }
         return;
     }
     scn_fields parts = {0};
     scn_field_parts(holder, v->arena, &parts);
-    for (size_t i = 0; i < parts.count; i++)
-        if (parts.items[i].type)
+    for (size_t i = 0; i < parts.count; i++) {
+        if (parts.items[i].type) {
             check_at(v, parts.items[i].key, parts.items[i].type, parts.items[i].node, holder.node);
+        }
+    }
     free(parts.items);
 }
 
 static void check_id(validator *v, const scn_node *root) {
     scn_path path = v->schema->id_path;
     const scn_node *id = scn_path_follow(root, path);
-    if (!path.count || !id)
+    if (!path.count || !id) {
         return;
-    for (; v->depth < path.count; v->depth++)
+    }
+    for (; v->depth < path.count; v->depth++) {
         v->keys[v->depth] = path.keys[v->depth];
+    }
     check(v, &v->schema->id_type, id, root);
     v->depth = 0;
 }
@@ -229,9 +252,11 @@ void scn_validate(const scn_schema *schema, scn_str id, const scn_node *root, sc
     }
     check_id(&v, root);
     scn_field holder = scn_field_find(scn_field_root(schema, id, root), schema->components_path);
-    if (!holder.node || !schema->components.field_count)
+    if (!holder.node || !schema->components.field_count) {
         return;
-    for (; v.depth < schema->components_path.count; v.depth++)
+    }
+    for (; v.depth < schema->components_path.count; v.depth++) {
         v.keys[v.depth] = schema->components_path.keys[v.depth];
+    }
     check_components(&v, holder);
 }

@@ -10,22 +10,27 @@ enum {
 };
 
 scn_str scn_encoding_mark(scn_encoding encoding) {
-    if (!encoding.marked)
+    if (!encoding.marked) {
         return SCN_STR("");
-    if (!encoding.utf16)
+    }
+    if (!encoding.utf16) {
         return SCN_STR("\xEF\xBB\xBF");
+    }
     return encoding.big_endian ? SCN_STR("\xFE\xFF") : SCN_STR("\xFF\xFE");
 }
 
 static scn_encoding detect(scn_str bytes) {
-    if (scn_str_starts(bytes, "\xEF\xBB\xBF"))
+    if (scn_str_starts(bytes, "\xEF\xBB\xBF")) {
         return (scn_encoding){.marked = true};
-    if (scn_str_starts(bytes, "\xFF\xFE") || scn_str_starts(bytes, "\xFE\xFF"))
+    }
+    if (scn_str_starts(bytes, "\xFF\xFE") || scn_str_starts(bytes, "\xFE\xFF")) {
         return (scn_encoding){true, true, bytes.ptr[0] == '\xFE'};
+    }
     // With no mark, UTF-16 shows in two ASCII characters whose other halves are zero.
     const char *at = bytes.ptr;
-    if (bytes.len >= 4 && !at[0] != !at[1] && !at[0] == !at[2] && !at[1] == !at[3])
+    if (bytes.len >= 4 && !at[0] != !at[1] && !at[0] == !at[2] && !at[1] == !at[3]) {
         return (scn_encoding){false, true, !at[0]};
+    }
     return (scn_encoding){0};
 }
 
@@ -38,21 +43,24 @@ static void add_utf8(scn_buf *out, uint32_t point) {
     static const unsigned char leads[] = {0, 0xC0, 0xE0, 0xF0};
     int more = (point >= 0x80) + (point >= 0x800) + (point >= SECOND_PLANE);
     scn_buf_add_char(out, (char)(leads[more] | point >> 6 * more));
-    while (more--)
+    while (more--) {
         scn_buf_add_char(out, (char)(0x80 | (point >> 6 * more & 0x3F)));
+    }
 }
 
 static bool decode_utf16(scn_buf *out, scn_str bytes, bool big_endian) {
     size_t at = 0;
     for (; at + 2 <= bytes.len; at += 2) {
         uint32_t point = unit_at(bytes, at, big_endian);
-        if ((point & ~SURROGATE_BITS) == LOW_SURROGATE)
+        if ((point & ~(uint32_t)SURROGATE_BITS) == LOW_SURROGATE) {
             return false;
-        if ((point & ~SURROGATE_BITS) == HIGH_SURROGATE) {
+        }
+        if ((point & ~(uint32_t)SURROGATE_BITS) == HIGH_SURROGATE) {
             at += 2;
             uint32_t low = at + 2 <= bytes.len ? unit_at(bytes, at, big_endian) : 0;
-            if ((low & ~SURROGATE_BITS) != LOW_SURROGATE)
+            if ((low & ~(uint32_t)SURROGATE_BITS) != LOW_SURROGATE) {
                 return false;
+            }
             point = SECOND_PLANE + ((point & SURROGATE_BITS) << 10 | (low & SURROGATE_BITS));
         }
         add_utf8(out, point);
@@ -64,8 +72,9 @@ bool scn_decode(scn_str bytes, const char *file, scn_buf *storage, scn_str *text
                 scn_encoding *encoding, scn_error *error) {
     *encoding = detect(bytes);
     *text = scn_str_slice(bytes, scn_encoding_mark(*encoding).len, bytes.len);
-    if (!encoding->utf16)
+    if (!encoding->utf16) {
         return true;
+    }
     bool whole = decode_utf16(storage, *text, encoding->big_endian);
     *text = scn_buf_str(storage);
     return whole || scn_fail_at(error, SCN_BAD_INPUT, file, *text, text->len,
@@ -82,10 +91,12 @@ void scn_encode_utf16(scn_buf *out, scn_str text, bool big_endian) {
     for (size_t at = 0; at < text.len;) {
         size_t len = scn_utf8_length(scn_str_slice(text, at, text.len));
         uint32_t point = (unsigned char)text.ptr[at++];
-        if (len > 1)
+        if (len > 1) {
             point &= 0x7FU >> len;
-        for (; len > 1; len--)
+        }
+        for (; len > 1; len--) {
             point = point << 6 | ((unsigned char)text.ptr[at++] & 0x3FU);
+        }
         if (point >= SECOND_PLANE) {
             add_unit(out, HIGH_SURROGATE | (point - SECOND_PLANE) >> 10, big_endian);
             point = LOW_SURROGATE | (point & SURROGATE_BITS);

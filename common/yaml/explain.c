@@ -41,16 +41,18 @@ static size_t find_conflict_marker(scn_str source) {
     for (size_t at = 0; at < source.len; at = scn_line_after(source, at)) {
         scn_str rest = scn_str_slice(source, at, source.len);
         if (scn_str_starts(rest, "<<<<<<<") || scn_str_starts(rest, "=======") ||
-            scn_str_starts(rest, ">>>>>>>"))
+            scn_str_starts(rest, ">>>>>>>")) {
             return at;
+        }
     }
     return SIZE_MAX;
 }
 
 static bool is_indented_with_tab(scn_str source, size_t offset) {
     size_t at = scn_line_start(source, offset);
-    while (at < source.len && (source.ptr[at] == ' ' || source.ptr[at] == '-'))
+    while (at < source.len && (source.ptr[at] == ' ' || source.ptr[at] == '-')) {
         at++;
+    }
     return at < source.len && source.ptr[at] == '\t';
 }
 
@@ -58,9 +60,11 @@ static bool is_indented_with_tab(scn_str source, size_t offset) {
 static size_t find_no_break_space(scn_str source, size_t offset) {
     size_t line = scn_line_start(source, offset);
     size_t end = scn_line_after(source, offset);
-    for (size_t at = line ? scn_line_start(source, line - 1) : 0; at + 1 < end; at++)
-        if (source.ptr[at] == '\xC2' && source.ptr[at + 1] == '\xA0')
+    for (size_t at = line ? scn_line_start(source, line - 1) : 0; at + 1 < end; at++) {
+        if (source.ptr[at] == '\xC2' && source.ptr[at + 1] == '\xA0') {
             return at;
+        }
+    }
     return SIZE_MAX;
 }
 
@@ -82,8 +86,9 @@ static const char *words_for(const scn_syntax_fault *fault, scn_str source, size
         return "the file holds git conflict markers; check out one side, or merge the two with "
                "`scenesync merge` (`scenesync git-setup` makes git do that)";
     }
-    if (is_indented_with_tab(source, *offset))
+    if (is_indented_with_tab(source, *offset)) {
         return "this line is indented with a tab, which YAML forbids; indent it with spaces";
+    }
     size_t pasted = find_no_break_space(source, *offset);
     if (pasted != SIZE_MAX) {
         *offset = pasted;
@@ -93,17 +98,21 @@ static const char *words_for(const scn_syntax_fault *fault, scn_str source, size
     bool in_block = mentions(fault->problem, "not allowed in this context") ||
                     mentions(fault->context, "block mapping") ||
                     mentions(fault->context, "block collection");
-    if (in_block && follows_a_value(source, *offset))
+    if (in_block && follows_a_value(source, *offset)) {
         return "two lines seem to be joined into one; put the line break back, or put quotes "
                "around a value that holds ': '";
-    if (mentions(fault->problem, "not allowed in this context"))
+    }
+    if (mentions(fault->problem, "not allowed in this context")) {
         return misplaced;
+    }
     for (size_t i = 0; i < SCN_COUNT(causes); i++) {
         if (!mentions(fault->problem, causes[i].symptom) &&
-            !mentions(fault->context, causes[i].symptom))
+            !mentions(fault->context, causes[i].symptom)) {
             continue;
-        if (causes[i].at_context)
+        }
+        if (causes[i].at_context) {
             *offset = fault->context_offset;
+        }
         return causes[i].words;
     }
     return NULL;
@@ -111,12 +120,14 @@ static const char *words_for(const scn_syntax_fault *fault, scn_str source, size
 
 bool scn_explain(const scn_syntax_fault *fault, scn_str source, const char *file,
                  scn_error *error) {
-    if (!error)
+    if (!error) {
         return false;
+    }
     size_t offset = fault->offset < source.len ? fault->offset : source.len - 1;
     const char *words = words_for(fault, source, &offset);
-    if (words)
+    if (words) {
         return scn_fail_at(error, SCN_BAD_INPUT, file, source, offset, "%s", words);
+    }
     return scn_fail_at(error, SCN_BAD_INPUT, file, source, offset,
                        "this is not YAML (%s); mend the line, or put its value in quotes",
                        fault->problem ? fault->problem : "it cannot be read");

@@ -5,12 +5,13 @@
 size_t scn_skip_trivia(scn_str text, size_t at) {
     while (at < text.len) {
         char byte = text.ptr[at];
-        if (byte == '#')
+        if (byte == '#') {
             at = scn_line_after(text, at);
-        else if (byte == ' ' || byte == '\t' || scn_line_ends_at(text, at))
+        } else if (byte == ' ' || byte == '\t' || scn_line_ends_at(text, at)) {
             at++;
-        else
+        } else {
             break;
+        }
     }
     return at;
 }
@@ -22,7 +23,8 @@ bool scn_uses_crlf(scn_str text) {
 size_t scn_line_at(scn_str source, size_t offset) {
     size_t line = 1;
     scn_str before = scn_str_slice(source, 0, offset < source.len ? offset : source.len);
-    for (size_t at = 0; at < before.len; line += before.ptr[at - 1] == '\n')
+    for (size_t at = 0; at < before.len; line += before.ptr[at - 1] == '\n') {
         at = scn_line_after(before, at);
+    }
     return line;
 }

@@ -9,8 +9,9 @@ static inline bool scn_is_blank(char byte) {
 }
 
 static inline size_t scn_line_start(scn_str text, size_t at) {
-    while (at && text.ptr[at - 1] != '\n')
+    while (at && text.ptr[at - 1] != '\n') {
         at--;
+    }
     return at;
 }
 
@@ -25,14 +26,16 @@ static inline size_t scn_column_at(scn_str text, size_t at) {
 }
 
 static inline size_t scn_skip_spaces(scn_str text, size_t at) {
-    while (at < text.len && text.ptr[at] == ' ')
+    while (at < text.len && text.ptr[at] == ' ') {
         at++;
+    }
     return at;
 }
 
 static inline bool scn_line_ends_at(scn_str text, size_t at) {
-    if (at < text.len && text.ptr[at] == '\r')
+    if (at < text.len && text.ptr[at] == '\r') {
         return at + 1 < text.len && text.ptr[at + 1] == '\n';
+    }
     return at >= text.len || text.ptr[at] == '\n';
 }
 

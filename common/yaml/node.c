@@ -1,11 +1,14 @@
 #include "common/yaml/node.h"
 
 const scn_node *scn_node_get(const scn_node *map, scn_str key) {
-    if (!map || map->kind != SCN_MAP)
+    if (!map || map->kind != SCN_MAP) {
         return NULL;
-    for (size_t i = 0; i < map->count; i++)
-        if (scn_str_equal(map->items[i].key, key))
+    }
+    for (size_t i = 0; i < map->count; i++) {
+        if (scn_str_equal(map->items[i].key, key)) {
             return &map->items[i];
+        }
+    }
     return NULL;
 }
 
@@ -19,26 +22,33 @@ scn_str scn_node_text(const scn_node *node) {
 
 bool scn_node_is_null(const scn_node *node) {
     static const char *const spellings[] = {"null", "Null", "NULL", NULL};
-    if (!node || node->kind != SCN_SCALAR || !node->plain)
+    if (!node || node->kind != SCN_SCALAR || !node->plain) {
         return false;
+    }
     scn_str text = node->text;
-    if (text.len <= 1)
+    if (text.len <= 1) {
         return text.len == 0 || text.ptr[0] == '~';
+    }
     return text.len == 4 && scn_str_among(text, spellings);
 }
 
 bool scn_node_equal(const scn_node *a, const scn_node *b) {
-    if (a->kind != b->kind || a->count != b->count)
+    if (a->kind != b->kind || a->count != b->count) {
         return false;
-    if (scn_node_is_null(a) || scn_node_is_null(b))
+    }
+    if (scn_node_is_null(a) || scn_node_is_null(b)) {
         return scn_node_is_null(a) && scn_node_is_null(b);
-    if (a->kind == SCN_SCALAR)
+    }
+    if (a->kind == SCN_SCALAR) {
         return scn_str_equal(a->text, b->text);
+    }
     for (size_t i = 0; i < a->count; i++) {
-        if (a->kind == SCN_MAP && !scn_str_equal(a->items[i].key, b->items[i].key))
+        if (a->kind == SCN_MAP && !scn_str_equal(a->items[i].key, b->items[i].key)) {
             return false;
-        if (!scn_node_equal(&a->items[i], &b->items[i]))
+        }
+        if (!scn_node_equal(&a->items[i], &b->items[i])) {
             return false;
+        }
     }
     return true;
 }
@@ -66,14 +76,16 @@ static void detach(scn_arena *arena, scn_node *node) {
     node->spelling = spelled_as_is ? node->text : copy_text(arena, node->spelling);
     scn_node *items =
         node->count ? scn_arena_copy(arena, node->items, node->count * sizeof *items) : NULL;
-    for (size_t i = 0; i < node->count; i++)
+    for (size_t i = 0; i < node->count; i++) {
         detach(arena, &items[i]);
+    }
     node->items = items;
 }
 
 scn_node *scn_node_copy(scn_arena *arena, const scn_node *node) {
-    if (!node)
+    if (!node) {
         return NULL;
+    }
     scn_node *copy = scn_arena_copy(arena, node, sizeof *node);
     detach(arena, copy);
     return copy;

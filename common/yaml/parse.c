@@ -15,16 +15,18 @@ void scn_anchors_free(scn_anchors *marks) {
 }
 
 size_t scn_expansion_limit(size_t size) {
-    if (size > SIZE_MAX / SCN_MAX_ALIAS_EXPANSION)
+    if (size > SIZE_MAX / SCN_MAX_ALIAS_EXPANSION) {
         return SIZE_MAX;
+    }
     size *= SCN_MAX_ALIAS_EXPANSION;
     return size > ALWAYS_EXPANDED ? size : ALWAYS_EXPANDED;
 }
 
 bool scn_fail_at(scn_error *error, scn_status status, const char *file, scn_str source,
                  size_t offset, const char *format, ...) {
-    if (!error)
+    if (!error) {
         return false;
+    }
     char cause[sizeof error->message];
     va_list arguments;
     va_start(arguments, format);
@@ -57,8 +59,9 @@ const scn_node *scn_yaml_parse_copy(scn_arena *arena, scn_str bytes, const char 
     scn_buf storage = {0};
     scn_encoding encoding;
     bool decoded = scn_decode(bytes, file, &storage, source, &encoding, error);
-    if (decoded)
+    if (decoded) {
         *source = scn_str_copy(arena, *source);
+    }
     scn_buf_free(&storage);
     return decoded ? scn_yaml_parse(arena, *source, file, error) : NULL;
 }

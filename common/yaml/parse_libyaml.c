@@ -89,20 +89,24 @@ static bool refuse(const parser *p, scn_status status, size_t offset, const char
 
 static bool advance(parser *p) {
     yaml_event_delete(&p->event);
-    if (yaml_parser_parse(&p->yaml, &p->event))
+    if (yaml_parser_parse(&p->yaml, &p->event)) {
         return true;
-    if (p->yaml.error == YAML_MEMORY_ERROR)
+    }
+    if (p->yaml.error == YAML_MEMORY_ERROR) {
         abort();
+    }
     scn_syntax_fault fault = {p->yaml.problem, offset_of(p, p->yaml.problem_mark), p->yaml.context,
                               offset_of(p, p->yaml.context_mark)};
     return scn_explain(&fault, p->source, p->options->file, p->error);
 }
 
 static bool reach(parser *p, int depth, size_t offset) {
-    if (depth > p->deepest)
+    if (depth > p->deepest) {
         p->deepest = depth;
-    if (depth <= (p->options->nesting ? p->options->nesting : SCN_WRAPPED_NESTING))
+    }
+    if (depth <= (p->options->nesting ? p->options->nesting : SCN_WRAPPED_NESTING)) {
         return true;
+    }
     return scn_fail_at(p->error, SCN_LIMIT, p->options->file, p->source, offset,
                        "this is nested deeper than the nesting limit of %d levels; flatten it",
                        SCN_MAX_NESTING);
@@ -121,9 +125,12 @@ static properties read_properties(const parser *p, const yaml_char_t *anchor, bo
         }
         bool verbatim = start + 1 < source.len && source.ptr[start + 1] == '<';
         size_t limit = offset_of(p, p->event.end_mark);
-        for (found.end = start; found.end < limit; found.end++)
-            if (scn_is_blank(source.ptr[found.end]) || (!verbatim && source.ptr[found.end] == ','))
+        for (found.end = start; found.end < limit; found.end++) {
+            if (scn_is_blank(source.ptr[found.end]) ||
+                (!verbatim && source.ptr[found.end] == ',')) {
                 break;
+            }
+        }
         found.tag = scn_str_slice(source, start, found.end);
     }
     return found;
@@ -137,14 +144,17 @@ static void define(parser *p, scn_anchor anchor, size_t index) {
 // libyaml ends a `|` or `>` scalar after its blank lines, and we end every value on its last line.
 static size_t block_scalar_end(scn_str source, size_t header, size_t end) {
     bool keeps = false;
-    for (size_t at = header; at < end && at < header + 3; at++)
+    for (size_t at = header; at < end && at < header + 3; at++) {
         keeps = keeps || source.ptr[at] == '+';
+    }
     size_t last = end;
-    while (last > header && scn_is_blank(source.ptr[last - 1]))
+    while (last > header && scn_is_blank(source.ptr[last - 1])) {
         last--;
+    }
     last = keeps ? scn_line_start(source, end) : scn_line_after(source, last);
-    if (last <= header || source.ptr[last - 1] != '\n')
+    if (last <= header || source.ptr[last - 1] != '\n') {
         return end;
+    }
     return last - (source.ptr[last - 2] == '\r' ? 2 : 1);
 }
 
@@ -153,8 +163,9 @@ static properties read_scalar(parser *p, scn_node *node) {
     properties found = read_properties(p, event->data.scalar.anchor, event->data.scalar.tag);
     yaml_scalar_style_t style = event->data.scalar.style;
     size_t body = found.end < node->end ? scn_skip_trivia(p->source, found.end) : node->end;
-    if (style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE)
+    if (style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE) {
         node->end = (uint32_t)block_scalar_end(p->source, body, node->end);
+    }
     node->text = unmask(p->arena, event->data.scalar.value, event->data.scalar.length);
     node->plain = style == YAML_PLAIN_SCALAR_STYLE && !event->data.scalar.tag;
     node->spelling = scn_str_slice(p->source, body, node->end);
@@ -172,11 +183,13 @@ static void stand_in(scn_arena *arena, scn_node *node, const scn_node *alias, ui
     node->entry = node->start = alias->start;
     node->end = alias->end;
     node->ordinal = (*ordinal)++;
-    if (!node->count)
+    if (!node->count) {
         return;
+    }
     scn_node *items = scn_arena_copy(arena, node->items, node->count * sizeof *items);
-    for (size_t i = 0; i < node->count; i++)
+    for (size_t i = 0; i < node->count; i++) {
         stand_in(arena, &items[i], alias, ordinal);
+    }
     node->items = items;
 }
 
@@ -184,20 +197,23 @@ static bool read_alias(parser *p, scn_node *node, int depth) {
     scn_node alias = *node;
     scn_str name = scn_str_slice(p->source, alias.start + 1, alias.end);
     const named *found = scn_table_get(&p->names, name);
-    if (!found)
+    if (!found) {
         return scn_fail_at(p->error, SCN_BAD_INPUT, p->options->file, p->source, alias.start,
                            "the alias *%.*s has no anchor before it; write the value out, or put "
                            "it in quotes if it is text",
                            SCN_FMT(name));
+    }
     p->weight += found->anchor.weight;
     p->expanded += found->anchor.weight;
-    if (p->options->expansion && p->expanded > p->options->expansion)
+    if (p->options->expansion && p->expanded > p->options->expansion) {
         return scn_fail_at(p->error, SCN_LIMIT, p->options->file, p->source, alias.start,
                            "aliases expand past the limit of %d times the file's size; write the "
                            "values out",
                            SCN_MAX_ALIAS_EXPANSION);
-    if (!reach(p, depth + found->anchor.height, alias.start))
+    }
+    if (!reach(p, depth + found->anchor.height, alias.start)) {
         return false;
+    }
     SCN_PUSH(p->marks.aliases, (scn_alias){name, alias.start, found->anchor.value, found->index});
     uint32_t ordinal = 0;
     *node = *found->anchor.value;
@@ -211,10 +227,12 @@ static bool read_node(parser *p, scn_node *node, int depth);
 static bool read_key(parser *p, scn_node *key, int depth) {
     size_t offset = offset_of(p, p->event.start_mark);
     bool may_be_text = p->event.type == YAML_SCALAR_EVENT || p->event.type == YAML_ALIAS_EVENT;
-    if (may_be_text && !read_node(p, key, depth))
+    if (may_be_text && !read_node(p, key, depth)) {
         return false;
-    if (may_be_text && key->kind == SCN_SCALAR)
+    }
+    if (may_be_text && key->kind == SCN_SCALAR) {
         return advance(p);
+    }
     return refuse(p, SCN_BAD_INPUT, offset,
                   "a whole map or list is used as a key, as in '? Entity:'. The program that wrote "
                   "this began a map where it meant a list; begin each item with '- ' instead");
@@ -228,16 +246,19 @@ static bool read_item(parser *p, const scn_node *parent, size_t previous_end, in
     size_t indicator_end = parent->flow ? entry : entry + 1;
     scn_node key = {0};
     if (parent->kind == SCN_MAP) {
-        if (!read_key(p, &key, depth))
+        if (!read_key(p, &key, depth)) {
             return false;
+        }
         size_t colon = scn_skip_trivia(source, key.end);
         indicator_end = colon < source.len && source.ptr[colon] == ':' ? colon + 1 : key.end;
     }
     scn_node item;
-    if (!read_node(p, &item, depth))
+    if (!read_node(p, &item, depth)) {
         return false;
-    if (item.start == item.end && item.kind == SCN_SCALAR)
+    }
+    if (item.start == item.end && item.kind == SCN_SCALAR) {
         item.start = item.end = (uint32_t)indicator_end;
+    }
     item.key = key.text;
     item.entry = (uint32_t)entry;
     SCN_PUSH(p->stack, item);
@@ -259,22 +280,26 @@ static bool read_collection(parser *p, scn_node *node, int depth, properties *fo
     }
     node->spelling = found->tag;
     // An alias of this name inside the value would make the value hold itself.
-    if (found->anchor.len)
+    if (found->anchor.len) {
         scn_table_remove(&p->names, found->anchor);
+    }
     size_t first = p->stack.count;
     size_t end = found->end;
-    if (!reach(p, depth, node->start) || !advance(p))
+    if (!reach(p, depth, node->start) || !advance(p)) {
         return false;
+    }
     while (event->type != YAML_MAPPING_END_EVENT && event->type != YAML_SEQUENCE_END_EVENT) {
-        if (!read_item(p, node, end, depth) || !advance(p))
+        if (!read_item(p, node, end, depth) || !advance(p)) {
             return false;
+        }
         end = p->stack.items[p->stack.count - 1].end;
     }
     bool closed = node->flow && event->end_mark.index > event->start_mark.index;
     node->end = closed ? offset_of(p, event->end_mark) : (uint32_t)end;
     node->count = (uint32_t)(p->stack.count - first);
-    if (node->count)
+    if (node->count) {
         node->items = scn_arena_copy(p->arena, p->stack.items + first, node->count * sizeof *node);
+    }
     p->stack.count = first;
     return true;
 }
@@ -283,17 +308,19 @@ static bool read_collection(parser *p, scn_node *node, int depth, properties *fo
 static bool read_node(parser *p, scn_node *node, int depth) {
     uint32_t start = offset_of(p, p->event.start_mark);
     *node = (scn_node){.entry = start, .start = start, .end = offset_of(p, p->event.end_mark)};
-    if (p->event.type == YAML_ALIAS_EVENT)
+    if (p->event.type == YAML_ALIAS_EVENT) {
         return read_alias(p, node, depth);
+    }
     size_t weight = p->weight;
     int deepest = p->deepest;
     p->weight += NODE_WEIGHT;
     p->deepest = depth;
     properties found;
-    if (p->event.type == YAML_SCALAR_EVENT)
+    if (p->event.type == YAML_SCALAR_EVENT) {
         found = read_scalar(p, node);
-    else if (!read_collection(p, node, depth + 1, &found))
+    } else if (!read_collection(p, node, depth + 1, &found)) {
         return false;
+    }
     if (found.anchor.len) {
         scn_anchor anchor = {found.anchor, found.anchor_offset,
                              scn_arena_copy(p->arena, node, sizeof *node), p->weight - weight,
@@ -301,16 +328,18 @@ static bool read_node(parser *p, scn_node *node, int depth) {
         define(p, anchor, p->marks.anchors.count);
         SCN_PUSH(p->marks.anchors, anchor);
     }
-    if (deepest > p->deepest)
+    if (deepest > p->deepest) {
         p->deepest = deepest;
+    }
     return true;
 }
 
 // Skips to the next document's first node, or to the end of the text.
 static bool next_document(parser *p) {
     do {
-        if (!advance(p))
+        if (!advance(p)) {
             return false;
+        }
     } while (p->event.type == YAML_STREAM_START_EVENT || p->event.type == YAML_DOCUMENT_END_EVENT ||
              p->event.type == YAML_DOCUMENT_START_EVENT);
     return true;
@@ -318,16 +347,20 @@ static bool next_document(parser *p) {
 
 static bool read_document(parser *p, scn_node *root) {
     *root = (scn_node){.plain = true};
-    if (!next_document(p))
+    if (!next_document(p)) {
         return false;
-    if (p->event.type == YAML_STREAM_END_EVENT)
+    }
+    if (p->event.type == YAML_STREAM_END_EVENT) {
         return true;
-    if (!read_node(p, root, 0))
+    }
+    if (!read_node(p, root, 0)) {
         return false;
+    }
     // A closing `---` begins a document, but one that holds nothing.
     do {
-        if (!next_document(p))
+        if (!next_document(p)) {
             return false;
+        }
     } while (p->event.type == YAML_SCALAR_EVENT &&
              p->event.start_mark.index == p->event.end_mark.index);
     return p->event.type == YAML_STREAM_END_EVENT ||
@@ -339,15 +372,17 @@ static bool read_document(parser *p, scn_node *root) {
 // Call close_parser whether or not this succeeds.
 static bool open_parser(parser *p) {
     p->origin = p->fed = scn_str_starts(p->source, "\xEF\xBB\xBF") ? 3 : 0;
-    if (!yaml_parser_initialize(&p->yaml))
+    if (!yaml_parser_initialize(&p->yaml)) {
         abort();
+    }
     yaml_parser_set_input(&p->yaml, feed, p);
     yaml_parser_set_encoding(&p->yaml, YAML_UTF8_ENCODING);
     const char *zero = p->source.len ? memchr(p->source.ptr, '\0', p->source.len) : NULL;
-    if (zero)
+    if (zero) {
         return refuse(p, SCN_BAD_INPUT, (size_t)(zero - p->source.ptr),
                       "there are zero bytes here, as after a crash while saving or in a file that "
                       "is not text; restore the file from a good copy");
+    }
     return true;
 }
 
@@ -382,9 +417,10 @@ const scn_node *scn_parse_libyaml(scn_arena *arena, scn_str source,
     scn_node root;
     bool parsed = open_parser(&p) && read_document(&p, &root);
     close_parser(&p);
-    if (parsed && options->marks)
+    if (parsed && options->marks) {
         *options->marks = p.marks;
-    else
+    } else {
         scn_anchors_free(&p.marks);
+    }
     return parsed ? scn_arena_copy(arena, &root, sizeof root) : NULL;
 }

@@ -55,8 +55,9 @@ static inline scn_str between(const char *start, const char *end) {
 }
 
 static inline const char *skip_spaces(const char *at) {
-    while (*at == ' ')
+    while (*at == ' ') {
         at++;
+    }
     return at;
 }
 
@@ -71,16 +72,18 @@ static inline bool is_dash(const char *at) {
 static void grow(parser *p) {
     scn_node *larger =
         scn_resize(p->capacity > STACK_ROOM ? p->stack : NULL, p->capacity * 2, sizeof *larger);
-    if (p->capacity == STACK_ROOM)
+    if (p->capacity == STACK_ROOM) {
         memcpy(larger, p->stack, STACK_ROOM * sizeof *larger);
+    }
     p->stack = larger;
     p->capacity *= 2;
 }
 
 // Pushes an empty scalar, for the caller to make into what it finds.
 static inline void push(parser *p, scn_str key, const char *entry) {
-    if (p->count == p->capacity)
+    if (p->count == p->capacity) {
         grow(p);
+    }
     scn_node *node = &p->stack[p->count++];
     node->kind = SCN_SCALAR;
     node->flow = node->plain = node->aliased = false;
@@ -113,11 +116,13 @@ static scn_node *close_collection(parser *p, size_t first, scn_node_kind kind, c
 
 // The start of the next line, if only a comment is left of this one. `at` follows its spaces.
 static inline const char *past_line(const parser *p, const char *at) {
-    if (*at == '\n')
+    if (*at == '\n') {
         return at + 1;
+    }
     if (*at == '#' && (at == p->begin || at[-1] == ' ' || at[-1] == '\n')) {
-        while (*at != '\n' && *at != '\0')
+        while (*at != '\n' && *at != '\0') {
             at++;
+        }
         return *at ? at + 1 : NULL;
     }
     return *at == '\r' && at[1] == '\n' ? at + 2 : NULL;
@@ -144,29 +149,34 @@ static inline bool find_content(parser *p, const char *line) {
 }
 
 static inline const char *trim(const char *end) {
-    while (end[-1] == ' ')
+    while (end[-1] == ' ') {
         end--;
+    }
     return end;
 }
 
 static inline const char *plain_in_block(const char *at) {
     for (;; at++) {
-        while (!(class_of(at) & STOPS_BLOCK))
+        while (!(class_of(at) & STOPS_BLOCK)) {
             at++;
-        if (*at == ':' ? ends_token(at + 1) : *at != '#' || at[-1] == ' ')
+        }
+        if (*at == ':' ? ends_token(at + 1) : *at != '#' || at[-1] == ' ') {
             return trim(at);
+        }
     }
 }
 
 static inline const char *plain_in_flow(const char *at) {
-    while (!(class_of(at) & STOPS_FLOW))
+    while (!(class_of(at) & STOPS_FLOW)) {
         at++;
+    }
     return trim(at);
 }
 
 static int hex_digit(char byte) {
-    if (byte >= '0' && byte <= '9')
+    if (byte >= '0' && byte <= '9') {
         return byte - '0';
+    }
     return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'f' ? (byte | 0x20) - 'a' + 10 : -1;
 }
 
@@ -179,8 +189,9 @@ static const char *unescape(const char *at, char *byte) {
         *byte = meanings[letter - letters];
         return at;
     }
-    if (*at != 'x' || at[1] < '0' || at[1] > '7' || hex_digit(at[2]) < 0)
+    if (*at != 'x' || at[1] < '0' || at[1] > '7' || hex_digit(at[2]) < 0) {
         return NULL;
+    }
     *byte = (char)(hex_digit(at[1]) * 16 + hex_digit(at[2]));
     return at + 2;
 }
@@ -190,12 +201,14 @@ static bool decode(parser *p, char quote, scn_str *text) {
     size_t len = 0;
     for (const char *at = text->ptr; at < text->ptr + text->len; at++, len++) {
         bytes[len] = *at;
-        if (quote == '\'')
+        if (quote == '\'') {
             at += *at == '\'';
-        else if (*at == '\\')
+        } else if (*at == '\\') {
             at = unescape(at + 1, &bytes[len]);
-        if (!at)
+        }
+        if (!at) {
             return false;
+        }
     }
     *text = (scn_str){bytes, len};
     return true;
@@ -212,8 +225,9 @@ static const char *quoted(parser *p, const char *start, scn_str *text) {
         } else if (*at == quote) {
             break;
         }
-        if ((unsigned char)*at < ' ')
+        if ((unsigned char)*at < ' ') {
             return NULL;
+        }
     }
     *text = between(start + 1, at);
     return !escaped || decode(p, quote, text) ? at + 1 : NULL;
@@ -221,10 +235,12 @@ static const char *quoted(parser *p, const char *start, scn_str *text) {
 
 // Reads the text of a key or a value, and returns its end.
 static inline const char *scalar(parser *p, const char *at, bool in_flow, scn_str *text) {
-    if (class_of(at) & CANNOT_START)
+    if (class_of(at) & CANNOT_START) {
         return *at == '"' || *at == '\'' ? quoted(p, at, text) : NULL;
-    if (*at == '-' && (class_of(at + 1) & CANNOT_START))
+    }
+    if (*at == '-' && (class_of(at + 1) & CANNOT_START)) {
         return NULL;
+    }
     const char *end = in_flow ? plain_in_flow(at) : plain_in_block(at);
     *text = between(at, end);
     return end;
@@ -241,13 +257,15 @@ static const char *flow_collection(parser *p, const char *start);
 // Makes the top node the value that begins at `at` and ends on the same line.
 static inline const char *value_in_line(parser *p, const char *at, bool in_flow) {
     static const char binary[] = "!!binary \"";
-    if (*at == '[' || *at == '{')
+    if (*at == '[' || *at == '{') {
         return flow_collection(p, at);
+    }
     scn_node *node = top(p);
     bool tagged = *at == '!' && scn_str_starts(between(at, p->end), binary);
     const char *end = scalar(p, tagged ? at + sizeof binary - 2 : at, in_flow, &node->text);
-    if (!end)
+    if (!end) {
         return NULL;
+    }
     node->plain = node->text.ptr == at;
     node->spelling = between(at, end);
     node->start = offset_of(p, at);
@@ -256,8 +274,9 @@ static inline const char *value_in_line(parser *p, const char *at, bool in_flow)
 }
 
 static const char *flow_collection(parser *p, const char *start) {
-    if (p->levels_left-- == 0)
+    if (p->levels_left-- == 0) {
         return NULL;
+    }
     bool is_map = *start == '{';
     char closer = is_map ? '}' : ']';
     size_t first = p->count;
@@ -265,19 +284,23 @@ static const char *flow_collection(parser *p, const char *start) {
     for (bool more = *at != closer; more;) {
         scn_str key = {0};
         const char *value = is_map ? key_at(p, at, true, &key) : at;
-        if (!value)
+        if (!value) {
             return NULL;
+        }
         push(p, key, at);
         at = value_in_line(p, skip_spaces(value), true);
-        if (!at)
+        if (!at) {
             return NULL;
+        }
         at = skip_spaces(at);
         more = *at == ',';
-        if (more)
+        if (more) {
             at = skip_spaces(at + 1);
+        }
     }
-    if (*at != closer)
+    if (*at != closer) {
         return NULL;
+    }
     scn_node *node = close_collection(p, first, is_map ? SCN_MAP : SCN_LIST, start);
     node->flow = true;
     node->end = offset_of(p, at + 1);
@@ -294,10 +317,12 @@ static bool block_value(parser *p);
 // The value of a key or dash in `column` whose own line has nothing after `indicator_end`.
 static bool value_below(parser *p, const char *indicator_end, const char *line, ptrdiff_t column,
                         bool of_key) {
-    if (!find_content(p, line))
+    if (!find_content(p, line)) {
         return false;
-    if (p->column > column || (of_key && p->column == column && is_dash(p->at)))
+    }
+    if (p->column > column || (of_key && p->column == column && is_dash(p->at))) {
         return block_value(p);
+    }
     scn_node *node = top(p);
     node->plain = true;
     node->start = node->end = offset_of(p, indicator_end);
@@ -305,8 +330,9 @@ static bool value_below(parser *p, const char *indicator_end, const char *line, 
 }
 
 static bool block_map(parser *p, scn_str key, const char *colon_end) {
-    if (p->levels_left-- == 0)
+    if (p->levels_left-- == 0) {
         return false;
+    }
     const char *start = p->at;
     ptrdiff_t column = p->column;
     size_t first = p->count;
@@ -314,21 +340,25 @@ static bool block_map(parser *p, scn_str key, const char *colon_end) {
         push(p, key, p->at);
         const char *value = skip_spaces(colon_end);
         const char *line = past_line(p, value);
-        if (!(line ? value_below(p, colon_end, line, column, true) : last_on_line(p, value)))
+        if (!(line ? value_below(p, colon_end, line, column, true) : last_on_line(p, value))) {
             return false;
-        if (p->column != column)
+        }
+        if (p->column != column) {
             break;
+        }
         colon_end = key_at(p, p->at, false, &key);
-        if (!colon_end)
+        if (!colon_end) {
             return false;
+        }
     }
     close_collection(p, first, SCN_MAP, start);
     return p->column < column;
 }
 
 static bool block_list(parser *p) {
-    if (p->levels_left-- == 0)
+    if (p->levels_left-- == 0) {
         return false;
+    }
     const char *start = p->at;
     ptrdiff_t column = p->column;
     size_t first = p->count;
@@ -338,8 +368,9 @@ static bool block_list(parser *p) {
         p->at = skip_spaces(dash + 1);
         p->column += p->at - dash;
         const char *line = past_line(p, p->at);
-        if (!(line ? value_below(p, dash + 1, line, column, false) : block_value(p)))
+        if (!(line ? value_below(p, dash + 1, line, column, false) : block_value(p))) {
             return false;
+        }
     } while (p->column == column && is_dash(p->at));
     close_collection(p, first, SCN_LIST, start);
     return p->column <= column;
@@ -347,22 +378,25 @@ static bool block_list(parser *p) {
 
 // Makes the top node whatever begins at the current position.
 static bool block_value(parser *p) {
-    if (is_dash(p->at))
+    if (is_dash(p->at)) {
         return block_list(p);
+    }
     scn_str key;
     const char *colon_end = key_at(p, p->at, false, &key);
     return colon_end ? block_map(p, key, colon_end) : last_on_line(p, p->at);
 }
 
 const scn_node *scn_parse_plain(scn_arena *arena, scn_str source, int nesting) {
-    if (source.len == 0)
+    if (source.len == 0) {
         return NULL;
+    }
     if (source.ptr[source.len - 1] != '\n') {
         char *copy = scn_arena_alloc(arena, source.len + 1);
         memcpy(copy, source.ptr, source.len);
         copy[source.len] = '\n';
-        if (source.ptr[source.len - 1] == '\r')
+        if (source.ptr[source.len - 1] == '\r') {
             return NULL;
+        }
         source = (scn_str){copy, source.len + 1};
     }
     scn_node room[STACK_ROOM];
@@ -376,9 +410,11 @@ const scn_node *scn_parse_plain(scn_arena *arena, scn_str source, int nesting) {
     bool parsed =
         find_content(&p, p.begin) && p.column != NO_LINE && block_value(&p) && p.column == NO_LINE;
     scn_node *root = parsed ? scn_arena_copy(arena, p.stack, sizeof *root) : NULL;
-    if (root)
+    if (root) {
         root->entry = root->start;
-    if (p.stack != room)
+    }
+    if (p.stack != room) {
         free(p.stack);
+    }
     return root;
 }

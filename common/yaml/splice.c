@@ -20,15 +20,18 @@ static int by_start(const void *a, const void *b) {
 }
 
 static void apply_patches(scn_buf *out, scn_str source, patches *list) {
-    if (list->count)
+    if (list->count) {
         qsort(list->items, list->count, sizeof(patch), by_start);
+    }
     size_t kept = 0;
     for (size_t i = 0; i < list->count; i++) {
         const patch *next = &list->items[i];
-        if (next->start > kept)
+        if (next->start > kept) {
             scn_buf_add(out, scn_str_slice(source, kept, next->start));
-        if (next->value)
+        }
+        if (next->value) {
             scn_write_inline(out, next->value);
+        }
         kept = next->end;
     }
     scn_buf_add(out, scn_str_slice(source, kept, source.len));
@@ -42,24 +45,27 @@ static patch expansion_of(const scn_alias *alias) {
 static patch removal_of(const scn_anchor *anchor, scn_str source) {
     patch removal = {anchor->offset, anchor->offset + 1 + anchor->name.len, NULL};
     size_t next = scn_skip_spaces(source, removal.end);
-    if (!scn_line_ends_at(source, next))
+    if (!scn_line_ends_at(source, next)) {
         removal.end = next;
-    else if (removal.start && source.ptr[removal.start - 1] == ' ')
+    } else if (removal.start && source.ptr[removal.start - 1] == ' ') {
         removal.start--;
+    }
     return removal;
 }
 
 void scn_expand_aliases(scn_buf *out, scn_str source, const scn_anchors *marks) {
     patches list = {0};
-    for (size_t i = 0; i < marks->aliases.count; i++)
+    for (size_t i = 0; i < marks->aliases.count; i++) {
         SCN_PUSH(list, expansion_of(&marks->aliases.items[i]));
+    }
     apply_patches(out, source, &list);
 }
 
 // Whether `offset` lies in the text that the splice replaces or removes.
 static bool is_cut(const scn_splice *splice, size_t offset) {
-    if (splice->kind == SCN_SPLICE_APPEND)
+    if (splice->kind == SCN_SPLICE_APPEND) {
         return false;
+    }
     const scn_node *item = &splice->container->items[splice->index];
     return offset >= (splice->kind == SCN_SPLICE_REMOVE ? item->entry : item->start) &&
            offset < item->end;
@@ -76,16 +82,19 @@ static bool is_changed(const scn_anchor *anchor, const scn_splice *splice) {
 static void untie(scn_buf *out, scn_str source, const scn_anchors *marks,
                   const scn_splice *splice) {
     patches list = {0};
-    for (size_t i = 0; i < marks->anchors.count; i++)
-        if (is_changed(&marks->anchors.items[i], splice))
+    for (size_t i = 0; i < marks->anchors.count; i++) {
+        if (is_changed(&marks->anchors.items[i], splice)) {
             SCN_PUSH(list, removal_of(&marks->anchors.items[i], source));
+        }
+    }
     for (size_t i = 0; i < marks->aliases.count; i++) {
         const scn_alias *alias = &marks->aliases.items[i];
         bool entered = splice->container->aliased && splice->container->start == alias->offset;
         if (entered || is_cut(splice, alias->offset) ||
             (alias->anchor != SCN_FOREIGN &&
-             is_changed(&marks->anchors.items[alias->anchor], splice)))
+             is_changed(&marks->anchors.items[alias->anchor], splice))) {
             SCN_PUSH(list, expansion_of(alias));
+        }
     }
     apply_patches(out, source, &list);
 }
@@ -95,8 +104,9 @@ static scn_node spliced(scn_arena *arena, const scn_node *node, const scn_route 
                         size_t depth, const scn_splice *splice) {
     scn_node result = *node;
     scn_node *items = scn_arena_alloc(arena, (node->count + 1) * sizeof *items);
-    for (size_t i = 0; i < node->count; i++)
+    for (size_t i = 0; i < node->count; i++) {
         items[i] = node->items[i];
+    }
     result.items = items;
     size_t index = splice->index;
     if (depth < route->count) {
@@ -142,16 +152,18 @@ static bool try_splice(scn_buf *out, attempt *a, const scn_route *route, scn_spl
         scn_splice_plain(&result, scn_buf_str(&untied), a->foreign, &splice, a->style);
     }
     bool right = root && read_back(a, scn_buf_str(&result), &a->wanted);
-    if (right)
+    if (right) {
         scn_buf_add(out, scn_buf_str(&result));
+    }
     scn_buf_free(&untied);
     scn_buf_free(&result);
     return right;
 }
 
 static bool try_whole_container(scn_buf *out, attempt *a, scn_route route) {
-    if (route.count == 0)
+    if (route.count == 0) {
         return false;
+    }
     scn_splice splice = {.kind = SCN_SPLICE_REPLACE, .value = scn_route_follow(&a->wanted, &route)};
     splice.index = route.steps[--route.count];
     return try_splice(out, a, &route, splice);
@@ -160,8 +172,9 @@ static bool try_whole_container(scn_buf *out, attempt *a, scn_route route) {
 static void write_anew(scn_buf *out, const attempt *a) {
     if (a->root->flow || a->wanted.count == 0) {
         scn_write_inline(out, &a->wanted);
-        if (scn_str_ends(a->source, "\n"))
+        if (scn_str_ends(a->source, "\n")) {
             scn_buf_add(out, scn_line_break(a->style->crlf));
+        }
     } else {
         scn_emit_items(out, &a->wanted, scn_column_at(a->source, a->root->items->entry), a->style);
     }
@@ -173,8 +186,9 @@ void scn_splice_any(scn_buf *out, scn_str source, const scn_node *foreign, const
     a.root = scn_parse(&a.arena, source,
                        &(scn_parse_options){.foreign = foreign, .marks = &a.marks}, NULL);
     a.wanted = spliced(&a.arena, a.root, route, 0, splice);
-    if (!try_splice(out, &a, route, *splice) && !try_whole_container(out, &a, *route))
+    if (!try_splice(out, &a, route, *splice) && !try_whole_container(out, &a, *route)) {
         write_anew(out, &a);
+    }
     scn_anchors_free(&a.marks);
     scn_arena_free(&a.arena);
 }

@@ -6,15 +6,18 @@
 #include <assert.h>
 
 static bool search(const scn_node *node, const scn_node *wanted, scn_route *route) {
-    if (node->start > wanted->start || node->end < wanted->end)
+    if (node->start > wanted->start || node->end < wanted->end) {
         return false;
+    }
     if (node->start == wanted->start && node->end == wanted->end && node->kind == wanted->kind &&
-        node->ordinal == wanted->ordinal)
+        node->ordinal == wanted->ordinal) {
         return true;
+    }
     for (uint32_t i = 0; i < node->count; i++) {
         route->steps[route->count++] = i;
-        if (search(&node->items[i], wanted, route))
+        if (search(&node->items[i], wanted, route)) {
             return true;
+        }
         route->count--;
     }
     return false;
@@ -29,8 +32,9 @@ scn_route scn_route_to(const scn_node *root, const scn_node *node) {
 }
 
 const scn_node *scn_route_follow(const scn_node *root, const scn_route *route) {
-    for (size_t i = 0; i < route->count; i++)
+    for (size_t i = 0; i < route->count; i++) {
         root = &root->items[route->steps[i]];
+    }
     return root;
 }
 
@@ -45,8 +49,9 @@ typedef struct cutter {
 
 // Drops the bytes from `start` to `end`. What is written next takes their place.
 static void cut(cutter *c, size_t start, size_t end) {
-    if (start > c->kept)
+    if (start > c->kept) {
         scn_buf_add(c->out, scn_str_slice(c->source, c->kept, start));
+    }
     c->kept = end;
 }
 
@@ -65,11 +70,13 @@ static size_t line_after_item(const cutter *c, const scn_node *item) {
     for (size_t line = end; line < c->source.len;) {
         size_t at = scn_skip_spaces(c->source, line);
         bool blank = scn_line_ends_at(c->source, at);
-        if (!blank && (c->source.ptr[at] != '#' || at - line <= column))
+        if (!blank && (c->source.ptr[at] != '#' || at - line <= column)) {
             break;
+        }
         line = scn_line_after(c->source, at);
-        if (!blank)
+        if (!blank) {
             end = line;
+        }
     }
     return end;
 }
@@ -77,21 +84,26 @@ static size_t line_after_item(const cutter *c, const scn_node *item) {
 // What follows a block item's dash, or its key's colon.
 static size_t indicator_end(scn_str source, const scn_node *container, const scn_node *item) {
     size_t at = item->entry + 1;
-    if (container->kind == SCN_LIST)
+    if (container->kind == SCN_LIST) {
         return at;
+    }
     char quote = source.ptr[item->entry];
-    if (quote == '"' || quote == '\'')
+    if (quote == '"' || quote == '\'') {
         for (; at < item->start; at++) {
             if (quote == '"' ? source.ptr[at] == '\\'
-                             : source.ptr[at] == quote && source.ptr[at + 1] == quote)
+                             : source.ptr[at] == quote && source.ptr[at + 1] == quote) {
                 at++;
-            else if (source.ptr[at] == quote)
+            } else if (source.ptr[at] == quote) {
                 break;
+            }
         }
-    for (; at + 1 < item->start; at++)
+    }
+    for (; at + 1 < item->start; at++) {
         if (source.ptr[at] == ':' && (source.ptr[at + 1] == ' ' || source.ptr[at + 1] == '\t' ||
-                                      scn_line_ends_at(source, at + 1)))
+                                      scn_line_ends_at(source, at + 1))) {
             return at + 1;
+        }
+    }
     return item->start;
 }
 
@@ -129,10 +141,12 @@ static void rewrite_value(cutter *c, const scn_node *container, const scn_node *
 }
 
 static bool fits_in_place(const scn_node *old, const scn_node *value) {
-    if (old->kind != value->kind)
+    if (old->kind != value->kind) {
         return false;
-    if (old->kind == SCN_SCALAR)
+    }
+    if (old->kind == SCN_SCALAR) {
         return old->start < old->end && !(value->plain && value->text.len == 0);
+    }
     return old->flow && (old->count || !value->count);
 }
 
@@ -182,26 +196,30 @@ static void append(cutter *c, const scn_node *container, scn_str key, const scn_
     if (container->flow) {
         cut(c, last->end, last->end);
         scn_buf_add_text(c->out, last->start == last->end ? " , " : ", ");
-        if (container->kind == SCN_MAP)
+        if (container->kind == SCN_MAP) {
             scn_emit_flow_entry(c->out, key, value);
-        else
+        } else {
             scn_write_inline(c->out, value);
+        }
         return;
     }
     size_t at = line_after_item(c, last);
     scn_str line_break = scn_line_break(c->style->crlf);
     bool unterminated = c->source.ptr[at - 1] != '\n';
     cut(c, at, at);
-    if (unterminated)
+    if (unterminated) {
         scn_buf_add(c->out, line_break);
+    }
     scn_emit_items(c->out, &alone, column_of(c, last), c->style);
-    if (unterminated)
+    if (unterminated) {
         scn_buf_set_len(c->out, c->out->len - line_break.len);
+    }
 }
 
 static size_t skip_blank_lines(scn_str text, size_t line) {
-    while (line < text.len && scn_line_ends_at(text, scn_skip_spaces(text, line)))
+    while (line < text.len && scn_line_ends_at(text, scn_skip_spaces(text, line))) {
         line = scn_line_after(text, line);
+    }
     return line;
 }
 
@@ -218,10 +236,11 @@ static void remove_item(cutter *c, const scn_node *container, size_t index) {
     }
     size_t line = scn_line_start(c->source, item->entry);
     size_t end = line_after_item(c, item);
-    if (is_last || scn_skip_spaces(c->source, line) == item->entry)
+    if (is_last || scn_skip_spaces(c->source, line) == item->entry) {
         cut(c, line, end);
-    else // it shares its line with a dash, and what follows moves up beside that
+    } else { // it shares its line with a dash, and what follows moves up beside that
         cut(c, item->entry, scn_skip_spaces(c->source, skip_blank_lines(c->source, end)));
+    }
 }
 
 void scn_splice_plain(scn_buf *out, scn_str source, const scn_node *foreign,

@@ -12,19 +12,25 @@ static bool is_among(char byte, const char *bytes) {
 // Whether libyaml and yaml-cpp both read `text` back when it has no quotes.
 static bool can_be_plain(scn_str text, bool in_flow) {
     if (text.len == 0 || is_among(text.ptr[0], " ?:,[]{}#&*!|>'\"%@`") ||
-        is_among(text.ptr[text.len - 1], " :"))
+        is_among(text.ptr[text.len - 1], " :")) {
         return false;
-    if (text.ptr[0] == '-' && (text.len == 1 || text.ptr[1] == ' ' || scn_str_starts(text, "---")))
+    }
+    if (text.ptr[0] == '-' &&
+        (text.len == 1 || text.ptr[1] == ' ' || scn_str_starts(text, "---"))) {
         return false;
-    if (scn_str_starts(text, "...") || scn_str_starts(text, "\xEF\xBB\xBF"))
+    }
+    if (scn_str_starts(text, "...") || scn_str_starts(text, "\xEF\xBB\xBF")) {
         return false;
+    }
     for (size_t i = 0; i < text.len; i++) {
         unsigned char byte = (unsigned char)text.ptr[i];
         if (byte < ' ' || byte == 0x7F || (byte == ':' && text.ptr[i + 1] == ' ') ||
-            (byte == '#' && text.ptr[i - 1] == ' '))
+            (byte == '#' && text.ptr[i - 1] == ' ')) {
             return false;
-        if (in_flow && (byte == ',' || byte > '9') && is_among((char)byte, ",:?[]{}"))
+        }
+        if (in_flow && (byte == ',' || byte > '9') && is_among((char)byte, ",:?[]{}")) {
             return false;
+        }
     }
     return true;
 }
@@ -36,33 +42,36 @@ static void write_quoted(scn_buf *out, scn_str text) {
     scn_buf_add_char(out, '"');
     for (size_t i = 0; i < text.len; i++) {
         unsigned char byte = (unsigned char)text.ptr[i];
-        if (is_among((char)byte, escaped))
+        if (is_among((char)byte, escaped)) {
             scn_buf_format(out, "\\%c", letters[strchr(escaped, byte) - escaped]);
-        else if (byte < ' ' || byte == 0x7F)
+        } else if (byte < ' ' || byte == 0x7F) {
             scn_buf_format(out, "\\x%02x", byte);
-        else
+        } else {
             scn_buf_add_char(out, (char)byte);
+        }
     }
     scn_buf_add_char(out, '"');
 }
 
 static void write_string(scn_buf *out, scn_str text, bool in_flow) {
     scn_node unquoted = scn_node_plain(text);
-    if (can_be_plain(text, in_flow) && !scn_node_is_null(&unquoted))
+    if (can_be_plain(text, in_flow) && !scn_node_is_null(&unquoted)) {
         scn_buf_add(out, text);
-    else
+    } else {
         write_quoted(out, text);
+    }
 }
 
 static void write_scalar(scn_buf *out, const scn_node *node, bool in_flow) {
     scn_str spelling = node->spelling;
     if (node->plain) {
-        if (can_be_plain(node->text, in_flow))
+        if (can_be_plain(node->text, in_flow)) {
             scn_buf_add(out, node->text);
-        else if (node->text.len)
+        } else if (node->text.len) {
             write_quoted(out, node->text);
-        else
+        } else {
             scn_buf_add_char(out, '~');
+        }
         return;
     }
     if (spelling.len == 0) {
@@ -76,18 +85,20 @@ static void write_scalar(scn_buf *out, const scn_node *node, bool in_flow) {
         spelling = scn_str_slice(spelling, body, spelling.len);
     }
     bool quoted = is_among(spelling.ptr[0], "\"'") && !memchr(spelling.ptr, '\n', spelling.len);
-    if (quoted || (scn_str_equal(spelling, node->text) && can_be_plain(spelling, in_flow)))
+    if (quoted || (scn_str_equal(spelling, node->text) && can_be_plain(spelling, in_flow))) {
         scn_buf_add(out, spelling);
-    else
+    } else {
         write_quoted(out, node->text);
+    }
 }
 
 // Writes a key, and returns whether it was so long that it needed a `?` in front.
 static bool write_key(scn_buf *out, scn_str key, bool in_flow) {
     size_t start = out->len;
     write_string(out, key, in_flow);
-    if (out->len - start < LONGEST_SIMPLE_KEY)
+    if (out->len - start < LONGEST_SIMPLE_KEY) {
         return false;
+    }
     scn_buf_set_len(out, start);
     scn_buf_add_text(out, "? ");
     write_quoted(out, key);
@@ -111,27 +122,32 @@ void scn_write_inline(scn_buf *out, const scn_node *value) {
     }
     scn_buf_add_char(out, value->kind == SCN_MAP ? '{' : '[');
     for (size_t i = 0; i < value->count; i++) {
-        if (i)
+        if (i) {
             scn_buf_add(out, SCN_STR(", "));
-        if (value->kind == SCN_MAP)
+        }
+        if (value->kind == SCN_MAP) {
             scn_emit_flow_entry(out, value->items[i].key, &value->items[i]);
-        else
+        } else {
             scn_write_inline(out, &value->items[i]);
+        }
     }
     scn_buf_add_char(out, value->kind == SCN_MAP ? '}' : ']');
 }
 
 void scn_emit_in_line(scn_buf *out, const scn_node *value) {
-    if (value->kind == SCN_SCALAR)
+    if (value->kind == SCN_SCALAR) {
         write_scalar(out, value, false);
-    else
+    } else {
         scn_write_inline(out, value);
+    }
 }
 
 static bool holds_map(const scn_node *node) {
-    for (size_t i = 0; i < node->count; i++)
-        if (node->kind == SCN_MAP || holds_map(&node->items[i]))
+    for (size_t i = 0; i < node->count; i++) {
+        if (node->kind == SCN_MAP || holds_map(&node->items[i])) {
             return true;
+        }
+    }
     return false;
 }
 
@@ -160,8 +176,9 @@ static size_t inner_column(emitter e, scn_node_kind parent, size_t column) {
 static void write_value(emitter e, const scn_node *value, scn_node_kind parent, size_t column);
 
 static void write_pair(emitter e, scn_str key, const scn_node *value, size_t column) {
-    if (write_key(e.out, key, false))
+    if (write_key(e.out, key, false)) {
         new_line(e, column);
+    }
     scn_buf_add_char(e.out, ':');
     write_value(e, value, SCN_MAP, column);
 }
@@ -171,8 +188,9 @@ static void write_items(emitter e, const scn_node *collection, size_t column) {
     e.bracketed = e.bracketed || collection->flow;
     for (size_t i = 0; i < collection->count; i++) {
         const scn_node *item = &collection->items[i];
-        if (i)
+        if (i) {
             new_line(e, column);
+        }
         if (collection->kind == SCN_MAP) {
             write_pair(e, item->key, item, column);
         } else {
@@ -189,10 +207,11 @@ static void write_block(emitter e, const scn_node *value, scn_node_kind parent, 
         scn_buf_add_char(e.out, ' ');
         scn_buf_add(e.out, value->spelling);
     }
-    if (parent == SCN_MAP || value->spelling.len)
+    if (parent == SCN_MAP || value->spelling.len) {
         new_line(e, inner);
-    else
+    } else {
         scn_buf_add_char(e.out, ' ');
+    }
     write_items(e, value, inner);
 }
 
@@ -201,16 +220,20 @@ static void write_value(emitter e, const scn_node *value, scn_node_kind parent, 
         write_block(e, value, parent, column);
         return;
     }
-    if (value->kind == SCN_SCALAR && value->plain && value->text.len == 0 && !e.bracketed)
+    if (value->kind == SCN_SCALAR && value->plain && value->text.len == 0 && !e.bracketed) {
         return;
-    if (parent == SCN_MAP && value->kind != SCN_SCALAR && !value->count && !e.style->empty_in_line)
+    }
+    if (parent == SCN_MAP && value->kind != SCN_SCALAR && !value->count &&
+        !e.style->empty_in_line) {
         new_line(e, inner_column(e, parent, column));
-    else
+    } else {
         scn_buf_add_char(e.out, ' ');
-    if (e.bracketed)
+    }
+    if (e.bracketed) {
         scn_write_inline(e.out, value);
-    else
+    } else {
         scn_emit_in_line(e.out, value);
+    }
 }
 
 void scn_emit_value(scn_buf *out, const scn_node *value, bool as_block, scn_node_kind parent,

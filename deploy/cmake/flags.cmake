@@ -10,7 +10,7 @@ endif()
 
 if(NOT MSVC)
   # MSVC has no variable-length arrays.
-  add_compile_options(-Wall -Wextra -Wshadow -Wvla $<$<BOOL:${SCN_WERROR}>:-Werror>)
+  add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wvla $<$<BOOL:${SCN_WERROR}>:-Werror>)
 endif()
 
 if(SCN_SANITIZE)

@@ -45,8 +45,9 @@ bool scn_admin_find(const scn_folder *folder, bool *issued, bool *matches, scn_e
 }
 
 bool scn_admin_issue(const scn_folder *folder, scn_invite *invite, scn_error *error) {
-    if (!scn_store_add_admin(&folder->store, "admin", scn_wall_clock(), invite->token, error))
+    if (!scn_store_add_admin(&folder->store, "admin", scn_wall_clock(), invite->token, error)) {
         return false;
+    }
     // The hash goes last: a first start that dies on the way is followed by another first start.
     scn_buf line = line_of(invite);
     token_hash hash;
@@ -58,16 +59,18 @@ bool scn_admin_issue(const scn_folder *folder, scn_invite *invite, scn_error *er
 
 void scn_admin_refresh(const scn_folder *folder, const scn_invite *address) {
     scn_invite old;
-    if (!scn_admin_read(folder, &old))
+    if (!scn_admin_read(folder, &old)) {
         return;
+    }
     scn_invite current = *address;
     memcpy(current.token, old.token, sizeof current.token);
     scn_buf before = line_of(&old);
     scn_buf after = line_of(&current);
     scn_error error;
     if (strcmp(before.ptr, after.ptr) != 0 &&
-        !scn_disk_write(folder->invite_file, scn_buf_str(&after), &error))
+        !scn_disk_write(folder->invite_file, scn_buf_str(&after), &error)) {
         scn_log(SCN_LOG_WARNING, "the admin's invite is out of date: %s", error.message);
+    }
     scn_buf_free(&before);
     scn_buf_free(&after);
 }

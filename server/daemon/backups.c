@@ -19,15 +19,17 @@ static bool time_of(scn_str name, int64_t *time) {
 
 static void remove_file(const scn_backups *backups, scn_arena *arena, scn_str name) {
     const char *path = scn_str_format(arena, "%s/%s", backups->path, name.ptr).ptr;
-    if (unlink(path) != 0)
+    if (unlink(path) != 0) {
         scn_log(SCN_LOG_WARNING, "cannot remove %s: %s", path, strerror(errno));
+    }
 }
 
 static void remove_partial(const scn_backups *backups, scn_arena *arena) {
     scn_strs names = {0};
     scn_disk_list(backups->path, PARTIAL, arena, &names, NULL);
-    for (size_t i = 0; i < names.count; i++)
+    for (size_t i = 0; i < names.count; i++) {
         remove_file(backups, arena, names.items[i]);
+    }
     free(names.items);
 }
 
@@ -39,8 +41,9 @@ static void remove_old(const scn_backups *backups, scn_arena *arena) {
     for (size_t i = names.count; i-- > 0;) {
         int64_t time = 0;
         if (time_of(names.items[i], &time) && time < backups->began &&
-            ++kept > backups->settings->backup_keep)
+            ++kept > backups->settings->backup_keep) {
             remove_file(backups, arena, names.items[i]);
+        }
     }
     free(names.items);
 }
@@ -97,10 +100,12 @@ bool scn_backups_open(scn_backups *backups, const scn_settings *settings, scn_fo
                              .metrics = metrics,
                              .due = settings->backup_every ? 0 : INT64_MAX,
                              .work.data = backups};
-    if (!settings->backup_every)
+    if (!settings->backup_every) {
         return true;
-    if (!backups->path)
+    }
+    if (!backups->path) {
         backups->path = scn_str_format(&folder->names, "%s/backups", folder->path).ptr;
+    }
 
     scn_arena arena = {0};
     scn_strs names = {0};
@@ -108,8 +113,9 @@ bool scn_backups_open(scn_backups *backups, const scn_settings *settings, scn_fo
                   scn_disk_list(backups->path, PREFIX, &arena, &names, error);
     for (size_t i = 0; i < names.count; i++) {
         int64_t time = 0;
-        if (time_of(names.items[i], &time) && time <= scn_wall_clock())
+        if (time_of(names.items[i], &time) && time <= scn_wall_clock()) {
             note_backup(backups, time);
+        }
     }
     free(names.items);
     scn_arena_free(&arena);
@@ -117,8 +123,9 @@ bool scn_backups_open(scn_backups *backups, const scn_settings *settings, scn_fo
 }
 
 void scn_backups_tick(scn_backups *backups, uv_loop_t *loop, int64_t now) {
-    if (backups->running || now < backups->due)
+    if (backups->running || now < backups->due) {
         return;
+    }
     backups->running = true;
     backups->began = now;
     uv_queue_work(loop, &backups->work, make_backup, on_backup_done);

@@ -24,8 +24,9 @@ static bool is_self_signed(scn_str pem) {
 
 static bool adopt(scn_certificate *certificate, scn_str chain, scn_str key, scn_error *error) {
     scn_tls_identity *identity = scn_tls_identity_new(chain, key, error);
-    if (!identity)
+    if (!identity) {
         return false;
+    }
     scn_certificate_free(certificate);
     certificate->identity = identity;
     certificate->self_signed = is_self_signed(chain);
@@ -73,8 +74,9 @@ static bool load_files(scn_certificate *certificate, const scn_settings *setting
     bool loaded = scn_disk_read(settings->tls_cert, &chain, error) &&
                   scn_disk_read(settings->tls_key, &key, error);
     *changed = notice_change(certificate, &chain, &key);
-    if (loaded && *changed && !adopt(certificate, scn_buf_str(&chain), scn_buf_str(&key), error))
+    if (loaded && *changed && !adopt(certificate, scn_buf_str(&chain), scn_buf_str(&key), error)) {
         loaded = scn_error_context(error, "%s with %s", settings->tls_cert, settings->tls_key);
+    }
     scn_buf_free(&chain);
     scn_buf_free(&key);
     return loaded;
@@ -83,27 +85,31 @@ static bool load_files(scn_certificate *certificate, const scn_settings *setting
 bool scn_certificate_load(scn_certificate *certificate, const scn_settings *settings,
                           const scn_store_options *store, scn_error *error) {
     bool changed = false;
-    if (settings->tls_cert)
+    if (settings->tls_cert) {
         return load_files(certificate, settings, &changed, error);
+    }
     return settings->no_tls || load_own(certificate, settings, store, error);
 }
 
 bool scn_certificate_renew(scn_certificate *certificate, const scn_settings *settings) {
-    if (!settings->tls_cert)
+    if (!settings->tls_cert) {
         return false;
+    }
     bool was_pinned = certificate->self_signed;
     bool changed = false;
     scn_error error;
     bool loaded = load_files(certificate, settings, &changed, &error);
-    if (!changed)
+    if (!changed) {
         return false;
-    if (!loaded)
+    }
+    if (!loaded) {
         scn_log(SCN_LOG_WARNING, "keeping the present certificate: %s", error.message);
-    else if (was_pinned)
+    } else if (was_pinned) {
         scn_log(SCN_LOG_WARNING, "renewed the certificate; invites that hold the fingerprint of "
                                  "the old one need the one now in admin.invite");
-    else
+    } else {
         scn_log(SCN_LOG_INFO, "renewed the certificate");
+    }
     return loaded;
 }
 
@@ -112,7 +118,8 @@ const char *scn_certificate_pin(const scn_certificate *certificate) {
 }
 
 void scn_certificate_free(scn_certificate *certificate) {
-    if (certificate->identity)
+    if (certificate->identity) {
         scn_tls_identity_free(certificate->identity);
+    }
     certificate->identity = NULL;
 }

@@ -36,15 +36,17 @@ static void note_life(scn_client *client) {
 void scn_client_wake(scn_client *client) {
     scn_clients *clients = &client->daemon->clients;
     bool listens = client->state == SCN_CLIENT_SIGNED_IN && !scn_peer_has_reply(client->peer);
-    if (client->state != SCN_CLIENT_CLOSED)
+    if (client->state != SCN_CLIENT_CLOSED) {
         scn_list_join(listens ? &clients->listeners : &clients->askers, &client->queue);
+    }
 }
 
 // Leaving.
 
 static void leave_hub(scn_client *client) {
-    if (!client->peer)
+    if (!client->peer) {
         return;
+    }
     scn_log(SCN_LOG_DEBUG, "%s at %s has left", user_of(client), client->from.host);
     scn_hub_disconnect(client->daemon->hub, client->peer);
     client->peer = NULL;
@@ -66,8 +68,9 @@ static void on_closed(uv_handle_t *handle) {
 }
 
 void scn_client_close(scn_client *client) {
-    if (client->state == SCN_CLIENT_CLOSED)
+    if (client->state == SCN_CLIENT_CLOSED) {
         return;
+    }
     client->state = SCN_CLIENT_CLOSED;
     leave_hub(client);
     scn_list_leave(&client->roll);
@@ -85,8 +88,9 @@ static void linger(scn_client *client) {
 }
 
 void scn_client_dismiss(scn_client *client) {
-    if (!client->dismissed)
+    if (!client->dismissed) {
         scn_client_wake(client);
+    }
     client->dismissed = true;
 }
 
@@ -95,8 +99,9 @@ void scn_client_dismiss(scn_client *client) {
 void scn_client_upgrade(scn_client *client, const scn_http_head *request) {
     free(client->host);
     client->host = scn_strdup(scn_http_get(request, "Host").ptr);
-    if (scn_connection_upgrade(client->connection))
+    if (scn_connection_upgrade(client->connection)) {
         client->peer = scn_hub_connect(client->daemon->hub, client, scn_wall_clock());
+    }
 }
 
 static void admit(scn_client *client) {
@@ -129,13 +134,15 @@ static void brake(scn_client *client) {
 }
 
 static void heed_verdict(scn_client *client) {
-    if (client->state != SCN_CLIENT_GREETED)
+    if (client->state != SCN_CLIENT_GREETED) {
         return;
+    }
     scn_peer_state verdict = scn_peer_state_of(client->peer);
-    if (verdict == SCN_PEER_SIGNED_IN)
+    if (verdict == SCN_PEER_SIGNED_IN) {
         admit(client);
-    else if (verdict == SCN_PEER_REFUSED)
+    } else if (verdict == SCN_PEER_REFUSED) {
         brake(client);
+    }
 }
 
 // Reading.
@@ -147,8 +154,9 @@ static bool takes_input(const scn_client *client) {
 }
 
 static void take_message(scn_client *client, scn_str message) {
-    if (client->state == SCN_CLIENT_ARRIVING)
+    if (client->state == SCN_CLIENT_ARRIVING) {
         client->state = SCN_CLIENT_GREETED;
+    }
     scn_hub_receive(client->daemon->hub, client->peer, message, scn_wall_clock());
     heed_verdict(client);
 }
@@ -161,10 +169,11 @@ static void take_input(scn_client *client) {
         } else if (event.kind == SCN_CONNECTION_MESSAGE) {
             take_message(client, event.raw);
         } else {
-            if (event.error)
+            if (event.error) {
                 scn_log(client->state == SCN_CLIENT_SIGNED_IN ? SCN_LOG_WARNING : SCN_LOG_DEBUG,
                         "dropped %s at %s: %s", user_of(client), client->from.host,
                         event.error->message);
+            }
             say_goodbye(client, NULL);
         }
     }
@@ -180,10 +189,12 @@ static void update_reading(scn_client *client);
 
 static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer) {
     scn_client *client = stream->data;
-    if (count < 0)
+    if (count < 0) {
         scn_client_close(client);
-    if (count <= 0 || client->state >= SCN_CLIENT_LEAVING)
+    }
+    if (count <= 0 || client->state >= SCN_CLIENT_LEAVING) {
         return;
+    }
     client->daemon->metrics.bytes_received += (uint64_t)count;
     note_life(client);
     scn_connection_receive(client->connection, (scn_str){buffer->base, (size_t)count});
@@ -195,10 +206,11 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer) 
 // One that is leaving is read from, and ignored, in case it will not read until it has written.
 static void update_reading(scn_client *client) {
     bool wanted = client->state >= SCN_CLIENT_LEAVING || takes_input(client);
-    if (wanted && !client->reading)
+    if (wanted && !client->reading) {
         uv_read_start(stream_of(client), lend_buffer, on_read);
-    else if (!wanted && client->reading)
+    } else if (!wanted && client->reading) {
         uv_read_stop(stream_of(client));
+    }
     client->reading = wanted;
 }
 
@@ -210,8 +222,9 @@ static void on_written(uv_write_t *request, int status) {
     scn_buf_free(&write->bytes);
     free(write);
     client->writing = false;
-    if (status < 0)
+    if (status < 0) {
         scn_client_close(client);
+    }
     // Its pong may be stuck behind a long download, but it is there: it has made room.
     note_life(client);
     scn_client_wake(client);
@@ -222,12 +235,15 @@ static bool write_out(scn_client *client, scn_buf *bytes) {
     client->daemon->metrics.bytes_sent += bytes->len;
     uv_buf_t rest = uv_buf_init(bytes->ptr, (unsigned)bytes->len);
     int count = uv_try_write(stream_of(client), &rest, 1);
-    if (count < 0 && count != UV_EAGAIN)
+    if (count < 0 && count != UV_EAGAIN) {
         return false;
-    if (count > 0)
+    }
+    if (count > 0) {
         rest = uv_buf_init(rest.base + count, (unsigned)(rest.len - (size_t)count));
-    if (rest.len == 0)
+    }
+    if (rest.len == 0) {
         return true;
+    }
     pending_write *write = scn_alloc(sizeof *write);
     if (uv_write(&write->request, stream_of(client), &rest, 1, on_written) != 0) {
         free(write);
@@ -243,11 +259,13 @@ static bool write_out(scn_client *client, scn_buf *bytes) {
 static bool take_messages(scn_client *client, scn_buf *output) {
     scn_str message;
     for (size_t taken = 0; taken < WRITE_BYTES; taken += message.len) {
-        if (!scn_peer_next_message(client->peer, &message))
+        if (!scn_peer_next_message(client->peer, &message)) {
             return true;
+        }
         scn_connection_send_raw(client->connection, message);
-        if (scn_connection_pending(client->connection) >= SEAL_BYTES)
+        if (scn_connection_pending(client->connection) >= SEAL_BYTES) {
             scn_connection_output(client->connection, output, SIZE_MAX);
+        }
     }
     return false;
 }
@@ -255,8 +273,9 @@ static bool take_messages(scn_client *client, scn_buf *output) {
 static void gather_output(scn_client *client, scn_buf *output) {
     bool held = client->state == SCN_CLIENT_BRAKED && !client->dismissed &&
                 scn_daemon_now(client->daemon) < client->deadline;
-    if (held || client->state >= SCN_CLIENT_LEAVING)
+    if (held || client->state >= SCN_CLIENT_LEAVING) {
         return;
+    }
     if (client->peer && !take_messages(client, output)) {
         scn_client_wake(client);
     } else if (client->peer && scn_peer_state_of(client->peer) >= SCN_PEER_CLOSING) {
@@ -270,16 +289,19 @@ static void gather_output(scn_client *client, scn_buf *output) {
 
 // False when the socket has failed.
 static bool flush(scn_client *client) {
-    if (client->writing || client->state == SCN_CLIENT_LINGERING)
+    if (client->writing || client->state == SCN_CLIENT_LINGERING) {
         return true;
+    }
     scn_buf *output = &client->daemon->clients.output;
     scn_buf_set_len(output, 0);
     gather_output(client, output);
     scn_connection_output(client->connection, output, SIZE_MAX);
-    if (output->len > 0 && !write_out(client, output))
+    if (output->len > 0 && !write_out(client, output)) {
         return false;
-    if (!client->writing && scn_connection_finished(client->connection))
+    }
+    if (!client->writing && scn_connection_finished(client->connection)) {
         linger(client);
+    }
     return true;
 }
 
@@ -287,8 +309,9 @@ void scn_client_serve(scn_client *client) {
     scn_list_leave(&client->queue);
     heed_verdict(client);
     bool was_waiting = !client->reading;
-    if (was_waiting)
+    if (was_waiting) {
         take_input(client);
+    }
     if (!flush(client)) {
         scn_client_close(client);
         return;
@@ -296,8 +319,9 @@ void scn_client_serve(scn_client *client) {
     // Room may just have been made for input that was received earlier.
     if (was_waiting && takes_input(client)) {
         take_input(client);
-        if (scn_connection_has_output(client->connection))
+        if (scn_connection_has_output(client->connection)) {
             scn_client_wake(client);
+        }
     }
     update_reading(client);
 }

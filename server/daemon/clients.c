@@ -23,8 +23,9 @@ static size_t least(size_t a, size_t b) {
 
 static size_t raise_descriptor_limit(size_t wanted) {
     struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= wanted)
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= wanted) {
         return wanted;
+    }
     struct rlimit raised = {least(wanted, limit.rlim_max), limit.rlim_max};
     return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
 }
@@ -41,10 +42,11 @@ void scn_clients_open(scn_daemon *daemon) {
     clients->max_sockets = sockets;
     clients->max_members = least(members, sockets - spare);
     daemon->metrics.max_connections = clients->max_members;
-    if (clients->max_members < members)
+    if (clients->max_members < members) {
         scn_log(SCN_LOG_WARNING,
                 "the limit of %zu open files allows only %zu clients; raise it (ulimit -n) to %zu",
                 granted, clients->max_members, wanted);
+    }
 }
 
 void scn_clients_accept(scn_daemon *daemon) {
@@ -60,13 +62,15 @@ void scn_clients_accept(scn_daemon *daemon) {
 }
 
 static void collect_ready(scn_daemon *daemon) {
-    for (scn_peer *peer; (peer = scn_hub_next_ready(daemon->hub));)
+    for (scn_peer *peer; (peer = scn_hub_next_ready(daemon->hub));) {
         scn_client_wake(scn_peer_context(peer));
+    }
 }
 
 static void serve_first(scn_list *queue, size_t count) {
-    for (; count > 0 && queue->first; count--)
+    for (; count > 0 && queue->first; count--) {
         scn_client_serve(queue->first->owner);
+    }
 }
 
 static void serve_listeners(scn_clients *clients, int64_t now) {
@@ -87,8 +91,9 @@ void scn_clients_serve(scn_daemon *daemon) {
 }
 
 int64_t scn_clients_patience(const scn_clients *clients) {
-    if (clients->askers.first || (clients->listeners.first && clients->credit > 0))
+    if (clients->askers.first || (clients->listeners.first && clients->credit > 0)) {
         return 0;
+    }
     return clients->listeners.first ? 1 : INT64_MAX;
 }
 

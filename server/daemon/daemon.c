@@ -27,12 +27,15 @@ static void log_notice(void *context, const scn_hub_notice *notice) {
     daemon->has_freed_memory |= strcmp(notice->event, "unloaded") == 0;
     scn_buf text = {0};
     scn_buf_add_text(&text, notice->event);
-    if (notice->scene)
+    if (notice->scene) {
         scn_buf_format(&text, " scene=%s", notice->scene);
-    if (notice->user)
+    }
+    if (notice->user) {
         scn_buf_format(&text, " user=%s", notice->user);
-    if (notice->detail)
+    }
+    if (notice->detail) {
         scn_buf_format(&text, ": %s", notice->detail);
+    }
     scn_log(notice->trouble ? SCN_LOG_WARNING : SCN_LOG_INFO, "%s", text.ptr);
     scn_buf_free(&text);
 }
@@ -45,8 +48,9 @@ static void write_invite(void *context, void *peer_context, const char *token, s
     scn_invite reached = invite;
     scn_error ignored;
     if (!daemon->settings->public_address && listens_everywhere(daemon) && asker && asker->host &&
-        scn_invite_set_address(&reached, scn_str_of(asker->host), &ignored))
+        scn_invite_set_address(&reached, scn_str_of(asker->host), &ignored)) {
         invite = reached;
+    }
     snprintf(invite.token, sizeof invite.token, "%s", token);
     scn_invite_write(&invite, url);
 }
@@ -55,8 +59,9 @@ static void write_invite(void *context, void *peer_context, const char *token, s
 
 static bool update_address(scn_daemon *daemon, scn_error *error) {
     if (!scn_address_public(daemon->settings, daemon->bound.port,
-                            scn_certificate_pin(&daemon->certificate), &daemon->address, error))
+                            scn_certificate_pin(&daemon->certificate), &daemon->address, error)) {
         return false;
+    }
     scn_admin_refresh(daemon->folder, &daemon->address);
     return true;
 }
@@ -65,8 +70,9 @@ static void renew_certificate(scn_daemon *daemon) {
     daemon->next_renewal = scn_daemon_now(daemon) + RENEW_EVERY;
     scn_error error;
     if (scn_certificate_renew(&daemon->certificate, daemon->settings) &&
-        !update_address(daemon, &error))
+        !update_address(daemon, &error)) {
         scn_log(SCN_LOG_ERROR, "%s", error.message);
+    }
 }
 
 static void trim_history(scn_daemon *daemon) {
@@ -87,22 +93,27 @@ static void return_memory(scn_daemon *daemon) {
 static void on_sweep(uv_timer_t *timer) {
     scn_daemon *daemon = timer->loop->data;
     scn_clients_sweep(daemon);
-    if (daemon->stop_by)
+    if (daemon->stop_by) {
         return;
-    if (daemon->has_freed_memory)
+    }
+    if (daemon->has_freed_memory) {
         return_memory(daemon);
+    }
     scn_backups_tick(&daemon->backups, &daemon->loop, scn_wall_clock());
-    if (scn_daemon_now(daemon) >= daemon->next_renewal)
+    if (scn_daemon_now(daemon) >= daemon->next_renewal) {
         renew_certificate(daemon);
-    if (daemon->settings->keep_history && scn_daemon_now(daemon) >= daemon->next_trim)
+    }
+    if (daemon->settings->keep_history && scn_daemon_now(daemon) >= daemon->next_trim) {
         trim_history(daemon);
+    }
 }
 
 static void on_connection(uv_stream_t *listener, int status) {
-    if (status == 0)
+    if (status == 0) {
         scn_clients_accept(listener->loop->data);
-    else
+    } else {
         scn_log(SCN_LOG_WARNING, "cannot accept a connection: %s", uv_strerror(status));
+    }
 }
 
 static void on_signal(uv_signal_t *handle, int number) {
@@ -121,12 +132,14 @@ static void on_signal(uv_signal_t *handle, int number) {
 // still has it. A job that is running is always waited for.
 static void continue_stopping(scn_daemon *daemon) {
     bool late = scn_daemon_now(daemon) >= daemon->stop_by;
-    if (!late && !scn_hub_is_idle(daemon->hub))
+    if (!late && !scn_hub_is_idle(daemon->hub)) {
         return;
+    }
     scn_clients_dismiss(daemon);
     bool all_gone = !daemon->clients.members.first && !daemon->clients.strangers.first;
-    if ((late || all_gone) && daemon->workers.running == 0)
+    if ((late || all_gone) && daemon->workers.running == 0) {
         uv_stop(&daemon->loop);
+    }
 }
 
 // These two exist only to end the loop's sleep.
@@ -144,8 +157,9 @@ static void limit_sleep(scn_daemon *daemon, int64_t milliseconds) {
         return;
     }
     uv_idle_stop(&daemon->unfinished);
-    if (milliseconds < SWEEP_EVERY)
+    if (milliseconds < SWEEP_EVERY) {
         uv_timer_start(&daemon->alarm, on_alarm, (uint64_t)milliseconds, 0);
+    }
 }
 
 static void on_turn(uv_prepare_t *handle) {
@@ -154,13 +168,16 @@ static void on_turn(uv_prepare_t *handle) {
     int64_t hub_patience = scn_hub_tick(daemon->hub, now) - now;
     // Before the sockets, so that the disk is busy meanwhile; and after, for what they have asked.
     bool may_work = !daemon->stop_by || scn_daemon_now(daemon) < daemon->stop_by;
-    if (may_work)
+    if (may_work) {
         scn_workers_dispatch(&daemon->workers);
+    }
     scn_clients_serve(daemon);
-    if (may_work)
+    if (may_work) {
         scn_workers_dispatch(&daemon->workers);
-    if (daemon->stop_by)
+    }
+    if (daemon->stop_by) {
         continue_stopping(daemon);
+    }
     int64_t patience = scn_clients_patience(&daemon->clients);
     limit_sleep(daemon, patience < hub_patience ? patience : hub_patience);
 }
@@ -169,15 +186,18 @@ static void on_turn(uv_prepare_t *handle) {
 
 static bool start_listening(scn_daemon *daemon, scn_error *error) {
     struct sockaddr_storage address;
-    if (!scn_address_listen(daemon->settings, false, &address, error))
+    if (!scn_address_listen(daemon->settings, false, &address, error)) {
         return false;
+    }
     uv_tcp_init(&daemon->loop, &daemon->listener);
     int code = uv_tcp_bind(&daemon->listener, (struct sockaddr *)&address, 0);
-    if (code == 0)
+    if (code == 0) {
         code = uv_listen((uv_stream_t *)&daemon->listener, SOMAXCONN, on_connection);
-    if (code != 0)
+    }
+    if (code != 0) {
         return scn_fail(error, SCN_IO, "cannot listen on %s: %s; choose another with --listen",
                         daemon->settings->listen, uv_strerror(code));
+    }
     uv_tcp_getsockname(&daemon->listener, (struct sockaddr *)&address, &(int){sizeof address});
     daemon->bound = scn_endpoint_of(&address);
     return true;
@@ -196,13 +216,16 @@ static bool open_hub(scn_daemon *daemon, scn_error *error) {
 static bool welcome_admin(scn_daemon *daemon, scn_error *error) {
     bool issued = false;
     bool matches = false;
-    if (!scn_admin_find(daemon->folder, &issued, &matches, error))
+    if (!scn_admin_find(daemon->folder, &issued, &matches, error)) {
         return false;
-    if (issued)
+    }
+    if (issued) {
         return true;
+    }
     scn_invite invite = daemon->address;
-    if (!scn_admin_issue(daemon->folder, &invite, error))
+    if (!scn_admin_issue(daemon->folder, &invite, error)) {
         return false;
+    }
     scn_log(SCN_LOG_INFO,
             "first start: give the admin's invite to `scenesync login`; it is kept in %s",
             daemon->folder->invite_file);
@@ -216,11 +239,12 @@ static void announce(const scn_daemon *daemon) {
             "scenesyncd " SCN_VERSION_TEXT " is listening on %s%s%s:%d%s, with data in %s",
             six ? "[" : "", daemon->bound.host, six ? "]" : "", daemon->bound.port,
             daemon->settings->no_tls ? " without TLS" : "", daemon->folder->path);
-    if (listens_everywhere(daemon) && !daemon->settings->public_address)
+    if (listens_everywhere(daemon) && !daemon->settings->public_address) {
         scn_log(SCN_LOG_INFO,
                 "the admin's invite names %s; set --public-address to the address "
                 "by which others reach this machine",
                 daemon->address.host);
+    }
 }
 
 static bool start(scn_daemon *daemon, scn_error *error) {
@@ -236,8 +260,9 @@ static bool start(scn_daemon *daemon, scn_error *error) {
         !scn_certificate_load(&daemon->certificate, settings, &daemon->folder->store, error) ||
         !scn_backups_open(&daemon->backups, settings, daemon->folder, &daemon->metrics, error) ||
         !update_address(daemon, error) || !welcome_admin(daemon, error) ||
-        !scn_workers_start(&daemon->workers, &daemon->loop, daemon->hub, &daemon->metrics, error))
+        !scn_workers_start(&daemon->workers, &daemon->loop, daemon->hub, &daemon->metrics, error)) {
         return false;
+    }
     scn_clients_open(daemon);
     uv_idle_init(&daemon->loop, &daemon->unfinished);
     uv_timer_init(&daemon->loop, &daemon->alarm);
@@ -251,8 +276,9 @@ static bool start(scn_daemon *daemon, scn_error *error) {
 
 static void close_handle(uv_handle_t *handle, void *argument) {
     (void)argument;
-    if (!uv_is_closing(handle))
+    if (!uv_is_closing(handle)) {
         uv_close(handle, NULL);
+    }
 }
 
 bool scn_serve(const scn_settings *settings, scn_folder *folder, scn_error *error) {
@@ -278,8 +304,9 @@ bool scn_serve(const scn_settings *settings, scn_folder *folder, scn_error *erro
     signal(SIGINT, SIG_IGN);
     uv_run(&daemon->loop, UV_RUN_DEFAULT); // this also waits for a backup
     uv_loop_close(&daemon->loop);
-    if (daemon->hub)
+    if (daemon->hub) {
         scn_hub_close(daemon->hub);
+    }
     scn_certificate_free(&daemon->certificate);
     free(daemon);
     return started;

@@ -27,17 +27,21 @@ scn_folder scn_folder_at(const char *path) {
 }
 
 bool scn_folder_lock(scn_folder *folder, scn_error *error) {
-    if (!scn_disk_make_folder(folder->path, error))
+    if (!scn_disk_make_folder(folder->path, error)) {
         return scn_error_context(error, "--data");
+    }
     // The lock is on the folder itself, so there is no file to go stale, or to be deleted.
     folder->lock = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder->lock < 0 || access(folder->path, W_OK) != 0)
+    if (folder->lock < 0 || access(folder->path, W_OK) != 0) {
         return scn_fail(error, SCN_IO, "cannot use %s: %s; give --data a folder that user %d owns",
                         folder->path, strerror(errno), (int)geteuid());
-    if (flock(folder->lock, LOCK_EX | LOCK_NB) == 0)
+    }
+    if (flock(folder->lock, LOCK_EX | LOCK_NB) == 0) {
         return true;
-    if (errno != EWOULDBLOCK)
+    }
+    if (errno != EWOULDBLOCK) {
         return fail_system(error, "lock", folder->path);
+    }
     return scn_fail(error, SCN_EXISTS,
                     "%s is already in use by another scenesyncd; stop that one, or give another "
                     "--data folder",
@@ -45,16 +49,18 @@ bool scn_folder_lock(scn_folder *folder, scn_error *error) {
 }
 
 bool scn_folder_need_store(const scn_folder *folder, scn_error *error) {
-    if (access(folder->store.path, R_OK) == 0)
+    if (access(folder->store.path, R_OK) == 0) {
         return true;
+    }
     return scn_fail(error, SCN_NOT_FOUND,
                     "cannot read %s: %s; name the server's folder with --data", folder->store.path,
                     strerror(errno));
 }
 
 void scn_folder_close(scn_folder *folder) {
-    if (folder->lock >= 0)
+    if (folder->lock >= 0) {
         close(folder->lock);
+    }
     scn_arena_free(&folder->names);
 }
 
@@ -64,8 +70,9 @@ static bool sync_parent(const char *path, scn_error *error) {
     // EINVAL is from a file system that has nothing to sync for a folder.
     bool synced = (parent >= 0 && (fsync(parent) == 0 || errno == EINVAL)) ||
                   fail_system(error, "sync the folder of", path);
-    if (parent >= 0)
+    if (parent >= 0) {
         close(parent);
+    }
     free(copy);
     return synced;
 }
@@ -74,13 +81,15 @@ bool scn_disk_make_folder(const char *path, scn_error *error) {
     char *part = scn_strdup(path);
     bool made = true;
     for (size_t end = 1, length = strlen(path); made && end <= length; end++) {
-        if (path[end] != '/' && path[end] != '\0')
+        if (path[end] != '/' && path[end] != '\0') {
             continue;
+        }
         part[end] = '\0';
-        if (mkdir(part, 0700) == 0)
+        if (mkdir(part, 0700) == 0) {
             made = sync_parent(part, error);
-        else if (errno != EEXIST)
+        } else if (errno != EEXIST) {
             made = fail_system(error, "make the folder", part);
+        }
         part[end] = path[end];
     }
     free(part);
@@ -94,21 +103,26 @@ static int compare_names(const void *a, const void *b) {
 bool scn_disk_list(const char *path, const char *prefix, scn_arena *arena, scn_strs *names,
                    scn_error *error) {
     DIR *folder = opendir(path);
-    if (!folder)
+    if (!folder) {
         return fail_system(error, "list", path);
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        if (scn_str_starts(scn_str_of(entry->d_name), prefix))
+    }
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (scn_str_starts(scn_str_of(entry->d_name), prefix)) {
             SCN_PUSH(*names, scn_str_copy(arena, scn_str_of(entry->d_name)));
+        }
+    }
     closedir(folder);
-    if (names->count > 1)
+    if (names->count > 1) {
         qsort(names->items, names->count, sizeof *names->items, compare_names);
+    }
     return true;
 }
 
 bool scn_disk_read(const char *path, scn_buf *bytes, scn_error *error) {
     FILE *file = fopen(path, "rbe");
-    if (!file)
+    if (!file) {
         return fail_system(error, "read", path);
+    }
     char block[4096];
     size_t total = 0;
     for (size_t count; total <= LARGEST_FILE && (count = fread(block, 1, sizeof block, file));) {
@@ -123,11 +137,13 @@ bool scn_disk_read(const char *path, scn_buf *bytes, scn_error *error) {
 
 static bool write_synced(const char *path, scn_str bytes, scn_error *error) {
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (file < 0)
+    if (file < 0) {
         return fail_system(error, "write", path);
+    }
     ssize_t count = 0;
-    while (bytes.len > 0 && (count = write(file, bytes.ptr, bytes.len)) > 0)
+    while (bytes.len > 0 && (count = write(file, bytes.ptr, bytes.len)) > 0) {
         bytes = scn_str_slice(bytes, (size_t)count, bytes.len);
+    }
     bool written = (bytes.len == 0 && fsync(file) == 0) || fail_system(error, "write", path);
     close(file);
     return written;
@@ -139,8 +155,9 @@ bool scn_disk_write(const char *path, scn_str bytes, scn_error *error) {
     unlink(partial.ptr);
     bool written =
         write_synced(partial.ptr, bytes, error) && scn_disk_move(partial.ptr, path, error);
-    if (!written)
+    if (!written) {
         unlink(partial.ptr);
+    }
     scn_buf_free(&partial);
     return written;
 }
@@ -158,14 +175,16 @@ scn_str scn_disk_stamp(scn_arena *arena, int64_t time) {
 
 bool scn_disk_read_stamp(scn_str stamp, int64_t *time) {
     char text[sizeof "20260131T235959.250Z"] = {0};
-    if (stamp.len != sizeof text - 1 || !scn_str_ends(stamp, "Z"))
+    if (stamp.len != sizeof text - 1 || !scn_str_ends(stamp, "Z")) {
         return false;
+    }
     memcpy(text, stamp.ptr, stamp.len - 1);
     struct tm parts = {0};
     const char *rest = strptime(text, STAMP_FORMAT, &parts);
     uint64_t milliseconds = 0;
-    if (!rest || !scn_parse_u64(scn_str_of(rest), &milliseconds))
+    if (!rest || !scn_parse_u64(scn_str_of(rest), &milliseconds)) {
         return false;
+    }
     *time = (int64_t)timegm(&parts) * 1000 + (int64_t)milliseconds;
     return true;
 }

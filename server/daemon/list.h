@@ -19,8 +19,9 @@ typedef struct scn_list_link {
 } scn_list_link;
 
 static inline void scn_list_leave(scn_list_link *link) {
-    if (!link->list)
+    if (!link->list) {
         return;
+    }
     *(link->previous ? &link->previous->next : &link->list->first) = link->next;
     *(link->next ? &link->next->previous : &link->list->last) = link->previous;
     link->list->count--;
@@ -29,8 +30,9 @@ static inline void scn_list_leave(scn_list_link *link) {
 
 // Goes to the end of `list`, leaving any other. A link that is there already keeps its place.
 static inline void scn_list_join(scn_list *list, scn_list_link *link) {
-    if (link->list == list)
+    if (link->list == list) {
         return;
+    }
     scn_list_leave(link);
     link->list = list;
     link->previous = list->last;

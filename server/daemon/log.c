@@ -12,9 +12,11 @@ static bool as_json;
 
 void scn_log_configure(const scn_settings *settings) {
     as_json = strcmp(settings->log_format, "json") == 0;
-    for (size_t i = 0; i < SCN_COUNT(LEVELS); i++)
-        if (strcmp(settings->log_level, LEVELS[i]) == 0)
+    for (size_t i = 0; i < SCN_COUNT(LEVELS); i++) {
+        if (strcmp(settings->log_level, LEVELS[i]) == 0) {
             threshold = (scn_log_level)i;
+        }
+    }
 }
 
 int64_t scn_wall_clock(void) {
@@ -32,8 +34,9 @@ static void add_time(scn_buf *line) {
 }
 
 void scn_log(scn_log_level level, const char *format, ...) {
-    if (level > threshold)
+    if (level > threshold) {
         return;
+    }
     scn_buf message = {0};
     va_list arguments;
     va_start(arguments, format);

@@ -17,20 +17,24 @@
 
 static int run(const scn_settings *settings, scn_folder *folder, scn_error *error) {
     bool done = false;
-    if (settings->health_check)
+    if (settings->health_check) {
         return scn_task_check_health(settings, error) ? 0 : FAULT_FOUND;
-    if (settings->verify && !scn_folder_need_store(folder, error))
+    }
+    if (settings->verify && !scn_folder_need_store(folder, error)) {
         return scn_status_exit_code(error->status);
-    if (settings->verify)
+    }
+    if (settings->verify) {
         return scn_task_verify(folder, error) ? 0 : FAULT_FOUND;
-    if (settings->restore)
+    }
+    if (settings->restore) {
         done = scn_task_restore(settings, folder, error);
-    else if (settings->trim)
+    } else if (settings->trim) {
         done = scn_task_trim(settings, folder, error);
-    else if (settings->new_admin_invite)
+    } else if (settings->new_admin_invite) {
         done = scn_task_new_admin(settings, folder, error);
-    else
+    } else {
         done = scn_serve(settings, folder, error);
+    }
     return done ? 0 : scn_status_exit_code(error->status);
 }
 
@@ -69,8 +73,9 @@ int main(int argc, char **argv) {
         puts("scenesyncd " SCN_VERSION_TEXT);
         return 0;
     }
-    if (sodium_init() < 0)
+    if (sodium_init() < 0) {
         abort();
+    }
     tune_allocation();
     scn_log_configure(&settings);
     umask(0077);
@@ -80,8 +85,9 @@ int main(int argc, char **argv) {
 
     scn_folder folder = scn_folder_at(settings.data);
     int code = run(&settings, &folder, &error);
-    if (code != 0)
+    if (code != 0) {
         scn_log(SCN_LOG_ERROR, "%s", error.message);
+    }
     scn_folder_close(&folder);
     return code;
 }

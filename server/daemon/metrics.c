@@ -8,8 +8,9 @@ static const double BOUNDS[SCN_HISTOGRAM_BOUNDS] = {0.0005, 0.001, 0.0025, 0.005
 
 void scn_histogram_add(scn_histogram *histogram, double seconds) {
     size_t bucket = 0;
-    while (bucket < SCN_HISTOGRAM_BOUNDS && seconds > BOUNDS[bucket])
+    while (bucket < SCN_HISTOGRAM_BOUNDS && seconds > BOUNDS[bucket]) {
         bucket++;
+    }
     histogram->counts[bucket]++;
     histogram->sum += seconds;
 }

@@ -30,11 +30,13 @@ static bool same_place(const char *a, const char *b, const char *usual_port) {
 // Browsers let any site open a WebSocket to us, but they say which site it is.
 static bool is_own_page(const scn_daemon *daemon, const scn_http_head *request) {
     scn_str origin = scn_http_get(request, "Origin");
-    if (!origin.ptr)
+    if (!origin.ptr) {
         return true;
+    }
     bool secure = scn_str_starts(origin, "https://");
-    if (!secure && !scn_str_starts(origin, "http://"))
+    if (!secure && !scn_str_starts(origin, "http://")) {
         return false;
+    }
     const char *site = strstr(origin.ptr, "//") + 2;
     const char *usual_port = secure ? ":443" : ":80";
     const char *host = scn_http_get(request, "Host").ptr;
@@ -47,24 +49,26 @@ static bool is_own_page(const scn_daemon *daemon, const scn_http_head *request) 
 }
 
 static void serve_sync(scn_client *client, const scn_http_head *request) {
-    if (is_own_page(client->daemon, request))
+    if (is_own_page(client->daemon, request)) {
         scn_client_upgrade(client, request);
-    else
+    } else {
         respond_text(client, 403,
                      "Only this server's own page may connect. Behind a proxy, pass the Host "
                      "header on, or set --public-address.\n");
+    }
 }
 
 // The cause is in the log: it may name a path, and this route needs no token.
 static void serve_health(scn_client *client, const scn_http_head *request) {
     (void)request;
     scn_error cause;
-    if (client->daemon->stop_by)
+    if (client->daemon->stop_by) {
         respond_text(client, 503, "stopping\n");
-    else if (!scn_hub_health(client->daemon->hub, &cause))
+    } else if (!scn_hub_health(client->daemon->hub, &cause)) {
         respond_text(client, 503, "the store cannot be written; the log says why\n");
-    else
+    } else {
         respond_text(client, 200, "ok\n");
+    }
 }
 
 static void serve_metrics(scn_client *client, const scn_http_head *request) {
@@ -81,11 +85,12 @@ static void serve_metrics(scn_client *client, const scn_http_head *request) {
 
 static void serve_page(scn_client *client, const scn_http_head *request) {
     scn_web_asset asset;
-    if (scn_web_asset_find(request->path, &asset))
+    if (scn_web_asset_find(request->path, &asset)) {
         respond(client,
                 (scn_http_response){200, asset.content_type, SCN_WEB_HEADERS, asset.body, false});
-    else
+    } else {
         respond_text(client, 404, "Not found. The routes are /, /sync, /healthz and /metrics.\n");
+    }
 }
 
 static const struct {

@@ -58,8 +58,9 @@ static const option OPTIONS[] = {
 
 static bool parse_count(scn_str text, int64_t *count) {
     uint64_t number = 0;
-    if (!scn_parse_u64(text, &number) || number == 0 || number > LARGEST_NUMBER)
+    if (!scn_parse_u64(text, &number) || number == 0 || number > LARGEST_NUMBER) {
         return false;
+    }
     *count = (int64_t)number;
     return true;
 }
@@ -87,11 +88,13 @@ static bool parse_switch(scn_str text, bool *flag) {
 static bool is_choice(scn_str text, const char *choices) {
     for (;; choices++) {
         size_t length = strcspn(choices, "|");
-        if (scn_str_equal(text, (scn_str){choices, length}))
+        if (scn_str_equal(text, (scn_str){choices, length})) {
             return true;
+        }
         choices += length;
-        if (!*choices)
+        if (!*choices) {
             return false;
+        }
     }
 }
 
@@ -103,8 +106,9 @@ static bool assign(scn_settings *settings, const option *row, const char *value,
     case TEXT:
     case CHOICE:
         *(const char **)field = value;
-        if (row->kind == TEXT ? text.len == 0 : !is_choice(text, row->argument))
+        if (row->kind == TEXT ? text.len == 0 : !is_choice(text, row->argument)) {
             wanted = row->argument;
+        }
         break;
     case SWITCH:
         wanted = parse_switch(text, field) ? NULL : "true or false";
@@ -122,21 +126,26 @@ static bool assign(scn_settings *settings, const option *row, const char *value,
 static bool read_variable(scn_settings *settings, const option *row, scn_error *error) {
     char name[64];
     snprintf(name, sizeof name, "SCENESYNCD_%s", row->name);
-    for (char *c = strchr(name, '_') + 1; *c; c++)
+    for (char *c = strchr(name, '_') + 1; *c; c++) {
         *c = (char)(*c == '-' ? '_' : *c - 'a' + 'A');
+    }
     // Deployment files often set SCENESYNCD_VERSION for their own purposes.
     const char *value = row->offset == AT(version) ? NULL : getenv(name);
-    if (!value || !*value)
+    if (!value || !*value) {
         value = row->fallback;
+    }
     return !value || assign(settings, row, value, error) || scn_error_context(error, "%s", name);
 }
 
 static const option *find_option(scn_str flag) {
-    if (scn_str_is(flag, "-h"))
+    if (scn_str_is(flag, "-h")) {
         flag = SCN_STR("--help");
-    for (size_t i = 0; scn_str_starts(flag, "--") && i < SCN_COUNT(OPTIONS); i++)
-        if (scn_str_is(scn_str_slice(flag, 2, flag.len), OPTIONS[i].name))
+    }
+    for (size_t i = 0; scn_str_starts(flag, "--") && i < SCN_COUNT(OPTIONS); i++) {
+        if (scn_str_is(scn_str_slice(flag, 2, flag.len), OPTIONS[i].name)) {
             return &OPTIONS[i];
+        }
+    }
     return NULL;
 }
 
@@ -144,19 +153,23 @@ static bool read_flags(scn_settings *settings, int argc, char **argv, scn_error 
     for (int i = 1; i < argc; i++) {
         scn_str flag = {argv[i], strcspn(argv[i], "=")};
         const option *row = find_option(flag);
-        if (!row)
+        if (!row) {
             return scn_fail(error, SCN_BAD_INPUT, "%.*s is not a flag; see scenesyncd --help",
                             SCN_FMT(flag));
+        }
         const char *value = "true";
-        if (argv[i][flag.len] == '=')
+        if (argv[i][flag.len] == '=') {
             value = argv[i] + flag.len + 1;
-        else if (row->kind != SWITCH)
+        } else if (row->kind != SWITCH) {
             value = ++i < argc && !find_option(scn_str_of(argv[i])) ? argv[i] : NULL;
-        if (!value)
+        }
+        if (!value) {
             return scn_fail(error, SCN_BAD_INPUT, "--%s needs a value: %s", row->name,
                             row->argument);
-        if (!assign(settings, row, value, error))
+        }
+        if (!assign(settings, row, value, error)) {
             return scn_error_context(error, "--%s", row->name);
+        }
     }
     return true;
 }
@@ -165,14 +178,15 @@ static bool check_together(const scn_settings *settings, scn_error *error) {
     int tasks = (settings->restore != NULL) + settings->verify + (settings->trim > 0) +
                 settings->new_admin_invite + settings->health_check;
     const char *fault = NULL;
-    if (!settings->tls_cert != !settings->tls_key)
+    if (!settings->tls_cert != !settings->tls_key) {
         fault = "--tls-cert and --tls-key go together; give both";
-    else if (settings->tls_cert && settings->no_tls)
+    } else if (settings->tls_cert && settings->no_tls) {
         fault = "--no-tls and --tls-cert contradict each other; drop one";
-    else if (settings->backup_dir && !settings->backup_every)
+    } else if (settings->backup_dir && !settings->backup_every) {
         fault = "--backup-dir does nothing alone; add --backup-every, such as 6h";
-    else if (tasks > 1)
+    } else if (tasks > 1) {
         fault = "give only one of --restore, --verify, --trim, --new-admin-invite, --health-check";
+    }
     scn_invite address;
     return fault ? scn_fail(error, SCN_BAD_INPUT, "%s", fault)
                  : scn_address_public(settings, SCN_DEFAULT_PORT, NULL, &address, error);
@@ -180,9 +194,11 @@ static bool check_together(const scn_settings *settings, scn_error *error) {
 
 bool scn_settings_read(scn_settings *settings, int argc, char **argv, scn_error *error) {
     *settings = (scn_settings){0};
-    for (size_t i = 0; i < SCN_COUNT(OPTIONS); i++)
-        if (!read_variable(settings, &OPTIONS[i], error))
+    for (size_t i = 0; i < SCN_COUNT(OPTIONS); i++) {
+        if (!read_variable(settings, &OPTIONS[i], error)) {
             return false;
+        }
+    }
     return read_flags(settings, argc, argv, error) &&
            (settings->help || check_together(settings, error));
 }
@@ -203,8 +219,9 @@ void scn_settings_help(scn_buf *out) {
         }
         scn_buf_add_repeated(out, ' ', COLUMN - (out->len - start));
         scn_buf_add_text(out, row->help);
-        if (row->fallback)
+        if (row->fallback) {
             scn_buf_format(out, " (%s)", row->fallback);
+        }
         scn_buf_add_char(out, '\n');
     }
     scn_buf_add_text(out, "\nEach flag is also a variable: --no-tls is SCENESYNCD_NO_TLS=true.\n\n"

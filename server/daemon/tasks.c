@@ -18,8 +18,9 @@
 // The address is the one in admin.invite, which the server keeps current, or else the settings'.
 static bool issue_invite(const scn_settings *settings, const scn_folder *folder, bool file_is_ours,
                          scn_invite *invite, scn_error *error) {
-    if (file_is_ours && !settings->public_address && scn_admin_read(folder, invite))
+    if (file_is_ours && !settings->public_address && scn_admin_read(folder, invite)) {
         return scn_admin_issue(folder, invite, error);
+    }
     struct sockaddr_storage listen;
     scn_certificate certificate = {0};
     bool issued = scn_address_listen(settings, false, &listen, error) &&
@@ -37,8 +38,9 @@ static bool issue_invite(const scn_settings *settings, const scn_folder *folder,
 bool scn_task_new_admin(const scn_settings *settings, const scn_folder *folder, scn_error *error) {
     scn_invite invite;
     if (!scn_folder_need_store(folder, error) ||
-        !issue_invite(settings, folder, true, &invite, error))
+        !issue_invite(settings, folder, true, &invite, error)) {
         return false;
+    }
     scn_admin_print(&invite);
     return true;
 }
@@ -52,10 +54,11 @@ static bool move_store(const char *from, const char *to, scn_arena *arena, scn_e
     for (size_t i = names.count; moved && i-- > 0;) {
         const char *name = names.items[i].ptr;
         const char *file = scn_str_format(arena, "%s/%s", from, name).ptr;
-        if (to)
+        if (to) {
             moved = scn_disk_move(file, scn_str_format(arena, "%s/%s", to, name).ptr, error);
-        else
+        } else {
             unlink(file);
+        }
     }
     free(names.items);
     return moved;
@@ -75,22 +78,25 @@ static bool replace_store(const char *backup, scn_folder *folder, scn_error *err
                     move_store(fresh, folder->path, arena, error);
     move_store(fresh, NULL, arena, NULL);
     rmdir(fresh);
-    if (access(aside, F_OK) == 0)
+    if (access(aside, F_OK) == 0) {
         printf("The store that was there is now in %s.\n", aside);
+    }
     return replaced;
 }
 
 bool scn_task_restore(const scn_settings *settings, scn_folder *folder, scn_error *error) {
-    if (access(settings->restore, R_OK) != 0)
+    if (access(settings->restore, R_OK) != 0) {
         return scn_fail(error, SCN_IO, "cannot read %s: %s; give a file from `scenesync backup`",
                         settings->restore, strerror(errno));
+    }
     bool issued = false;
     bool matches = false;
     scn_invite invite;
     if (!scn_folder_lock(folder, error) || !replace_store(settings->restore, folder, error) ||
         !scn_admin_find(folder, &issued, &matches, error) ||
-        (!matches && !issue_invite(settings, folder, false, &invite, error)))
+        (!matches && !issue_invite(settings, folder, false, &invite, error))) {
         return false;
+    }
     printf("Restored %s into %s. The admin's invite is in %s.\n"
            "Tokens are as they were at the backup: revoke again any that were revoked since.\n",
            settings->restore, folder->path, folder->invite_file);
@@ -99,8 +105,9 @@ bool scn_task_restore(const scn_settings *settings, scn_folder *folder, scn_erro
 
 bool scn_task_verify(const scn_folder *folder, scn_error *error) {
     scn_store_report report;
-    if (!scn_store_verify(&folder->store, &report, error))
+    if (!scn_store_verify(&folder->store, &report, error)) {
         return false;
+    }
     printf("%s is sound. Scenes: %" PRIu64 ". Revisions: %" PRIu64 ". Snapshots: %" PRIu64 ".\n",
            folder->store.path, report.scenes, report.revisions, report.snapshots);
     return true;
@@ -122,13 +129,15 @@ static void tally_notice(void *context, const scn_hub_notice *notice) {
 }
 
 bool scn_task_trim(const scn_settings *settings, scn_folder *folder, scn_error *error) {
-    if (!scn_folder_need_store(folder, error) || !scn_folder_lock(folder, error))
+    if (!scn_folder_need_store(folder, error) || !scn_folder_lock(folder, error)) {
         return false;
+    }
     trim_tally tally = {.error = error};
     scn_hub_options options = {.store = folder->store, .context = &tally, .notice = tally_notice};
     scn_hub *hub = scn_hub_open(&options, error);
-    if (!hub)
+    if (!hub) {
         return false;
+    }
     int64_t now = scn_wall_clock();
     scn_hub_trim(hub, now - settings->trim, now);
     scn_hub_run_jobs(hub, now);
@@ -154,22 +163,27 @@ bool scn_task_check_health(const scn_settings *settings, scn_error *error) {
     static const char REQUEST[] = "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n";
     static const char HEALTHY[] = "HTTP/1.1 200";
     struct sockaddr_storage server;
-    if (!scn_address_listen(settings, true, &server, error))
+    if (!scn_address_listen(settings, true, &server, error)) {
         return false;
+    }
     char status[sizeof HEALTHY] = {0};
     int asker = socket(server.ss_family, SOCK_STREAM, 0);
     bool answered = asker >= 0 && connect_locally(asker, &server) &&
                     send(asker, REQUEST, sizeof REQUEST - 1, 0) > 0 &&
                     recv(asker, status, sizeof status - 1, MSG_WAITALL) >= 0;
-    if (!answered)
+    if (!answered) {
         scn_fail(error, SCN_UNREACHABLE, "no answer from %s: %s", settings->listen,
                  strerror(errno));
-    if (asker >= 0)
+    }
+    if (asker >= 0) {
         close(asker);
-    if (answered && strcmp(status, HEALTHY) != 0)
+    }
+    if (answered && strcmp(status, HEALTHY) != 0) {
         return scn_fail(error, SCN_STORAGE, "the server at %s is not healthy; its log says why",
                         settings->listen);
-    if (answered)
+    }
+    if (answered) {
         puts("ok");
+    }
     return answered;
 }

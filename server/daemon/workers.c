@@ -28,8 +28,9 @@ static void finish(scn_workers *workers, scn_job *job) {
 
 static void on_commit_done(uv_async_t *handle) {
     scn_workers *workers = handle->data;
-    if (uv_sem_trywait(&workers->written) != 0)
+    if (uv_sem_trywait(&workers->written) != 0) {
         return;
+    }
     scn_job *job = workers->commit;
     workers->commit = NULL;
     // The hub's clock counts whole milliseconds, and may be set back.
@@ -56,8 +57,9 @@ bool scn_workers_start(scn_workers *workers, uv_loop_t *loop, scn_hub *hub, scn_
     *workers = (scn_workers){.hub = hub, .metrics = metrics, .done.data = workers};
     if (uv_sem_init(&workers->wake, 0) != 0 || uv_sem_init(&workers->written, 0) != 0 ||
         uv_async_init(loop, &workers->done, on_commit_done) != 0 ||
-        uv_thread_create(&workers->writer, write_commits, workers) != 0)
+        uv_thread_create(&workers->writer, write_commits, workers) != 0) {
         return scn_fail(error, SCN_IO, "cannot start a thread; raise the limit on processes");
+    }
     return true;
 }
 

@@ -12,15 +12,17 @@ static const struct {
 
 static const char *content_type_of(scn_str path) {
     for (size_t i = 0; i < SCN_COUNT(content_types); i++) {
-        if (scn_str_ends(path, content_types[i].extension))
+        if (scn_str_ends(path, content_types[i].extension)) {
             return content_types[i].content_type;
+        }
     }
     return "application/octet-stream";
 }
 
 bool scn_web_asset_find(scn_str path, scn_web_asset *asset) {
-    if (scn_str_is(path, "/"))
+    if (scn_str_is(path, "/")) {
         path = SCN_STR("/index.html");
+    }
     for (const scn_web_file *file = scn_web_files; file->path; file++) {
         if (scn_str_is(path, file->path)) {
             asset->content_type = content_type_of(path);

@@ -27,14 +27,16 @@ int main(int argc, char **argv) {
     scn_error error = {SCN_BAD_INPUT, "usage: bench-join SCENE"};
     scn_invite invite;
     scn_remote *remote = NULL;
-    if (argc == 2 && scn_invite_parse(scn_str_of(getenv("SCENESYNC_URL")), &invite, &error))
+    if (argc == 2 && scn_invite_parse(scn_str_of(getenv("SCENESYNC_URL")), &invite, &error)) {
         remote = scn_remote_connect(&invite, 0, &error);
+    }
     scn_scene *scene = remote ? join(remote, argv[1], &error) : NULL;
-    if (scene)
+    if (scene) {
         printf("{\"seconds\": %f, \"entities\": %zu}\n", (double)(uv_hrtime() - start) / 1e9,
                scn_scene_count(scene));
-    else
+    } else {
         (void)fprintf(stderr, "%s\n", error.message);
+    }
     int code = scene ? 0 : 1;
     scn_scene_free(scene);
     scn_remote_close(remote);

@@ -75,14 +75,17 @@ static void edit(client *c, uint64_t now) {
 
 static void arrive(const client *c, scn_str event, uint64_t now) {
     char *at = memrchr(event.ptr, '[', event.len);
-    if (!at)
+    if (!at) {
         return; // frame.c's own drag
+    }
     uint64_t number = strtoull(at + 1, &at, 10);
-    if (number >= run.sent_at.count)
+    if (number >= run.sent_at.count) {
         give_up("an edit that nobody sent", event);
+    }
     run.arrivals++;
-    if (strtoull(at + 1, NULL, 10) == (uint64_t)(c - run.clients))
+    if (strtoull(at + 1, NULL, 10) == (uint64_t)(c - run.clients)) {
         return;
+    }
     uint64_t bucket = (now - run.sent_at.items[number]) / BUCKET_NS;
     run.latencies[bucket < BUCKETS ? bucket : BUCKETS - 1]++;
     run.latency_count++;
@@ -92,10 +95,11 @@ static void hear(client *c) {
     thin_read(&c->link);
     uint64_t now = now_ns();
     for (scn_str message; thin_next(&c->link, &message);) {
-        if (scn_str_starts(message, "{\"type\":\"ok\""))
+        if (scn_str_starts(message, "{\"type\":\"ok\"")) {
             c->acknowledged++;
-        else if (scn_str_starts(message, "{\"type\":\"revision\""))
+        } else if (scn_str_starts(message, "{\"type\":\"revision\"")) {
             arrive(c, message, now);
+        }
     }
     thin_flush(&c->link);
 }
@@ -113,8 +117,9 @@ static void send_what_is_due(uint64_t now) {
 
 static double percentile_ms(double share) {
     size_t bucket = 0;
-    for (uint64_t seen = run.latencies[0]; (double)seen < share * (double)run.latency_count;)
+    for (uint64_t seen = run.latencies[0]; (double)seen < share * (double)run.latency_count;) {
         seen += run.latencies[++bucket];
+    }
     return (double)(bucket + 1) * BUCKET_NS / 1e6;
 }
 
@@ -132,19 +137,22 @@ static void join_all(int poll, const scn_invite *invite) {
 static uint64_t drive(int poll) {
     uint64_t start = now_ns();
     uint64_t stop = start + run.seconds * 1000000000;
-    for (uint64_t i = 0; run.hertz && i < run.editors; i++)
+    for (uint64_t i = 0; run.hertz && i < run.editors; i++) {
         run.clients[i].due = start + i * 1000000000 / run.hertz / run.editors;
+    }
     for (uint64_t now = start;; now = now_ns()) {
-        if (now < stop && run.sent_at.count < run.most_edits)
+        if (now < stop && run.sent_at.count < run.most_edits) {
             send_what_is_due(now);
-        else if (run.arrivals == run.sent_at.count * run.client_count)
+        } else if (run.arrivals == run.sent_at.count * run.client_count) {
             return now - start;
-        else if (now > stop + PATIENCE_SECONDS * 1000000000ULL)
+        } else if (now > stop + PATIENCE_SECONDS * 1000000000ULL) {
             give_up("lost", SCN_STR("not every client got every edit"));
+        }
         struct epoll_event ready[64];
         int count = epoll_wait(poll, ready, SCN_COUNT(ready), 1);
-        for (int i = 0; i < count; i++)
+        for (int i = 0; i < count; i++) {
             hear(ready[i].data.ptr);
+        }
     }
 }
 
@@ -154,11 +162,13 @@ int main(int argc, char **argv) {
     scn_invite invite;
     bool usable = (argc == 7 || argc == 8) &&
                   scn_invite_parse(scn_str_of(getenv("SCENESYNC_URL")), &invite, NULL);
-    for (int i = 2; usable && i < argc; i++)
+    for (int i = 2; usable && i < argc; i++) {
         usable = scn_parse_u64(scn_str_of(argv[i]), settings[i - 2]);
-    if (!usable || !run.entities || !run.editors || run.editors > run.client_count)
+    }
+    if (!usable || !run.entities || !run.editors || run.editors > run.client_count) {
         give_up("usage",
                 SCN_STR("bench-load SCENE ENTITIES CLIENTS EDITORS HERTZ SECONDS [EDITS]"));
+    }
     run.scene = argv[1];
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
@@ -170,7 +180,8 @@ int main(int argc, char **argv) {
     double seconds = (double)drive(poll) / 1e9;
     printf("{\"edits\": %zu, \"seconds\": %f, \"p50\": %f, \"p99\": %f}\n", run.sent_at.count,
            seconds, percentile_ms(0.5), percentile_ms(0.99));
-    for (size_t i = 0; i < run.client_count; i++)
+    for (size_t i = 0; i < run.client_count; i++) {
         thin_close(&run.clients[i].link);
+    }
     return 0;
 }

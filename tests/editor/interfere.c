@@ -40,8 +40,9 @@ static void save_in_place(void) {
     int from = open(setting("INTERFERE_FROM"), O_RDONLY);
     int to = open(setting("INTERFERE_TO"), O_WRONLY | O_TRUNC | O_CREAT, 0644);
     ssize_t count = read(from, bytes, sizeof bytes);
-    if (count < 0 || NEXT(write)(to, bytes, (size_t)count) != count)
+    if (count < 0 || NEXT(write)(to, bytes, (size_t)count) != count) {
         abort();
+    }
     close(from);
     close(to);
 }
@@ -49,12 +50,14 @@ static void save_in_place(void) {
 // Returns whether the process is to die here.
 static bool step(void) {
     long past = ++steps - strtol(setting("INTERFERE_AT"), NULL, 10);
-    if (past != 0)
+    if (past != 0) {
         return past == 1 && is_mode("race");
+    }
     close(open(setting("INTERFERE_MARK"), O_WRONLY | O_CREAT, 0644));
     disk_is_full = is_mode("full");
-    if (is_mode("save") || is_mode("race"))
+    if (is_mode("save") || is_mode("race")) {
         save_in_place();
+    }
     if (is_mode("power")) {
         power_cut();
         raise(SIGKILL);
@@ -67,8 +70,9 @@ __attribute__((destructor)) static void at_the_end(void) {
 }
 
 static void step_or_die(void) {
-    if (step())
+    if (step()) {
         raise(SIGKILL);
+    }
 }
 
 static bool is_on_disk(int file) {
@@ -83,10 +87,12 @@ static ssize_t no_room(void) {
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved
 ssize_t write(int file, const void *bytes, size_t count) {
-    if (!is_on_disk(file))
+    if (!is_on_disk(file)) {
         return NEXT(write)(file, bytes, count);
-    if (step() && NEXT(write)(file, bytes, count / 2) >= 0)
+    }
+    if (step() && NEXT(write)(file, bytes, count / 2) >= 0) {
         raise(SIGKILL);
+    }
     power_note_write(file);
     return disk_is_full ? no_room() : NEXT(write)(file, bytes, count);
 }

@@ -59,8 +59,9 @@ static uint64_t draw(studio *s, uint64_t below) {
 
 static const char *run(test_editor *editor, const char *const *words, size_t count) {
     const char *answer = NULL;
-    if (!test_editor_run(editor, words, count, &answer))
+    if (!test_editor_run(editor, words, count, &answer)) {
         fail_msg("%s: %s", words[0], answer);
+    }
     return answer;
 }
 
@@ -81,8 +82,9 @@ static size_t pick(studio *s, size_t who, char id[24]) {
     const char *rest = RUN(s->designers[who].editor, "list");
     for (char *end = NULL; *rest; rest = end) {
         unsigned long long number = strtoull(rest, &end, 10);
-        if ((s->overlap || number % DESIGNERS == who) && draw(s, ++count) == 0)
+        if ((s->overlap || number % DESIGNERS == who) && draw(s, ++count) == 0) {
             snprintf(id, 24, "%llu", number);
+        }
     }
     return count;
 }
@@ -160,8 +162,9 @@ static bool mentions(const scn_diff *diff, const scn_change *change) {
         const scn_change *other = &diff->changes.items[i];
         if (scn_str_equal(other->entity, change->entity) &&
             (scn_path_within(other->path, change->path) ||
-             scn_path_within(change->path, other->path)))
+             scn_path_within(change->path, other->path))) {
             return true;
+        }
     }
     return false;
 }
@@ -179,8 +182,9 @@ static void count_differences(studio *s, scn_scene *right, const scn_verdict *ve
     }
     scn_diff wrong = {0};
     scn_diff_scenes(&wrong, s->server, right, SCN_DIFF_BARE);
-    for (size_t i = 0; i < wrong.changes.count; i++)
+    for (size_t i = 0; i < wrong.changes.count; i++) {
         ++*(mentions(&told, &wrong.changes.items[i]) ? &s->tally.reported : &s->tally.lost);
+    }
     scn_diff_free(&wrong);
     scn_diff_free(&told);
 }
@@ -225,8 +229,9 @@ static int open_studio(void **state) {
         designer *d = &s->designers[who];
         snprintf(d->file, sizeof d->file, "%s/%zu.hazel", s->folder, who);
         d->editor = who ? s->designers[0].editor : test_editor_new();
-        for (size_t i = 0; i < ENTITIES / DESIGNERS; i++)
+        for (size_t i = 0; i < ENTITIES / DESIGNERS; i++) {
             create(s, who);
+        }
     }
     s->server = save(&s->designers[0]);
     for (size_t who = 0; who < DESIGNERS; who++) {
@@ -260,14 +265,18 @@ static void work(studio *s) {
     uint64_t saves = setting("SCENESYNC_SAVES", 60);
     for (uint64_t i = 0; i < saves; i++) {
         size_t who = draw(s, DESIGNERS);
-        if (draw(s, 5) == 0)
+        if (draw(s, 5) == 0) {
             reopen(&s->designers[who]);
-        for (uint64_t edits = 1 + draw(s, 3); edits; edits--)
+        }
+        for (uint64_t edits = 1 + draw(s, 3); edits; edits--) {
             edit(s, who);
+        }
         save_and_send(s, &s->designers[who]);
-        for (size_t other = 0; other < DESIGNERS; other++)
-            if (other == who || other == 0 || draw(s, 3) == 0)
+        for (size_t other = 0; other < DESIGNERS; other++) {
+            if (other == who || other == 0 || draw(s, 3) == 0) {
                 receive(s, &s->designers[other]);
+            }
+        }
     }
     const tally *t = &s->tally;
     print_message("%llu saves, %zu edits: %zu conflicts, %zu saves held, %zu edits misjudged and "
@@ -332,8 +341,9 @@ static void joined_saves_are_the_difference_between_the_first_and_the_last(void 
 #define IN_STUDIO(test) cmocka_unit_test_setup_teardown(test, open_studio, close_studio)
 
 int main(int argc, char **argv) {
-    if (argc > 1)
+    if (argc > 1) {
         cmocka_set_test_filter(argv[1]);
+    }
     const struct CMUnitTest tests[] = {
         IN_STUDIO(on_different_entities_nothing_is_lost_and_nobody_is_stopped),
         IN_STUDIO(on_the_same_entities_under_one_edit_in_ten_thousand_is_lost_silently),

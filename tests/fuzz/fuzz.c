@@ -18,10 +18,11 @@ static void show(const char *title, scn_str text) {
     fprintf(stderr, "---- %s\n", title);
     for (size_t i = 0; i < text.len; i++) {
         unsigned char byte = (unsigned char)text.ptr[i];
-        if (byte == '\n' || (byte >= ' ' && byte < 0x7F))
+        if (byte == '\n' || (byte >= ' ' && byte < 0x7F)) {
             fputc(byte, stderr);
-        else
+        } else {
             fprintf(stderr, "\\x%02x", byte);
+        }
     }
     fputs("<end>\n", stderr);
 }
@@ -34,8 +35,9 @@ void fuzz_fail(const char *file, int line, const char *condition) {
 }
 
 void fuzz_require_same(const char *file, int line, scn_str a, scn_str b) {
-    if (scn_str_equal(a, b))
+    if (scn_str_equal(a, b)) {
         return;
+    }
     show("one", a);
     show("the other", b);
     fuzz_fail(file, line, "the two are the same");
@@ -47,8 +49,9 @@ void fuzz_note(scn_str text) {
 
 dice dice_from(scn_str input) {
     dice d = {0xCBF29CE484222325U};
-    for (size_t i = 0; i < input.len; i++)
+    for (size_t i = 0; i < input.len; i++) {
         d.state = (d.state ^ (unsigned char)input.ptr[i]) * 0x100000001B3U;
+    }
     return d;
 }
 
@@ -105,8 +108,9 @@ scn_diff through_text(const scn_diff *diff, scn_arena *arena) {
 static const scn_node *random_node(dice *d, const scn_node *node, bool collection) {
     while (node->count && roll(d, 3)) {
         const scn_node *item = &node->items[roll(d, node->count)];
-        if (collection && item->kind == SCN_SCALAR)
+        if (collection && item->kind == SCN_SCALAR) {
             break;
+        }
         node = item;
     }
     return node;
@@ -133,8 +137,9 @@ const scn_node *awkward_values(void) {
         "- \"\\x00\\n\"\n- caf\xE9\n- C:\\a\\b\n- !!binary \"AA==\"\n- []\n- {}\n"
         "- [1, 2, 3]\n- {x: 1, y: [2]}\n- - 1\n  - - 2\n- a: 1\n  b:\n    - c: []\n"
         "- |\n  two\n  lines\n- !point\n  x: 1\n";
-    if (!values)
+    if (!values) {
         values = scn_yaml_parse(&arena, scn_str_of(text), "values", NULL);
+    }
     return values;
 }
 
@@ -147,21 +152,24 @@ static void require_items(const scn_node *before, const scn_splice *splice, cons
         const scn_node *item = &after->items[i];
         const scn_node *old =
             i < before->count ? &before->items[i + (removed && i >= splice->index)] : NULL;
-        if (after->kind == SCN_MAP)
+        if (after->kind == SCN_MAP) {
             REQUIRE_SAME(item->key, old ? old->key : splice->key);
-        if (!old || (here && splice->kind == SCN_SPLICE_REPLACE && i == splice->index))
+        }
+        if (!old || (here && splice->kind == SCN_SPLICE_REPLACE && i == splice->index)) {
             REQUIRE(scn_node_equal(item, splice->value));
-        else
+        } else {
             require_spliced(old, splice, item);
+        }
     }
 }
 
 void require_spliced(const scn_node *before, const scn_splice *splice, const scn_node *after) {
     REQUIRE(after != NULL);
-    if (before->kind == SCN_SCALAR)
+    if (before->kind == SCN_SCALAR) {
         REQUIRE(scn_node_equal(before, after));
-    else
+    } else {
         require_items(before, splice, after);
+    }
 }
 
 scn_scene *sample_scene(const scn_schema *schema) {

@@ -33,8 +33,9 @@ static void apply(const scn_diff *diff, bool take, scn_arena *arena) {
 
 void fuzz(scn_str input) {
     scn_diff diff = {0};
-    if (!scn_diff_read(&diff, input, "input", NULL))
+    if (!scn_diff_read(&diff, input, "input", NULL)) {
         return;
+    }
     scn_arena arena = {0};
     scn_diff again = through_text(&diff, &arena);
     REQUIRE_SAME(text_of(&again, &arena), text_of(&diff, &arena));

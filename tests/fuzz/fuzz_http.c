@@ -6,13 +6,15 @@
 static void answer(scn_connection *connection, const scn_http_head *request, scn_buf *events) {
     scn_buf_format(events, "[%s %s?%s %zu]", request->method, request->path.ptr, request->query.ptr,
                    request->field_count);
-    for (size_t i = 0; i < request->field_count; i++)
+    for (size_t i = 0; i < request->field_count; i++) {
         REQUIRE(!strpbrk(request->fields[i].value.ptr, "\r\n"));
-    if (request->websocket)
+    }
+    if (request->websocket) {
         scn_connection_upgrade(connection);
-    else
+    } else {
         scn_connection_respond(connection,
                                &(scn_http_response){.status = 200, .body = SCN_STR("ok")});
+    }
 }
 
 static void transcribe(scn_connection *connection, scn_str input, size_t step, scn_buf *events) {
@@ -24,8 +26,9 @@ static void transcribe(scn_connection *connection, scn_str input, size_t step, s
         for (scn_connection_event event; scn_connection_next(connection, &event);) {
             REQUIRE(!closed);
             closed = event.kind == SCN_CONNECTION_CLOSED;
-            if (event.kind == SCN_CONNECTION_HTTP)
+            if (event.kind == SCN_CONNECTION_HTTP) {
                 answer(connection, event.request, events);
+            }
             if (event.kind == SCN_CONNECTION_MESSAGE) {
                 scn_message_write(&event.message, events);
                 scn_connection_send(connection, &event.message);

@@ -19,8 +19,9 @@ void fuzz(scn_str input) {
     scn_invite invite = {0};
     scn_invite again = {0};
     scn_invite_set_address(&again, input, NULL);
-    if (!scn_invite_parse(input, &invite, NULL))
+    if (!scn_invite_parse(input, &invite, NULL)) {
         return;
+    }
     scn_buf url = {0};
     scn_invite_write(&invite, &url);
     fuzz_note(scn_buf_str(&url));

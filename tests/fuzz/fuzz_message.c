@@ -24,23 +24,27 @@ static void require_rewritable(const scn_message *message) {
 
 static void read_records(const scn_message *message) {
     scn_error error = {0};
-    if (!scn_message_check(message, &error))
+    if (!scn_message_check(message, &error)) {
         REQUIRE(!strpbrk(error.message, "\x1B\r"));
+    }
     scn_request_kind_named(scn_message_type(message));
     scn_cursor cursor;
-    if (scn_cursor_get(message->header, &cursor, NULL))
+    if (scn_cursor_get(message->header, &cursor, NULL)) {
         REQUIRE(strlen(cursor.hash) <= SCN_HASH_DIGITS);
+    }
     scn_conflict_record record;
-    if (scn_conflict_from_json(message->header, &record, NULL))
+    if (scn_conflict_from_json(message->header, &record, NULL)) {
         json_decref(scn_conflict_to_json(&record));
+    }
 }
 
 void fuzz(scn_str input) {
     scn_receiver receiver = {.body_limit = BODY_LIMIT};
     bool open = true;
     for (size_t start = 0, end = 0; open && start < input.len; start = ++end) {
-        while (end < input.len && input.ptr[end] != '\f')
+        while (end < input.len && input.ptr[end] != '\f') {
             end++;
+        }
         scn_message message = {0};
         open = scn_receiver_read(&receiver, scn_str_slice(input, start, end), &message, NULL);
         if (open && message.header) {

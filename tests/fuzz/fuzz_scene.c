@@ -27,8 +27,9 @@ static void require_same_pieces(const scn_scene *a, const scn_scene *b) {
 static const scn_entity *random_entity(dice *d, const scn_scene *scene) {
     const scn_entity *entity = scene->frame.settings;
     size_t cursor = 0;
-    for (size_t skip = roll(d, scn_scene_count(scene) + 1); skip; skip--)
+    for (size_t skip = roll(d, scn_scene_count(scene) + 1); skip; skip--) {
         entity = scn_scene_next(scene, &cursor);
+    }
     return entity;
 }
 
@@ -51,8 +52,9 @@ static scn_step random_step(dice d, scn_scene *scene, scn_arena *arena) {
     bool is_settings = entity == scene->frame.settings;
     scn_entity *made;
     size_t choice = roll(&d, 6);
-    if (choice == 0 && !is_settings)
+    if (choice == 0 && !is_settings) {
         return scn_scene_remove(scene, scn_entity_id(entity));
+    }
     if (choice == 1) {
         made = random_newcomer(&d, scene, arena);
     } else {
@@ -61,11 +63,13 @@ static scn_step random_step(dice d, scn_scene *scene, scn_arena *arena) {
         scn_splice splice = random_splice(&d, root, awkward_values());
         made = scn_entity_splice(scene, entity, &splice, arena, &parsed, NULL);
         // The settings get their list back if the change took it away.
-        if (made && !is_settings)
+        if (made && !is_settings) {
             require_spliced(root, &splice, parsed);
+        }
     }
-    if (!made)
+    if (!made) {
         return (scn_step){0};
+    }
     scn_step step = scn_scene_put(scene, made);
     REQUIRE_SAME(scn_entity_text(made), scn_entity_text(step.after));
     scn_entity_release(made);
@@ -75,8 +79,9 @@ static scn_step random_step(dice d, scn_scene *scene, scn_arena *arena) {
 // The step is empty if the change is one that apply would refuse.
 static scn_step random_change(dice d, scn_scene *scene, scn_arena *arena) {
     scn_step step = random_step(d, scene, arena);
-    if (scn_scene_round_trips(scene, NULL))
+    if (scn_scene_round_trips(scene, NULL)) {
         return step;
+    }
     scn_scene_undo(scene, &step);
     scn_step_release(&step);
     return (scn_step){0};
@@ -105,9 +110,11 @@ static bool has_fault(const scn_scene *scene, unsigned kinds, scn_arena *arena) 
 }
 
 static bool holds_a_cycle(const scn_outcome *outcome) {
-    for (size_t i = 0; i < outcome->conflicts.count; i++)
-        if (outcome->conflicts.items[i].kind == SCN_CONFLICT_CYCLE)
+    for (size_t i = 0; i < outcome->conflicts.count; i++) {
+        if (outcome->conflicts.items[i].kind == SCN_CONFLICT_CYCLE) {
             return true;
+        }
+    }
     return false;
 }
 
@@ -122,20 +129,24 @@ static bool has_doubtful_hierarchy(scn_scene *scene, scn_arena *arena) {
         1U << SCN_FAULT_CYCLE | 1U << SCN_FAULT_CHILDREN | 1U << SCN_FAULT_DANGLING_PARENT;
     size_t cursor = 0;
     bool chained = children_form(scene) == SCN_CHILDREN_LINKED;
-    for (const scn_entity *entity; chained && (entity = scn_scene_next(scene, &cursor));)
+    for (const scn_entity *entity; chained && (entity = scn_scene_next(scene, &cursor));) {
         if (!scn_relations_of(scene->schema, scn_entity_parse(entity, arena), arena)
-                 .nodes[SCN_RELATION_PARENT])
+                 .nodes[SCN_RELATION_PARENT]) {
             return true;
+        }
+    }
     return has_fault(scene, broken, arena);
 }
 
 // Applying the diff between two scenes gives the second, with no conflict, unless it is refused.
 static void require_diff_leads_there(scn_scene *from, scn_scene *to, scn_arena *arena) {
-    if (has_doubtful_hierarchy(from, arena) || has_doubtful_hierarchy(to, arena))
+    if (has_doubtful_hierarchy(from, arena) || has_doubtful_hierarchy(to, arena)) {
         return;
+    }
     // Nor can it tell that the last list of children is missing, which apply would bring back.
-    if (children_form(from) && !children_form(to))
+    if (children_form(from) && !children_form(to)) {
         return;
+    }
     scn_diff diff = {0};
     scn_diff_scenes(&diff, from, to, SCN_DIFF_EXACT);
     scn_diff sent = through_text(&diff, arena);
@@ -169,8 +180,9 @@ static void change_and_undo(scn_scene *scene, scn_str input, scn_arena *arena) {
         steps[i] = random_change(d, scene, arena);
         scn_step twin = random_change(d, again, arena);
         scn_step_release(&twin);
-        if (comparable)
+        if (comparable) {
             REQUIRE_SAME(bytes_of(scene, arena), bytes_of(again, arena));
+        }
         scn_digest_update(&digest, scene, steps[i].before, steps[i].after);
         scn_scene_free(again);
         again = read_back(scene, scene->schema);
@@ -228,8 +240,9 @@ void fuzz(scn_str input) {
         fix_and_infer(whole, input.len % 8 ? "input" : "input.hazel", &arena);
     }
     // A stray byte has no spelling in UTF-16.
-    if (whole && scn_scene_repeated_ids(whole) == 0 && !whole->encoding.utf16)
+    if (whole && scn_scene_repeated_ids(whole) == 0 && !whole->encoding.utf16) {
         change_and_undo(whole, input, &arena);
+    }
     scn_scene_free(quick);
     scn_scene_free(whole);
     scn_arena_free(&arena);

@@ -12,8 +12,9 @@ static void create_child(scn_scene *scene) {
         .id = SCN_STR("9"), .name = SCN_STR("Lamp"), .parent = SCN_STR("1")};
     scn_str id;
     if (scn_edit_create(&diff, scene, &request, &id, NULL) &&
-        scn_apply(scene, &diff, NULL, &outcome, NULL))
+        scn_apply(scene, &diff, NULL, &outcome, NULL)) {
         scn_scene_free(read_back(scene, scn_scene_schema(scene)));
+    }
     scn_outcome_free(&outcome);
     scn_diff_free(&diff);
 }
@@ -28,8 +29,9 @@ void fuzz(scn_str input) {
         scn_check(scene, NULL, &report);
         scn_report_free(&report);
         scn_scene *fixed = scn_fix(scene, NULL, NULL, NULL);
-        if (fixed)
+        if (fixed) {
             scn_scene_free(read_back(fixed, schema));
+        }
         scn_scene_free(fixed);
         create_child(scene);
     }

@@ -9,8 +9,9 @@ static void require_identical(const scn_node *a, const scn_node *b) {
     REQUIRE_SAME(a->key, b->key);
     REQUIRE_SAME(a->text, b->text);
     REQUIRE_SAME(a->spelling, b->spelling);
-    for (size_t i = 0; i < a->count; i++)
+    for (size_t i = 0; i < a->count; i++) {
         require_identical(&a->items[i], &b->items[i]);
+    }
 }
 
 static const scn_node *parse_written(scn_buf *written, scn_arena *arena) {
@@ -41,19 +42,22 @@ void fuzz(scn_str input) {
     const scn_node *plain = scn_parse_plain(&arena, input, options.nesting);
     const scn_node *root = scn_parse_libyaml(&arena, input, &options, &error);
     REQUIRE(root || (!plain && scn_str_starts(scn_str_of(error.message), "input:")));
-    if (plain)
+    if (plain) {
         require_identical(plain, root);
+    }
     dice d = dice_from(input);
     scn_style style = {roll(&d, 2), (uint8_t)roll(&d, 5), roll(&d, 2), roll(&d, 2), roll(&d, 2)};
-    if (root)
+    if (root) {
         require_writable(root, &style, &arena);
+    }
     for (int i = 0; root && root->kind != SCN_SCALAR && i < 3; i++) {
         scn_splice splice = random_splice(&d, root, awkward_values());
         scn_buf text = {0};
-        if (plain)
+        if (plain) {
             scn_splice_plain(&text, input, NULL, &splice, &style);
-        else
+        } else {
             scn_splice_text(&text, input, &splice, &style);
+        }
         require_spliced(root, &splice, parse_written(&text, &arena));
     }
     scn_arena_free(&arena);

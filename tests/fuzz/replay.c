@@ -59,16 +59,18 @@ int main(int argc, char **argv) {
     }
     REQUIRE(inputs.count > 0);
     uint64_t mutations;
-    if (!scn_parse_u64(scn_str_of(getenv("SCENESYNC_MUTATIONS")), &mutations))
+    if (!scn_parse_u64(scn_str_of(getenv("SCENESYNC_MUTATIONS")), &mutations)) {
         mutations = MUTATIONS;
+    }
     dice d = {mutations};
     scn_arena scratch = {0};
     for (uint64_t i = 0; i < mutations; i++) {
         scn_arena_reset(&scratch);
         scn_str input = inputs.items[roll(&d, inputs.count)];
-        for (size_t changes = 1 + roll(&d, 3); changes; changes--)
+        for (size_t changes = 1 + roll(&d, 3); changes; changes--) {
             input = mutate(&d, input, roll(&d, 2) ? input : inputs.items[roll(&d, inputs.count)],
                            &scratch);
+        }
         run(input);
     }
     scn_arena_free(&scratch);

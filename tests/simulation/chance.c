@@ -24,8 +24,9 @@ bool one_in(size_t odds) {
 }
 
 void chance_fill(void *bytes, size_t count) {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         ((unsigned char *)bytes)[i] = (unsigned char)next();
+    }
 }
 
 static const char *source_name(void) {
@@ -40,8 +41,9 @@ void chance_start(uint64_t seed) {
     static randombytes_implementation source = {
         .implementation_name = source_name, .random = next_word, .buf = chance_fill};
     randombytes_set_implementation(&source);
-    if (sodium_init() < 0)
+    if (sodium_init() < 0) {
         abort();
+    }
     sqlite3_randomness(0, NULL);
     state = first_seed = seed;
 }

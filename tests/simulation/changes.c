@@ -12,8 +12,9 @@ typedef struct claim {
 void changes_read(scn_diff *diff, scn_str text) {
     scn_diff all = {0};
     scn_error error;
-    if (text.len && !scn_diff_read(&all, text, NULL, &error))
+    if (text.len && !scn_diff_read(&all, text, NULL, &error)) {
         broken("a diff does not parse: %s\n%.*s", error.message, SCN_FMT(text));
+    }
     scn_diff_append(diff, &all);
     scn_diff_free(&all);
 }
@@ -35,8 +36,9 @@ static scn_str key_of(const scn_node *container, size_t index) {
 static const scn_node *follow(const scn_node *node, scn_path path, size_t first) {
     for (size_t depth = first; node && depth < path.count; depth++) {
         size_t i = 0;
-        while (i < node->count && !scn_str_equal(key_of(node, i), path.keys[depth]))
+        while (i < node->count && !scn_str_equal(key_of(node, i), path.keys[depth])) {
             i++;
+        }
         node = i < node->count ? &node->items[i] : NULL;
     }
     return node;
@@ -51,11 +53,13 @@ static bool is_in_diff(const claim *c, const scn_diff *diff, size_t first, bool 
     for (size_t i = first; diff && i < diff->changes.count; i++) {
         const scn_change *change = &diff->changes.items[i];
         // Bringing something back, in order to edit it, overrules only its removal.
-        if (change->revives && (c->value || !any_value))
+        if (change->revives && (c->value || !any_value)) {
             continue;
+        }
         if (scn_str_equal(change->entity, c->entity) && scn_path_within(c->path, change->path) &&
-            (any_value || is_met_by(c, change->to, change->path.count)))
+            (any_value || is_met_by(c, change->to, change->path.count))) {
             return true;
+        }
     }
     return false;
 }
@@ -71,12 +75,15 @@ typedef struct search {
 // `node` is what the change puts at `path`, or takes from there.
 static bool is_found(search *s, scn_path path, const scn_node *node) {
     // Lists of children follow from the parents, and assert_loads checks that they do.
-    if (path.count && scn_str_is(path.keys[0], "Children"))
+    if (path.count && scn_str_is(path.keys[0], "Children")) {
         return true;
+    }
     if (node && node->kind != SCN_SCALAR && (!node->count || key_of(node, 0).len)) {
-        for (size_t i = 0; i < node->count; i++)
-            if (!is_found(s, scn_path_join(&s->arena, path, key_of(node, i)), &node->items[i]))
+        for (size_t i = 0; i < node->count; i++) {
+            if (!is_found(s, scn_path_join(&s->arena, path, key_of(node, i)), &node->items[i])) {
                 return false;
+            }
+        }
         return true;
     }
     const scn_change *change = &s->diff->changes.items[s->index];
@@ -91,16 +98,18 @@ const scn_change *changes_find_lost(const scn_diff *diff, whereabouts places) {
     for (size_t i = 0; i < diff->changes.count; i++) {
         const scn_change *change = &diff->changes.items[i];
         if (change->revives ||
-            (change->from && change->to && scn_node_equal(change->from, change->to)))
+            (change->from && change->to && scn_node_equal(change->from, change->to))) {
             continue;
+        }
         const scn_entity *entity =
             places.scene ? scn_scene_find(places.scene, change->entity) : NULL;
         search s = {.places = places, .diff = diff, .index = i};
         s.root = entity ? scn_entity_parse(entity, &s.arena) : NULL;
         bool found = is_found(&s, change->path, change->to ? change->to : change->from);
         scn_arena_free(&s.arena);
-        if (!found)
+        if (!found) {
             return change;
+        }
     }
     return NULL;
 }

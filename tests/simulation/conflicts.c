@@ -6,8 +6,9 @@
 // Where that id is, or would go.
 static size_t place_of(const json_t *open, int64_t id) {
     size_t at = 0;
-    while (at < json_array_size(open) && scn_get_int(json_array_get(open, at), "id", 0) < id)
+    while (at < json_array_size(open) && scn_get_int(json_array_get(open, at), "id", 0) < id) {
         at++;
+    }
     return at;
 }
 
@@ -20,9 +21,10 @@ static void assert_lives_on(const json_t *conflict, whereabouts places, const ch
     scn_diff changes = {0};
     changes_read(&changes, scn_get_str(conflict, "diff"));
     const scn_change *lost = changes_find_lost(&changes, places);
-    if (lost)
+    if (lost) {
         broken("conflict %lld was %s, and lost\n%s", (long long)scn_get_int(conflict, "id", 0),
                fate, change_text(lost, &changes.arena));
+    }
     scn_diff_free(&changes);
 }
 
@@ -30,8 +32,9 @@ static bool deletes(const json_t *conflict) {
     scn_diff changes = {0};
     changes_read(&changes, scn_get_str(conflict, "diff"));
     bool found = false;
-    for (size_t i = 0; i < changes.changes.count; i++)
+    for (size_t i = 0; i < changes.changes.count; i++) {
         found |= changes.changes.items[i].kind == SCN_DELETE;
+    }
     scn_diff_free(&changes);
     return found;
 }
@@ -45,28 +48,32 @@ static void close_resolved(json_t *open, const json_t *event, const scn_diff *ef
     for (size_t i = 0; i < json_array_size(ids); i++) {
         int64_t id = json_integer_value(json_array_get(ids, i));
         const json_t *conflict = find(open, id);
-        if (!conflict || !scn_str_is(scn_get_str(event, "kind"), "resolve"))
+        if (!conflict || !scn_str_is(scn_get_str(event, "kind"), "resolve")) {
             broken("conflict %lld was closed, but not open or not by a resolve", (long long)id);
+        }
         // One revision's conflicts are taken as one diff, whose deletes come last and take
         // subtrees and references with them. What they sweep away must still be in history.
         int64_t revision = scn_get_int(conflict, "revision", 0);
         whereabouts places = {.scene = scene,
                               .held = revision == deleting_revision ? effects : NULL};
-        if (deletes(conflict))
+        if (deletes(conflict)) {
             deleting_revision = revision;
+        }
         // Each that is taken may overrule those before it, and a newcomer gets another id.
         if (taken && i + 1 == json_array_size(ids) &&
-            !scn_str_is(scn_get_str(conflict, "kind"), "id_taken"))
+            !scn_str_is(scn_get_str(conflict, "kind"), "id_taken")) {
             assert_lives_on(conflict, places, "taken");
+        }
         json_array_remove(open, place_of(open, id));
     }
 }
 
 static void assert_supersedes(const json_t *newer, const json_t *older) {
     if (!scn_str_equal(scn_get_str(newer, "author"), scn_get_str(older, "author")) ||
-        scn_get_int(newer, "time", 0) < scn_get_int(older, "time", 0))
+        scn_get_int(newer, "time", 0) < scn_get_int(older, "time", 0)) {
         broken("conflict %lld gave way to an earlier one, or to someone else's",
                (long long)scn_get_int(older, "id", 0));
+    }
     scn_diff changes = {0};
     changes_read(&changes, scn_get_str(newer, "diff"));
     assert_lives_on(older, (whereabouts){.newer = &changes}, "superseded");
@@ -90,8 +97,9 @@ void conflicts_follow(json_t *open, const json_t *event, const scn_diff *effects
 }
 
 void assert_same_conflicts(const json_t *open, const json_t *listed, const char *whose) {
-    if (json_equal(open, listed))
+    if (json_equal(open, listed)) {
         return;
+    }
     scn_buf text = {0};
     scn_buf_add_json(&text, listed);
     scn_buf_add_text(&text, "\nand history has\n");

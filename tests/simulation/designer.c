@@ -20,11 +20,12 @@ static const char script_text[] = "    Script:\n      Class: Prop\n      Fields:
 scn_scene *designer_level(void) {
     scn_buf text = {0};
     scn_buf_add_text(&text, "Scene: Simulated\nEntities:\n");
-    for (int i = 1; i <= 4; i++)
+    for (int i = 1; i <= 4; i++) {
         scn_buf_format(&text,
                        "  - Entity: %d\n    Parent: 0\n    Children:\n      []\n    Tag:\n"
                        "      Name: Prop %d\n    Place:\n      At: [0, 0]\n      Turn: 0\n%s",
                        100 + i, i, i % 2 ? script_text : "");
+    }
     scn_schema *schema = scn_schema_read(scn_str_of(schema_text), NULL, NULL);
     scn_read_options options = {.file = "level", .schema = schema};
     scn_scene *scene = scn_scene_read(scn_buf_str(&text), &options, NULL);
@@ -37,23 +38,26 @@ scn_str designer_pick(const scn_scene *scene, scn_arena *arena) {
     size_t cursor = 0;
     size_t count = scn_scene_count(scene);
     const scn_entity *entity = NULL;
-    for (size_t skip = count ? below(count) + 1 : 0; skip; skip--)
+    for (size_t skip = count ? below(count) + 1 : 0; skip; skip--) {
         entity = scn_scene_next(scene, &cursor);
+    }
     return entity ? scn_str_copy(arena, scn_entity_id(entity)) : (scn_str){0};
 }
 
 static scn_path path_of(scn_diff *diff, const char *dotted) {
     scn_path path;
-    if (!scn_path_parse(&diff->arena, scn_str_of(dotted), &path, NULL))
+    if (!scn_path_parse(&diff->arena, scn_str_of(dotted), &path, NULL)) {
         broken("%s is no path", dotted);
+    }
     return path;
 }
 
 static void set(scn_diff *diff, scn_scene *view, scn_str id, const char *dotted, scn_str yaml) {
     scn_error error;
     const scn_node *node = scn_yaml_parse(&diff->arena, yaml, dotted, &error);
-    if (!node || !scn_edit_set(diff, view, id, path_of(diff, dotted), node, &error))
+    if (!node || !scn_edit_set(diff, view, id, path_of(diff, dotted), node, &error)) {
         broken("cannot set %s: %s", dotted, error.message);
+    }
 }
 
 // Adds, edits or removes an item of a keyed list. As in Hazel, a list may go with its last item.
@@ -79,13 +83,15 @@ static void edit_script(scn_diff *diff, scn_scene *view, scn_str id, scn_str oth
 
 static void create(scn_diff *diff, scn_scene *view, scn_str id, scn_str other) {
     scn_create_request request = {.id = id};
-    if (one_in(2))
+    if (one_in(2)) {
         request.parent = other;
-    else if (one_in(2) && scn_scene_count(view) < 12)
+    } else if (one_in(2) && scn_scene_count(view) < 12) {
         request.copy = other;
+    }
     scn_error error;
-    if (!scn_edit_create(diff, view, &request, &id, &error))
+    if (!scn_edit_create(diff, view, &request, &id, &error)) {
         broken("cannot create: %s", error.message);
+    }
 }
 
 // A change that may find nothing to do comes with a note, so that it still makes a revision.
@@ -113,10 +119,12 @@ void designer_edit(work *made, scn_scene *view, size_t index) {
         edit_script(diff, view, id, other, mark);
     } else {
         // Two at once of a deleted entity make one conflict, which a later pair must not erase.
-        for (size_t i = below(SCN_COUNT(fields)), end = i + 1 + below(2); i < end; i++)
+        for (size_t i = below(SCN_COUNT(fields)), end = i + 1 + below(2); i < end; i++) {
             set(diff, view, id, fields[i % SCN_COUNT(fields)], mark);
-        if (one_in(4))
+        }
+        if (one_in(4)) {
             diff->changes.items[0].from = NULL;
+        }
         return;
     }
     set(diff, view, SCN_STR(SCN_SETTINGS_ID), scn_str_format(&diff->arena, "Note%zu", index).ptr,

@@ -43,10 +43,12 @@ typedef struct handle {
 static scn_table disks;
 
 static void put_bytes(scn_buf *to, size_t offset, scn_str bytes) {
-    if (to->len < offset + bytes.len)
+    if (to->len < offset + bytes.len) {
         scn_buf_add_repeated(to, 0, offset + bytes.len - to->len);
-    if (bytes.len)
+    }
+    if (bytes.len) {
         memcpy(to->ptr + offset, bytes.ptr, bytes.len);
+    }
 }
 
 static void settle(file *f, bool by_chance) {
@@ -54,12 +56,14 @@ static void settle(file *f, bool by_chance) {
         unsynced *write = &f->writes.items[i];
         scn_str bytes = scn_buf_str(&write->bytes);
         bool dropped = by_chance && one_in(4);
-        if (by_chance && bytes.len && one_in(6))
+        if (by_chance && bytes.len && one_in(6)) {
             bytes.len = below(bytes.len);
-        if (!dropped && !write->bytes.len && write->offset < f->durable.len)
+        }
+        if (!dropped && !write->bytes.len && write->offset < f->durable.len) {
             scn_buf_set_len(&f->durable, write->offset);
-        else if (!dropped)
+        } else if (!dropped) {
             put_bytes(&f->durable, write->offset, bytes);
+        }
         scn_buf_free(&write->bytes);
     }
     f->writes.count = 0;
@@ -88,8 +92,9 @@ void disk_attach(disk *d, const char *name) {
 }
 
 static void wipe(disk *d) {
-    for (size_t i = 0; i < d->files.count; i++)
+    for (size_t i = 0; i < d->files.count; i++) {
         free_file(d->files.items[i].value);
+    }
     scn_table_free(&d->files);
 }
 
@@ -106,8 +111,9 @@ void disk_power_off(disk *d) {
 void disk_power_on(disk *d) {
     for (size_t i = 0; d->off && i < d->files.count; i++) {
         file *f = d->files.items[i].value;
-        if (f->handles)
+        if (f->handles) {
             broken("%s is still open", f->name);
+        }
         settle(f, true);
         scn_buf_set_len(&f->bytes, 0);
         scn_buf_add(&f->bytes, scn_buf_str(&f->durable));
@@ -127,38 +133,44 @@ void disk_copy(disk *to, const disk *from) {
 
 // Whether a write or a sync goes through.
 static bool works(disk *d) {
-    if (d->fuse && --d->fuse == 0)
+    if (d->fuse && --d->fuse == 0) {
         disk_power_off(d);
-    if (d->off || !d->faults)
+    }
+    if (d->off || !d->faults) {
         return !d->off;
+    }
     d->faults--;
     return !one_in(3);
 }
 
 static int file_close(sqlite3_file *base) {
     handle *h = (handle *)base;
-    if (--h->file->handles == 0 && h->file->deleted)
+    if (--h->file->handles == 0 && h->file->deleted) {
         free_file(h->file);
+    }
     return SQLITE_OK;
 }
 
 static int file_read(sqlite3_file *base, void *out, int count, sqlite3_int64 offset) {
     const handle *h = (handle *)base;
     const scn_buf *bytes = &h->file->bytes;
-    if (h->disk->off)
+    if (h->disk->off) {
         return SQLITE_IOERR_READ;
+    }
     size_t there = (size_t)offset < bytes->len ? bytes->len - (size_t)offset : 0;
     size_t taken = there < (size_t)count ? there : (size_t)count;
-    if (taken)
+    if (taken) {
         memcpy(out, bytes->ptr + offset, taken);
+    }
     memset((char *)out + taken, 0, (size_t)count - taken);
     return taken == (size_t)count ? SQLITE_OK : SQLITE_IOERR_SHORT_READ;
 }
 
 static int file_write(sqlite3_file *base, const void *bytes, int count, sqlite3_int64 offset) {
     handle *h = (handle *)base;
-    if (!works(h->disk))
+    if (!works(h->disk)) {
         return one_in(2) ? SQLITE_FULL : SQLITE_IOERR_WRITE;
+    }
     unsynced write = {(size_t)offset, {0}};
     scn_buf_add_bytes(&write.bytes, bytes, (size_t)count);
     put_bytes(&h->file->bytes, write.offset, scn_buf_str(&write.bytes));
@@ -168,8 +180,9 @@ static int file_write(sqlite3_file *base, const void *bytes, int count, sqlite3_
 
 static int file_truncate(sqlite3_file *base, sqlite3_int64 size) {
     handle *h = (handle *)base;
-    if (!works(h->disk))
+    if (!works(h->disk)) {
         return SQLITE_IOERR_TRUNCATE;
+    }
     put_bytes(&h->file->bytes, (size_t)size, (scn_str){0});
     scn_buf_set_len(&h->file->bytes, (size_t)size);
     SCN_PUSH(h->file->writes, (unsynced){(size_t)size, {0}});
@@ -179,8 +192,9 @@ static int file_truncate(sqlite3_file *base, sqlite3_int64 size) {
 static int file_sync(sqlite3_file *base, int flags) {
     (void)flags;
     handle *h = (handle *)base;
-    if (!works(h->disk))
+    if (!works(h->disk)) {
         return SQLITE_IOERR_FSYNC;
+    }
     settle(h->file, false);
     return SQLITE_OK;
 }
@@ -194,11 +208,13 @@ static int file_lock(sqlite3_file *base, int level) {
     handle *h = (handle *)base;
     file *f = h->file;
     const handle *other = f->writer == h ? NULL : f->writer;
-    if (level <= h->lock)
+    if (level <= h->lock) {
         return SQLITE_OK;
+    }
     if ((other && (level > SQLITE_LOCK_SHARED || other->lock == SQLITE_LOCK_EXCLUSIVE)) ||
-        (level == SQLITE_LOCK_EXCLUSIVE && f->readers > 1))
+        (level == SQLITE_LOCK_EXCLUSIVE && f->readers > 1)) {
         return SQLITE_BUSY;
+    }
     f->readers += h->lock == SQLITE_LOCK_NONE;
     f->writer = level > SQLITE_LOCK_SHARED ? h : f->writer;
     h->lock = level;
@@ -207,8 +223,9 @@ static int file_lock(sqlite3_file *base, int level) {
 
 static int file_unlock(sqlite3_file *base, int level) {
     handle *h = (handle *)base;
-    if (level >= h->lock)
+    if (level >= h->lock) {
         return SQLITE_OK;
+    }
     h->file->readers -= level == SQLITE_LOCK_NONE;
     h->file->writer = h->file->writer == h ? NULL : h->file->writer;
     h->lock = level;
@@ -238,12 +255,14 @@ static int file_traits(sqlite3_file *base) {
 
 static int index_map(sqlite3_file *base, int region, int size, int extend, void volatile **out) {
     handle *h = (handle *)base;
-    if (region >= MOST_REGIONS)
+    if (region >= MOST_REGIONS) {
         return SQLITE_IOERR_SHMSIZE;
+    }
     h->file->mappings += !h->mapped;
     h->mapped = true;
-    if (extend && !h->file->regions[region])
+    if (extend && !h->file->regions[region]) {
         h->file->regions[region] = scn_alloc((size_t)size);
+    }
     *out = h->file->regions[region];
     return SQLITE_OK;
 }
@@ -252,13 +271,16 @@ static int index_lock(sqlite3_file *base, int first, int count, int flags) {
     handle *h = (handle *)base;
     int *locks = h->file->region_locks;
     bool alone = flags & SQLITE_SHM_EXCLUSIVE;
-    for (int i = first; (flags & SQLITE_SHM_LOCK) && i < first + count; i++)
-        if (!(h->region_locks >> i & 1) && (alone ? locks[i] != 0 : locks[i] < 0))
+    for (int i = first; (flags & SQLITE_SHM_LOCK) && i < first + count; i++) {
+        if (!(h->region_locks >> i & 1) && (alone ? locks[i] != 0 : locks[i] < 0)) {
             return SQLITE_BUSY;
+        }
+    }
     for (int i = first; i < first + count; i++) {
         bool held = h->region_locks >> i & 1;
-        if (held != !(flags & SQLITE_SHM_LOCK))
+        if (held != !(flags & SQLITE_SHM_LOCK)) {
             continue;
+        }
         h->region_locks ^= 1U << i;
         locks[i] = held ? (locks[i] < 0 ? 0 : locks[i] - 1) : (alone ? -1 : locks[i] + 1);
     }
@@ -285,8 +307,9 @@ static int index_unmap(sqlite3_file *base, int remove) {
 static disk *disk_of(const char *path, const char **name) {
     const char *slash = strchr(path + 1, '/');
     disk *d = slash ? scn_table_get(&disks, (scn_str){path + 1, (size_t)(slash - path - 1)}) : NULL;
-    if (!d)
+    if (!d) {
         broken("%s is on no simulated disk", path);
+    }
     *name = slash + 1;
     return d;
 }
@@ -303,14 +326,16 @@ static int vfs_open(sqlite3_vfs *vfs, const char *path, sqlite3_file *base, int 
     handle *h = (handle *)base;
     *h = (handle){.disk = path ? disk_of(path, &name) : &temporary};
     h->file = path ? scn_table_get(&h->disk->files, scn_str_of(name)) : scn_alloc(sizeof(file));
-    if (h->disk->off || (!h->file && !(flags & SQLITE_OPEN_CREATE)))
+    if (h->disk->off || (!h->file && !(flags & SQLITE_OPEN_CREATE))) {
         return SQLITE_CANTOPEN;
+    }
     h->file = h->file ? h->file : add_file(h->disk, name);
     h->file->handles++;
     h->file->deleted = !path;
     h->base.pMethods = &methods;
-    if (given)
+    if (given) {
         *given = flags;
+    }
     return SQLITE_OK;
 }
 
@@ -318,13 +343,15 @@ static int vfs_delete(sqlite3_vfs *vfs, const char *path, int sync_folder) {
     (void)vfs, (void)sync_folder;
     const char *name;
     disk *d = disk_of(path, &name);
-    if (d->off)
+    if (d->off) {
         return SQLITE_IOERR_DELETE;
+    }
     file *f = scn_table_remove(&d->files, scn_str_of(name));
-    if (f && f->handles)
+    if (f && f->handles) {
         f->deleted = true;
-    else if (f)
+    } else if (f) {
         free_file(f);
+    }
     return SQLITE_OK;
 }
 

@@ -17,8 +17,9 @@ typedef struct weather {
 static struct { uint64_t works, revisions, power_failures, restores, conflicts; } totals;
 
 void say(const world *w, const char *format, ...) {
-    if (!w->verbose)
+    if (!w->verbose) {
         return;
+    }
     va_list arguments;
     va_start(arguments, format);
     vprintf(format, arguments);
@@ -32,50 +33,65 @@ static size_t odds(size_t least) {
 
 static void bad_luck(world *w, workspace *s, const weather *day) {
     disk *victim = one_in(2) ? &w->disk : &s->disk;
-    if (one_in(day->cuts))
+    if (one_in(day->cuts)) {
         workspace_cut(s);
+    }
     if (one_in(day->crashes)) {
         totals.power_failures++;
         victim->fuse = 1 + below(12);
-        if (one_in(2))
+        if (one_in(2)) {
             victim == &w->disk ? server_crash(w) : workspace_crash(s);
+        }
     }
-    if (one_in(day->faults))
+    if (one_in(day->faults)) {
         victim->faults = 1 + below(10);
-    if (one_in(day->restores))
+    }
+    if (one_in(day->restores)) {
         server_back_up(w);
-    else if (one_in(day->restores))
+    } else if (one_in(day->restores)) {
         server_restore(w);
-    if (one_in(day->trims))
+    }
+    if (one_in(day->trims)) {
         server_trim(w);
-    if (one_in(day->copies))
+    }
+    if (one_in(day->copies)) {
         workspace_copy(&w->workspaces[DESIGNERS], s);
+    }
 }
 
 static void step(world *w, const weather *day) {
     workspace *s = &w->workspaces[below(WORKSPACES)];
     w->now += (int64_t)below(one_in(20) ? 4000 : 50);
     bad_luck(w, s, day);
-    if (one_in(4))
+    if (one_in(4)) {
         server_start(w);
-    if (one_in(3))
+    }
+    if (one_in(3)) {
         workspace_start(s);
-    if (one_in(2))
+    }
+    if (one_in(2)) {
         workspace_connect(s);
-    if (one_in(3))
+    }
+    if (one_in(3)) {
         workspace_edit(s);
-    if (one_in(day->commands))
+    }
+    if (one_in(day->commands)) {
         workspace_command(s);
-    if (!one_in(3))
+    }
+    if (!one_in(3)) {
         workspace_send(s, 1 + below(4));
-    for (size_t jobs = below(5); jobs && server_work(w);)
+    }
+    for (size_t jobs = below(5); jobs && server_work(w);) {
         jobs--;
-    if (!one_in(3))
+    }
+    if (!one_in(3)) {
         workspace_receive(s, 1 + below(8));
+    }
     server_turn(w);
     // Now and then, since a later snapshot would put a wrong mirror right.
-    if (one_in(4))
+    if (one_in(4)) {
         workspace_assert_mirrors_the_conflicts(s);
+    }
 }
 
 static bool is_settled(const workspace *s) {
@@ -97,9 +113,10 @@ static void calm(world *w) {
             server_settle(w);
             busy |= workspace_receive(s, SIZE_MAX);
             busy |= !s->replica || !is_settled(s);
-            if (round > 200 && busy)
+            if (round > 200 && busy) {
                 broken("%s never settles: %s", s->disk.name,
                        scn_replica_get_status(s->replica).stuck.message);
+            }
         }
         quiet = busy ? 0 : quiet + 1;
         w->now += 1000;
@@ -109,13 +126,15 @@ static void calm(world *w) {
 static void assert_nothing_is_missing(world *w) {
     for (size_t i = 0; i < w->model.works.count; i++) {
         const work *made = &w->model.works.items[i];
-        if (made->handed_over && !model_has(&w->model, i) && !model_has_by_proxy(&w->model, i))
+        if (made->handed_over && !model_has(&w->model, i) && !model_has_by_proxy(&w->model, i)) {
             broken("work %zu is in no revision", i);
+        }
     }
     for (workspace *s = w->workspaces; s < w->workspaces + WORKSPACES && s->exists; s++) {
         scn_scene *view = scn_replica_view(s->replica, NULL);
-        if (!view)
+        if (!view) {
             broken("%s has no scene", s->disk.name);
+        }
         assert_agrees(&w->model, view, s->disk.name);
         workspace_assert_mirrors_the_conflicts(s);
     }
@@ -155,8 +174,9 @@ static void simulate(uint64_t seed, bool verbose) {
     world w = {.now = 1700000000000, .verbose = verbose};
     weather day = {odds(12), odds(20), odds(20), odds(20), odds(40), odds(30), odds(8)};
     found(&w);
-    for (size_t steps = 60 + below(120); steps; steps--)
+    for (size_t steps = 60 + below(120); steps; steps--) {
         step(&w, &day);
+    }
     calm(&w);
     assert_nothing_is_missing(&w);
     totals.works += w.model.works.count;
@@ -198,8 +218,9 @@ int main(int argc, char **argv) {
     disks_install();
     time_t end = time(NULL) + (time_t)seconds;
     uint64_t done = 0;
-    while (done < seeds || time(NULL) < end)
+    while (done < seeds || time(NULL) < end) {
         simulate(first + done++, verbose);
+    }
     printf("%llu seeds from %llu: %llu edits, %llu revisions, %llu power failures, %llu with a "
            "restore; %llu conflicts left open, nothing lost\n",
            (unsigned long long)done, (unsigned long long)first, (unsigned long long)totals.works,

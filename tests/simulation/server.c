@@ -29,8 +29,9 @@ static void witness_hears(world *w, scn_str bytes) {
     history *h = &w->model.history;
     scn_message message;
     scn_error error;
-    if (!scn_message_parse(bytes, &message, &error) || !scn_message_check(&message, &error))
+    if (!scn_message_parse(bytes, &message, &error) || !scn_message_check(&message, &error)) {
         broken("the witness was refused: %s", error.message);
+    }
     int64_t re = scn_message_re(&message);
     if (scn_message_is(&message, "revision")) {
         say(w, "%.*s", SCN_FMT(bytes));
@@ -52,10 +53,12 @@ static void witness_hears(world *w, scn_str bytes) {
 }
 
 void server_turn(world *w) {
-    if (w->hub && w->disk.off)
+    if (w->hub && w->disk.off) {
         server_crash(w);
-    if (!w->hub)
+    }
+    if (!w->hub) {
         return;
+    }
     scn_hub_tick(w->hub, w->now);
     for (scn_peer *peer; (peer = scn_hub_next_ready(w->hub));) {
         wire *way = scn_peer_context(peer);
@@ -69,13 +72,15 @@ void server_turn(world *w) {
             SCN_PUSH(way->down, copy);
         }
     }
-    for (scn_job *job; (job = scn_hub_next_job(w->hub));)
+    for (scn_job *job; (job = scn_hub_next_job(w->hub));) {
         SCN_PUSH(w->tasks, (task){job, false});
+    }
 }
 
 bool server_work(world *w) {
-    if (!w->tasks.count)
+    if (!w->tasks.count) {
         return false;
+    }
     task *chosen = &w->tasks.items[below(w->tasks.count)];
     scn_job *job = chosen->job;
     if (chosen->ran) {
@@ -90,17 +95,21 @@ bool server_work(world *w) {
 }
 
 bool server_has_announced_all(const world *w) {
-    for (size_t i = 0; i < w->tasks.count; i++)
-        if (w->tasks.items[i].ran)
+    for (size_t i = 0; i < w->tasks.count; i++) {
+        if (w->tasks.items[i].ran) {
             return false;
+        }
+    }
     return w->hub;
 }
 
 void server_settle(world *w) {
     server_turn(w);
-    for (size_t steps = 0; server_work(w); steps++)
-        if (steps > 10000)
+    for (size_t steps = 0; server_work(w); steps++) {
+        if (steps > 10000) {
             broken("the server never runs out of jobs");
+        }
+    }
 }
 
 static void open_hub(world *w) {
@@ -108,8 +117,9 @@ static void open_hub(world *w) {
     w->disk.fuse = w->disk.faults = 0;
     disk_power_on(&w->disk);
     w->hub = scn_hub_open(&w->options, &error);
-    if (!w->hub)
+    if (!w->hub) {
         broken("the server does not start: %s", error.message);
+    }
     w->witness = scn_hub_connect(w->hub, NULL, w->now);
     witness_says(w, "{\"type\":\"hello\",\"id\":1,\"protocol\":1,\"token\":\"%s\"}", w->tokens[0]);
 }
@@ -129,9 +139,11 @@ void server_found(world *w) {
                                    .snapshot_bytes = one_in(2) ? 1 + below(4000) : 0,
                                    .large_bytes = one_in(3) ? 200 + below(800) : 0};
     scn_error error;
-    for (size_t i = 0; i < DESIGNERS; i++)
-        if (!scn_store_add_admin(&w->options.store, users[i], w->now, w->tokens[i], &error))
+    for (size_t i = 0; i < DESIGNERS; i++) {
+        if (!scn_store_add_admin(&w->options.store, users[i], w->now, w->tokens[i], &error)) {
             broken("no account: %s", error.message);
+        }
+    }
     open_hub(w);
     w->model.history.conflicts = json_array();
     scn_scene *level = w->model.history.scene = designer_level();
@@ -149,28 +161,33 @@ void server_found(world *w) {
 }
 
 void server_start(world *w) {
-    if (w->hub)
+    if (w->hub) {
         return;
+    }
     say(w, "the server starts");
     open_hub(w);
     follow(w);
     server_assert_lists_the_conflicts(w);
-    for (size_t i = 0; !w->restored && i < w->model.works.count; i++)
-        if (w->model.works.items[i].acknowledged && !model_has(&w->model, i))
+    for (size_t i = 0; !w->restored && i < w->model.works.count; i++) {
+        if (w->model.works.items[i].acknowledged && !model_has(&w->model, i)) {
             broken("work %zu was acknowledged, and is gone after a restart", i);
+        }
+    }
 }
 
 void server_crash(world *w) {
-    if (!w->hub)
+    if (!w->hub) {
         return;
+    }
     say(w, "the server loses power");
     disk_power_off(&w->disk);
     scn_hub_close(w->hub);
     w->hub = NULL;
     w->tasks.count = 0;
     // What it had already sent may still arrive.
-    for (size_t i = 0; i < WORKSPACES; i++)
+    for (size_t i = 0; i < WORKSPACES; i++) {
         w->workspaces[i].wire.peer = NULL;
+    }
 }
 
 // Brings the server to rest, with the witness at its head.
@@ -181,16 +198,18 @@ static bool rest(world *w) {
 }
 
 void server_back_up(world *w) {
-    if (!rest(w))
+    if (!rest(w)) {
         return;
+    }
     say(w, "the server is backed up at revision %lld", (long long)w->model.history.revision);
     disk_copy(&w->backup, &w->disk);
     history_copy(&w->backed_up, &w->model.history);
 }
 
 void server_restore(world *w) {
-    if (!w->backed_up.scene)
+    if (!w->backed_up.scene) {
         return;
+    }
     server_crash(w);
     say(w, "the server is restored to revision %lld", (long long)w->backed_up.revision);
     disk_power_on(&w->disk);
@@ -200,8 +219,9 @@ void server_restore(world *w) {
 }
 
 void server_trim(world *w) {
-    if (!rest(w))
+    if (!rest(w)) {
         return;
+    }
     say(w, "history is trimmed");
     scn_hub_trim(w->hub, w->now - (int64_t)below(2000), w->now);
     // So that the witness, at least, is never left behind the trimmed part.
@@ -220,12 +240,14 @@ void server_assert_exports_the_history(world *w) {
     witness_says(w, "{\"type\":\"export\",\"id\":%d,\"scene\":\"level\"}", EXPORT);
     scn_buf replayed = {0};
     scn_scene_write(w->model.history.scene, &replayed);
-    if (!scn_str_equal(scn_buf_str(&replayed), scn_buf_str(&w->exported)))
+    if (!scn_str_equal(scn_buf_str(&replayed), scn_buf_str(&w->exported))) {
         broken("the export\n%s\nis not the history\n%s", w->exported.ptr, replayed.ptr);
+    }
     scn_buf_free(&replayed);
     scn_buf_free(&w->exported);
     scn_store_report report;
     scn_error error;
-    if (!scn_store_verify(&w->options.store, &report, &error))
+    if (!scn_store_verify(&w->options.store, &report, &error)) {
         broken("the store is damaged: %s", error.message);
+    }
 }

@@ -13,20 +13,25 @@ enum {
 static void notify(void *context, const scn_replica_event *notice) {
     workspace *s = context;
     size_t number = (size_t)notice->work < s->works.count ? s->works.items[notice->work] : 0;
-    if (notice->kind == SCN_REPLICA_ACCEPTED && number && !notice->recovered)
+    if (notice->kind == SCN_REPLICA_ACCEPTED && number && !notice->recovered) {
         s->world->model.works.items[number - 1].acknowledged = true;
-    if (notice->kind == SCN_REPLICA_REFUSED)
+    }
+    if (notice->kind == SCN_REPLICA_REFUSED) {
         broken("%s had work refused: %s", s->disk.name, notice->error->message);
-    if (notice->kind == SCN_REPLICA_FORKED && !s->world->restored)
+    }
+    if (notice->kind == SCN_REPLICA_FORKED && !s->world->restored) {
         broken("%s sees a fork, though nothing was restored", s->disk.name);
+    }
     // This excuses no missing work, since its author can always offer that again.
-    if (notice->kind == SCN_REPLICA_UNRECOVERED && !notice->rejection)
+    if (notice->kind == SCN_REPLICA_UNRECOVERED && !notice->rejection) {
         broken("%s cannot offer some lost work, and has set no scene aside", s->disk.name);
+    }
 }
 
 void workspace_start(workspace *s) {
-    if (s->replica || !s->exists)
+    if (s->replica || !s->exists) {
         return;
+    }
     char path[64];
     (void)snprintf(path, sizeof path, "/%s/replica.db", s->disk.name);
     s->disk.fuse = s->disk.faults = 0;
@@ -35,13 +40,15 @@ void workspace_start(workspace *s) {
     s->replica = scn_replica_open(
         &(scn_replica_options){.path = path, .notify = notify, .context = s}, &error);
     if (!s->replica || (!scn_replica_get_status(s->replica).revision &&
-                        !scn_replica_follow(s->replica, "level", &error)))
+                        !scn_replica_follow(s->replica, "level", &error))) {
         broken("%s does not start: %s", s->disk.name, error.message);
+    }
 }
 
 static void empty(queue *q) {
-    for (size_t i = 0; i < q->count; i++)
+    for (size_t i = 0; i < q->count; i++) {
         scn_buf_free(&q->items[i]);
+    }
     free(q->items);
     *q = (queue){0};
 }
@@ -53,19 +60,22 @@ static scn_buf take_first(queue *q) {
 }
 
 void workspace_cut(workspace *s) {
-    if (s->wire.peer)
+    if (s->wire.peer) {
         scn_hub_disconnect(s->world->hub, s->wire.peer);
+    }
     s->wire.peer = NULL;
     empty(&s->wire.up);
     empty(&s->wire.down);
-    if (s->replica && s->signed_in)
+    if (s->replica && s->signed_in) {
         scn_replica_disconnected(s->replica);
+    }
     s->signed_in = false;
 }
 
 void workspace_crash(workspace *s) {
-    if (!s->replica)
+    if (!s->replica) {
         return;
+    }
     say(s->world, "%s loses power", s->disk.name);
     disk_power_off(&s->disk);
     workspace_cut(s);
@@ -83,8 +93,9 @@ static void post(workspace *s, json_t *header, scn_str body) {
 }
 
 void workspace_connect(workspace *s) {
-    if (!s->replica || !s->world->hub || s->wire.peer)
+    if (!s->replica || !s->world->hub || s->wire.peer) {
         return;
+    }
     workspace_cut(s);
     s->wire.peer = scn_hub_connect(s->world->hub, &s->wire, s->world->now);
     post(s,
@@ -94,8 +105,9 @@ void workspace_connect(workspace *s) {
 
 // A machine whose disk has just lost power says nothing more.
 static bool is_up(workspace *s) {
-    if (s->disk.off)
+    if (s->disk.off) {
         workspace_crash(s);
+    }
     return s->replica;
 }
 
@@ -104,8 +116,9 @@ bool workspace_send(workspace *s, size_t most) {
     while (is_up(s) && s->signed_in) {
         scn_str body;
         json_t *header = scn_replica_next_request(s->replica, ++w->last_id, w->now, &body);
-        if (!header)
+        if (!header) {
             break;
+        }
         post(s, header, body);
     }
     size_t sent = 0;
@@ -124,8 +137,9 @@ static void hear(workspace *s, scn_str bytes) {
     scn_error error;
     say(s->world, "%s hears %.*s", s->disk.name, (int)(bytes.len < 300 ? bytes.len : 300),
         bytes.ptr);
-    if (!scn_message_parse(bytes, &message, &error))
+    if (!scn_message_parse(bytes, &message, &error)) {
         broken("the server sent nonsense: %s", error.message);
+    }
     int64_t re = scn_message_re(&message);
     if (re == HELLO && scn_message_check(&message, NULL)) {
         s->signed_in = true;
@@ -138,8 +152,9 @@ static void hear(workspace *s, scn_str bytes) {
 }
 
 bool workspace_receive(workspace *s, size_t most) {
-    if (!s->replica || !s->wire.down.count)
+    if (!s->replica || !s->wire.down.count) {
         return false;
+    }
     // As the driver does, store all that has arrived in one transaction.
     scn_error error;
     bool together = s->signed_in && one_in(2) && scn_replica_begin(s->replica, &error);
@@ -148,16 +163,18 @@ bool workspace_receive(workspace *s, size_t most) {
         hear(s, scn_buf_str(&message));
         scn_buf_free(&message);
     }
-    if (together && !scn_replica_commit(s->replica, &error))
+    if (together && !scn_replica_commit(s->replica, &error)) {
         scn_replica_lost_messages(s->replica, &error, s->world->now);
+    }
     is_up(s);
     return true;
 }
 
 void workspace_edit(workspace *s) {
     scn_scene *view = s->replica ? scn_replica_view(s->replica, NULL) : NULL;
-    if (!view)
+    if (!view) {
         return;
+    }
     assert_loads(view, s->disk.name);
     model *m = &s->world->model;
     size_t index = m->works.count;
@@ -168,20 +185,24 @@ void workspace_edit(workspace *s) {
     scn_error error;
     bool healthy = !s->disk.faults && !s->disk.fuse;
     made.handed_over = scn_replica_add(s->replica, &made.changes, &options, &id, &error);
-    if (!made.handed_over && healthy)
+    if (!made.handed_over && healthy) {
         broken("%s cannot store an edit: %s", s->disk.name, error.message);
+    }
     say(s->world, "%s makes work %zu%s", s->disk.name, index, made.handed_over ? "" : ", in vain");
     SCN_PUSH(m->works, made);
-    while (made.handed_over && s->works.count <= (size_t)id)
+    while (made.handed_over && s->works.count <= (size_t)id) {
         SCN_PUSH(s->works, 0);
-    if (made.handed_over)
+    }
+    if (made.handed_over) {
         s->works.items[id] = index + 1;
+    }
     is_up(s);
 }
 
 void workspace_command(workspace *s) {
-    if (!s->signed_in)
+    if (!s->signed_in) {
         return;
+    }
     world *w = s->world;
     scn_arena arena = {0};
     scn_str entity = designer_pick(w->model.history.scene, &arena);
@@ -213,24 +234,28 @@ void workspace_command(workspace *s) {
 }
 
 void workspace_copy(workspace *to, const workspace *from) {
-    if (to->exists || !from->replica)
+    if (to->exists || !from->replica) {
         return;
+    }
     say(to->world, "%s is copied to %s", from->disk.name, to->disk.name);
     disk_copy(&to->disk, &from->disk);
     to->exists = true;
     to->token = from->token;
-    for (size_t i = 0; i < from->works.count; i++)
+    for (size_t i = 0; i < from->works.count; i++) {
         SCN_PUSH(to->works, from->works.items[i]);
+    }
     workspace_start(to);
 }
 
 void workspace_assert_mirrors_the_conflicts(workspace *s) {
-    if (!s->replica || s->disk.faults || s->disk.fuse || !server_has_announced_all(s->world))
+    if (!s->replica || s->disk.faults || s->disk.fuse || !server_has_announced_all(s->world)) {
         return;
+    }
     const history *h = &s->world->model.history;
     scn_replica_status status = scn_replica_get_status(s->replica);
-    if (!status.caught_up || strcmp(status.hash, h->hash) != 0)
+    if (!status.caught_up || strcmp(status.hash, h->hash) != 0) {
         return;
+    }
     json_t *mirror = scn_replica_conflicts(s->replica, NULL);
     assert_same_conflicts(h->conflicts, mirror, s->disk.name);
     json_decref(mirror);

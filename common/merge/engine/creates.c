@@ -3,9 +3,11 @@
 #include "common/merge/engine/merge.h"
 
 static bool any_dangles(scn_merge *m, const scn_change *change, const scn_link_list *links) {
-    for (size_t i = 0; i < links->count; i++)
-        if (scn_merge_would_dangle(m, change, &links->items[i]))
+    for (size_t i = 0; i < links->count; i++) {
+        if (scn_merge_would_dangle(m, change, &links->items[i])) {
             return true;
+        }
+    }
     return false;
 }
 
@@ -35,9 +37,11 @@ static scn_touch *create_cut_loose(scn_merge *m, const scn_change *change) {
     }
     scn_touch *touch = scn_merge_write(m, change, change->entity, (scn_path){0}, cleared);
     // What a revived entity referred to is nobody's edit.
-    for (size_t i = 0; i < dangling; i++)
-        if (!change->revives || links.items[i].kind == SCN_LINK_PARENT)
+    for (size_t i = 0; i < dangling; i++) {
+        if (!change->revives || links.items[i].kind == SCN_LINK_PARENT) {
             hold_link(m, change, &links.items[i], cleared);
+        }
+    }
     free(links.items);
     return touch;
 }
@@ -45,8 +49,9 @@ static scn_touch *create_cut_loose(scn_merge *m, const scn_change *change) {
 static void create(scn_merge *m, const scn_change *change) {
     if (scn_scene_find(m->scene, change->entity)) {
         // Only the second of two creates with one id can still differ here.
-        if (!change->revives && !scn_merge_is_unedited(m, change->entity, change->to))
+        if (!change->revives && !scn_merge_is_unedited(m, change->entity, change->to)) {
             scn_merge_hold(m, SCN_CONFLICT_ID_TAKEN, change);
+        }
         return;
     }
     scn_link_list links = {0};
@@ -54,8 +59,9 @@ static void create(scn_merge *m, const scn_change *change) {
     scn_touch *touch = any_dangles(m, change, &links)
                            ? create_cut_loose(m, change)
                            : scn_merge_write(m, change, change->entity, (scn_path){0}, change->to);
-    if (touch)
+    if (touch) {
         touch->family_may_differ = true;
+    }
     free(links.items);
 }
 

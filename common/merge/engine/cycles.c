@@ -9,10 +9,12 @@ static void cut_loose(scn_merge *m, scn_str id, const scn_change *cause) {
     scn_link link = {SCN_LINK_PARENT, parent->text, parent, family.paths[SCN_RELATION_PARENT]};
     scn_node none = scn_id_node(scn_link_none(m->scene, &link));
     scn_touch *touch = scn_merge_write(m, cause, id, link.path, &none);
-    if (touch)
+    if (touch) {
         touch->family_may_differ = true;
-    if (!m->options->take)
+    }
+    if (!m->options->take) {
         scn_merge_hold(m, SCN_CONFLICT_CYCLE, &(scn_change){SCN_SET, id, link.path, .to = parent});
+    }
 }
 
 // Picks by id, so that the order of the diff's changes makes no difference.
@@ -21,8 +23,9 @@ static bool break_cycle(scn_merge *m, const scn_str *cycle, size_t count) {
     const scn_touch *blamed = NULL;
     for (size_t i = 0; i < count; i++) {
         const scn_touch *touch = scn_table_get(&m->touched, cycle[i]);
-        if (!touch || (touch->before && !touch->reparented_by))
+        if (!touch || (touch->before && !touch->reparented_by)) {
             continue;
+        }
         bool same_rank = blamed && !touch->reparented_by == !blamed->reparented_by;
         if (!blamed || (same_rank ? scn_str_compare(cycle[i], cycle[chosen]) > 0
                                   : touch->reparented_by != NULL)) {
@@ -30,8 +33,9 @@ static bool break_cycle(scn_merge *m, const scn_str *cycle, size_t count) {
             chosen = i;
         }
     }
-    if (!blamed)
+    if (!blamed) {
         return false;
+    }
     if (m->options->take && count > 1) {
         // The taken change stands, so the child that it now hangs from lets go.
         cut_loose(m, cycle[(chosen + count - 1) % count], blamed->first);
@@ -53,8 +57,9 @@ static bool climb(scn_merge *m, scn_str id, scn_table *passed) {
         id = scn_merge_parent_of(m, scn_scene_find(m->scene, id));
     }
     size_t start = 0;
-    while (start < trail.count && !scn_str_equal(trail.items[start], id))
+    while (start < trail.count && !scn_str_equal(trail.items[start], id)) {
         start++;
+    }
     bool again = start < trail.count && break_cycle(m, trail.items + start, trail.count - start);
     free(trail.items);
     return again;
@@ -65,11 +70,13 @@ bool scn_merge_cycles(scn_merge *m, bool last_chance) {
     bool again = false;
     for (size_t i = 0; !m->failed && i < m->touched.count; i++) {
         scn_touch *touch = m->touched.items[i].value;
-        if (touch->reparented_by || !touch->before)
+        if (touch->reparented_by || !touch->before) {
             again = climb(m, m->touched.items[i].key, &passed) || again;
+        }
     }
     scn_table_free(&passed);
-    for (size_t i = 0; again && last_chance && i < m->entries.count; i++)
+    for (size_t i = 0; again && last_chance && i < m->entries.count; i++) {
         m->entries.items[i].closes_cycle = true;
+    }
     return again;
 }

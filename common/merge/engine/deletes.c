@@ -39,35 +39,41 @@ static void doom_subtree(reaping *r, const scn_change *change) {
         scn_links_children(scn_scene_links(m->scene), id, &m->arena, &children);
         for (size_t j = 0; j < children.count; j++) {
             const victim *known = scn_table_get(&r->victims, children.items[j]);
-            if (!(known && known->forced) && !scn_merge_was_broken(m, children.items[j], id))
+            if (!(known && known->forced) && !scn_merge_was_broken(m, children.items[j], id)) {
                 scn_table_put(&subtree, children.items[j], r);
+            }
         }
     }
-    if (locked)
+    if (locked) {
         scn_merge_hold(m, SCN_CONFLICT_LOCKED, change);
-    for (size_t i = 0; !locked && i < subtree.count; i++)
+    }
+    for (size_t i = 0; !locked && i < subtree.count; i++) {
         doom(r, change, subtree.items[i].key, true);
+    }
     free(children.items);
     scn_table_free(&subtree);
 }
 
 static void judge(reaping *r, const scn_change *change) {
     scn_merge *m = r->m;
-    if (!scn_scene_find(m->scene, change->entity) || is_doomed(r, change->entity))
+    if (!scn_scene_find(m->scene, change->entity) || is_doomed(r, change->entity)) {
         return;
-    if (!change->from || m->options->take)
+    }
+    if (!change->from || m->options->take) {
         doom_subtree(r, change);
-    else if (scn_merge_is_locked(m, change->entity))
+    } else if (scn_merge_is_locked(m, change->entity)) {
         scn_merge_hold(m, SCN_CONFLICT_LOCKED, change);
-    else if (!scn_merge_is_unedited(m, change->entity, change->from))
+    } else if (!scn_merge_is_unedited(m, change->entity, change->from)) {
         scn_merge_hold(m, SCN_CONFLICT_EDITED, change);
-    else
+    } else {
         doom(r, change, change->entity, false);
+    }
 }
 
 static void spare(reaping *r, victim *v) {
-    if (!v || v->spared || v->forced)
+    if (!v || v->spared || v->forced) {
         return;
+    }
     v->spared = true;
     scn_merge_hold(r->m, SCN_CONFLICT_IN_USE, v->cause);
     SCN_PUSH(r->staying, v->id);
@@ -78,9 +84,12 @@ static void find_bereft(reaping *r, scn_str id, scn_strs *bereft) {
     scn_merge *m = r->m;
     scn_strs dependants = {0};
     scn_links_dependants(scn_scene_links(m->scene), id, &m->scratch, &dependants);
-    for (size_t i = 0; i < dependants.count; i++)
-        if (!is_doomed(r, dependants.items[i]) && !scn_merge_was_broken(m, dependants.items[i], id))
+    for (size_t i = 0; i < dependants.count; i++) {
+        if (!is_doomed(r, dependants.items[i]) &&
+            !scn_merge_was_broken(m, dependants.items[i], id)) {
             SCN_PUSH(*bereft, dependants.items[i]);
+        }
+    }
     free(dependants.items);
 }
 
@@ -92,8 +101,9 @@ static void spare_what_is_used(reaping *r) {
         scn_arena_reset(&m->scratch);
         bereft.count = 0;
         find_bereft(r, v->id, &bereft);
-        if (bereft.count)
+        if (bereft.count) {
             spare(r, v);
+        }
     }
     free(bereft.items);
     scn_link_list links = {0};
@@ -103,9 +113,11 @@ static void spare_what_is_used(reaping *r) {
         const scn_node *root = scn_entity_parse(scn_scene_find(m->scene, id), &m->scratch);
         links.count = 0;
         scn_links_of(m->scene, id, root, &m->scratch, &links);
-        for (size_t j = 0; j < links.count; j++)
-            if (!scn_link_is_derived(links.items[j].kind))
+        for (size_t j = 0; j < links.count; j++) {
+            if (!scn_link_is_derived(links.items[j].kind)) {
                 spare(r, scn_table_get(&r->victims, links.items[j].target));
+            }
+        }
     }
     free(links.items);
 }
@@ -134,9 +146,11 @@ static void find_mourners(reaping *r, const victim *v, scn_table *mourners) {
 
 static void clear_references(reaping *r) {
     scn_table mourners = {0};
-    for (size_t i = 0; i < r->victims.count; i++)
-        if (((const victim *)r->victims.items[i].value)->forced)
+    for (size_t i = 0; i < r->victims.count; i++) {
+        if (((const victim *)r->victims.items[i].value)->forced) {
             find_mourners(r, r->victims.items[i].value, &mourners);
+        }
+    }
     for (size_t i = 0; i < mourners.count; i++) {
         mourner *one = mourners.items[i].value;
         scn_diff clearing = {0};
@@ -160,8 +174,9 @@ static void note_dangling(scn_merge *m, scn_str id) {
     for (size_t i = 0; i < links.count; i++) {
         const scn_link *link = &links.items[i];
         if ((link->kind == SCN_LINK_PARENT || link->kind == SCN_LINK_REFERENCE) &&
-            !scn_scene_find(m->scene, link->target))
+            !scn_scene_find(m->scene, link->target)) {
             scn_diff_add_broken(&m->writer.outcome->effects, id, link->target);
+        }
     }
     free(links.items);
 }
@@ -171,20 +186,24 @@ void scn_merge_deletes(scn_merge *m) {
     for (size_t i = 0; !m->failed && i < m->entries.count; i++) {
         const scn_entry *entry = &m->entries.items[i];
         scn_arena_reset(&m->scratch);
-        if (entry->change.kind == SCN_DELETE && !entry->held_with_id)
+        if (entry->change.kind == SCN_DELETE && !entry->held_with_id) {
             judge(&r, &entry->change);
+        }
     }
     spare_what_is_used(&r);
     clear_references(&r);
-    for (size_t i = 0; i < r.victims.count; i++)
-        if (is_doomed(&r, r.victims.items[i].key))
+    for (size_t i = 0; i < r.victims.count; i++) {
+        if (is_doomed(&r, r.victims.items[i].key)) {
             note_dangling(m, r.victims.items[i].key);
+        }
+    }
     for (size_t i = 0; i < r.victims.count; i++) {
         const victim *v = r.victims.items[i].value;
         scn_touch *touch =
             v->spared ? NULL : scn_merge_write(m, v->cause, v->id, (scn_path){0}, NULL);
-        if (touch)
+        if (touch) {
             touch->family_may_differ = true;
+        }
     }
     free(r.staying.items);
     scn_table_free(&r.victims);

@@ -20,18 +20,23 @@ static bool has_parts(const scn_node *node) {
 
 // The most common change of all needs no look at links.
 static bool is_vector(scn_field field, const scn_node *value) {
-    if (!value || value->kind != SCN_LIST || (field.type && field.type->kind == SCN_TYPE_LIST))
+    if (!value || value->kind != SCN_LIST || (field.type && field.type->kind == SCN_TYPE_LIST)) {
         return false;
-    for (size_t i = 0; i < value->count; i++)
-        if (value->items[i].kind != SCN_SCALAR || scn_id_is_distinctive(value->items[i].text))
+    }
+    for (size_t i = 0; i < value->count; i++) {
+        if (value->items[i].kind != SCN_SCALAR || scn_id_is_distinctive(value->items[i].text)) {
             return false;
+        }
+    }
     return true;
 }
 
 static bool points_at(const scn_link_list *links, scn_str target) {
-    for (size_t i = 0; i < links->count; i++)
-        if (scn_str_equal(links->items[i].target, target))
+    for (size_t i = 0; i < links->count; i++) {
+        if (scn_str_equal(links->items[i].target, target)) {
             return true;
+        }
+    }
     return false;
 }
 
@@ -41,8 +46,9 @@ static bool links_allow(scn_merge *m, const scn_entry *entry, scn_field field,
     scn_link_list brought = {0};
     scn_link_list present = {0};
     scn_merge_links_brought(m, change, &brought);
-    if (brought.count)
+    if (brought.count) {
         scn_links_in(m->scene, change->entity, field, change->path, &m->scratch, &present);
+    }
     scn_hold *hold = NULL;
     for (size_t i = 0; !hold && i < brought.count; i++) {
         const scn_link *link = &brought.items[i];
@@ -65,27 +71,32 @@ static void carry_out(scn_merge *m, scn_entry *entry, scn_field field, const scn
     bool may_move = tie || scn_relation_of(m->schema, change->path, field.node) ||
                     has_parts(field.node) || has_parts(change->to) || scn_is_integer(field.key);
     bool reparents = false;
-    if (!is_vector(field, change->to) && !links_allow(m, entry, field, change, &reparents))
+    if (!is_vector(field, change->to) && !links_allow(m, entry, field, change, &reparents)) {
         return;
+    }
     scn_touch *touch =
         scn_merge_write_nested(m, &entry->change, change->entity, change->path, change->to);
-    if (touch && may_move)
+    if (touch && may_move) {
         touch->family_may_differ = true;
-    if (touch && reparents)
+    }
+    if (touch && reparents) {
         touch->reparented_by = entry;
+    }
 }
 
 // Whether the place that the change was made in has been deleted or removed.
 static bool is_gone(const scn_merge *m, scn_field field, const scn_change *change) {
     bool unconditional = !change->from || m->options->take;
-    if (!field.container)
+    if (!field.container) {
         return !unconditional || !scn_str_is(change->entity, SCN_SETTINGS_ID);
+    }
     return !field.node && !unconditional;
 }
 
 static bool expected(scn_field field, const scn_change *change) {
-    if (change->kind == SCN_ADD)
+    if (change->kind == SCN_ADD) {
         return !field.node;
+    }
     return !change->from || scn_field_compare(field, field.node, change->from) != SCN_DIFFERENT;
 }
 
@@ -113,8 +124,9 @@ static bool agree_where_they_meet(scn_field field, const scn_change *change) {
     scn_diff differences = {0};
     scn_diff_values(&differences, change->entity, field, change->path, change->to);
     bool agree = true;
-    for (size_t i = 0; agree && i < differences.changes.count; i++)
+    for (size_t i = 0; agree && i < differences.changes.count; i++) {
         agree = differences.changes.items[i].kind != SCN_SET;
+    }
     scn_diff_free(&differences);
     return agree;
 }
@@ -128,18 +140,21 @@ static bool judge_part_by_part(scn_merge *m, scn_entry *entry, scn_field field,
     bool removes = change->from && (!change->to || scn_node_is_null(change->to));
     const scn_node *whole = adds ? change->to : change->from;
     if (adds == removes || !field.node ||
-        (field.node->kind != SCN_LIST && (removes || !agree_where_they_meet(field, change))))
+        (field.node->kind != SCN_LIST && (removes || !agree_where_they_meet(field, change)))) {
         return false;
+    }
     scn_field_pairs pairs = {0};
     // The copy outlasts the writes below, which the keys of the pairs have to.
     field.node = scn_node_copy(&m->arena, field.node);
-    if (!scn_field_pair_up(field, whole, &m->arena, &pairs))
+    if (!scn_field_pair_up(field, whole, &m->arena, &pairs)) {
         return false;
+    }
     for (size_t i = 0; i < pairs.count; i++) {
         // Last first when removing, so that repeated keys keep their numbers.
         scn_field part = pairs.items[adds ? i : pairs.count - 1 - i].after;
-        if (!part.node)
+        if (!part.node) {
             continue;
+        }
         scn_change *item = scn_arena_copy(&m->arena, change, sizeof *change);
         item->kind = adds ? SCN_ADD : SCN_REMOVE;
         item->path = scn_path_join(&m->arena, change->path, part.key);
@@ -156,12 +171,14 @@ static bool add_with_its_list(scn_merge *m, scn_entry *entry, scn_field field,
                               const scn_change *change) {
     if (change->kind != SCN_ADD || change->path.count < 3 || !change->to ||
         (field.container && !scn_node_is_null(field.container)) ||
-        !scn_field_is_identity_of(field, change->to))
+        !scn_field_is_identity_of(field, change->to)) {
         return false;
+    }
     scn_path path = {change->path.keys, change->path.count - 1};
     scn_field place = scn_writer_read(&m->writer, change->entity, path);
-    if (!place.container || place.container->kind != SCN_MAP || scn_is_components_key(place.key))
+    if (!place.container || place.container->kind != SCN_MAP || scn_is_components_key(place.key)) {
         return false;
+    }
     judge_with_container(m, entry, change, true);
     return true;
 }
@@ -171,12 +188,14 @@ static bool has_lost_its_place(scn_merge *m, scn_entry *entry, scn_field field,
                                const scn_change *change) {
     scn_splice splice;
     if (field.node || !field.container || !change->to || change->path.count < 2 ||
-        scn_field_splice(field, change->to, &m->scratch, &splice))
+        scn_field_splice(field, change->to, &m->scratch, &splice)) {
         return false;
-    if (m->options->take)
+    }
+    if (m->options->take) {
         judge_with_container(m, entry, change, scn_field_is_identity_of(field, change->to));
-    else
+    } else {
         scn_merge_hold(m, SCN_CONFLICT_CHANGED, change);
+    }
     return true;
 }
 
@@ -190,8 +209,9 @@ static scn_str kind_at(scn_path path) {
 // removing that. If the first half waits, so must this one, or the wrong component would go.
 static bool waits_with_its_kind(scn_merge *m, const scn_change *change) {
     if (change->to ||
-        scn_str_equal(kind_at(change->path), change->path.keys[change->path.count - 1]))
+        scn_str_equal(kind_at(change->path), change->path.keys[change->path.count - 1])) {
         return false;
+    }
     scn_path list = {change->path.keys, change->path.count - 1};
     for (size_t i = m->holds.count;
          i-- && scn_str_equal(m->holds.items[i].entity, change->entity);) {
@@ -222,17 +242,20 @@ static void judge(scn_merge *m, scn_entry *entry, const scn_change *change) {
     }
     scn_likeness likeness = scn_field_compare(field, field.node, change->to);
     if (likeness == SCN_SAME || (change->revives && field.node) ||
-        add_with_its_list(m, entry, field, change) || has_lost_its_place(m, entry, field, change))
+        add_with_its_list(m, entry, field, change) || has_lost_its_place(m, entry, field, change)) {
         return;
+    }
     if (is_gone(m, field, change)) {
         scn_hold *hold = hold_unless_drift(m, SCN_CONFLICT_GONE, field, change);
-        if (hold)
+        if (hold) {
             hold->place = scn_merge_missing_part(m, change->entity, change->path);
+        }
     } else if (scn_merge_is_locked(m, change->entity)) {
         hold_unless_drift(m, SCN_CONFLICT_LOCKED, field, change);
     } else if (m->options->take || expected(field, change)) {
-        if (!waits_with_its_kind(m, change))
+        if (!waits_with_its_kind(m, change)) {
             carry_out(m, entry, field, change, tie);
+        }
     } else if (likeness == SCN_DIFFERENT && !judge_part_by_part(m, entry, field, change)) {
         hold_unless_drift(m, change->to ? SCN_CONFLICT_CHANGED : SCN_CONFLICT_EDITED, field,
                           change);
@@ -242,8 +265,9 @@ static void judge(scn_merge *m, scn_entry *entry, const scn_change *change) {
 void scn_merge_edits(scn_merge *m) {
     for (size_t i = 0; !m->failed && i < m->entries.count; i++) {
         scn_entry *entry = &m->entries.items[i];
-        if (!entry->change.path.count || entry->held_with_id)
+        if (!entry->change.path.count || entry->held_with_id) {
             continue;
+        }
         scn_arena_reset(&m->scratch);
         judge(m, entry, &entry->change);
     }

@@ -21,13 +21,15 @@ scn_hold *scn_merge_hold(scn_merge *m, scn_conflict_kind kind, const scn_change 
 }
 
 static scn_str name_of(scn_merge *m, const scn_hold *hold, const scn_diff *take) {
-    if (scn_str_is(hold->entity, SCN_SETTINGS_ID))
+    if (scn_str_is(hold->entity, SCN_SETTINGS_ID)) {
         return hold->entity;
+    }
     const scn_node *root = hold->change.kind == SCN_CREATE
                                ? hold->change.to
                                : scn_writer_read(&m->writer, hold->entity, (scn_path){0}).node;
-    if (root)
+    if (root) {
         return scn_merge_name_in(m, root);
+    }
     const scn_change *first = take->changes.items;
     return first && scn_str_equal(first->entity, hold->entity) ? first->name : hold->change.name;
 }
@@ -38,10 +40,12 @@ static const scn_hold *spokesman(const group *g) {
     const scn_hold *last = g->holds.items[g->holds.count - 1];
     for (size_t i = 0; i < g->holds.count; i++) {
         const scn_hold *hold = g->holds.items[i];
-        if (hold->change.kind == SCN_CREATE && scn_str_equal(hold->change.entity, hold->entity))
+        if (hold->change.kind == SCN_CREATE && scn_str_equal(hold->change.entity, hold->entity)) {
             return hold;
-        if (scn_path_equal(hold->change.path, hold->place) && hold->kind != SCN_CONFLICT_GONE)
+        }
+        if (scn_path_equal(hold->change.path, hold->place) && hold->kind != SCN_CONFLICT_GONE) {
             last = hold;
+        }
     }
     return last;
 }
@@ -55,8 +59,9 @@ static scn_conflict conflict_of(scn_merge *m, const group *g, scn_arena *arena) 
                              .current = scn_str_copy(arena, hold->current)};
     for (size_t i = 0; i < g->holds.count; i++) {
         scn_change change = g->holds.items[i]->change;
-        if (scn_str_equal(change.entity, hold->entity))
+        if (scn_str_equal(change.entity, hold->entity)) {
             change.name = conflict.name;
+        }
         scn_diff_add(&take, &change);
     }
     conflict.path =

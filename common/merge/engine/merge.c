@@ -4,22 +4,25 @@
 
 void scn_merge_fail(scn_merge *m, const scn_change *cause) {
     m->failed = true;
-    if (cause && cause->offset && m->diff->source.len)
+    if (cause && cause->offset && m->diff->source.len) {
         scn_error_context(m->error, "%s:%zu", m->diff->file,
                           scn_line_at(m->diff->source, cause->offset));
+    }
 }
 
 static scn_touch *note_revival(scn_merge *m, const scn_change *cause, scn_str id,
                                scn_touch *touch) {
-    if (cause && cause->revives)
+    if (cause && cause->revives) {
         touch->revived = scn_scene_find(m->scene, id);
+    }
     return touch;
 }
 
 scn_touch *scn_merge_write(scn_merge *m, const scn_change *cause, scn_str id, scn_path path,
                            const scn_node *value) {
-    if (m->failed)
+    if (m->failed) {
         return NULL;
+    }
     const scn_entity *before = scn_scene_find(m->scene, id);
     scn_touch *touch = scn_table_get(&m->touched, id);
     if (!touch) {
@@ -28,13 +31,14 @@ scn_touch *scn_merge_write(scn_merge *m, const scn_change *cause, scn_str id, sc
         scn_table_put(&m->touched, scn_str_copy(&m->arena, id), touch);
     }
     touch->work += before ? scn_entity_text(before).len : 0;
-    if (touch->work > SCN_MAX_ENTITY_WORK)
+    if (touch->work > SCN_MAX_ENTITY_WORK) {
         scn_fail(m->error, SCN_LIMIT,
                  "the changes to entity %.*s, times its size, pass the limit of %zu MiB; set whole "
                  "components, or split the diff",
                  SCN_FMT(id), SCN_MAX_ENTITY_WORK >> 20);
-    else if (scn_writer_write(&m->writer, id, path, value, m->error))
+    } else if (scn_writer_write(&m->writer, id, path, value, m->error)) {
         return note_revival(m, cause, id, touch);
+    }
     scn_merge_fail(m, cause);
     return NULL;
 }
@@ -42,8 +46,9 @@ scn_touch *scn_merge_write(scn_merge *m, const scn_change *cause, scn_str id, sc
 scn_path scn_merge_missing_part(scn_merge *m, scn_str id, scn_path path) {
     scn_field field = scn_writer_read(&m->writer, id, (scn_path){0});
     size_t count = 0;
-    while (field.node && count < path.count)
+    while (field.node && count < path.count) {
         field = scn_field_child(field, path.keys[count++]);
+    }
     return (scn_path){path.keys, count};
 }
 
@@ -79,11 +84,14 @@ bool scn_merge_was_broken(scn_merge *m, scn_str source, scn_str target) {
 bool scn_merge_would_dangle(scn_merge *m, const scn_change *change, const scn_link *link) {
     if (scn_link_is_derived(link->kind) || scn_scene_find(m->scene, link->target) ||
         scn_table_get(&m->creating, link->target) ||
-        scn_merge_was_broken(m, change->entity, link->target))
+        scn_merge_was_broken(m, change->entity, link->target)) {
         return false;
-    for (size_t i = 0; change->refers && i < change->refers->count; i++)
-        if (scn_str_equal(change->refers->items[i].text, link->target))
+    }
+    for (size_t i = 0; change->refers && i < change->refers->count; i++) {
+        if (scn_str_equal(change->refers->items[i].text, link->target)) {
             return true;
+        }
+    }
     return link->kind != SCN_LINK_LOOKALIKE;
 }
 
@@ -114,8 +122,9 @@ bool scn_merge_is_unedited(scn_merge *m, scn_str id, const scn_node *seen) {
 }
 
 scn_str scn_merge_parent_of(scn_merge *m, const scn_entity *entity) {
-    if (!entity)
+    if (!entity) {
         return (scn_str){0};
+    }
     scn_arena arena = {0};
     scn_str parent = scn_parent_of(m->scene, scn_entity_parse(entity, &arena), &arena);
     parent = scn_str_copy(&m->arena, parent);

@@ -21,8 +21,9 @@ static void add_replacement(scn_merge *m, const scn_change *delete, const scn_ch
     scn_diff_values(&m->rewritten, create->entity,
                     delete->from ? scn_field_holding(root, delete->from) : root, (scn_path){0},
                     create->to);
-    for (size_t i = first; i < m->rewritten.changes.count; i++)
+    for (size_t i = first; i < m->rewritten.changes.count; i++) {
         add_entry(m, &m->rewritten.changes.items[i]);
+    }
 }
 
 static void gather(scn_merge *m) {
@@ -30,22 +31,26 @@ static void gather(scn_merge *m) {
     scn_table deletes = {0};
     for (size_t i = 0; i < diff->changes.count; i++) {
         const scn_change *change = &diff->changes.items[i];
-        if (change->revives && !m->options->take)
+        if (change->revives && !m->options->take) {
             continue;
+        }
         const scn_change *deleted =
             change->kind == SCN_CREATE ? scn_table_remove(&deletes, change->entity) : NULL;
-        if (change->kind == SCN_DELETE)
+        if (change->kind == SCN_DELETE) {
             scn_table_put(&deletes, change->entity, (void *)change);
-        else if (deleted)
+        } else if (deleted) {
             add_replacement(m, deleted, change);
-        else
+        } else {
             add_entry(m, change);
+        }
     }
-    for (size_t i = 0; i < deletes.count; i++)
+    for (size_t i = 0; i < deletes.count; i++) {
         add_entry(m, deletes.items[i].value);
+    }
     scn_table_free(&deletes);
-    for (size_t i = 0; i < diff->broken.count; i++)
+    for (size_t i = 0; i < diff->broken.count; i++) {
         scn_merge_note_broken(m, diff->broken.items[i]);
+    }
 }
 
 static bool collides(scn_merge *m, const scn_change *change) {
@@ -61,13 +66,15 @@ static void rename_in(scn_merge *m, scn_change *change, const scn_table *fresh) 
         scn_link_list links = {0};
         scn_arena_reset(&m->scratch);
         scn_merge_links_brought(m, change, &links);
-        if (change->kind == SCN_CREATE)
+        if (change->kind == SCN_CREATE) {
             scn_links_add_own_id(m->scene, change->entity, change->to, &links);
+        }
         scn_links_remap(&links, fresh);
         free(links.items);
     }
-    if (id)
+    if (id) {
         change->entity = *id;
+    }
 }
 
 static void give_fresh_ids(scn_merge *m, scn_table *taken) {
@@ -75,8 +82,9 @@ static void give_fresh_ids(scn_merge *m, scn_table *taken) {
         scn_str id = scn_scene_new_id(m->scene, &m->arena);
         taken->items[i].value = scn_arena_copy(&m->arena, &id, sizeof id);
     }
-    for (size_t i = 0; i < m->entries.count; i++)
+    for (size_t i = 0; i < m->entries.count; i++) {
         rename_in(m, &m->entries.items[i].change, taken);
+    }
 }
 
 static void note_mention(scn_merge *m, scn_table *mentions, scn_str id, scn_entry *entry) {
@@ -88,14 +96,17 @@ static void find_mentions(scn_merge *m, scn_table *mentions) {
     scn_link_list links = {0};
     for (size_t i = 0; i < m->entries.count; i++) {
         scn_entry *entry = &m->entries.items[i];
-        if (entry->change.kind != SCN_CREATE)
+        if (entry->change.kind != SCN_CREATE) {
             note_mention(m, mentions, entry->change.entity, entry);
+        }
         links.count = 0;
         scn_arena_reset(&m->scratch);
         scn_merge_links_brought(m, &entry->change, &links);
-        for (size_t j = 0; j < links.count; j++)
-            if (!scn_link_is_derived(links.items[j].kind))
+        for (size_t j = 0; j < links.count; j++) {
+            if (!scn_link_is_derived(links.items[j].kind)) {
                 note_mention(m, mentions, links.items[j].target, entry);
+            }
+        }
     }
     free(links.items);
 }
@@ -118,8 +129,9 @@ static void hold_newcomers(scn_merge *m, const scn_table *taken) {
         for (mention *at = scn_table_get(&mentions, created->change.entity); at; at = at->next) {
             leader = leader.len ? leader : created->leader;
             created->leader = at->entry->leader = leader;
-            if (!at->entry->held_with_id && at->entry->change.kind == SCN_CREATE)
+            if (!at->entry->held_with_id && at->entry->change.kind == SCN_CREATE) {
                 SCN_PUSH(waiting, at->entry);
+            }
             at->entry->held_with_id = true;
         }
     }
@@ -130,17 +142,21 @@ static void hold_newcomers(scn_merge *m, const scn_table *taken) {
 void scn_merge_prepare(scn_merge *m) {
     gather(m);
     scn_table taken = {0};
-    for (size_t i = 0; i < m->entries.count; i++)
-        if (collides(m, &m->entries.items[i].change))
+    for (size_t i = 0; i < m->entries.count; i++) {
+        if (collides(m, &m->entries.items[i].change)) {
             scn_table_put(&taken, m->entries.items[i].change.entity, &m->entries.items[i]);
-    if (taken.count && m->options->take)
+        }
+    }
+    if (taken.count && m->options->take) {
         give_fresh_ids(m, &taken);
-    else if (taken.count)
+    } else if (taken.count) {
         hold_newcomers(m, &taken);
+    }
     scn_table_free(&taken);
     for (size_t i = 0; i < m->entries.count; i++) {
         scn_entry *entry = &m->entries.items[i];
-        if (entry->change.kind == SCN_CREATE && !entry->held_with_id)
+        if (entry->change.kind == SCN_CREATE && !entry->held_with_id) {
             scn_table_put(&m->creating, entry->change.entity, entry);
+        }
     }
 }

@@ -14,36 +14,42 @@ scn_kin *scn_merge_kin(scn_merge *m, scn_str parent) {
 }
 
 static void involve(scn_merge *m, scn_kin *kin, scn_str child) {
-    if (!scn_table_get(&kin->involved, child))
+    if (!scn_table_get(&kin->involved, child)) {
         scn_table_put(&kin->involved, scn_str_copy(&m->arena, child), kin);
+    }
 }
 
 static void write_if_different(scn_merge *m, const scn_change *cause, scn_str id, scn_path path,
                                const scn_node *value) {
     scn_field field = scn_writer_read(&m->writer, id, path);
-    if (scn_field_compare(field, field.node, value) != SCN_SAME)
+    if (scn_field_compare(field, field.node, value) != SCN_SAME) {
         scn_merge_write_nested(m, cause, id, path, value);
+    }
 }
 
 void scn_merge_note_derived(scn_merge *m, const scn_change *change, scn_relation tie) {
     const scn_entity *entity = scn_scene_find(m->scene, change->entity);
-    if (!entity || !scn_writer_read(&m->writer, change->entity, change->path).container)
+    if (!entity || !scn_writer_read(&m->writer, change->entity, change->path).container) {
         return;
+    }
     bool among_siblings = tie == SCN_RELATION_NEXT || tie == SCN_RELATION_PREVIOUS;
     scn_kin *kin =
         scn_merge_kin(m, among_siblings ? scn_merge_parent_of(m, entity) : change->entity);
-    if (tie == SCN_RELATION_CHILDREN)
+    if (tie == SCN_RELATION_CHILDREN) {
         kin->list = change;
-    else if (tie == SCN_RELATION_COUNT && change->kind == SCN_SET)
+    } else if (tie == SCN_RELATION_COUNT && change->kind == SCN_SET) {
         kin->count = change;
-    else
+    } else {
         write_if_different(m, change, change->entity, change->path, change->to);
+    }
 }
 
 static bool same_ids(const scn_strs *a, const scn_strs *b) {
-    for (size_t i = 0; a->count == b->count && i < a->count; i++)
-        if (!scn_str_equal(a->items[i], b->items[i]))
+    for (size_t i = 0; a->count == b->count && i < a->count; i++) {
+        if (!scn_str_equal(a->items[i], b->items[i])) {
             return false;
+        }
+    }
     return a->count == b->count;
 }
 
@@ -61,24 +67,27 @@ static void note_move(scn_merge *m, scn_str id, const scn_touch *touch) {
     scn_strs lists[2] = {0};
     for (size_t i = 0; i < 2; i++) {
         const scn_node *parent = families[i].nodes[SCN_RELATION_PARENT];
-        if (parent && moved)
+        if (parent && moved) {
             involve(
                 m,
                 scn_merge_kin(m, scn_names_nobody(m->scene, parent) ? (scn_str){0} : parent->text),
                 id);
+        }
         scn_children_listed(families[i].nodes[SCN_RELATION_CHILDREN], &lists[i]);
     }
     bool has_family = is || families[1].nodes[SCN_RELATION_CHILDREN];
-    if ((has_family && !touch->before) || !same_ids(&lists[0], &lists[1]))
+    if ((has_family && !touch->before) || !same_ids(&lists[0], &lists[1])) {
         scn_merge_kin(m, id)->all_involved = true;
+    }
     free(lists[0].items);
     free(lists[1].items);
 }
 
 static scn_table set_of(const scn_strs *ids) {
     scn_table set = {0};
-    for (size_t i = 0; i < ids->count; i++)
+    for (size_t i = 0; i < ids->count; i++) {
         scn_table_put(&set, ids->items[i], (void *)ids);
+    }
     return set;
 }
 
@@ -88,9 +97,11 @@ static bool same_order(const scn_strs *a, const scn_strs *b) {
     scn_strs shared[2] = {0};
     for (size_t i = 0; i < 2; i++) {
         scn_table other = set_of(lists[!i]);
-        for (size_t j = 0; j < lists[i]->count; j++)
-            if (scn_table_get(&other, lists[i]->items[j]))
+        for (size_t j = 0; j < lists[i]->count; j++) {
+            if (scn_table_get(&other, lists[i]->items[j])) {
                 SCN_PUSH(shared[i], lists[i]->items[j]);
+            }
+        }
         scn_table_free(&other);
     }
     bool same = same_ids(&shared[0], &shared[1]);
@@ -117,30 +128,36 @@ static bool is_child(relisting *r, scn_str id) {
 
 static void involve_differences(relisting *r, const scn_strs *a, const scn_strs *b) {
     scn_table in_b = set_of(b);
-    for (size_t i = 0; i < a->count; i++)
-        if (!scn_table_get(&in_b, a->items[i]))
+    for (size_t i = 0; i < a->count; i++) {
+        if (!scn_table_get(&in_b, a->items[i])) {
             involve(r->m, r->kin, a->items[i]);
+        }
+    }
     scn_table_free(&in_b);
 }
 
 // The author's order is used when the author moved children about, or when nothing else happened.
 static bool authors_order_wins(relisting *r) {
-    if (!r->kin->list)
+    if (!r->kin->list) {
         return false;
+    }
     involve_differences(r, &r->to, &r->current);
     involve_differences(r, &r->current, &r->to);
-    if (!r->kin->list->from || r->m->options->take)
+    if (!r->kin->list->from || r->m->options->take) {
         return r->kin->list->kind == SCN_SET || !r->current.count;
+    }
     if (same_order(&r->from, &r->to)) {
         scn_table kept = set_of(&r->to);
         bool wins = same_ids(&r->current, &r->from);
-        for (size_t i = 0; wins && i < r->from.count; i++)
+        for (size_t i = 0; wins && i < r->from.count; i++) {
             wins = scn_table_get(&kept, r->from.items[i]) || !is_child(r, r->from.items[i]);
+        }
         scn_table_free(&kept);
         return wins;
     }
-    if (same_order(&r->from, &r->current) || same_order(&r->to, &r->current))
+    if (same_order(&r->from, &r->current) || same_order(&r->to, &r->current)) {
         return true;
+    }
     scn_merge_hold(r->m, SCN_CONFLICT_CHANGED, r->kin->list);
     return false;
 }
@@ -159,8 +176,9 @@ static void settle_order(relisting *r) {
     for (size_t i = 0; i < order->count + kin->involved.count; i++) {
         scn_str id = i < order->count ? order->items[i] : kin->involved.items[i - order->count].key;
         if (!scn_table_get(&kin->involved, id) ||
-            (!scn_table_put(&placed, id, r) && is_child(r, id)))
+            (!scn_table_put(&placed, id, r) && is_child(r, id))) {
             SCN_PUSH(r->result, id);
+        }
     }
     scn_table_free(&placed);
 }
@@ -170,8 +188,9 @@ static scn_node list_node(relisting *r, const scn_hierarchy *spelling) {
     scn_arena *arena = &r->m->scratch;
     scn_hierarchy own = {0};
     const scn_node *present = r->family.nodes[SCN_RELATION_CHILDREN];
-    if ((!present || !present->count) && r->kin->list && r->to.count)
+    if ((!present || !present->count) && r->kin->list && r->to.count) {
         present = r->kin->list->to;
+    }
     if (present && present->count) {
         scn_hierarchy_observe(
             r->m->scene, &(scn_relations){.nodes[SCN_RELATION_CHILDREN] = present}, arena, &own);
@@ -195,29 +214,33 @@ static void write_list(relisting *r, const scn_hierarchy *spelling) {
         scn_path usual = authors ? authors->path : spelling->children;
         // What stands there and is no list of ids, such as whole entities, is not ours to replace.
         if (r->family.nodes[SCN_RELATION_CHILDREN] ||
-            !scn_writer_read(&r->m->writer, r->parent, usual).node)
+            !scn_writer_read(&r->m->writer, r->parent, usual).node) {
             scn_merge_write_nested(r->m, authors, r->parent,
                                    place_of(&r->family, SCN_RELATION_CHILDREN, usual), &list);
+        }
     }
 }
 
 static void write_sibling(scn_merge *m, scn_str id, scn_path path, const scn_strs *chain, size_t at,
                           scn_str none) {
     scn_node value = scn_id_node(at < chain->count ? chain->items[at] : none);
-    if (path.count)
+    if (path.count) {
         write_if_different(m, NULL, id, path, &value);
+    }
 }
 
 static void rechain(relisting *r, const scn_hierarchy *spelling) {
     scn_merge *m = r->m;
-    if (scn_children_chained(m->scene, r->parent, &m->scratch, &r->result))
+    if (scn_children_chained(m->scene, r->parent, &m->scratch, &r->result)) {
         return;
+    }
     scn_str none = m->schema->hierarchy.parent.count ? spelling->none : SCN_STR("0");
     const scn_node *first_root = scn_first_root(m->scene, &m->scratch);
-    if (!scn_str_equal(r->parent, SCN_TOP_LEVEL))
+    if (!scn_str_equal(r->parent, SCN_TOP_LEVEL)) {
         write_sibling(m, r->parent, spelling->children, &r->result, 0, none);
-    else if (first_root)
+    } else if (first_root) {
         write_sibling(m, r->parent, (scn_path){&first_root->key, 1}, &r->result, 0, none);
+    }
     for (size_t i = 0; i < r->result.count; i++) {
         write_sibling(m, r->result.items[i], spelling->next, &r->result, i + 1, none);
         write_sibling(m, r->result.items[i], spelling->previous, &r->result, i - 1, none);
@@ -226,8 +249,9 @@ static void rechain(relisting *r, const scn_hierarchy *spelling) {
 
 static void write_count(relisting *r, const scn_hierarchy *spelling) {
     scn_path path = place_of(&r->family, SCN_RELATION_COUNT, spelling->count);
-    if (!path.count || (!r->family.nodes[SCN_RELATION_COUNT] && !r->result.count))
+    if (!path.count || (!r->family.nodes[SCN_RELATION_COUNT] && !r->result.count)) {
         return;
+    }
     scn_node count = scn_node_plain(scn_str_format(&r->m->scratch, "%zu", r->result.count));
     write_if_different(r->m, r->kin->count, r->parent, path, &count);
 }
@@ -236,12 +260,15 @@ static void write_count(relisting *r, const scn_hierarchy *spelling) {
 static bool keep_verbatim(relisting *r) {
     const scn_kin *kin = r->kin;
     if (!scn_merge_was_broken(r->m, r->parent, r->parent) ||
-        (kin->list && !same_ids(&r->current, &r->from)))
+        (kin->list && !same_ids(&r->current, &r->from))) {
         return false;
-    if (kin->list)
+    }
+    if (kin->list) {
         write_if_different(r->m, kin->list, r->parent, kin->list->path, kin->list->to);
-    if (kin->count)
+    }
+    if (kin->count) {
         write_if_different(r->m, kin->count, r->parent, kin->count->path, kin->count->to);
+    }
     return true;
 }
 
@@ -259,24 +286,28 @@ static void derive(relisting *r) {
     } else {
         scn_links_children(scn_scene_links(m->scene), r->parent, &m->scratch, &r->result);
     }
-    if (!top)
+    if (!top) {
         write_count(r, &spelling);
+    }
 }
 
 static void relist(scn_merge *m, scn_str parent, scn_kin *kin) {
     const scn_entity *entity = scn_scene_find(m->scene, parent);
-    if (!entity)
+    if (!entity) {
         return;
+    }
     relisting r = {.m = m, .parent = parent, .kin = kin};
-    if (!scn_str_equal(parent, SCN_TOP_LEVEL))
+    if (!scn_str_equal(parent, SCN_TOP_LEVEL)) {
         r.family = family_in(m, entity);
+    }
     scn_children_listed(r.family.nodes[SCN_RELATION_CHILDREN], &r.current);
     if (kin->list) {
         scn_children_listed(kin->list->from, &r.from);
         scn_children_listed(kin->list->to, &r.to);
     }
-    if (!keep_verbatim(&r))
+    if (!keep_verbatim(&r)) {
         derive(&r);
+    }
     free(r.current.items);
     free(r.from.items);
     free(r.to.items);
@@ -286,8 +317,9 @@ static void relist(scn_merge *m, scn_str parent, scn_kin *kin) {
 // Whether the diff has to do with lists of children, in a scene that has nothing else.
 static bool has_lists_only(scn_merge *m) {
     bool concerned = m->kin.count > 0;
-    for (size_t i = 0; !concerned && i < m->touched.count; i++)
+    for (size_t i = 0; !concerned && i < m->touched.count; i++) {
         concerned = !scn_scene_find(m->scene, m->touched.items[i].key);
+    }
     const scn_hierarchy *spelling =
         concerned ? scn_links_hierarchy(scn_scene_links(m->scene)) : NULL;
     return spelling && !spelling->parent.count && spelling->form != SCN_CHILDREN_LINKED;
@@ -297,8 +329,9 @@ void scn_merge_relist(scn_merge *m) {
     for (size_t i = 0; !m->failed && i < m->touched.count; i++) {
         const scn_touch *touch = m->touched.items[i].value;
         scn_arena_reset(&m->scratch);
-        if (touch->family_may_differ && !scn_str_is(m->touched.items[i].key, SCN_SETTINGS_ID))
+        if (touch->family_may_differ && !scn_str_is(m->touched.items[i].key, SCN_SETTINGS_ID)) {
             note_move(m, m->touched.items[i].key, touch);
+        }
     }
     if (has_lists_only(m)) {
         scn_merge_adoptions(m);

@@ -20,8 +20,9 @@ static scn_field recall(scn_merge *m, scn_str id, scn_path path) {
         scn_entity *past = options->base     ? scn_entity_retain(scn_scene_find(options->base, id))
                            : options->recall ? options->recall(options->context, id, age)
                                              : NULL;
-        if (!past)
+        if (!past) {
             break;
+        }
         const scn_node *root = scn_node_copy(&m->scratch, scn_entity_parse(past, &m->scratch));
         field = scn_field_find(scn_field_root(m->schema, id, root), path);
         scn_entity_release(past);
@@ -44,8 +45,9 @@ static void add_revival(scn_merge *m, scn_diff *take, scn_change change) {
     for (size_t i = 0; i < links.count; i++) {
         scn_str target = links.items[i].target;
         if (links.items[i].kind == SCN_LINK_LOOKALIKE &&
-            (scn_scene_find(m->scene, target) || recall(m, target, (scn_path){0}).node))
+            (scn_scene_find(m->scene, target) || recall(m, target, (scn_path){0}).node)) {
             ids[count++] = scn_node_plain(target);
+        }
     }
     free(links.items);
     scn_node refers = scn_node_collection(SCN_LIST, ids, count);
@@ -68,14 +70,16 @@ static void shorten_children(scn_merge *m, const scn_node *root) {
     scn_node *children = (scn_node *)family.nodes[SCN_RELATION_CHILDREN];
     bool follows = family.nodes[SCN_RELATION_PARENT] ||
                    scn_links_hierarchy(scn_scene_links(m->scene))->parent.count;
-    if (follows && children && children->count > FEW_CHILDREN)
+    if (follows && children && children->count > FEW_CHILDREN) {
         children->count = 1;
+    }
 }
 
 static departed *find_departed(scn_merge *m, scn_str id) {
     departed *found = scn_table_get(&m->recalled, id);
-    if (found)
+    if (found) {
         return found;
+    }
     found = scn_arena_copy(&m->arena, &(departed){0}, sizeof *found);
     const scn_node *root = recall(m, id, (scn_path){0}).node;
     if (root) {
@@ -93,8 +97,9 @@ static void revive_entity(scn_merge *m, scn_str id, const scn_hold *holder, scn_
         departed *gone = find_departed(m, id);
         bool repeats = gone->held_by && !scn_str_equal(id, holder->entity);
         if (!gone->root || gone->held_by == holder ||
-            (repeats && m->revival_bytes > MOST_REPEATED_BYTES))
+            (repeats && m->revival_bytes > MOST_REPEATED_BYTES)) {
             return;
+        }
         m->revival_bytes += repeats ? gone->bytes : 0;
         gone->held_by = holder;
         add_revival(m, take,
@@ -106,14 +111,16 @@ static void revive_entity(scn_merge *m, scn_str id, const scn_hold *holder, scn_
 
 static void revive(scn_merge *m, const scn_hold *hold, scn_diff *take) {
     revive_entity(m, hold->needs, hold, take);
-    if (hold->kind != SCN_CONFLICT_GONE)
+    if (hold->kind != SCN_CONFLICT_GONE) {
         return;
+    }
     if (!hold->place.count) {
         revive_entity(m, hold->entity, hold, take);
     } else if (hold->place.count < hold->change.path.count) {
         const scn_node *removed = recall(m, hold->entity, hold->place).node;
-        if (removed)
+        if (removed) {
             add_revival(m, take, (scn_change){SCN_ADD, hold->entity, hold->place, .to = removed});
+        }
     }
 }
 
@@ -125,11 +132,14 @@ void scn_merge_revive(scn_merge *m, const scn_hold *spokesman, const scn_hold *c
     for (size_t i = 0; i < count; i++) {
         const scn_change *change = &holds[i]->change;
         links.count = 0;
-        if (change->to)
+        if (change->to) {
             scn_merge_links_brought(m, change, &links);
-        for (size_t j = 0; j < links.count; j++)
-            if (scn_merge_would_dangle(m, change, &links.items[j]))
+        }
+        for (size_t j = 0; j < links.count; j++) {
+            if (scn_merge_would_dangle(m, change, &links.items[j])) {
                 revive_entity(m, links.items[j].target, spokesman, take);
+            }
+        }
     }
     free(links.items);
 }

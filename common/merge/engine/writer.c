@@ -18,17 +18,20 @@ static void keep(scn_writer *writer, scn_entity *entity, const scn_node *root) {
 
 scn_field scn_writer_read(scn_writer *writer, scn_str id, scn_path path) {
     const scn_entity *entity = scn_scene_find(writer->scene, id);
-    if (entity && entity != writer->entity)
+    if (entity && entity != writer->entity) {
         keep(writer, scn_entity_retain(entity), scn_entity_parse(entity, spare_arena(writer)));
+    }
     const scn_node *root = entity ? writer->root : NULL;
     return scn_field_find(scn_field_root(scn_scene_schema(writer->scene), id, root), path);
 }
 
 static void record(scn_writer *writer, scn_change *effect, const scn_node *root, scn_arena *arena) {
-    if (writer->steps_only)
+    if (writer->steps_only) {
         return;
-    if (!scn_str_is(effect->entity, SCN_SETTINGS_ID))
+    }
+    if (!scn_str_is(effect->entity, SCN_SETTINGS_ID)) {
         effect->name = scn_node_text(scn_scene_name_node(writer->scene, root, arena, NULL));
+    }
     scn_diff_add(&writer->outcome->effects, effect);
 }
 
@@ -64,8 +67,9 @@ bool scn_writer_write(scn_writer *writer, scn_str id, scn_path path, const scn_n
         effect.kind = SCN_CREATE;
         made = scn_entity_make(writer->scene, id, value, arena, &root, error);
     }
-    if (!made)
+    if (!made) {
         return false;
+    }
     record(writer, &effect, root, arena);
     SCN_PUSH(writer->outcome->steps, scn_scene_put(writer->scene, made));
     keep(writer, made, root);

@@ -37,8 +37,9 @@ static int tear_down(void **state) {
 
 static void remember(scn_memory *memory, const char *const *versions) {
     scn_memory_reset(memory, scene_of(*versions), SCN_ORIGIN_SAVED);
-    while (*++versions)
+    while (*++versions) {
         scn_memory_add(memory, scene_of(*versions));
+    }
 }
 
 #define REMEMBER(...) remember(*state, (const char *[]){__VA_ARGS__, NULL})

@@ -10,8 +10,9 @@ static uint32_t draw(uint32_t *seed, uint32_t below) {
 }
 
 static void add_lines(scn_buf *text, uint32_t *seed, size_t count) {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         scn_buf_format(text, "      Translation: [%u, 0, 0]\n", draw(seed, 100000));
+    }
 }
 
 static void scattered_edits_make_a_small_patch_that_gives_the_text_back(void **state) {
@@ -33,8 +34,9 @@ static void scattered_edits_make_a_small_patch_that_gives_the_text_back(void **s
         assert_true(parts[2].len < 10000);
         assert_true(scn_patch_apply(scn_buf_str(base), scn_buf_str(&parts[2]), &parts[3]));
         assert_string_equal(parts[3].ptr, text->ptr);
-        for (size_t i = 0; i < SCN_COUNT(parts); i++)
+        for (size_t i = 0; i < SCN_COUNT(parts); i++) {
             scn_buf_free(&parts[i]);
+        }
     }
 }
 

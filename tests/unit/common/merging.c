@@ -3,13 +3,15 @@
 scn_scene *scene_under(const char *schema_text, const char *text) {
     scn_error error = {0};
     scn_schema *schema = scn_schema_builtin(schema_text);
-    if (!schema)
+    if (!schema) {
         schema = scn_schema_read(scn_str_of(schema_text), "schema.yaml", &error);
+    }
     scn_read_options options = {.file = "level.yaml", .schema = schema};
     scn_scene *scene = schema ? scn_scene_read(scn_str_of(text), &options, &error) : NULL;
     scn_schema_release(schema);
-    if (!scene)
+    if (!scene) {
         fail_msg("%s", error.message);
+    }
     return scene;
 }
 
@@ -24,8 +26,9 @@ scn_scene *scene_of(const char *entities) {
 static scn_diff read_diff(scn_str text) {
     scn_diff diff;
     scn_error error;
-    if (!scn_diff_read(&diff, text, "changes.yaml", &error))
+    if (!scn_diff_read(&diff, text, "changes.yaml", &error)) {
         fail_msg("%s in\n%.*s", error.message, SCN_FMT(text));
+    }
     return diff;
 }
 
@@ -41,11 +44,13 @@ scn_outcome applied_diff(scn_scene *scene, const scn_diff *diff, const scn_apply
     scn_scene *replica = scn_scene_copy(scene);
     scn_outcome outcome;
     scn_error error;
-    if (!scn_apply(scene, diff, options, &outcome, &error))
+    if (!scn_apply(scene, diff, options, &outcome, &error)) {
         fail_msg("%s", error.message);
+    }
     scn_diff effects = through_text(&outcome.effects);
-    if (!scn_replay(replica, &effects, NULL, &error))
+    if (!scn_replay(replica, &effects, NULL, &error)) {
         fail_msg("%s", error.message);
+    }
     assert_same_bytes(scene, replica);
     scn_diff_free(&effects);
     scn_scene_free(replica);
@@ -86,8 +91,9 @@ void assert_field(const scn_scene *scene, const char *id, const char *path, cons
     assert_true(scn_path_parse(&arena, scn_str_of(path), &parsed, NULL));
     const scn_node *value = scn_edit_get(scene, scn_str_of(id), parsed, &arena, NULL);
     scn_buf text = {0};
-    if (value)
+    if (value) {
         scn_write_inline(&text, value);
+    }
     assert_string_equal(value ? text.ptr : "(nothing)", expected ? expected : "(nothing)");
     scn_buf_free(&text);
     scn_arena_free(&arena);
@@ -115,10 +121,13 @@ void assert_same_bytes(const scn_scene *a, const scn_scene *b) {
 void assert_conflicts(const scn_outcome *outcome, const char *kinds) {
     scn_buf names = {0};
     scn_buf_reserve(&names, 0);
-    for (scn_conflict_kind kind = 0; kind <= SCN_CONFLICT_LOCKED; kind++)
-        for (size_t i = 0; i < outcome->conflicts.count; i++)
-            if (outcome->conflicts.items[i].kind == kind)
+    for (scn_conflict_kind kind = 0; kind <= SCN_CONFLICT_LOCKED; kind++) {
+        for (size_t i = 0; i < outcome->conflicts.count; i++) {
+            if (outcome->conflicts.items[i].kind == kind) {
                 scn_buf_format(&names, "%s%s", names.len ? " " : "", scn_conflict_kind_name(kind));
+            }
+        }
+    }
     assert_string_equal(names.ptr, kinds);
     scn_buf_free(&names);
 }

@@ -172,13 +172,15 @@ static void merge_goes_by_the_table(void **state) {
     scn_outcome outcome = merged(base, ours, theirs);
     assert_conflicts(&outcome, c->conflicts);
     assert_same_meaning(ours, result);
-    for (size_t i = 0; i < outcome.conflicts.count; i++)
+    for (size_t i = 0; i < outcome.conflicts.count; i++) {
         take_conflict(ours, &outcome.conflicts.items[i]);
+    }
     assert_same_meaning(ours, taken);
     scn_outcome_free(&outcome);
     scn_scene *scenes[] = {base, ours, theirs, result, taken};
-    for (size_t i = 0; i < SCN_COUNT(scenes); i++)
+    for (size_t i = 0; i < SCN_COUNT(scenes); i++) {
         scn_scene_free(scenes[i]);
+    }
 }
 
 static void a_newcomer_with_a_taken_id_keeps_its_child(void **state) {
@@ -366,9 +368,10 @@ int main(void) {
         cmocka_unit_test(a_bad_diff_names_its_line_and_cause),
     };
     struct CMUnitTest tests[SCN_COUNT(cases) + SCN_COUNT(others)];
-    for (size_t i = 0; i < SCN_COUNT(cases); i++)
+    for (size_t i = 0; i < SCN_COUNT(cases); i++) {
         tests[i] = (struct CMUnitTest){cases[i].name, merge_goes_by_the_table, NULL, NULL,
                                        (void *)&cases[i]};
+    }
     memcpy(tests + SCN_COUNT(cases), others, sizeof others);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -118,8 +118,9 @@ static void lines_are_the_files_own(void **state) {
 static void list_ids(const scn_scene *scene, const char **ids, size_t count) {
     assert_int_equal(scn_scene_count(scene), count);
     assert_int_equal(scn_scene_repeated_ids(scene), 0);
-    for (size_t i = 0, cursor = 0; i < count; i++)
+    for (size_t i = 0, cursor = 0; i < count; i++) {
         ids[i] = scn_entity_id(scn_scene_next(scene, &cursor)).ptr;
+    }
 }
 
 static void a_subtree_pasted_twice_becomes_two(void **state) {
@@ -210,10 +211,11 @@ int main(void) {
         cmocka_unit_test_prestate(a_save_with_one_id_gets_the_ids_that_it_had, &arena),
         cmocka_unit_test_prestate(a_schema_is_inferred, &arena),
     };
-    for (size_t i = 0; i < SCN_COUNT(cases); i++)
+    for (size_t i = 0; i < SCN_COUNT(cases); i++) {
         tests[5 + i] = (struct CMUnitTest){.name = cases[i].name,
                                            .test_func = faults_are_found_and_mended,
                                            .initial_state = (void *)&cases[i]};
+    }
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     scn_arena_free(&arena);
     return failed;

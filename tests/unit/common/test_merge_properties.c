@@ -28,8 +28,9 @@ static size_t below(size_t bound) {
 static scn_str any_id(const scn_scene *scene, scn_arena *arena) {
     size_t cursor = 0;
     const scn_entity *entity = NULL;
-    for (size_t skip = below(scn_scene_count(scene)) + 1; skip; skip--)
+    for (size_t skip = below(scn_scene_count(scene)) + 1; skip; skip--) {
         entity = scn_scene_next(scene, &cursor);
+    }
     return scn_str_copy(arena, scn_entity_id(entity));
 }
 
@@ -52,16 +53,18 @@ static void draw_edit(scn_diff *diff, scn_scene *scene, scn_arena *arena) {
         assert_true(scn_edit_create(diff, scene, &request, &id, NULL));
         break;
     case 2:
-        if (!scn_str_is(id, "9000000000000000001"))
+        if (!scn_str_is(id, "9000000000000000001")) {
             assert_true(scn_edit_delete(diff, scene, id, NULL));
+        }
         break;
     case 3:
     case 4:
         // The first entity stays a root, so that no delete empties the scene.
-        if (!scn_str_is(id, "9000000000000000001"))
+        if (!scn_str_is(id, "9000000000000000001")) {
             set(diff, scene, id,
                 scn_path_text(arena, scn_links_hierarchy(scn_scene_links(scene))->parent).ptr,
                 other, arena);
+        }
         break;
     case 5:
         set(diff, scene, id, "Fields",
@@ -86,8 +89,9 @@ static void assert_sound(scn_scene *scene) {
         scn_link_list links = {0};
         scn_links_of(scene, scn_entity_id(entity), scn_entity_parse(entity, &arena), &arena,
                      &links);
-        for (size_t i = 0; i < links.count; i++)
+        for (size_t i = 0; i < links.count; i++) {
             assert_non_null(scn_scene_find(scene, links.items[i].target));
+        }
         free(links.items);
         assert_true(scn_children_agree(scene, scn_entity_id(entity)));
         size_t depth = 0;
@@ -150,9 +154,11 @@ static void a_diff_leads_there_and_its_inverse_back(scn_scene *a, scn_scene *b) 
 }
 
 static bool is_held(const scn_outcome *outcome, scn_str id) {
-    for (size_t i = 0; i < outcome->conflicts.count; i++)
-        if (scn_str_contains(outcome->conflicts.items[i].diff, id))
+    for (size_t i = 0; i < outcome->conflicts.count; i++) {
+        if (scn_str_contains(outcome->conflicts.items[i].diff, id)) {
             return true;
+        }
+    }
     return false;
 }
 
@@ -163,8 +169,9 @@ static void assert_items_gone(const scn_schema *schema, const scn_node *now,
     scn_field_pairs pairs = {0};
     scn_field list = {.schema = schema, .node = now, .depth = 2};
     assert_true(scn_field_pair_up(list, removed, &arena, &pairs));
-    for (size_t i = 0; i < pairs.count; i++)
+    for (size_t i = 0; i < pairs.count; i++) {
         assert_false(pairs.items[i].before.node && pairs.items[i].after.node);
+    }
     free(pairs.items);
     scn_arena_free(&arena);
 }
@@ -178,16 +185,19 @@ static void assert_nothing_lost(const scn_scene *base, scn_scene *theirs, const 
     for (size_t i = 0; i < diff.changes.count; i++) {
         const scn_change *change = &diff.changes.items[i];
         if (is_held(outcome, change->entity) ||
-            scn_relation_of(schema, change->path, change->to) > SCN_RELATION_PARENT)
+            scn_relation_of(schema, change->path, change->to) > SCN_RELATION_PARENT) {
             continue;
+        }
         const scn_node *now = scn_edit_get(result, change->entity, change->path, &diff.arena, NULL);
-        if (now && change->kind == SCN_REMOVE && change->from->kind == SCN_LIST)
+        if (now && change->kind == SCN_REMOVE && change->from->kind == SCN_LIST) {
             assert_items_gone(schema, now, change->from);
-        else
+        } else {
             assert_int_equal(!now, !change->to);
-        if (change->kind == SCN_SET)
+        }
+        if (change->kind == SCN_SET) {
             assert_int_equal(scn_field_compare((scn_field){.schema = schema}, now, change->to),
                              SCN_SAME);
+        }
     }
     scn_diff_free(&diff);
 }
@@ -214,8 +224,9 @@ static uint64_t seed;
 static void random_edits_keep_every_promise(void **state) {
     (void)state;
     uint64_t seeds = 120;
-    if (getenv("SEEDS"))
+    if (getenv("SEEDS")) {
         assert_true(scn_parse_u64(scn_str_of(getenv("SEEDS")), &seeds));
+    }
     for (seed = 1; seed <= seeds; seed++) {
         random_state = seed;
         scn_scene *start = scene_of(dialects[seed % SCN_COUNT(dialects)]);
@@ -232,7 +243,8 @@ static void random_edits_keep_every_promise(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_edits_keep_every_promise)};
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
-    if (failed)
+    if (failed) {
         (void)fprintf(stderr, "failed at seed %llu\n", (unsigned long long)seed);
+    }
     return failed;
 }

@@ -135,9 +135,10 @@ int main(void) {
         cmocka_unit_test(an_entity_from_another_layout_is_fitted),
         cmocka_unit_test(changes_that_would_not_read_back_are_refused),
     };
-    for (size_t i = 0; i < SCN_COUNT(cases); i++)
+    for (size_t i = 0; i < SCN_COUNT(cases); i++) {
         tests[3 + i] = (struct CMUnitTest){.name = cases[i].name,
                                            .test_func = changes_give_these_bytes,
                                            .initial_state = (void *)&cases[i]};
+    }
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

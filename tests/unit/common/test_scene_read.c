@@ -66,9 +66,10 @@ static void assert_form(const struct form *form, scn_str bytes) {
     scn_buf ids = {0};
     scn_buf_add_text(&ids, "");
     size_t cursor = 0;
-    for (const scn_entity *entity; (entity = scn_scene_next(scene, &cursor)) != NULL;)
+    for (const scn_entity *entity; (entity = scn_scene_next(scene, &cursor)) != NULL;) {
         scn_buf_format(&ids, "%.*s=%.*s ", SCN_FMT(scn_entity_id(entity)),
                        SCN_FMT(scn_scene_name_of(scene, entity, &arena)));
+    }
     assert_string_equal(scn_buf_move(&ids, &arena).ptr, form->ids);
     assert_string_equal(scn_path_text(&arena, scn_scene_list_path(scene)).ptr, form->list);
     scn_scene *clean = scene_read("f", scn_str_of(form->text));
@@ -82,16 +83,18 @@ static void assert_form(const struct form *form, scn_str bytes) {
 static scn_str resaved(const char *text, size_t every, scn_encoding encoding, scn_arena *arena) {
     scn_buf lines = {0};
     for (size_t line = 0; *text; text++) {
-        if (*text == '\n' && line++ % every == 0)
+        if (*text == '\n' && line++ % every == 0) {
             scn_buf_add_char(&lines, '\r');
+        }
         scn_buf_add_char(&lines, *text);
     }
     scn_buf out = {0};
     scn_buf_add(&out, scn_encoding_mark(encoding));
-    if (encoding.utf16)
+    if (encoding.utf16) {
         scn_encode_utf16(&out, scn_buf_str(&lines), encoding.big_endian);
-    else
+    } else {
         scn_buf_add(&out, scn_buf_str(&lines));
+    }
     scn_buf_free(&lines);
     return scn_buf_move(&out, arena);
 }
@@ -101,9 +104,11 @@ static void every_form_reads_the_same_however_it_was_saved(void **state) {
         {0}, {true, false, false}, {true, true, false}, {true, true, true}, {false, true, false}};
     for (size_t i = 0; i < SCN_COUNT(forms); i++) {
         assert_form(&forms[i], scn_str_of(forms[i].text));
-        for (size_t j = 0; j < SCN_COUNT(encodings); j++)
-            if (!encodings[j].utf16 || !strchr(forms[i].text, '\xB5'))
+        for (size_t j = 0; j < SCN_COUNT(encodings); j++) {
+            if (!encodings[j].utf16 || !strchr(forms[i].text, '\xB5')) {
                 assert_form(&forms[i], resaved(forms[i].text, 1 + j % 2, encodings[j], *state));
+            }
+        }
     }
 }
 
@@ -153,8 +158,9 @@ static void a_broken_file_is_refused_with_its_line_and_cause(void **state) {
         {"\xFF\xFE\x01\xD8\x41\x41", "f:1:", "half a character"},
     };
     (void)state;
-    for (size_t i = 0; i < SCN_COUNT(cases); i++)
+    for (size_t i = 0; i < SCN_COUNT(cases); i++) {
         assert_refused(scn_str_of(cases[i][0]), SCN_BAD_INPUT, cases[i][1], cases[i][2]);
+    }
     assert_refused(SCN_STR(TWO "\0\0\0\0"), SCN_BAD_INPUT, "f:7:", "zero bytes");
     assert_refused(SCN_STR(TWO "# \0\n"), SCN_BAD_INPUT, "f:7:", "zero bytes");
 }
@@ -190,8 +196,9 @@ static void limits_hold_to_the_byte_and_the_level(void **state) {
     assert_refused((scn_str){TWO, SCN_MAX_SCENE_BYTES + 1}, SCN_LIMIT, "f:1:", "1 GiB");
     scn_buf many = {0};
     scn_buf_add_text(&many, "Entities:\n");
-    for (size_t i = 0; i <= SCN_MAX_ENTITIES; i++)
+    for (size_t i = 0; i <= SCN_MAX_ENTITIES; i++) {
         scn_buf_add(&many, SCN_STR("- a\n"));
+    }
     assert_refused(scn_buf_str(&many), SCN_LIMIT, "f:2000002:", "2000000 entities");
     scn_buf_free(&many);
 }
@@ -253,16 +260,18 @@ static void new_ids_follow_the_style_of_the_old(void **state) {
     uint64_t hazel = 0;
     assert_true(scn_parse_u64(new_id_after("f", "2", *state), &small));
     assert_in_range(small, 1, INT32_MAX);
-    for (int i = 0; i < 4 && hazel <= INT32_MAX; i++)
+    for (int i = 0; i < 4 && hazel <= INT32_MAX; i++) {
         assert_true(scn_parse_u64(new_id_after("f.hazel", "2", *state), &hazel));
+    }
     assert_true(hazel > INT32_MAX);
 }
 
 static bool same_digest(const char *a, const char *b, scn_arena *arena) {
     scn_scene *scenes[2];
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < 2; i++) {
         scenes[i] =
             scene_read("f", scn_str_format(arena, "Entities:\n- {Entity: 1, %s}\n", i ? a : b));
+    }
     bool same = scn_digest_equal(scn_scene_digest(scenes[0]), scn_scene_digest(scenes[1]));
     scn_scene_free(scenes[0]);
     scn_scene_free(scenes[1]);

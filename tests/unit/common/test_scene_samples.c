@@ -14,8 +14,9 @@ static scn_buf read_file(const char *path) {
     scn_buf bytes = {0};
     FILE *file = fopen(path, "rb");
     assert_non_null(file);
-    for (size_t got = 1; got; scn_buf_set_len(&bytes, bytes.len + got))
+    for (size_t got = 1; got; scn_buf_set_len(&bytes, bytes.len + got)) {
         got = fread(scn_buf_reserve(&bytes, BUFSIZ), 1, BUFSIZ, file);
+    }
     fclose(file);
     return bytes;
 }
@@ -34,11 +35,13 @@ static void for_each_sample(const char *folder, sample_test *test) {
         scn_buf_free(&bytes);
     }
     globfree(&found);
-    if (absent)
+    if (absent) {
         print_message("no sample scenes at %s\n", pattern.ptr);
+    }
     scn_buf_free(&pattern);
-    if (absent)
+    if (absent) {
         skip();
+    }
 }
 
 static void read_both_ways(const char *file, scn_str bytes, scn_scene *scene) {
@@ -73,16 +76,19 @@ static void edit_fields(const scn_scene *scene, const scn_entity *entity, const 
     scn_node value = scn_node_plain(SCN_STR("edited"));
     for (size_t i = 0; i < container->count; i++) {
         const scn_node *field = &container->items[i];
-        if (field->kind != SCN_SCALAR && !field->flow)
+        if (field->kind != SCN_SCALAR && !field->flow) {
             edit_fields(scene, entity, field, id, arena);
-        if (field == id || (field->kind != SCN_SCALAR && !(field->flow && field->count)))
+        }
+        if (field == id || (field->kind != SCN_SCALAR && !(field->flow && field->count))) {
             continue;
+        }
         scn_arena_reset(arena);
         scn_splice splice = {SCN_SPLICE_REPLACE, container, i, {0}, &value};
         scn_error error = {0};
         scn_entity *edited = scn_entity_splice(scene, entity, &splice, arena, NULL, &error);
-        if (!edited)
+        if (!edited) {
             fail_msg("%.*s: %s", SCN_FMT(field->key), error.message);
+        }
         scn_str expected =
             scn_str_format(arena, "%.*s%sedited%s", (int)field->start, before.ptr,
                            field->start == field->end ? " " : "", before.ptr + field->end);
@@ -125,9 +131,11 @@ static void fix_and_infer(const char *file, scn_str bytes, scn_scene *scene) {
     scn_scene_set_schema(fixed, schema);
     scn_report report = {0};
     scn_check(fixed, file, &report);
-    for (size_t i = 0; i < report.faults.count; i++)
-        if (report.faults.items[i].kind != SCN_FAULT_DANGLING_REFERENCE)
+    for (size_t i = 0; i < report.faults.count; i++) {
+        if (report.faults.items[i].kind != SCN_FAULT_DANGLING_REFERENCE) {
             fail_msg("%s: %s", file, report.faults.items[i].message.ptr);
+        }
+    }
     scn_report_free(&report);
     scn_schema_release(schema);
     scn_buf_free(&text);

@@ -85,8 +85,9 @@ static void aliases_that_multiply_are_refused(void **state) {
     scn_buf text = {0};
     scn_error error = {0};
     scn_buf_add_text(&text, "a0: &a0 [x, x]\n");
-    for (int i = 0; i < 50; i++)
+    for (int i = 0; i < 50; i++) {
         scn_buf_format(&text, "a%d: &a%d [*a%d, *a%d]\n", i + 1, i + 1, i, i);
+    }
     assert_null(scn_yaml_parse(*state, scn_buf_str(&text), "f", &error));
     assert_int_equal(error.status, SCN_LIMIT);
     assert_contains(scn_str_of(error.message), "10 times");
@@ -97,8 +98,9 @@ static void aliases_may_expand_to_ten_times_the_text(void **state) {
     for (int uses = 10; uses <= 11; uses++) {
         scn_buf text = {0};
         scn_buf_format(&text, "- &a %0100000d\n", 1);
-        for (int i = 0; i < uses; i++)
+        for (int i = 0; i < uses; i++) {
             scn_buf_add_text(&text, "- *a\n");
+        }
         assert_int_equal(scn_yaml_parse(*state, scn_buf_str(&text), "f", NULL) != NULL, uses == 10);
         scn_buf_free(&text);
     }

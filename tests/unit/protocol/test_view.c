@@ -13,8 +13,9 @@ static void assert_json(scn_buf *json, const char *expected) {
     assert_non_null(parsed);
     json_decref(parsed);
     for (size_t i = 0; i < json->len; i++) {
-        if (json->ptr[i] == '"')
+        if (json->ptr[i] == '"') {
             json->ptr[i] = '\'';
+        }
     }
     assert_string_equal(json->ptr, expected);
     scn_buf_free(json);
@@ -41,8 +42,9 @@ static void nodes_keep_order_spelling_and_repeated_keys(void **state) {
 static void every_byte_gives_valid_json(void **state) {
     (void)state;
     char bytes[256];
-    for (size_t i = 0; i < sizeof bytes; i++)
+    for (size_t i = 0; i < sizeof bytes; i++) {
         bytes[i] = (char)i;
+    }
     scn_buf json = {0};
     scn_view_string(&json, (scn_str){bytes, sizeof bytes});
     json_t *parsed = json_loadb(json.ptr, json.len, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
