@@ -1,7 +1,7 @@
 #include "client/request/session.h"
 
 #include "client/platform/system.h"
-#include "common/scene/id.h"
+#include "common/dialect/id_style.h"
 
 #define RETRY_PAUSE_MS 200
 

@@ -4,7 +4,7 @@
 #define SCN_WORKING_TRACKED_H
 
 #include "client/working/note.h"
-#include "common/schema/schema.h"
+#include "common/scene/scene.h"
 
 // Zero is a file that is not tracked.
 typedef struct scn_tracked {

@@ -12,7 +12,7 @@ typedef struct checker {
     scn_arena arena;
 } checker;
 
-static void check_fields(checker *c, const scn_survey *survey, const scn_member *member,
+static void check_fields(checker *c, const scn_survey *survey, const scn_surveyed *member,
                          const scn_node *root, scn_arena *scratch) {
     const scn_schema *schema = c->near_hazel ? c->near_hazel : scn_scene_schema(survey->scene);
     c->violations.count = 0;
@@ -30,7 +30,7 @@ static void check_fields(checker *c, const scn_survey *survey, const scn_member 
     }
 }
 
-static void check_entity(void *context, const scn_survey *survey, const scn_member *member,
+static void check_entity(void *context, const scn_survey *survey, const scn_surveyed *member,
                          const scn_node *root, scn_arena *scratch) {
     checker *c = context;
     c->lines = (scn_line_finder){.survey = survey, .member = member};
@@ -53,7 +53,7 @@ static void check_entity(void *context, const scn_survey *survey, const scn_memb
     }
 }
 
-static scn_fault fault_at(checker *c, scn_fault_kind kind, const scn_member *member,
+static scn_fault fault_at(checker *c, scn_fault_kind kind, const scn_surveyed *member,
                           const scn_statement *statement, scn_path usual) {
     return (scn_fault){.kind = kind,
                        .line = statement->present ? statement->line : member->line,
@@ -61,8 +61,8 @@ static scn_fault fault_at(checker *c, scn_fault_kind kind, const scn_member *mem
                            statement->path.len ? statement->path : scn_path_text(&c->arena, usual)};
 }
 
-static void check_place(checker *c, const scn_survey *survey, const scn_member *member) {
-    const scn_statement *parent = &member->ties->parent;
+static void check_place(checker *c, const scn_survey *survey, const scn_surveyed *member) {
+    const scn_statement *parent = &member->stated->parent;
     if (member->first_holder != member) {
         scn_fault fault = {.kind = SCN_FAULT_REPEATED_ID,
                            .line = member->line,
@@ -72,7 +72,7 @@ static void check_place(checker *c, const scn_survey *survey, const scn_member *
                        "`scenesync fix` gives fresh ids",
                        member->first_holder->line, member->line);
     }
-    if (!scn_member_is_orphan(member) && !member->closes_cycle) {
+    if (!scn_surveyed_is_orphan(member) && !member->closes_cycle) {
         return;
     }
     scn_fault fault =
@@ -86,21 +86,21 @@ static void check_place(checker *c, const scn_survey *survey, const scn_member *
 }
 
 // The first thing that is wrong with a list that should hold `right`.
-static scn_str list_fault(checker *c, const scn_survey *survey, const scn_member *member,
+static scn_str list_fault(checker *c, const scn_survey *survey, const scn_surveyed *member,
                           const scn_strs *right) {
-    const scn_ties *ties = member->ties;
+    const scn_statements *stated = member->stated;
     size_t at = 0;
-    while (at < ties->listed_count && at < right->count &&
-           scn_str_equal(ties->listed[at], right->items[at])) {
+    while (at < stated->listed_count && at < right->count &&
+           scn_str_equal(stated->listed[at], right->items[at])) {
         at++;
     }
-    if (at == ties->listed_count) {
+    if (at == stated->listed_count) {
         return scn_str_format(&c->arena, "lacks %.*s, which names this entity as its parent",
                               SCN_FMT(right->items[at]));
     }
-    const scn_member *child = scn_table_get(&survey->holders, ties->listed[at]);
+    const scn_surveyed *child = scn_table_get(&survey->holders, stated->listed[at]);
     bool disowned = child && survey->spelling.parent.count && child->parent != member;
-    return scn_str_format(&c->arena, "lists %.*s%s", SCN_FMT(ties->listed[at]),
+    return scn_str_format(&c->arena, "lists %.*s%s", SCN_FMT(stated->listed[at]),
                           !child     ? ", which is not in the scene"
                           : disowned ? ", which does not name this entity as its parent"
                           : child->listed_below_itself && child->above == member
@@ -108,34 +108,35 @@ static scn_str list_fault(checker *c, const scn_survey *survey, const scn_member
                               : " twice");
 }
 
-static void check_children(checker *c, const scn_survey *survey, const scn_member *member,
+static void check_children(checker *c, const scn_survey *survey, const scn_surveyed *member,
                            scn_strs *right) {
-    const scn_ties *ties = member->ties;
+    const scn_statements *stated = member->stated;
     const scn_hierarchy *spelling = &survey->spelling;
     right->count = 0;
     scn_survey_children(survey, member, right);
-    if (spelling->form && !scn_member_lists(member, right)) {
-        scn_fault fault = fault_at(c, SCN_FAULT_CHILDREN, member, &ties->list, spelling->children);
+    if (spelling->form && !scn_surveyed_lists(member, right)) {
+        scn_fault fault =
+            fault_at(c, SCN_FAULT_CHILDREN, member, &stated->list, spelling->children);
         scn_report_add(c->report, survey->scene, member->entity, fault,
                        "%.*s %.*s; `scenesync fix` mends the list", SCN_FMT(fault.path),
                        SCN_FMT(list_fault(c, survey, member, right)));
-    } else if (!scn_member_counts(member, right->count)) {
-        scn_fault fault = fault_at(c, SCN_FAULT_CHILDREN, member, &ties->count, spelling->count);
+    } else if (!scn_surveyed_counts(member, right->count)) {
+        scn_fault fault = fault_at(c, SCN_FAULT_CHILDREN, member, &stated->count, spelling->count);
         scn_report_add(c->report, survey->scene, member->entity, fault,
                        "%.*s says %.*s, but the entity has %zu; `scenesync fix` mends the count",
-                       SCN_FMT(fault.path), SCN_FMT(ties->count.text), right->count);
+                       SCN_FMT(fault.path), SCN_FMT(stated->count.text), right->count);
     }
 }
 
 static void check_chains(checker *c, const scn_survey *survey) {
     scn_scene *linked = scn_scene_copy(survey->scene);
     for (size_t i = 0; i <= survey->count; i++) {
-        const scn_member *member = i ? &survey->members[i - 1] : &survey->settings;
+        const scn_surveyed *member = i ? &survey->members[i - 1] : &survey->settings;
         if (member->shares_id || scn_children_agree(linked, scn_entity_id(member->entity))) {
             continue;
         }
-        scn_fault fault =
-            fault_at(c, SCN_FAULT_CHILDREN, member, &member->ties->list, survey->spelling.children);
+        scn_fault fault = fault_at(c, SCN_FAULT_CHILDREN, member, &member->stated->list,
+                                   survey->spelling.children);
         scn_report_add(c->report, survey->scene, member->entity, fault,
                        "the sibling links of %s disagree with their parents; `scenesync fix` mends "
                        "them",

@@ -43,17 +43,17 @@ static bool set(fixer *f, scn_str id, scn_path path, scn_node value) {
     return !f->failed;
 }
 
-static scn_path path_of(fixer *f, scn_str id, scn_relation tie, scn_path usual) {
+static scn_path path_of(fixer *f, scn_str id, scn_relation relation, scn_path usual) {
     const scn_node *root = scn_entity_parse(scn_scene_find(f->scene, id), &f->arena);
-    scn_relations family = scn_relations_of(scn_scene_schema(f->scene), root, &f->arena);
-    return family.nodes[tie] ? scn_path_copy(&f->arena, family.paths[tie]) : usual;
+    scn_relations relations = scn_relations_of(scn_scene_schema(f->scene), root, &f->arena);
+    return relations.nodes[relation] ? scn_path_copy(&f->arena, relations.paths[relation]) : usual;
 }
 
 static scn_fault repair(fixer *f, scn_fault_kind kind, size_t line, scn_path path) {
     return (scn_fault){.kind = kind, .line = line, .path = scn_path_text(&f->arena, path)};
 }
 
-static void add_missing_fields(fixer *f, const scn_member *member) {
+static void add_missing_fields(fixer *f, const scn_surveyed *member) {
     scn_str id = scn_entity_id(member->entity);
     scn_violations found = {0};
     const scn_node *root = scn_entity_parse(member->entity, &f->arena);
@@ -85,8 +85,8 @@ static void add_missing_fields(fixer *f, const scn_member *member) {
     free(found.items);
 }
 
-static void move_to_root(fixer *f, const scn_member *member) {
-    const scn_statement *parent = &member->ties->parent;
+static void move_to_root(fixer *f, const scn_surveyed *member) {
+    const scn_statement *parent = &member->stated->parent;
     scn_str id = scn_entity_id(member->entity);
     scn_path path = path_of(f, id, SCN_RELATION_PARENT, f->lines->spelling.parent);
     scn_link link = {.kind = SCN_LINK_PARENT, .target = parent->text};
@@ -100,28 +100,29 @@ static void move_to_root(fixer *f, const scn_member *member) {
                    member->closes_cycle ? "made a cycle" : "is not in the scene");
 }
 
-static void mend_count(fixer *f, const scn_member *member, const scn_member *was, size_t count) {
+static void mend_count(fixer *f, const scn_surveyed *member, const scn_surveyed *was,
+                       size_t count) {
     scn_str id = scn_entity_id(member->entity);
-    if (scn_member_counts(member, count)) {
+    if (scn_surveyed_counts(member, count)) {
         return;
     }
     scn_path path = path_of(f, id, SCN_RELATION_COUNT, f->lines->spelling.count);
     if (set(f, id, path, scn_node_plain(scn_str_format(&f->arena, "%zu", count)))) {
         scn_report_add(f->mended, f->scene, member->entity,
-                       repair(f, SCN_FAULT_CHILDREN, was->ties->count.line, path),
+                       repair(f, SCN_FAULT_CHILDREN, was->stated->count.line, path),
                        "its count of children was wrong; set it to %zu", count);
     }
 }
 
-static void mend_list(fixer *f, const scn_member *member, const scn_member *was,
+static void mend_list(fixer *f, const scn_surveyed *member, const scn_surveyed *was,
                       const scn_strs *children) {
     const scn_hierarchy *spelling = &f->lines->spelling;
     scn_str id = scn_entity_id(member->entity);
-    if (!spelling->form || scn_member_lists(member, children)) {
+    if (!spelling->form || scn_surveyed_lists(member, children)) {
         return;
     }
     scn_path path = path_of(f, id, SCN_RELATION_CHILDREN, spelling->children);
-    size_t line = was->ties->list.present ? was->ties->list.line : was->line;
+    size_t line = was->stated->list.present ? was->stated->list.line : was->line;
     if (set(f, id, path, scn_children_node(spelling, children, &f->arena))) {
         scn_report_add(
             f->mended, f->scene, member->entity, repair(f, SCN_FAULT_CHILDREN, line, path),
@@ -137,7 +138,7 @@ static void link_to(fixer *f, scn_str id, scn_path path, const scn_strs *chain, 
     }
 }
 
-static void mend_chain(fixer *f, const scn_member *was, scn_strs *chain) {
+static void mend_chain(fixer *f, const scn_surveyed *was, scn_strs *chain) {
     const scn_hierarchy *spelling = &f->lines->spelling;
     scn_str id = scn_entity_id(was->entity);
     if (scn_children_chained(f->scene, id, &f->arena, chain)) {
@@ -166,7 +167,7 @@ static void mend_children(fixer *f) {
         mend_chain(f, &f->lines->settings, &children);
     }
     for (size_t i = 0; i < survey.count; i++) {
-        const scn_member *was = &f->lines->members[i];
+        const scn_surveyed *was = &f->lines->members[i];
         scn_arena_reset(&f->arena);
         children.count = 0;
         if (chained) {
@@ -196,10 +197,10 @@ scn_scene *scn_fix(const scn_scene *scene, const char *file, scn_report *mended,
                .mended = mended,
                .error = error};
     for (size_t i = 0; i <= survey.count; i++) {
-        const scn_member *member = i ? &survey.members[i - 1] : &survey.settings;
+        const scn_surveyed *member = i ? &survey.members[i - 1] : &survey.settings;
         scn_arena_reset(&f.arena);
         add_missing_fields(&f, member);
-        if (scn_member_is_orphan(member) || member->closes_cycle) {
+        if (scn_surveyed_is_orphan(member) || member->closes_cycle) {
             move_to_root(&f, member);
         }
     }

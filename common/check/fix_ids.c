@@ -21,7 +21,7 @@ static void start(renaming *r, const scn_scene *scene, scn_report *mended) {
 
 // `style` is the scene whose ids the new one should look like, and differ from.
 static void give_fresh_id(renaming *r, size_t index, const scn_scene *style) {
-    const scn_member *member = &r->survey.members[index];
+    const scn_surveyed *member = &r->survey.members[index];
     scn_str id;
     do {
         id = scn_scene_new_id(style, &r->survey.arena);
@@ -94,7 +94,7 @@ static bool relink_copies(renaming *r, scn_scene *fixed, scn_error *error) {
     scn_survey *survey = &r->survey;
     scn_table copies = {0}; // from a repeated id to the ids of its later holders
     for (size_t i = 0; i < survey->count; i++) {
-        scn_member *member = &survey->members[i];
+        scn_surveyed *member = &survey->members[i];
         if (member->first_holder == member) {
             continue;
         }
@@ -129,7 +129,7 @@ scn_scene *scn_fix_ids(const scn_scene *scene, scn_report *mended, scn_error *er
     // An id that every entity has is an editor's constant, and belongs to none of them.
     bool constant = r.survey.holders.count == 1 && r.survey.count > 1;
     for (size_t i = 0; i < r.survey.count; i++) {
-        const scn_member *member = &r.survey.members[i];
+        const scn_surveyed *member = &r.survey.members[i];
         if (constant || member->first_holder != member) {
             give_fresh_id(&r, i, scene);
         }
@@ -145,7 +145,7 @@ scn_scene *scn_fix_ids(const scn_scene *scene, scn_report *mended, scn_error *er
 
 // An only entity shows no repeat, yet may hold the editor's constant in place of the id it was
 // given.
-static bool needs_id(const scn_survey *survey, const scn_member *member,
+static bool needs_id(const scn_survey *survey, const scn_surveyed *member,
                      const scn_scene *reference) {
     return member->shares_id ||
            (survey->count == 1 && !scn_scene_find(reference, scn_entity_id(member->entity)));
@@ -164,7 +164,8 @@ scn_scene *scn_adopt_ids(const scn_scene *scene, const scn_scene *reference, scn
     }
     size_t cursor = 0;
     for (const scn_entity *entity; (entity = scn_scene_next(reference, &cursor)) != NULL;) {
-        const scn_member *holder = scn_table_get(&r.survey.holders, scn_entity_written_id(entity));
+        const scn_surveyed *holder =
+            scn_table_get(&r.survey.holders, scn_entity_written_id(entity));
         if (!holder || holder->shares_id) {
             SCN_PUSH(old.entities, entity);
         }

@@ -3,8 +3,8 @@
 #include "common/check/infer.h"
 
 #include "common/base/number.h"
-#include "common/dialect/hierarchy.h"
 #include "common/dialect/shape.h"
+#include "common/scene/hierarchy.h"
 #include "common/scene/links.h"
 
 // The ways of reading a value. A shape keeps those that suit all of its examples.

@@ -34,7 +34,7 @@ static scn_str folded(scn_str key, char out[LONGEST_KEY]) {
 }
 
 // The entity's own keys, or a component whose name is about where the entity stands.
-static bool in_family_place(scn_path path) {
+static bool in_hierarchy_place(scn_path path) {
     static const char *const words[] = {"elation", "amily",  "ierarch", "ransform",  "Child",
                                         "Parent",  "Params", "Node",    "SceneGraph"};
     static const char *const bodies[] = {"Entity", "Actor", NULL};
@@ -67,7 +67,7 @@ static bool lists_ids(const scn_node *value) {
     return true;
 }
 
-static scn_relation declared_tie(const scn_hierarchy *hierarchy, scn_path path) {
+static scn_relation declared_relation(const scn_hierarchy *hierarchy, scn_path path) {
     if (scn_path_equal(path, hierarchy->parent)) {
         return SCN_RELATION_PARENT;
     }
@@ -90,7 +90,7 @@ static bool is_parent(scn_path path, scn_str key, const scn_node *value) {
         key = folded(path.keys[--path.count - 1], room);
     }
     return scn_str_among(key, parent_keys) && !scn_is_flag(value->text) &&
-           (in_family_place(path) || scn_id_is_distinctive(value->text));
+           (in_hierarchy_place(path) || scn_id_is_distinctive(value->text));
 }
 
 scn_relation scn_relation_of(const scn_schema *schema, scn_path path, const scn_node *value) {
@@ -98,7 +98,7 @@ scn_relation scn_relation_of(const scn_schema *schema, scn_path path, const scn_
         return SCN_RELATION_NONE;
     }
     if (schema->hierarchy.parent.count) {
-        return declared_tie(&schema->hierarchy, path);
+        return declared_relation(&schema->hierarchy, path);
     }
     scn_str last = path.keys[path.count - 1];
     if (path.count > DEEPEST || !last.len || !strchr("pcnfgiuh", last.ptr[0] | 0x20)) {
@@ -107,8 +107,8 @@ scn_relation scn_relation_of(const scn_schema *schema, scn_path path, const scn_
     char room[LONGEST_KEY];
     scn_str key = folded(last, room);
     if (scn_str_among(key, children_keys)) {
-        return in_family_place(path) && lists_ids(value) ? SCN_RELATION_CHILDREN
-                                                         : SCN_RELATION_NONE;
+        return in_hierarchy_place(path) && lists_ids(value) ? SCN_RELATION_CHILDREN
+                                                            : SCN_RELATION_NONE;
     }
     if (value->kind != SCN_SCALAR) {
         return SCN_RELATION_NONE;
@@ -116,12 +116,12 @@ scn_relation scn_relation_of(const scn_schema *schema, scn_path path, const scn_
     if (is_parent(path, key, value)) {
         return SCN_RELATION_PARENT;
     }
-    scn_relation tie = scn_str_among(key, count_keys)      ? SCN_RELATION_COUNT
-                       : scn_str_among(key, first_keys)    ? SCN_RELATION_FIRST_CHILD
-                       : scn_str_among(key, next_keys)     ? SCN_RELATION_NEXT
-                       : scn_str_among(key, previous_keys) ? SCN_RELATION_PREVIOUS
-                                                           : SCN_RELATION_NONE;
-    return tie && in_family_place(path) ? tie : SCN_RELATION_NONE;
+    scn_relation relation = scn_str_among(key, count_keys)      ? SCN_RELATION_COUNT
+                            : scn_str_among(key, first_keys)    ? SCN_RELATION_FIRST_CHILD
+                            : scn_str_among(key, next_keys)     ? SCN_RELATION_NEXT
+                            : scn_str_among(key, previous_keys) ? SCN_RELATION_PREVIOUS
+                                                                : SCN_RELATION_NONE;
+    return relation && in_hierarchy_place(path) ? relation : SCN_RELATION_NONE;
 }
 
 scn_relation scn_settings_relation_of(scn_path path) {
@@ -133,21 +133,10 @@ scn_relation scn_settings_relation_of(scn_path path) {
                : SCN_RELATION_NONE;
 }
 
-const scn_node *scn_first_root(const scn_scene *scene, scn_arena *arena) {
-    const scn_node *settings =
-        scn_entity_parse(scn_scene_find(scene, SCN_STR(SCN_SETTINGS_ID)), arena);
-    for (size_t i = 0; i < settings->count; i++) {
-        if (scn_settings_relation_of((scn_path){&settings->items[i].key, 1})) {
-            return &settings->items[i];
-        }
-    }
-    return NULL;
-}
-
 typedef struct search {
     const scn_schema *schema;
     scn_arena *arena;
-    scn_relations family;
+    scn_relations relations;
     scn_str keys[DEEPEST];
 } search;
 
@@ -156,12 +145,12 @@ static void search_within(search *s, const scn_node *node, size_t depth);
 static void search_at(search *s, scn_str key, const scn_node *node, size_t depth) {
     s->keys[depth] = key;
     scn_path path = {s->keys, depth + 1};
-    scn_relation tie = scn_relation_of(s->schema, path, node);
-    if (!tie) {
+    scn_relation relation = scn_relation_of(s->schema, path, node);
+    if (!relation) {
         search_within(s, node, depth + 1);
-    } else if (!s->family.nodes[tie] || path.count < s->family.paths[tie].count) {
-        s->family.nodes[tie] = node;
-        s->family.paths[tie] =
+    } else if (!s->relations.nodes[relation] || path.count < s->relations.paths[relation].count) {
+        s->relations.nodes[relation] = node;
+        s->relations.paths[relation] =
             (scn_path){scn_arena_copy(s->arena, path.keys, path.count * sizeof key), path.count};
     }
 }
@@ -190,7 +179,7 @@ scn_relations scn_relations_of(const scn_schema *schema, const scn_node *root, s
     const scn_hierarchy *declared = &schema->hierarchy;
     if (!declared->parent.count) {
         search_within(&s, root, 0);
-        return s.family;
+        return s.relations;
     }
     const scn_path paths[] = {declared->parent, declared->children, declared->count, declared->next,
                               declared->previous};
@@ -198,68 +187,12 @@ scn_relations scn_relations_of(const scn_schema *schema, const scn_node *root, s
         if (!paths[i].count) {
             continue;
         }
-        scn_relation tie = declared_tie(declared, paths[i]);
-        s.family.paths[tie] = paths[i];
-        s.family.nodes[tie] =
+        scn_relation relation = declared_relation(declared, paths[i]);
+        s.relations.paths[relation] = paths[i];
+        s.relations.nodes[relation] =
             scn_field_find(scn_field_root(schema, (scn_str){0}, root), paths[i]).node;
     }
-    return s.family;
-}
-
-static bool is_all_zeros(scn_str text) {
-    for (size_t i = 0; i < text.len; i++) {
-        if (text.ptr[i] != '0' && text.ptr[i] != '-') {
-            return false;
-        }
-    }
-    return true;
-}
-
-// Each of an entity's children asks this, so its long list of them is parsed only if it must be.
-static const scn_node *stated_parent(const scn_schema *schema, const scn_entity *entity,
-                                     scn_arena *arena) {
-    enum {
-        OPENING = 512
-    };
-    scn_str text = scn_entity_text(entity);
-    size_t end = text.len > OPENING ? OPENING : 0;
-    while (end && text.ptr[end - 1] != '\n') {
-        end--;
-    }
-    const scn_node *list =
-        end ? scn_yaml_parse(arena, scn_str_slice(text, 0, end), "", NULL) : NULL;
-    const scn_node *parent =
-        list && list->kind == SCN_LIST && list->count
-            ? scn_relations_of(schema, list->items, arena).nodes[SCN_RELATION_PARENT]
-            : NULL;
-    if (parent && parent->text.len) {
-        return parent;
-    }
-    return scn_relations_of(schema, scn_entity_parse(entity, arena), arena)
-        .nodes[SCN_RELATION_PARENT];
-}
-
-bool scn_names_nobody(const scn_scene *scene, const scn_node *value) {
-    static const char *const sentinels[] = {"-1",   "69420", "4294967295", "18446744073709551615",
-                                            "None", "none",  NULL};
-    const scn_schema *schema = scn_scene_schema(scene);
-    if (!value || value->kind != SCN_SCALAR || scn_node_is_null(value) || !value->text.len ||
-        scn_str_equal(value->text, schema->hierarchy.none)) {
-        return true;
-    }
-    if (!is_all_zeros(value->text) && !scn_str_among(value->text, sentinels)) {
-        return false;
-    }
-    const scn_entity *entity = scn_scene_find(scene, value->text);
-    if (!entity) {
-        return true;
-    }
-    // An entity 0 whose parent is 0 shows that 0 means none in this scene.
-    scn_arena arena = {0};
-    const scn_node *parent = stated_parent(schema, entity, &arena);
-    bool nobody = parent ? scn_str_equal(parent->text, value->text) : is_all_zeros(value->text);
-    scn_arena_free(&arena);
-    return nobody;
+    return s.relations;
 }
 
 void scn_children_listed(const scn_node *list, scn_strs *ids) {
@@ -268,46 +201,6 @@ void scn_children_listed(const scn_node *list, scn_strs *ids) {
         if (id) {
             SCN_PUSH(*ids, id->text);
         }
-    }
-}
-
-static void observe_form(const scn_node *list, scn_arena *arena, scn_hierarchy *spelling) {
-    if (list->kind == SCN_MAP) {
-        spelling->form = SCN_CHILDREN_INDEXED;
-    } else if (list->count && list->items[0].kind == SCN_MAP) {
-        spelling->form = SCN_CHILDREN_HANDLES;
-        if (!spelling->handle_key.len) {
-            spelling->handle_key = scn_str_copy(arena, list->items[0].items[0].key);
-        }
-    } else if (list->count) {
-        spelling->form = SCN_CHILDREN_IDS;
-    } else if (!spelling->form) {
-        // Empty lists do not show their form. An entity's own are Hazel's, a component's are bare.
-        spelling->form = spelling->children.count == 1 ? SCN_CHILDREN_HANDLES : SCN_CHILDREN_IDS;
-    }
-}
-
-void scn_hierarchy_observe(const scn_scene *scene, const scn_relations *family, scn_arena *arena,
-                           scn_hierarchy *spelling) {
-    scn_path *const paths[SCN_RELATION_KINDS] = {[SCN_RELATION_PARENT] = &spelling->parent,
-                                                 [SCN_RELATION_CHILDREN] = &spelling->children,
-                                                 [SCN_RELATION_COUNT] = &spelling->count,
-                                                 [SCN_RELATION_NEXT] = &spelling->next,
-                                                 [SCN_RELATION_FIRST_CHILD] = &spelling->children,
-                                                 [SCN_RELATION_PREVIOUS] = &spelling->previous};
-    for (size_t tie = SCN_RELATION_PARENT; tie < SCN_RELATION_KINDS; tie++) {
-        if (family->nodes[tie] && !paths[tie]->count) {
-            *paths[tie] = scn_path_copy(arena, family->paths[tie]);
-        }
-    }
-    const scn_node *parent = family->nodes[SCN_RELATION_PARENT];
-    if (parent && !spelling->none.ptr && scn_names_nobody(scene, parent)) {
-        spelling->none = scn_str_copy(arena, parent->text);
-    }
-    if (family->nodes[SCN_RELATION_CHILDREN]) {
-        observe_form(family->nodes[SCN_RELATION_CHILDREN], arena, spelling);
-    } else if (family->nodes[SCN_RELATION_FIRST_CHILD] && !spelling->form) {
-        spelling->form = SCN_CHILDREN_LINKED;
     }
 }
 

@@ -3,10 +3,11 @@
 #ifndef SCN_DIALECT_HIERARCHY_H
 #define SCN_DIALECT_HIERARCHY_H
 
+#include "common/dialect/id_style.h"
 #include "common/schema/field.h"
 
-// What a field says about the family. Every tie after SCN_RELATION_PARENT follows from the parents,
-// and never conflicts by itself.
+// What a field says about the hierarchy. Every relation after SCN_RELATION_PARENT follows from the
+// parents, and never conflicts by itself.
 typedef enum scn_relation {
     SCN_RELATION_NONE,
     SCN_RELATION_PARENT,
@@ -22,24 +23,16 @@ scn_relation scn_relation_of(const scn_schema *schema, scn_path path, const scn_
 
 // The settings of an engine that chains its roots as siblings may name the first of them.
 scn_relation scn_settings_relation_of(scn_path path);
-// That entry of the settings, or NULL.
-const scn_node *scn_first_root(const scn_scene *scene, scn_arena *arena);
 
-// For each tie, its value in the entity (NULL when it has none) and its path.
+// For each relation, its value in the entity (NULL when it has none) and its path.
 typedef struct scn_relations {
     const scn_node *nodes[SCN_RELATION_KINDS];
     scn_path paths[SCN_RELATION_KINDS];
 } scn_relations;
 
 scn_relations scn_relations_of(const scn_schema *schema, const scn_node *root, scn_arena *arena);
-// Whether a scalar in place of an id says "no entity": 0, -1, 69420, "" and the like, unless the
-// scene really has an entity with that id.
-bool scn_names_nobody(const scn_scene *scene, const scn_node *value);
 // Appends the ids in a list of children, in any of its forms. `list` may be NULL.
 void scn_children_listed(const scn_node *list, scn_strs *ids);
-// Fills in what `spelling` lacks and this entity shows, with copies in `arena`.
-void scn_hierarchy_observe(const scn_scene *scene, const scn_relations *family, scn_arena *arena,
-                           scn_hierarchy *spelling);
 // A list of children in the form that `spelling` has. It borrows the ids.
 scn_node scn_children_node(const scn_hierarchy *spelling, const scn_strs *ids, scn_arena *arena);
 // An id, or what spells none, as a value.

@@ -1,7 +1,7 @@
 #include "common/dialect/shape.h"
 
 #include "common/base/number.h"
-#include "common/scene/id.h"
+#include "common/dialect/id_style.h"
 
 // Each in the order of preference.
 static const char *const list_keys[] = {"entities", "actors", "gameobjects", NULL};

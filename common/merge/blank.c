@@ -1,8 +1,8 @@
 #include "common/merge/blank.h"
 
 #include "common/base/number.h"
-#include "common/dialect/hierarchy.h"
 #include "common/dialect/shape.h"
+#include "common/scene/hierarchy.h"
 #include "common/schema/items.h"
 
 #include <math.h>
@@ -20,7 +20,7 @@ typedef struct peers {
 
 typedef struct stripper {
     scn_str id;
-    const scn_node *essentials[SCN_RELATION_KINDS + 1]; // the id, the family and the name
+    const scn_node *essentials[SCN_RELATION_KINDS + 1]; // the id, the relations and the name
     size_t w_index;                                     // in a quaternion
 } stripper;
 
@@ -221,9 +221,9 @@ scn_node *scn_blank_entity(const scn_scene *scene, bool child, scn_arena *arena,
     scn_node *blank = scn_node_copy(arena, best);
     const scn_node *id = scn_path_follow(blank, scn_scene_id_path(scene));
     stripper s = {scn_node_text(id), {id}, lean > 0 ? 0 : 3};
-    scn_relations family = scn_relations_of(scn_scene_schema(scene), blank, arena);
-    for (size_t tie = SCN_RELATION_PARENT; tie < SCN_RELATION_KINDS; tie++) {
-        s.essentials[tie] = family.nodes[tie];
+    scn_relations relations = scn_relations_of(scn_scene_schema(scene), blank, arena);
+    for (size_t relation = SCN_RELATION_PARENT; relation < SCN_RELATION_KINDS; relation++) {
+        s.essentials[relation] = relations.nodes[relation];
     }
     s.essentials[SCN_RELATION_KINDS] = scn_scene_name_node(scene, blank, arena, NULL);
     strip(&s, blank, &roots, 0);

@@ -1,7 +1,7 @@
 // Makes new entities: blank ones shaped like the scene's own, and copies of subtrees.
-#include "common/dialect/hierarchy.h"
 #include "common/merge/blank.h"
 #include "common/merge/edit.h"
+#include "common/scene/hierarchy.h"
 #include "common/scene/links.h"
 
 typedef struct maker {
@@ -27,17 +27,17 @@ static scn_path path_of(maker *m, const char *dotted) {
 
 // Apply fills in the links to children and siblings.
 static const scn_node *without_relatives(maker *m, const scn_node *root, bool keep_children) {
-    scn_relations family = scn_relations_of(m->schema, root, &m->arena);
-    for (size_t tie = SCN_RELATION_CHILDREN; tie < SCN_RELATION_KINDS; tie++) {
-        const scn_node *value = family.nodes[tie];
-        if (!value || (keep_children && tie < SCN_RELATION_NEXT) ||
-            (tie > SCN_RELATION_COUNT && scn_names_nobody(m->scene, value))) {
+    scn_relations relations = scn_relations_of(m->schema, root, &m->arena);
+    for (size_t relation = SCN_RELATION_CHILDREN; relation < SCN_RELATION_KINDS; relation++) {
+        const scn_node *value = relations.nodes[relation];
+        if (!value || (keep_children && relation < SCN_RELATION_NEXT) ||
+            (relation > SCN_RELATION_COUNT && scn_names_nobody(m->scene, value))) {
             continue;
         }
         scn_node_kind kind = value->kind == SCN_MAP ? SCN_MAP : SCN_LIST;
-        root = put(m, root, family.paths[tie],
-                   tie == SCN_RELATION_CHILDREN ? scn_node_collection(kind, NULL, 0)
-                                                : scn_node_plain(SCN_STR("0")));
+        root = put(m, root, relations.paths[relation],
+                   relation == SCN_RELATION_CHILDREN ? scn_node_collection(kind, NULL, 0)
+                                                     : scn_node_plain(SCN_STR("0")));
     }
     return root;
 }
@@ -110,17 +110,17 @@ static const scn_node *blank_from_schema(maker *m, scn_str id) {
 }
 
 // A scene whose entities all state their place in the hierarchy expects it of a new one too.
-static const scn_node *with_family_of(maker *m, const scn_node *root, const scn_node *model) {
-    scn_relations family = scn_relations_of(m->schema, model, &m->arena);
-    for (size_t tie = SCN_RELATION_PARENT; tie < SCN_RELATION_KINDS; tie++) {
-        if (family.nodes[tie]) {
-            root = put(m, root, family.paths[tie], *family.nodes[tie]);
+static const scn_node *with_relations_of(maker *m, const scn_node *root, const scn_node *model) {
+    scn_relations relations = scn_relations_of(m->schema, model, &m->arena);
+    for (size_t relation = SCN_RELATION_PARENT; relation < SCN_RELATION_KINDS; relation++) {
+        if (relations.nodes[relation]) {
+            root = put(m, root, relations.paths[relation], *relations.nodes[relation]);
         }
     }
     return root;
 }
 
-static const scn_node *with_declared_family(maker *m, const scn_node *root) {
+static const scn_node *with_declared_relations(maker *m, const scn_node *root) {
     const scn_hierarchy *declared = &m->schema->hierarchy;
     scn_node none = scn_id_node(declared->none);
     scn_node_kind kind = declared->form == SCN_CHILDREN_INDEXED ? SCN_MAP : SCN_LIST;
@@ -146,9 +146,9 @@ static const scn_node *with_declared_family(maker *m, const scn_node *root) {
 static const scn_node *blank(maker *m, scn_str id) {
     const scn_node *like = blank_like_others(m, id);
     if (!like) {
-        return with_declared_family(m, blank_from_schema(m, id));
+        return with_declared_relations(m, blank_from_schema(m, id));
     }
-    return m->schema->new_entity ? with_family_of(m, blank_from_schema(m, id), like) : like;
+    return m->schema->new_entity ? with_relations_of(m, blank_from_schema(m, id), like) : like;
 }
 
 static const scn_node *named(maker *m, const scn_node *root, scn_str name) {
@@ -211,17 +211,18 @@ static void list_as_child(maker *m, scn_diff *diff, scn_str id) {
         return;
     }
     const scn_node *root = scn_entity_parse(scn_scene_find(m->scene, parent), &m->arena);
-    scn_relations family = scn_relations_of(m->schema, root, &m->arena);
+    scn_relations relations = scn_relations_of(m->schema, root, &m->arena);
     const scn_hierarchy *spelling = scn_links_hierarchy(links);
-    const scn_node *old = family.nodes[SCN_RELATION_CHILDREN];
+    const scn_node *old = relations.nodes[SCN_RELATION_CHILDREN];
     scn_strs ids = {0};
     scn_children_listed(old, &ids);
     SCN_PUSH(ids, id);
     scn_node list = scn_children_node(spelling, &ids, &m->arena);
     list.flow = old && old->count && old->flow;
-    scn_diff_add(diff, &(scn_change){old ? SCN_SET : SCN_ADD, parent,
-                                     old ? family.paths[SCN_RELATION_CHILDREN] : spelling->children,
-                                     .from = old, .to = &list});
+    scn_diff_add(diff,
+                 &(scn_change){old ? SCN_SET : SCN_ADD, parent,
+                               old ? relations.paths[SCN_RELATION_CHILDREN] : spelling->children,
+                               .from = old, .to = &list});
     free(ids.items);
 }
 

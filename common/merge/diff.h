@@ -3,6 +3,7 @@
 #ifndef SCN_MERGE_DIFF_H
 #define SCN_MERGE_DIFF_H
 
+#include "common/scene/scene.h"
 #include "common/schema/field.h"
 
 typedef enum scn_change_kind {

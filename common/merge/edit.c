@@ -3,7 +3,7 @@
 
 #include "common/base/nearest.h"
 #include "common/base/number.h"
-#include "common/dialect/hierarchy.h"
+#include "common/scene/hierarchy.h"
 #include "common/scene/links.h"
 
 // One entity opened for a request.
@@ -252,8 +252,8 @@ static const scn_node *references_in(scn_scene *scene, const opened *o, scn_fiel
 }
 
 static bool is_derived(const opened *o, scn_path path, const scn_node *value, scn_error *error) {
-    scn_relation tie = scn_relation_of(o->root.schema, path, value);
-    if (tie <= SCN_RELATION_CHILDREN || scn_str_is(o->id, SCN_SETTINGS_ID)) {
+    scn_relation relation = scn_relation_of(o->root.schema, path, value);
+    if (relation <= SCN_RELATION_CHILDREN || scn_str_is(o->id, SCN_SETTINGS_ID)) {
         return false;
     }
     scn_str text = scn_path_text(o->arena, path);

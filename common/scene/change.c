@@ -129,7 +129,7 @@ static bool keeps_id_readable(const scn_scene *scene, const scn_entity *old, con
 // With no key, or under one that engines do not use, a reader knows the list only by its entities.
 static bool keeps_list_readable(const scn_scene *scene, const scn_entity *old, const scn_node *root,
                                 scn_arena *arena, scn_error *error) {
-    scn_omissions omitted = scene->frame.omitted;
+    scn_omissions omitted = scene->envelope.omitted;
     if (old && omitted.dash &&
         (omitted.key ? scn_find_list(root, arena).count > 0
                      : !scn_is_plainly_entity(root, arena))) {
@@ -199,9 +199,9 @@ scn_entity *scn_entity_make(const scn_scene *scene, scn_str id, const scn_node *
         scn_write_document(&text, root, &scene->style);
         piece.text = scn_buf_move(&text, arena);
     } else {
-        scn_place place = scn_envelope_place(scene, arena);
-        scn_place_spell(&place, scene, root, arena, &piece);
-        scn_entity_release(place.frame.settings);
+        scn_opening opening = scn_envelope_opening(scene, arena);
+        scn_opening_spell(&opening, scene, root, arena, &piece);
+        scn_entity_release(opening.envelope.settings);
     }
     return finish(scene, &piece, old, arena, parsed, error);
 }
@@ -234,7 +234,7 @@ static scn_style style_for(const scn_scene *scene, const scn_piece *piece,
         return style;
     }
     scn_style_learn(&style, piece->text);
-    // The empty list in the settings only marks the place of the entities.
+    // The empty list in the settings only anchors the place of the entities.
     if (scn_is_settings(piece->id)) {
         style.empty_in_line = scene->style.empty_in_line;
     }
@@ -261,8 +261,8 @@ static void splice_piece(const scn_scene *scene, scn_piece *piece, const scn_spl
         keep_last_comments(&text, foreign, arena);
     }
     piece->text = scn_buf_move(&text, arena);
-    if (scene->frame.omitted.dash && !scn_is_settings(piece->id)) {
-        piece->text = scn_empty_blank_lines(piece->text, scene->frame.omitted, arena);
+    if (scene->envelope.omitted.dash && !scn_is_settings(piece->id)) {
+        piece->text = scn_empty_blank_lines(piece->text, scene->envelope.omitted, arena);
     }
     if (borrows) {
         piece->spelling = piece->text;

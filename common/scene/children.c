@@ -15,7 +15,8 @@ static scn_str id_in(const scn_scene *scene, const scn_node *value, scn_arena *a
                                           : scn_str_copy(arena, scn_node_text(value));
 }
 
-static scn_relations family_of(const scn_scene *scene, const scn_entity *entity, scn_arena *arena) {
+static scn_relations relations_of(const scn_scene *scene, const scn_entity *entity,
+                                  scn_arena *arena) {
     return scn_relations_of(scn_scene_schema(scene), scn_entity_parse(entity, arena), arena);
 }
 
@@ -26,14 +27,14 @@ static void add_chained_roots(const scn_scene *scene, scn_arena *arena, scn_strs
     size_t cursor = 0;
     for (const scn_entity *entity; (entity = scn_scene_next(scene, &cursor));) {
         scn_arena_reset(&scratch);
-        scn_relations family = family_of(scene, entity, &scratch);
-        if (!family.nodes[SCN_RELATION_NEXT] ||
-            !scn_names_nobody(scene, family.nodes[SCN_RELATION_PARENT])) {
+        scn_relations relations = relations_of(scene, entity, &scratch);
+        if (!relations.nodes[SCN_RELATION_NEXT] ||
+            !scn_names_nobody(scene, relations.nodes[SCN_RELATION_PARENT])) {
             continue;
         }
         SCN_PUSH(*ids, scn_str_copy(arena, scn_entity_id(entity)));
-        chained = chained || !scn_names_nobody(scene, family.nodes[SCN_RELATION_NEXT]) ||
-                  !scn_names_nobody(scene, family.nodes[SCN_RELATION_PREVIOUS]);
+        chained = chained || !scn_names_nobody(scene, relations.nodes[SCN_RELATION_NEXT]) ||
+                  !scn_names_nobody(scene, relations.nodes[SCN_RELATION_PREVIOUS]);
     }
     ids->count = chained ? ids->count : 0;
     scn_arena_free(&scratch);
@@ -56,9 +57,10 @@ static void read_siblings(scn_scene *scene, scn_str parent, scn_arena *arena, sc
     scn_arena scratch = {0};
     for (size_t i = 0; i < members.count; i++) {
         scn_arena_reset(&scratch);
-        scn_relations family = family_of(scene, scn_scene_find(scene, members.items[i]), &scratch);
-        sibling s = {members.items[i], id_in(scene, family.nodes[SCN_RELATION_NEXT], arena),
-                     id_in(scene, family.nodes[SCN_RELATION_PREVIOUS], arena), false};
+        scn_relations relations =
+            relations_of(scene, scn_scene_find(scene, members.items[i]), &scratch);
+        sibling s = {members.items[i], id_in(scene, relations.nodes[SCN_RELATION_NEXT], arena),
+                     id_in(scene, relations.nodes[SCN_RELATION_PREVIOUS], arena), false};
         scn_table_put(siblings, s.id, scn_arena_copy(arena, &s, sizeof s));
     }
     scn_arena_free(&scratch);
@@ -72,7 +74,7 @@ bool scn_children_chained(scn_scene *scene, scn_str parent, scn_arena *arena, sc
     const scn_entity *entity = top ? NULL : scn_scene_find(scene, parent);
     const scn_node *head = top ? scn_first_root(scene, arena) : NULL;
     if (entity) {
-        head = family_of(scene, entity, arena).nodes[SCN_RELATION_FIRST_CHILD];
+        head = relations_of(scene, entity, arena).nodes[SCN_RELATION_FIRST_CHILD];
     }
     scn_str first = id_in(scene, head, arena);
     size_t start = ids->count;
@@ -125,17 +127,17 @@ bool scn_children_agree(scn_scene *scene, scn_str parent) {
     }
     scn_arena arena = {0};
     scn_strs children = {0};
-    scn_relations family = top ? (scn_relations){0} : family_of(scene, entity, &arena);
+    scn_relations relations = top ? (scn_relations){0} : relations_of(scene, entity, &arena);
     bool agree = true;
     if (form == SCN_CHILDREN_LINKED) {
         agree = scn_children_chained(scene, parent, &arena, &children);
     } else {
         scn_links_children(scn_scene_links(scene), parent, &arena, &children);
-        agree = !form || lists_exactly(family.nodes[SCN_RELATION_CHILDREN], &children);
+        agree = !form || lists_exactly(relations.nodes[SCN_RELATION_CHILDREN], &children);
     }
     uint64_t count = 0;
-    if (agree && family.nodes[SCN_RELATION_COUNT]) {
-        agree = scn_parse_u64(family.nodes[SCN_RELATION_COUNT]->text, &count) &&
+    if (agree && relations.nodes[SCN_RELATION_COUNT]) {
+        agree = scn_parse_u64(relations.nodes[SCN_RELATION_COUNT]->text, &count) &&
                 count == children.count;
     }
     free(children.items);

@@ -2,7 +2,7 @@
 #ifndef SCN_SCENE_CHILDREN_H
 #define SCN_SCENE_CHILDREN_H
 
-#include "common/dialect/hierarchy.h"
+#include "common/scene/hierarchy.h"
 
 // The parent of the roots, which some engines chain together as siblings.
 #define SCN_TOP_LEVEL SCN_STR(SCN_SETTINGS_ID)

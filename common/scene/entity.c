@@ -114,26 +114,26 @@ const scn_node *scn_piece_parse(scn_piece *piece, scn_arena *arena, int nesting,
 }
 
 bool scn_piece_resolve(scn_piece *piece, scn_arena *arena) {
-    scn_anchors marks = {0};
+    scn_anchors anchors = {0};
     const scn_node *foreign = scn_parse(arena, piece->borrowed, &(scn_parse_options){0}, NULL);
-    scn_parse_options options = {.foreign = foreign, .marks = &marks};
+    scn_parse_options options = {.foreign = foreign, .anchors = &anchors};
     if (!foreign || !scn_parse(arena, piece->spelling, &options, NULL)) {
         return false;
     }
     size_t kept = 0;
-    for (size_t i = 0; i < marks.aliases.count; i++) {
-        if (marks.aliases.items[i].anchor == SCN_FOREIGN) {
-            marks.aliases.items[kept++] = marks.aliases.items[i];
+    for (size_t i = 0; i < anchors.aliases.count; i++) {
+        if (anchors.aliases.items[i].anchor == SCN_FOREIGN) {
+            anchors.aliases.items[kept++] = anchors.aliases.items[i];
         }
     }
-    marks.aliases.count = kept;
+    anchors.aliases.count = kept;
     scn_buf text = {0};
-    scn_expand_aliases(&text, piece->spelling, &marks);
+    scn_expand_aliases(&text, piece->spelling, &anchors);
     piece->text = scn_buf_move(&text, arena);
     if (kept == 0) {
         piece->spelling = piece->borrowed = (scn_str){0};
     }
-    scn_anchors_free(&marks);
+    scn_anchors_free(&anchors);
     return true;
 }
 

@@ -31,7 +31,7 @@ static scn_str with_stand_in(const scn_scene *scene, scn_arena *arena) {
     field.key = SCN_STR("Entity");
     scn_node entity = scn_node_collection(SCN_MAP, &field, 1);
     scn_path rest = scene->list_path;
-    const scn_node *container = scn_entity_parse(scene->frame.settings, arena);
+    const scn_node *container = scn_entity_parse(scene->envelope.settings, arena);
     const scn_node *old = scn_node_get(container, rest.keys[0]);
     while (rest.count > 1 && old && old->kind == SCN_MAP) {
         rest = (scn_path){rest.keys + 1, rest.count - 1};
@@ -43,7 +43,7 @@ static scn_str with_stand_in(const scn_scene *scene, scn_arena *arena) {
     scn_splice splice = {old ? SCN_SPLICE_REPLACE : SCN_SPLICE_APPEND, container,
                          old ? (size_t)(old - container->items) : 0, rest.keys[0], &value};
     scn_buf text = {0};
-    scn_splice_text(&text, scn_entity_text(scene->frame.settings), &splice, &scene->style);
+    scn_splice_text(&text, scn_entity_text(scene->envelope.settings), &splice, &scene->style);
     return scn_buf_move(&text, arena);
 }
 
@@ -61,11 +61,11 @@ static scn_str comments_after(scn_str text, size_t at, size_t end, size_t column
     return scn_buf_move(&after, arena);
 }
 
-scn_place scn_envelope_place(const scn_scene *scene, scn_arena *arena) {
-    scn_place place = {.frame = scene->frame};
+scn_opening scn_envelope_opening(const scn_scene *scene, scn_arena *arena) {
+    scn_opening opening = {.envelope = scene->envelope};
     if (scene->index.count) {
-        scn_entity_retain(place.frame.settings);
-        return place;
+        scn_entity_retain(opening.envelope.settings);
+        return opening;
     }
     scn_str text = with_stand_in(scene, arena);
     const scn_node *root = scn_parse(arena, text, &(scn_parse_options){0}, NULL);
@@ -73,30 +73,31 @@ scn_place scn_envelope_place(const scn_scene *scene, scn_arena *arena) {
     scn_split split = {0};
     scn_split_nodes(text, list, &split);
     if (!split.flow) {
-        place.before =
+        opening.before =
             scn_str_slice(text, split.list.start, scn_line_start(text, list->items->entry));
-        place.after = comments_after(text, list->end, split.list.end, split.column, arena);
+        opening.after = comments_after(text, list->end, split.list.end, split.column, arena);
     }
     scn_buf settings = {0};
-    scn_split_settings(&settings, text, &split, &place.frame);
+    scn_split_settings(&settings, text, &split, &opening.envelope);
     scn_piece piece = {.id = SCN_STR(SCN_SETTINGS_ID), .text = scn_buf_move(&settings, arena)};
     scn_piece_parse(&piece, arena, 0, NULL);
-    place.frame.settings = scn_entity_new(&piece);
+    opening.envelope.settings = scn_entity_new(&piece);
     free(split.entities.items);
-    return place;
+    return opening;
 }
 
-bool scn_place_fits(const scn_place *place, const scn_entity *entity) {
+bool scn_opening_fits(const scn_opening *opening, const scn_entity *entity) {
     scn_str text = scn_entity_text(entity);
     size_t first = scn_skip_trivia(text, 0);
-    if (place->frame.flow) {
+    if (opening->envelope.flow) {
         return first == 0 && !scn_dash_at(text, 0) && scn_str_ends(text, "}");
     }
-    size_t around = place->before.len + place->after.len;
-    return scn_dash_at(text, first) && scn_column_at(text, first) == place->frame.column &&
+    size_t around = opening->before.len + opening->after.len;
+    return scn_dash_at(text, first) && scn_column_at(text, first) == opening->envelope.column &&
            scn_str_ends(text, "\n") && text.len > around &&
-           scn_str_equal(scn_str_slice(text, 0, place->before.len), place->before) &&
-           scn_str_equal(scn_str_slice(text, text.len - place->after.len, text.len), place->after);
+           scn_str_equal(scn_str_slice(text, 0, opening->before.len), opening->before) &&
+           scn_str_equal(scn_str_slice(text, text.len - opening->after.len, text.len),
+                         opening->after);
 }
 
 // In brackets a new entity follows the last on its line, or stands below it if that began a line.
@@ -112,38 +113,38 @@ static scn_str lead_after(const scn_entity *last) {
     return scn_str_slice(lead, line - (line > 1 && lead.ptr[line - 2] == '\r' ? 2 : 1), lead.len);
 }
 
-void scn_place_spell(const scn_place *place, const scn_scene *scene, const scn_node *root,
-                     scn_arena *arena, scn_piece *piece) {
+void scn_opening_spell(const scn_opening *opening, const scn_scene *scene, const scn_node *root,
+                       scn_arena *arena, scn_piece *piece) {
     scn_buf text = {0};
     piece->spelling = piece->borrowed = piece->lead = piece->trail = (scn_str){0};
-    if (place->frame.flow) {
+    if (opening->envelope.flow) {
         scn_write_inline(&text, root);
         piece->lead = lead_after(scn_scene_last(scene));
     } else {
-        scn_buf_add(&text, place->before);
-        scn_write_item(&text, root, place->frame.column, &scene->style);
-        scn_buf_add(&text, place->after);
+        scn_buf_add(&text, opening->before);
+        scn_write_item(&text, root, opening->envelope.column, &scene->style);
+        scn_buf_add(&text, opening->after);
     }
     piece->text = scn_buf_move(&text, arena);
 }
 
-bool scn_envelope_locate(scn_envelope *frame, scn_str text, const scn_node *root,
+bool scn_envelope_locate(scn_envelope *envelope, scn_str text, const scn_node *root,
                          scn_path list_path) {
     const scn_node *list = scn_path_follow(root, list_path);
     if (!list || list->kind != SCN_LIST || list->count || list->aliased) {
         return false;
     }
-    if (frame->flow) {
+    if (envelope->flow) {
         const char *bracket = memchr(text.ptr + list->start, '[', list->end - list->start);
-        frame->cut_start = frame->cut_end = (size_t)(bracket - text.ptr) + 1;
+        envelope->cut_start = envelope->cut_end = (size_t)(bracket - text.ptr) + 1;
         return true;
     }
-    frame->cut_start = scn_line_start(text, list->end);
-    frame->cut_end = scn_line_after(text, list->end);
+    envelope->cut_start = scn_line_start(text, list->end);
+    envelope->cut_end = scn_line_after(text, list->end);
     const scn_node *holder = scn_path_follow(root, (scn_path){list_path.keys, list_path.count - 1});
-    return !holder->flow && scn_skip_spaces(text, frame->cut_start) == list->end - 2 &&
+    return !holder->flow && scn_skip_spaces(text, envelope->cut_start) == list->end - 2 &&
            text.ptr[list->end - 2] == '[' && scn_line_ends_at(text, list->end) &&
-           scn_column_at(text, list->entry) <= frame->column;
+           scn_column_at(text, list->entry) <= envelope->column;
 }
 
 void scn_add_comments_past(scn_buf *out, scn_str lines, size_t column) {
@@ -158,30 +159,30 @@ void scn_add_comments_past(scn_buf *out, scn_str lines, size_t column) {
 }
 
 // Indents the comments above the empty list that a reader would give to the first entity.
-static scn_str keep_comments_above(scn_str text, scn_envelope *frame, scn_arena *arena) {
-    size_t start = scn_first_entity_start(text, frame->cut_start, frame->column);
+static scn_str keep_comments_above(scn_str text, scn_envelope *envelope, scn_arena *arena) {
+    size_t start = scn_first_entity_start(text, envelope->cut_start, envelope->column);
     scn_buf out = {0};
     scn_buf_add(&out, scn_str_slice(text, 0, start));
-    scn_add_comments_past(&out, scn_str_slice(text, start, frame->cut_start), frame->column);
-    scn_buf_add(&out, scn_str_slice(text, frame->cut_start, text.len));
-    frame->cut_start += out.len - text.len;
-    frame->cut_end += out.len - text.len;
+    scn_add_comments_past(&out, scn_str_slice(text, start, envelope->cut_start), envelope->column);
+    scn_buf_add(&out, scn_str_slice(text, envelope->cut_start, text.len));
+    envelope->cut_start += out.len - text.len;
+    envelope->cut_end += out.len - text.len;
     return scn_buf_move(&out, arena);
 }
 
 // The settings as a reader would cut them from the file: with the line of the empty list as it
 // writes that, and with no lines around it that it would give to an entity.
-static scn_str as_read(scn_str text, scn_envelope *frame, size_t key_column, scn_arena *arena) {
-    text = keep_comments_above(text, frame, arena);
-    scn_split split = {.list = {frame->cut_start, frame->cut_end},
-                       .column = frame->column,
+static scn_str as_read(scn_str text, scn_envelope *envelope, size_t key_column, scn_arena *arena) {
+    text = keep_comments_above(text, envelope, arena);
+    scn_split split = {.list = {envelope->cut_start, envelope->cut_end},
+                       .column = envelope->column,
                        .key_column = key_column};
-    size_t adrift_end = scn_entity_end(text, frame->cut_end, frame->column);
+    size_t adrift_end = scn_entity_end(text, envelope->cut_end, envelope->column);
     while (split.list.end < adrift_end && text.ptr[split.list.end] != '#') {
         split.list.end++;
     }
     scn_buf out = {0};
-    scn_split_settings(&out, text, &split, frame);
+    scn_split_settings(&out, text, &split, envelope);
     return scn_buf_move(&out, arena);
 }
 
@@ -189,7 +190,7 @@ static scn_str respell_settings(const scn_scene *scene, const scn_node *root, sc
     scn_node settings =
         with_list(arena, root, scene->list_path, scn_node_collection(SCN_LIST, NULL, 0));
     scn_style style = {.crlf = scene->style.crlf};
-    if (!scene->frame.flow && scene->frame.column < 2 * (scene->list_path.count - 1)) {
+    if (!scene->envelope.flow && scene->envelope.column < 2 * (scene->list_path.count - 1)) {
         style.indent = 1;
     }
     scn_buf text = {0};
@@ -198,35 +199,35 @@ static scn_str respell_settings(const scn_scene *scene, const scn_node *root, sc
 }
 
 scn_envelope scn_envelope_with(const scn_scene *scene, const scn_entity *settings) {
-    scn_envelope frame = scene->frame;
-    if (frame.omitted.key) {
-        frame.omitted = (scn_omissions){0};
+    scn_envelope envelope = scene->envelope;
+    if (envelope.omitted.key) {
+        envelope.omitted = (scn_omissions){0};
     }
     if (scene->index.count == 0) {
-        frame.settings = scn_entity_retain(settings);
-        return frame;
+        envelope.settings = scn_entity_retain(settings);
+        return envelope;
     }
     scn_arena arena = {0};
     scn_piece piece = scn_entity_piece(settings);
     const scn_node *root = scn_entity_parse(settings, &arena);
-    if (!scn_envelope_locate(&frame, piece.text, root, scene->list_path)) {
+    if (!scn_envelope_locate(&envelope, piece.text, root, scene->list_path)) {
         piece = (scn_piece){.id = piece.id, .text = respell_settings(scene, root, &arena)};
         root = scn_piece_parse(&piece, &arena, 0, NULL);
-        scn_envelope_locate(&frame, piece.text, root, scene->list_path);
+        scn_envelope_locate(&envelope, piece.text, root, scene->list_path);
     }
-    if (!frame.flow) {
+    if (!envelope.flow) {
         size_t key_column =
             scn_column_at(piece.text, scn_path_follow(root, scene->list_path)->entry);
-        scn_envelope uncut = frame;
+        scn_envelope uncut = envelope;
         if (piece.spelling.len) {
             piece.spelling = as_read(piece.spelling, &uncut, key_column, &arena);
         }
-        piece.text = as_read(piece.text, &frame, key_column, &arena);
+        piece.text = as_read(piece.text, &envelope, key_column, &arena);
     }
     bool same = scn_str_equal(piece.text, scn_entity_text(settings));
-    frame.settings = same ? scn_entity_retain(settings) : scn_entity_new(&piece);
+    envelope.settings = same ? scn_entity_retain(settings) : scn_entity_new(&piece);
     scn_arena_free(&arena);
-    return frame;
+    return envelope;
 }
 
 // The dash takes two columns, and a list that had no key is indented under the one that it gets.

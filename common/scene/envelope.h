@@ -6,25 +6,25 @@
 #include "common/scene/internal.h"
 
 // The place that a scene has for one more entity, or for one in place of another.
-typedef struct scn_place {
-    scn_envelope frame; // holds its settings
+typedef struct scn_opening {
+    scn_envelope envelope; // holds its settings
     // Comments and blank lines around an empty list, which go with its first entity.
     scn_str before;
     scn_str after;
-} scn_place;
+} scn_opening;
 
-scn_place scn_envelope_place(const scn_scene *scene, scn_arena *arena);
+scn_opening scn_envelope_opening(const scn_scene *scene, scn_arena *arena);
 // Whether the entity's text can stand in that place as it is.
-bool scn_place_fits(const scn_place *place, const scn_entity *entity);
-// Sets the text and the lead of `piece` to `root` as it is written in that place.
-void scn_place_spell(const scn_place *place, const scn_scene *scene, const scn_node *root,
-                     scn_arena *arena, scn_piece *piece);
+bool scn_opening_fits(const scn_opening *opening, const scn_entity *entity);
+// Sets the text and the lead of `piece` to `root` as it is written in that opening.
+void scn_opening_spell(const scn_opening *opening, const scn_scene *scene, const scn_node *root,
+                       scn_arena *arena, scn_piece *piece);
 
-// The scene's frame with these settings, respelled if the entities would not fit in them. The
+// The scene's envelope with these settings, respelled if the entities would not fit in them. The
 // result holds its settings.
 scn_envelope scn_envelope_with(const scn_scene *scene, const scn_entity *settings);
 // Finds the cut in settings whose root is `root`. False when the list is not spelled as it needs.
-bool scn_envelope_locate(scn_envelope *frame, scn_str text, const scn_node *root,
+bool scn_envelope_locate(scn_envelope *envelope, scn_str text, const scn_node *root,
                          scn_path list_path);
 
 // Appends comments and blank lines, the comments indented past `column`, so that a reader gives

@@ -1,92 +1,9 @@
-#include "common/scene/id.h"
-
-#include "common/base/number.h"
+// Draws an id that looks like the scene's own.
 #include "common/scene/internal.h"
-#include "common/schema/schema.h"
-
-#include <inttypes.h>
-#include <sodium.h>
 
 enum {
-    SHORTEST_DISTINCTIVE = 12,
-    UUID_LENGTH = 36,
-    IDS_SAMPLED = 64,
+    IDS_SAMPLED = 64
 };
-
-static scn_str random_hex(scn_arena *arena, size_t digits) {
-    unsigned char bytes[32];
-    char hex[sizeof bytes * 2 + 1];
-    randombytes_buf(bytes, digits / 2);
-    sodium_bin2hex(hex, sizeof hex, bytes, digits / 2);
-    return scn_str_copy(arena, (scn_str){hex, digits});
-}
-
-static scn_str random_decimal(scn_arena *arena, uint64_t mask) {
-    uint64_t number = 0;
-    while (!(number & mask)) {
-        randombytes_buf(&number, sizeof number);
-    }
-    return scn_str_format(arena, "%" PRIu64, number & mask);
-}
-
-scn_str scn_id_new(scn_arena *arena, scn_id_style style) {
-    switch (style) {
-    case SCN_ID_DECIMAL31:
-        return random_decimal(arena, INT32_MAX);
-    case SCN_ID_UUID: {
-        const char *hex = random_hex(arena, 32).ptr;
-        return scn_str_format(arena, "%.8s-%.4s-4%.3s-%c%.3s-%.12s", hex, hex + 8, hex + 12,
-                              "89ab"[randombytes_uniform(4)], hex + 15, hex + 18);
-    }
-    case SCN_ID_HEX16:
-        return random_hex(arena, 16);
-    case SCN_ID_HEX32:
-        return random_hex(arena, 32);
-    case SCN_ID_HEX64:
-        return random_hex(arena, 64);
-    default:
-        return random_decimal(arena, UINT64_MAX);
-    }
-}
-
-static bool is_hex_letter(char byte) {
-    return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'f';
-}
-
-bool scn_id_is_distinctive(scn_str text) {
-    if (text.len < SHORTEST_DISTINCTIVE) {
-        return false;
-    }
-    bool varied = false;
-    for (size_t i = 0; i < text.len; i++) {
-        char byte = text.ptr[i];
-        if (byte == '-' && text.len == UUID_LENGTH) {
-            continue;
-        }
-        if ((byte < '0' || byte > '9') && !is_hex_letter(byte)) {
-            return false;
-        }
-        varied = varied || byte != text.ptr[0];
-    }
-    return varied;
-}
-
-static scn_id_style style_of(scn_str id) {
-    uint64_t number;
-    if (scn_parse_u64(id, &number) && scn_is_integer(id)) {
-        return number <= INT32_MAX ? SCN_ID_DECIMAL31 : SCN_ID_DECIMAL64;
-    }
-    if (!scn_id_is_distinctive(id)) {
-        return SCN_ID_DECIMAL64;
-    }
-    if (id.len == UUID_LENGTH && id.ptr[8] == '-') {
-        return SCN_ID_UUID;
-    }
-    if (id.len == 16) {
-        return SCN_ID_HEX16;
-    }
-    return id.len == 32 ? SCN_ID_HEX32 : id.len == 64 ? SCN_ID_HEX64 : SCN_ID_DECIMAL64;
-}
 
 static bool has_capitals(scn_str id) {
     for (size_t i = 0; i < id.len; i++) {
@@ -102,7 +19,7 @@ static scn_id_style scene_style(const scn_scene *scene, bool *capitals) {
     size_t cursor = 0;
     for (size_t seen = 0; seen < IDS_SAMPLED && seen < scene->index.count; seen++) {
         scn_str id = scn_entity_written_id(scn_scene_next(scene, &cursor));
-        scn_id_style style = style_of(id);
+        scn_id_style style = scn_id_style_of(id);
         if (style != SCN_ID_DECIMAL31 && style != SCN_ID_DECIMAL64) {
             *capitals = has_capitals(id);
             return style;
@@ -119,7 +36,7 @@ scn_str scn_scene_new_id(const scn_scene *scene, scn_arena *arena) {
         scn_str drawn = scn_id_new(arena, style);
         char *id = scn_arena_copy(arena, drawn.ptr, drawn.len + 1);
         for (char *at = id; capitals && *at; at++) {
-            if (is_hex_letter(*at)) {
+            if (*at >= 'a' && *at <= 'f') {
                 *at = (char)(*at - 'a' + 'A');
             }
         }

@@ -59,7 +59,7 @@ typedef struct scn_slot {
 } scn_slot;
 
 struct scn_scene {
-    scn_envelope frame;
+    scn_envelope envelope;
     scn_encoding encoding;
     SCN_VECTOR(scn_slot) slots;
     uint32_t free_slot; // the first of a chain through `next`

@@ -7,13 +7,13 @@ static size_t breaks_in(scn_str text) {
 }
 
 scn_line_walk scn_line_walk_start(const scn_scene *scene) {
-    const scn_envelope *frame = &scene->frame;
-    size_t line = scn_line_at(scn_entity_text(frame->settings), frame->cut_start);
-    return (scn_line_walk){.scene = scene, .line = line - frame->omitted.key};
+    const scn_envelope *envelope = &scene->envelope;
+    size_t line = scn_line_at(scn_entity_text(envelope->settings), envelope->cut_start);
+    return (scn_line_walk){.scene = scene, .line = line - envelope->omitted.key};
 }
 
 bool scn_line_walk_next(scn_line_walk *walk) {
-    const scn_envelope *frame = &walk->scene->frame;
+    const scn_envelope *envelope = &walk->scene->envelope;
     if (walk->entity) {
         scn_piece piece = scn_entity_piece(walk->entity);
         walk->line += breaks_in(piece.text) + breaks_in(piece.trail);
@@ -22,9 +22,9 @@ bool scn_line_walk_next(scn_line_walk *walk) {
     if (walk->entity) {
         walk->line += breaks_in(scn_entity_piece(walk->entity).lead);
     } else if (walk->scene->index.count) {
-        walk->list_offset = frame->cut_end;
+        walk->list_offset = envelope->cut_end;
         walk->list_lines =
-            walk->line - scn_line_at(scn_entity_text(frame->settings), frame->cut_end);
+            walk->line - scn_line_at(scn_entity_text(envelope->settings), envelope->cut_end);
     }
     return walk->entity != NULL;
 }

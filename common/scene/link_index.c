@@ -1,6 +1,6 @@
-// The index of who points at whom. An edit only marks its entity, which is read again at the next
+// The index of who points at whom. An edit only anchors its entity, which is read again at the next
 // question, so a drag never pays for the index.
-#include "common/dialect/hierarchy.h"
+#include "common/scene/hierarchy.h"
 #include "common/scene/links.h"
 
 enum {
@@ -11,59 +11,59 @@ enum {
 };
 
 // An id that something points at, or that points at something.
-typedef struct party {
+typedef struct vertex {
     scn_table sources; // id to edge
     struct edge *edges;
     size_t edge_count;
     bool stale;
     size_t len;
     char id[];
-} party;
+} vertex;
 
 typedef struct edge {
-    party *target;
+    vertex *target;
     unsigned ways;
 } edge;
 
 struct scn_links {
     const scn_scene *scene;
-    scn_table parties;
-    SCN_VECTOR(party *) stale;
+    scn_table vertices;
+    SCN_VECTOR(vertex *) stale;
     scn_hierarchy spelling;
     bool lists_children; // some entity does, or did
     scn_arena spelling_arena;
 };
 
-static scn_str id_of(const party *p) {
-    return (scn_str){p->id, p->len};
+static scn_str id_of(const vertex *v) {
+    return (scn_str){v->id, v->len};
 }
 
-static party *party_for(scn_links *links, scn_str id) {
-    party *p = scn_table_get(&links->parties, id);
-    if (!p) {
-        p = scn_alloc(sizeof *p + id.len);
-        p->len = id.len;
-        memcpy(p->id, id.ptr, id.len);
-        scn_table_put(&links->parties, id_of(p), p);
+static vertex *vertex_for(scn_links *links, scn_str id) {
+    vertex *v = scn_table_get(&links->vertices, id);
+    if (!v) {
+        v = scn_alloc(sizeof *v + id.len);
+        v->len = id.len;
+        memcpy(v->id, id.ptr, id.len);
+        scn_table_put(&links->vertices, id_of(v), v);
     }
-    return p;
+    return v;
 }
 
-static void free_party(party *p) {
-    scn_table_free(&p->sources);
-    free(p->edges);
-    free(p);
+static void free_vertex(vertex *v) {
+    scn_table_free(&v->sources);
+    free(v->edges);
+    free(v);
 }
 
-static void drop_if_unused(scn_links *links, party *p) {
-    if (p->stale || p->edge_count || p->sources.count) {
+static void drop_if_unused(scn_links *links, vertex *v) {
+    if (v->stale || v->edge_count || v->sources.count) {
         return;
     }
-    scn_table_remove(&links->parties, id_of(p));
-    free_party(p);
+    scn_table_remove(&links->vertices, id_of(v));
+    free_vertex(v);
 }
 
-static void disconnect(scn_links *links, party *source) {
+static void disconnect(scn_links *links, vertex *source) {
     for (size_t i = 0; i < source->edge_count; i++) {
         scn_table_remove(&source->edges[i].target->sources, id_of(source));
         drop_if_unused(links, source->edges[i].target);
@@ -74,11 +74,11 @@ static void disconnect(scn_links *links, party *source) {
 }
 
 static void connect_all(scn_links *links, scn_str id, const scn_link_list *found) {
-    party *source = party_for(links, id);
+    vertex *source = vertex_for(links, id);
     source->edges = scn_resize(NULL, found->count, sizeof(edge));
     for (size_t i = 0; i < found->count; i++) {
         const scn_link *link = &found->items[i];
-        party *target = party_for(links, link->target);
+        vertex *target = vertex_for(links, link->target);
         edge *e = scn_table_get(&target->sources, id);
         if (!e) {
             e = &source->edges[source->edge_count++];
@@ -104,22 +104,22 @@ static void read_entity(scn_links *links, const scn_entity *entity, scn_arena *a
     }
     free(found.items);
     if (!schema->hierarchy.parent.count && !scn_str_is(id, SCN_SETTINGS_ID)) {
-        scn_relations family = scn_relations_of(schema, root, arena);
-        scn_hierarchy_observe(links->scene, &family, &links->spelling_arena, &links->spelling);
+        scn_relations relations = scn_relations_of(schema, root, arena);
+        scn_hierarchy_observe(links->scene, &relations, &links->spelling_arena, &links->spelling);
     }
 }
 
 static void refresh(scn_links *links) {
     scn_arena arena = {0};
     for (size_t i = 0; i < links->stale.count; i++) {
-        party *p = links->stale.items[i];
-        disconnect(links, p);
-        const scn_entity *entity = scn_scene_find(links->scene, id_of(p));
+        vertex *v = links->stale.items[i];
+        disconnect(links, v);
+        const scn_entity *entity = scn_scene_find(links->scene, id_of(v));
         if (entity) {
             read_entity(links, entity, &arena);
         }
-        p->stale = false;
-        drop_if_unused(links, p);
+        v->stale = false;
+        drop_if_unused(links, v);
     }
     links->stale.count = 0;
     scn_arena_free(&arena);
@@ -145,10 +145,10 @@ void scn_links_update(scn_links *links, const scn_scene *scene, const scn_entity
         MOST_STALE = 2048
     };
     links->scene = scene;
-    party *p = party_for(links, scn_entity_id(after ? after : before));
-    if (!p->stale) {
-        p->stale = true;
-        SCN_PUSH(links->stale, p);
+    vertex *v = vertex_for(links, scn_entity_id(after ? after : before));
+    if (!v->stale) {
+        v->stale = true;
+        SCN_PUSH(links->stale, v);
     }
     if (links->stale.count > MOST_STALE) {
         refresh(links);
@@ -159,10 +159,10 @@ void scn_links_free(scn_links *links) {
     if (!links) {
         return;
     }
-    for (size_t i = 0; i < links->parties.count; i++) {
-        free_party(links->parties.items[i].value);
+    for (size_t i = 0; i < links->vertices.count; i++) {
+        free_vertex(links->vertices.items[i].value);
     }
-    scn_table_free(&links->parties);
+    scn_table_free(&links->vertices);
     free(links->stale.items);
     scn_arena_free(&links->spelling_arena);
     free(links);
@@ -184,7 +184,7 @@ static int by_id(const void *a, const void *b) {
 // Sorted, so that the answer does not depend on the order in which the index was built.
 static void collect(scn_links *links, scn_str id, unsigned way, scn_arena *arena, scn_strs *ids) {
     refresh(links);
-    const party *target = scn_table_get(&links->parties, id);
+    const vertex *target = scn_table_get(&links->vertices, id);
     size_t first = ids->count;
     for (size_t i = 0; target && i < target->sources.count; i++) {
         const edge *e = target->sources.items[i].value;
@@ -213,7 +213,7 @@ scn_str scn_links_lister(scn_links *links, scn_str id, scn_arena *arena) {
 
 void scn_links_children(scn_links *links, scn_str id, scn_arena *arena, scn_strs *ids) {
     collect(links, id, AS_PARENT, arena, ids);
-    const party *lister = scn_links_lists_only(links) ? scn_table_get(&links->parties, id) : NULL;
+    const vertex *lister = scn_links_lists_only(links) ? scn_table_get(&links->vertices, id) : NULL;
     for (size_t i = 0; lister && i < lister->edge_count; i++) {
         scn_str child = id_of(lister->edges[i].target);
         if ((lister->edges[i].ways & AS_LISTER) && scn_scene_find(links->scene, child)) {

@@ -3,7 +3,7 @@
 
 #include "common/base/limits.h"
 #include "common/base/number.h"
-#include "common/dialect/hierarchy.h"
+#include "common/scene/hierarchy.h"
 
 typedef struct finder {
     const scn_scene *scene;
@@ -67,26 +67,28 @@ static void find_in_value(const finder *f, scn_field field, size_t depth) {
     }
 }
 
-static void add_family(const finder *f, scn_relation tie, const scn_node *node, size_t depth) {
-    if (tie == SCN_RELATION_PARENT) {
+static void add_relation(const finder *f, scn_relation relation, const scn_node *node,
+                         size_t depth) {
+    if (relation == SCN_RELATION_PARENT) {
         add(f, SCN_LINK_PARENT, node, depth);
-    } else if (tie == SCN_RELATION_CHILDREN) {
+    } else if (relation == SCN_RELATION_CHILDREN) {
         for (size_t i = 0; i < node->count; i++) {
             const scn_node *item = &node->items[i];
             add(f, SCN_LINK_CHILD, item->count ? &item->items[0] : item, depth);
         }
-    } else if (tie != SCN_RELATION_COUNT) {
-        add(f, tie == SCN_RELATION_FIRST_CHILD ? SCN_LINK_CHILD : SCN_LINK_SIBLING, node, depth);
+    } else if (relation != SCN_RELATION_COUNT) {
+        add(f, relation == SCN_RELATION_FIRST_CHILD ? SCN_LINK_CHILD : SCN_LINK_SIBLING, node,
+            depth);
     }
 }
 
 static void find(finder *f, scn_field field, size_t depth) {
     scn_path path = {f->keys, depth};
-    scn_relation tie = f->in_settings ? scn_settings_relation_of(path)
-                                      : scn_relation_of(field.schema, path, field.node);
+    scn_relation relation = f->in_settings ? scn_settings_relation_of(path)
+                                           : scn_relation_of(field.schema, path, field.node);
     scn_fields parts = {0};
-    if (tie) {
-        add_family(f, tie, field.node, depth);
+    if (relation) {
+        add_relation(f, relation, field.node, depth);
     } else if (!scn_field_parts(field, f->arena, &parts)) {
         find_in_value(f, field, depth);
     }

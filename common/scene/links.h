@@ -3,7 +3,7 @@
 #ifndef SCN_SCENE_LINKS_H
 #define SCN_SCENE_LINKS_H
 
-#include "common/schema/field.h"
+#include "common/scene/hierarchy.h"
 
 typedef enum scn_link_kind {
     SCN_LINK_PARENT,

@@ -1,89 +1,7 @@
 // Finds what an entity is called.
-#include "common/dialect/shape.h"
+#include "common/dialect/name.h"
 #include "common/scene/internal.h"
 #include "common/schema/field.h"
-
-static const char *const name_keys[] = {"name", "entityname", "actorname", "displayname", NULL};
-static const char *const tag_keys[] = {"tag", NULL};
-
-static const scn_node *scalar_among(const scn_node *map, const char *const *keys) {
-    for (size_t i = 0; map->kind == SCN_MAP && i < map->count; i++) {
-        if (map->items[i].kind == SCN_SCALAR && scn_word_among(map->items[i].key, keys)) {
-            return &map->items[i];
-        }
-    }
-    return NULL;
-}
-
-static bool is_naming_component(scn_str type) {
-    static const char *const words[] = {"tag",   "name", "identi",      "basecomponent", "entity",
-                                        "label", "meta", "idcomponent", "actor",         NULL};
-    for (const char *const *word = words; *word; word++) {
-        if (scn_word_contains(type, *word)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-// Where a component has both, `Tag` is a category and `Name` the name.
-static const scn_node *name_in(const scn_node *component) {
-    const scn_node *name = scalar_among(component, name_keys);
-    return name ? name : scalar_among(component, tag_keys);
-}
-
-// The name in a component, which is a list's item or a map's entry.
-static const scn_node *name_in_component(const scn_node *component, bool listed) {
-    static const char *const type_keys[] = {"type", "componentname", "component", "class", NULL};
-    if (listed && component->kind == SCN_MAP && component->count == 1) {
-        return name_in_component(component->items, false);
-    }
-    scn_str type = listed ? scn_node_text(scalar_among(component, type_keys)) : component->key;
-    if (component->kind == SCN_SCALAR) {
-        return scn_word_contains(type, "tagcomponent") || scn_word_contains(type, "namecomponent")
-                   ? component
-                   : NULL;
-    }
-    return is_naming_component(type) ? name_in(component) : NULL;
-}
-
-static const scn_node *name_among(const scn_node *components) {
-    for (size_t i = 0; i < components->count; i++) {
-        const scn_node *name =
-            name_in_component(&components->items[i], components->kind == SCN_LIST);
-        if (name) {
-            return name;
-        }
-    }
-    return NULL;
-}
-
-static const scn_node *guess_name(const scn_scene *scene, const scn_node *root) {
-    const scn_node *holder =
-        scene->id_path.count > 1 ? scn_node_get(root, scene->id_path.keys[0]) : NULL;
-    if (!holder || holder->kind != SCN_MAP || (root->count > 1 && !scn_is_label_key(holder->key))) {
-        holder = root;
-    }
-    const scn_node *name = scalar_among(holder, name_keys);
-    if (name || (name = name_among(holder)) != NULL) {
-        return name;
-    }
-    for (size_t i = 0; i < holder->count; i++) {
-        if (scn_word_contains(holder->items[i].key, "components") &&
-            (name = name_among(&holder->items[i])) != NULL) {
-            return name;
-        }
-    }
-    // `Entity:` holds the name where the id is beside it.
-    scn_str id = scn_id_at(root, scene->id_path);
-    for (size_t i = 0; i < root->count; i++) {
-        if (root->items[i].kind == SCN_SCALAR && scn_is_label_key(root->items[i].key) &&
-            !scn_str_equal(root->items[i].text, id)) {
-            return &root->items[i];
-        }
-    }
-    return scalar_among(holder, tag_keys);
-}
 
 static bool holds(const scn_node *node, const scn_node *wanted) {
     for (size_t i = 0; node != wanted && i < node->count; i++) {
@@ -117,7 +35,7 @@ const scn_node *scn_scene_name_node(const scn_scene *scene, const scn_node *root
     const scn_schema *schema = scene->schema;
     scn_field field = scn_field_root(schema, (scn_str){0}, root);
     const scn_node *name = schema->name_path.count ? scn_field_find(field, schema->name_path).node
-                                                   : guess_name(scene, root);
+                                                   : scn_guess_name(root, scene->id_path);
     if (!name || name->kind != SCN_SCALAR) {
         return NULL;
     }

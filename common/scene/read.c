@@ -197,7 +197,7 @@ static bool read_text(scn_reader *reader, scn_read_way way) {
     if (!scn_str_ends(reader->text, "\n")) {
         blank.missing_break = scn_line_break(scn_uses_crlf(reader->text)).len;
     }
-    reader->scene->frame = blank;
+    reader->scene->envelope = blank;
     if (way != SCN_READ_BY_NODES && scn_read_by_lines(reader)) {
         return true;
     }
@@ -205,8 +205,8 @@ static bool read_text(scn_reader *reader, scn_read_way way) {
         return false;
     }
     forget_entities(reader);
-    scn_entity_release(reader->scene->frame.settings);
-    reader->scene->frame = blank;
+    scn_entity_release(reader->scene->envelope.settings);
+    reader->scene->envelope = blank;
     return scn_read_by_nodes(reader);
 }
 
@@ -222,8 +222,8 @@ static bool take_equal(void *context, scn_str piece) {
 // Only the rare forms, which are not written back as one piece after another, need this.
 static bool check_round_trip(const scn_reader *reader, scn_str bytes) {
     const scn_scene *scene = reader->scene;
-    bool rare = scene->borrowers || scn_entity_piece(scene->frame.settings).spelling.len ||
-                scene->frame.omitted.key || scene->frame.omitted.dash;
+    bool rare = scene->borrowers || scn_entity_piece(scene->envelope.settings).spelling.len ||
+                scene->envelope.omitted.key || scene->envelope.omitted.dash;
     return !rare || (scn_scene_stream(scene, take_equal, &bytes) && bytes.len == 0) ||
            scn_reader_refuse(reader, SCN_BAD_INPUT, 0,
                              "the entities are laid out in a way that could not be written back; "

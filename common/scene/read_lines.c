@@ -12,36 +12,36 @@ static const scn_node *parse_alone(scn_piece *piece, int nesting, scn_arena *are
     if (root) {
         return root;
     }
-    scn_anchors marks = {0};
-    scn_parse_options options = {.nesting = nesting, .expansion = 1, .marks = &marks};
+    scn_anchors anchors = {0};
+    scn_parse_options options = {.nesting = nesting, .expansion = 1, .anchors = &anchors};
     root = scn_parse_libyaml(arena, piece->text, &options, NULL);
-    bool anchored = marks.anchors.count > 0;
-    scn_anchors_free(&marks);
+    bool anchored = anchors.defined.count > 0;
+    scn_anchors_free(&anchors);
     return anchored ? NULL : root;
 }
 
-static void end_line(scn_buf *text, const scn_envelope *frame) {
+static void end_line(scn_buf *text, const scn_envelope *envelope) {
     if (!scn_str_ends(scn_buf_str(text), "\n")) {
-        scn_buf_add(text, scn_line_break(frame->missing_break == 2));
+        scn_buf_add(text, scn_line_break(envelope->missing_break == 2));
     }
 }
 
 static bool read_settings(scn_reader *reader, const scn_split *split) {
     scn_scene *scene = reader->scene;
     scn_buf text = {0};
-    scn_split_settings(&text, reader->text, split, &scene->frame);
-    end_line(&text, &scene->frame);
+    scn_split_settings(&text, reader->text, split, &scene->envelope);
+    end_line(&text, &scene->envelope);
     scn_piece piece = {.id = SCN_STR(SCN_SETTINGS_ID), .text = scn_buf_move(&text, &reader->arena)};
     const scn_node *root = parse_alone(&piece, SCN_MAX_NESTING, &reader->arena);
     if (!root || root->kind != SCN_MAP) {
         return false;
     }
     scn_reader_find_list(reader, root);
-    scn_envelope found = scene->frame;
-    scene->frame.settings = scn_entity_new(&piece);
+    scn_envelope found = scene->envelope;
+    scene->envelope.settings = scn_entity_new(&piece);
     return scene->list_path.count &&
            scn_envelope_locate(&found, piece.text, root, scene->list_path) &&
-           found.cut_start == scene->frame.cut_start &&
+           found.cut_start == scene->envelope.cut_start &&
            scn_column_at(piece.text, scn_path_follow(root, scene->list_path)->entry) ==
                split->key_column &&
            !scn_find_second_list(root, scene->list_path) && !scn_find_stray(root, scene->list_path);
@@ -128,7 +128,7 @@ static scn_str text_of(scn_reader *reader, scn_span span) {
     }
     scn_buf whole = {0};
     scn_buf_add(&whole, text);
-    end_line(&whole, &reader->scene->frame);
+    end_line(&whole, &reader->scene->envelope);
     return scn_buf_move(&whole, &reader->arena);
 }
 

@@ -14,7 +14,7 @@ typedef struct document {
     scn_reader *reader;
     const scn_node *root;
     const scn_node *list;
-    scn_anchors marks;
+    scn_anchors anchors;
     size_t next_alias;
     scn_split split;
     scn_arena nodes;
@@ -31,9 +31,9 @@ static bool refuse(const document *d, size_t offset, const char *cause) {
 
 static bool parse(document *d, scn_error *error) {
     scn_reader *reader = d->reader;
-    scn_anchors_free(&d->marks);
+    scn_anchors_free(&d->anchors);
     scn_parse_options options = {reader->options->file, SCN_MAX_NESTING,
-                                 scn_expansion_limit(reader->text.len), NULL, &d->marks};
+                                 scn_expansion_limit(reader->text.len), NULL, &d->anchors};
     scn_arena_free(&d->nodes);
     d->root = NULL;
     // Nodes take several times the text's size, so a large file must first show that it is YAML.
@@ -61,7 +61,7 @@ static bool add_omitted(document *d, const scn_node *value, scn_omissions omitte
     scn_buf text = {0};
     scn_add_omitted(&text, before, value, omitted);
     reader->text = scn_buf_move(&text, &reader->arena);
-    reader->scene->frame.omitted = omitted;
+    reader->scene->envelope.omitted = omitted;
     reader->added_line = omitted.key ? scn_line_at(before, first) : 0;
     if (!parse(d, NULL)) {
         return refuse(d, first, inseparable);
@@ -154,13 +154,13 @@ static bool lies_in(size_t offset, scn_span span) {
 static void borrow(document *d, scn_piece *piece, size_t end, scn_span lender, bool inside) {
     scn_buf borrowed = {0};
     scn_table seen = {0};
-    for (; d->next_alias < d->marks.aliases.count; d->next_alias++) {
-        scn_alias *alias = &d->marks.aliases.items[d->next_alias];
+    for (; d->next_alias < d->anchors.aliases.count; d->next_alias++) {
+        scn_alias *alias = &d->anchors.aliases.items[d->next_alias];
         if (alias->offset >= end) {
             break;
         }
         if (alias->offset < lender.start ||
-            lies_in(d->marks.anchors.items[alias->anchor].offset, lender) != inside ||
+            lies_in(d->anchors.defined.items[alias->anchor].offset, lender) != inside ||
             scn_table_put(&seen, alias->name, alias)) {
             continue;
         }
@@ -256,16 +256,16 @@ static bool equal_around(const scn_node *whole, const scn_node *settings, const 
 static bool read_settings(document *d) {
     scn_scene *scene = d->reader->scene;
     scn_buf text = {0};
-    scn_split_settings(&text, d->reader->text, &d->split, &scene->frame);
+    scn_split_settings(&text, d->reader->text, &d->split, &scene->envelope);
     scn_piece piece = {.id = SCN_STR(SCN_SETTINGS_ID), .text = scn_buf_move(&text, &d->scratch)};
     borrow(d, &piece, SIZE_MAX, d->split.list, true);
     const scn_node *root = parse_piece(d, &piece);
-    scn_envelope found = scene->frame;
+    scn_envelope found = scene->envelope;
     if (!root || !equal_around(d->root, root, d->list) ||
         !scn_envelope_locate(&found, piece.text, root, scene->list_path)) {
         return refuse(d, d->list->entry, inseparable);
     }
-    scene->frame.settings = scn_entity_new(&piece);
+    scene->envelope.settings = scn_entity_new(&piece);
     return true;
 }
 
@@ -280,7 +280,7 @@ static bool read_document(document *d) {
         if (!scn_piece_parse(&piece, &d->scratch, 0, reader->error)) {
             return false;
         }
-        reader->scene->frame.settings = scn_entity_new(&piece);
+        reader->scene->envelope.settings = scn_entity_new(&piece);
         return true;
     }
     scn_split_nodes(reader->text, d->list, &d->split);
@@ -297,7 +297,7 @@ static bool read_document(document *d) {
 }
 
 bool scn_read_by_nodes(scn_reader *reader) {
-    size_t missing = reader->scene->frame.missing_break;
+    size_t missing = reader->scene->envelope.missing_break;
     if (missing) {
         char *text = scn_arena_alloc(&reader->arena, reader->text.len + missing);
         memcpy(text, reader->text.ptr, reader->text.len);
@@ -306,7 +306,7 @@ bool scn_read_by_nodes(scn_reader *reader) {
     }
     document d = {.reader = reader};
     bool whole = read_document(&d);
-    scn_anchors_free(&d.marks);
+    scn_anchors_free(&d.anchors);
     free(d.split.entities.items);
     scn_arena_free(&d.nodes);
     scn_arena_free(&d.scratch);

@@ -11,7 +11,7 @@ typedef struct scn_reader {
     scn_error *error;
     scn_str text;      // decoded
     size_t added_line; // the line that scn_add_omitted put into `text`, or 0
-    scn_scene *scene;  // gets its frame and its paths, but no entities yet
+    scn_scene *scene;  // gets its envelope and its paths, but no entities yet
     SCN_VECTOR(scn_entity *) entities;
     SCN_VECTOR(size_t) offsets; // of each entity's first key, in `text`
     bool past_limit;

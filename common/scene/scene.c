@@ -76,8 +76,8 @@ scn_scene *scn_scene_new(const scn_schema *schema) {
 
 scn_scene *scn_scene_without_entities(const scn_scene *scene) {
     scn_scene *copy = scn_scene_new(scene->schema);
-    copy->frame = scene->frame;
-    scn_entity_retain(copy->frame.settings);
+    copy->envelope = scene->envelope;
+    scn_entity_retain(copy->envelope.settings);
     copy->encoding = scene->encoding;
     copy->style = scene->style;
     copy->list_path = scn_path_copy(&copy->arena, scene->list_path);
@@ -111,7 +111,7 @@ scn_scene *scn_scene_copy(const scn_scene *scene) {
         copy->slots.items[i] = scene->slots.items[i];
         scn_entity_retain(copy->slots.items[i].entity);
     }
-    scn_entity_retain(copy->frame.settings);
+    scn_entity_retain(copy->envelope.settings);
     scn_schema_retain(copy->schema);
     return copy;
 }
@@ -126,7 +126,7 @@ void scn_scene_free(scn_scene *scene) {
     }
     free(scene->slots.items);
     scn_table_free(&scene->index);
-    scn_entity_release(scene->frame.settings);
+    scn_entity_release(scene->envelope.settings);
     scn_schema_release(scene->schema);
     scn_arena_free(&scene->arena);
     free(scene);
@@ -137,12 +137,12 @@ size_t scn_scene_count(const scn_scene *scene) {
 }
 
 size_t scn_scene_bytes(const scn_scene *scene) {
-    return (scene->bytes + scn_entity_text(scene->frame.settings).len) *
+    return (scene->bytes + scn_entity_text(scene->envelope.settings).len) *
            (scene->encoding.utf16 ? 2 : 1);
 }
 
 const scn_entity *scn_scene_find(const scn_scene *scene, scn_str id) {
-    return scn_is_settings(id) ? scene->frame.settings
+    return scn_is_settings(id) ? scene->envelope.settings
                                : scene->slots.items[scn_scene_slot(scene, id)].entity;
 }
 
@@ -190,19 +190,19 @@ scn_links *scn_scene_links(scn_scene *scene) {
 }
 
 void scn_scene_learn_style(scn_scene *scene) {
-    const scn_envelope *frame = &scene->frame;
-    scn_str settings = scn_entity_text(frame->settings);
+    const scn_envelope *envelope = &scene->envelope;
+    scn_str settings = scn_entity_text(envelope->settings);
     scn_style style = {.block_maps = true};
-    if (scene->index.count == 0 || frame->flow) {
+    if (scene->index.count == 0 || envelope->flow) {
         scn_style_learn(&style, settings);
     } else {
-        scn_str head = scn_str_slice(settings, 0, frame->cut_start);
-        scn_style_learn(&style, scn_str_slice(settings, frame->cut_end, settings.len));
+        scn_str head = scn_str_slice(settings, 0, envelope->cut_start);
+        scn_style_learn(&style, scn_str_slice(settings, envelope->cut_end, settings.len));
         scn_style_learn(&style, head);
         // Braces among the settings say nothing about entities.
         style.block_maps = true;
-        size_t brackets = scn_skip_spaces(settings, frame->cut_start) - frame->cut_start;
-        style.flush_lists = brackets > frame->column && !frame->omitted.key;
+        size_t brackets = scn_skip_spaces(settings, envelope->cut_start) - envelope->cut_start;
+        style.flush_lists = brackets > envelope->column && !envelope->omitted.key;
         style.empty_in_line = style.empty_in_line || style.flush_lists;
         scn_style_learn(&style, scn_entity_text(scn_scene_first(scene)));
     }
@@ -228,7 +228,7 @@ static void follow(scn_scene *scene, const scn_entity *before, const scn_entity 
     if (!before && scene->index.count == 1 && scene->schema->id_path.count == 0) {
         learn_id_path(scene);
     }
-    if (was_first || after == scn_scene_first(scene) || after == scene->frame.settings) {
+    if (was_first || after == scn_scene_first(scene) || after == scene->envelope.settings) {
         scn_scene_learn_style(scene);
     }
     if (scene->links) {
@@ -236,70 +236,70 @@ static void follow(scn_scene *scene, const scn_entity *before, const scn_entity 
     }
 }
 
-// Takes over the hold that `frame` has on its settings, and keeps the old frame for undoing.
-static void set_frame(scn_scene *scene, scn_envelope frame, scn_step *step) {
-    if (step->frame) {
-        scn_entity_release(scene->frame.settings);
+// Takes over the hold that `envelope` has on its settings, and keeps the old envelope for undoing.
+static void set_envelope(scn_scene *scene, scn_envelope envelope, scn_step *step) {
+    if (step->envelope) {
+        scn_entity_release(scene->envelope.settings);
     } else {
-        step->frame = scn_alloc(sizeof *step->frame);
-        *step->frame = scene->frame;
+        step->envelope = scn_alloc(sizeof *step->envelope);
+        *step->envelope = scene->envelope;
     }
-    scene->frame = frame;
+    scene->envelope = envelope;
 }
 
 // Whether a reader would put back the very line break that the file leaves out.
 static bool can_lack_final_break(const scn_scene *scene) {
-    scn_str last = scn_entity_text(scene->frame.settings);
+    scn_str last = scn_entity_text(scene->envelope.settings);
     // It goes by the first line, so long as that is not the only one.
     bool one_line = scn_line_after(last, 0) == last.len;
-    if (scene->frame.missing_break != scn_line_break(scn_uses_crlf(last)).len ||
+    if (scene->envelope.missing_break != scn_line_break(scn_uses_crlf(last)).len ||
         (one_line && memchr(last.ptr, '\r', last.len))) {
         return false;
     }
-    if (scene->index.count && scene->frame.cut_end == last.len) {
+    if (scene->index.count && scene->envelope.cut_end == last.len) {
         last = scn_entity_text(scn_scene_last(scene));
     }
     size_t length = scn_str_ends(last, "\r\n") ? 2 : scn_str_ends(last, "\n");
-    return length == scene->frame.missing_break && last.len > length &&
+    return length == scene->envelope.missing_break && last.len > length &&
            last.ptr[last.len - length - 1] != '\n' && last.ptr[last.len - length - 1] != '\r';
 }
 
 // Ends a step by giving up the habits of the file that its new contents cannot keep.
 static void settle(scn_scene *scene, scn_step *step) {
-    scn_envelope frame = scene->frame;
+    scn_envelope envelope = scene->envelope;
     size_t count = scene->index.count;
-    bool needs_list = (frame.omitted.dash && count != 1) || (frame.omitted.key && count == 0);
-    bool needs_break = frame.missing_break && !can_lack_final_break(scene);
+    bool needs_list = (envelope.omitted.dash && count != 1) || (envelope.omitted.key && count == 0);
+    bool needs_break = envelope.missing_break && !can_lack_final_break(scene);
     if (!needs_list && !needs_break) {
         return;
     }
     if (needs_list) {
-        frame.omitted = (scn_omissions){0};
+        envelope.omitted = (scn_omissions){0};
     }
     if (needs_break) {
-        frame.missing_break = 0;
+        envelope.missing_break = 0;
     }
-    scn_entity_retain(frame.settings);
-    set_frame(scene, frame, step);
+    scn_entity_retain(envelope.settings);
+    set_envelope(scene, envelope, step);
 }
 
 // The entity as this scene can hold it. It is written anew if it comes from one of another layout.
 static scn_entity *fit(scn_scene *scene, const scn_entity *entity, scn_step *step) {
     scn_arena arena = {0};
-    scn_place place = scn_envelope_place(scene, &arena);
+    scn_opening opening = scn_envelope_opening(scene, &arena);
     scn_entity *fitted;
-    if (scn_place_fits(&place, entity)) {
+    if (scn_opening_fits(&opening, entity)) {
         fitted = scn_entity_retain(entity);
     } else {
         scn_piece piece = scn_entity_piece(entity);
-        scn_place_spell(&place, scene, scn_entity_parse(entity, &arena), &arena, &piece);
+        scn_opening_spell(&opening, scene, scn_entity_parse(entity, &arena), &arena, &piece);
         scn_piece_parse(&piece, &arena, 0, NULL);
         fitted = scn_entity_new(&piece);
     }
     if (scene->index.count == 0) {
-        set_frame(scene, place.frame, step);
+        set_envelope(scene, opening.envelope, step);
     } else {
-        scn_entity_release(place.frame.settings);
+        scn_entity_release(opening.envelope.settings);
     }
     scn_arena_free(&arena);
     return fitted;
@@ -308,9 +308,9 @@ static scn_entity *fit(scn_scene *scene, const scn_entity *entity, scn_step *ste
 scn_step scn_scene_put(scn_scene *scene, const scn_entity *entity) {
     scn_step step = {0};
     if (scn_is_settings(scn_entity_id(entity))) {
-        step.before = scn_entity_retain(scene->frame.settings);
-        set_frame(scene, scn_envelope_with(scene, entity), &step);
-        step.after = scn_entity_retain(scene->frame.settings);
+        step.before = scn_entity_retain(scene->envelope.settings);
+        set_envelope(scene, scn_envelope_with(scene, entity), &step);
+        step.after = scn_entity_retain(scene->envelope.settings);
     } else {
         step.after = fit(scene, entity, &step);
         step.before = store(scene, step.after, scene->slots.items[0].previous);
@@ -336,20 +336,20 @@ void scn_scene_undo(scn_scene *scene, const scn_step *step) {
     if (!step->before && !step->after) {
         return;
     }
-    scn_entity *settings = scene->frame.settings;
+    scn_entity *settings = scene->envelope.settings;
     scn_entity *undone = NULL;
-    if (step->frame) {
-        scene->frame = *step->frame;
-        scn_entity_retain(scene->frame.settings);
+    if (step->envelope) {
+        scene->envelope = *step->envelope;
+        scn_entity_retain(scene->envelope.settings);
     }
     if (!step->before) {
         undone = take_out(scene, scn_scene_slot(scene, scn_entity_id(step->after)));
     } else if (!scn_is_settings(scn_entity_id(step->before))) {
         undone = store(scene, step->before, step->position);
     }
-    follow(scene, step->after, step->before, step->frame || scene->index.count == 0);
+    follow(scene, step->after, step->before, step->envelope || scene->index.count == 0);
     scn_entity_release(undone);
-    if (step->frame) {
+    if (step->envelope) {
         scn_entity_release(settings);
     }
 }
@@ -357,9 +357,9 @@ void scn_scene_undo(scn_scene *scene, const scn_step *step) {
 void scn_step_release(scn_step *step) {
     scn_entity_release(step->before);
     scn_entity_release(step->after);
-    if (step->frame) {
-        scn_entity_release(step->frame->settings);
+    if (step->envelope) {
+        scn_entity_release(step->envelope->settings);
     }
-    free(step->frame);
+    free(step->envelope);
     *step = (scn_step){0};
 }

@@ -4,19 +4,16 @@
 #ifndef SCN_SCENE_SCENE_H
 #define SCN_SCENE_SCENE_H
 
-#include "common/scene/id.h"
-#include "common/yaml/path.h"
-#include "common/yaml/splice.h"
+#include "common/dialect/id_style.h"
+#include "common/schema/schema.h"
 
-typedef struct scn_schema scn_schema;
 typedef struct scn_links scn_links;
 typedef struct scn_entity scn_entity;
 typedef struct scn_scene scn_scene;
 
-// The keys outside the entity list are held as an entity with this id. In its text the list is
-// empty, or null or missing while there are no entities: adding the first may respell it. It can
-// be found and replaced, but is neither counted nor walked.
-#define SCN_SETTINGS_ID "scene"
+// The keys outside the entity list are held as the entity SCN_SETTINGS_ID. In its text the list is
+// empty, or null or missing while there are no entities: adding the first may respell it. It can be
+// found and replaced, but is neither counted nor walked.
 
 // Both are valid for as long as the entity is.
 scn_str scn_entity_id(const scn_entity *entity);
@@ -64,6 +61,9 @@ size_t scn_scene_repeated_ids(const scn_scene *scene);
 
 const scn_schema *scn_scene_schema(const scn_scene *scene);
 void scn_scene_set_schema(scn_scene *scene, const scn_schema *schema);
+// `hazel` for a .hazel file that fits it, otherwise `generic`. The caller owns the result.
+scn_schema *scn_schema_pick(const scn_scene *scene, const char *file);
+bool scn_has_hazel_extension(const char *file); // NULL is allowed
 const scn_style *scn_scene_style(const scn_scene *scene);
 // Where the entity list is in the settings, and the id in an entity.
 scn_path scn_scene_list_path(const scn_scene *scene);
@@ -97,8 +97,9 @@ scn_entity *scn_entity_splice(const scn_scene *scene, const scn_entity *entity,
 typedef struct scn_step {
     scn_entity *before;
     scn_entity *after;
-    size_t position;            // where it stood, so that undoing a removal restores the order
-    struct scn_envelope *frame; // the text around the entities as it was, if the step changed that
+    size_t position; // where it stood, so that undoing a removal restores the order
+    struct scn_envelope
+        *envelope; // the text around the entities as it was, if the step changed that
 } scn_step;
 
 // Each takes constant time, and the scene retains what it keeps. A new id goes last.

@@ -129,18 +129,19 @@ void scn_split_nodes(scn_str text, const scn_node *list, scn_split *split) {
     }
 }
 
-void scn_split_settings(scn_buf *out, scn_str text, const scn_split *split, scn_envelope *frame) {
+void scn_split_settings(scn_buf *out, scn_str text, const scn_split *split,
+                        scn_envelope *envelope) {
     scn_str head = scn_str_slice(text, 0, split->list.start);
     scn_buf_add(out, head);
-    frame->cut_start = out->len;
+    envelope->cut_start = out->len;
     if (!split->flow) {
         scn_buf_add_repeated(out, ' ', split->column + (split->column > split->key_column ? 0 : 2));
         scn_buf_add_text(out, "[]");
         scn_buf_add(out, scn_line_break(scn_str_ends(head, "\r\n")));
     }
-    frame->cut_end = out->len;
+    envelope->cut_end = out->len;
     scn_buf_add(out, scn_str_slice(text, split->list.end, text.len));
-    frame->column = split->column;
-    frame->flow = split->flow;
-    frame->trailing_comma = split->trailing_comma;
+    envelope->column = split->column;
+    envelope->flow = split->flow;
+    envelope->trailing_comma = split->trailing_comma;
 }

@@ -25,8 +25,8 @@ typedef struct scn_split {
 bool scn_split_lines(scn_str text, scn_str key, scn_split *split);
 // From a parse of the whole text. The list has items.
 void scn_split_nodes(scn_str text, const scn_node *list, scn_split *split);
-// Appends the text with an empty list, and sets all of the frame that describes the list.
-void scn_split_settings(scn_buf *out, scn_str text, const scn_split *split, scn_envelope *frame);
+// Appends the text with an empty list, and sets all of the envelope that describes the list.
+void scn_split_settings(scn_buf *out, scn_str text, const scn_split *split, scn_envelope *envelope);
 
 // Where the entity whose dash is at `dash` begins, if it is the list's first.
 size_t scn_first_entity_start(scn_str text, size_t dash, size_t column);

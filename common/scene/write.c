@@ -15,7 +15,7 @@ typedef struct writer {
 
 static bool emit(writer *w, scn_str text, bool is_last) {
     if (is_last && scn_str_ends(text, "\n")) {
-        text.len -= w->scene->frame.missing_break;
+        text.len -= w->scene->envelope.missing_break;
     }
     if (text.len == 0) {
         return true;
@@ -41,17 +41,17 @@ static void note_anchors(writer *w, const scn_piece *piece, size_t end) {
     if (piece->plain || !memchr(piece->text.ptr, '&', end)) {
         return;
     }
-    scn_anchors marks = {0};
-    scn_parse(&w->scratch, piece->text, &(scn_parse_options){.marks = &marks}, NULL);
-    for (size_t i = 0; i < marks.anchors.count; i++) {
-        const scn_anchor *anchor = &marks.anchors.items[i];
+    scn_anchors anchors = {0};
+    scn_parse(&w->scratch, piece->text, &(scn_parse_options){.anchors = &anchors}, NULL);
+    for (size_t i = 0; i < anchors.defined.count; i++) {
+        const scn_anchor *anchor = &anchors.defined.items[i];
         if (anchor->offset >= end) {
             continue;
         }
         scn_str value = as_line(anchor->value, &w->values);
         scn_table_put(&w->anchors, anchor->name, scn_arena_copy(&w->values, &value, sizeof value));
     }
-    scn_anchors_free(&marks);
+    scn_anchors_free(&anchors);
 }
 
 // The piece as the file spells it. An alias whose anchor has changed or gone is written out.
@@ -59,60 +59,60 @@ static scn_str spell(writer *w, const scn_piece *piece) {
     if (piece->spelling.len == 0) {
         return piece->text;
     }
-    scn_anchors marks = {0};
+    scn_anchors anchors = {0};
     const scn_node *foreign =
         scn_parse(&w->scratch, piece->borrowed, &(scn_parse_options){0}, NULL);
     scn_parse(&w->scratch, piece->spelling,
-              &(scn_parse_options){.foreign = foreign, .marks = &marks}, NULL);
+              &(scn_parse_options){.foreign = foreign, .anchors = &anchors}, NULL);
     size_t stale = 0;
-    for (size_t i = 0; i < marks.aliases.count; i++) {
-        scn_alias alias = marks.aliases.items[i];
+    for (size_t i = 0; i < anchors.aliases.count; i++) {
+        scn_alias alias = anchors.aliases.items[i];
         const scn_str *now = scn_table_get(&w->anchors, alias.name);
         if (alias.anchor == SCN_FOREIGN &&
             !(now && scn_str_equal(*now, as_line(alias.value, &w->scratch)))) {
-            marks.aliases.items[stale++] = alias;
+            anchors.aliases.items[stale++] = alias;
         }
     }
-    marks.aliases.count = stale;
+    anchors.aliases.count = stale;
     scn_buf text = {0};
-    scn_expand_aliases(&text, piece->spelling, &marks);
-    scn_anchors_free(&marks);
+    scn_expand_aliases(&text, piece->spelling, &anchors);
+    scn_anchors_free(&anchors);
     return scn_buf_move(&text, &w->scratch);
 }
 
 static bool write_entity(writer *w, const scn_entity *entity, bool tracks_anchors, bool is_last) {
-    const scn_envelope *frame = &w->scene->frame;
+    const scn_envelope *envelope = &w->scene->envelope;
     scn_piece piece = scn_entity_piece(entity);
     scn_arena_reset(&w->scratch);
     scn_str text = spell(w, &piece);
     if (tracks_anchors) {
         note_anchors(w, &piece, piece.text.len);
     }
-    if (frame->flow) {
+    if (envelope->flow) {
         return emit(w, piece.lead, false) && emit(w, text, false) && emit(w, piece.trail, false) &&
-               ((is_last && !frame->trailing_comma) || emit(w, SCN_STR(","), false));
+               ((is_last && !envelope->trailing_comma) || emit(w, SCN_STR(","), false));
     }
-    if (frame->omitted.dash) {
+    if (envelope->omitted.dash) {
         scn_buf undashed = {0};
-        scn_remove_dash(&undashed, text, frame->omitted);
+        scn_remove_dash(&undashed, text, envelope->omitted);
         text = scn_buf_move(&undashed, &w->scratch);
     }
-    return emit(w, text, is_last && frame->cut_end == scn_entity_text(frame->settings).len);
+    return emit(w, text, is_last && envelope->cut_end == scn_entity_text(envelope->settings).len);
 }
 
 static bool write_all(writer *w) {
     const scn_scene *scene = w->scene;
-    const scn_envelope *frame = &scene->frame;
-    scn_piece settings = scn_entity_piece(frame->settings);
+    const scn_envelope *envelope = &scene->envelope;
+    scn_piece settings = scn_entity_piece(envelope->settings);
     if (scene->index.count == 0) {
         return emit(w, settings.text, true);
     }
     bool tracks_anchors = scene->borrowers || settings.spelling.len;
     if (tracks_anchors) {
-        note_anchors(w, &settings, frame->cut_start);
+        note_anchors(w, &settings, envelope->cut_start);
     }
-    size_t head_end = frame->cut_start;
-    if (frame->omitted.key) {
+    size_t head_end = envelope->cut_start;
+    if (envelope->omitted.key) {
         head_end = scn_line_start(settings.text, head_end - 1);
     }
     if (!emit(w, scn_str_slice(settings.text, 0, head_end), false)) {
@@ -127,7 +127,7 @@ static bool write_all(writer *w) {
     }
     // The settings borrow only from entities, so their two spellings differ only after the list.
     scn_str text = spell(w, &settings);
-    return emit(w, scn_str_slice(text, frame->cut_end, text.len), true);
+    return emit(w, scn_str_slice(text, envelope->cut_end, text.len), true);
 }
 
 bool scn_scene_stream(const scn_scene *scene, bool (*sink)(void *context, scn_str piece),

@@ -4,7 +4,11 @@
 #define SCN_SCHEMA_SCHEMA_H
 
 #include "common/base/table.h"
-#include "common/scene/scene.h"
+#include "common/yaml/path.h"
+#include "common/yaml/splice.h"
+
+// The id under which the keys outside the entity list, the settings, are addressed.
+#define SCN_SETTINGS_ID "scene"
 
 typedef enum scn_type_kind {
     SCN_TYPE_ANY,
@@ -61,7 +65,7 @@ typedef struct scn_hierarchy {
     scn_path previous;
 } scn_hierarchy;
 
-struct scn_schema {
+typedef struct scn_schema {
     scn_refs refs;
     scn_arena arena;
     scn_str name;
@@ -80,14 +84,11 @@ struct scn_schema {
     scn_type scripts;            // a map from class name to a map of its fields
     const scn_node *new_entity;  // the components that a new entity gets, or NULL
     const scn_node *editor_owns; // settings that the editor overwrites on every save, or NULL
-};
+} scn_schema;
 
 scn_schema *scn_schema_read(scn_str text, const char *file, scn_error *error);
 // "hazel" or "generic"; NULL for any other name.
 scn_schema *scn_schema_builtin(const char *name);
-// `hazel` for a .hazel file that fits it, otherwise `generic`. The caller owns the result.
-scn_schema *scn_schema_pick(const scn_scene *scene, const char *file);
-bool scn_has_hazel_extension(const char *file); // NULL is allowed
 scn_schema *scn_schema_retain(const scn_schema *schema);
 void scn_schema_release(scn_schema *schema); // NULL is allowed
 

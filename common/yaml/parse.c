@@ -8,10 +8,10 @@ enum {
     ALWAYS_EXPANDED = 64 << 10
 };
 
-void scn_anchors_free(scn_anchors *marks) {
-    free(marks->anchors.items);
-    free(marks->aliases.items);
-    *marks = (scn_anchors){0};
+void scn_anchors_free(scn_anchors *anchors) {
+    free(anchors->defined.items);
+    free(anchors->aliases.items);
+    *anchors = (scn_anchors){0};
 }
 
 size_t scn_expansion_limit(size_t size) {

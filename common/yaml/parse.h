@@ -27,11 +27,11 @@ typedef struct scn_alias {
 
 // A text's aliases in their order, and its anchors in the order in which their values end.
 typedef struct scn_anchors {
-    SCN_VECTOR(scn_anchor) anchors;
+    SCN_VECTOR(scn_anchor) defined;
     SCN_VECTOR(scn_alias) aliases;
 } scn_anchors;
 
-void scn_anchors_free(scn_anchors *marks);
+void scn_anchors_free(scn_anchors *anchors);
 
 // Zero parses a text that was accepted before.
 typedef struct scn_parse_options {
@@ -39,7 +39,7 @@ typedef struct scn_parse_options {
     int nesting;             // 0 means SCN_WRAPPED_NESTING
     size_t expansion;        // the weight that aliases may add; 0 means any
     const scn_node *foreign; // a map from names to values, for anchors that are defined elsewhere
-    scn_anchors *marks;      // filled when it is set, and then the caller's to free
+    scn_anchors *anchors;    // filled when it is set, and then the caller's to free
 } scn_parse_options;
 
 // What the aliases of a text of this size may add.

@@ -5,9 +5,9 @@
 
 #include <yaml.h>
 
-// libyaml refuses bytes that yaml-cpp writes, and its marks count characters. So it is shown each
+// libyaml refuses bytes that yaml-cpp writes, and its anchors count characters. So it is shown each
 // byte that is not plain ASCII as one private character, U+10FE00 plus the byte: it then accepts
-// any encoding, and its marks count our bytes.
+// any encoding, and its anchors count our bytes.
 enum {
     MASK_BYTES = 4,
     MASK_THIRD = 0xB8,
@@ -25,7 +25,7 @@ typedef struct parser {
     scn_arena *arena;
     scn_error *error;
     SCN_VECTOR(scn_node) stack; // the items so far of every open collection
-    scn_anchors marks;
+    scn_anchors anchors;
     scn_table names; // to the latest anchor of each name, as a `named`
     size_t weight;
     size_t expanded;
@@ -214,7 +214,7 @@ static bool read_alias(parser *p, scn_node *node, int depth) {
     if (!reach(p, depth + found->anchor.height, alias.start)) {
         return false;
     }
-    SCN_PUSH(p->marks.aliases, (scn_alias){name, alias.start, found->anchor.value, found->index});
+    SCN_PUSH(p->anchors.aliases, (scn_alias){name, alias.start, found->anchor.value, found->index});
     uint32_t ordinal = 0;
     *node = *found->anchor.value;
     stand_in(p->arena, node, &alias, &ordinal);
@@ -325,8 +325,8 @@ static bool read_node(parser *p, scn_node *node, int depth) {
         scn_anchor anchor = {found.anchor, found.anchor_offset,
                              scn_arena_copy(p->arena, node, sizeof *node), p->weight - weight,
                              p->deepest - depth};
-        define(p, anchor, p->marks.anchors.count);
-        SCN_PUSH(p->marks.anchors, anchor);
+        define(p, anchor, p->anchors.defined.count);
+        SCN_PUSH(p->anchors.defined, anchor);
     }
     if (deepest > p->deepest) {
         p->deepest = deepest;
@@ -417,10 +417,10 @@ const scn_node *scn_parse_libyaml(scn_arena *arena, scn_str source,
     scn_node root;
     bool parsed = open_parser(&p) && read_document(&p, &root);
     close_parser(&p);
-    if (parsed && options->marks) {
-        *options->marks = p.marks;
+    if (parsed && options->anchors) {
+        *options->anchors = p.anchors;
     } else {
-        scn_anchors_free(&p.marks);
+        scn_anchors_free(&p.anchors);
     }
     return parsed ? scn_arena_copy(arena, &root, sizeof root) : NULL;
 }

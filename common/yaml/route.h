@@ -22,7 +22,7 @@ void scn_splice_plain(scn_buf *out, scn_str source, const scn_node *foreign,
 void scn_splice_any(scn_buf *out, scn_str source, const scn_node *foreign, const scn_route *route,
                     const scn_splice *splice, const scn_style *style);
 
-// Appends `source` with the value written out for each alias that `marks` lists.
-void scn_expand_aliases(scn_buf *out, scn_str source, const scn_anchors *marks);
+// Appends `source` with the value written out for each alias that `anchors` lists.
+void scn_expand_aliases(scn_buf *out, scn_str source, const scn_anchors *anchors);
 
 #endif

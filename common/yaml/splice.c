@@ -53,10 +53,10 @@ static patch removal_of(const scn_anchor *anchor, scn_str source) {
     return removal;
 }
 
-void scn_expand_aliases(scn_buf *out, scn_str source, const scn_anchors *marks) {
+void scn_expand_aliases(scn_buf *out, scn_str source, const scn_anchors *anchors) {
     patches list = {0};
-    for (size_t i = 0; i < marks->aliases.count; i++) {
-        SCN_PUSH(list, expansion_of(&marks->aliases.items[i]));
+    for (size_t i = 0; i < anchors->aliases.count; i++) {
+        SCN_PUSH(list, expansion_of(&anchors->aliases.items[i]));
     }
     apply_patches(out, source, &list);
 }
@@ -79,20 +79,20 @@ static bool is_changed(const scn_anchor *anchor, const scn_splice *splice) {
 }
 
 // The same meaning, with no anchor on what the splice changes and no alias in its way.
-static void untie(scn_buf *out, scn_str source, const scn_anchors *marks,
+static void untie(scn_buf *out, scn_str source, const scn_anchors *anchors,
                   const scn_splice *splice) {
     patches list = {0};
-    for (size_t i = 0; i < marks->anchors.count; i++) {
-        if (is_changed(&marks->anchors.items[i], splice)) {
-            SCN_PUSH(list, removal_of(&marks->anchors.items[i], source));
+    for (size_t i = 0; i < anchors->defined.count; i++) {
+        if (is_changed(&anchors->defined.items[i], splice)) {
+            SCN_PUSH(list, removal_of(&anchors->defined.items[i], source));
         }
     }
-    for (size_t i = 0; i < marks->aliases.count; i++) {
-        const scn_alias *alias = &marks->aliases.items[i];
+    for (size_t i = 0; i < anchors->aliases.count; i++) {
+        const scn_alias *alias = &anchors->aliases.items[i];
         bool entered = splice->container->aliased && splice->container->start == alias->offset;
         if (entered || is_cut(splice, alias->offset) ||
             (alias->anchor != SCN_FOREIGN &&
-             is_changed(&marks->anchors.items[alias->anchor], splice))) {
+             is_changed(&anchors->defined.items[alias->anchor], splice))) {
             SCN_PUSH(list, expansion_of(alias));
         }
     }
@@ -129,7 +129,7 @@ typedef struct attempt {
     scn_str source;
     const scn_node *root;
     const scn_node *foreign;
-    scn_anchors marks;
+    scn_anchors anchors;
     scn_node wanted;
     const scn_style *style;
 } attempt;
@@ -145,7 +145,7 @@ static bool try_splice(scn_buf *out, attempt *a, const scn_route *route, scn_spl
     scn_buf untied = {0};
     scn_buf result = {0};
     splice.container = scn_route_follow(a->root, route);
-    untie(&untied, a->source, &a->marks, &splice);
+    untie(&untied, a->source, &a->anchors, &splice);
     const scn_node *root = read_back(a, scn_buf_str(&untied), a->root);
     if (root) {
         splice.container = scn_route_follow(root, route);
@@ -184,12 +184,12 @@ void scn_splice_any(scn_buf *out, scn_str source, const scn_node *foreign, const
                     const scn_splice *splice, const scn_style *style) {
     attempt a = {.source = source, .foreign = foreign, .style = style};
     a.root = scn_parse(&a.arena, source,
-                       &(scn_parse_options){.foreign = foreign, .marks = &a.marks}, NULL);
+                       &(scn_parse_options){.foreign = foreign, .anchors = &a.anchors}, NULL);
     a.wanted = spliced(&a.arena, a.root, route, 0, splice);
     if (!try_splice(out, &a, route, *splice) && !try_whole_container(out, &a, *route)) {
         write_anew(out, &a);
     }
-    scn_anchors_free(&a.marks);
+    scn_anchors_free(&a.anchors);
     scn_arena_free(&a.arena);
 }
 

@@ -1,7 +1,7 @@
 // bench-join SCENE: joins from nothing, as far as being able to read any entity, and prints how
 // long that took and how many entities it has. The invite is in SCENESYNC_URL.
 #include "client/net/remote.h"
-#include "common/schema/schema.h"
+#include "common/scene/scene.h"
 
 #include <stdio.h>
 #include <uv.h>

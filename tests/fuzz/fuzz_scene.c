@@ -2,8 +2,8 @@
 // undone; and check, fix and schema inference.
 #include "common/check/fix.h"
 #include "common/check/infer.h"
-#include "common/dialect/hierarchy.h"
 #include "common/scene/digest.h"
+#include "common/scene/hierarchy.h"
 #include "common/scene/links.h"
 #include "common/scene/reader.h"
 #include "common/schema/schema.h"
@@ -15,7 +15,7 @@ enum {
 
 static void require_same_pieces(const scn_scene *a, const scn_scene *b) {
     REQUIRE(scn_scene_count(a) == scn_scene_count(b));
-    REQUIRE_SAME(scn_entity_text(a->frame.settings), scn_entity_text(b->frame.settings));
+    REQUIRE_SAME(scn_entity_text(a->envelope.settings), scn_entity_text(b->envelope.settings));
     size_t cursors[2] = {0};
     for (const scn_entity *entity; (entity = scn_scene_next(a, &cursors[0])) != NULL;) {
         const scn_entity *other = scn_scene_next(b, &cursors[1]);
@@ -25,7 +25,7 @@ static void require_same_pieces(const scn_scene *a, const scn_scene *b) {
 }
 
 static const scn_entity *random_entity(dice *d, const scn_scene *scene) {
-    const scn_entity *entity = scene->frame.settings;
+    const scn_entity *entity = scene->envelope.settings;
     size_t cursor = 0;
     for (size_t skip = roll(d, scn_scene_count(scene) + 1); skip; skip--) {
         entity = scn_scene_next(scene, &cursor);
@@ -49,7 +49,7 @@ static scn_entity *random_newcomer(dice *d, const scn_scene *scene, scn_arena *a
 
 static scn_step random_step(dice d, scn_scene *scene, scn_arena *arena) {
     const scn_entity *entity = random_entity(&d, scene);
-    bool is_settings = entity == scene->frame.settings;
+    bool is_settings = entity == scene->envelope.settings;
     scn_entity *made;
     size_t choice = roll(&d, 6);
     if (choice == 0 && !is_settings) {
@@ -90,8 +90,8 @@ static scn_step random_change(dice d, scn_scene *scene, scn_arena *arena) {
 // A file with no list may differ in a line ending or the place of a comment, once its first key has
 // been removed.
 static bool is_spelled_alike(const scn_scene *scene, const scn_scene *again) {
-    return !(scene->frame.omitted.key && scene->style.crlf != again->style.crlf) &&
-           !(scene->frame.omitted.dash &&
+    return !(scene->envelope.omitted.key && scene->style.crlf != again->style.crlf) &&
+           !(scene->envelope.omitted.dash &&
              scn_str_contains(scn_entity_text(scn_scene_first(scene)), SCN_STR("- #")));
 }
 
