@@ -3,6 +3,7 @@
 #include "server/hub/dispatch.h"
 #include "server/hub/follower.h"
 #include "server/hub/upkeep.h"
+#include "server/store/format.h"
 
 #include <sodium.h>
 
@@ -57,7 +58,7 @@ scn_hub *scn_hub_open(const scn_hub_options *options, scn_error *error) {
     hub->options = with_defaults(*options);
     hub->lobby = scn_room_new(hub, NULL);
     hub->lobby->published = true;
-    hub->writer = scn_db_open(&options->store, SCN_DB_CREATE, error);
+    hub->writer = scn_store_connect(&options->store, SCN_DB_CREATE, error);
     if (!hub->writer || !read_rooms(hub, error)) {
         scn_hub_close(hub);
         return NULL;

@@ -1,5 +1,7 @@
 // Turns waiting requests into jobs for the host's threads, and takes them up again afterwards.
+
 #include "server/hub/request.h"
+#include "server/store/format.h"
 
 #define QUICK_JOBS 6
 
@@ -75,7 +77,7 @@ static void run_commit(scn_job *job) {
 static void run_work(scn_job *job) {
     scn_request *request = job->requests.items[0];
     if (!job->db) {
-        job->db = scn_db_open(job->store, SCN_DB_EXISTING, request->error);
+        job->db = scn_store_connect(job->store, SCN_DB_EXISTING, request->error);
     }
     if (!job->db) {
         return;

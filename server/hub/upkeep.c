@@ -2,6 +2,7 @@
 
 #include "server/hub/dispatch.h"
 #include "server/hub/requests/handlers.h"
+#include "server/store/format.h"
 
 #define PROBE_AFTER_FAILURE_MS 500
 #define PROBE_WHEN_QUIET_MS 10000
@@ -113,7 +114,7 @@ static void sweep_room(scn_room *room) {
 // The disk.
 
 static bool write_probe(scn_request *request, scn_commit *commit) {
-    scn_db_probe(commit->db, *(bool *)request->state);
+    scn_store_probe(commit->db, *(bool *)request->state);
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "server/store/backup.h"
 
 #include "protocol/limits.h"
+#include "server/store/format.h"
 
 #include <sodium.h>
 #include <sqlite3.h>
@@ -39,7 +40,7 @@ static bool copy_to_file(scn_db *from, const char *file, const char *vfs, const 
 }
 
 bool scn_store_backup(const scn_store_options *options, const char *file, scn_error *error) {
-    scn_db *db = scn_db_open(options, SCN_DB_EXISTING, error);
+    scn_db *db = scn_store_connect(options, SCN_DB_EXISTING, error);
     bool copied = db && copy_to_file(db, file, options->vfs, AS_ONE_FILE, error);
     scn_db_close(db);
     return copied;
@@ -48,13 +49,13 @@ bool scn_store_backup(const scn_store_options *options, const char *file, scn_er
 bool scn_store_restore(const scn_store_options *options, const char *file, scn_error *error) {
     scn_store_options backup = {file, options->vfs};
     scn_store_report report;
-    if (!scn_verify_as(&backup, SCN_DB_BACKUP, &report, error)) {
+    if (!scn_verify_as(&backup, SCN_DB_READ_ONLY, &report, error)) {
         if (error && error->status == SCN_STORAGE) {
             error->status = SCN_BAD_INPUT;
         }
         return false;
     }
-    scn_db *db = scn_db_open(&backup, SCN_DB_BACKUP, error);
+    scn_db *db = scn_store_connect(&backup, SCN_DB_READ_ONLY, error);
     bool copied =
         db && copy_to_file(db, options->path, options->vfs, "PRAGMA journal_mode = WAL", error);
     scn_db_close(db);
@@ -97,7 +98,7 @@ scn_blob *scn_backup_blob(scn_db *db, const scn_store_options *store, scn_error 
     scn_blob *blob = NULL;
     if (copy_to_file(db, path.ptr, store->vfs, AS_ONE_FILE, error)) {
         scn_db *copy =
-            scn_db_open(&(scn_store_options){path.ptr, store->vfs}, SCN_DB_BACKUP, error);
+            scn_store_connect(&(scn_store_options){path.ptr, store->vfs}, SCN_DB_READ_ONLY, error);
         blob = copy ? pack_file(scn_db_handle(copy)) : NULL;
         scn_db_close(copy);
         if (!blob) {

@@ -119,10 +119,12 @@ bool scn_blob_stage(scn_db *db, const scn_blob *blob, scn_staging *staging) {
         }
         if (staging->id == 0) {
             staging->id = (scn_db_number(db, "SELECT max(key) FROM parts", NULL) >> PART_BITS) + 1;
-            scn_db_run(db, "INSERT OR IGNORE INTO loose VALUES(?)",
+            scn_db_run(db, "INSERT OR IGNORE INTO loose(blob) VALUES(?)",
                        SCN_VALUES(SCN_INT(staging->id)));
         }
-        scn_db_run(db, "INSERT INTO parts VALUES(?, ?, ?)",
+        scn_db_run(db,
+                   "INSERT INTO parts(key, size, frame)"
+                   " VALUES(?, ?, ?)",
                    SCN_VALUES(SCN_INT(part_key(staging->id, staging->frames)), SCN_INT(frame.size),
                               SCN_BLOB(frame.bytes)));
     }

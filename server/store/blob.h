@@ -4,7 +4,7 @@
 #define SCN_STORE_BLOB_H
 
 #include "common/scene/scene.h"
-#include "server/store/db.h"
+#include "common/system/db.h"
 
 typedef struct scn_part {
     scn_str bytes;

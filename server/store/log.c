@@ -65,7 +65,10 @@ void scn_log_add(scn_db *db, int64_t scene, const scn_revision *revision, const 
                  size_t count) {
     const scn_revision *r = revision;
     scn_str hash = {(const char *)r->hash.bytes, SCN_HASH_BYTES};
-    scn_db_run(db, "INSERT INTO revisions VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    scn_db_run(db,
+               "INSERT INTO revisions(key, time, author, kind, batch, hash, entities, changes, "
+               "undone, blob, gesture, recovered_by, message, summary, notes, diff)"
+               " VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                SCN_VALUES(SCN_INT(scn_key(scene, r->number)), SCN_INT(r->time), SCN_TEXT(r->author),
                           SCN_TEXT(r->kind), SCN_TEXT(r->batch), SCN_BLOB(hash),
                           SCN_INT(r->entities), SCN_INT(r->changes), SCN_INT(r->undone),
@@ -73,7 +76,9 @@ void scn_log_add(scn_db *db, int64_t scene, const scn_revision *revision, const 
                           SCN_TEXT(r->message), SCN_TEXT(r->summary), SCN_TEXT(r->notes),
                           SCN_BLOB(r->diff)));
     for (size_t i = 0; i < count; i++) {
-        scn_db_run(db, "INSERT OR IGNORE INTO touches VALUES(?, ?, ?, ?)",
+        scn_db_run(db,
+                   "INSERT OR IGNORE INTO touches(period, entity, revision, path)"
+                   " VALUES(?, ?, ?, ?)",
                    SCN_VALUES(SCN_INT(scn_key(scene, r->number >> PERIOD_BITS)),
                               SCN_INT(touched[i].entity), SCN_INT(r->number),
                               SCN_INT(touched[i].path)));
@@ -311,13 +316,14 @@ bool scn_log_trim(scn_db *db, int64_t scene, int64_t floor, int64_t *next) {
                                       SCN_VALUES(SCN_INT(scn_key(scene, *next)))) &
                         SCN_LAST_REVISION;
         *next = first + TRIM_STEP < floor ? first + TRIM_STEP : floor;
-        const scn_value *range =
+        const scn_db_value *range =
             SCN_VALUES(SCN_INT(scn_key(scene, first)), SCN_INT(scn_key(scene, *next)),
                        SCN_INT(scene), SCN_INT(scn_key(scene, 0)));
-        scn_db_run(db,
-                   "INSERT OR IGNORE INTO loose SELECT blob FROM revisions" UNMARKED " AND blob",
+        scn_db_run(
+            db, "INSERT OR IGNORE INTO loose(blob) SELECT blob FROM revisions" UNMARKED " AND blob",
+            range);
+        scn_db_run(db, "INSERT OR IGNORE INTO loose(blob) SELECT blob FROM snapshots" UNMARKED,
                    range);
-        scn_db_run(db, "INSERT OR IGNORE INTO loose SELECT blob FROM snapshots" UNMARKED, range);
         scn_db_run(db, "DELETE FROM revisions" UNMARKED, range);
         scn_db_run(db, "DELETE FROM snapshots" UNMARKED, range);
         scn_db_run(

@@ -3,7 +3,9 @@
 void scn_conflicts_put(scn_db *db, int64_t scene, const scn_conflict_record *record) {
     const scn_conflict *c = &record->conflict;
     scn_db_run(db,
-               "INSERT OR REPLACE INTO conflicts VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               "INSERT OR REPLACE INTO conflicts(key, scene, author, entity, path, kind, revision, "
+               "time, current_author, name, base, current, incoming, diff)"
+               " VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                SCN_VALUES(SCN_INT(scn_key(scene, record->id)), SCN_INT(scene),
                           SCN_TEXT(record->author), SCN_BLOB(c->entity), SCN_BLOB(c->path),
                           SCN_INT(c->kind), SCN_INT(record->revision), SCN_INT(record->time),
@@ -25,7 +27,7 @@ void scn_conflicts_set_last_id(scn_db *db, int64_t scene, int64_t id) {
                SCN_VALUES(SCN_INT(id), SCN_INT(scene)));
 }
 
-static scn_value last_key(scn_db *db, int64_t scene) {
+static scn_db_value last_key(scn_db *db, int64_t scene) {
     return SCN_INT(scn_key(scene, scn_conflicts_last_id(db, scene)));
 }
 
@@ -69,7 +71,9 @@ bool scn_conflicts_next(scn_db *db, scn_rows *rows, scn_conflict_record *record)
 }
 
 void scn_checkpoints_add(scn_db *db, int64_t scene, const scn_checkpoint *checkpoint) {
-    scn_db_run(db, "INSERT OR IGNORE INTO checkpoints VALUES(?, ?, ?, ?, ?)",
+    scn_db_run(db,
+               "INSERT OR IGNORE INTO checkpoints(scene, label, revision, author, time)"
+               " VALUES(?, ?, ?, ?, ?)",
                SCN_VALUES(SCN_INT(scene), SCN_TEXT(checkpoint->label),
                           SCN_INT(checkpoint->revision), SCN_TEXT(checkpoint->author),
                           SCN_INT(checkpoint->time)));
@@ -97,7 +101,9 @@ bool scn_checkpoints_next(scn_db *db, scn_rows *rows, scn_checkpoint *checkpoint
 }
 
 void scn_locks_put(scn_db *db, int64_t scene, const scn_lock *lock) {
-    scn_db_run(db, "INSERT OR REPLACE INTO locks VALUES(?, ?, ?, ?, ?)",
+    scn_db_run(db,
+               "INSERT OR REPLACE INTO locks(scene, entity, name, user, expires)"
+               " VALUES(?, ?, ?, ?, ?)",
                SCN_VALUES(SCN_INT(scene), SCN_BLOB(lock->entity), SCN_BLOB(lock->name),
                           SCN_TEXT(lock->user), SCN_INT(lock->expires)));
 }

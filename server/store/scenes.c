@@ -31,9 +31,12 @@ bool scn_scenes_next(scn_db *db, scn_rows *rows, scn_listing *listing) {
 }
 
 void scn_scenes_add(scn_db *db, const scn_listing *listing) {
-    scn_db_run(db, "INSERT INTO scenes VALUES(?, ?, ?, ?, ?, 0, 1, 0)",
-               SCN_VALUES(SCN_INT(listing->id), SCN_TEXT(listing->uid), SCN_TEXT(listing->name),
-                          SCN_TEXT(listing->first_name), SCN_TEXT(listing->origin)));
+    scn_db_run(
+        db,
+        "INSERT INTO scenes(id, uid, name, first_name, origin, archived, floor, last_conflict)"
+        " VALUES(?, ?, ?, ?, ?, 0, 1, 0)",
+        SCN_VALUES(SCN_INT(listing->id), SCN_TEXT(listing->uid), SCN_TEXT(listing->name),
+                   SCN_TEXT(listing->first_name), SCN_TEXT(listing->origin)));
 }
 
 void scn_scenes_update(scn_db *db, int64_t scene, scn_str name, bool archived) {
@@ -42,7 +45,9 @@ void scn_scenes_update(scn_db *db, int64_t scene, scn_str name, bool archived) {
 }
 
 void scn_schemas_add(scn_db *db, int64_t scene, int64_t revision, const scn_schema *schema) {
-    scn_db_run(db, "INSERT INTO schemas VALUES(?, ?, ?)",
+    scn_db_run(db,
+               "INSERT INTO schemas(key, name, text)"
+               " VALUES(?, ?, ?)",
                SCN_VALUES(SCN_INT(scn_key(scene, revision)), SCN_TEXT(schema->name),
                           SCN_BLOB(schema->text)));
 }
@@ -78,7 +83,7 @@ scn_schema *scn_schemas_at(scn_db *db, int64_t scene, int64_t revision) {
 
 void scn_snapshots_add(scn_db *db, int64_t scene, scn_snapshot snapshot) {
     if (scn_db_run(
-            db, "INSERT OR IGNORE INTO snapshots VALUES(?, ?)",
+            db, "INSERT OR IGNORE INTO snapshots(key, blob) VALUES(?, ?)",
             SCN_VALUES(SCN_INT(scn_key(scene, snapshot.revision)), SCN_INT(snapshot.blob)))) {
         scn_blob_keep(db, snapshot.blob);
     }
@@ -149,7 +154,9 @@ scn_scene *scn_scenes_rebuild(scn_db *db, int64_t scene, int64_t revision, const
 }
 
 void scn_graves_add(scn_db *db, int64_t scene, int64_t revision, const scn_entity *entity) {
-    scn_db_run(db, "INSERT OR REPLACE INTO graves VALUES(?, ?, ?, ?)",
+    scn_db_run(db,
+               "INSERT OR REPLACE INTO graves(scene, entity, revision, text)"
+               " VALUES(?, ?, ?, ?)",
                SCN_VALUES(SCN_INT(scene), SCN_BLOB(scn_entity_id(entity)), SCN_INT(revision),
                           SCN_BLOB(scn_entity_text(entity))));
 }
@@ -177,7 +184,7 @@ void scn_graves_search(scn_db *db, int64_t scene, scn_str text,
 }
 
 void scn_digests_add(scn_db *db, int64_t scene, int64_t last, scn_str digests) {
-    scn_db_run(db, "INSERT OR IGNORE INTO digests VALUES(?, ?)",
+    scn_db_run(db, "INSERT OR IGNORE INTO digests(key, digests) VALUES(?, ?)",
                SCN_VALUES(SCN_INT(scn_key(scene, last)), SCN_BLOB(digests)));
 }
 

@@ -1,20 +1,22 @@
 #include "server/store/store.h"
 
 #include "server/store/backup.h"
+#include "server/store/format.h"
 #include "server/store/names.h"
 #include "server/store/scenes.h"
 #include "server/store/tokens.h"
 
 #include <sodium.h>
 
-static scn_db *begin(const scn_store_options *options, scn_db_mode mode, scn_error *error) {
+static scn_db *begin(const scn_store_options *options, scn_db_mode mode,
+                     void (*begin_transaction)(scn_db *db), scn_error *error) {
     if (sodium_init() < 0) {
         scn_fail(error, SCN_IO, "the system gives no random numbers");
         return NULL;
     }
-    scn_db *db = scn_db_open(options, mode, error);
+    scn_db *db = scn_store_connect(options, mode, error);
     if (db) {
-        scn_db_begin_read(db);
+        begin_transaction(db);
     }
     return db;
 }
@@ -26,7 +28,7 @@ static bool end(scn_db *db, scn_error *error) {
 }
 
 bool scn_store_has_accounts(const scn_store_options *options, bool *has, scn_error *error) {
-    scn_db *db = begin(options, SCN_DB_CREATE, error);
+    scn_db *db = begin(options, SCN_DB_CREATE, scn_db_begin_read, error);
     *has = db && scn_db_number(db, "SELECT count(*) FROM tokens", NULL) > 0;
     return end(db, error);
 }
@@ -34,8 +36,9 @@ bool scn_store_has_accounts(const scn_store_options *options, bool *has, scn_err
 bool scn_store_add_admin(const scn_store_options *options, const char *user, int64_t now,
                          char token[SCN_TOKEN_SIZE], scn_error *error) {
     scn_grant grant = {.user = scn_str_of(user), .role = SCN_ROLE_ADMIN, .created = now};
-    scn_db *db =
-        scn_check_user_name(grant.user, error) ? begin(options, SCN_DB_CREATE, error) : NULL;
+    scn_db *db = scn_check_user_name(grant.user, error)
+                     ? begin(options, SCN_DB_CREATE, scn_db_begin_write, error)
+                     : NULL;
     if (db) {
         scn_token_new(token);
         scn_tokens_add(db, token, &grant);
@@ -45,9 +48,9 @@ bool scn_store_add_admin(const scn_store_options *options, const char *user, int
 
 bool scn_store_keep(const scn_store_options *options, const char *name, scn_str bytes,
                     scn_error *error) {
-    scn_db *db = begin(options, SCN_DB_CREATE, error);
+    scn_db *db = begin(options, SCN_DB_CREATE, scn_db_begin_write, error);
     if (db) {
-        scn_db_run(db, "INSERT OR REPLACE INTO kept VALUES(?, ?)",
+        scn_db_run(db, "INSERT OR REPLACE INTO kept(name, bytes) VALUES(?, ?)",
                    SCN_VALUES(SCN_TEXT(scn_str_of(name)), SCN_BLOB(bytes)));
     }
     return end(db, error);
@@ -55,7 +58,7 @@ bool scn_store_keep(const scn_store_options *options, const char *name, scn_str 
 
 bool scn_store_kept(const scn_store_options *options, const char *name, scn_buf *bytes,
                     scn_error *error) {
-    scn_db *db = begin(options, SCN_DB_CREATE, error);
+    scn_db *db = begin(options, SCN_DB_CREATE, scn_db_begin_read, error);
     if (!db) {
         return false;
     }
@@ -94,7 +97,7 @@ static void verify_chain(scn_db *db, const scn_listing *scene, scn_store_report 
 bool scn_verify_as(const scn_store_options *options, scn_db_mode mode, scn_store_report *report,
                    scn_error *error) {
     *report = (scn_store_report){0};
-    scn_db *db = begin(options, mode, error);
+    scn_db *db = begin(options, mode, scn_db_begin_read, error);
     if (!db) {
         return false;
     }

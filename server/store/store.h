@@ -7,7 +7,6 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 
-#define SCN_STORE_FORMAT 1
 #define SCN_TOKEN_SIZE 49 // as text, with its terminator
 
 typedef struct scn_store_options {

@@ -19,7 +19,9 @@ void scn_token_new(char token[SCN_TOKEN_SIZE]) {
 
 void scn_tokens_add(scn_db *db, const char *token, const scn_grant *grant) {
     unsigned char hash[crypto_generichash_BYTES];
-    scn_db_run(db, "INSERT INTO tokens VALUES(?, ?, ?, ?, ?, ?, 0)",
+    scn_db_run(db,
+               "INSERT INTO tokens(hash, user, role, scenes, created, expires, revoked)"
+               " VALUES(?, ?, ?, ?, ?, ?, 0)",
                SCN_VALUES(SCN_BLOB(hash_token(scn_str_of(token), hash)), SCN_TEXT(grant->user),
                           SCN_TEXT(scn_str_of(scn_role_name(grant->role))), SCN_TEXT(grant->scenes),
                           SCN_INT(grant->created), SCN_INT(grant->expires)));

@@ -2,8 +2,9 @@
 #ifndef SCN_STORE_TOKENS_H
 #define SCN_STORE_TOKENS_H
 
+#include "common/system/db.h"
 #include "protocol/requests.h"
-#include "server/store/db.h"
+#include "server/store/store.h"
 
 // It borrows its text: when it was read, until the next row.
 typedef struct scn_grant {

@@ -1,0 +1,310 @@
+#include "common/system/db.h"
+
+#include <assert.h>
+#include <sqlite3.h>
+
+#define JOURNAL_RETRY_MS 10
+
+typedef struct statement {
+    const char *sql;
+    sqlite3_stmt *prepared;
+} statement;
+
+struct scn_db {
+    sqlite3 *handle;
+    char *path;
+    int busy_ms;
+    void (*explain)(scn_error *error, const char *path, scn_db_fault fault, const char *cause);
+    SCN_VECTOR(statement) statements;
+    int depth;    // of transactions
+    bool writing; // in the outermost of them
+    scn_db_fault fault;
+    scn_error failure;
+    size_t spent;
+    int64_t data_version;
+};
+
+static bool fail_with(scn_db *db, scn_db_fault fault, const char *cause) {
+    if (!scn_db_failed(db)) {
+        db->fault = fault;
+        db->explain(&db->failure, db->path, fault, cause);
+    }
+    return false;
+}
+
+static scn_db_fault fault_for(int code) {
+    switch (code & 0xff) {
+    case SQLITE_FULL:
+        return SCN_DB_FULL;
+    case SQLITE_BUSY:
+        return SCN_DB_BUSY;
+    case SQLITE_CORRUPT:
+        return SCN_DB_CORRUPT;
+    case SQLITE_NOTADB:
+        return SCN_DB_NOT_A_DATABASE;
+    default:
+        return SCN_DB_OTHER;
+    }
+}
+
+static bool check(scn_db *db, int code) {
+    return code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE ||
+           fail_with(db, fault_for(code), sqlite3_errmsg(db->handle));
+}
+
+scn_db *scn_db_open(const scn_db_options *options, scn_error *error) {
+    static const int flags[] = {
+        [SCN_DB_CREATE] = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,
+        [SCN_DB_EXISTING] = SQLITE_OPEN_READWRITE,
+        [SCN_DB_READ_ONLY] = SQLITE_OPEN_READONLY,
+    };
+    scn_db *db = scn_alloc(sizeof *db);
+    db->path = scn_strdup(options->path);
+    db->busy_ms = options->busy_ms;
+    db->explain = options->explain;
+    int code = sqlite3_open_v2(db->path, &db->handle, flags[options->mode] | SQLITE_OPEN_NOMUTEX,
+                               options->vfs);
+    if (code != SQLITE_OK) {
+        fail_with(db, SCN_DB_CANNOT_OPEN, sqlite3_errstr(code));
+        scn_db_check(db, error);
+        scn_db_close(db);
+        return NULL;
+    }
+    sqlite3_busy_timeout(db->handle, db->busy_ms);
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    return db;
+}
+
+void scn_db_close(scn_db *db) {
+    if (!db) {
+        return;
+    }
+    for (size_t i = 0; i < db->statements.count; i++) {
+        sqlite3_finalize(db->statements.items[i].prepared);
+    }
+    sqlite3_close(db->handle);
+    free(db->statements.items);
+    free(db->path);
+    free(db);
+}
+
+const char *scn_db_path(const scn_db *db) {
+    return db->path;
+}
+
+sqlite3 *scn_db_handle(scn_db *db) {
+    return db->handle;
+}
+
+bool scn_db_make_durable(scn_db *db, scn_error *error) {
+    assert(db->depth == 0);
+    scn_db_script(db, "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON");
+    // SQLite does not wait for its turn to change the journal's mode, as it does for other locks.
+    for (int waited = 0; !scn_db_failed(db); waited += JOURNAL_RETRY_MS) {
+        int code = sqlite3_exec(db->handle, "PRAGMA journal_mode = WAL", NULL, NULL, NULL);
+        if (code != SQLITE_BUSY || waited >= db->busy_ms) {
+            check(db, code);
+            break;
+        }
+        sqlite3_sleep(JOURNAL_RETRY_MS);
+    }
+    return scn_db_check(db, error);
+}
+
+static void begin(scn_db *db, bool writing) {
+    if (db->depth++ > 0) {
+        assert(db->writing || !writing);
+        return;
+    }
+    db->writing = writing;
+    db->fault = SCN_DB_NO_FAULT;
+    db->spent = 0;
+    scn_db_run(db, writing ? "BEGIN IMMEDIATE" : "BEGIN", NULL);
+}
+
+void scn_db_begin_read(scn_db *db) {
+    begin(db, false);
+}
+
+void scn_db_begin_write(scn_db *db) {
+    begin(db, true);
+}
+
+bool scn_db_end(scn_db *db, scn_error *error) {
+    assert(db->depth > 0);
+    if (--db->depth == 0) {
+        // A statement left halfway would pin the write-ahead log.
+        for (size_t i = 0; i < db->statements.count; i++) {
+            sqlite3_reset(db->statements.items[i].prepared);
+        }
+        scn_db_run(db, "COMMIT", NULL);
+        if (!sqlite3_get_autocommit(db->handle)) {
+            sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
+        }
+    }
+    return scn_db_check(db, error);
+}
+
+bool scn_db_in_transaction(const scn_db *db) {
+    return db->depth > 0;
+}
+
+bool scn_db_failed(const scn_db *db) {
+    return db->fault != SCN_DB_NO_FAULT;
+}
+
+scn_db_fault scn_db_fault_of(const scn_db *db) {
+    return db->fault;
+}
+
+bool scn_db_check(const scn_db *db, scn_error *error) {
+    if (scn_db_failed(db) && error) {
+        *error = db->failure;
+    }
+    return !scn_db_failed(db);
+}
+
+bool scn_db_fail(scn_db *db, const scn_error *cause) {
+    assert(cause->status != SCN_OK);
+    if (!scn_db_failed(db)) {
+        db->fault = SCN_DB_OTHER;
+        db->failure = *cause;
+    }
+    return false;
+}
+
+bool scn_db_damaged(scn_db *db, const char *format, ...) {
+    scn_buf cause = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    scn_buf_vformat(&cause, format, arguments);
+    va_end(arguments);
+    fail_with(db, SCN_DB_DAMAGED, cause.ptr);
+    scn_buf_free(&cause);
+    return false;
+}
+
+static sqlite3_stmt *prepare(scn_db *db, const char *sql) {
+    for (size_t i = 0; i < db->statements.count; i++) {
+        if (db->statements.items[i].sql == sql) {
+            sqlite3_reset(db->statements.items[i].prepared);
+            return db->statements.items[i].prepared;
+        }
+    }
+    sqlite3_stmt *prepared = NULL;
+    int code = sqlite3_prepare_v3(db->handle, sql, -1, SQLITE_PREPARE_PERSISTENT, &prepared, NULL);
+    if (check(db, code)) {
+        SCN_PUSH(db->statements, (statement){sql, prepared});
+    }
+    return prepared;
+}
+
+static int bind_value(sqlite3_stmt *rows, int index, const scn_db_value *value) {
+    // SQLite would take a null pointer for NULL.
+    const char *bytes = value->bytes.ptr ? value->bytes.ptr : "";
+    switch (value->kind) {
+    case SCN_DB_INT:
+        return sqlite3_bind_int64(rows, index, value->number);
+    case SCN_DB_TEXT:
+        return sqlite3_bind_text64(rows, index, bytes, value->bytes.len, SQLITE_STATIC,
+                                   SQLITE_UTF8);
+    case SCN_DB_BLOB:
+        return sqlite3_bind_blob64(rows, index, bytes, value->bytes.len, SQLITE_STATIC);
+    default:
+        return sqlite3_bind_null(rows, index);
+    }
+}
+
+scn_rows *scn_db_query(scn_db *db, const char *sql, const scn_db_value *values) {
+    sqlite3_stmt *rows = scn_db_failed(db) ? NULL : prepare(db, sql);
+    if (!rows) {
+        return NULL;
+    }
+    int count = 0;
+    for (; values && values[count].kind != SCN_DB_END; count++) {
+        check(db, bind_value(rows, count + 1, &values[count]));
+    }
+    assert(count == sqlite3_bind_parameter_count(rows));
+    return rows;
+}
+
+bool scn_db_next(scn_db *db, scn_rows *rows) {
+    if (!scn_db_failed(db)) {
+        int code = sqlite3_step(rows);
+        if (code == SQLITE_ROW) {
+            return true;
+        }
+        check(db, code);
+    }
+    scn_db_stop(rows);
+    return false;
+}
+
+void scn_db_stop(scn_rows *rows) {
+    sqlite3_reset(rows);
+}
+
+int64_t scn_db_run(scn_db *db, const char *sql, const scn_db_value *values) {
+    scn_rows *rows = scn_db_query(db, sql, values);
+    while (scn_db_next(db, rows)) {
+    }
+    return scn_db_failed(db) ? 0 : sqlite3_changes(db->handle);
+}
+
+int64_t scn_db_number(scn_db *db, const char *sql, const scn_db_value *values) {
+    scn_rows *rows = scn_db_query(db, sql, values);
+    int64_t number = scn_db_next(db, rows) ? scn_column_int(rows, 0) : 0;
+    scn_db_stop(rows);
+    return number;
+}
+
+void scn_db_script(scn_db *db, const char *sql) {
+    if (!scn_db_failed(db)) {
+        check(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL));
+    }
+}
+
+int64_t scn_db_last_id(const scn_db *db) {
+    return sqlite3_last_insert_rowid(db->handle);
+}
+
+int64_t scn_column_int(scn_rows *rows, int column) {
+    assert(column < sqlite3_data_count(rows));
+    return sqlite3_column_int64(rows, column);
+}
+
+scn_str scn_column_str(scn_rows *rows, int column) {
+    assert(column < sqlite3_data_count(rows));
+    const char *bytes = sqlite3_column_blob(rows, column);
+    return (scn_str){bytes, (size_t)sqlite3_column_bytes(rows, column)};
+}
+
+const char *scn_column_string(scn_rows *rows, int column) {
+    assert(column < sqlite3_data_count(rows));
+    return (const char *)sqlite3_column_text(rows, column);
+}
+
+bool scn_db_spend(scn_db *db, size_t bytes) {
+    if (db->spent >= SCN_DB_SHARE_BYTES || scn_db_failed(db)) {
+        return false;
+    }
+    db->spent += bytes;
+    return true;
+}
+
+int64_t scn_db_bytes(scn_db *db) {
+    return scn_db_number(db, "PRAGMA page_count", NULL) *
+           scn_db_number(db, "PRAGMA page_size", NULL);
+}
+
+bool scn_db_changed_elsewhere(scn_db *db) {
+    int64_t before = db->data_version;
+    db->data_version = scn_db_number(db, "PRAGMA data_version", NULL);
+    return db->data_version != before;
+}
+
+void scn_db_free_log(scn_db *db) {
+    sqlite3_busy_timeout(db->handle, 0);
+    sqlite3_wal_checkpoint_v2(db->handle, NULL, SQLITE_CHECKPOINT_RESTART, NULL, NULL);
+    sqlite3_busy_timeout(db->handle, db->busy_ms);
+}
