@@ -33,9 +33,9 @@ struct scn_connection {
     scn_receiver receiver;
 
     scn_sender sender;
-    scn_buf plain;  // to be encrypted, ahead of the sender's messages
-    scn_buf sealed; // what TLS itself has to say
-    scn_buf pong;   // the frame that answers the latest ping
+    scn_buf plain;     // to be encrypted, ahead of the sender's messages
+    scn_buf encrypted; // what TLS itself has to say
+    scn_buf pong;      // the frame that answers the latest ping
 
     bool closing; // nothing more is read or queued
     bool finished;
@@ -69,8 +69,8 @@ scn_connection *scn_connection_client(const scn_invite *invite) {
     if (!invite->plain) {
         connection->tls = scn_tls_client(invite->host, invite->fingerprint);
         connection->input_ended =
-            !scn_tls_receive(connection->tls, (scn_str){0}, &connection->input, &connection->sealed,
-                             &connection->error);
+            !scn_tls_receive(connection->tls, (scn_str){0}, &connection->input,
+                             &connection->encrypted, &connection->error);
     }
     return connection;
 }
@@ -86,7 +86,7 @@ void scn_connection_free(scn_connection *connection) {
     scn_sender_clear(&connection->sender);
     scn_buf_free(&connection->input);
     scn_buf_free(&connection->plain);
-    scn_buf_free(&connection->sealed);
+    scn_buf_free(&connection->encrypted);
     scn_buf_free(&connection->pong);
     free(connection);
 }
@@ -122,7 +122,8 @@ static void choose_transport(scn_connection *connection, char first_byte) {
 
 static bool decrypt(scn_connection *connection, scn_str bytes) {
     scn_tls *tls = connection->tls;
-    if (!scn_tls_receive(tls, bytes, &connection->input, &connection->sealed, &connection->error)) {
+    if (!scn_tls_receive(tls, bytes, &connection->input, &connection->encrypted,
+                         &connection->error)) {
         return false;
     }
     if (!connection->admitted && !scn_tls_ready(tls) &&
@@ -398,7 +399,7 @@ void scn_connection_output(scn_connection *connection, scn_buf *out, size_t enou
     if (connection->finished) {
         return;
     }
-    move_bytes(&connection->sealed, out);
+    move_bytes(&connection->encrypted, out);
     if (!can_send(connection)) {
         connection->finished = connection->closing;
     } else if (connection->tls) {
@@ -418,7 +419,7 @@ void scn_connection_output(scn_connection *connection, scn_buf *out, size_t enou
 bool scn_connection_has_output(const scn_connection *connection) {
     bool has_plain =
         connection->plain.len > 0 || connection->pong.len > 0 || has_frames(connection);
-    return !connection->finished && (connection->closing || connection->sealed.len > 0 ||
+    return !connection->finished && (connection->closing || connection->encrypted.len > 0 ||
                                      (has_plain && can_send(connection)));
 }
 
@@ -427,5 +428,5 @@ bool scn_connection_finished(const scn_connection *connection) {
 }
 
 size_t scn_connection_pending(const scn_connection *connection) {
-    return connection->plain.len + connection->sealed.len;
+    return connection->plain.len + connection->encrypted.len;
 }

@@ -73,7 +73,7 @@ static void make_backup(uv_work_t *work) {
     scn_arena_free(&arena);
 }
 
-static void note_backup(scn_backups *backups, int64_t time) {
+static void record_backup(scn_backups *backups, int64_t time) {
     backups->due = time + backups->settings->backup_every;
     backups->metrics->last_backup = (uint64_t)(time / 1000);
 }
@@ -84,7 +84,7 @@ static void on_backup_done(uv_work_t *work, int status) {
     backups->running = false;
     if (backups->made) {
         backups->metrics->backups++;
-        note_backup(backups, backups->began);
+        record_backup(backups, backups->began);
     } else {
         int64_t every = backups->settings->backup_every;
         backups->metrics->failed_backups++;
@@ -114,7 +114,7 @@ bool scn_backups_open(scn_backups *backups, const scn_settings *settings, scn_fo
     for (size_t i = 0; i < names.count; i++) {
         int64_t time = 0;
         if (time_of(names.items[i], &time) && time <= scn_wall_clock()) {
-            note_backup(backups, time);
+            record_backup(backups, time);
         }
     }
     free(names.items);

@@ -55,7 +55,7 @@ static bool load_own(scn_certificate *certificate, const scn_settings *settings,
 }
 
 // Notes what the files hold now, and says whether that is new.
-static bool notice_change(scn_certificate *certificate, const scn_buf *chain, const scn_buf *key) {
+static bool record_change(scn_certificate *certificate, const scn_buf *chain, const scn_buf *key) {
     unsigned char hash[sizeof certificate->seen];
     crypto_generichash_state state;
     crypto_generichash_init(&state, NULL, 0, sizeof hash);
@@ -73,7 +73,7 @@ static bool load_files(scn_certificate *certificate, const scn_settings *setting
     scn_buf key = {0};
     bool loaded = scn_disk_read(settings->tls_cert, &chain, error) &&
                   scn_disk_read(settings->tls_key, &key, error);
-    *changed = notice_change(certificate, &chain, &key);
+    *changed = record_change(certificate, &chain, &key);
     if (loaded && *changed && !adopt(certificate, scn_buf_str(&chain), scn_buf_str(&key), error)) {
         loaded = scn_error_context(error, "%s with %s", settings->tls_cert, settings->tls_key);
     }

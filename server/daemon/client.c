@@ -5,8 +5,8 @@
 
 // About as much as one client gets in one turn.
 #define WRITE_BYTES ((size_t)256 << 10)
-// Sealing this much at a time keeps the buffers of each connection small, and in the cache.
-#define SEAL_BYTES ((size_t)32 << 10)
+// Encrypting this much at a time keeps the buffers of each connection small, and in the cache.
+#define ENCRYPT_BYTES ((size_t)32 << 10)
 #define LINGER 1000
 
 typedef struct pending_write {
@@ -28,7 +28,7 @@ static void enter(scn_client *client, scn_client_state state, int64_t duration) 
     client->deadline = scn_daemon_now(client->daemon) + duration;
 }
 
-static void note_life(scn_client *client) {
+static void record_activity(scn_client *client) {
     client->heard = scn_daemon_now(client->daemon);
     client->pinged = 0;
 }
@@ -37,7 +37,7 @@ void scn_client_wake(scn_client *client) {
     scn_clients *clients = &client->daemon->clients;
     bool listens = client->state == SCN_CLIENT_SIGNED_IN && !scn_peer_has_reply(client->peer);
     if (client->state != SCN_CLIENT_CLOSED) {
-        scn_list_join(listens ? &clients->listeners : &clients->askers, &client->queue);
+        scn_list_join(listens ? &clients->broadcast_queue : &clients->reply_queue, &client->queue);
     }
 }
 
@@ -84,7 +84,7 @@ static void linger(scn_client *client) {
     uv_fileno((uv_handle_t *)&client->socket, &descriptor);
     shutdown(descriptor, SHUT_WR);
     enter(client, SCN_CLIENT_LINGERING, LINGER);
-    scn_list_join(&client->daemon->clients.strangers, &client->roll);
+    scn_list_join(&client->daemon->clients.unauthenticated, &client->roll);
 }
 
 void scn_client_dismiss(scn_client *client) {
@@ -106,31 +106,32 @@ void scn_client_upgrade(scn_client *client, const scn_http_head *request) {
 
 static void admit(scn_client *client) {
     scn_clients *clients = &client->daemon->clients;
-    if (clients->members.count >= clients->max_members) {
+    if (clients->authenticated.count >= clients->max_authenticated) {
         scn_error reason;
         scn_fail(&reason, SCN_UNREACHABLE,
                  "the server is at its limit of %zu connections; try again later, or have its "
                  "--max-connections raised",
-                 clients->max_members);
+                 clients->max_authenticated);
         scn_log(SCN_LOG_WARNING, "turned %s away: %s", user_of(client), reason.message);
         client->daemon->metrics.refused++;
         say_goodbye(client, &reason);
         return;
     }
     client->state = SCN_CLIENT_SIGNED_IN;
-    scn_list_join(&clients->members, &client->roll);
+    scn_list_join(&clients->authenticated, &client->roll);
     scn_connection_admit(client->connection, false);
     scn_log(SCN_LOG_DEBUG, "%s signed in from %s", user_of(client), client->from.host);
 }
 
-static void brake(scn_client *client) {
+static void throttle(scn_client *client) {
     scn_daemon *daemon = client->daemon;
     int64_t delay =
-        scn_brake_fail(&daemon->clients.brake, client->from.host, scn_daemon_now(daemon));
-    // Only the failures before the brake bites are worth a warning, or a flood would fill the log.
+        scn_throttle_fail(&daemon->clients.throttle, client->from.host, scn_daemon_now(daemon));
+    // Only the failures before the throttle bites are worth a warning, or a flood would fill the
+    // log.
     scn_log(delay ? SCN_LOG_DEBUG : SCN_LOG_WARNING, "refused a sign-in from %s",
             client->from.host);
-    enter(client, SCN_CLIENT_BRAKED, delay);
+    enter(client, SCN_CLIENT_THROTTLED, delay);
 }
 
 static void heed_verdict(scn_client *client) {
@@ -141,7 +142,7 @@ static void heed_verdict(scn_client *client) {
     if (verdict == SCN_PEER_SIGNED_IN) {
         admit(client);
     } else if (verdict == SCN_PEER_REFUSED) {
-        brake(client);
+        throttle(client);
     }
 }
 
@@ -196,7 +197,7 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer) 
         return;
     }
     client->daemon->metrics.bytes_received += (uint64_t)count;
-    note_life(client);
+    record_activity(client);
     scn_connection_receive(client->connection, (scn_str){buffer->base, (size_t)count});
     take_input(client);
     update_reading(client);
@@ -226,7 +227,7 @@ static void on_written(uv_write_t *request, int status) {
         scn_client_close(client);
     }
     // Its pong may be stuck behind a long download, but it is there: it has made room.
-    note_life(client);
+    record_activity(client);
     scn_client_wake(client);
 }
 
@@ -263,7 +264,7 @@ static bool take_messages(scn_client *client, scn_buf *output) {
             return true;
         }
         scn_connection_send_raw(client->connection, message);
-        if (scn_connection_pending(client->connection) >= SEAL_BYTES) {
+        if (scn_connection_pending(client->connection) >= ENCRYPT_BYTES) {
             scn_connection_output(client->connection, output, SIZE_MAX);
         }
     }
@@ -271,7 +272,7 @@ static bool take_messages(scn_client *client, scn_buf *output) {
 }
 
 static void gather_output(scn_client *client, scn_buf *output) {
-    bool held = client->state == SCN_CLIENT_BRAKED && !client->dismissed &&
+    bool held = client->state == SCN_CLIENT_THROTTLED && !client->dismissed &&
                 scn_daemon_now(client->daemon) < client->deadline;
     if (held || client->state >= SCN_CLIENT_LEAVING) {
         return;
@@ -331,7 +332,7 @@ void scn_client_serve(scn_client *client) {
 static void check_silence(scn_client *client, int64_t now) {
     int64_t timeout = client->daemon->settings->peer_timeout;
     if (!client->reading && !client->writing) {
-        note_life(client); // it is we who are not listening
+        record_activity(client); // it is we who are not listening
     } else if (!client->pinged && now - client->heard >= timeout / 3) {
         client->pinged = now;
         scn_connection_ping(client->connection);
@@ -350,9 +351,9 @@ void scn_client_check_time(scn_client *client) {
         check_silence(client, now);
     } else if (now < client->deadline) {
         return;
-    } else if (client->state == SCN_CLIENT_BRAKED && !client->writing) {
+    } else if (client->state == SCN_CLIENT_THROTTLED && !client->writing) {
         scn_client_wake(client);
-    } else if (client->state >= SCN_CLIENT_BRAKED || !client->peer) {
+    } else if (client->state >= SCN_CLIENT_THROTTLED || !client->peer) {
         scn_client_close(client);
     } else {
         scn_error reason;
@@ -371,7 +372,7 @@ void scn_client_accept(scn_daemon *daemon) {
     client->connection = scn_connection_server(daemon->certificate.identity);
     scn_connection_use_raw(client->connection);
     enter(client, SCN_CLIENT_ARRIVING, daemon->settings->sign_in_timeout);
-    scn_list_join(&daemon->clients.strangers, &client->roll);
+    scn_list_join(&daemon->clients.unauthenticated, &client->roll);
 
     struct sockaddr_storage from = {0};
     uv_tcp_init(&daemon->loop, &client->socket);

@@ -10,7 +10,7 @@
 typedef enum scn_client_state {
     SCN_CLIENT_ARRIVING,  // HTTP, or a WebSocket that has said nothing
     SCN_CLIENT_GREETED,   // the hub has its first message; the rest wait for the verdict
-    SCN_CLIENT_BRAKED,    // its refusal is held back until `deadline`
+    SCN_CLIENT_THROTTLED, // its refusal is held back until `deadline`
     SCN_CLIENT_SIGNED_IN, // pinged when it falls silent
     SCN_CLIENT_LEAVING,   // its last bytes are being written
     SCN_CLIENT_LINGERING, // all is sent; closing on unread input would destroy it on the way

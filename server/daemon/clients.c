@@ -11,11 +11,11 @@
 #define OTHER_DESCRIPTORS 64
 // A broadcast is written this many sockets at a time. In between, the loop reads requests and
 // starts commits, and whatever those add rides along in the writes that are still to come.
-#define LISTENERS_PER_TURN 32
-// A write costs much the same for one revision as for twenty. So once a burst is spent, listeners
+#define BROADCASTS_PER_TURN 32
+// A write costs much the same for one revision as for twenty. So once a burst is spent, followers
 // are written to at a steady rate, and a busy scene's revisions gather instead of filling a core.
-#define LISTENERS_PER_MILLISECOND 40
-#define LISTENER_BURST 4096
+#define BROADCASTS_PER_MILLISECOND 40
+#define BROADCAST_BURST 4096
 
 static size_t least(size_t a, size_t b) {
     return a < b ? a : b;
@@ -32,30 +32,31 @@ static size_t raise_descriptor_limit(size_t wanted) {
 
 void scn_clients_open(scn_daemon *daemon) {
     scn_clients *clients = &daemon->clients;
-    size_t members = (size_t)daemon->settings->max_connections;
-    size_t wanted = members + SPARE_SOCKETS + OTHER_DESCRIPTORS;
+    size_t authenticated = (size_t)daemon->settings->max_connections;
+    size_t wanted = authenticated + SPARE_SOCKETS + OTHER_DESCRIPTORS;
     size_t granted = raise_descriptor_limit(wanted);
     // Out of descriptors, libuv drops new sockets without a word and the store cannot be read, so
     // the limit that we explain must come first.
     size_t sockets = granted / 2 > OTHER_DESCRIPTORS ? granted - OTHER_DESCRIPTORS : granted / 2;
     size_t spare = least(sockets / 4, SPARE_SOCKETS);
     clients->max_sockets = sockets;
-    clients->max_members = least(members, sockets - spare);
-    daemon->metrics.max_connections = clients->max_members;
-    if (clients->max_members < members) {
+    clients->max_authenticated = least(authenticated, sockets - spare);
+    daemon->metrics.max_connections = clients->max_authenticated;
+    if (clients->max_authenticated < authenticated) {
         scn_log(SCN_LOG_WARNING,
                 "the limit of %zu open files allows only %zu clients; raise it (ulimit -n) to %zu",
-                granted, clients->max_members, wanted);
+                granted, clients->max_authenticated, wanted);
     }
 }
 
 void scn_clients_accept(scn_daemon *daemon) {
     scn_clients *clients = &daemon->clients;
-    // In a flood the oldest stranger makes room, so one who signs in promptly still gets through.
-    if (clients->strangers.first &&
-        clients->strangers.count + clients->members.count >= clients->max_sockets) {
+    // In a flood the oldest unauthenticated one makes room, so one who signs in promptly still gets
+    // through.
+    if (clients->unauthenticated.first &&
+        clients->unauthenticated.count + clients->authenticated.count >= clients->max_sockets) {
         daemon->metrics.refused++;
-        scn_client_close(clients->strangers.first->owner);
+        scn_client_close(clients->unauthenticated.first->owner);
     }
     daemon->metrics.accepted++;
     scn_client_accept(daemon);
@@ -73,33 +74,34 @@ static void serve_first(scn_list *queue, size_t count) {
     }
 }
 
-static void serve_listeners(scn_clients *clients, int64_t now) {
-    size_t earned = (size_t)(now - clients->credited_at) * LISTENERS_PER_MILLISECOND;
-    clients->credit = least(clients->credit + earned, LISTENER_BURST);
+static void serve_broadcasts(scn_clients *clients, int64_t now) {
+    size_t earned = (size_t)(now - clients->credited_at) * BROADCASTS_PER_MILLISECOND;
+    clients->credit = least(clients->credit + earned, BROADCAST_BURST);
     clients->credited_at = now;
-    size_t count = least(least(clients->listeners.count, clients->credit), LISTENERS_PER_TURN);
+    size_t count =
+        least(least(clients->broadcast_queue.count, clients->credit), BROADCASTS_PER_TURN);
     clients->credit -= count;
-    serve_first(&clients->listeners, count);
+    serve_first(&clients->broadcast_queue, count);
 }
 
 void scn_clients_serve(scn_daemon *daemon) {
     scn_clients *clients = &daemon->clients;
     collect_ready(daemon);
-    serve_first(&clients->askers, clients->askers.count);
-    serve_listeners(clients, scn_daemon_now(daemon));
+    serve_first(&clients->reply_queue, clients->reply_queue.count);
+    serve_broadcasts(clients, scn_daemon_now(daemon));
     collect_ready(daemon);
 }
 
 int64_t scn_clients_patience(const scn_clients *clients) {
-    if (clients->askers.first || (clients->listeners.first && clients->credit > 0)) {
+    if (clients->reply_queue.first || (clients->broadcast_queue.first && clients->credit > 0)) {
         return 0;
     }
-    return clients->listeners.first ? 1 : INT64_MAX;
+    return clients->broadcast_queue.first ? 1 : INT64_MAX;
 }
 
 // `visit` may close the client that it is given.
 static void for_each(scn_clients *clients, void (*visit)(scn_client *client)) {
-    const scn_list *lists[] = {&clients->strangers, &clients->members};
+    const scn_list *lists[] = {&clients->unauthenticated, &clients->authenticated};
     for (size_t i = 0; i < SCN_COUNT(lists); i++) {
         for (scn_list_link *link = lists[i]->first, *next; link; link = next) {
             next = link->next;
@@ -110,7 +112,7 @@ static void for_each(scn_clients *clients, void (*visit)(scn_client *client)) {
 
 void scn_clients_sweep(scn_daemon *daemon) {
     for_each(&daemon->clients, scn_client_check_time);
-    scn_brake_expire(&daemon->clients.brake, scn_daemon_now(daemon));
+    scn_throttle_expire(&daemon->clients.throttle, scn_daemon_now(daemon));
 }
 
 void scn_clients_dismiss(scn_daemon *daemon) {
@@ -119,6 +121,6 @@ void scn_clients_dismiss(scn_daemon *daemon) {
 
 void scn_clients_close(scn_daemon *daemon) {
     for_each(&daemon->clients, scn_client_close);
-    scn_brake_free(&daemon->clients.brake);
+    scn_throttle_free(&daemon->clients.throttle);
     scn_buf_free(&daemon->clients.output);
 }

@@ -4,23 +4,23 @@
 #define SCN_DAEMON_CLIENTS_H
 
 #include "server/daemon/address.h"
-#include "server/daemon/brake.h"
 #include "server/daemon/list.h"
+#include "server/daemon/throttle.h"
 
 struct scn_daemon;
 
 typedef struct scn_clients {
     // Each is in one of these two, oldest first.
-    scn_list strangers;
-    scn_list members; // signed in
+    scn_list unauthenticated;
+    scn_list authenticated; // signed in
     // Those that need attention are also in one of these.
-    scn_list askers;    // they wait for an answer, so they go first
-    scn_list listeners; // they only have others' news coming
-    size_t credit;      // how many listeners may be written to now
+    scn_list reply_queue;     // they wait for an answer, so they go first
+    scn_list broadcast_queue; // they only have others' events coming
+    size_t credit;            // how many of the broadcast queue may be written to now
     int64_t credited_at;
-    size_t max_members;
+    size_t max_authenticated;
     size_t max_sockets;
-    scn_brake brake;
+    scn_throttle throttle;
     // Shared, so that a quiet client holds no buffer.
     char input[64 << 10];
     scn_buf output;
@@ -33,7 +33,7 @@ void scn_clients_accept(struct scn_daemon *daemon);
 void scn_clients_serve(struct scn_daemon *daemon);
 // How many milliseconds the loop may sleep before the next turn.
 int64_t scn_clients_patience(const scn_clients *clients);
-// Pings, time-outs and the brake.
+// Pings, time-outs and the throttle.
 void scn_clients_sweep(struct scn_daemon *daemon);
 // Tells everyone that the server is stopping, after what the hub has for them.
 void scn_clients_dismiss(struct scn_daemon *daemon);

@@ -22,33 +22,34 @@ static bool listens_everywhere(const scn_daemon *daemon) {
 
 // What the hub asks of its host.
 
-static void log_notice(void *context, const scn_hub_notice *notice) {
+static void log_event(void *context, const scn_hub_event *event) {
     scn_daemon *daemon = context;
-    daemon->has_freed_memory |= strcmp(notice->event, "unloaded") == 0;
+    daemon->has_freed_memory |= strcmp(event->name, "unloaded") == 0;
     scn_buf text = {0};
-    scn_buf_add_text(&text, notice->event);
-    if (notice->scene) {
-        scn_buf_format(&text, " scene=%s", notice->scene);
+    scn_buf_add_text(&text, event->name);
+    if (event->scene) {
+        scn_buf_format(&text, " scene=%s", event->scene);
     }
-    if (notice->user) {
-        scn_buf_format(&text, " user=%s", notice->user);
+    if (event->user) {
+        scn_buf_format(&text, " user=%s", event->user);
     }
-    if (notice->detail) {
-        scn_buf_format(&text, ": %s", notice->detail);
+    if (event->detail) {
+        scn_buf_format(&text, ": %s", event->detail);
     }
-    scn_log(notice->trouble ? SCN_LOG_WARNING : SCN_LOG_INFO, "%s", text.ptr);
+    scn_log(event->warning ? SCN_LOG_WARNING : SCN_LOG_INFO, "%s", text.ptr);
     scn_buf_free(&text);
 }
 
 static void write_invite(void *context, void *peer_context, const char *token, scn_buf *url) {
     const scn_daemon *daemon = context;
-    const scn_client *asker = peer_context;
+    const scn_client *requester = peer_context;
     scn_invite invite = daemon->address;
     // With no name of its own, the server's best guess is the one by which the admin reached it.
     scn_invite reached = invite;
     scn_error ignored;
-    if (!daemon->settings->public_address && listens_everywhere(daemon) && asker && asker->host &&
-        scn_invite_set_address(&reached, scn_str_of(asker->host), &ignored)) {
+    if (!daemon->settings->public_address && listens_everywhere(daemon) && requester &&
+        requester->host &&
+        scn_invite_set_address(&reached, scn_str_of(requester->host), &ignored)) {
         invite = reached;
     }
     snprintf(invite.token, sizeof invite.token, "%s", token);
@@ -136,7 +137,7 @@ static void continue_stopping(scn_daemon *daemon) {
         return;
     }
     scn_clients_dismiss(daemon);
-    bool all_gone = !daemon->clients.members.first && !daemon->clients.strangers.first;
+    bool all_gone = !daemon->clients.authenticated.first && !daemon->clients.unauthenticated.first;
     if ((late || all_gone) && daemon->workers.running == 0) {
         uv_stop(&daemon->loop);
     }
@@ -206,7 +207,7 @@ static bool start_listening(scn_daemon *daemon, scn_error *error) {
 static bool open_hub(scn_daemon *daemon, scn_error *error) {
     daemon->hub = scn_hub_open(&(scn_hub_options){.store = daemon->folder->store,
                                                   .context = daemon,
-                                                  .notice = log_notice,
+                                                  .on_event = log_event,
                                                   .write_invite = write_invite,
                                                   .idle_ms = daemon->settings->unload_after},
                                error);

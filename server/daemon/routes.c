@@ -75,7 +75,7 @@ static void serve_metrics(scn_client *client, const scn_http_head *request) {
     (void)request;
     scn_daemon *daemon = client->daemon;
     scn_hub_counters counters = scn_hub_count(daemon->hub);
-    daemon->metrics.connections = daemon->clients.members.count;
+    daemon->metrics.connections = daemon->clients.authenticated.count;
     scn_buf text = {0};
     scn_metrics_write(&daemon->metrics, &counters, &text);
     respond(client, (scn_http_response){200, "text/plain; version=0.0.4; charset=utf-8",

@@ -119,12 +119,12 @@ typedef struct trim_tally {
     bool failed;
 } trim_tally;
 
-static void tally_notice(void *context, const scn_hub_notice *notice) {
+static void tally_event(void *context, const scn_hub_event *event) {
     trim_tally *tally = context;
-    tally->scenes += strcmp(notice->event, "trimmed") == 0;
-    if (notice->trouble) {
+    tally->scenes += strcmp(event->name, "trimmed") == 0;
+    if (event->warning) {
         tally->failed = true;
-        scn_fail(tally->error, SCN_STORAGE, "%s", notice->detail ? notice->detail : notice->event);
+        scn_fail(tally->error, SCN_STORAGE, "%s", event->detail ? event->detail : event->name);
     }
 }
 
@@ -133,7 +133,7 @@ bool scn_task_trim(const scn_settings *settings, scn_folder *folder, scn_error *
         return false;
     }
     trim_tally tally = {.error = error};
-    scn_hub_options options = {.store = folder->store, .context = &tally, .notice = tally_notice};
+    scn_hub_options options = {.store = folder->store, .context = &tally, .on_event = tally_event};
     scn_hub *hub = scn_hub_open(&options, error);
     if (!hub) {
         return false;
@@ -167,16 +167,16 @@ bool scn_task_check_health(const scn_settings *settings, scn_error *error) {
         return false;
     }
     char status[sizeof HEALTHY] = {0};
-    int asker = socket(server.ss_family, SOCK_STREAM, 0);
-    bool answered = asker >= 0 && connect_locally(asker, &server) &&
-                    send(asker, REQUEST, sizeof REQUEST - 1, 0) > 0 &&
-                    recv(asker, status, sizeof status - 1, MSG_WAITALL) >= 0;
+    int requester = socket(server.ss_family, SOCK_STREAM, 0);
+    bool answered = requester >= 0 && connect_locally(requester, &server) &&
+                    send(requester, REQUEST, sizeof REQUEST - 1, 0) > 0 &&
+                    recv(requester, status, sizeof status - 1, MSG_WAITALL) >= 0;
     if (!answered) {
         scn_fail(error, SCN_UNREACHABLE, "no answer from %s: %s", settings->listen,
                  strerror(errno));
     }
-    if (asker >= 0) {
-        close(asker);
+    if (requester >= 0) {
+        close(requester);
     }
     if (answered && strcmp(status, HEALTHY) != 0) {
         return scn_fail(error, SCN_STORAGE, "the server at %s is not healthy; its log says why",

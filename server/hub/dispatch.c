@@ -1,48 +1,6 @@
 #include "server/hub/dispatch.h"
 
 #include "common/base/nearest.h"
-#include "server/hub/requests/handlers.h"
-#include "server/hub/shortcut.h"
-
-static scn_room *to_lobby(scn_request *request) {
-    return request->hub->lobby;
-}
-
-// protocol/requests.h gives the role that each needs, and whether it names a scene.
-static const scn_handler handlers[SCN_REQUEST_COUNT] = {
-    [SCN_REQUEST_HELLO] = {scn_handle_hello, .route = to_lobby},
-    [SCN_REQUEST_SCENES] = {scn_handle_scenes, .route = to_lobby, .instant = true},
-    [SCN_REQUEST_OPEN] = {scn_handle_open, .bulky = true},
-    [SCN_REQUEST_CLOSE] = {scn_handle_close, .instant = true},
-    [SCN_REQUEST_EXPORT] = {scn_handle_export, .bulky = true},
-    [SCN_REQUEST_DIGESTS] = {scn_handle_digests, .bulky = true},
-    [SCN_REQUEST_SCHEMA_GET] = {scn_handle_schema_get, .bulky = true},
-    [SCN_REQUEST_LOG] = {scn_handle_log, .bulky = true},
-    [SCN_REQUEST_SHOW] = {scn_handle_show, .bulky = true},
-    [SCN_REQUEST_BLAME] = {scn_handle_blame, .loads = true, .bulky = true},
-    [SCN_REQUEST_CHECKPOINTS] = {scn_handle_checkpoints, .bulky = true},
-    [SCN_REQUEST_CONFLICTS] = {scn_handle_conflicts, .bulky = true},
-    [SCN_REQUEST_MISSING] = {scn_handle_missing, .bulky = true},
-    [SCN_REQUEST_WHO] = {scn_handle_who, .bulky = true},
-    [SCN_REQUEST_SELECT] = {scn_handle_select, .instant = true},
-    [SCN_REQUEST_PUBLISH] = {scn_handle_publish, .route = scn_route_publish},
-    [SCN_REQUEST_SUBMIT] = {scn_handle_submit, .shortcut = scn_shortcut_request, .loads = true,
-                            .changes = true},
-    [SCN_REQUEST_CREATE] = {scn_handle_create, .loads = true, .changes = true},
-    [SCN_REQUEST_RESOLVE] = {scn_handle_resolve, .loads = true, .changes = true},
-    [SCN_REQUEST_UNDO] = {scn_handle_undo, .loads = true, .changes = true},
-    [SCN_REQUEST_RESTORE] = {scn_handle_restore, .loads = true, .changes = true},
-    [SCN_REQUEST_CHECKPOINT] = {scn_handle_checkpoint, .changes = true},
-    [SCN_REQUEST_LOCK] = {scn_handle_lock, .loads = true, .changes = true},
-    [SCN_REQUEST_UNLOCK] = {scn_handle_unlock, .loads = true},
-    [SCN_REQUEST_SCHEMA_SET] = {scn_handle_schema_set, .loads = true, .changes = true},
-    [SCN_REQUEST_RENAME] = {scn_handle_rename},
-    [SCN_REQUEST_ARCHIVE] = {scn_handle_archive},
-    [SCN_REQUEST_INVITE] = {scn_handle_invite, .route = to_lobby},
-    [SCN_REQUEST_REVOKE] = {scn_handle_revoke, .route = to_lobby},
-    [SCN_REQUEST_USERS] = {scn_handle_users, .route = to_lobby, .bulky = true},
-    [SCN_REQUEST_BACKUP] = {scn_handle_backup, .route = to_lobby, .bulky = true},
-};
 
 static bool no_such_scene(scn_request *request) {
     scn_nearest nearest = {.typed = scn_get_str(request->header, "scene")};
@@ -108,7 +66,7 @@ static bool admit(scn_request *request, const scn_request_kind *kind, const char
 
 static void enqueue(scn_room *room, scn_request *request) {
     scn_queue_push(&room->queue, request);
-    scn_room_stir(room);
+    scn_room_schedule(room);
 }
 
 void scn_dispatch(scn_peer *peer, scn_message *message) {
@@ -123,7 +81,7 @@ void scn_dispatch(scn_peer *peer, scn_message *message) {
     peer->hub->counters.requests++;
 
     if (admit(request, kind, type)) {
-        request->handler = &handlers[kind->type];
+        request->handler = scn_handler_for(kind->type);
         peer->bulky_requests += request->handler->bulky;
         request->room = kind->names_scene ? named_room(request) : request->handler->route(request);
     }
@@ -163,7 +121,7 @@ static bool may_start(scn_request *request) {
 }
 
 void scn_dispatch_room(scn_room *room) {
-    while (room->queue.first && !room->holder) {
+    while (room->queue.first && !room->owner) {
         scn_request *request = room->queue.first;
         const scn_handler *handler = request->handler;
         scn_request *behind = request->next;
@@ -178,14 +136,14 @@ void scn_dispatch_room(scn_room *room) {
             scn_request_end(request);
         } else if (handler->instant) {
             handler->start(request);
-        } else if (handler->shortcut && !request->tried && handler->shortcut(request)) {
+        } else if (handler->fast_path && !request->tried && handler->fast_path(request)) {
             continue;
         } else if (room->unstored > 0) {
             request->tried = true;
             room->queue.first = request;
             return;
         } else {
-            room->holder = request;
+            room->owner = request;
             if (handler->loads) {
                 scn_request_load(request, handler->start);
             } else {

@@ -9,12 +9,15 @@ typedef struct scn_handler {
     // Picks the room of a request that names no scene. NULL leaves the cause in the request.
     scn_room *(*route)(scn_request *request);
     // Tried first, while earlier changes may be on their way to the disk. True if it took over.
-    bool (*shortcut)(scn_request *request);
+    bool (*fast_path)(scn_request *request);
     bool instant; // it ends at once, and neither waits for the disk nor holds the room
     bool loads;   // it needs the scene in memory
     bool changes; // it is refused in an archived scene
     bool bulky;   // its answer may be large
 } scn_handler;
+
+// The one thing that requests/ gives the hub, which otherwise knows no request by name.
+const scn_handler *scn_handler_for(scn_request_type type);
 
 // Consumes the message.
 void scn_dispatch(scn_peer *peer, scn_message *message);

@@ -11,7 +11,7 @@
 
 #define ADD(out, literal) scn_buf_add(out, SCN_STR(literal))
 
-static void write_place(scn_buf *out, int64_t revision, scn_hash hash) {
+static void write_cursor(scn_buf *out, int64_t revision, scn_hash hash) {
     char hex[2 * SCN_HASH_BYTES + 1];
     sodium_bin2hex(hex, sizeof hex, hash.bytes, SCN_HASH_BYTES);
     ADD(out, ",\"revision\":");
@@ -49,7 +49,7 @@ void scn_write_revision_event(scn_buf *out, const char *uid, const scn_revision 
     ADD(out, "{\"type\":\"revision\",\"scene\":\"");
     scn_buf_add_text(out, uid);
     ADD(out, "\"");
-    write_place(out, revision->number, revision->hash);
+    write_cursor(out, revision->number, revision->hash);
     write_text(out, SCN_STR(",\"batch\":"), revision->batch);
     write_text(out, SCN_STR(",\"author\":"), revision->author);
     ADD(out, ",\"time\":");
@@ -63,7 +63,7 @@ void scn_write_revision_event(scn_buf *out, const char *uid, const scn_revision 
 void scn_write_result(scn_buf *out, int64_t re, const scn_receipt *receipt, bool duplicate) {
     ADD(out, "{\"type\":\"ok\",\"re\":");
     write_integer(out, re);
-    write_place(out, receipt->revision, receipt->hash);
+    write_cursor(out, receipt->revision, receipt->hash);
     ADD(out, ",\"changes\":");
     write_integer(out, receipt->changes);
     if (duplicate) {
@@ -72,10 +72,11 @@ void scn_write_result(scn_buf *out, int64_t re, const scn_receipt *receipt, bool
     close_with(out, receipt->answer.len ? receipt->answer : SCN_STR("{\"conflicts\":[]}"));
 }
 
-void scn_set_place(json_t *object, scn_place place) {
+void scn_set_cursor(json_t *object, scn_revision_cursor cursor) {
     char hex[2 * SCN_HASH_BYTES + 1];
-    scn_set_int(object, "revision", place.revision);
-    scn_set_text(object, "hash", sodium_bin2hex(hex, sizeof hex, place.hash.bytes, SCN_HASH_BYTES));
+    scn_set_int(object, "revision", cursor.revision);
+    scn_set_text(object, "hash",
+                 sodium_bin2hex(hex, sizeof hex, cursor.hash.bytes, SCN_HASH_BYTES));
 }
 
 bool scn_conflict_list_add(scn_conflict_list *list, const scn_conflict_record *record) {

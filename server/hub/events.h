@@ -11,7 +11,7 @@
 void scn_write_revision_event(scn_buf *out, const char *uid, const scn_revision *revision);
 // The whole answer to a batch.
 void scn_write_result(scn_buf *out, int64_t re, const scn_receipt *receipt, bool duplicate);
-void scn_set_place(json_t *object, scn_place place);
+void scn_set_cursor(json_t *object, scn_revision_cursor cursor);
 
 // Conflicts for one header, which takes only so many. Zero is an empty list.
 typedef struct scn_conflict_list {

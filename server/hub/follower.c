@@ -29,7 +29,7 @@ scn_follower *scn_follower_add(scn_peer *peer, scn_room *room, bool view, bool p
 
 static void drop_held(scn_follower *follower) {
     for (size_t i = 0; i < follower->held.count; i++) {
-        scn_parcel_release(follower->held.items[i]);
+        scn_outgoing_release(follower->held.items[i]);
     }
     follower->held.count = 0;
 }
@@ -70,7 +70,7 @@ void scn_follower_remove_all(scn_peer *peer) {
     }
 }
 
-void scn_broadcast_revision(scn_room *room, scn_parcel *event, scn_parcel *view_event) {
+void scn_broadcast_revision(scn_room *room, scn_outgoing *event, scn_outgoing *view_event) {
     for (size_t i = 0; i < room->followers.count; i++) {
         scn_follower *follower = room->followers.items[i];
         if (follower->started && follower->next == room->head.revision && !follower->watcher) {
@@ -85,26 +85,26 @@ void scn_broadcast_revision(scn_room *room, scn_parcel *event, scn_parcel *view_
 
 void scn_broadcast(scn_room *room, json_t *header, bool presence_only) {
     scn_set_text(header, "scene", room->uid);
-    scn_parcel *parcel = scn_parcel_of_json(SCN_PARCEL_EVENT, header);
+    scn_outgoing *outgoing = scn_outgoing_of_json(SCN_OUTGOING_EVENT, header);
     for (size_t i = 0; i < room->followers.count; i++) {
         const scn_follower *follower = room->followers.items[i];
         if (follower->started && (follower->presence || !presence_only)) {
-            scn_peer_send(follower->peer, parcel);
+            scn_peer_send(follower->peer, outgoing);
         }
     }
-    scn_parcel_release(parcel);
+    scn_outgoing_release(outgoing);
 }
 
 typedef struct fetch {
     scn_follower *follower; // NULL once it has gone
     int64_t first;
-    SCN_VECTOR(scn_parcel *) events;
+    SCN_VECTOR(scn_outgoing *) events;
 } fetch;
 
 static void release_fetch(scn_request *request) {
     fetch *state = request->state;
     for (size_t i = 0; i < state->events.count; i++) {
-        scn_parcel_release(state->events.items[i]);
+        scn_outgoing_release(state->events.items[i]);
     }
     free(state->events.items);
     if (state->follower) {
@@ -118,19 +118,19 @@ static void release_fetch(scn_request *request) {
 static bool read_events(scn_request *request, scn_db *db) {
     fetch *state = request->state;
     const scn_room *room = request->room;
-    scn_rows *rows = scn_log_forward(db, room->id, state->first, request->head.revision);
+    scn_rows *rows = scn_revisions_forward(db, room->id, state->first, request->head.revision);
     scn_buf header = {0};
     size_t bytes = 0;
-    for (scn_revision revision; bytes < FETCH_BYTES && scn_log_next(db, rows, &revision);) {
+    for (scn_revision revision; bytes < FETCH_BYTES && scn_revisions_next(db, rows, &revision);) {
         if (revision.number != state->first + (int64_t)state->events.count) {
             break;
         }
         scn_buf_consume(&header, header.len);
         scn_write_revision_event(&header, room->uid, &revision);
         scn_blob *blob = revision.blob ? scn_blob_load(db, revision.blob) : NULL;
-        scn_parcel *event =
-            blob ? scn_parcel_with_blob(SCN_PARCEL_BACKLOG, scn_buf_str(&header), blob)
-                 : scn_parcel_new(SCN_PARCEL_BACKLOG, scn_buf_str(&header), revision.diff);
+        scn_outgoing *event =
+            blob ? scn_outgoing_with_blob(SCN_OUTGOING_BACKLOG, scn_buf_str(&header), blob)
+                 : scn_outgoing_new(SCN_OUTGOING_BACKLOG, scn_buf_str(&header), revision.diff);
         bytes += event->length + (blob ? blob->memory : 0);
         SCN_PUSH(state->events, event);
         scn_blob_release(blob);

@@ -10,10 +10,10 @@ struct scn_follower {
     scn_room *room;
     bool view; // it takes JSON, which the log cannot give
     bool presence;
-    int64_t next;                  // the revision that it is to get next
-    bool started;                  // it has been answered
-    SCN_VECTOR(scn_parcel *) held; // events of the view that came before that
-    scn_follower **watcher;        // set to NULL when it is removed
+    int64_t next;                    // the revision that it is to get next
+    bool started;                    // it has been answered
+    SCN_VECTOR(scn_outgoing *) held; // events of the view that came before that
+    scn_follower **watcher;          // set to NULL when it is removed
 
     int64_t since;
     json_t *selection;
@@ -32,17 +32,20 @@ void scn_follower_remove_all(scn_peer *peer);
 void scn_follower_catch_up(scn_follower *follower);
 
 // The room's new head, as YAML and, if the room has viewers, as JSON.
-void scn_broadcast_revision(scn_room *room, scn_parcel *event, scn_parcel *view_event);
+void scn_broadcast_revision(scn_room *room, scn_outgoing *event, scn_outgoing *view_event);
 // Consumes the header, and adds `scene` to it.
 void scn_broadcast(scn_room *room, json_t *header, bool presence_only);
 
 // Tells a newcomer who is there, and them of the newcomer.
 void scn_presence_greet(scn_follower *follower);
 void scn_presence_leave(scn_follower *follower);
+// Fills `person` and returns it.
+json_t *scn_presence_describe(const scn_follower *follower, json_t *person);
+void scn_presence_select(scn_follower *follower, const scn_strs *ids);
 void scn_presence_touch(scn_follower *follower, const scn_outcome *outcome);
 // Lets leases run out, and tells of those who have edited since it last ran.
 void scn_presence_sweep(scn_room *room);
 json_t *scn_presence_locks(const scn_room *room);
-void scn_presence_tell_locks(scn_room *room);
+void scn_presence_broadcast_locks(scn_room *room);
 
 #endif

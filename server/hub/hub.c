@@ -2,7 +2,7 @@
 
 #include "server/hub/dispatch.h"
 #include "server/hub/follower.h"
-#include "server/hub/upkeep.h"
+#include "server/hub/maintenance.h"
 #include "server/store/format.h"
 
 #include <sodium.h>
@@ -24,12 +24,12 @@ static void read_room(scn_hub *hub, const scn_listing *listing) {
     scn_db *db = hub->writer;
     scn_room *room = scn_room_new(hub, listing);
     scn_revision head;
-    if (!scn_log_find(db, room->id, listing->revision, &head)) {
+    if (!scn_revisions_find(db, room->id, listing->revision, &head)) {
         scn_db_damaged(db, "the scene %s has no revision", room->name);
         return;
     }
     room->published = true;
-    room->head = room->tip = (scn_place){head.number, head.hash};
+    room->head = room->tip = (scn_revision_cursor){head.number, head.hash};
     room->entities = head.entities;
     scn_rows *rows = scn_locks_list(db, room->id);
     for (scn_lock lock; scn_locks_next(db, rows, &lock);) {
@@ -44,7 +44,7 @@ static bool read_rooms(scn_hub *hub, scn_error *error) {
     for (scn_listing listing; scn_scenes_next(db, rows, &listing);) {
         read_room(hub, &listing);
     }
-    hub->littered = scn_blob_any_loose(db);
+    hub->has_orphan_blobs = scn_blob_any_orphans(db);
     hub->counters.store_bytes = (uint64_t)scn_db_bytes(db);
     return scn_db_end(db, error);
 }
@@ -70,7 +70,7 @@ void scn_hub_close(scn_hub *hub) {
     if (!hub) {
         return;
     }
-    hub->options.notice = NULL;
+    hub->options.on_event = NULL;
     for (size_t i = 0; i < hub->peers.count; i++) {
         hub->peers.items[i]->state = SCN_PEER_CLOSING;
     }
@@ -88,14 +88,14 @@ void scn_hub_close(scn_hub *hub) {
     scn_room_free(hub->lobby);
     scn_hub_free_jobs(hub);
     scn_db_close(hub->writer);
-    scn_parcel_release(hub->lent);
+    scn_outgoing_release(hub->lent);
     scn_buf_free(&hub->scratch);
     scn_table_free(&hub->addresses);
     free(hub->peers.items);
     free(hub->ready.items);
     free(hub->resumed.items);
     free(hub->rooms.items);
-    free(hub->stirred.items);
+    free(hub->scheduled.items);
     free((char *)hub->options.store.path);
     free((char *)hub->options.store.vfs);
     free(hub);
@@ -109,20 +109,20 @@ bool scn_hub_is_idle(const scn_hub *hub) {
     return !hub->requests;
 }
 
-void scn_hub_tell(scn_hub *hub, scn_hub_notice notice) {
-    if (hub->options.notice) {
-        hub->options.notice(hub->options.context, &notice);
+void scn_hub_emit(scn_hub *hub, scn_hub_event event) {
+    if (hub->options.on_event) {
+        hub->options.on_event(hub->options.context, &event);
     }
 }
 
 void scn_hub_advance(scn_hub *hub) {
-    while (hub->stirred.count > 0 || hub->resumed.count > 0) {
-        if (hub->stirred.count == 0) {
+    while (hub->scheduled.count > 0 || hub->resumed.count > 0) {
+        if (hub->scheduled.count == 0) {
             scn_peer_resume(hub->resumed.items[--hub->resumed.count]);
             continue;
         }
-        scn_room *room = hub->stirred.items[--hub->stirred.count];
-        room->stirred = false;
+        scn_room *room = hub->scheduled.items[--hub->scheduled.count];
+        room->scheduled = false;
         scn_dispatch_room(room);
         if (!room->published && room->requests == 0) {
             scn_room_free(room);
@@ -141,9 +141,9 @@ static void expire_tokens(scn_hub *hub) {
 }
 
 static bool has_deadlines(const scn_hub *hub) {
-    bool any = hub->peers.count > 0 || hub->trouble.status != SCN_OK || hub->littered;
+    bool any = hub->peers.count > 0 || hub->last_error.status != SCN_OK || hub->has_orphan_blobs;
     for (size_t i = 0; !any && i < hub->rooms.count; i++) {
-        any = hub->rooms.items[i]->scene || hub->rooms.items[i]->image;
+        any = hub->rooms.items[i]->scene || hub->rooms.items[i]->cached_snapshot;
     }
     return any;
 }
@@ -157,7 +157,7 @@ int64_t scn_hub_tick(scn_hub *hub, int64_t now) {
         for (size_t i = 0; i < hub->rooms.count; i++) {
             scn_presence_sweep(hub->rooms.items[i]);
         }
-        scn_upkeep_sweep(hub);
+        scn_maintenance_sweep(hub);
         scn_hub_advance(hub);
     }
     return has_deadlines(hub) ? hub->next_sweep : now + HOUR_MS;

@@ -20,21 +20,21 @@ typedef struct scn_hub scn_hub;
 typedef struct scn_peer scn_peer;
 typedef struct scn_job scn_job;
 
-// Something that an operator would want in the log. It never holds a token. Any text but `event`
+// Something that an operator would want in the log. It never holds a token. Any text but `name`
 // may be NULL, and may come from a user.
-typedef struct scn_hub_notice {
-    bool trouble;
-    const char *event; // such as "published" or "commit_failed"
+typedef struct scn_hub_event {
+    bool warning;
+    const char *name; // such as "published" or "commit_failed"
     const char *user;
     const char *scene;
     const char *detail;
-} scn_hub_notice;
+} scn_hub_event;
 
 // Zero means the default for everything but `store`.
 typedef struct scn_hub_options {
     scn_store_options store;
     void *context;
-    void (*notice)(void *context, const scn_hub_notice *notice);
+    void (*on_event)(void *context, const scn_hub_event *event);
     // Appends the URL that lets `token` in, for an invite that this peer asked for.
     void (*write_invite)(void *context, void *peer_context, const char *token, scn_buf *url);
     size_t reader_bytes;   // queued for one reader before it is dropped; 16 MiB
@@ -104,10 +104,10 @@ void scn_hub_finish_job(scn_hub *hub, scn_job *job, int64_t now);
 // Runs jobs on this thread until there are none, for a host that has no loop.
 void scn_hub_run_jobs(scn_hub *hub, int64_t now);
 
-// Upkeep.
+// Maintenance.
 
 // Starts to forget, in every scene, the revisions made before `before`. Checkpoints, open conflicts
-// and the identities of batches stay. Each scene that loses any gives a "trimmed" notice.
+// and the identities of batches stay. Each scene that loses any gives a "trimmed" event.
 void scn_hub_trim(scn_hub *hub, int64_t before, int64_t now);
 // False, with the cause, from a failed commit until the store takes writes again. Asking makes the
 // hub try a write if it has made none lately.

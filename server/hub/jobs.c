@@ -114,7 +114,7 @@ static void fail_commit(scn_hub *hub, scn_job *job) {
     for (size_t i = job->requests.count; i-- > 0;) {
         scn_request *request = job->requests.items[i];
         *request->error = job->error;
-        hub->littered = hub->littered || request->staging;
+        hub->has_orphan_blobs = hub->has_orphan_blobs || request->staging;
         if (request->roll_back) {
             request->roll_back(request);
         }
@@ -122,10 +122,10 @@ static void fail_commit(scn_hub *hub, scn_job *job) {
     for (size_t i = 0; i < job->requests.count; i++) {
         scn_request_end(job->requests.items[i]);
     }
-    if (hub->trouble.status == SCN_OK) {
-        scn_hub_tell(hub, (scn_hub_notice){true, "commit_failed", .detail = job->error.message});
+    if (hub->last_error.status == SCN_OK) {
+        scn_hub_emit(hub, (scn_hub_event){true, "commit_failed", .detail = job->error.message});
     }
-    hub->trouble = job->error;
+    hub->last_error = job->error;
     hub->counters.failed_commits++;
 }
 

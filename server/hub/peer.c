@@ -1,8 +1,8 @@
 #include "server/hub/peer.h"
 
 #include "server/hub/dispatch.h"
+#include "server/hub/fast_path.h"
 #include "server/hub/follower.h"
-#include "server/hub/shortcut.h"
 
 // Past any of these a peer's further messages wait, and its socket is not read.
 #define MAX_REQUESTS 1024
@@ -19,18 +19,18 @@ scn_peer *scn_hub_connect(scn_hub *hub, void *peer_context, int64_t now) {
 }
 
 // One very large event must not cost every follower its connection.
-static size_t weight(const scn_hub *hub, const scn_parcel *parcel) {
-    size_t bytes = parcel->length + (parcel->blob ? parcel->blob->memory : 0);
+static size_t weight(const scn_hub *hub, const scn_outgoing *outgoing) {
+    size_t bytes = outgoing->length + (outgoing->blob ? outgoing->blob->memory : 0);
     size_t most = hub->options.reader_bytes / 4;
     return bytes < most ? bytes : most;
 }
 
-static scn_parcel *pop(scn_peer *peer) {
-    scn_parcel *parcel = peer->outbox.items[peer->outbox_first++];
-    size_t bytes = weight(peer->hub, parcel);
+static scn_outgoing *pop(scn_peer *peer) {
+    scn_outgoing *outgoing = peer->outbox.items[peer->outbox_first++];
+    size_t bytes = weight(peer->hub, outgoing);
     peer->queued_bytes -= bytes;
-    peer->event_bytes -= parcel->kind == SCN_PARCEL_EVENT ? bytes : 0;
-    peer->replies -= parcel->kind == SCN_PARCEL_REPLY;
+    peer->event_bytes -= outgoing->kind == SCN_OUTGOING_EVENT ? bytes : 0;
+    peer->replies -= outgoing->kind == SCN_OUTGOING_REPLY;
     peer->sent_of_first = 0;
     size_t left = peer->outbox.count - peer->outbox_first;
     if (left < peer->outbox_first / 8 || left == 0) {
@@ -39,12 +39,12 @@ static scn_parcel *pop(scn_peer *peer) {
         peer->outbox.count = left;
         peer->outbox_first = 0;
     }
-    return parcel;
+    return outgoing;
 }
 
 static void forget_messages(scn_peer *peer) {
     while (peer->outbox.count > 0) {
-        scn_parcel_release(pop(peer));
+        scn_outgoing_release(pop(peer));
     }
     for (size_t i = peer->inbox_first; i < peer->inbox.count; i++) {
         scn_buf_free(&peer->inbox.items[i]);
@@ -97,13 +97,13 @@ scn_peer *scn_hub_next_ready(scn_hub *hub) {
     return peer;
 }
 
-static void push(scn_peer *peer, scn_parcel *parcel) {
-    size_t bytes = weight(peer->hub, parcel);
-    parcel->refs++;
-    SCN_PUSH(peer->outbox, parcel);
+static void push(scn_peer *peer, scn_outgoing *outgoing) {
+    size_t bytes = weight(peer->hub, outgoing);
+    outgoing->refs++;
+    SCN_PUSH(peer->outbox, outgoing);
     peer->queued_bytes += bytes;
-    peer->event_bytes += parcel->kind == SCN_PARCEL_EVENT ? bytes : 0;
-    peer->replies += parcel->kind == SCN_PARCEL_REPLY;
+    peer->event_bytes += outgoing->kind == SCN_OUTGOING_EVENT ? bytes : 0;
+    peer->replies += outgoing->kind == SCN_OUTGOING_REPLY;
     scn_peer_wake(peer);
 }
 
@@ -114,31 +114,31 @@ void scn_peer_cut(scn_peer *peer, scn_status status, const char *reason) {
     scn_error error;
     scn_fail(&error, status, "%s", reason);
     forget_messages(peer);
-    scn_parcel *parcel =
-        scn_parcel_of_json(SCN_PARCEL_REPLY, scn_message_error(SCN_NO_ID, &error).header);
-    push(peer, parcel);
-    scn_parcel_release(parcel);
+    scn_outgoing *outgoing =
+        scn_outgoing_of_json(SCN_OUTGOING_REPLY, scn_message_error(SCN_NO_ID, &error).header);
+    push(peer, outgoing);
+    scn_outgoing_release(outgoing);
     peer->state = SCN_PEER_CLOSING;
 }
 
-void scn_peer_send(scn_peer *peer, scn_parcel *parcel) {
+void scn_peer_send(scn_peer *peer, scn_outgoing *outgoing) {
     if (!scn_peer_listens(peer)) {
         return;
     }
     if (peer->event_bytes <= peer->hub->options.reader_bytes) {
-        push(peer, parcel);
+        push(peer, outgoing);
         return;
     }
     peer->hub->counters.dropped_readers++;
-    scn_hub_tell(peer->hub, (scn_hub_notice){true, "reader_dropped", .user = peer->user});
+    scn_hub_emit(peer->hub, (scn_hub_event){true, "reader_dropped", .user = peer->user});
     scn_peer_cut(peer, SCN_UNREACHABLE,
                  "this connection fell too far behind in reading; connect again, and resume by "
                  "your cursor");
 }
 
-void scn_peer_give(scn_peer *peer, scn_parcel *parcel) {
-    scn_peer_send(peer, parcel);
-    scn_parcel_release(parcel);
+void scn_peer_give(scn_peer *peer, scn_outgoing *outgoing) {
+    scn_peer_send(peer, outgoing);
+    scn_outgoing_release(outgoing);
 }
 
 static bool has_room_for_requests(const scn_peer *peer) {
@@ -168,7 +168,7 @@ void scn_peer_release(scn_peer *peer) {
 
 bool scn_peer_next_message(scn_peer *peer, scn_str *message) {
     scn_hub *hub = peer->hub;
-    scn_parcel_release(hub->lent);
+    scn_outgoing_release(hub->lent);
     hub->lent = NULL;
     if (peer->outbox.count == 0) {
         for (size_t i = 0; i < peer->followers.count; i++) {
@@ -180,8 +180,8 @@ bool scn_peer_next_message(scn_peer *peer, scn_str *message) {
     if (peer->outbox.count == 0) {
         return false;
     }
-    scn_parcel *parcel = peer->outbox.items[peer->outbox_first];
-    if (scn_parcel_next(parcel, &peer->sent_of_first, peer->zstd, &hub->scratch, message)) {
+    scn_outgoing *outgoing = peer->outbox.items[peer->outbox_first];
+    if (scn_outgoing_next(outgoing, &peer->sent_of_first, peer->zstd, &hub->scratch, message)) {
         hub->lent = pop(peer);
     }
     return true;
@@ -193,7 +193,7 @@ static void handle(scn_peer *peer, scn_str bytes) {
     bool uploading = peer->receiver.chunks > 0;
     scn_message message;
     scn_error error;
-    if (edits && scn_shortcut_message(peer, bytes)) {
+    if (edits && scn_fast_path_message(peer, bytes)) {
         return;
     }
     peer->receiver.body_limit = edits ? SCN_MAX_BODY_BYTES : SCN_MAX_CHUNK_BYTES;

@@ -33,7 +33,7 @@ struct scn_peer {
     bool paused;
     scn_receiver receiver;
 
-    SCN_VECTOR(scn_parcel *) outbox;
+    SCN_VECTOR(scn_outgoing *) outbox;
     size_t outbox_first;
     size_t sent_of_first;
     size_t queued_bytes;
@@ -43,10 +43,10 @@ struct scn_peer {
     SCN_VECTOR(scn_follower *) followers;
 };
 
-// Queues the parcel and retains it. A reader that is too far behind is dropped instead.
-void scn_peer_send(scn_peer *peer, scn_parcel *parcel);
+// Queues the message and retains it. A reader that is too far behind is dropped instead.
+void scn_peer_send(scn_peer *peer, scn_outgoing *outgoing);
 // The same, handing over the caller's share.
-void scn_peer_give(scn_peer *peer, scn_parcel *parcel);
+void scn_peer_give(scn_peer *peer, scn_outgoing *outgoing);
 // Drops what it has not been sent, and closes with this reason. It stays in its rooms until it is
 // disconnected, so this is safe in the middle of a broadcast.
 void scn_peer_cut(scn_peer *peer, scn_status status, const char *reason);

@@ -1,12 +1,11 @@
 // Who is in a scene, what they have selected or last touched, and which entities are locked.
 #include "server/hub/follower.h"
-#include "server/hub/requests/handlers.h"
 
 #define MAX_TOUCHED 16
 #define MAX_SELECTED 1000
 #define MAX_ID_BYTES 256
 
-static json_t *describe(const scn_follower *follower, json_t *person) {
+json_t *scn_presence_describe(const scn_follower *follower, json_t *person) {
     scn_set_text(person, "user", follower->peer->user);
     scn_set_int(person, "connection", follower->peer->connection);
     scn_set_int(person, "since", follower->since);
@@ -22,7 +21,7 @@ static json_t *describe(const scn_follower *follower, json_t *person) {
 }
 
 static json_t *presence_event(const scn_follower *follower) {
-    return describe(follower, scn_message_new("presence").header);
+    return scn_presence_describe(follower, scn_message_new("presence").header);
 }
 
 static void announce(scn_follower *follower) {
@@ -54,15 +53,15 @@ static json_t *locks_event(const scn_room *room) {
     return event;
 }
 
-void scn_presence_tell_locks(scn_room *room) {
+void scn_presence_broadcast_locks(scn_room *room) {
     if (room->watchers > 0) {
         scn_broadcast(room, locks_event(room), true);
     }
 }
 
-static void tell(scn_follower *follower, json_t *event) {
+static void send_event(scn_follower *follower, json_t *event) {
     scn_set_text(event, "scene", follower->room->uid);
-    scn_peer_give(follower->peer, scn_parcel_of_json(SCN_PARCEL_BACKLOG, event));
+    scn_peer_give(follower->peer, scn_outgoing_of_json(SCN_OUTGOING_BACKLOG, event));
 }
 
 void scn_presence_greet(scn_follower *follower) {
@@ -70,11 +69,11 @@ void scn_presence_greet(scn_follower *follower) {
     for (size_t i = 0; follower->presence && i < room->followers.count; i++) {
         const scn_follower *other = room->followers.items[i];
         if (other != follower && other->started) {
-            tell(follower, presence_event(other));
+            send_event(follower, presence_event(other));
         }
     }
     if (follower->presence && room->locks.count > 0) {
-        tell(follower, locks_event(room));
+        send_event(follower, locks_event(room));
     }
     announce(follower);
 }
@@ -110,75 +109,18 @@ void scn_presence_sweep(scn_room *room) {
         }
     }
     size_t before = room->locks.count;
-    for (size_t i = before; !room->holder && i-- > 0;) {
+    for (size_t i = before; !room->owner && i-- > 0;) {
         const scn_lock *lock = room->locks.items[i].value;
         if (lock->expires <= room->hub->now) {
             scn_room_remove_lock(room, lock->entity);
         }
     }
     if (room->locks.count != before) {
-        scn_presence_tell_locks(room);
+        scn_presence_broadcast_locks(room);
     }
 }
 
-static void name_each(const scn_scene *scene, const json_t *ids, json_t *names) {
-    scn_arena arena = {0};
-    for (size_t i = 0; i < json_array_size(ids); i++) {
-        scn_str id = scn_json_str(json_array_get(ids, i));
-        const scn_entity *entity = scn_scene_find(scene, id);
-        if (entity && !json_object_get(names, id.ptr)) {
-            scn_arena_reset(&arena);
-            scn_set_str(names, id.ptr, scn_scene_name_of(scene, entity, &arena));
-        }
-    }
-    scn_arena_free(&arena);
-}
-
-static bool name_entities(scn_request *request, scn_db *db) {
-    (void)db;
-    const json_t *people = json_object_get(request->reply, "people");
-    json_t *names = json_object_get(request->reply, "names");
-    for (size_t i = 0; i < json_array_size(people); i++) {
-        const json_t *person = json_array_get(people, i);
-        name_each(request->room->scene, json_object_get(person, "selection"), names);
-        name_each(request->room->scene, json_object_get(person, "touched"), names);
-    }
-    return true;
-}
-
-static void start_naming(scn_request *request) {
-    scn_request_work(request, SCN_JOB_QUICK, name_entities, NULL);
-}
-
-void scn_handle_who(scn_request *request) {
-    const scn_room *room = request->room;
-    json_t *people = json_array();
-    bool any_ids = false;
-    for (size_t i = 0; i < room->followers.count; i++) {
-        const scn_follower *follower = room->followers.items[i];
-        if (scn_peer_listens(follower->peer)) {
-            json_array_append_new(people, describe(follower, json_object()));
-            any_ids = any_ids || follower->touched.len > 0 || json_array_size(follower->selection);
-        }
-    }
-    json_object_set_new(scn_request_reply(request), "people", people);
-    json_object_set_new(request->reply, "locks", scn_presence_locks(room));
-    json_object_set_new(request->reply, "names", json_object());
-    if (any_ids) {
-        scn_request_load(request, start_naming);
-    } else {
-        scn_request_end(request);
-    }
-}
-
-static bool select_entities(scn_request *request, scn_strs *ids) {
-    scn_follower *follower = scn_follower_find(request->peer, request->room);
-    if (!scn_need_strs(request->header, "selection", ids, request->error)) {
-        return false;
-    }
-    if (!follower) {
-        return scn_fail(request->error, SCN_BAD_INPUT, "open the scene before selecting in it");
-    }
+void scn_presence_select(scn_follower *follower, const scn_strs *ids) {
     json_decref(follower->selection);
     follower->selection = json_array();
     for (size_t i = 0; i < ids->count && i < MAX_SELECTED; i++) {
@@ -187,12 +129,4 @@ static bool select_entities(scn_request *request, scn_strs *ids) {
         }
     }
     announce(follower);
-    return true;
-}
-
-void scn_handle_select(scn_request *request) {
-    scn_strs ids = {0};
-    select_entities(request, &ids);
-    free(ids.items);
-    scn_request_end(request);
 }

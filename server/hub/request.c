@@ -103,7 +103,7 @@ static bool load_scene(scn_request *request, scn_db *db) {
     scn_room *room = request->room;
     request->scene = scn_scenes_rebuild(db, room->id, request->head.revision, NULL);
     scn_snapshot snapshot = scn_snapshots_near(db, room->id, request->head.revision);
-    request->tail_bytes = scn_log_bytes(db, room->id, snapshot.revision, SIZE_MAX);
+    request->tail_bytes = scn_revisions_bytes(db, room->id, snapshot.revision, SIZE_MAX);
     return true;
 }
 
@@ -136,11 +136,11 @@ void scn_request_copy_scene(scn_request *request, scn_step_fn *then) {
     scn_request_work(request, SCN_JOB_QUICK, copy_scene, then);
 }
 
-void scn_request_let_go(scn_request *request) {
+void scn_request_unlock_room(scn_request *request) {
     scn_room *room = request->room;
-    if (room && room->holder == request) {
-        room->holder = NULL;
-        scn_room_stir(room);
+    if (room && room->owner == request) {
+        room->owner = NULL;
+        scn_room_schedule(room);
     }
 }
 
@@ -150,12 +150,12 @@ static void encode_error(scn_request *request) {
     if (conflicts && request->error->status == SCN_CONFLICT) {
         json_object_set(header, "conflicts", conflicts);
     }
-    scn_parcel_release(request->parcel);
-    request->parcel = scn_parcel_of_json(SCN_PARCEL_REPLY, header);
+    scn_outgoing_release(request->outgoing);
+    request->outgoing = scn_outgoing_of_json(SCN_OUTGOING_REPLY, header);
 }
 
 void scn_request_encode(scn_request *request) {
-    if (request->parcel || request->error->status != SCN_OK) {
+    if (request->outgoing || request->error->status != SCN_OK) {
         return;
     }
     scn_buf header = {0};
@@ -164,11 +164,11 @@ void scn_request_encode(scn_request *request) {
         scn_fail(request->error, SCN_LIMIT,
                  "the answer would pass the limit of 20 MiB for a message; ask for less at a time");
     } else if (request->reply_blob) {
-        request->parcel =
-            scn_parcel_with_blob(SCN_PARCEL_REPLY, scn_buf_str(&header), request->reply_blob);
+        request->outgoing =
+            scn_outgoing_with_blob(SCN_OUTGOING_REPLY, scn_buf_str(&header), request->reply_blob);
     } else {
-        request->parcel = scn_parcel_new(SCN_PARCEL_REPLY, scn_buf_str(&header),
-                                         scn_buf_str(&request->reply_body));
+        request->outgoing = scn_outgoing_new(SCN_OUTGOING_REPLY, scn_buf_str(&header),
+                                             scn_buf_str(&request->reply_body));
     }
     scn_buf_free(&header);
     scn_buf_free(&request->reply_body);
@@ -192,7 +192,7 @@ void scn_request_answer(scn_request *request) {
         if (request->error->status != SCN_OK) {
             encode_error(request);
         }
-        scn_peer_send(request->peer, request->parcel);
+        scn_peer_send(request->peer, request->outgoing);
     }
     // Nothing else is open to a peer whose first request has failed.
     if (request->peer && request->peer->state == SCN_PEER_NEW) {
@@ -206,8 +206,8 @@ void scn_request_answer(scn_request *request) {
 void scn_request_end(scn_request *request) {
     if (!request->peer && request->error->status != SCN_OK &&
         request->error->status != SCN_STORAGE) {
-        scn_hub_tell(request->hub,
-                     (scn_hub_notice){true, "task_failed", .detail = request->error->message});
+        scn_hub_emit(request->hub,
+                     (scn_hub_event){true, "task_failed", .detail = request->error->message});
     }
     scn_request_answer(request);
     scn_request_free(request);
@@ -217,9 +217,9 @@ void scn_request_free(scn_request *request) {
     scn_hub *hub = request->hub;
     scn_request_drop_state(request);
     leave_peer(request);
-    scn_request_let_go(request);
+    scn_request_unlock_room(request);
     if (request->room && --request->room->requests == 0 && !request->room->published) {
-        scn_room_stir(request->room);
+        scn_room_schedule(request->room);
     }
     *(request->newer ? &request->newer->older : &hub->requests) = request->older;
     if (request->older) {
@@ -233,6 +233,6 @@ void scn_request_free(scn_request *request) {
     scn_buf_free(&request->body);
     scn_buf_free(&request->reply_body);
     scn_blob_release(request->reply_blob);
-    scn_parcel_release(request->parcel);
+    scn_outgoing_release(request->outgoing);
     free(request);
 }

@@ -26,18 +26,18 @@ struct scn_request {
     scn_room *room; // or NULL
     const struct scn_handler *handler;
     int64_t id;
-    int64_t waiting_since; // for a commit
-    int64_t now;           // when it started
-    scn_place head;        // the room's, when it started
+    int64_t waiting_since;    // for a commit
+    int64_t now;              // when it started
+    scn_revision_cursor head; // the room's, when it started
     json_t *header;
     scn_buf body;
     size_t body_bytes; // as it is counted against the peer
 
-    // Its answer: `parcel`, or else these fields with `reply_blob` or `reply_body`.
+    // Its answer: `outgoing`, or else these fields with `reply_blob` or `reply_body`.
     json_t *reply;
     scn_buf reply_body;
     scn_blob *reply_blob;
-    scn_parcel *parcel;
+    scn_outgoing *outgoing;
     scn_error *error; // its status is SCN_OK until something fails
 
     void *state; // the handler's own, freed at the end after `release`
@@ -52,7 +52,7 @@ struct scn_request {
     bool staging;
     scn_step_fn *loaded;
     size_t tail_bytes; // of the log after the snapshot that it loaded
-    bool tried;        // its handler's shortcut
+    bool tried;        // its handler's fast path
 
     scn_request *next; // in its queue
     scn_request *older;
@@ -75,14 +75,14 @@ void scn_request_work(scn_request *request, scn_job_kind kind, scn_work_fn *work
 void scn_request_write(scn_request *request, scn_write_fn *write, scn_step_fn *then);
 // A write that stages blobs.
 void scn_request_stage(scn_request *request, scn_write_fn *write, scn_step_fn *then);
-// For the holder: brings the room's scene into memory.
+// For the owner: brings the room's scene into memory.
 void scn_request_load(scn_request *request, scn_step_fn *then);
-// For the holder: makes `scene` a copy of the room's, if that is in memory.
+// For the owner: makes `scene` a copy of the room's, if that is in memory.
 void scn_request_copy_scene(scn_request *request, scn_step_fn *then);
 // The kind of job for work on the whole of its room's scene.
 scn_job_kind scn_request_scale(const scn_request *request);
 // Lets the next request into the room, while this one goes on without the scene.
-void scn_request_let_go(scn_request *request);
+void scn_request_unlock_room(scn_request *request);
 
 // Encodes the answer now, on whatever thread, so that the loop need not.
 void scn_request_encode(scn_request *request);

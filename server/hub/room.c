@@ -46,14 +46,14 @@ static void free_values(scn_table *table) {
 void scn_room_free(scn_room *room) {
     scn_hub *hub = room->hub;
     SCN_DROP(hub->rooms, room)
-    SCN_DROP(hub->stirred, room)
+    SCN_DROP(hub->scheduled, room)
     if (room->name) {
         scn_table_remove(&hub->addresses, scn_str_of(room->uid));
         scn_table_remove(&hub->addresses, scn_str_of(room->name));
     }
     free_values(&room->locks);
     free_values(&room->runs);
-    scn_blob_release(room->image);
+    scn_blob_release(room->cached_snapshot);
     scn_scene_free(room->scene);
     free(room->followers.items);
     free(room->name);
@@ -67,10 +67,10 @@ scn_room *scn_room_find(const scn_hub *hub, scn_str address) {
     return scn_table_get(&hub->addresses, address);
 }
 
-void scn_room_stir(scn_room *room) {
-    if (!room->stirred) {
-        room->stirred = true;
-        SCN_PUSH(room->hub->stirred, room);
+void scn_room_schedule(scn_room *room) {
+    if (!room->scheduled) {
+        room->scheduled = true;
+        SCN_PUSH(room->hub->scheduled, room);
     }
 }
 
@@ -80,11 +80,11 @@ bool scn_room_is_large(const scn_room *room) {
     return bytes > room->hub->options.large_bytes * QUICK_SCENE_FACTOR;
 }
 
-void scn_room_cache_image(scn_room *room, scn_blob *image, scn_place place) {
-    if (!room->image || place.revision > room->image_place.revision) {
-        scn_blob_release(room->image);
-        room->image = scn_blob_retain(image);
-        room->image_place = place;
+void scn_room_cache_snapshot(scn_room *room, scn_blob *snapshot, scn_revision_cursor cursor) {
+    if (!room->cached_snapshot || cursor.revision > room->cached_at.revision) {
+        scn_blob_release(room->cached_snapshot);
+        room->cached_snapshot = scn_blob_retain(snapshot);
+        room->cached_at = cursor;
     }
 }
 

@@ -1,20 +1,22 @@
 // One scene as the hub has it, and the queue of requests for it. They run in order, and most wait
-// until every earlier change is on disk and then hold the room until they let go. The holder may
+// until every earlier change is on disk and then hold the room until they unlock it. The owner may
 // take the scene and the locks to another thread; nothing else touches them meanwhile.
 #ifndef SCN_HUB_ROOM_H
 #define SCN_HUB_ROOM_H
 
 #include "server/hub/state.h"
 #include "server/store/batches.h"
-#include "server/store/marks.h"
+#include "server/store/checkpoints.h"
+#include "server/store/conflicts.h"
+#include "server/store/locks.h"
 #include "server/store/scenes.h"
 
 #define SCN_UID_SIZE 34
 
-typedef struct scn_place {
+typedef struct scn_revision_cursor {
     int64_t revision;
     scn_hash hash;
-} scn_place;
+} scn_revision_cursor;
 
 struct scn_room {
     scn_hub *hub;
@@ -28,17 +30,17 @@ struct scn_room {
     char *first_name;
     char *origin;
     char *schema;
-    scn_place head;
+    scn_revision_cursor head;
     int64_t entities;
     int64_t conflicts;
-    scn_table locks; // entity to scn_lock
-    scn_blob *image; // the file at `image_place`, kept for the next to join; or NULL
-    scn_place image_place;
+    scn_table locks;           // entity to scn_lock
+    scn_blob *cached_snapshot; // the file at `cached_at`, kept for the next to join; or NULL
+    scn_revision_cursor cached_at;
 
     // What has been decided, which runs ahead of the disk by `unstored` batches.
     scn_scene *scene; // NULL when it is not in memory
     bool linked;      // its links are built, so that an edit takes no time to speak of
-    scn_place tip;
+    scn_revision_cursor tip;
     size_t unstored;
     scn_table runs; // the highest counter of each recent run of batches
 
@@ -48,9 +50,9 @@ struct scn_room {
     bool snapshotting;
 
     scn_queue queue;
-    scn_request *holder;
+    scn_request *owner;
     size_t requests;
-    bool stirred;
+    bool scheduled;
     int64_t last_used;
     SCN_VECTOR(scn_follower *) followers;
     size_t viewers;  // followers of the JSON view
@@ -63,10 +65,10 @@ void scn_room_free(scn_room *room);
 // By name or uid; NULL when there is none.
 scn_room *scn_room_find(const scn_hub *hub, scn_str address);
 // Has the room's queue looked at before the hub returns to its host.
-void scn_room_stir(scn_room *room);
+void scn_room_schedule(scn_room *room);
 // Whether work on all of this scene may take long.
 bool scn_room_is_large(const scn_room *room);
-void scn_room_cache_image(scn_room *room, scn_blob *image, scn_place place);
+void scn_room_cache_snapshot(scn_room *room, scn_blob *snapshot, scn_revision_cursor cursor);
 // The highest counter that a run has used here, if the room knows it without asking the store.
 bool scn_room_knows_run(const scn_room *room, scn_str run, int64_t *highest);
 void scn_room_remember_run(scn_room *room, scn_batch highest);

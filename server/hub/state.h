@@ -4,7 +4,7 @@
 
 #include "common/base/table.h"
 #include "server/hub/hub.h"
-#include "server/hub/parcel.h"
+#include "server/hub/outgoing.h"
 
 typedef struct scn_room scn_room;
 typedef struct scn_request scn_request;
@@ -31,7 +31,7 @@ struct scn_hub {
     SCN_VECTOR(scn_room *) rooms;
     scn_table addresses; // uid or name to room
     scn_room *lobby;     // it has no scene, and orders what concerns accounts
-    SCN_VECTOR(scn_room *) stirred;
+    SCN_VECTOR(scn_room *) scheduled;
     int64_t last_scene;
     scn_request *requests; // every one that exists
 
@@ -43,19 +43,19 @@ struct scn_hub {
     scn_db *writer;
     SCN_VECTOR(scn_db *) readers; // idle ones
 
-    scn_error trouble; // why the last commit failed; SCN_OK once there is room again
+    scn_error last_error; // why the last commit failed; SCN_OK once there is room again
     int64_t last_commit;
     int64_t last_probe;
     bool probing;
-    bool littered; // the store may hold loose blobs
+    bool has_orphan_blobs; // the store may hold orphan blobs
     bool sweeping;
     size_t staging; // writes that have yet to refer to their blobs
 
-    scn_parcel *lent; // what the last scn_peer_next_message pointed into
+    scn_outgoing *lent; // what the last scn_peer_next_message pointed into
     scn_buf scratch;
 };
 
-void scn_hub_tell(scn_hub *hub, scn_hub_notice notice);
+void scn_hub_emit(scn_hub *hub, scn_hub_event event);
 // Goes on with every room and peer that was waiting for something. Each entry point ends with it.
 void scn_hub_advance(scn_hub *hub);
 void scn_hub_free_jobs(scn_hub *hub);

@@ -1,17 +1,17 @@
 // What a revision did, in names: "created Lamp; changed Door (TransformComponent.Scale)".
-#include "server/hub/draft.h"
+#include "server/hub/pending.h"
 
 #define MAX_NAMES 3
 #define MAX_LABEL_BYTES 120
 
-typedef enum deed {
+typedef enum action {
     CREATED,
     CHANGED,
     DELETED,
-    DEEDS,
-} deed;
+    ACTIONS,
+} action;
 
-static const char *const deed_names[] = {"created ", "changed ", "deleted "};
+static const char *const action_names[] = {"created ", "changed ", "deleted "};
 
 static void write_short(scn_buf *out, scn_str text) {
     size_t length = text.len > MAX_LABEL_BYTES ? MAX_LABEL_BYTES : text.len;
@@ -27,13 +27,13 @@ void scn_write_label(scn_buf *out, scn_str name, scn_str id) {
     write_short(out, name.len ? name : id);
 }
 
-static deed deed_of(const scn_change *change) {
+static action action_of(const scn_change *change) {
     return change->kind == SCN_CREATE ? CREATED : change->kind == SCN_DELETE ? DELETED : CHANGED;
 }
 
 static void write_entity(scn_buf *out, const scn_diff *effects, const scn_change *first) {
     scn_write_label(out, first->name, first->entity);
-    if (deed_of(first) != CHANGED) {
+    if (action_of(first) != CHANGED) {
         return;
     }
     size_t others = 0;
@@ -53,12 +53,12 @@ static void write_entity(scn_buf *out, const scn_diff *effects, const scn_change
 }
 
 void scn_write_summary(scn_buf *out, const scn_diff *effects) {
-    const scn_change *named[DEEDS][MAX_NAMES];
-    size_t counts[DEEDS] = {0};
+    const scn_change *named[ACTIONS][MAX_NAMES];
+    size_t counts[ACTIONS] = {0};
     scn_table seen = {0};
     for (size_t i = 0; i < effects->changes.count; i++) {
         scn_change *change = &effects->changes.items[i];
-        deed what = deed_of(change);
+        action what = action_of(change);
         bool again = effects->changes.count > 1 && scn_table_put(&seen, change->entity, change);
         if ((!again || what != CHANGED) && counts[what]++ < MAX_NAMES) {
             named[what][counts[what] - 1] = change;
@@ -66,10 +66,10 @@ void scn_write_summary(scn_buf *out, const scn_diff *effects) {
     }
     scn_table_free(&seen);
     const char *separator = "";
-    for (size_t what = 0; what < DEEDS; what++) {
+    for (size_t what = 0; what < ACTIONS; what++) {
         for (size_t i = 0; i < counts[what] && i < MAX_NAMES; i++) {
             scn_buf_add_text(out, i ? ", " : separator);
-            scn_buf_add_text(out, i ? "" : deed_names[what]);
+            scn_buf_add_text(out, i ? "" : action_names[what]);
             write_entity(out, effects, named[what][i]);
             separator = "; ";
         }

@@ -9,30 +9,30 @@ typedef struct trim {
     int64_t old_floor;
     int64_t floor;
     int64_t saved; // each revision up to this one that stays has its snapshot
-    scn_blob *image;
+    scn_blob *snapshot;
     scn_staging staging;
     int64_t deleted;
 } trim;
 
 static void release_trim(scn_request *request) {
-    scn_blob_release(((trim *)request->state)->image);
+    scn_blob_release(((trim *)request->state)->snapshot);
 }
 
 static bool find_unsaved(scn_request *request, scn_db *db) {
     trim *state = request->state;
     const scn_room *room = request->room;
     if (state->floor == 0) {
-        state->old_floor = state->saved = scn_log_floor(db, room->id);
-        state->floor = scn_log_last_before(db, room->id, state->before);
+        state->old_floor = state->saved = scn_revisions_floor(db, room->id);
+        state->floor = scn_revisions_last_before(db, room->id, state->before);
     }
-    while (state->saved < state->floor && !state->image && !scn_db_failed(db)) {
+    while (state->saved < state->floor && !state->snapshot && !scn_db_failed(db)) {
         scn_rows *rows = scn_checkpoints_between(db, room->id, state->saved + 1, state->floor);
         scn_checkpoint checkpoint;
         state->saved =
             scn_checkpoints_next(db, rows, &checkpoint) ? checkpoint.revision : state->floor;
         if (scn_snapshots_near(db, room->id, state->saved).revision != state->saved) {
             scn_scene *scene = scn_scenes_rebuild(db, room->id, state->saved, room->scene);
-            state->image = scene ? scn_blob_of_scene(scene) : NULL;
+            state->snapshot = scene ? scn_blob_of_scene(scene) : NULL;
             scn_scene_free(scene);
         }
     }
@@ -41,7 +41,7 @@ static bool find_unsaved(scn_request *request, scn_db *db) {
 
 static bool write_snapshot(scn_request *request, scn_commit *commit) {
     trim *state = request->state;
-    bool staged = scn_blob_stage(commit->db, state->image, &state->staging);
+    bool staged = scn_blob_stage(commit->db, state->snapshot, &state->staging);
     if (staged) {
         scn_snapshots_add(commit->db, request->room->id,
                           (scn_snapshot){state->saved, state->staging.id});
@@ -51,7 +51,7 @@ static bool write_snapshot(scn_request *request, scn_commit *commit) {
 
 static bool delete_revisions(scn_request *request, scn_commit *commit) {
     trim *state = request->state;
-    return scn_log_trim(commit->db, request->room->id, state->floor, &state->deleted);
+    return scn_revisions_trim(commit->db, request->room->id, state->floor, &state->deleted);
 }
 
 static void report(scn_request *request) {
@@ -59,9 +59,9 @@ static void report(scn_request *request) {
     scn_room *room = request->room;
     char detail[64];
     snprintf(detail, sizeof detail, "history now starts at revision %lld", (long long)state->floor);
-    scn_hub_tell(request->hub,
-                 (scn_hub_notice){.event = "trimmed", .scene = room->name, .detail = detail});
-    request->hub->littered = true;
+    scn_hub_emit(request->hub,
+                 (scn_hub_event){.name = "trimmed", .scene = room->name, .detail = detail});
+    request->hub->has_orphan_blobs = true;
     scn_request_end(request);
 }
 
@@ -70,11 +70,11 @@ static void save_next(scn_request *request);
 static void save_or_delete(scn_request *request) {
     const trim *state = request->state;
     scn_room *room = request->room;
-    if (state->image) {
+    if (state->snapshot) {
         scn_request_stage(request, write_snapshot, save_next);
     } else if (state->floor > state->old_floor) {
-        scn_blob_release(room->image);
-        room->image = NULL;
+        scn_blob_release(room->cached_snapshot);
+        room->cached_snapshot = NULL;
         scn_request_write(request, delete_revisions, report);
     } else {
         scn_request_end(request);
@@ -83,8 +83,8 @@ static void save_or_delete(scn_request *request) {
 
 static void save_next(scn_request *request) {
     trim *state = request->state;
-    scn_blob_release(state->image);
-    state->image = NULL;
+    scn_blob_release(state->snapshot);
+    state->snapshot = NULL;
     state->staging = (scn_staging){0};
     scn_request_work(request, SCN_JOB_LONG, find_unsaved, save_or_delete);
 }

@@ -2,7 +2,7 @@
 #ifndef SCN_STORE_BATCHES_H
 #define SCN_STORE_BATCHES_H
 
-#include "server/store/log.h"
+#include "server/store/revisions.h"
 
 // "run:counter" in its two parts. Any other text is a run of its own, with the counter -1.
 typedef struct scn_batch {

@@ -135,7 +135,7 @@ void scn_blob_keep(scn_db *db, int64_t id) {
     scn_db_run(db, "DELETE FROM loose WHERE blob = ?", SCN_VALUES(SCN_INT(id)));
 }
 
-bool scn_blob_any_loose(scn_db *db) {
+bool scn_blob_any_orphans(scn_db *db) {
     return scn_db_number(db, "SELECT max(blob) FROM loose", NULL) != 0;
 }
 

@@ -42,12 +42,12 @@ typedef struct scn_staging {
 } scn_staging;
 
 // Stores this transaction's share of the frames, and returns whether that was the last of them.
-// The blob is loose until scn_blob_keep, in the transaction that first refers to it.
+// The blob is an orphan until scn_blob_keep, in the transaction that first refers to it.
 bool scn_blob_stage(scn_db *db, const scn_blob *blob, scn_staging *staging);
 void scn_blob_keep(scn_db *db, int64_t id);
-// Deletes a share of the loose blobs, and returns whether none is left. None may be in staging.
+// Deletes a share of the orphan blobs, and returns whether none is left. None may be in staging.
 bool scn_blob_sweep(scn_db *db);
-bool scn_blob_any_loose(scn_db *db);
+bool scn_blob_any_orphans(scn_db *db);
 
 // Both fail the transaction when the blob is damaged.
 scn_blob *scn_blob_load(scn_db *db, int64_t id);

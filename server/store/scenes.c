@@ -109,7 +109,8 @@ static void carry_out(scn_db *db, int64_t scene, scn_scene *state, const scn_rev
             scn_scene_set_schema(state, schema);
         }
         scn_schema_release(schema);
-    } else if (scn_log_diff(db, revision, &diff) && !scn_replay(state, &diff, outcome, &error)) {
+    } else if (scn_revisions_diff(db, revision, &diff) &&
+               !scn_replay(state, &diff, outcome, &error)) {
         scn_db_damaged(db, "revision %lld: %s", (long long)revision->number, error.message);
     }
     scn_diff_free(&diff);
@@ -117,8 +118,9 @@ static void carry_out(scn_db *db, int64_t scene, scn_scene *state, const scn_rev
 
 bool scn_scenes_advance(scn_db *db, int64_t scene, scn_scene *state, int64_t from, int64_t to,
                         scn_replay_visitor *step, void *context) {
-    scn_rows *rows = scn_log_forward(db, scene, from + 1, to);
-    for (scn_revision revision; scn_log_next(db, rows, &revision) && revision.number == from + 1;) {
+    scn_rows *rows = scn_revisions_forward(db, scene, from + 1, to);
+    for (scn_revision revision;
+         scn_revisions_next(db, rows, &revision) && revision.number == from + 1;) {
         scn_outcome outcome = {0};
         carry_out(db, scene, state, &revision, step ? &outcome : NULL);
         if (step) {
@@ -153,7 +155,7 @@ scn_scene *scn_scenes_rebuild(scn_db *db, int64_t scene, int64_t revision, const
     return state;
 }
 
-void scn_graves_add(scn_db *db, int64_t scene, int64_t revision, const scn_entity *entity) {
+void scn_tombstones_add(scn_db *db, int64_t scene, int64_t revision, const scn_entity *entity) {
     scn_db_run(db,
                "INSERT OR REPLACE INTO graves(scene, entity, revision, text)"
                " VALUES(?, ?, ?, ?)",
@@ -161,7 +163,7 @@ void scn_graves_add(scn_db *db, int64_t scene, int64_t revision, const scn_entit
                           SCN_BLOB(scn_entity_text(entity))));
 }
 
-scn_entity *scn_graves_find(scn_db *db, int64_t scene, scn_str id, size_t age) {
+scn_entity *scn_tombstones_find(scn_db *db, int64_t scene, scn_str id, size_t age) {
     scn_rows *rows = scn_db_query(db,
                                   "SELECT text FROM graves WHERE scene = ? AND entity = ?"
                                   " ORDER BY revision DESC LIMIT 1 OFFSET ?",
@@ -169,17 +171,18 @@ scn_entity *scn_graves_find(scn_db *db, int64_t scene, scn_str id, size_t age) {
     return scn_db_next(db, rows) ? scn_entity_from_text(id, scn_column_str(rows, 0), NULL) : NULL;
 }
 
-void scn_graves_search(scn_db *db, int64_t scene, scn_str text,
-                       bool (*accept)(void *context, const scn_entity *grave), void *context) {
+void scn_tombstones_search(scn_db *db, int64_t scene, scn_str text,
+                           bool (*accept)(void *context, const scn_entity *tombstone),
+                           void *context) {
     scn_rows *rows = scn_db_query(
         db,
         "SELECT entity, text FROM graves WHERE +scene = ? AND instr(text, ?) ORDER BY rowid DESC",
         SCN_VALUES(SCN_INT(scene), SCN_BLOB(text)));
     for (bool found = false; !found && scn_db_next(db, rows);) {
-        scn_entity *grave =
+        scn_entity *tombstone =
             scn_entity_from_text(scn_column_str(rows, 0), scn_column_str(rows, 1), NULL);
-        found = grave && accept(context, grave);
-        scn_entity_release(grave);
+        found = tombstone && accept(context, tombstone);
+        scn_entity_release(tombstone);
     }
 }
 

@@ -4,7 +4,7 @@
 
 #include "common/merge/apply.h"
 #include "common/scene/digest.h"
-#include "server/store/log.h"
+#include "server/store/revisions.h"
 
 // It borrows its text: when it was read, until the next row.
 typedef struct scn_listing {
@@ -49,12 +49,13 @@ bool scn_scenes_advance(scn_db *db, int64_t scene, scn_scene *state, int64_t fro
                         scn_replay_visitor *step, void *context);
 
 // An entity's text before a revision deleted it or removed a part of it.
-void scn_graves_add(scn_db *db, int64_t scene, int64_t revision, const scn_entity *entity);
+void scn_tombstones_add(scn_db *db, int64_t scene, int64_t revision, const scn_entity *entity);
 // `age` 0 is the latest. NULL when there are no more.
-scn_entity *scn_graves_find(scn_db *db, int64_t scene, scn_str id, size_t age);
-// Offers the graves whose text holds `text`, latest first, until `accept` returns true.
-void scn_graves_search(scn_db *db, int64_t scene, scn_str text,
-                       bool (*accept)(void *context, const scn_entity *grave), void *context);
+scn_entity *scn_tombstones_find(scn_db *db, int64_t scene, scn_str id, size_t age);
+// Offers the tombstones whose text holds `text`, latest first, until `accept` returns true.
+void scn_tombstones_search(scn_db *db, int64_t scene, scn_str text,
+                           bool (*accept)(void *context, const scn_entity *tombstone),
+                           void *context);
 
 // The digests of consecutive revisions that end with `last`. They are only a cache.
 void scn_digests_add(scn_db *db, int64_t scene, int64_t last, scn_str digests);

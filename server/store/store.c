@@ -72,13 +72,13 @@ bool scn_store_kept(const scn_store_options *options, const char *name, scn_buf 
 }
 
 static void verify_chain(scn_db *db, const scn_listing *scene, scn_store_report *report) {
-    int64_t floor = scn_log_floor(db, scene->id);
+    int64_t floor = scn_revisions_floor(db, scene->id);
     scn_revision previous = {0};
     scn_buf room = {0};
-    scn_rows *rows = scn_log_forward(db, scene->id, 1, SCN_LAST_REVISION);
-    for (scn_revision revision; scn_log_next(db, rows, &revision); previous = revision) {
+    scn_rows *rows = scn_revisions_forward(db, scene->id, 1, SCN_LAST_REVISION);
+    for (scn_revision revision; scn_revisions_next(db, rows, &revision); previous = revision) {
         scn_hash hash =
-            scn_revision_hash(&revision, previous.hash, scn_log_body(db, &revision, &room));
+            scn_revision_hash(&revision, previous.hash, scn_revisions_body(db, &revision, &room));
         scn_buf_free(&room);
         bool follows = revision.number == previous.number + 1;
         if (!follows && revision.number > floor) {

@@ -130,10 +130,10 @@ static bool write_token(scn_request *request, scn_commit *commit) {
     return true;
 }
 
-static void tell_of(scn_request *request, const char *event) {
-    scn_hub_tell(request->hub, (scn_hub_notice){.event = event,
-                                                .user = request->peer->user,
-                                                .detail = scn_get_text(request->header, "user")});
+static void emit_event(scn_request *request, const char *event) {
+    scn_hub_emit(request->hub, (scn_hub_event){.name = event,
+                                               .user = request->peer->user,
+                                               .detail = scn_get_text(request->header, "user")});
 }
 
 static void invited(scn_request *request) {
@@ -146,7 +146,7 @@ static void invited(scn_request *request) {
         scn_set_str(request->reply, "invite", scn_buf_str(&url));
         scn_buf_free(&url);
     }
-    tell_of(request, "invited");
+    emit_event(request, "invited");
     scn_request_end(request);
 }
 
@@ -194,23 +194,23 @@ static bool write_revocation(scn_request *request, scn_commit *commit) {
 static void cut_off(scn_request *request) {
     scn_hub *hub = request->hub;
     scn_str user = scn_get_str(request->header, "user");
-    scn_peer *asker = request->peer;
-    tell_of(request, "revoked");
+    scn_peer *requester = request->peer;
+    emit_event(request, "revoked");
     for (size_t i = 0; i < hub->peers.count; i++) {
         scn_peer *peer = hub->peers.items[i];
         if (peer->user && scn_str_is(user, peer->user)) {
             peer->revoked = true;
-            if (peer != asker) {
+            if (peer != requester) {
                 scn_peer_cut(peer, SCN_DENIED,
                              "the invite was revoked; ask an admin for a new one");
             }
         }
     }
     // Admins who revoke themselves still get their answer.
-    bool leaving = asker->revoked && scn_peer_listens(asker);
+    bool leaving = requester->revoked && scn_peer_listens(requester);
     scn_request_end(request);
     if (leaving) {
-        asker->state = SCN_PEER_CLOSING;
+        requester->state = SCN_PEER_CLOSING;
     }
 }
 

@@ -100,11 +100,12 @@ static bool search_history(scn_request *request, scn_db *db) {
     add_fields(state,
                scn_field_root(state->schema, id, scn_entity_parse(state->entity, &state->arena)),
                (scn_path){0});
-    scn_log_filter filter = {request->room->id, request->head.revision, .entity = id,
-                             .latest_only = true};
-    scn_log_search(db, &filter, credit_changes, state);
+    scn_revision_filter filter = {request->room->id, request->head.revision, .entity = id,
+                                  .latest_only = true};
+    scn_revisions_search(db, &filter, credit_changes, state);
     scn_revision first;
-    bool whole = scn_log_floor(db, filter.scene) == 1 && scn_log_find(db, filter.scene, 1, &first);
+    bool whole = scn_revisions_floor(db, filter.scene) == 1 &&
+                 scn_revisions_find(db, filter.scene, 1, &first);
     credit(state, (scn_path){0}, whole ? &first : NULL);
     return true;
 }
@@ -126,7 +127,7 @@ static bool find_entity(scn_request *request, scn_db *db) {
 }
 
 static void start_search(scn_request *request) {
-    scn_request_let_go(request);
+    scn_request_unlock_room(request);
     scn_request_work(request, SCN_JOB_QUICK, search_history, NULL);
 }
 

@@ -70,26 +70,26 @@ static void relisted(scn_request *request) {
     scn_set_text(event, "name", room->name);
     scn_set_bool(event, "archived", room->archived);
     scn_broadcast(room, event, false);
-    scn_hub_tell(request->hub,
-                 (scn_hub_notice){false, what, request->peer->user, room->name, state->name});
+    scn_hub_emit(request->hub,
+                 (scn_hub_event){false, what, request->peer->user, room->name, state->name});
     scn_request_end(request);
 }
 
-bool scn_name_is_taken(const scn_room *holder, scn_str name, scn_error *error) {
+bool scn_name_is_taken(const scn_room *owner, scn_str name, scn_error *error) {
     return scn_fail(error, SCN_EXISTS, "%s scene is already called %.*s; choose another name%s",
-                    holder->archived ? "an archived" : "a", SCN_FMT(name),
-                    holder->archived ? ", or rename that one" : "");
+                    owner->archived ? "an archived" : "a", SCN_FMT(name),
+                    owner->archived ? ", or rename that one" : "");
 }
 
 void scn_handle_rename(scn_request *request) {
     scn_str name = {0};
     bool valid = scn_need_str(request->header, "name", &name, request->error) &&
                  scn_check_scene_name(name, request->error);
-    const scn_room *holder = valid ? scn_room_find(request->hub, name) : NULL;
-    if (holder && holder != request->room) {
-        scn_name_is_taken(holder, name, request->error);
+    const scn_room *owner = valid ? scn_room_find(request->hub, name) : NULL;
+    if (owner && owner != request->room) {
+        scn_name_is_taken(owner, name, request->error);
     }
-    if (!valid || holder) {
+    if (!valid || owner) {
         scn_request_end(request);
         return;
     }

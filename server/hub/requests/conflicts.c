@@ -1,11 +1,11 @@
 // Listing the open conflicts.
-#include "server/hub/draft.h"
 #include "server/hub/follower.h"
+#include "server/hub/pending.h"
 #include "server/hub/requests/handlers.h"
 
 // What the scene holds now, for a request that holds the room.
 typedef struct present {
-    scn_draft search; // of history, for authors
+    scn_pending search; // of history, for authors
     const scn_entity *parsed;
     const scn_node *root;
     scn_arena nodes;
@@ -32,7 +32,7 @@ static void bring_up_to_date(present *now, scn_conflict_record *record) {
     if (!scn_str_equal(value, conflict->current)) {
         conflict->current = value;
         record->current_author =
-            scn_draft_last_author(&now->search, conflict->entity, conflict->path, false);
+            scn_pending_last_author(&now->search, conflict->entity, conflict->path, false);
     }
 }
 
@@ -76,7 +76,7 @@ void scn_handle_conflicts(scn_request *request) {
     if (wants_present(request)) {
         scn_request_load(request, start_listing);
     } else {
-        scn_request_let_go(request);
+        scn_request_unlock_room(request);
         start_listing(request);
     }
 }

@@ -35,7 +35,8 @@ static void follow(void *context, const scn_scene *scene, const scn_outcome *out
 static bool step_back(scn_db *db, const scn_revision *revision, scn_scene *scene) {
     scn_diff effects = {0};
     scn_diff inverse = {0};
-    bool exact = !scn_str_is(revision->kind, "schema") && scn_log_diff(db, revision, &effects);
+    bool exact =
+        !scn_str_is(revision->kind, "schema") && scn_revisions_diff(db, revision, &effects);
     for (size_t i = effects.changes.count; exact && i-- > 0;) {
         scn_change change = effects.changes.items[i];
         exact = change.kind != SCN_REMOVE;
@@ -55,7 +56,8 @@ static scn_scene *scene_meaning(scn_request *request, scn_db *db, int64_t wanted
     int64_t at = request->head.revision;
     bool near = request->scene && at - wanted <= MAX_STEPS_BACK;
     for (scn_revision revision; near && at > wanted; at--) {
-        near = scn_log_find(db, scene, at, &revision) && step_back(db, &revision, request->scene);
+        near = scn_revisions_find(db, scene, at, &revision) &&
+               step_back(db, &revision, request->scene);
     }
     if (!near) {
         return scn_scenes_rebuild(db, scene, wanted, request->scene);
@@ -67,7 +69,7 @@ static scn_scene *scene_meaning(scn_request *request, scn_db *db, int64_t wanted
 
 static void digest_the_rest(scn_request *request, digesting *state, scn_db *db) {
     int64_t scene = request->room->id;
-    int64_t floor = scn_log_floor(db, scene);
+    int64_t floor = scn_revisions_floor(db, scene);
     int64_t last = scn_digests_last(db, scene, &state->digest);
     int64_t from = last > floor ? last : floor;
     if (last >= request->head.revision || from > request->head.revision) {
@@ -83,7 +85,7 @@ static void digest_the_rest(scn_request *request, digesting *state, scn_db *db) 
     scn_scene_free(past);
 }
 
-static bool tell_digest(scn_request *request, const digesting *state, scn_db *db) {
+static bool reply_digest(scn_request *request, const digesting *state, scn_db *db) {
     scn_revision revision;
     if (!scn_find_revision(request, db, &revision)) {
         return false;
@@ -107,14 +109,15 @@ static bool find_digest(scn_request *request, scn_db *db) {
     scn_scene_free(request->scene);
     request->scene = NULL;
     if (scn_has(request->header, "at")) {
-        return tell_digest(request, state, db);
+        return reply_digest(request, state, db);
     }
     int64_t found =
         scn_digests_search(scn_buf_str(&state->fresh), request->head.revision, state->wanted);
     found = found ? found : scn_digests_find(db, scene, state->wanted);
     scn_revision kept;
     json_object_set_new(scn_request_reply(request), "revision",
-                        scn_log_find(db, scene, found, &kept) ? json_integer(found) : json_null());
+                        scn_revisions_find(db, scene, found, &kept) ? json_integer(found)
+                                                                    : json_null());
     return true;
 }
 
@@ -145,7 +148,7 @@ static void store_digests(scn_request *request) {
 }
 
 static void start_search(scn_request *request) {
-    scn_request_let_go(request);
+    scn_request_unlock_room(request);
     scn_request_work(request, scn_request_scale(request), find_digest, store_digests);
 }
 

@@ -1,56 +1,56 @@
 // The requests that say what to change: a diff, a new entity, a new schema.
 #include "common/merge/edit.h"
-#include "server/hub/draft.h"
+#include "server/hub/pending.h"
 #include "server/hub/requests/handlers.h"
 
-static bool decide_submit(scn_draft *draft, scn_error *error) {
+static bool decide_submit(scn_pending *pending, scn_error *error) {
     scn_diff diff = {0};
-    if (!scn_diff_read(&diff, scn_buf_str(&draft->request->body), "the diff", error)) {
+    if (!scn_diff_read(&diff, scn_buf_str(&pending->request->body), "the diff", error)) {
         return false;
     }
-    scn_buf_free(&draft->request->body);
-    bool applied = scn_draft_apply(draft, &diff, NULL, error);
+    scn_buf_free(&pending->request->body);
+    bool applied = scn_pending_apply(pending, &diff, NULL, error);
     scn_diff_free(&diff);
     return applied;
 }
 
 void scn_handle_submit(scn_request *request) {
     bool large = request->body.len > request->hub->options.large_bytes;
-    scn_draft_start(request, NULL, large ? SCN_JOB_LONG : SCN_JOB_QUICK, decide_submit);
+    scn_pending_start(request, NULL, large ? SCN_JOB_LONG : SCN_JOB_QUICK, decide_submit);
 }
 
-static bool read_entity(scn_draft *draft, const char *key, scn_str *id, scn_error *error) {
-    const json_t *header = draft->request->header;
+static bool read_entity(scn_pending *pending, const char *key, scn_str *id, scn_error *error) {
+    const json_t *header = pending->request->header;
     scn_str address;
     if (!scn_has(header, key)) {
         return true;
     }
     const scn_entity *entity = scn_need_str(header, key, &address, error)
-                                   ? scn_edit_lookup(draft->room->scene, address, error)
+                                   ? scn_edit_lookup(pending->room->scene, address, error)
                                    : NULL;
     *id = entity ? scn_entity_id(entity) : (scn_str){0};
     return entity != NULL;
 }
 
-static bool decide_create(scn_draft *draft, scn_error *error) {
-    const json_t *header = draft->request->header;
+static bool decide_create(scn_pending *pending, scn_error *error) {
+    const json_t *header = pending->request->header;
     scn_create_request wanted = {.name = scn_get_str(header, "name")};
     scn_diff diff = {0};
     scn_str id = {0};
     bool made = (!scn_has(header, "entity") || scn_need_str(header, "entity", &wanted.id, error)) &&
-                read_entity(draft, "parent", &wanted.parent, error) &&
-                read_entity(draft, "copy", &wanted.copy, error) &&
-                scn_edit_create(&diff, draft->room->scene, &wanted, &id, error) &&
-                scn_draft_apply(draft, &diff, NULL, error);
+                read_entity(pending, "parent", &wanted.parent, error) &&
+                read_entity(pending, "copy", &wanted.copy, error) &&
+                scn_edit_create(&diff, pending->room->scene, &wanted, &id, error) &&
+                scn_pending_apply(pending, &diff, NULL, error);
     if (made) {
-        scn_set_str(scn_draft_answer(draft), "entity", id);
+        scn_set_str(scn_pending_answer(pending), "entity", id);
     }
     scn_diff_free(&diff);
     return made;
 }
 
 void scn_handle_create(scn_request *request) {
-    scn_draft_start(request, NULL, SCN_JOB_QUICK, decide_create);
+    scn_pending_start(request, NULL, SCN_JOB_QUICK, decide_create);
 }
 
 static bool has_same_entities(const scn_scene *scene, const scn_scene *other, scn_error *error) {
@@ -76,20 +76,20 @@ static bool suits(const scn_schema *schema, const scn_room *room, scn_error *err
     return fits;
 }
 
-static bool decide_schema(scn_draft *draft, scn_error *error) {
-    scn_str text = scn_buf_str(&draft->request->body);
-    if (scn_str_equal(text, scn_scene_schema(draft->room->scene)->text)) {
+static bool decide_schema(scn_pending *pending, scn_error *error) {
+    scn_str text = scn_buf_str(&pending->request->body);
+    if (scn_str_equal(text, scn_scene_schema(pending->room->scene)->text)) {
         return true;
     }
-    draft->schema = scn_read_schema(text, error);
-    if (!draft->schema || !suits(draft->schema, draft->room, error)) {
+    pending->schema = scn_read_schema(text, error);
+    if (!pending->schema || !suits(pending->schema, pending->room, error)) {
         return false;
     }
-    draft->headline =
-        scn_str_format(&draft->arena, "set the schema to %.*s", SCN_FMT(draft->schema->name));
+    pending->headline =
+        scn_str_format(&pending->arena, "set the schema to %.*s", SCN_FMT(pending->schema->name));
     return true;
 }
 
 void scn_handle_schema_set(scn_request *request) {
-    scn_draft_start(request, "schema", scn_request_scale(request), decide_schema);
+    scn_pending_start(request, "schema", scn_request_scale(request), decide_schema);
 }

@@ -5,7 +5,7 @@
 
 typedef struct exporting {
     bool view;
-    scn_blob *cached; // the room's image of its latest revision
+    scn_blob *cached; // the room's cached snapshot of its latest revision
     bool latest;
 } exporting;
 
@@ -41,7 +41,7 @@ static bool export_file(scn_request *request, scn_db *db) {
     bool found = scn_find_revision(request, db, &revision);
     if (found) {
         state->latest = revision.number == request->head.revision;
-        scn_set_place(request->reply, (scn_place){revision.number, revision.hash});
+        scn_set_cursor(request->reply, (scn_revision_cursor){revision.number, revision.hash});
         scn_reply_schema(request, db, revision.number);
         request->reply_blob = make_body(request, db, revision.number);
     }
@@ -53,13 +53,13 @@ static bool export_file(scn_request *request, scn_db *db) {
 static void exported(scn_request *request) {
     const exporting *state = request->state;
     if (state->latest && !state->view) {
-        scn_room_cache_image(request->room, request->reply_blob, request->head);
+        scn_room_cache_snapshot(request->room, request->reply_blob, request->head);
     }
     scn_request_end(request);
 }
 
 static void start_export(scn_request *request) {
-    scn_request_let_go(request);
+    scn_request_unlock_room(request);
     scn_request_work(request, scn_request_scale(request), export_file, exported);
 }
 
@@ -72,8 +72,8 @@ void scn_handle_export(scn_request *request) {
     }
     scn_set_text(scn_request_reply(request), "scene", room->uid);
     scn_set_text(request->reply, "name", room->name);
-    if (room->image && room->image_place.revision == room->head.revision) {
-        state->cached = scn_blob_retain(room->image);
+    if (room->cached_snapshot && room->cached_at.revision == room->head.revision) {
+        state->cached = scn_blob_retain(room->cached_snapshot);
     }
     if (state->cached && !state->view && !scn_has(request->header, "at")) {
         start_export(request);
@@ -93,7 +93,7 @@ static bool read_schema(scn_request *request, scn_db *db) {
 }
 
 void scn_handle_schema_get(scn_request *request) {
-    scn_request_let_go(request);
+    scn_request_unlock_room(request);
     scn_request_work(request, SCN_JOB_QUICK, read_schema, NULL);
 }
 
@@ -103,11 +103,11 @@ static bool make_backup(scn_request *request, scn_db *db) {
 }
 
 static void backed_up(scn_request *request) {
-    scn_hub_tell(request->hub, (scn_hub_notice){.event = "backed_up", .user = request->peer->user});
+    scn_hub_emit(request->hub, (scn_hub_event){.name = "backed_up", .user = request->peer->user});
     scn_request_end(request);
 }
 
 void scn_handle_backup(scn_request *request) {
-    scn_request_let_go(request);
+    scn_request_unlock_room(request);
     scn_request_work(request, SCN_JOB_LONG, make_backup, backed_up);
 }

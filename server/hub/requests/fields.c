@@ -45,47 +45,47 @@ bool scn_find_revision(scn_request *request, scn_db *db, scn_revision *revision)
                         (long long)request->head.revision);
     }
     // A trim deletes in slices, so a row below the floor may linger without its past.
-    int64_t floor = scn_log_floor(db, scene);
+    int64_t floor = scn_revisions_floor(db, scene);
     scn_checkpoint checkpoint;
     bool kept =
         number >= floor ||
         scn_checkpoints_next(db, scn_checkpoints_between(db, scene, number, number), &checkpoint);
-    return (kept && scn_log_find(db, scene, number, revision)) ||
+    return (kept && scn_revisions_find(db, scene, number, revision)) ||
            scn_fail(request->error, SCN_NOT_FOUND,
                     "revision %lld has been trimmed from history; use %lld or a later one, or a "
                     "checkpoint",
                     (long long)number, (long long)floor);
 }
 
-typedef struct grave_search {
+typedef struct tombstone_search {
     const scn_scene *scene;
     scn_str name;
     scn_entity *found;
-} grave_search;
+} tombstone_search;
 
-static bool has_that_name(void *context, const scn_entity *grave) {
-    grave_search *search = context;
+static bool has_that_name(void *context, const scn_entity *tombstone) {
+    tombstone_search *search = context;
     scn_arena arena = {0};
-    if (!scn_scene_find(search->scene, scn_entity_id(grave)) &&
-        scn_str_equal(scn_scene_name_of(search->scene, grave, &arena), search->name)) {
-        search->found = scn_entity_retain(grave);
+    if (!scn_scene_find(search->scene, scn_entity_id(tombstone)) &&
+        scn_str_equal(scn_scene_name_of(search->scene, tombstone, &arena), search->name)) {
+        search->found = scn_entity_retain(tombstone);
     }
     scn_arena_free(&arena);
     return search->found != NULL;
 }
 
 scn_entity *scn_find_entity(scn_request *request, scn_db *db) {
-    grave_search search = {.scene = request->room->scene};
+    tombstone_search search = {.scene = request->room->scene};
     scn_error error;
     if (!scn_need_str(request->header, "entity", &search.name, request->error)) {
         return NULL;
     }
     search.found = scn_entity_retain(scn_edit_lookup(search.scene, search.name, &error));
     if (!search.found && error.status == SCN_NOT_FOUND) {
-        search.found = scn_graves_find(db, request->room->id, search.name, 0);
+        search.found = scn_tombstones_find(db, request->room->id, search.name, 0);
     }
     if (!search.found && error.status == SCN_NOT_FOUND) {
-        scn_graves_search(db, request->room->id, search.name, has_that_name, &search);
+        scn_tombstones_search(db, request->room->id, search.name, has_that_name, &search);
     }
     if (!search.found) {
         *request->error = error;

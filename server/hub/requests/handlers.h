@@ -1,4 +1,4 @@
-// The first step of each request in docs/protocol.md. dispatch.c says what each may count on.
+// The first step of each request in docs/protocol.md. handlers.c says what each may count on.
 #ifndef SCN_HUB_REQUESTS_HANDLERS_H
 #define SCN_HUB_REQUESTS_HANDLERS_H
 
@@ -30,7 +30,7 @@ bool scn_read_expiry(scn_request *request, int64_t fallback, int64_t *expires);
 // Sets `schema` and `schema_text` in the reply.
 void scn_reply_schema(scn_request *request, scn_db *db, int64_t revision);
 // Fails with SCN_EXISTS.
-bool scn_name_is_taken(const scn_room *holder, scn_str name, scn_error *error);
+bool scn_name_is_taken(const scn_room *owner, scn_str name, scn_error *error);
 // A schema's file, which must be small enough to travel in a header.
 scn_schema *scn_read_schema(scn_str text, scn_error *error);
 // The scene in the JSON view.

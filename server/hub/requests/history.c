@@ -8,7 +8,7 @@
 #define MAX_SHOWN_IDS 200000
 
 static void describe(scn_db *db, int64_t scene, const scn_revision *revision, json_t *entry) {
-    scn_set_place(entry, (scn_place){revision->number, revision->hash});
+    scn_set_cursor(entry, (scn_revision_cursor){revision->number, revision->hash});
     scn_set_str(entry, "author", revision->author);
     scn_set_int(entry, "time", revision->time);
     scn_set_str(entry, "message", revision->message);
@@ -31,7 +31,7 @@ static void describe(scn_db *db, int64_t scene, const scn_revision *revision, js
 
 typedef struct page {
     scn_db *db;
-    scn_log_filter filter;
+    scn_revision_filter filter;
     int64_t head;
     char *entity;
     size_t limit;
@@ -56,7 +56,7 @@ static bool add_entry(void *context, const scn_revision *revision, const scn_dif
     return !state->more;
 }
 
-static bool note_creation(void *context, const scn_revision *revision, const scn_diff *changes) {
+static bool record_creation(void *context, const scn_revision *revision, const scn_diff *changes) {
     (void)revision;
     ((page *)context)->created = changes->changes.items[0].kind == SCN_CREATE;
     return true;
@@ -64,13 +64,13 @@ static bool note_creation(void *context, const scn_revision *revision, const scn
 
 // The published file belongs to an entity's history unless its first change created it.
 static void add_publication(page *state) {
-    scn_log_filter all = {state->filter.scene, state->head, .entity = state->filter.entity};
-    scn_log_search(state->db, &all, note_creation, state);
-    scn_log_filter first = state->filter;
+    scn_revision_filter all = {state->filter.scene, state->head, .entity = state->filter.entity};
+    scn_revisions_search(state->db, &all, record_creation, state);
+    scn_revision_filter first = state->filter;
     first.entity = (scn_str){0};
     first.last = first.last < 1 ? first.last : 1;
     if (!state->created) {
-        scn_log_search(state->db, &first, add_entry, state);
+        scn_revisions_search(state->db, &first, add_entry, state);
     }
 }
 
@@ -78,7 +78,7 @@ static bool read_log(scn_request *request, scn_db *db) {
     page *state = request->state;
     state->db = db;
     state->entries = json_array();
-    scn_log_search(db, &state->filter, add_entry, state);
+    scn_revisions_search(db, &state->filter, add_entry, state);
     if (state->entity && !state->more) {
         add_publication(state);
     }
@@ -89,7 +89,7 @@ static bool read_log(scn_request *request, scn_db *db) {
 }
 
 static void start_log(scn_request *request) {
-    scn_request_let_go(request);
+    scn_request_unlock_room(request);
     scn_request_work(request, SCN_JOB_QUICK, read_log, NULL);
 }
 
@@ -116,7 +116,7 @@ void scn_handle_log(scn_request *request) {
     int64_t until = scn_get_int(header, "until", INT64_MAX);
     state->head = request->head.revision;
     state->limit = limit > MAX_PAGE ? MAX_PAGE : (size_t)limit;
-    state->filter = (scn_log_filter){
+    state->filter = (scn_revision_filter){
         .scene = request->room->id,
         .last = before > state->head ? state->head
                 : before > 0         ? before - 1
@@ -200,7 +200,7 @@ static bool read_revision(scn_request *request, scn_db *db) {
         return true;
     }
     scn_diff diff = {0};
-    if (scn_log_diff(db, &revision, &diff)) {
+    if (scn_revisions_diff(db, &revision, &diff)) {
         list_entities(&diff, entities);
         scn_buf_add(&request->reply_body, diff.source);
     }
@@ -209,7 +209,7 @@ static bool read_revision(scn_request *request, scn_db *db) {
 }
 
 void scn_handle_show(scn_request *request) {
-    scn_request_let_go(request);
+    scn_request_unlock_room(request);
     scn_request_work(request, scn_request_scale(request), read_revision, NULL);
 }
 
@@ -229,7 +229,7 @@ static bool list_checkpoints(scn_request *request, scn_db *db) {
 }
 
 void scn_handle_checkpoints(scn_request *request) {
-    scn_request_let_go(request);
+    scn_request_unlock_room(request);
     scn_request_work(request, SCN_JOB_QUICK, list_checkpoints, NULL);
 }
 

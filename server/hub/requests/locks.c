@@ -105,7 +105,7 @@ static void locks_stored(scn_request *request) {
             scn_room_remove_lock(room, state->locks.items[i].entity);
         }
     }
-    scn_presence_tell_locks(room);
+    scn_presence_broadcast_locks(room);
     json_object_set_new(scn_request_reply(request), "locks", scn_presence_locks(room));
     scn_request_end(request);
 }

@@ -9,25 +9,26 @@
 // Only revisions that a client saw as events can be brought back after a restore, so the log is
 // preferred until it is larger than both this and the file.
 #define CHEAP_LOG_BYTES ((size_t)256 << 10)
-// A large scene is joined from an earlier image while the log since is below this share of it.
-#define IMAGE_TAIL_SHARE 32
+// A large scene is joined from an earlier snapshot while the log since is below this share of it.
+#define SNAPSHOT_TAIL_SHARE 32
 
 typedef struct opening {
     bool view;
     bool has_cursor;
-    scn_place cursor;
+    scn_revision_cursor cursor;
     bool from_log;
-    bool image_will_do; // an earlier one will, since the scene is large
-    scn_place start;
-    scn_blob *image;
-    scn_blob *cached; // the room's image, which the loop may replace while this is on the pool
-    scn_place cached_place;
+    bool earlier_will_do; // an earlier one will, since the scene is large
+    scn_revision_cursor start;
+    scn_blob *snapshot;
+    scn_blob
+        *cached; // the room's cached snapshot, which the loop may replace while this is on the pool
+    scn_revision_cursor cached_at;
     scn_follower *follower; // NULL once it has gone
 } opening;
 
 static void release_opening(scn_request *request) {
     opening *state = request->state;
-    scn_blob_release(state->image);
+    scn_blob_release(state->snapshot);
     scn_blob_release(state->cached);
     if (state->follower) {
         scn_follower_remove(state->follower);
@@ -61,15 +62,15 @@ static void judge_cursor(scn_request *request, opening *state, scn_db *db) {
     int64_t scene = request->room->id;
     int64_t number = state->cursor.revision;
     scn_revision revision;
-    bool found = scn_log_find(db, scene, number, &revision);
+    bool found = scn_revisions_find(db, scene, number, &revision);
     if (number > request->head.revision ||
         (found ? memcmp(&revision.hash, &state->cursor.hash, sizeof revision.hash) != 0
                : !scn_batches_witness(db, scene, number, state->cursor.hash))) {
         scn_set_bool(scn_request_reply(request), "forked", true);
-    } else if (found && !state->view && number >= scn_log_floor(db, scene)) {
+    } else if (found && !state->view && number >= scn_revisions_floor(db, scene)) {
         size_t file = file_bytes(request, db);
         size_t most = file > CHEAP_LOG_BYTES ? file : CHEAP_LOG_BYTES;
-        state->from_log = scn_log_bytes(db, scene, number, most) <= most;
+        state->from_log = scn_revisions_bytes(db, scene, number, most) <= most;
         state->start = state->cursor;
     }
 }
@@ -79,24 +80,24 @@ static bool is_recent(const scn_request *request, scn_db *db, int64_t revision) 
     if (revision == request->head.revision) {
         return true;
     }
-    size_t most = file_bytes(request, db) / IMAGE_TAIL_SHARE;
+    size_t most = file_bytes(request, db) / SNAPSHOT_TAIL_SHARE;
     // A peer with a cursor must not be taken back to before it.
-    return state->image_will_do && !state->has_cursor &&
-           revision >= scn_log_floor(db, request->room->id) &&
-           scn_log_bytes(db, request->room->id, revision, most) <= most;
+    return state->earlier_will_do && !state->has_cursor &&
+           revision >= scn_revisions_floor(db, request->room->id) &&
+           scn_revisions_bytes(db, request->room->id, revision, most) <= most;
 }
 
-static void find_image(scn_request *request, opening *state, scn_db *db) {
+static void find_snapshot(scn_request *request, opening *state, scn_db *db) {
     const scn_room *room = request->room;
     scn_snapshot stored = scn_snapshots_near(db, room->id, request->head.revision);
     scn_revision revision;
-    if (state->cached && is_recent(request, db, state->cached_place.revision)) {
-        state->image = scn_blob_retain(state->cached);
-        state->start = state->cached_place;
+    if (state->cached && is_recent(request, db, state->cached_at.revision)) {
+        state->snapshot = scn_blob_retain(state->cached);
+        state->start = state->cached_at;
     } else if (is_recent(request, db, stored.revision) &&
-               scn_log_find(db, room->id, stored.revision, &revision)) {
-        state->start = (scn_place){revision.number, revision.hash};
-        state->image = scn_blob_load(db, stored.blob);
+               scn_revisions_find(db, room->id, stored.revision, &revision)) {
+        state->start = (scn_revision_cursor){revision.number, revision.hash};
+        state->snapshot = scn_blob_load(db, stored.blob);
     }
 }
 
@@ -113,12 +114,12 @@ static bool plan(scn_request *request, scn_db *db) {
         state->start = request->head;
     }
     if (!state->from_log && !state->view) {
-        find_image(request, state, db);
+        find_snapshot(request, state, db);
     }
     scn_set_text(reply, "scene", room->uid);
     scn_set_text(reply, "name", room->name);
     scn_set_text(reply, "mode", state->from_log ? "log" : "snapshot");
-    scn_set_place(reply, state->start);
+    scn_set_cursor(reply, state->start);
     scn_set_int(reply, "head", request->head.revision);
     if (room->archived) {
         scn_set_bool(reply, "archived", true);
@@ -127,7 +128,8 @@ static bool plan(scn_request *request, scn_db *db) {
     scn_revision revision;
     if (state->from_log && state->has_cursor) {
         json_object_del(reply, "schema_text");
-    } else if (!state->from_log && scn_log_find(db, room->id, state->start.revision, &revision)) {
+    } else if (!state->from_log &&
+               scn_revisions_find(db, room->id, state->start.revision, &revision)) {
         scn_set_str(reply, "batch", revision.batch);
         scn_set_text(reply, "origin", room->origin);
     }
@@ -137,10 +139,10 @@ static bool plan(scn_request *request, scn_db *db) {
 static void start_following(scn_request *request) {
     opening *state = request->state;
     scn_follower *follower = state->follower;
-    if (state->image && !state->view) {
-        scn_room_cache_image(request->room, state->image, state->start);
+    if (state->snapshot && !state->view) {
+        scn_room_cache_snapshot(request->room, state->snapshot, state->start);
     }
-    request->reply_blob = scn_blob_retain(state->image);
+    request->reply_blob = scn_blob_retain(state->snapshot);
     scn_request_answer(request);
     if (follower) {
         state->follower = NULL;
@@ -152,25 +154,25 @@ static void start_following(scn_request *request) {
 
 static bool pack_file(scn_request *request, scn_db *db) {
     (void)db;
-    ((opening *)request->state)->image = scn_blob_of_scene(request->room->scene);
+    ((opening *)request->state)->snapshot = scn_blob_of_scene(request->room->scene);
     return true;
 }
 
 static bool pack_view(scn_request *request, scn_db *db) {
     (void)db;
-    ((opening *)request->state)->image = scn_blob_of_view(request->scene);
+    ((opening *)request->state)->snapshot = scn_blob_of_view(request->scene);
     scn_scene_free(request->scene);
     request->scene = NULL;
     return true;
 }
 
 static void view_copy(scn_request *request) {
-    scn_request_let_go(request);
+    scn_request_unlock_room(request);
     scn_request_work(request, scn_request_scale(request), pack_view, start_following);
 }
 
-// The room is held while a file is packed, so that a crowd that joins at once shares one image.
-static void make_image(scn_request *request) {
+// The room is held while a file is packed, so that a crowd that joins at once shares one snapshot.
+static void make_snapshot(scn_request *request) {
     if (((opening *)request->state)->view) {
         scn_request_copy_scene(request, view_copy);
     } else {
@@ -180,10 +182,10 @@ static void make_image(scn_request *request) {
 
 static void planned(scn_request *request) {
     const opening *state = request->state;
-    if (state->from_log || state->image) {
+    if (state->from_log || state->snapshot) {
         start_following(request);
     } else {
-        scn_request_load(request, make_image);
+        scn_request_load(request, make_snapshot);
     }
 }
 
@@ -193,9 +195,9 @@ void scn_handle_open(scn_request *request) {
         scn_request_end(request);
         return;
     }
-    state->cached = scn_blob_retain(request->room->image);
-    state->cached_place = request->room->image_place;
-    state->image_will_do = scn_room_is_large(request->room);
+    state->cached = scn_blob_retain(request->room->cached_snapshot);
+    state->cached_at = request->room->cached_at;
+    state->earlier_will_do = scn_room_is_large(request->room);
     state->follower = scn_follower_add(request->peer, request->room, state->view,
                                        scn_get_bool(request->header, "presence", false));
     state->follower->watcher = &state->follower;
@@ -226,6 +228,6 @@ static bool find_missing(scn_request *request, scn_db *db) {
 }
 
 void scn_handle_missing(scn_request *request) {
-    scn_request_let_go(request);
+    scn_request_unlock_room(request);
     scn_request_work(request, SCN_JOB_QUICK, find_missing, NULL);
 }

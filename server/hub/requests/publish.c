@@ -1,6 +1,6 @@
 // Making a scene. Its room exists from the moment the request arrives, so that its name is taken,
 // and a repeat or an edit that follows it waits its turn.
-#include "server/hub/draft.h"
+#include "server/hub/pending.h"
 #include "server/hub/requests/handlers.h"
 #include "server/store/names.h"
 
@@ -9,7 +9,7 @@
 typedef struct publication {
     scn_arena arena;
     scn_revision revision;
-    scn_blob *image;
+    scn_blob *snapshot;
     scn_staging staging;
 } publication;
 
@@ -68,14 +68,14 @@ scn_room *scn_route_publish(scn_request *request) {
 
 static void release_publication(scn_request *request) {
     publication *state = request->state;
-    scn_blob_release(state->image);
+    scn_blob_release(state->snapshot);
     scn_arena_free(&state->arena);
 }
 
-static void reply_with(scn_request *request, scn_place place) {
+static void reply_with(scn_request *request, scn_revision_cursor cursor) {
     scn_set_text(scn_request_reply(request), "scene", request->room->uid);
     scn_set_text(request->reply, "name", request->room->name);
-    scn_set_place(request->reply, place);
+    scn_set_cursor(request->reply, cursor);
 }
 
 static bool read_scene(scn_request *request, scn_db *db) {
@@ -105,7 +105,7 @@ static bool read_scene(scn_request *request, scn_db *db) {
         request->scene = NULL;
         return false;
     }
-    state->image = scn_blob_of_scene(request->scene);
+    state->snapshot = scn_blob_of_scene(request->scene);
     scn_scene_links(request->scene);
     return true;
 }
@@ -115,7 +115,7 @@ static bool write_scene(scn_request *request, scn_commit *commit) {
     scn_revision *revision = &state->revision;
     const scn_room *room = request->room;
     scn_db *db = commit->db;
-    if (!scn_blob_stage(db, state->image, &state->staging)) {
+    if (!scn_blob_stage(db, state->snapshot, &state->staging)) {
         return false;
     }
     revision->blob = state->staging.id;
@@ -126,7 +126,7 @@ static bool write_scene(scn_request *request, scn_commit *commit) {
                                       .origin = revision->batch});
     scn_schemas_add(db, room->id, 1, scn_scene_schema(request->scene));
     scn_snapshots_add(db, room->id, (scn_snapshot){1, revision->blob});
-    scn_log_add(db, room->id, revision, NULL, 0);
+    scn_revisions_add(db, room->id, revision, NULL, 0);
     scn_receipt receipt = {1, revision->changes, revision->hash, {0}};
     scn_batches_add(db, &commit->batches, room->id, scn_batch_of(revision->batch), &receipt);
     return true;
@@ -140,15 +140,15 @@ static void published(scn_request *request) {
     room->origin = scn_str_dup(state->revision.batch);
     room->schema = scn_str_dup(scn_scene_schema(request->scene)->name);
     room->published = room->linked = true;
-    room->head = room->tip = (scn_place){1, state->revision.hash};
+    room->head = room->tip = (scn_revision_cursor){1, state->revision.hash};
     room->entities = state->revision.entities;
     room->scene = request->scene;
-    room->scene_bytes = state->image->size;
+    room->scene_bytes = state->snapshot->size;
     request->scene = NULL;
-    scn_room_cache_image(room, state->image, room->head);
+    scn_room_cache_snapshot(room, state->snapshot, room->head);
     request->hub->counters.revisions++;
-    scn_hub_tell(request->hub,
-                 (scn_hub_notice){false, "published", request->peer->user, room->name, NULL});
+    scn_hub_emit(request->hub,
+                 (scn_hub_event){false, "published", request->peer->user, room->name, NULL});
     reply_with(request, room->head);
     scn_request_end(request);
 }
@@ -163,7 +163,7 @@ static bool repeat_answer(scn_request *request, scn_db *db) {
                           &receipt)) {
         return scn_db_damaged(db, "the batch that published a scene is missing");
     }
-    reply_with(request, (scn_place){receipt.revision, receipt.hash});
+    reply_with(request, (scn_revision_cursor){receipt.revision, receipt.hash});
     scn_set_bool(request->reply, "duplicate", true);
     return true;
 }

@@ -1,9 +1,9 @@
 // Settling conflicts, by keeping what is in the scene or by taking what waits.
-#include "server/hub/draft.h"
+#include "server/hub/pending.h"
 #include "server/hub/requests/handlers.h"
 
 typedef struct resolution {
-    scn_draft *draft;
+    scn_pending *pending;
     bool take;
     SCN_VECTOR(scn_conflict_record) chosen;
     scn_conflict_list left;
@@ -15,12 +15,12 @@ static void choose(resolution *state, scn_conflict_record record) {
     if (!state->take) {
         record.conflict.diff.len = 0;
     }
-    SCN_PUSH(state->chosen, scn_draft_keep(state->draft, record));
+    SCN_PUSH(state->chosen, scn_pending_keep(state->pending, record));
 }
 
 static bool choose_all(resolution *state) {
-    scn_db *db = state->draft->db;
-    scn_rows *rows = scn_conflicts_between(db, state->draft->room->id, 1, SCN_LAST_REVISION);
+    scn_db *db = state->pending->db;
+    scn_rows *rows = scn_conflicts_between(db, state->pending->room->id, 1, SCN_LAST_REVISION);
     for (scn_conflict_record record; scn_conflicts_next(db, rows, &record);) {
         choose(state, record);
     }
@@ -28,15 +28,15 @@ static bool choose_all(resolution *state) {
 }
 
 static bool choose_listed(resolution *state, const json_t *ids, scn_error *error) {
-    scn_db *db = state->draft->db;
+    scn_db *db = state->pending->db;
     scn_table seen = {0};
     bool found = true;
     for (size_t i = 0; found && i < json_array_size(ids); i++) {
         int64_t id = json_integer_value(json_array_get(ids, i));
-        scn_str key = {scn_arena_copy(&state->draft->arena, &id, sizeof id), sizeof id};
+        scn_str key = {scn_arena_copy(&state->pending->arena, &id, sizeof id), sizeof id};
         scn_conflict_record record;
         if (id < 1 || id > SCN_LAST_REVISION ||
-            !scn_conflicts_next(db, scn_conflicts_between(db, state->draft->room->id, id, id),
+            !scn_conflicts_next(db, scn_conflicts_between(db, state->pending->room->id, id, id),
                                 &record)) {
             found = scn_fail(error, SCN_NOT_FOUND,
                              "no open conflict has the id %lld; `scenesync conflicts` lists them",
@@ -55,7 +55,7 @@ static void settle(resolution *state, const scn_conflict_record *records, size_t
         scn_write_label(&state->first, records->conflict.name, records->conflict.entity);
     }
     for (size_t i = 0; i < count; i++) {
-        scn_draft_close_conflict(state->draft, &records[i]);
+        scn_pending_close_conflict(state->pending, &records[i]);
     }
 }
 
@@ -72,7 +72,7 @@ static bool read_diffs(const scn_conflict_record *records, size_t count, scn_dif
     return true;
 }
 
-static void note_refusal(resolution *state, const scn_conflict_record *record, scn_error *error) {
+static void record_refusal(resolution *state, const scn_conflict_record *record, scn_error *error) {
     if (scn_conflict_list_add(&state->left, record)) {
         json_t *item = json_array_get(state->left.items, json_array_size(state->left.items) - 1);
         scn_set_text(item, "refusal", error->message);
@@ -91,7 +91,7 @@ static void take_together(resolution *state, const scn_conflict_record *records,
     bool taken = false;
     bool judged =
         read_diffs(records, count, &diff, &error) &&
-        scn_draft_take(state->draft, &diff, count == 1 ? &state->left : NULL, &taken, &error);
+        scn_pending_take(state->pending, &diff, count == 1 ? &state->left : NULL, &taken, &error);
     scn_diff_free(&diff);
     if (taken) {
         settle(state, records, count);
@@ -99,7 +99,7 @@ static void take_together(resolution *state, const scn_conflict_record *records,
         take_together(state, records, count / 2);
         take_together(state, records + count / 2, count - count / 2);
     } else if (!judged) {
-        note_refusal(state, records, &error);
+        record_refusal(state, records, &error);
     }
 }
 
@@ -132,8 +132,8 @@ static void take_chosen(resolution *state) {
 }
 
 static bool conclude(resolution *state, scn_error *error) {
-    scn_draft *draft = state->draft;
-    size_t count = draft->closed.count;
+    scn_pending *pending = state->pending;
+    size_t count = pending->closed.count;
     if (count == 0 && state->refusal.status != SCN_OK) {
         *error = state->refusal;
         return false;
@@ -143,23 +143,24 @@ static bool conclude(resolution *state, scn_error *error) {
         scn_fail(error, SCN_CONFLICT, "the change to %.*s cannot be taken now: %.*s",
                  SCN_FMT(scn_get_str(first, scn_has(first, "name") ? "name" : "entity")),
                  SCN_FMT(scn_get_str(first, "reason")));
-        scn_conflict_list_move(&state->left, scn_request_reply(draft->request), "conflicts");
+        scn_conflict_list_move(&state->left, scn_request_reply(pending->request), "conflicts");
         return false;
     }
-    json_object_set_new(scn_draft_answer(draft), "resolved", json_array());
+    json_object_set_new(scn_pending_answer(pending), "resolved", json_array());
     if (state->left.items) {
-        scn_conflict_list_move(&state->left, draft->answer, "left");
+        scn_conflict_list_move(&state->left, pending->answer, "left");
     }
     if (count > 1) {
         scn_buf_format(&state->first, " and %zu more", count - 1);
     }
-    draft->headline = scn_str_format(&draft->arena, "%s %.*s", state->take ? "took" : "dismissed",
-                                     SCN_FMT(scn_buf_str(&state->first)));
+    pending->headline =
+        scn_str_format(&pending->arena, "%s %.*s", state->take ? "took" : "dismissed",
+                       SCN_FMT(scn_buf_str(&state->first)));
     return true;
 }
 
-static bool decide_resolve(scn_draft *draft, scn_error *error) {
-    const json_t *header = draft->request->header;
+static bool decide_resolve(scn_pending *pending, scn_error *error) {
+    const json_t *header = pending->request->header;
     const json_t *ids = json_object_get(header, "conflicts");
     bool all = scn_get_bool(header, "all", false) || scn_str_is(scn_json_str(ids), "all");
     if (!json_is_boolean(json_object_get(header, "take")) || (!all && !json_is_array(ids))) {
@@ -167,7 +168,7 @@ static bool decide_resolve(scn_draft *draft, scn_error *error) {
                         "`resolve` needs `take`, true or false, and either `conflicts`, a list of "
                         "ids, or `all`");
     }
-    resolution state = {.draft = draft, .take = scn_get_bool(header, "take", false)};
+    resolution state = {.pending = pending, .take = scn_get_bool(header, "take", false)};
     bool chosen = all ? choose_all(&state) : choose_listed(&state, ids, error);
     if (chosen && state.take) {
         take_chosen(&state);
@@ -182,5 +183,5 @@ static bool decide_resolve(scn_draft *draft, scn_error *error) {
 }
 
 void scn_handle_resolve(scn_request *request) {
-    scn_draft_start(request, "resolve", scn_request_scale(request), decide_resolve);
+    scn_pending_start(request, "resolve", scn_request_scale(request), decide_resolve);
 }

@@ -1,22 +1,22 @@
 // Going back, always as a new revision: undo and restore.
-#include "server/hub/draft.h"
+#include "server/hub/pending.h"
 #include "server/hub/requests/handlers.h"
 
 // Finds the revisions to take back, among the author's own and newest first.
-typedef struct hunt {
+typedef struct undo_search {
     scn_arena *arena;
     bool further;
     scn_table undone; // revisions that a later undo has taken back
     scn_str skipped;  // the gesture of the last such one
     scn_str gesture;  // of those found
     SCN_VECTOR(int64_t) found;
-} hunt;
+} undo_search;
 
 static scn_str key_of(const int64_t *number) {
     return (scn_str){(const char *)number, sizeof *number};
 }
 
-static bool is_passed_over(hunt *state, const scn_revision *revision) {
+static bool is_passed_over(undo_search *state, const scn_revision *revision) {
     if (scn_table_get(&state->undone, key_of(&revision->number))) {
         state->skipped = scn_str_copy(state->arena, revision->gesture);
         return true;
@@ -34,7 +34,7 @@ static bool is_passed_over(hunt *state, const scn_revision *revision) {
 
 static bool consider(void *context, const scn_revision *revision, const scn_diff *changes) {
     (void)changes;
-    hunt *state = context;
+    undo_search *state = context;
     if (state->found.count > 0 && !scn_str_equal(revision->gesture, state->gesture)) {
         return false;
     }
@@ -49,18 +49,18 @@ static bool consider(void *context, const scn_revision *revision, const scn_diff
     return state->gesture.len > 0;
 }
 
-static bool find_targets(scn_draft *draft, hunt *state, scn_error *error) {
-    scn_request *request = draft->request;
+static bool find_targets(scn_pending *pending, undo_search *state, scn_error *error) {
+    scn_request *request = pending->request;
     scn_revision revision;
     if (!scn_has(request->header, "at")) {
-        scn_log_filter filter = {draft->room->id, request->head.revision,
-                                 .author = draft->revision.author};
-        scn_log_search(draft->db, &filter, consider, state);
+        scn_revision_filter filter = {pending->room->id, request->head.revision,
+                                      .author = pending->revision.author};
+        scn_revisions_search(pending->db, &filter, consider, state);
         return state->found.count > 0 ||
                scn_fail(error, SCN_NOT_FOUND, "%.*s has no change in this scene to undo",
                         SCN_FMT(filter.author));
     }
-    if (!scn_find_revision(request, draft->db, &revision)) {
+    if (!scn_find_revision(request, pending->db, &revision)) {
         return false;
     }
     if (revision.number == 1 || scn_str_is(revision.kind, "schema")) {
@@ -94,12 +94,12 @@ static void join_steps(scn_diff *inverse) {
     scn_table_free(&latest);
 }
 
-static void invert(scn_draft *draft, const hunt *state, scn_diff *inverse) {
+static void invert(scn_pending *pending, const undo_search *state, scn_diff *inverse) {
     for (size_t i = 0; i < state->found.count; i++) {
         scn_revision revision;
         scn_diff effects = {0};
-        if (scn_log_find(draft->db, draft->room->id, state->found.items[i], &revision) &&
-            scn_log_diff(draft->db, &revision, &effects)) {
+        if (scn_revisions_find(pending->db, pending->room->id, state->found.items[i], &revision) &&
+            scn_revisions_diff(pending->db, &revision, &effects)) {
             scn_diff_invert(inverse, &effects);
         }
         scn_diff_free(&effects);
@@ -107,19 +107,20 @@ static void invert(scn_draft *draft, const hunt *state, scn_diff *inverse) {
     join_steps(inverse);
 }
 
-static bool decide_undo(scn_draft *draft, scn_error *error) {
-    hunt state = {&draft->arena, .further = scn_get_bool(draft->request->header, "further", false)};
+static bool decide_undo(scn_pending *pending, scn_error *error) {
+    undo_search state = {&pending->arena,
+                         .further = scn_get_bool(pending->request->header, "further", false)};
     scn_diff inverse = {0};
     scn_conflict_list left = {0};
-    bool undone = find_targets(draft, &state, error) && state.found.items;
+    bool undone = find_targets(pending, &state, error) && state.found.items;
     if (undone) {
-        invert(draft, &state, &inverse);
-        undone = scn_draft_apply(draft, &inverse, &left, error);
-        draft->revision.undone = state.found.items[0];
-        draft->headline =
-            scn_str_format(&draft->arena, "undid revision %lld", (long long)state.found.items[0]);
-        scn_set_int(scn_draft_answer(draft), "undone", state.found.items[0]);
-        scn_conflict_list_move(&left, draft->answer, "left");
+        invert(pending, &state, &inverse);
+        undone = scn_pending_apply(pending, &inverse, &left, error);
+        pending->revision.undone = state.found.items[0];
+        pending->headline =
+            scn_str_format(&pending->arena, "undid revision %lld", (long long)state.found.items[0]);
+        scn_set_int(scn_pending_answer(pending), "undone", state.found.items[0]);
+        scn_conflict_list_move(&left, pending->answer, "left");
     }
     scn_diff_free(&inverse);
     scn_table_free(&state.undone);
@@ -128,32 +129,32 @@ static bool decide_undo(scn_draft *draft, scn_error *error) {
 }
 
 void scn_handle_undo(scn_request *request) {
-    scn_draft_start(request, "undo", scn_request_scale(request), decide_undo);
+    scn_pending_start(request, "undo", scn_request_scale(request), decide_undo);
 }
 
-static bool decide_restore(scn_draft *draft, scn_error *error) {
-    scn_scene *scene = draft->room->scene;
+static bool decide_restore(scn_pending *pending, scn_error *error) {
+    scn_scene *scene = pending->room->scene;
     scn_revision revision;
-    if (!scn_has(draft->request->header, "at")) {
+    if (!scn_has(pending->request->header, "at")) {
         return scn_fail(error, SCN_BAD_INPUT, "`restore` needs `at`: a revision or a checkpoint");
     }
-    if (!scn_find_revision(draft->request, draft->db, &revision)) {
+    if (!scn_find_revision(pending->request, pending->db, &revision)) {
         return false;
     }
-    scn_scene *past = scn_scenes_rebuild(draft->db, draft->room->id, revision.number, scene);
+    scn_scene *past = scn_scenes_rebuild(pending->db, pending->room->id, revision.number, scene);
     if (!past) {
         return false;
     }
     scn_diff diff = {0};
     scn_diff_scenes(&diff, scene, past, SCN_DIFF_EXACT);
-    bool restored = scn_draft_apply(draft, &diff, NULL, error);
-    draft->headline =
-        scn_str_format(&draft->arena, "restored revision %lld", (long long)revision.number);
+    bool restored = scn_pending_apply(pending, &diff, NULL, error);
+    pending->headline =
+        scn_str_format(&pending->arena, "restored revision %lld", (long long)revision.number);
     scn_diff_free(&diff);
     scn_scene_free(past);
     return restored;
 }
 
 void scn_handle_restore(scn_request *request) {
-    scn_draft_start(request, "restore", scn_request_scale(request), decide_restore);
+    scn_pending_start(request, "restore", scn_request_scale(request), decide_restore);
 }

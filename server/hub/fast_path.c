@@ -1,7 +1,7 @@
-#include "server/hub/shortcut.h"
+#include "server/hub/fast_path.h"
 
 #include "common/base/number.h"
-#include "server/hub/draft.h"
+#include "server/hub/pending.h"
 
 typedef struct submission {
     scn_str type;
@@ -21,7 +21,7 @@ static bool is_eligible(const scn_room *room, const submission *edit) {
     int64_t highest = 0;
     return room->scene && room->linked && edit->body.len <= room->hub->options.large_bytes &&
            edit->batch.len <= SCN_MAX_BATCH_BYTES && edit->gesture.len <= SCN_MAX_BATCH_BYTES &&
-           edit->message.len <= SCN_MAX_REMARK_BYTES &&
+           edit->message.len <= SCN_MAX_REVISION_MESSAGE_BYTES &&
            scn_room_knows_run(room, batch.run, &highest) && batch.counter > highest &&
            batch.counter >= 0 &&
            (edit->after.len == 0 ||
@@ -48,28 +48,28 @@ static bool decide(scn_request *request, const submission *edit) {
     if (!scn_diff_read(&diff, edit->body, "the diff", NULL)) {
         return false;
     }
-    scn_draft *draft = scn_draft_new(request);
-    draft->revision = (scn_revision){.author = scn_request_user(request),
-                                     .time = request->now,
-                                     .batch = edit->batch,
-                                     .gesture = edit->gesture,
-                                     .message = edit->message};
-    draft->batch = scn_batch_of(edit->batch);
-    draft->highest = draft->batch.counter;
-    bool decided = is_light(request->room, &diff) && scn_draft_apply(draft, &diff, NULL, NULL) &&
-                   !draft->needs_store;
+    scn_pending *pending = scn_pending_new(request);
+    pending->revision = (scn_revision){.author = scn_request_user(request),
+                                       .time = request->now,
+                                       .batch = edit->batch,
+                                       .gesture = edit->gesture,
+                                       .message = edit->message};
+    pending->batch = scn_batch_of(edit->batch);
+    pending->highest = pending->batch.counter;
+    bool decided = is_light(request->room, &diff) &&
+                   scn_pending_apply(pending, &diff, NULL, NULL) && !pending->needs_store;
     scn_diff_free(&diff);
     if (decided) {
-        scn_draft_seal(draft);
-        scn_draft_store(request);
+        scn_pending_finalise(pending);
+        scn_pending_store(request);
     } else {
-        scn_outcome_roll_back(&draft->outcome, request->room->scene);
+        scn_outcome_roll_back(&pending->outcome, request->room->scene);
         scn_request_drop_state(request);
     }
     return decided;
 }
 
-bool scn_shortcut_request(scn_request *request) {
+bool scn_fast_path_request(scn_request *request) {
     const json_t *header = request->header;
     submission edit = {.batch = scn_get_str(header, "batch"),
                        .after = scn_get_str(header, "after"),
@@ -143,7 +143,7 @@ static bool read_plain_header(scn_str rest, submission *edit) {
     return plain;
 }
 
-bool scn_shortcut_message(scn_peer *peer, scn_str message) {
+bool scn_fast_path_message(scn_peer *peer, scn_str message) {
     scn_hub *hub = peer->hub;
     submission edit = {0};
     uint64_t id = 0;
@@ -153,7 +153,7 @@ bool scn_shortcut_message(scn_peer *peer, scn_str message) {
         return false;
     }
     scn_room *room = scn_room_find(hub, edit.scene);
-    if (!room || room->queue.first || room->holder || room->archived ||
+    if (!room || room->queue.first || room->owner || room->archived ||
         !scn_peer_may_use(peer, room, edit.scene, NULL) || !is_eligible(room, &edit)) {
         return false;
     }

@@ -1,4 +1,4 @@
-#include "server/store/log.h"
+#include "server/store/revisions.h"
 
 #include "common/base/table.h"
 
@@ -56,13 +56,13 @@ static uint32_t hash_texts(const scn_str *texts, size_t count) {
     return hash ? hash : 1;
 }
 
-scn_touch scn_touch_of(const scn_change *change) {
-    return (scn_touch){hash_texts(&change->entity, 1),
-                       hash_texts(change->path.keys, change->path.count)};
+scn_index_entry scn_index_entry_of(const scn_change *change) {
+    return (scn_index_entry){hash_texts(&change->entity, 1),
+                             hash_texts(change->path.keys, change->path.count)};
 }
 
-void scn_log_add(scn_db *db, int64_t scene, const scn_revision *revision, const scn_touch *touched,
-                 size_t count) {
+void scn_revisions_add(scn_db *db, int64_t scene, const scn_revision *revision,
+                       const scn_index_entry *entries, size_t count) {
     const scn_revision *r = revision;
     scn_str hash = {(const char *)r->hash.bytes, SCN_HASH_BYTES};
     scn_db_run(db,
@@ -80,12 +80,12 @@ void scn_log_add(scn_db *db, int64_t scene, const scn_revision *revision, const 
                    "INSERT OR IGNORE INTO touches(period, entity, revision, path)"
                    " VALUES(?, ?, ?, ?)",
                    SCN_VALUES(SCN_INT(scn_key(scene, r->number >> PERIOD_BITS)),
-                              SCN_INT(touched[i].entity), SCN_INT(r->number),
-                              SCN_INT(touched[i].path)));
+                              SCN_INT(entries[i].entity), SCN_INT(r->number),
+                              SCN_INT(entries[i].path)));
     }
 }
 
-bool scn_log_next(scn_db *db, scn_rows *rows, scn_revision *revision) {
+bool scn_revisions_next(scn_db *db, scn_rows *rows, scn_revision *revision) {
     if (!scn_db_next(db, rows)) {
         return false;
     }
@@ -114,21 +114,21 @@ bool scn_log_next(scn_db *db, scn_rows *rows, scn_revision *revision) {
     return true;
 }
 
-bool scn_log_find(scn_db *db, int64_t scene, int64_t number, scn_revision *revision) {
+bool scn_revisions_find(scn_db *db, int64_t scene, int64_t number, scn_revision *revision) {
     if (number < 1 || number > SCN_LAST_REVISION) {
         return false;
     }
     scn_rows *rows =
         scn_db_query(db, COLUMNS "WHERE key = ?", SCN_VALUES(SCN_INT(scn_key(scene, number))));
-    return scn_log_next(db, rows, revision);
+    return scn_revisions_next(db, rows, revision);
 }
 
-scn_rows *scn_log_forward(scn_db *db, int64_t scene, int64_t first, int64_t last) {
+scn_rows *scn_revisions_forward(scn_db *db, int64_t scene, int64_t first, int64_t last) {
     return scn_db_query(db, COLUMNS "WHERE key BETWEEN ? AND ? ORDER BY key",
                         SCN_VALUES(SCN_INT(scn_key(scene, first)), SCN_INT(scn_key(scene, last))));
 }
 
-scn_str scn_log_body(scn_db *db, const scn_revision *revision, scn_buf *room) {
+scn_str scn_revisions_body(scn_db *db, const scn_revision *revision, scn_buf *room) {
     if (!revision->blob) {
         return revision->diff;
     }
@@ -145,9 +145,9 @@ static bool parse(scn_db *db, int64_t number, scn_str text, scn_diff *diff) {
            scn_db_damaged(db, "revision %lld: %s", (long long)number, error.message);
 }
 
-bool scn_log_diff(scn_db *db, const scn_revision *revision, scn_diff *diff) {
+bool scn_revisions_diff(scn_db *db, const scn_revision *revision, scn_diff *diff) {
     scn_buf room = {0};
-    bool parsed = parse(db, revision->number, scn_log_body(db, revision, &room), diff);
+    bool parsed = parse(db, revision->number, scn_revisions_body(db, revision, &room), diff);
     scn_buf_free(&room);
     return parsed;
 }
@@ -180,7 +180,7 @@ static void excerpt(scn_str text, scn_str id, scn_buf *out) {
 static void changes_to(scn_db *db, const scn_revision *revision, scn_str id, scn_diff *changes) {
     scn_buf room = {0};
     scn_buf text = {0};
-    excerpt(scn_log_body(db, revision, &room), id, &text);
+    excerpt(scn_revisions_body(db, revision, &room), id, &text);
     if (text.len > 0 && parse(db, revision->number, scn_buf_str(&text), changes)) {
         size_t count = 0;
         for (size_t i = 0; i < changes->changes.count; i++) {
@@ -194,8 +194,8 @@ static void changes_to(scn_db *db, const scn_revision *revision, scn_str id, scn
     scn_buf_free(&text);
 }
 
-static bool search_range(scn_db *db, const scn_log_filter *filter, int64_t first, int64_t last,
-                         scn_log_visitor *visit, void *context) {
+static bool search_range(scn_db *db, const scn_revision_filter *filter, int64_t first, int64_t last,
+                         scn_revision_visitor *visit, void *context) {
     scn_rows *rows = scn_db_query(db,
                                   COLUMNS "WHERE key BETWEEN ?1 AND ?2 AND (?3 = '' OR author = ?3)"
                                           " AND time BETWEEN ?4 AND ?5 ORDER BY key DESC",
@@ -204,7 +204,7 @@ static bool search_range(scn_db *db, const scn_log_filter *filter, int64_t first
                                              SCN_TEXT(filter->author), SCN_INT(filter->since),
                                              SCN_INT(filter->until ? filter->until : INT64_MAX)));
     bool more = true;
-    for (scn_revision revision; more && scn_log_next(db, rows, &revision);) {
+    for (scn_revision revision; more && scn_revisions_next(db, rows, &revision);) {
         scn_diff changes = {0};
         if (filter->entity.len > 0) {
             changes_to(db, &revision, filter->entity, &changes);
@@ -218,7 +218,7 @@ static bool search_range(scn_db *db, const scn_log_filter *filter, int64_t first
 }
 
 typedef struct entity_search {
-    scn_log_visitor *visit;
+    scn_revision_visitor *visit;
     void *context;
     scn_table seen; // hashes of the paths that visited revisions have set
     scn_arena arena;
@@ -228,10 +228,10 @@ static scn_str hash_key(const uint32_t *hash) {
     return (scn_str){(const char *)hash, sizeof *hash};
 }
 
-static bool note_paths(void *context, const scn_revision *revision, const scn_diff *changes) {
+static bool record_paths(void *context, const scn_revision *revision, const scn_diff *changes) {
     entity_search *search = context;
     for (size_t i = 0; i < changes->changes.count; i++) {
-        uint32_t path = scn_touch_of(&changes->changes.items[i]).path;
+        uint32_t path = scn_index_entry_of(&changes->changes.items[i]).path;
         if (!scn_table_get(&search->seen, hash_key(&path))) {
             uint32_t *kept = scn_arena_copy(&search->arena, &path, sizeof path);
             scn_table_put(&search->seen, hash_key(kept), kept);
@@ -240,7 +240,7 @@ static bool note_paths(void *context, const scn_revision *revision, const scn_di
     return search->visit(search->context, revision, changes);
 }
 
-static bool search_period(scn_db *db, const scn_log_filter *filter, int64_t period,
+static bool search_period(scn_db *db, const scn_revision_filter *filter, int64_t period,
                           entity_search *search) {
 #define TOUCHES "SELECT revision, path FROM touches WHERE period = ?1 AND revision <= ?2"
     scn_rows *rows = scn_db_query(
@@ -254,14 +254,14 @@ static bool search_period(scn_db *db, const scn_log_filter *filter, int64_t peri
         if (number != visited &&
             !(filter->latest_only && scn_table_get(&search->seen, hash_key(&path)))) {
             visited = number;
-            more = search_range(db, filter, number, number, note_paths, search);
+            more = search_range(db, filter, number, number, record_paths, search);
         }
     }
     return more;
 }
 
-void scn_log_search(scn_db *db, const scn_log_filter *filter, scn_log_visitor *visit,
-                    void *context) {
+void scn_revisions_search(scn_db *db, const scn_revision_filter *filter,
+                          scn_revision_visitor *visit, void *context) {
     if (filter->entity.len == 0) {
         search_range(db, filter, 1, filter->last, visit, context);
         return;
@@ -275,11 +275,11 @@ void scn_log_search(scn_db *db, const scn_log_filter *filter, scn_log_visitor *v
     scn_arena_free(&search.arena);
 }
 
-int64_t scn_log_floor(scn_db *db, int64_t scene) {
+int64_t scn_revisions_floor(scn_db *db, int64_t scene) {
     return scn_db_number(db, "SELECT floor FROM scenes WHERE id = ?", SCN_VALUES(SCN_INT(scene)));
 }
 
-size_t scn_log_bytes(scn_db *db, int64_t scene, int64_t after, size_t enough) {
+size_t scn_revisions_bytes(scn_db *db, int64_t scene, int64_t after, size_t enough) {
     scn_rows *rows = scn_db_query(
         db, "SELECT length(diff), blob FROM revisions WHERE key > ? AND key <= ?",
         SCN_VALUES(SCN_INT(scn_key(scene, after)), SCN_INT(scn_key(scene, SCN_LAST_REVISION))));
@@ -292,8 +292,8 @@ size_t scn_log_bytes(scn_db *db, int64_t scene, int64_t after, size_t enough) {
     return bytes;
 }
 
-int64_t scn_log_last_before(scn_db *db, int64_t scene, int64_t time) {
-    int64_t last = scn_log_floor(db, scene);
+int64_t scn_revisions_last_before(scn_db *db, int64_t scene, int64_t time) {
+    int64_t last = scn_revisions_floor(db, scene);
     scn_rows *rows = scn_db_query(
         db, "SELECT time FROM revisions WHERE key > ? AND key <= ? ORDER BY key",
         SCN_VALUES(SCN_INT(scn_key(scene, last)), SCN_INT(scn_key(scene, SCN_LAST_REVISION))));
@@ -303,11 +303,11 @@ int64_t scn_log_last_before(scn_db *db, int64_t scene, int64_t time) {
     return last;
 }
 
-#define UNMARKED                                                                                   \
+#define WITHOUT_CHECKPOINT                                                                         \
     " WHERE key >= ?1 AND key < ?2 AND NOT EXISTS (SELECT 1 FROM checkpoints"                      \
     " WHERE scene = ?3 AND revision = key - ?4)"
 
-bool scn_log_trim(scn_db *db, int64_t scene, int64_t floor, int64_t *next) {
+bool scn_revisions_trim(scn_db *db, int64_t scene, int64_t floor, int64_t *next) {
     scn_db_run(db, "UPDATE scenes SET floor = ? WHERE id = ?",
                SCN_VALUES(SCN_INT(floor), SCN_INT(scene)));
     while (*next < floor && scn_db_spend(db, (size_t)TRIM_STEP * EVENT_HEADER_BYTES)) {
@@ -319,13 +319,15 @@ bool scn_log_trim(scn_db *db, int64_t scene, int64_t floor, int64_t *next) {
         const scn_db_value *range =
             SCN_VALUES(SCN_INT(scn_key(scene, first)), SCN_INT(scn_key(scene, *next)),
                        SCN_INT(scene), SCN_INT(scn_key(scene, 0)));
-        scn_db_run(
-            db, "INSERT OR IGNORE INTO loose(blob) SELECT blob FROM revisions" UNMARKED " AND blob",
-            range);
-        scn_db_run(db, "INSERT OR IGNORE INTO loose(blob) SELECT blob FROM snapshots" UNMARKED,
+        scn_db_run(db,
+                   "INSERT OR IGNORE INTO loose(blob) SELECT blob FROM revisions" WITHOUT_CHECKPOINT
+                   " AND blob",
                    range);
-        scn_db_run(db, "DELETE FROM revisions" UNMARKED, range);
-        scn_db_run(db, "DELETE FROM snapshots" UNMARKED, range);
+        scn_db_run(
+            db, "INSERT OR IGNORE INTO loose(blob) SELECT blob FROM snapshots" WITHOUT_CHECKPOINT,
+            range);
+        scn_db_run(db, "DELETE FROM revisions" WITHOUT_CHECKPOINT, range);
+        scn_db_run(db, "DELETE FROM snapshots" WITHOUT_CHECKPOINT, range);
         scn_db_run(
             db, "DELETE FROM touches WHERE period >= ? AND period < ?",
             SCN_VALUES(SCN_INT(scn_key(scene, 0)), SCN_INT(scn_key(scene, *next >> PERIOD_BITS))));

@@ -1,4 +1,4 @@
-#include "server/store/marks.h"
+#include "server/store/conflicts.h"
 
 void scn_conflicts_put(scn_db *db, int64_t scene, const scn_conflict_record *record) {
     const scn_conflict *c = &record->conflict;
@@ -67,62 +67,5 @@ bool scn_conflicts_next(scn_db *db, scn_rows *rows, scn_conflict_record *record)
         .conflict.incoming = scn_column_str(rows, 11),
         .conflict.diff = scn_column_str(rows, 12),
     };
-    return true;
-}
-
-void scn_checkpoints_add(scn_db *db, int64_t scene, const scn_checkpoint *checkpoint) {
-    scn_db_run(db,
-               "INSERT OR IGNORE INTO checkpoints(scene, label, revision, author, time)"
-               " VALUES(?, ?, ?, ?, ?)",
-               SCN_VALUES(SCN_INT(scene), SCN_TEXT(checkpoint->label),
-                          SCN_INT(checkpoint->revision), SCN_TEXT(checkpoint->author),
-                          SCN_INT(checkpoint->time)));
-}
-
-int64_t scn_checkpoints_find(scn_db *db, int64_t scene, scn_str label) {
-    return scn_db_number(db, "SELECT revision FROM checkpoints WHERE scene = ? AND label = ?",
-                         SCN_VALUES(SCN_INT(scene), SCN_TEXT(label)));
-}
-
-scn_rows *scn_checkpoints_between(scn_db *db, int64_t scene, int64_t first, int64_t last) {
-    return scn_db_query(db,
-                        "SELECT label, revision, author, time FROM checkpoints"
-                        " WHERE scene = ? AND revision BETWEEN ? AND ? ORDER BY revision, rowid",
-                        SCN_VALUES(SCN_INT(scene), SCN_INT(first), SCN_INT(last)));
-}
-
-bool scn_checkpoints_next(scn_db *db, scn_rows *rows, scn_checkpoint *checkpoint) {
-    if (!scn_db_next(db, rows)) {
-        return false;
-    }
-    *checkpoint = (scn_checkpoint){scn_column_str(rows, 0), scn_column_int(rows, 1),
-                                   scn_column_str(rows, 2), scn_column_int(rows, 3)};
-    return true;
-}
-
-void scn_locks_put(scn_db *db, int64_t scene, const scn_lock *lock) {
-    scn_db_run(db,
-               "INSERT OR REPLACE INTO locks(scene, entity, name, user, expires)"
-               " VALUES(?, ?, ?, ?, ?)",
-               SCN_VALUES(SCN_INT(scene), SCN_BLOB(lock->entity), SCN_BLOB(lock->name),
-                          SCN_TEXT(lock->user), SCN_INT(lock->expires)));
-}
-
-void scn_locks_remove_expired(scn_db *db, int64_t scene, int64_t now) {
-    scn_db_run(db, "DELETE FROM locks WHERE scene = ? AND expires <= ?",
-               SCN_VALUES(SCN_INT(scene), SCN_INT(now)));
-}
-
-scn_rows *scn_locks_list(scn_db *db, int64_t scene) {
-    return scn_db_query(db, "SELECT entity, name, user, expires FROM locks WHERE scene = ?",
-                        SCN_VALUES(SCN_INT(scene)));
-}
-
-bool scn_locks_next(scn_db *db, scn_rows *rows, scn_lock *lock) {
-    if (!scn_db_next(db, rows)) {
-        return false;
-    }
-    *lock = (scn_lock){scn_column_str(rows, 0), scn_column_str(rows, 1), scn_column_str(rows, 2),
-                       scn_column_int(rows, 3)};
     return true;
 }

@@ -1,21 +1,21 @@
 // A batch on its way to becoming a revision. Every request that changes a scene supplies one
 // function that works out its diff; the rest is shared: exactly-once, locks, conflicts, the write,
 // the broadcast and the answer.
-#ifndef SCN_HUB_DRAFT_H
-#define SCN_HUB_DRAFT_H
+#ifndef SCN_HUB_PENDING_H
+#define SCN_HUB_PENDING_H
 
 #include "server/hub/events.h"
 #include "server/hub/request.h"
 
 #define SCN_MAX_BATCH_BYTES 128
-#define SCN_MAX_REMARK_BYTES 4096 // a revision's message
+#define SCN_MAX_REVISION_MESSAGE_BYTES 4096 // a revision's message
 
-typedef struct scn_draft scn_draft;
+typedef struct scn_pending scn_pending;
 
-// Runs on the pool with the room held, and calls scn_draft_apply as often as it needs.
-typedef bool scn_decide_fn(scn_draft *draft, scn_error *error);
+// Runs on the pool with the room held, and calls scn_pending_apply as often as it needs.
+typedef bool scn_decide_fn(scn_pending *pending, scn_error *error);
 
-struct scn_draft {
+struct scn_pending {
     scn_request *request;
     scn_room *room;
     scn_db *db; // while it is being decided on the pool; otherwise NULL
@@ -34,8 +34,8 @@ struct scn_draft {
     scn_outcome outcome;
     SCN_VECTOR(scn_conflict_record) opened;
     SCN_VECTOR(int64_t) closed;
-    scn_table places;      // where it has opened or closed one
-    int64_t last_conflict; // 0 until an id is needed
+    scn_table conflict_keys; // where it has opened or closed one
+    int64_t last_conflict;   // 0 until an id is needed
     int64_t new_conflicts;
     size_t lookups;
     scn_schema *schema; // a new one
@@ -52,45 +52,46 @@ struct scn_draft {
     scn_receipt receipt;
     scn_blob *blob;
     scn_staging staging;
-    SCN_VECTOR(scn_touch) touched;
-    SCN_VECTOR(scn_entity *) graves;
-    size_t graves_stored;
+    SCN_VECTOR(scn_index_entry) index_entries;
+    SCN_VECTOR(scn_entity *) tombstones;
+    size_t tombstones_stored;
     size_t opened_staged;
-    scn_parcel *event;
-    scn_parcel *view_event;
+    scn_outgoing *event;
+    scn_outgoing *view_event;
 };
 
 // Takes the request, which holds its room, to its end. `kind` is NULL for an edit.
-void scn_draft_start(scn_request *request, const char *kind, scn_job_kind scale,
-                     scn_decide_fn *decide);
-scn_draft *scn_draft_new(scn_request *request);
+void scn_pending_start(scn_request *request, const char *kind, scn_job_kind scale,
+                       scn_decide_fn *decide);
+scn_pending *scn_pending_new(scn_request *request);
 
-// Applies a diff and adds what took effect to the draft. Its conflicts are opened or, where `left`
-// is not NULL, only listed there.
-bool scn_draft_apply(scn_draft *draft, const scn_diff *diff, scn_conflict_list *left,
-                     scn_error *error);
+// Applies a diff and adds what took effect to the pending revision. Its conflicts are opened or,
+// where `left` is not NULL, only listed there.
+bool scn_pending_apply(scn_pending *pending, const scn_diff *diff, scn_conflict_list *left,
+                       scn_error *error);
 // Applies a diff that wins its conflicts, wholly or not at all. `left`, which may be NULL, gets
 // what stood in its way.
-bool scn_draft_take(scn_draft *draft, const scn_diff *diff, scn_conflict_list *left, bool *taken,
-                    scn_error *error);
-json_t *scn_draft_answer(scn_draft *draft);
+bool scn_pending_take(scn_pending *pending, const scn_diff *diff, scn_conflict_list *left,
+                      bool *taken, scn_error *error);
+json_t *scn_pending_answer(scn_pending *pending);
 
 // Copies the record. It takes the place of its author's open conflict there, if there is one.
-void scn_draft_open_conflict(scn_draft *draft, const scn_conflict_record *record);
-void scn_draft_close_conflict(scn_draft *draft, const scn_conflict_record *record);
-// A copy that lasts as long as the draft.
-scn_conflict_record scn_draft_keep(scn_draft *draft, scn_conflict_record record);
+void scn_pending_open_conflict(scn_pending *pending, const scn_conflict_record *record);
+void scn_pending_close_conflict(scn_pending *pending, const scn_conflict_record *record);
+// A copy that lasts as long as the pending revision.
+scn_conflict_record scn_pending_keep(scn_pending *pending, scn_conflict_record record);
 // Whoever last set that place, or empty when that is not known. Needs only `room` and `db`.
-scn_str scn_draft_last_author(scn_draft *draft, scn_str entity, scn_str path, bool or_publisher);
-// A conflict of this draft's author, with the name of whoever it is with.
-scn_conflict_record scn_draft_describe(scn_draft *draft, const scn_conflict *conflict);
+scn_str scn_pending_last_author(scn_pending *pending, scn_str entity, scn_str path,
+                                bool or_publisher);
+// A conflict of this pending revision's author, with the name of whoever it is with.
+scn_conflict_record scn_pending_describe(scn_pending *pending, const scn_conflict *conflict);
 // Reopens and closes the conflicts that the `recovered` field says a lost revision did.
-bool scn_draft_recover_conflicts(scn_draft *draft, const json_t *recovered, scn_error *error);
+bool scn_pending_recover_conflicts(scn_pending *pending, const json_t *recovered, scn_error *error);
 
 // Turns what was decided into what is stored and sent.
-void scn_draft_seal(scn_draft *draft);
-// Takes a sealed draft's request to its end.
-scn_step_fn scn_draft_store;
+void scn_pending_finalise(scn_pending *pending);
+// Takes a finalised revision's request to its end.
+scn_step_fn scn_pending_store;
 // Reads a request's batch, message and gesture, and who made it and when.
 bool scn_read_revision_fields(scn_request *request, scn_revision *revision, bool needs_batch);
 // An entity in a summary: by its name if it has one, and kept short.

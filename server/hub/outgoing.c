@@ -1,47 +1,47 @@
-#include "server/hub/parcel.h"
+#include "server/hub/outgoing.h"
 
 #include "protocol/json.h"
 #include "protocol/limits.h"
 
-scn_parcel *scn_parcel_new(scn_parcel_kind kind, scn_str header, scn_str body) {
+scn_outgoing *scn_outgoing_new(scn_outgoing_kind kind, scn_str header, scn_str body) {
     bool large = body.len > SCN_MAX_CHUNK_BYTES;
     size_t length = header.len + (body.len > 0 && !large ? 1 + body.len : 0);
-    scn_parcel *parcel = scn_resize(NULL, sizeof *parcel + length, 1);
-    *parcel = (scn_parcel){1, kind, large ? scn_blob_of_text(body) : NULL, length};
-    memcpy(parcel->text, header.ptr, header.len);
+    scn_outgoing *outgoing = scn_resize(NULL, sizeof *outgoing + length, 1);
+    *outgoing = (scn_outgoing){1, kind, large ? scn_blob_of_text(body) : NULL, length};
+    memcpy(outgoing->text, header.ptr, header.len);
     if (length > header.len) {
-        parcel->text[header.len] = '\n';
-        memcpy(parcel->text + header.len + 1, body.ptr, body.len);
+        outgoing->text[header.len] = '\n';
+        memcpy(outgoing->text + header.len + 1, body.ptr, body.len);
     }
-    return parcel;
+    return outgoing;
 }
 
-scn_parcel *scn_parcel_with_blob(scn_parcel_kind kind, scn_str header, scn_blob *blob) {
-    scn_parcel *parcel = scn_parcel_new(kind, header, (scn_str){0});
-    parcel->blob = scn_blob_retain(blob);
-    return parcel;
+scn_outgoing *scn_outgoing_with_blob(scn_outgoing_kind kind, scn_str header, scn_blob *blob) {
+    scn_outgoing *outgoing = scn_outgoing_new(kind, header, (scn_str){0});
+    outgoing->blob = scn_blob_retain(blob);
+    return outgoing;
 }
 
-scn_parcel *scn_parcel_of_json(scn_parcel_kind kind, json_t *header) {
+scn_outgoing *scn_outgoing_of_json(scn_outgoing_kind kind, json_t *header) {
     scn_buf text = {0};
     scn_buf_add_json(&text, header);
     json_decref(header);
-    scn_parcel *parcel = scn_parcel_new(kind, scn_buf_str(&text), (scn_str){0});
+    scn_outgoing *outgoing = scn_outgoing_new(kind, scn_buf_str(&text), (scn_str){0});
     scn_buf_free(&text);
-    return parcel;
+    return outgoing;
 }
 
-void scn_parcel_release(scn_parcel *parcel) {
-    if (parcel && --parcel->refs == 0) {
-        scn_blob_release(parcel->blob);
-        free(parcel);
+void scn_outgoing_release(scn_outgoing *outgoing) {
+    if (outgoing && --outgoing->refs == 0) {
+        scn_blob_release(outgoing->blob);
+        free(outgoing);
     }
 }
 
-bool scn_parcel_next(const scn_parcel *parcel, size_t *sent, bool zstd, scn_buf *room,
-                     scn_str *message) {
-    const scn_blob *blob = parcel->blob;
-    scn_str text = {parcel->text, parcel->length};
+bool scn_outgoing_next(const scn_outgoing *outgoing, size_t *sent, bool zstd, scn_buf *room,
+                       scn_str *message) {
+    const scn_blob *blob = outgoing->blob;
+    scn_str text = {outgoing->text, outgoing->length};
     if (!blob) {
         *message = text;
         return true;

@@ -1,7 +1,7 @@
 // Each scene's revisions: the rows, their hash chain, and the index from entities to revisions.
 // `scene` is always the number that the store knows a scene by.
-#ifndef SCN_STORE_LOG_H
-#define SCN_STORE_LOG_H
+#ifndef SCN_STORE_REVISIONS_H
+#define SCN_STORE_REVISIONS_H
 
 #include "common/merge/diff.h"
 #include "server/store/blob.h"
@@ -43,22 +43,22 @@ typedef struct scn_revision {
 scn_hash scn_revision_hash(const scn_revision *revision, scn_hash previous, scn_str body);
 
 // Hashes of what one change set. Zero stands for every entity, in a revision with too many to list.
-typedef struct scn_touch {
+typedef struct scn_index_entry {
     uint32_t entity;
     uint32_t path;
-} scn_touch;
+} scn_index_entry;
 
-scn_touch scn_touch_of(const scn_change *change);
-void scn_log_add(scn_db *db, int64_t scene, const scn_revision *revision, const scn_touch *touched,
-                 size_t count);
+scn_index_entry scn_index_entry_of(const scn_change *change);
+void scn_revisions_add(scn_db *db, int64_t scene, const scn_revision *revision,
+                       const scn_index_entry *entries, size_t count);
 
-bool scn_log_find(scn_db *db, int64_t scene, int64_t number, scn_revision *revision);
-// Rows for scn_log_next: the revisions from `first` to `last`.
-scn_rows *scn_log_forward(scn_db *db, int64_t scene, int64_t first, int64_t last);
-bool scn_log_next(scn_db *db, scn_rows *rows, scn_revision *revision);
+bool scn_revisions_find(scn_db *db, int64_t scene, int64_t number, scn_revision *revision);
+// Rows for scn_revisions_next: the revisions from `first` to `last`.
+scn_rows *scn_revisions_forward(scn_db *db, int64_t scene, int64_t first, int64_t last);
+bool scn_revisions_next(scn_db *db, scn_rows *rows, scn_revision *revision);
 
 // Zero, but for `scene` and `last`, is every revision.
-typedef struct scn_log_filter {
+typedef struct scn_revision_filter {
     int64_t scene;
     int64_t last;
     scn_str author;
@@ -66,26 +66,27 @@ typedef struct scn_log_filter {
     int64_t until; // 0 for no end
     scn_str entity;
     bool latest_only; // it may skip a revision whose paths in `entity` were all set again later
-} scn_log_filter;
+} scn_revision_filter;
 
 // Visits the revisions that pass the filter, newest first, until `visit` returns false. With an
 // entity, `changes` holds the revision's changes to it, and the published file is not visited.
-typedef bool scn_log_visitor(void *context, const scn_revision *revision, const scn_diff *changes);
-void scn_log_search(scn_db *db, const scn_log_filter *filter, scn_log_visitor *visit,
-                    void *context);
+typedef bool scn_revision_visitor(void *context, const scn_revision *revision,
+                                  const scn_diff *changes);
+void scn_revisions_search(scn_db *db, const scn_revision_filter *filter,
+                          scn_revision_visitor *visit, void *context);
 
 // The revision's diff as text, using `room` if it is in a blob; and parsed.
-scn_str scn_log_body(scn_db *db, const scn_revision *revision, scn_buf *room);
-bool scn_log_diff(scn_db *db, const scn_revision *revision, scn_diff *diff);
+scn_str scn_revisions_body(scn_db *db, const scn_revision *revision, scn_buf *room);
+bool scn_revisions_diff(scn_db *db, const scn_revision *revision, scn_diff *diff);
 
 // The oldest revision from which the log is whole.
-int64_t scn_log_floor(scn_db *db, int64_t scene);
+int64_t scn_revisions_floor(scn_db *db, int64_t scene);
 // About how many bytes the events after `after` would take. Stops counting once past `enough`.
-size_t scn_log_bytes(scn_db *db, int64_t scene, int64_t after, size_t enough);
+size_t scn_revisions_bytes(scn_db *db, int64_t scene, int64_t after, size_t enough);
 // The last revision of those that, like all before them, were made before `time`; or the floor.
-int64_t scn_log_last_before(scn_db *db, int64_t scene, int64_t time);
+int64_t scn_revisions_last_before(scn_db *db, int64_t scene, int64_t time);
 // Deletes a share of what lies below `floor` and has no checkpoint, going on from `*next`, which
 // starts at 0. Returns whether it is done.
-bool scn_log_trim(scn_db *db, int64_t scene, int64_t floor, int64_t *next);
+bool scn_revisions_trim(scn_db *db, int64_t scene, int64_t floor, int64_t *next);
 
 #endif

@@ -1,7 +1,6 @@
-#include "server/hub/upkeep.h"
+#include "server/hub/maintenance.h"
 
 #include "server/hub/dispatch.h"
-#include "server/hub/requests/handlers.h"
 #include "server/store/format.h"
 
 #define PROBE_AFTER_FAILURE_MS 500
@@ -12,27 +11,27 @@
 // Snapshots. One is taken when the log has grown by half the scene's size, so each edit pays for a
 // share that does not depend on that size, and loading replays no more than that.
 
-typedef struct snapshot {
-    scn_blob *image;
+typedef struct snapshotting {
+    scn_blob *snapshot;
     scn_staging staging;
-} snapshot;
+} snapshotting;
 
 static void release_snapshot(scn_request *request) {
-    scn_blob_release(((snapshot *)request->state)->image);
+    scn_blob_release(((snapshotting *)request->state)->snapshot);
     request->room->snapshotting = false;
 }
 
 static bool pack_snapshot(scn_request *request, scn_db *db) {
     (void)db;
-    ((snapshot *)request->state)->image = scn_blob_of_scene(request->scene);
+    ((snapshotting *)request->state)->snapshot = scn_blob_of_scene(request->scene);
     scn_scene_free(request->scene);
     request->scene = NULL;
     return true;
 }
 
 static bool write_snapshot(scn_request *request, scn_commit *commit) {
-    snapshot *state = request->state;
-    if (!scn_blob_stage(commit->db, state->image, &state->staging)) {
+    snapshotting *state = request->state;
+    if (!scn_blob_stage(commit->db, state->snapshot, &state->staging)) {
         return false;
     }
     scn_snapshots_add(commit->db, request->room->id,
@@ -42,7 +41,8 @@ static bool write_snapshot(scn_request *request, scn_commit *commit) {
 
 static void snapshot_stored(scn_request *request) {
     request->hub->counters.snapshots++;
-    scn_room_cache_image(request->room, ((snapshot *)request->state)->image, request->head);
+    scn_room_cache_snapshot(request->room, ((snapshotting *)request->state)->snapshot,
+                            request->head);
     scn_request_end(request);
 }
 
@@ -51,7 +51,7 @@ static void snapshot_packed(scn_request *request) {
 }
 
 static void snapshot_copied(scn_request *request) {
-    scn_request_let_go(request);
+    scn_request_unlock_room(request);
     if (request->scene) {
         scn_request_work(request, scn_request_scale(request), pack_snapshot, snapshot_packed);
     } else {
@@ -64,12 +64,13 @@ static void start_snapshot(scn_request *request) {
     scn_request_copy_scene(request, snapshot_copied);
 }
 
-void scn_upkeep_snapshot(scn_room *room) {
+void scn_maintenance_snapshot(scn_room *room) {
     static const scn_handler handler = {.start = start_snapshot};
     if (!room->snapshotting && !room->hub->draining && room->log_bytes >= room->scene_bytes / 2 &&
         room->log_bytes >= room->hub->options.snapshot_bytes) {
         room->snapshotting = true;
-        scn_request_state(scn_dispatch_task(room, &handler), sizeof(snapshot), release_snapshot);
+        scn_request_state(scn_dispatch_task(room, &handler), sizeof(snapshotting),
+                          release_snapshot);
     }
 }
 
@@ -83,31 +84,30 @@ static bool free_scene(scn_request *request, scn_db *db) {
 }
 
 static void scene_freed(scn_request *request) {
-    scn_hub_tell(request->hub, (scn_hub_notice){.event = "unloaded", .scene = request->room->name});
+    scn_hub_emit(request->hub, (scn_hub_event){.name = "unloaded", .scene = request->room->name});
     scn_request_end(request);
 }
 
-void scn_upkeep_unload(scn_room *room) {
+void scn_maintenance_unload(scn_room *room) {
     scn_request *request = scn_request_new(room->hub, room);
     request->scene = room->scene;
     room->scene = NULL;
-    scn_blob_release(room->image);
-    room->image = NULL;
+    scn_blob_release(room->cached_snapshot);
+    room->cached_snapshot = NULL;
     scn_room_forget_runs(room);
     scn_request_work(request, scn_request_scale(request), free_scene, scene_freed);
 }
 
 static void sweep_room(scn_room *room) {
-    static const scn_handler digest = {.start = scn_handle_digests};
     int64_t quiet = room->hub->now - room->last_used;
     if (room->requests > 0) {
         return;
     }
     // Digests are kept off the path of an edit, and made up for here or when one is asked for.
     if (room->undigested >= DIGEST_REVISIONS && quiet >= DIGEST_WHEN_QUIET_MS) {
-        scn_dispatch_task(room, &digest);
-    } else if ((room->scene || room->image) && quiet >= room->hub->options.idle_ms) {
-        scn_upkeep_unload(room);
+        scn_dispatch_task(room, scn_handler_for(SCN_REQUEST_DIGESTS));
+    } else if ((room->scene || room->cached_snapshot) && quiet >= room->hub->options.idle_ms) {
+        scn_maintenance_unload(room);
     }
 }
 
@@ -124,23 +124,23 @@ static void release_probe(scn_request *request) {
 
 static void probe_stored(scn_request *request) {
     scn_hub *hub = request->hub;
-    if (hub->trouble.status != SCN_OK) {
-        hub->trouble.status = SCN_OK;
-        scn_hub_tell(hub, (scn_hub_notice){.event = "store_recovered"});
+    if (hub->last_error.status != SCN_OK) {
+        hub->last_error.status = SCN_OK;
+        scn_hub_emit(hub, (scn_hub_event){.name = "store_recovered"});
     }
     scn_request_end(request);
 }
 
 static void probe(scn_hub *hub) {
-    bool troubled = hub->trouble.status != SCN_OK;
+    bool failing = hub->last_error.status != SCN_OK;
     int64_t quiet = hub->now - hub->last_commit;
     if (hub->probing || hub->draining ||
-        (troubled ? hub->now - hub->last_probe < PROBE_AFTER_FAILURE_MS
-                  : quiet < PROBE_WHEN_QUIET_MS)) {
+        (failing ? hub->now - hub->last_probe < PROBE_AFTER_FAILURE_MS
+                 : quiet < PROBE_WHEN_QUIET_MS)) {
         return;
     }
     scn_request *request = scn_request_new(hub, NULL);
-    *(bool *)scn_request_state(request, sizeof(bool), release_probe) = troubled;
+    *(bool *)scn_request_state(request, sizeof(bool), release_probe) = failing;
     hub->probing = true;
     hub->last_probe = hub->now;
     scn_request_write(request, write_probe, probe_stored);
@@ -148,8 +148,8 @@ static void probe(scn_hub *hub) {
 
 bool scn_hub_health(scn_hub *hub, scn_error *error) {
     probe(hub);
-    return hub->trouble.status == SCN_OK ||
-           scn_fail(error, hub->trouble.status, "%s", hub->trouble.message);
+    return hub->last_error.status == SCN_OK ||
+           scn_fail(error, hub->last_error.status, "%s", hub->last_error.message);
 }
 
 // One share of the sweep, which runs only while nothing is being staged. A blob whose staging
@@ -161,8 +161,8 @@ static bool write_sweep(scn_request *request, scn_commit *commit) {
 
 static void release_sweep(scn_request *request) {
     request->hub->sweeping = false;
-    request->hub->littered =
-        request->hub->littered || !*(bool *)request->state || request->error->status != SCN_OK;
+    request->hub->has_orphan_blobs = request->hub->has_orphan_blobs || !*(bool *)request->state ||
+                                     request->error->status != SCN_OK;
 }
 
 static void sweep_more(scn_request *request) {
@@ -173,20 +173,20 @@ static void sweep_more(scn_request *request) {
     }
 }
 
-void scn_upkeep_sweep(scn_hub *hub) {
+void scn_maintenance_sweep(scn_hub *hub) {
     if (hub->draining) {
         return;
     }
     for (size_t i = 0; i < hub->rooms.count; i++) {
         sweep_room(hub->rooms.items[i]);
     }
-    if (hub->littered && !hub->sweeping && hub->staging == 0) {
+    if (hub->has_orphan_blobs && !hub->sweeping && hub->staging == 0) {
         scn_request *request = scn_request_new(hub, NULL);
         scn_request_state(request, sizeof(bool), release_sweep);
         hub->sweeping = true;
-        hub->littered = false;
+        hub->has_orphan_blobs = false;
         scn_request_write(request, write_sweep, sweep_more);
-    } else if (hub->trouble.status != SCN_OK) {
+    } else if (hub->last_error.status != SCN_OK) {
         probe(hub);
     }
 }

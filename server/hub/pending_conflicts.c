@@ -1,0 +1,195 @@
+// The conflicts that a pending revision opens and closes. All of it runs on the pool, against the
+// store.
+#include "server/hub/pending.h"
+
+// Finding the other author is a search of history, so one batch gets only so many.
+#define MAX_LOOKUPS 512
+#define LARGE_REVISION_LOOKUPS 32
+
+typedef struct search {
+    scn_pending *pending;
+    scn_path path;
+    scn_str author;
+} search;
+
+static bool find_author(void *context, const scn_revision *revision, const scn_diff *changes) {
+    search *state = context;
+    state->pending->lookups += revision->blob ? LARGE_REVISION_LOOKUPS : 0;
+    for (size_t i = 0; i < changes->changes.count; i++) {
+        scn_path path = changes->changes.items[i].path;
+        if (scn_path_within(path, state->path) || scn_path_within(state->path, path)) {
+            state->author = scn_str_copy(&state->pending->arena, revision->author);
+            return false;
+        }
+    }
+    return true;
+}
+
+scn_str scn_pending_last_author(scn_pending *pending, scn_str entity, scn_str path,
+                                bool or_publisher) {
+    search state = {.pending = pending};
+    if (pending->lookups++ >= MAX_LOOKUPS || entity.len == 0 ||
+        (path.len > 0 && !scn_path_parse(&pending->arena, path, &state.path, NULL))) {
+        return (scn_str){0};
+    }
+    scn_revision_filter filter = {pending->room->id, pending->room->tip.revision, .entity = entity,
+                                  .latest_only = true};
+    scn_revisions_search(pending->db, &filter, find_author, &state);
+    scn_revision first;
+    if (state.author.len == 0 && or_publisher &&
+        scn_revisions_floor(pending->db, filter.scene) == 1 &&
+        scn_revisions_find(pending->db, filter.scene, 1, &first)) {
+        return scn_str_copy(&pending->arena, first.author);
+    }
+    return state.author;
+}
+
+static scn_str other_author(scn_pending *pending, const scn_conflict *conflict) {
+    const scn_lock *lock = scn_table_get(&pending->room->locks, conflict->entity);
+    switch (conflict->kind) {
+    case SCN_CONFLICT_LOCKED:
+        return lock ? lock->user : (scn_str){0};
+    case SCN_CONFLICT_TARGET_GONE:
+    case SCN_CONFLICT_PARENT_GONE:
+    case SCN_CONFLICT_CYCLE:
+        return scn_pending_last_author(pending, conflict->incoming, (scn_str){0}, false);
+    default:
+        return scn_pending_last_author(pending, conflict->entity, conflict->path,
+                                       conflict->kind != SCN_CONFLICT_IN_USE);
+    }
+}
+
+scn_conflict_record scn_pending_describe(scn_pending *pending, const scn_conflict *conflict) {
+    return (scn_conflict_record){.conflict = *conflict,
+                                 .time = pending->revision.time,
+                                 .author = pending->revision.author,
+                                 .current_author = other_author(pending, conflict)};
+}
+
+scn_conflict_record scn_pending_keep(scn_pending *pending, scn_conflict_record record) {
+    scn_conflict *c = &record.conflict;
+    scn_str *texts[] = {&c->entity, &c->name,       &c->path,
+                        &c->base,   &c->current,    &c->incoming,
+                        &c->diff,   &record.author, &record.current_author};
+    for (size_t i = 0; i < SCN_COUNT(texts); i++) {
+        *texts[i] = scn_str_copy(&pending->arena, *texts[i]);
+    }
+    return record;
+}
+
+static scn_str key_of(scn_arena *arena, const scn_conflict_record *record) {
+    scn_buf key = {0};
+    scn_buf_format(&key, "%zu,%zu,", record->author.len, record->conflict.entity.len);
+    scn_buf_add(&key, record->author);
+    scn_buf_add(&key, record->conflict.entity);
+    scn_buf_add(&key, record->conflict.path);
+    return scn_buf_move(&key, arena);
+}
+
+// What a pending revision has done at a place: opened the conflict with this index, or closed one.
+typedef struct visit {
+    bool closed;
+    size_t index;
+} visit;
+
+static void mark(scn_pending *pending, scn_str key, visit done) {
+    scn_table_put(&pending->conflict_keys, key,
+                  scn_arena_copy(&pending->arena, &done, sizeof done));
+}
+
+static bool find_stored(scn_pending *pending, const scn_conflict_record *like,
+                        scn_conflict_record *found) {
+    scn_rows *rows = scn_conflicts_at(pending->db, pending->room->id, like->author,
+                                      like->conflict.entity, like->conflict.path);
+    return scn_conflicts_next(pending->db, rows, found);
+}
+
+static int64_t new_id(scn_pending *pending) {
+    if (pending->new_conflicts++ == 0) {
+        pending->last_conflict = scn_conflicts_last_id(pending->db, pending->room->id);
+    }
+    return ++pending->last_conflict;
+}
+
+void scn_pending_open_conflict(scn_pending *pending, const scn_conflict_record *record) {
+    scn_conflict_record newer = scn_pending_keep(pending, *record);
+    scn_conflict_record older;
+    scn_str key = key_of(&pending->arena, record);
+    const visit *done = scn_table_get(&pending->conflict_keys, key);
+    bool here = done && !done->closed;
+    if (here) {
+        older = pending->opened.items[done->index];
+    }
+    if (here || (!done && find_stored(pending, record, &older))) {
+        older = scn_pending_keep(pending, older);
+        // What is brought back after a restore may be older than what its author has done since.
+        if (pending->revision.recovered_by.len > 0 && older.time > newer.time) {
+            scn_conflict_record later = older;
+            newer.id = later.id;
+            older = newer;
+            newer = later;
+        }
+        newer.id = older.id;
+        scn_conflict_supersede(&newer.conflict, &older.conflict, &pending->arena);
+    } else {
+        newer.id = new_id(pending);
+    }
+    newer.revision = pending->room->tip.revision + 1;
+    if (here) {
+        pending->opened.items[done->index] = newer;
+    } else {
+        mark(pending, key, (visit){.index = pending->opened.count});
+        SCN_PUSH(pending->opened, newer);
+    }
+}
+
+void scn_pending_close_conflict(scn_pending *pending, const scn_conflict_record *record) {
+    scn_str key = key_of(&pending->arena, record);
+    if (!scn_table_get(&pending->conflict_keys, key)) {
+        mark(pending, key, (visit){.closed = true});
+        SCN_PUSH(pending->closed, record->id);
+    }
+}
+
+static bool reopen(scn_pending *pending, const json_t *item, scn_error *error) {
+    scn_conflict_record record;
+    scn_diff diff = {0};
+    if (!scn_conflict_from_json(item, &record, error)) {
+        return false;
+    }
+    // One whose diff was too long to be sent cannot be brought back.
+    if (record.conflict.diff.len == 0) {
+        return true;
+    }
+    if (!scn_diff_read(&diff, record.conflict.diff, "its diff", error)) {
+        return false;
+    }
+    scn_diff_free(&diff);
+    record.author = pending->revision.author;
+    record.time = pending->revision.time;
+    scn_pending_open_conflict(pending, &record);
+    return true;
+}
+
+bool scn_pending_recover_conflicts(scn_pending *pending, const json_t *recovered,
+                                   scn_error *error) {
+    const json_t *resolved = json_object_get(recovered, "resolved");
+    for (size_t i = 0; i < json_array_size(resolved); i++) {
+        const json_t *item = json_array_get(resolved, i);
+        scn_conflict_record open;
+        scn_conflict_record like = {.author = scn_get_str(item, "author"),
+                                    .conflict.entity = scn_get_str(item, "entity"),
+                                    .conflict.path = scn_get_str(item, "path")};
+        // One that was raised after that decision is not settled by it.
+        if (find_stored(pending, &like, &open) && open.time <= pending->revision.time) {
+            scn_pending_close_conflict(pending, &open);
+        }
+    }
+    const json_t *conflicts = json_object_get(recovered, "conflicts");
+    for (size_t i = 0; i < json_array_size(conflicts); i++) {
+        if (!reopen(pending, json_array_get(conflicts, i), error)) {
+            return scn_error_context(error, "a recovered conflict");
+        }
+    }
+    return true;
+}
