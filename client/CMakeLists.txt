@@ -6,7 +6,7 @@ endforeach()
 scn_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 list(REMOVE_ITEM sources ${cli_sources} ${examples_sources} ${sdk_sources})
 set(libraries
-  scn_protocol scn_common scn::jansson scn::sodium scn::zstd scn::uv scn::sqlite Threads::Threads)
+  scn_protocol scn_system scn_common scn::jansson scn::sodium scn::zstd scn::uv scn::sqlite Threads::Threads)
 
 add_library(scn_sdk OBJECT ${sdk_sources})
 target_include_directories(scn_sdk PRIVATE include)

@@ -8,4 +8,4 @@ target_link_libraries(scn_common PUBLIC scn::yaml scn::sodium $<$<NOT:$<BOOL:${M
 
 # A library of its own, so that protocol/ and the rest of common/ cannot come to need a disk.
 add_library(scn_system STATIC ${system_sources})
-target_link_libraries(scn_system PUBLIC scn_common scn::sqlite)
+target_link_libraries(scn_system PUBLIC scn_common scn::sqlite scn::uv)

@@ -1,65 +1,15 @@
 #include "client/platform/file.h"
 
 #include "client/platform/native.h"
-#include "client/platform/paths.h"
 #include "client/platform/system.h"
 
 #include <sys/stat.h>
 
 enum {
-    RETRY_PAUSE_MS = 50,
-    RETRIES = 100,
     LOCK_PAUSE_MS = 5,
     BLOCK_BYTES = 64 << 10,
     LARGEST_READ = 1 << 30,
 };
-
-bool scn_fs_retry(int status, int *tries) {
-    if (!scn_native_is_held(status) || ++*tries > RETRIES) {
-        return false;
-    }
-    scn_sleep_ms(RETRY_PAUSE_MS);
-    return true;
-}
-
-static const char *remedy_for(int status) {
-    switch (status) {
-    case UV_ENOENT:
-    case UV_ENOTDIR:
-        return "; check the path";
-    case UV_EISDIR:
-        return "; name a file, not a folder";
-    case UV_ENOSPC:
-        return "; free some room and try again";
-    case UV_EROFS:
-        return "; use a disk that can be written";
-    default:
-        if (scn_native_is_held(status)) {
-            return "; close any program that holds it open, and check its permissions";
-        }
-        return status == UV_EACCES || status == UV_EPERM ? "; check its permissions" : "";
-    }
-}
-
-bool scn_fs_fail(scn_error *error, int status, const char *verb, const char *path) {
-    char cause[96];
-    scn_buf shown = {0};
-    scn_buf_add_printable(&shown, scn_str_of(path));
-    scn_status kind = status == UV_ENOENT   ? SCN_NOT_FOUND
-                      : status == UV_EEXIST ? SCN_EXISTS
-                                            : SCN_IO;
-    scn_fail(error, kind, "cannot %s %.*s: %s%s", verb, SCN_FMT(shown),
-             uv_strerror_r(status, cause, sizeof cause), remedy_for(status));
-    scn_buf_free(&shown);
-    return false;
-}
-
-int scn_fs_sync_entry(const char *path) {
-    char *folder = scn_filepath_folder(path);
-    int status = scn_native_sync_folder(folder);
-    free(folder);
-    return status;
-}
 
 static int64_t nanoseconds(uv_timespec_t time) {
     return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
@@ -186,29 +136,6 @@ bool scn_file_holds(const char *path, scn_str expected) {
 
 bool scn_stdin_read(size_t limit, scn_buf *content, scn_error *error) {
     return read_all(0, "standard input", limit, content, error);
-}
-
-bool scn_file_remove(const char *path, scn_error *error) {
-    uv_fs_t request;
-    int status;
-    int tries = 0;
-    do {
-        status = scn_fs_done(&request, uv_fs_unlink(NULL, &request, path, NULL));
-    } while (scn_fs_retry(status, &tries));
-    return status == 0 || status == UV_ENOENT || scn_fs_fail(error, status, "remove", path);
-}
-
-bool scn_file_rename(const char *from, const char *to, scn_error *error) {
-    uv_fs_t request;
-    int status;
-    int tries = 0;
-    do {
-        status = scn_fs_done(&request, uv_fs_rename(NULL, &request, from, to, NULL));
-    } while (scn_fs_retry(status, &tries));
-    if (status == 0) {
-        status = scn_fs_sync_entry(to);
-    }
-    return status == 0 || scn_fs_fail(error, status, "write", to);
 }
 
 struct scn_file_lock {

@@ -5,6 +5,7 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/system/atomic_file.h"
 
 typedef struct scn_file_info {
     uint64_t size;
@@ -44,9 +45,6 @@ bool scn_file_replace(const char *path, scn_str expected, scn_str content, scn_e
 // Clears up after writes of `path` that a crash cut short. If one left the file absent, it comes
 // back. Appends the paths of what they had displaced, for the caller to remove: any may be a save.
 void scn_file_clear_up(const char *path, scn_arena *arena, scn_strs *displaced);
-
-bool scn_file_remove(const char *path, scn_error *error); // succeeds when it is not there
-bool scn_file_rename(const char *from, const char *to, scn_error *error); // durably, over `to`
 
 // An exclusive lock between processes, on a file that is made for the purpose. It ends with the
 // process. Fails with SCN_CONFLICT when another still holds it after `wait_ms`.

@@ -36,20 +36,6 @@ char *scn_native_settings_folder(void) {
     return uv_os_homedir(home, &size) == 0 && size > 0 ? scn_filepath_join(home, ".config") : NULL;
 }
 
-bool scn_native_is_held(int status) {
-    return status == UV_EBUSY;
-}
-
-int scn_native_sync_folder(const char *path) {
-    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0) {
-        return errno == EACCES ? 0 : status_of(folder); // a folder may be writable and not readable
-    }
-    int status = status_of(fsync(folder));
-    close(folder);
-    return status == UV_EINVAL || status == UV_ENOTSUP ? 0 : status;
-}
-
 static bool is_unsupported(int status) {
     return status == UV_EINVAL || status == UV_ENOSYS || status == UV_ENOTSUP || status == UV_EPERM;
 }

@@ -10,14 +10,6 @@ static int status_of(BOOL succeeded) {
     return succeeded ? 0 : uv_translate_sys_error((int)GetLastError());
 }
 
-// Release it with free().
-static WCHAR *widen(const char *text) {
-    int count = MultiByteToWideChar(CP_UTF8, 0, text, -1, NULL, 0);
-    WCHAR *wide = scn_alloc(((size_t)count + 1) * sizeof *wide);
-    MultiByteToWideChar(CP_UTF8, 0, text, -1, wide, count);
-    return wide;
-}
-
 static bool is_separator(char byte) {
     return byte == '\\' || byte == '/';
 }
@@ -38,28 +30,9 @@ char *scn_native_settings_folder(void) {
     return scn_environment("APPDATA");
 }
 
-// A file that is open elsewhere, or being scanned or deleted, gives any of these.
-bool scn_native_is_held(int status) {
-    return status == UV_EBUSY || status == UV_EPERM || status == UV_EACCES;
-}
-
-// Not every disk can flush a folder; NTFS can, and that commits its journal.
-int scn_native_sync_folder(const char *path) {
-    WCHAR *wide = widen(path);
-    HANDLE folder =
-        CreateFileW(wide, GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
-                    NULL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
-    if (folder != INVALID_HANDLE_VALUE) {
-        FlushFileBuffers(folder);
-        CloseHandle(folder);
-    }
-    free(wide);
-    return 0;
-}
-
 int scn_native_rename_new(const char *from, const char *to) {
-    WCHAR *wide_from = widen(from);
-    WCHAR *wide_to = widen(to);
+    WCHAR *wide_from = scn_fs_widen(from);
+    WCHAR *wide_to = scn_fs_widen(to);
     int status = status_of(MoveFileExW(wide_from, wide_to, MOVEFILE_WRITE_THROUGH));
     free(wide_from);
     free(wide_to);
@@ -68,9 +41,9 @@ int scn_native_rename_new(const char *from, const char *to) {
 
 // ReplaceFile also carries the old file's permissions and attributes over.
 int scn_native_displace(const char *from, const char *to, const char *aside) {
-    WCHAR *wide_from = widen(from);
-    WCHAR *wide_to = widen(to);
-    WCHAR *wide_aside = widen(aside);
+    WCHAR *wide_from = scn_fs_widen(from);
+    WCHAR *wide_to = scn_fs_widen(to);
+    WCHAR *wide_aside = scn_fs_widen(aside);
     DWORD error =
         ReplaceFileW(wide_to, wide_from, wide_aside, REPLACEFILE_IGNORE_MERGE_ERRORS, NULL, NULL)
             ? 0
@@ -103,7 +76,7 @@ int scn_native_lock(uv_file file) {
 
 // Windows will not open a file on the condition that nobody writes it while somebody does.
 bool scn_file_has_writer(const char *path) {
-    WCHAR *wide = widen(path);
+    WCHAR *wide = scn_fs_widen(path);
     HANDLE file = CreateFileW(wide, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_DELETE, NULL,
                               OPEN_EXISTING, 0, NULL);
     bool written = file == INVALID_HANDLE_VALUE && GetLastError() == ERROR_SHARING_VIOLATION;

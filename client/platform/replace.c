@@ -10,23 +10,15 @@
 #include <stdio.h>
 
 enum {
-    LARGEST_WRITE = 1 << 30,
     USUAL_MODE = 0666,
     PRIVATE_MODE = 0600,
     WRITE_BITS = 0222,
 };
 
-// A draft may be half written. A displaced file is whole: what the target held, or a finished
-// draft.
-#define DRAFT_SUFFIX ".tmp"
+// A temporary file may be half written. A displaced file is whole: what the target held, or a
+// finished temporary file.
+#define TEMPORARY_SUFFIX ".tmp"
 #define DISPLACED_SUFFIX ".old"
-
-// New content, synced, in a temporary file beside the one that it is to become.
-typedef struct file_draft {
-    const char *path; // as the caller spelled it
-    char *target;     // with links resolved
-    char *temporary;
-} file_draft;
 
 static char *new_name_beside(const char *target, const char *prefix, const char *suffix) {
     uint64_t unique;
@@ -58,53 +50,6 @@ static char *new_temporary_name(const char *target, const char *suffix) {
     return new_name_beside(target, prefix.text, suffix);
 }
 
-static int write_all(uv_file file, scn_str content) {
-    while (content.len > 0) {
-        unsigned size = content.len < LARGEST_WRITE ? (unsigned)content.len : LARGEST_WRITE;
-        uv_buf_t block = uv_buf_init((char *)content.ptr, size);
-        uv_fs_t request;
-        int count = scn_fs_done(&request, uv_fs_write(NULL, &request, file, &block, 1, -1, NULL));
-        if (count <= 0) {
-            return count < 0 ? count : UV_EIO;
-        }
-        content = scn_str_slice(content, (size_t)count, content.len);
-    }
-    return 0;
-}
-
-// As far as the system allows: only root may give a file away, and some disks have no modes.
-static void copy_ownership(uv_file file, const char *model) {
-    uv_fs_t request;
-    if (scn_fs_done(&request, uv_fs_stat(NULL, &request, model, NULL)) != 0) {
-        return;
-    }
-    uv_stat_t old = request.statbuf;
-    uv_gid_t group = (uv_gid_t)old.st_gid;
-    if (scn_fs_done(&request,
-                    uv_fs_fchown(NULL, &request, file, (uv_uid_t)old.st_uid, group, NULL))) {
-        scn_fs_done(&request, uv_fs_fchown(NULL, &request, file, (uv_uid_t)-1, group, NULL));
-    }
-    scn_fs_done(&request, uv_fs_fchmod(NULL, &request, file, (int)(old.st_mode & 07777), NULL));
-}
-
-static int write_new(const char *path, scn_str content, int mode, const char *model) {
-    uv_fs_t request;
-    int flags = UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_EXCL;
-    uv_file file = scn_fs_done(&request, uv_fs_open(NULL, &request, path, flags, mode, NULL));
-    if (file < 0) {
-        return file;
-    }
-    if (model) {
-        copy_ownership(file, model);
-    }
-    int status = write_all(file, content);
-    if (status == 0) {
-        status = scn_fs_done(&request, uv_fs_fsync(NULL, &request, file, NULL));
-    }
-    int closed = scn_fs_done(&request, uv_fs_close(NULL, &request, file, NULL));
-    return status != 0 ? status : closed;
-}
-
 // Renaming would get around the file's own permissions, which a version control system may have
 // set.
 static bool check_writable(const char *path, const scn_file_info *info, scn_error *error) {
@@ -118,38 +63,30 @@ static bool check_writable(const char *path, const scn_file_info *info, scn_erro
                     "cannot write %s: it is read-only; make it writable, or check it out", path);
 }
 
-// Follow it with end_draft, whatever it returns.
-static bool start_draft(file_draft *draft, const char *path, scn_str content, int mode,
-                        scn_error *error) {
-    *draft = (file_draft){.path = path};
+// Follow it with scn_atomic_file_end, whatever it returns.
+static bool stage(scn_atomic_file *file, const char *path, scn_str content, int mode,
+                  scn_error *error) {
+    *file = (scn_atomic_file){.path = path};
     scn_file_info info;
     bool exists = scn_file_stat(path, &info, NULL);
     if ((exists && !check_writable(path, &info, error)) || !scn_filepath_check_name(path, error)) {
         return false;
     }
-    draft->target = scn_filepath_resolve(path, error);
-    if (!draft->target) {
+    file->target = scn_filepath_resolve(path, error);
+    if (!file->target) {
         return false;
     }
-    draft->temporary = new_temporary_name(draft->target, DRAFT_SUFFIX);
-    const char *model = exists && mode != PRIVATE_MODE ? draft->target : NULL;
-    int status = write_new(draft->temporary, content, model ? (int)info.mode : mode, model);
-    return status == 0 || scn_fs_fail(error, status, "write", path);
-}
-
-static void end_draft(file_draft *draft) {
-    if (draft->temporary) {
-        scn_file_remove(draft->temporary, NULL);
-    }
-    free(draft->temporary);
-    free(draft->target);
+    file->temporary = new_temporary_name(file->target, TEMPORARY_SUFFIX);
+    bool like_target = exists && mode != PRIVATE_MODE;
+    return scn_atomic_file_stage(file, content, like_target ? (int)info.mode : mode, like_target,
+                                 error);
 }
 
 static bool write_to_device(const char *path, scn_str content, scn_error *error) {
     uv_fs_t request;
     int flags = UV_FS_O_WRONLY | UV_FS_O_APPEND;
     uv_file file = scn_fs_done(&request, uv_fs_open(NULL, &request, path, flags, 0, NULL));
-    int status = file < 0 ? file : write_all(file, content);
+    int status = file < 0 ? file : scn_fs_write_all(file, content);
     if (file >= 0) {
         scn_fs_done(&request, uv_fs_close(NULL, &request, file, NULL));
     }
@@ -163,10 +100,9 @@ static bool write_with_mode(const char *path, scn_str content, int mode, scn_err
         (scn_file_stat(path, &info, NULL) && !info.is_file && !info.is_folder)) {
         return write_to_device(path, content, error);
     }
-    file_draft draft;
-    bool written = start_draft(&draft, path, content, mode, error) &&
-                   scn_file_rename(draft.temporary, draft.target, error);
-    end_draft(&draft);
+    scn_atomic_file file;
+    bool written = stage(&file, path, content, mode, error) && scn_atomic_file_commit(&file, error);
+    scn_atomic_file_end(&file);
     return written;
 }
 
@@ -178,28 +114,28 @@ bool scn_file_write_private(const char *path, scn_str content, scn_error *error)
     return write_with_mode(path, content, PRIVATE_MODE, error);
 }
 
-static bool settle(const file_draft *draft, int status, scn_error *error) {
+static bool settle(const scn_atomic_file *file, int status, scn_error *error) {
     if (status == 0) {
-        status = scn_fs_sync_entry(draft->target);
+        status = scn_fs_sync_entry(file->target);
     }
-    return status == 0 || scn_fs_fail(error, status, "write", draft->path);
+    return status == 0 || scn_fs_fail(error, status, "write", file->path);
 }
 
 bool scn_file_create(const char *path, scn_str content, scn_error *error) {
     if (scn_file_exists(path)) {
         return scn_fs_fail(error, UV_EEXIST, "write", path);
     }
-    file_draft draft;
-    bool created = start_draft(&draft, path, content, USUAL_MODE, error);
+    scn_atomic_file file;
+    bool created = stage(&file, path, content, USUAL_MODE, error);
     if (created) {
         int status;
         int tries = 0;
         do {
-            status = scn_native_rename_new(draft.temporary, draft.target);
+            status = scn_native_rename_new(file.temporary, file.target);
         } while (scn_fs_retry(status, &tries));
-        created = settle(&draft, status, error);
+        created = settle(&file, status, error);
     }
-    end_draft(&draft);
+    scn_atomic_file_end(&file);
     return created;
 }
 
@@ -209,79 +145,79 @@ static bool holds(const char *path, scn_str expected) {
 }
 
 // Puts the temporary file in the target's place, and makes what was there the temporary file.
-static int swap(file_draft *draft) {
-    char *aside = new_temporary_name(draft->target, DISPLACED_SUFFIX);
-    int status = scn_native_displace(draft->temporary, draft->target, aside);
+static int swap(scn_atomic_file *file) {
+    char *aside = new_temporary_name(file->target, DISPLACED_SUFFIX);
+    int status = scn_native_displace(file->temporary, file->target, aside);
     if (status == 0) {
-        free(draft->temporary);
-        draft->temporary = aside;
+        free(file->temporary);
+        file->temporary = aside;
     } else {
         free(aside);
     }
     return status;
 }
 
-static bool was_saved(const file_draft *draft, scn_error *error) {
+static bool was_saved(const scn_atomic_file *file, scn_error *error) {
     return scn_fail(
         error, SCN_CONFLICT,
         "another program saved %s meanwhile, or is saving it, so it was left alone; try again",
-        draft->path);
+        file->path);
 }
 
 // The file that was displaced is a save. It goes back; but the editor may by now have saved again,
 // into our file. Then that one goes back instead, and the other is kept where it will be seen.
-static bool put_save_back(file_draft *draft, scn_str content, scn_error *error) {
+static bool put_save_back(scn_atomic_file *file, scn_str content, scn_error *error) {
     int status;
     int tries = 0;
     do {
-        status = swap(draft);
+        status = swap(file);
     } while (scn_fs_retry(status, &tries));
-    if (status == 0 && holds(draft->temporary, content)) {
-        return settle(draft, 0, error) && was_saved(draft, error);
+    if (status == 0 && holds(file->temporary, content)) {
+        return settle(file, 0, error) && was_saved(file, error);
     }
     if (status == 0) {
-        swap(draft);
+        swap(file);
     }
-    char *kept = new_name_beside(draft->target, "scenesync-save-", ".bak");
-    bool renamed = scn_file_rename(draft->temporary, kept, NULL);
+    char *kept = new_name_beside(file->target, "scenesync-save-", ".bak");
+    bool renamed = scn_file_rename(file->temporary, kept, NULL);
     scn_fail(error, SCN_IO, "%s was saved while it was being replaced; that save is kept as %s",
-             draft->path, renamed ? kept : draft->temporary);
+             file->path, renamed ? kept : file->temporary);
     free(kept);
-    free(draft->temporary);
-    draft->temporary = NULL;
+    free(file->temporary);
+    file->temporary = NULL;
     return false;
 }
 
 // No check made beforehand can be the last word, so the old file is kept and checked again once
 // nobody can open it by its name.
-static bool replace(file_draft *draft, scn_str expected, scn_str content, scn_error *error) {
+static bool replace(scn_atomic_file *file, scn_str expected, scn_str content, scn_error *error) {
     int status;
     int tries = 0;
     do {
-        if (!holds(draft->target, expected)) {
-            return was_saved(draft, error);
+        if (!holds(file->target, expected)) {
+            return was_saved(file, error);
         }
-        status = swap(draft);
+        status = swap(file);
     } while (scn_fs_retry(status, &tries));
     if (status == UV_ENOTSUP) {
-        return scn_file_rename(draft->temporary, draft->target, error);
+        return scn_atomic_file_commit(file, error);
     }
     if (status != 0) {
-        return status == UV_ENOENT ? was_saved(draft, error) : settle(draft, status, error);
+        return status == UV_ENOENT ? was_saved(file, error) : settle(file, status, error);
     }
     // The second look, after the wait for the disk, sees a writer that was inside open() at the
     // first.
-    bool untouched = holds(draft->temporary, expected);
-    bool settled = untouched && settle(draft, 0, error);
-    return untouched && holds(draft->temporary, expected) ? settled
-                                                          : put_save_back(draft, content, error);
+    bool untouched = holds(file->temporary, expected);
+    bool settled = untouched && settle(file, 0, error);
+    return untouched && holds(file->temporary, expected) ? settled
+                                                         : put_save_back(file, content, error);
 }
 
 bool scn_file_replace(const char *path, scn_str expected, scn_str content, scn_error *error) {
-    file_draft draft;
-    bool replaced = start_draft(&draft, path, content, USUAL_MODE, error) &&
-                    replace(&draft, expected, content, error);
-    end_draft(&draft);
+    scn_atomic_file file;
+    bool replaced =
+        stage(&file, path, content, USUAL_MODE, error) && replace(&file, expected, content, error);
+    scn_atomic_file_end(&file);
     return replaced;
 }
 
@@ -297,7 +233,7 @@ static bool visit_leftover(void *user, const char *path, const char *name, bool 
     if (is_folder || !scn_str_starts(scn_str_of(name), found->prefix.text)) {
         return false;
     }
-    if (scn_str_ends(scn_str_of(name), DRAFT_SUFFIX)) {
+    if (scn_str_ends(scn_str_of(name), TEMPORARY_SUFFIX)) {
         scn_file_remove(path, NULL);
     } else if (scn_str_ends(scn_str_of(name), DISPLACED_SUFFIX) &&
                scn_native_rename_new(path, found->target) != 0) {

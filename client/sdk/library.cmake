@@ -25,7 +25,8 @@ if(UNIX AND NOT APPLE)
 
   # An archive knows nothing of visibility, so the static library is linked into one object whose
   # hidden symbols are then made local.
-  set(archive_files $<TARGET_FILE:scn_client> $<TARGET_FILE:scn_protocol> $<TARGET_FILE:scn_common>)
+  set(archive_files $<TARGET_FILE:scn_client> $<TARGET_FILE:scn_protocol> $<TARGET_FILE:scn_system>
+    $<TARGET_FILE:scn_common>)
   if(TARGET scn_llhttp)
     list(APPEND archive_files $<TARGET_FILE:scn_llhttp>)
     target_compile_options(scn_llhttp PRIVATE -ffunction-sections) # drops its debugging output

@@ -62,7 +62,7 @@ static void make_backup(uv_work_t *work) {
     backups->made = scn_disk_make_folder(backups->path, &error) &&
                     scn_store_backup(backups->store, partial, &error) &&
                     scn_store_verify(&(scn_store_options){.path = partial}, &report, &error) &&
-                    scn_disk_move(partial, whole, &error);
+                    scn_file_rename(partial, whole, &error);
     remove_partial(backups, &arena);
     if (backups->made) {
         remove_old(backups, &arena);

@@ -1,11 +1,11 @@
 #include "server/daemon/folder.h"
 
 #include "common/base/number.h"
+#include "common/system/fs.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -64,19 +64,6 @@ void scn_folder_close(scn_folder *folder) {
     scn_arena_free(&folder->names);
 }
 
-static bool sync_parent(const char *path, scn_error *error) {
-    char *copy = scn_strdup(path);
-    int parent = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    // EINVAL is from a file system that has nothing to sync for a folder.
-    bool synced = (parent >= 0 && (fsync(parent) == 0 || errno == EINVAL)) ||
-                  fail_system(error, "sync the folder of", path);
-    if (parent >= 0) {
-        close(parent);
-    }
-    free(copy);
-    return synced;
-}
-
 bool scn_disk_make_folder(const char *path, scn_error *error) {
     char *part = scn_strdup(path);
     bool made = true;
@@ -86,7 +73,8 @@ bool scn_disk_make_folder(const char *path, scn_error *error) {
         }
         part[end] = '\0';
         if (mkdir(part, 0700) == 0) {
-            made = sync_parent(part, error);
+            int status = scn_fs_sync_entry(part);
+            made = status == 0 || scn_fs_fail(error, status, "make the folder", part);
         } else if (errno != EEXIST) {
             made = fail_system(error, "make the folder", part);
         }
@@ -135,35 +123,15 @@ bool scn_disk_read(const char *path, scn_buf *bytes, scn_error *error) {
                      scn_fail(error, SCN_LIMIT, "%s is over 1 MiB; is it the right file?", path));
 }
 
-static bool write_synced(const char *path, scn_str bytes, scn_error *error) {
-    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (file < 0) {
-        return fail_system(error, "write", path);
-    }
-    ssize_t count = 0;
-    while (bytes.len > 0 && (count = write(file, bytes.ptr, bytes.len)) > 0) {
-        bytes = scn_str_slice(bytes, (size_t)count, bytes.len);
-    }
-    bool written = (bytes.len == 0 && fsync(file) == 0) || fail_system(error, "write", path);
-    close(file);
-    return written;
-}
-
 bool scn_disk_write(const char *path, scn_str bytes, scn_error *error) {
     scn_buf partial = {0};
     scn_buf_format(&partial, "%s.partial", path);
-    unlink(partial.ptr);
-    bool written =
-        write_synced(partial.ptr, bytes, error) && scn_disk_move(partial.ptr, path, error);
-    if (!written) {
-        unlink(partial.ptr);
-    }
-    scn_buf_free(&partial);
+    scn_atomic_file file = {path, scn_strdup(path), partial.ptr};
+    bool written = scn_file_remove(file.temporary, error) &&
+                   scn_atomic_file_stage(&file, bytes, 0600, false, error) &&
+                   scn_atomic_file_commit(&file, error);
+    scn_atomic_file_end(&file);
     return written;
-}
-
-bool scn_disk_move(const char *from, const char *to, scn_error *error) {
-    return rename(from, to) == 0 ? sync_parent(to, error) : fail_system(error, "replace", to);
 }
 
 scn_str scn_disk_stamp(scn_arena *arena, int64_t time) {

@@ -2,6 +2,7 @@
 #ifndef SCN_DAEMON_FOLDER_H
 #define SCN_DAEMON_FOLDER_H
 
+#include "common/system/atomic_file.h"
 #include "server/store/store.h"
 
 #define SCN_STORE_NAME "scenesync.db"
@@ -28,9 +29,8 @@ bool scn_disk_list(const char *path, const char *prefix, scn_arena *arena, scn_s
                    scn_error *error);
 // Appends a file of at most 1 MiB.
 bool scn_disk_read(const char *path, scn_buf *bytes, scn_error *error);
-// These two survive a power failure once they have returned. A new file has mode 0600.
+// Atomically, with mode 0600.
 bool scn_disk_write(const char *path, scn_str bytes, scn_error *error);
-bool scn_disk_move(const char *from, const char *to, scn_error *error);
 
 // A time as part of a file's name, such as "20260131T235959.250Z". These sort in order of time.
 scn_str scn_disk_stamp(scn_arena *arena, int64_t time);

@@ -55,7 +55,7 @@ static bool move_store(const char *from, const char *to, scn_arena *arena, scn_e
         const char *name = names.items[i].ptr;
         const char *file = scn_str_format(arena, "%s/%s", from, name).ptr;
         if (to) {
-            moved = scn_disk_move(file, scn_str_format(arena, "%s/%s", to, name).ptr, error);
+            moved = scn_file_rename(file, scn_str_format(arena, "%s/%s", to, name).ptr, error);
         } else {
             unlink(file);
         }
