@@ -5,6 +5,9 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+// Below this, a body gains too little from zstd to be worth a chunk of its own.
+#define LEAST_COMPRESSED_BYTES ((size_t)16 << 10)
+
 // Scenes are so repetitive that higher levels gain little, at several times the cost.
 enum {
     COMPRESSION_LEVEL = 1
@@ -18,6 +21,70 @@ void scn_chunk_compress(scn_str content, scn_buf *out) {
         abort(); // given that much room, only memory can have run out
     }
     scn_buf_set_len(out, out->len + made);
+}
+
+bool scn_part_expand(scn_part frame, scn_buf *out) {
+    if (frame.size > SCN_MAX_CHUNK_BYTES) {
+        return false;
+    }
+    char *room = scn_buf_reserve(out, frame.size);
+    bool whole = ZSTD_decompress(room, frame.size, frame.bytes.ptr, frame.bytes.len) == frame.size;
+    scn_buf_set_len(out, out->len + (whole ? frame.size : 0));
+    return whole;
+}
+
+static bool needs_chunks(const scn_chunked *message, bool zstd) {
+    size_t size = message->text.len;
+    for (size_t i = 0; i < message->part_count && size <= SCN_MAX_CHUNK_BYTES; i++) {
+        size += message->parts[i].size;
+    }
+    return size > SCN_MAX_CHUNK_BYTES ||
+           (zstd && (message->part_count > 0 || size > LEAST_COMPRESSED_BYTES));
+}
+
+static size_t count_chunks(const scn_chunked *message) {
+    return message->part_count > 0
+               ? message->part_count
+               : (message->text.len + SCN_MAX_CHUNK_BYTES - 1) / SCN_MAX_CHUNK_BYTES;
+}
+
+static void add_content(const scn_chunked *message, size_t index, bool zstd, scn_buf *out) {
+    if (message->part_count > 0) {
+        if (zstd) {
+            scn_buf_add(out, message->parts[index].bytes);
+        } else {
+            scn_part_expand(message->parts[index], out);
+        }
+        return;
+    }
+    scn_str content = scn_str_slice(message->text, index * SCN_MAX_CHUNK_BYTES, message->text.len);
+    content.len = content.len < SCN_MAX_CHUNK_BYTES ? content.len : SCN_MAX_CHUNK_BYTES;
+    if (zstd) {
+        scn_chunk_compress(content, out);
+    } else {
+        scn_buf_add(out, content);
+    }
+}
+
+bool scn_chunks_next(const scn_chunked *message, bool zstd, size_t *sent, scn_buf *out) {
+    size_t count = count_chunks(message);
+    if (!needs_chunks(message, zstd)) {
+        scn_buf_add(out, message->header);
+        scn_buf_add_text(out, count > 0 ? "\n" : "");
+        for (size_t i = 0; i < count; i++) {
+            add_content(message, i, false, out);
+        }
+        return true;
+    }
+    if (*sent == count) {
+        scn_buf_add(out, scn_str_slice(message->header, 0, message->header.len - strlen("}")));
+        scn_buf_format(out, ",\"chunks\":%zu}", count);
+        return true;
+    }
+    scn_buf_add_text(out, zstd ? "{\"type\":\"chunk\",\"encoding\":\"zstd\"}\n"
+                               : "{\"type\":\"chunk\"}\n");
+    add_content(message, (*sent)++, zstd, out);
+    return false;
 }
 
 static bool chunk_too_large(scn_error *error) {

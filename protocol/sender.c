@@ -3,9 +3,6 @@
 #include "protocol/chunks.h"
 #include "protocol/websocket.h"
 
-// Below this, a body gains too little from zstd to be worth a chunk of its own.
-#define LEAST_COMPRESSED_BYTES ((size_t)16 << 10)
-
 void scn_sender_add(scn_sender *sender, scn_message *message) {
     scn_queued queued = {.body = message->body};
     scn_buf_add_json(&queued.header, message->header);
@@ -35,40 +32,17 @@ static void remove_first(scn_sender *sender) {
     }
 }
 
-static void write_frame(const scn_sender *sender, scn_str header, scn_str body, scn_buf *out) {
-    scn_str parts[] = {header, SCN_STR("\n"), body};
-    scn_ws_write(SCN_WS_BINARY, parts, body.len > 0 ? SCN_COUNT(parts) : 1, sender->masked, out);
-}
-
-static void write_chunk(scn_sender *sender, scn_str body, scn_buf *out) {
-    size_t start = sender->chunks_sent++ * SCN_MAX_CHUNK_BYTES;
-    size_t end = body.len - start < SCN_MAX_CHUNK_BYTES ? body.len : start + SCN_MAX_CHUNK_BYTES;
-    scn_str content = scn_str_slice(body, start, end);
-    if (!sender->zstd) {
-        write_frame(sender, SCN_STR("{\"type\":\"chunk\"}"), content, out);
-        return;
-    }
-    scn_buf packed = {0};
-    scn_chunk_compress(content, &packed);
-    write_frame(sender, SCN_STR("{\"type\":\"chunk\",\"encoding\":\"zstd\"}"), scn_buf_str(&packed),
-                out);
-    scn_buf_free(&packed);
-}
-
 void scn_sender_write(scn_sender *sender, scn_buf *out) {
-    scn_queued *message = &sender->queue.items[sender->first];
-    scn_str body = scn_buf_str(&message->body);
-    if (body.len > (sender->zstd ? LEAST_COMPRESSED_BYTES : SCN_MAX_CHUNK_BYTES)) {
-        if (sender->chunks_sent * SCN_MAX_CHUNK_BYTES < body.len) {
-            write_chunk(sender, body, out);
-            return;
-        }
-        body = (scn_str){0};
-        message->header.len -= strlen("}");
-        scn_buf_format(&message->header, ",\"chunks\":%zu}", sender->chunks_sent);
+    const scn_queued *first = &sender->queue.items[sender->first];
+    scn_chunked message = {.header = scn_buf_str(&first->header),
+                           .text = scn_buf_str(&first->body)};
+    scn_buf piece = {0};
+    bool last = scn_chunks_next(&message, sender->zstd, &sender->chunks_sent, &piece);
+    scn_ws_write(SCN_WS_BINARY, (scn_str[]){scn_buf_str(&piece)}, 1, sender->masked, out);
+    scn_buf_free(&piece);
+    if (last) {
+        remove_first(sender);
     }
-    write_frame(sender, scn_buf_str(&message->header), body, out);
-    remove_first(sender);
 }
 
 void scn_sender_clear(scn_sender *sender) {

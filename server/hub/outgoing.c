@@ -46,26 +46,10 @@ bool scn_outgoing_next(const scn_outgoing *outgoing, size_t *sent, bool zstd, sc
         *message = text;
         return true;
     }
-    bool last = true;
+    scn_chunked chunked = {
+        .header = text, .parts = blob->frames.items, .part_count = blob->frames.count};
     scn_buf_consume(room, room->len);
-    if (!zstd && blob->size <= SCN_MAX_CHUNK_BYTES) {
-        scn_buf_add(room, text);
-        scn_buf_add_char(room, '\n');
-        for (size_t i = 0; i < blob->frames.count; i++) {
-            scn_part_expand(blob->frames.items[i], room);
-        }
-    } else if (*sent == blob->frames.count) {
-        scn_buf_format(room, "{\"chunks\":%zu,", *sent);
-        scn_buf_add(room, scn_str_slice(text, 1, text.len));
-    } else if (zstd) {
-        scn_buf_add_text(room, "{\"type\":\"chunk\",\"encoding\":\"zstd\"}\n");
-        scn_buf_add(room, blob->frames.items[(*sent)++].bytes);
-        last = false;
-    } else {
-        scn_buf_add_text(room, "{\"type\":\"chunk\"}\n");
-        scn_part_expand(blob->frames.items[(*sent)++], room);
-        last = false;
-    }
+    bool last = scn_chunks_next(&chunked, zstd, sent, room);
     *message = scn_buf_str(room);
     return last;
 }

@@ -28,8 +28,8 @@ scn_outgoing *scn_outgoing_with_blob(scn_outgoing_kind kind, scn_str header, scn
 scn_outgoing *scn_outgoing_of_json(scn_outgoing_kind kind, json_t *header);
 void scn_outgoing_release(scn_outgoing *outgoing); // NULL is allowed
 
-// The message's WebSocket messages, one a call, with `*sent` counting from 0. Returns whether this
-// is the last. `*message` points into the message or into `room`.
+// Its WebSocket messages, one a call, with `*sent` counting from 0. Returns whether this
+// is the last. `*message` points into `outgoing` or into `room`.
 bool scn_outgoing_next(const scn_outgoing *outgoing, size_t *sent, bool zstd, scn_buf *room,
                        scn_str *message);
 

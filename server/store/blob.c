@@ -101,16 +101,6 @@ void scn_blob_release(scn_blob *blob) {
     free(blob);
 }
 
-bool scn_part_expand(scn_part frame, scn_buf *out) {
-    if (frame.size > SCN_MAX_CHUNK_BYTES) {
-        return false;
-    }
-    char *room = scn_buf_reserve(out, frame.size);
-    bool whole = ZSTD_decompress(room, frame.size, frame.bytes.ptr, frame.bytes.len) == frame.size;
-    scn_buf_set_len(out, out->len + (whole ? frame.size : 0));
-    return whole;
-}
-
 bool scn_blob_stage(scn_db *db, const scn_blob *blob, scn_staging *staging) {
     for (; staging->frames < blob->frames.count; staging->frames++) {
         scn_part frame = blob->frames.items[staging->frames];

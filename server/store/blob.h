@@ -5,11 +5,7 @@
 
 #include "common/scene/scene.h"
 #include "common/system/db.h"
-
-typedef struct scn_part {
-    scn_str bytes;
-    size_t size; // of its content
-} scn_part;
+#include "protocol/chunks.h"
 
 typedef struct scn_blob {
     scn_refs refs;
@@ -32,8 +28,6 @@ scn_blob *scn_blob_of_text(scn_str text);
 scn_blob *scn_blob_of_scene(const scn_scene *scene);
 scn_blob *scn_blob_retain(scn_blob *blob);
 void scn_blob_release(scn_blob *blob); // NULL is allowed
-// Appends a frame's content; false when it fails its checksum.
-bool scn_part_expand(scn_part frame, scn_buf *out);
 
 // How far the storing of a blob has come. Zero is not at all.
 typedef struct scn_staging {
