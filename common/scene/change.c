@@ -234,7 +234,7 @@ static scn_style style_for(const scn_scene *scene, const scn_piece *piece,
         return style;
     }
     scn_style_learn(&style, piece->text);
-    // The empty list in the settings only anchors the place of the entities.
+    // The empty list in the settings only marks the place of the entities.
     if (scn_is_settings(piece->id)) {
         style.empty_in_line = scene->style.empty_in_line;
     }

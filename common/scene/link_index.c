@@ -1,4 +1,4 @@
-// The index of who points at whom. An edit only anchors its entity, which is read again at the next
+// The index of who points at whom. An edit only marks its entity, which is read again at the next
 // question, so a drag never pays for the index.
 #include "common/scene/hierarchy.h"
 #include "common/scene/links.h"
