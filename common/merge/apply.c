@@ -1,6 +1,7 @@
 // Runs the phases of a merge (engine/merge.h), and holds the result against the schema.
 #include "common/dialect/shape.h"
 #include "common/merge/engine/merge.h"
+#include "common/merge/learn.h"
 #include "common/schema/validate.h"
 
 // Holding one reparent back can close another cycle. After this many passes all are held.
@@ -103,6 +104,7 @@ bool scn_apply(scn_scene *scene, const scn_diff *diff, const scn_apply_options *
                scn_outcome *outcome, scn_error *error) {
     static const scn_apply_options ordinary = {0};
     *outcome = (scn_outcome){0};
+    scn_schema *schema_before = scn_learn_from_diff(scene, diff, options);
     scn_merge m = {.scene = scene,
                    .schema = scn_scene_schema(scene),
                    .diff = diff,
@@ -110,6 +112,7 @@ bool scn_apply(scn_scene *scene, const scn_diff *diff, const scn_apply_options *
                    .error = error,
                    .writer = {.scene = scene, .outcome = outcome}};
     run(&m);
+    scn_learn_settle(scene, schema_before, outcome);
     if (m.failed) {
         scn_writer_retract(&m.writer);
     } else {

@@ -25,6 +25,8 @@ typedef struct scn_outcome {
     scn_diff effects;
     SCN_VECTOR(scn_conflict) conflicts;
     SCN_VECTOR(scn_step) steps; // one for each effect, in order
+    // The scene's schema as it was, if the changes taught its dialect something; otherwise NULL.
+    scn_schema *schema_before;
 } scn_outcome;
 
 // Changes `scene` in place, in a time that depends on the diff alone once the scene has its links.

@@ -7,6 +7,7 @@ typedef struct reader {
     scn_schema *schema;
     const char *file;
     scn_error *error;
+    const scn_str *source;
 } reader;
 
 static const struct {
@@ -26,8 +27,7 @@ static const struct {
 };
 
 static bool at_node(const reader *r, const scn_node *node) {
-    return scn_error_context(r->error, "%s:%zu", r->file,
-                             scn_line_at(r->schema->text, node->entry));
+    return scn_error_context(r->error, "%s:%zu", r->file, scn_line_at(*r->source, node->entry));
 }
 
 static bool refuse(const reader *r, const scn_node *node, const char *cause) {
@@ -167,17 +167,18 @@ static bool read_path(const reader *r, const scn_node *map, const char *key, scn
     return !node || scn_path_from_node(&r->schema->arena, node, path, r->error) || at_node(r, node);
 }
 
+static const char *const children_forms[] = {[SCN_CHILDREN_IDS] = "ids",
+                                             [SCN_CHILDREN_HANDLES] = "handles",
+                                             [SCN_CHILDREN_INDEXED] = "indexed",
+                                             [SCN_CHILDREN_LINKED] = "linked"};
+
 static bool read_form(const reader *r, const scn_node *node, scn_hierarchy *hierarchy) {
-    static const char *const forms[] = {[SCN_CHILDREN_IDS] = "ids",
-                                        [SCN_CHILDREN_HANDLES] = "handles",
-                                        [SCN_CHILDREN_INDEXED] = "indexed",
-                                        [SCN_CHILDREN_LINKED] = "linked"};
     hierarchy->form = hierarchy->children.count ? SCN_CHILDREN_IDS : SCN_CHILDREN_NONE;
     if (!node || !hierarchy->children.count) {
         return true;
     }
-    for (size_t i = SCN_CHILDREN_IDS; i < SCN_COUNT(forms); i++) {
-        if (scn_str_is(node->text, forms[i])) {
+    for (size_t i = SCN_CHILDREN_IDS; i < SCN_COUNT(children_forms); i++) {
+        if (scn_str_is(node->text, children_forms[i])) {
             hierarchy->form = (scn_children_form)i;
             return true;
         }
@@ -185,25 +186,72 @@ static bool read_form(const reader *r, const scn_node *node, scn_hierarchy *hier
     return refuse(r, node, "must be ids, handles, indexed or linked");
 }
 
-static bool read_hierarchy(const reader *r, const scn_node *node, scn_hierarchy *hierarchy) {
-    static const char *const known[] = {"Parent", "None", "Children", "Form", "Handle",
-                                        "Count",  "Next", "Previous", NULL};
-    if (!node) {
-        return true;
-    }
-    if (!scn_node_child(node, "Parent")) {
-        return refuse(r, node, "needs Parent: the path at which an entity names its parent");
-    }
-    const scn_node *none = scn_node_child(node, "None");
-    const scn_node *handle = scn_node_child(node, "Handle");
-    hierarchy->none = none ? none->text : SCN_STR("0");
-    hierarchy->handle_key = handle ? handle->text : SCN_STR("Handle");
-    return only_keys(r, node, known) && read_path(r, node, "Parent", &hierarchy->parent) &&
+static scn_str text_or(const scn_node *map, const char *key, scn_str otherwise) {
+    const scn_node *node = scn_node_child(map, key);
+    return node ? node->text : otherwise;
+}
+
+// Sets only what the map states, since a dialect leaves out what its scene has not shown yet.
+static bool read_relations(const reader *r, const scn_node *node, scn_hierarchy *hierarchy) {
+    hierarchy->none = text_or(node, "None", hierarchy->none);
+    hierarchy->handle_key = text_or(node, "Handle", hierarchy->handle_key);
+    hierarchy->no_sibling = text_or(node, "NoSibling", hierarchy->none);
+    return read_path(r, node, "Parent", &hierarchy->parent) &&
            read_path(r, node, "Children", &hierarchy->children) &&
            read_path(r, node, "Count", &hierarchy->count) &&
            read_path(r, node, "Next", &hierarchy->next) &&
            read_path(r, node, "Previous", &hierarchy->previous) &&
            read_form(r, scn_node_child(node, "Form"), hierarchy);
+}
+
+static bool read_hierarchy(const reader *r, const scn_node *node, scn_hierarchy *hierarchy) {
+    static const char *const known[] = {"Parent", "None", "Children", "Form",      "Handle",
+                                        "Count",  "Next", "Previous", "NoSibling", NULL};
+    r->schema->flat = scn_str_is(scn_node_text(node), "none");
+    if (!node || r->schema->flat) {
+        return true;
+    }
+    if (!scn_node_child(node, "Parent") && !scn_node_child(node, "Children")) {
+        return refuse(r, node,
+                      "needs Parent: the path at which an entity names its parent; or Children "
+                      "alone, or the word none");
+    }
+    hierarchy->none = SCN_STR("0");
+    hierarchy->handle_key = SCN_STR("Handle");
+    return only_keys(r, node, known) && read_relations(r, node, hierarchy);
+}
+
+scn_node scn_hierarchy_node(const scn_hierarchy *hierarchy, scn_arena *arena) {
+    const struct {
+        const char *key;
+        scn_path path;
+        scn_str text;
+    } rows[] = {
+        {"Parent", .path = hierarchy->parent},
+        {"None", .text = hierarchy->none},
+        {"Children", .path = hierarchy->children},
+        {"Form", .text = scn_str_of(children_forms[hierarchy->form])},
+        {"Handle",
+         .text = hierarchy->form == SCN_CHILDREN_HANDLES ? hierarchy->handle_key : (scn_str){0}},
+        {"Count", .path = hierarchy->count},
+        {"Next", .path = hierarchy->next},
+        {"Previous", .path = hierarchy->previous},
+        {"NoSibling", .text = hierarchy->form == SCN_CHILDREN_LINKED &&
+                                      !scn_str_equal(hierarchy->no_sibling, hierarchy->none)
+                                  ? hierarchy->no_sibling
+                                  : (scn_str){0}},
+    };
+    scn_node *entries = scn_arena_alloc(arena, SCN_COUNT(rows) * sizeof *entries);
+    size_t count = 0;
+    for (size_t i = 0; i < SCN_COUNT(rows); i++) {
+        if (rows[i].path.count || rows[i].text.ptr) {
+            entries[count] = rows[i].path.count ? scn_path_node(arena, rows[i].path)
+                             : rows[i].text.len ? scn_node_plain(rows[i].text)
+                                                : scn_node_string(rows[i].text);
+            entries[count++].key = scn_str_of(rows[i].key);
+        }
+    }
+    return scn_node_collection(SCN_MAP, entries, count);
 }
 
 static bool read_new_entity(const reader *r, const scn_node *list) {
@@ -252,13 +300,56 @@ static bool read_document(const reader *r, const scn_node *root) {
 scn_schema *scn_schema_read(scn_str text, const char *file, scn_error *error) {
     scn_schema *schema = scn_alloc(sizeof *schema);
     schema->refs = 1;
-    reader r = {schema, file ? file : "the schema", error};
+    reader r = {schema, file ? file : "the schema", error, &schema->text};
     const scn_node *root = scn_yaml_parse_copy(&schema->arena, text, r.file, &schema->text, error);
     if (root && read_document(&r, root)) {
         return schema;
     }
     scn_schema_release(schema);
     return NULL;
+}
+
+static bool read_findings(const reader *r, const scn_node *root) {
+    scn_schema *schema = r->schema;
+    if (root->kind != SCN_MAP) {
+        return scn_fail(r->error, SCN_BAD_INPUT, "%s:1: this is not a map of findings", r->file);
+    }
+    schema->findings = root;
+    schema->first_root = scn_node_text(scn_node_child(root, "FirstRoot"));
+    bool open = !schema->flat && !scn_hierarchy_exists(&schema->hierarchy);
+    return read_path(r, root, "List", &schema->found_list_path) &&
+           read_path(r, root, "Id", &schema->found_id_path) &&
+           (schema->name_path.count || read_path(r, root, "Name", &schema->name_path)) &&
+           (!open || (read_relations(r, scn_node_child(root, "Hierarchy"), &schema->hierarchy) &&
+                      read_relations(r, scn_node_child(root, "Unproven"), &schema->unproven)));
+}
+
+scn_schema *scn_schema_complete(const scn_schema *schema, scn_str dialect, scn_error *error) {
+    // The copy points into the declared schema, which it holds. Other threads may be counting the
+    // owners of that, so the count and the arena, which come first, are left out.
+    const scn_schema *declared = scn_schema_declared(schema);
+    scn_schema *complete = scn_alloc(sizeof *complete);
+    size_t shared = offsetof(scn_schema, name);
+    memcpy((char *)complete + shared, (const char *)declared + shared, sizeof *complete - shared);
+    complete->refs = 1;
+    complete->declared = scn_schema_retain(declared);
+    reader r = {complete, "the dialect", error, &complete->dialect};
+    const scn_node *root =
+        scn_yaml_parse_copy(&complete->arena, dialect, r.file, &complete->dialect, error);
+    if (root && read_findings(&r, root)) {
+        return complete;
+    }
+    scn_schema_release(complete);
+    return NULL;
+}
+
+scn_schema *scn_schema_assume_hierarchy(const scn_schema *schema) {
+    if (!scn_hierarchy_exists(&schema->unproven)) {
+        return scn_schema_retain(schema);
+    }
+    scn_schema *assuming = scn_schema_complete(schema, schema->dialect, NULL);
+    assuming->hierarchy = assuming->unproven;
+    return assuming;
 }
 
 scn_schema *scn_schema_retain(const scn_schema *schema) {
@@ -273,6 +364,7 @@ void scn_schema_release(scn_schema *schema) {
     if (!schema || !scn_refs_drop(&schema->refs)) {
         return;
     }
+    scn_schema_release((scn_schema *)schema->declared);
     scn_arena_free(&schema->arena);
     free(schema);
 }

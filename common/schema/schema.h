@@ -63,7 +63,12 @@ typedef struct scn_hierarchy {
     scn_path count;
     scn_path next;
     scn_path previous;
+    scn_str no_sibling; // linked: where a chain ends
 } scn_hierarchy;
+
+static inline bool scn_hierarchy_exists(const scn_hierarchy *hierarchy) {
+    return hierarchy->parent.count || hierarchy->children.count;
+}
 
 typedef struct scn_schema {
     scn_refs refs;
@@ -84,11 +89,32 @@ typedef struct scn_schema {
     scn_type scripts;            // a map from class name to a map of its fields
     const scn_node *new_entity;  // the components that a new entity gets, or NULL
     const scn_node *editor_owns; // settings that the editor overwrites on every save, or NULL
+    bool flat;                   // `Hierarchy: none`: whatever looks like one is ordinary data
+
+    // A scene's schema is a declared one, completed by the scene's dialect (dialect/find.h). That
+    // fills in `name_path` and `hierarchy` where they are not declared, and what follows.
+    const struct scn_schema *declared; // NULL when there is no dialect
+    scn_str dialect;                   // its text
+    const scn_node *findings;          // and that text parsed
+    scn_path found_list_path;
+    scn_path found_id_path;
+    scn_hierarchy unproven; // spelled like a hierarchy, but no entity has a child yet
+    scn_str first_root;     // the setting that names the first of the chained roots
 } scn_schema;
 
 scn_schema *scn_schema_read(scn_str text, const char *file, scn_error *error);
 // "hazel" or "generic"; NULL for any other name.
 scn_schema *scn_schema_builtin(const char *name);
+// What `schema` declares, completed by this dialect in place of any that it has. Findings that this
+// build does not know are passed over.
+scn_schema *scn_schema_complete(const scn_schema *schema, scn_str dialect, scn_error *error);
+// The same schema, but taking its unproven hierarchy for granted. The caller owns the result.
+scn_schema *scn_schema_assume_hierarchy(const scn_schema *schema);
+static inline const scn_schema *scn_schema_declared(const scn_schema *schema) {
+    return schema->declared ? schema->declared : schema;
+}
+// The hierarchy as the map that a schema has for it. It borrows the texts.
+scn_node scn_hierarchy_node(const scn_hierarchy *hierarchy, scn_arena *arena);
 scn_schema *scn_schema_retain(const scn_schema *schema);
 void scn_schema_release(scn_schema *schema); // NULL is allowed
 

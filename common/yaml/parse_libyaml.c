@@ -5,9 +5,9 @@
 
 #include <yaml.h>
 
-// libyaml refuses bytes that yaml-cpp writes, and its positions count characters. So it is shown each
-// byte that is not plain ASCII as one private character, U+10FE00 plus the byte: it then accepts
-// any encoding, and its positions count our bytes.
+// libyaml refuses bytes that yaml-cpp writes, and its positions count characters. So it is shown
+// each byte that is not plain ASCII as one private character, U+10FE00 plus the byte: it then
+// accepts any encoding, and its positions count our bytes.
 enum {
     MASK_BYTES = 4,
     MASK_THIRD = 0xB8,
