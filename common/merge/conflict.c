@@ -1,5 +1,7 @@
 #include "common/merge/conflict.h"
 
+#include <assert.h>
+
 static const struct {
     const char *name;
     const char *reason;
@@ -50,6 +52,7 @@ static scn_str values_by_path(const scn_diff *take, bool incoming, scn_arena *ar
 }
 
 void scn_conflict_set_diff(scn_conflict *conflict, const scn_diff *take, scn_arena *arena) {
+    assert(take->changes.count > 0);
     scn_buf text = {0};
     scn_diff_write(take, &text);
     conflict->diff = scn_buf_move(&text, arena);

@@ -154,20 +154,20 @@ static void note_children(differ *d, scn_str parent) {
     }
 }
 
-static void note_families(differ *d, scn_str id, const scn_node *before, const scn_node *after) {
+static void note_hierarchy(differ *d, scn_str id, const scn_node *before, const scn_node *after) {
     const scn_schema *schema = scn_scene_schema(d->a);
     const scn_node *roots[] = {before, after};
     for (size_t i = 0; i < SCN_COUNT(roots); i++) {
-        scn_relations family =
+        scn_relations relations =
             roots[i] ? scn_relations_of(schema, roots[i], &d->scratch) : (scn_relations){0};
         bool related = false;
-        for (size_t tie = SCN_RELATION_PARENT; tie < SCN_RELATION_KINDS; tie++) {
-            related = related || family.nodes[tie];
+        for (size_t relation = SCN_RELATION_PARENT; relation < SCN_RELATION_KINDS; relation++) {
+            related = related || relations.nodes[relation];
         }
         if (!related) {
             continue;
         }
-        const scn_node *parent = family.nodes[SCN_RELATION_PARENT];
+        const scn_node *parent = relations.nodes[SCN_RELATION_PARENT];
         note_children(d, scn_names_nobody(i ? d->b : d->a, parent) ? SCN_TOP_LEVEL : parent->text);
         note_children(d, id);
     }
@@ -210,7 +210,7 @@ static void diff_entity(differ *d, scn_str id, const scn_entity *old, const scn_
         note_dependants(d, id);
     }
     if (d->mode == SCN_DIFF_EXACT && !settings) {
-        note_families(d, id, before, after);
+        note_hierarchy(d, id, before, after);
     } else if (d->mode == SCN_DIFF_EXACT && scn_first_root(d->b, &d->scratch)) {
         note_children(d, SCN_TOP_LEVEL);
     }

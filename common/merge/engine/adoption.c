@@ -1,17 +1,17 @@
 // Some engines list each entity's children, and store no parent. There the lists are the truth, and
-// merge as sets: first every child that leaves is let go, and then the newcomers are adopted.
+// merge as sets: first every child that leaves is released, and then the newcomers are adopted.
 #include "common/merge/engine/merge.h"
 
-typedef struct household {
+typedef struct parent_list {
     scn_merge *m;
     scn_str parent;
     const scn_change *change; // the author's, if any
-    scn_relations family;
+    scn_relations relations;
     scn_table current;
     scn_table from;
     scn_table to;
     scn_strs result;
-} household;
+} parent_list;
 
 static scn_table listed_in(const scn_node *list) {
     scn_strs ids = {0};
@@ -24,14 +24,14 @@ static scn_table listed_in(const scn_node *list) {
     return set;
 }
 
-static bool open_household(household *h, scn_merge *m, scn_str parent, const scn_change *change) {
+static bool open_parent(parent_list *h, scn_merge *m, scn_str parent, const scn_change *change) {
     const scn_entity *entity = scn_scene_find(m->scene, parent);
     if (!entity || scn_str_equal(parent, SCN_TOP_LEVEL)) {
         return false;
     }
-    *h = (household){.m = m, .parent = parent, .change = change};
-    h->family = scn_relations_of(m->schema, scn_entity_parse(entity, &m->scratch), &m->scratch);
-    const scn_node *list = h->family.nodes[SCN_RELATION_CHILDREN];
+    *h = (parent_list){.m = m, .parent = parent, .change = change};
+    h->relations = scn_relations_of(m->schema, scn_entity_parse(entity, &m->scratch), &m->scratch);
+    const scn_node *list = h->relations.nodes[SCN_RELATION_CHILDREN];
     h->current = listed_in(list);
     if (change) {
         h->from = listed_in(change->from || change->kind == SCN_ADD ? change->from : list);
@@ -40,7 +40,7 @@ static bool open_household(household *h, scn_merge *m, scn_str parent, const scn
     return true;
 }
 
-static bool is_result(const household *h, const scn_table *set) {
+static bool is_result(const parent_list *h, const scn_table *set) {
     for (size_t i = 0; set->count == h->result.count && i < set->count; i++) {
         if (!scn_str_equal(set->items[i].key, h->result.items[i])) {
             return false;
@@ -49,18 +49,18 @@ static bool is_result(const household *h, const scn_table *set) {
     return set->count == h->result.count;
 }
 
-static void write_count(const household *h, size_t count) {
+static void write_count(const parent_list *h, size_t count) {
     scn_merge *m = h->m;
     scn_node value = scn_node_plain(scn_str_format(&m->scratch, "%zu", count));
-    const scn_node *old = h->family.nodes[SCN_RELATION_COUNT];
+    const scn_node *old = h->relations.nodes[SCN_RELATION_COUNT];
     if (old && !scn_str_equal(old->text, value.text)) {
-        scn_merge_write(m, h->change, h->parent, h->family.paths[SCN_RELATION_COUNT], &value);
+        scn_merge_write(m, h->change, h->parent, h->relations.paths[SCN_RELATION_COUNT], &value);
     }
 }
 
-static void close_household(household *h) {
+static void close_parent(parent_list *h) {
     scn_merge *m = h->m;
-    const scn_node *list = h->family.nodes[SCN_RELATION_CHILDREN];
+    const scn_node *list = h->relations.nodes[SCN_RELATION_CHILDREN];
     if (h->change && is_result(h, &h->to)) {
         scn_field field = scn_writer_read(&m->writer, h->parent, h->change->path);
         if (scn_field_compare(field, field.node, h->change->to) != SCN_SAME) {
@@ -68,7 +68,7 @@ static void close_household(household *h) {
         }
         write_count(h, h->result.count);
     } else if (!is_result(h, &h->current)) {
-        scn_path path = h->change ? h->change->path : h->family.paths[SCN_RELATION_CHILDREN];
+        scn_path path = h->change ? h->change->path : h->relations.paths[SCN_RELATION_CHILDREN];
         const scn_node *model = h->current.count || !h->change ? list : h->change->to;
         scn_hierarchy spelling = {0};
         scn_hierarchy_observe(m->scene, &(scn_relations){.nodes[SCN_RELATION_CHILDREN] = model},
@@ -85,9 +85,9 @@ static void close_household(household *h) {
 }
 
 // Drops the children that the author took out or deleted, and `evicted`.
-static void let_go(scn_merge *m, scn_str parent, const scn_change *change, scn_str evicted) {
-    household h;
-    if (!open_household(&h, m, parent, change)) {
+static void release(scn_merge *m, scn_str parent, const scn_change *change, scn_str evicted) {
+    parent_list h;
+    if (!open_parent(&h, m, parent, change)) {
         return;
     }
     bool verbatim = scn_merge_was_broken(m, parent, parent);
@@ -99,7 +99,7 @@ static void let_go(scn_merge *m, scn_str parent, const scn_change *change, scn_s
             SCN_PUSH(h.result, id);
         }
     }
-    close_household(&h);
+    close_parent(&h);
 }
 
 static bool is_above(scn_merge *m, scn_str id, scn_str below) {
@@ -113,7 +113,7 @@ static bool is_above(scn_merge *m, scn_str id, scn_str below) {
     return false;
 }
 
-static bool adopt(household *h, scn_str id) {
+static bool adopt(parent_list *h, scn_str id) {
     scn_merge *m = h->m;
     if (scn_merge_was_broken(m, h->parent, h->parent)) {
         return true;
@@ -123,10 +123,10 @@ static bool adopt(household *h, scn_str id) {
     bool cycle = is_above(m, id, h->parent);
     if (!gone && m->options->take && !scn_str_equal(id, h->parent)) {
         if (cycle) {
-            let_go(m, scn_links_lister(scn_scene_links(m->scene), h->parent, &m->scratch), NULL,
-                   h->parent);
+            release(m, scn_links_lister(scn_scene_links(m->scene), h->parent, &m->scratch), NULL,
+                    h->parent);
         }
-        let_go(m, rival, NULL, id);
+        release(m, rival, NULL, id);
     } else if (gone || cycle || rival.len) {
         scn_conflict_kind kind = cycle ? SCN_CONFLICT_CYCLE : SCN_CONFLICT_CHANGED;
         scn_merge_hold(m, gone ? SCN_CONFLICT_TARGET_GONE : kind, h->change)->needs =
@@ -154,8 +154,8 @@ static bool same_order(const scn_table *a, const scn_table *b) {
 
 // In the author's order, unless someone else has moved the children about.
 static void take_in(scn_merge *m, scn_str parent, const scn_change *change) {
-    household h;
-    if (!change || !open_household(&h, m, parent, change)) {
+    parent_list h;
+    if (!change || !open_parent(&h, m, parent, change)) {
         return;
     }
     bool authors_order = m->options->take || same_order(&h.from, &h.current);
@@ -177,7 +177,7 @@ static void take_in(scn_merge *m, scn_str parent, const scn_change *change) {
             SCN_PUSH(h.result, h.current.items[i].key);
         }
     }
-    close_household(&h);
+    close_parent(&h);
 }
 
 void scn_merge_adoptions(scn_merge *m) {
@@ -185,17 +185,17 @@ void scn_merge_adoptions(scn_merge *m) {
         scn_str id = m->touched.items[i].key;
         scn_arena_reset(&m->scratch);
         if (!scn_scene_find(m->scene, id)) {
-            scn_merge_kin(m, scn_links_lister(scn_scene_links(m->scene), id, &m->scratch));
+            scn_merge_child_list(m, scn_links_lister(scn_scene_links(m->scene), id, &m->scratch));
         }
     }
     for (int adopting = 0; adopting < 2; adopting++) {
-        for (size_t i = 0; !m->failed && i < m->kin.count; i++) {
-            const scn_kin *kin = m->kin.items[i].value;
+        for (size_t i = 0; !m->failed && i < m->child_lists.count; i++) {
+            const scn_child_list *edit = m->child_lists.items[i].value;
             scn_arena_reset(&m->scratch);
             if (adopting) {
-                take_in(m, m->kin.items[i].key, kin->list);
+                take_in(m, m->child_lists.items[i].key, edit->list);
             } else {
-                let_go(m, m->kin.items[i].key, kin->list, (scn_str){0});
+                release(m, m->child_lists.items[i].key, edit->list, (scn_str){0});
             }
         }
     }

@@ -23,7 +23,7 @@ static void hold_link(scn_merge *m, const scn_change *create, const scn_link *li
         link->target;
 }
 
-static scn_touch *create_cut_loose(scn_merge *m, const scn_change *change) {
+static scn_written *create_cut_loose(scn_merge *m, const scn_change *change) {
     const scn_node *cleared = scn_node_copy(&m->arena, change->to);
     scn_link_list links = {0};
     scn_links_of(m->scene, change->entity, cleared, &m->scratch, &links);
@@ -35,7 +35,7 @@ static scn_touch *create_cut_loose(scn_merge *m, const scn_change *change) {
             links.items[dangling++] = link;
         }
     }
-    scn_touch *touch = scn_merge_write(m, change, change->entity, (scn_path){0}, cleared);
+    scn_written *written = scn_merge_write(m, change, change->entity, (scn_path){0}, cleared);
     // What a revived entity referred to is nobody's edit.
     for (size_t i = 0; i < dangling; i++) {
         if (!change->revives || links.items[i].kind == SCN_LINK_PARENT) {
@@ -43,7 +43,7 @@ static scn_touch *create_cut_loose(scn_merge *m, const scn_change *change) {
         }
     }
     free(links.items);
-    return touch;
+    return written;
 }
 
 static void create(scn_merge *m, const scn_change *change) {
@@ -56,11 +56,12 @@ static void create(scn_merge *m, const scn_change *change) {
     }
     scn_link_list links = {0};
     scn_merge_links_brought(m, change, &links);
-    scn_touch *touch = any_dangles(m, change, &links)
-                           ? create_cut_loose(m, change)
-                           : scn_merge_write(m, change, change->entity, (scn_path){0}, change->to);
-    if (touch) {
-        touch->family_may_differ = true;
+    scn_written *written =
+        any_dangles(m, change, &links)
+            ? create_cut_loose(m, change)
+            : scn_merge_write(m, change, change->entity, (scn_path){0}, change->to);
+    if (written) {
+        written->relations_may_differ = true;
     }
     free(links.items);
 }
@@ -71,7 +72,7 @@ void scn_merge_creates(scn_merge *m) {
         scn_arena_reset(&m->scratch);
         if (entry->held_with_id) {
             scn_hold *hold = scn_merge_hold(m, SCN_CONFLICT_ID_TAKEN, &entry->change);
-            hold->entity = entry->leader;
+            hold->entity = entry->reported_as;
             hold->place = (scn_path){0};
         } else if (entry->change.kind == SCN_CREATE) {
             create(m, &entry->change);

@@ -1,16 +1,20 @@
 // Finds the cycles that this diff's new parents have closed. One that the scene already had stays.
 #include "common/merge/engine/merge.h"
 
+#include <assert.h>
+
 // Moves the entity to the root. Unless the diff is being taken, its parent waits as a conflict.
 static void cut_loose(scn_merge *m, scn_str id, const scn_change *cause) {
     const scn_node *root = scn_writer_read(&m->writer, id, (scn_path){0}).node;
-    scn_relations family = scn_relations_of(m->schema, scn_node_copy(&m->arena, root), &m->arena);
-    const scn_node *parent = family.nodes[SCN_RELATION_PARENT];
-    scn_link link = {SCN_LINK_PARENT, parent->text, parent, family.paths[SCN_RELATION_PARENT]};
+    scn_relations relations =
+        scn_relations_of(m->schema, scn_node_copy(&m->arena, root), &m->arena);
+    const scn_node *parent = relations.nodes[SCN_RELATION_PARENT];
+    assert(parent); // it lies on a cycle of parents
+    scn_link link = {SCN_LINK_PARENT, parent->text, parent, relations.paths[SCN_RELATION_PARENT]};
     scn_node none = scn_id_node(scn_link_none(m->scene, &link));
-    scn_touch *touch = scn_merge_write(m, cause, id, link.path, &none);
-    if (touch) {
-        touch->family_may_differ = true;
+    scn_written *written = scn_merge_write(m, cause, id, link.path, &none);
+    if (written) {
+        written->relations_may_differ = true;
     }
     if (!m->options->take) {
         scn_merge_hold(m, SCN_CONFLICT_CYCLE, &(scn_change){SCN_SET, id, link.path, .to = parent});
@@ -20,16 +24,16 @@ static void cut_loose(scn_merge *m, scn_str id, const scn_change *cause) {
 // Picks by id, so that the order of the diff's changes makes no difference.
 static bool break_cycle(scn_merge *m, const scn_str *cycle, size_t count) {
     size_t chosen = count;
-    const scn_touch *blamed = NULL;
+    const scn_written *blamed = NULL;
     for (size_t i = 0; i < count; i++) {
-        const scn_touch *touch = scn_table_get(&m->touched, cycle[i]);
-        if (!touch || (touch->before && !touch->reparented_by)) {
+        const scn_written *written = scn_table_get(&m->touched, cycle[i]);
+        if (!written || (written->before && !written->reparented_by)) {
             continue;
         }
-        bool same_rank = blamed && !touch->reparented_by == !blamed->reparented_by;
+        bool same_rank = blamed && !written->reparented_by == !blamed->reparented_by;
         if (!blamed || (same_rank ? scn_str_compare(cycle[i], cycle[chosen]) > 0
-                                  : touch->reparented_by != NULL)) {
-            blamed = touch;
+                                  : written->reparented_by != NULL)) {
+            blamed = written;
             chosen = i;
         }
     }
@@ -69,8 +73,8 @@ bool scn_merge_cycles(scn_merge *m, bool last_chance) {
     scn_table passed = {0};
     bool again = false;
     for (size_t i = 0; !m->failed && i < m->touched.count; i++) {
-        scn_touch *touch = m->touched.items[i].value;
-        if (touch->reparented_by || !touch->before) {
+        scn_written *written = m->touched.items[i].value;
+        if (written->reparented_by || !written->before) {
             again = climb(m, m->touched.items[i].key, &passed) || again;
         }
     }

@@ -3,30 +3,30 @@
 // clears the references to it.
 #include "common/merge/engine/merge.h"
 
-typedef struct victim {
+typedef struct deletion {
     const scn_change *cause;
     scn_str id;
     bool forced;
     bool spared;
-} victim;
+} deletion;
 
-typedef struct reaping {
+typedef struct deleting {
     scn_merge *m;
-    scn_table victims;
+    scn_table deletions;
     scn_strs staying; // spared, with their own links still to be followed
-} reaping;
+} deleting;
 
-static bool is_doomed(const reaping *r, scn_str id) {
-    const victim *v = scn_table_get(&r->victims, id);
+static bool is_scheduled(const deleting *r, scn_str id) {
+    const deletion *v = scn_table_get(&r->deletions, id);
     return v && !v->spared;
 }
 
-static void doom(reaping *r, const scn_change *cause, scn_str id, bool forced) {
-    victim v = {cause, id, forced, false};
-    scn_table_put(&r->victims, id, scn_arena_copy(&r->m->arena, &v, sizeof v));
+static void schedule(deleting *r, const scn_change *cause, scn_str id, bool forced) {
+    deletion v = {cause, id, forced, false};
+    scn_table_put(&r->deletions, id, scn_arena_copy(&r->m->arena, &v, sizeof v));
 }
 
-static void doom_subtree(reaping *r, const scn_change *change) {
+static void schedule_subtree(deleting *r, const scn_change *change) {
     scn_merge *m = r->m;
     scn_table subtree = {0};
     scn_table_put(&subtree, change->entity, r);
@@ -38,7 +38,7 @@ static void doom_subtree(reaping *r, const scn_change *change) {
         children.count = 0;
         scn_links_children(scn_scene_links(m->scene), id, &m->arena, &children);
         for (size_t j = 0; j < children.count; j++) {
-            const victim *known = scn_table_get(&r->victims, children.items[j]);
+            const deletion *known = scn_table_get(&r->deletions, children.items[j]);
             if (!(known && known->forced) && !scn_merge_was_broken(m, children.items[j], id)) {
                 scn_table_put(&subtree, children.items[j], r);
             }
@@ -48,29 +48,29 @@ static void doom_subtree(reaping *r, const scn_change *change) {
         scn_merge_hold(m, SCN_CONFLICT_LOCKED, change);
     }
     for (size_t i = 0; !locked && i < subtree.count; i++) {
-        doom(r, change, subtree.items[i].key, true);
+        schedule(r, change, subtree.items[i].key, true);
     }
     free(children.items);
     scn_table_free(&subtree);
 }
 
-static void judge(reaping *r, const scn_change *change) {
+static void judge(deleting *r, const scn_change *change) {
     scn_merge *m = r->m;
-    if (!scn_scene_find(m->scene, change->entity) || is_doomed(r, change->entity)) {
+    if (!scn_scene_find(m->scene, change->entity) || is_scheduled(r, change->entity)) {
         return;
     }
     if (!change->from || m->options->take) {
-        doom_subtree(r, change);
+        schedule_subtree(r, change);
     } else if (scn_merge_is_locked(m, change->entity)) {
         scn_merge_hold(m, SCN_CONFLICT_LOCKED, change);
     } else if (!scn_merge_is_unedited(m, change->entity, change->from)) {
         scn_merge_hold(m, SCN_CONFLICT_EDITED, change);
     } else {
-        doom(r, change, change->entity, false);
+        schedule(r, change, change->entity, false);
     }
 }
 
-static void spare(reaping *r, victim *v) {
+static void spare(deleting *r, deletion *v) {
     if (!v || v->spared || v->forced) {
         return;
     }
@@ -80,32 +80,32 @@ static void spare(reaping *r, victim *v) {
 }
 
 // Appends the entities that stay and would be left pointing at `id`.
-static void find_bereft(reaping *r, scn_str id, scn_strs *bereft) {
+static void find_dangling(deleting *r, scn_str id, scn_strs *dangling) {
     scn_merge *m = r->m;
     scn_strs dependants = {0};
     scn_links_dependants(scn_scene_links(m->scene), id, &m->scratch, &dependants);
     for (size_t i = 0; i < dependants.count; i++) {
-        if (!is_doomed(r, dependants.items[i]) &&
+        if (!is_scheduled(r, dependants.items[i]) &&
             !scn_merge_was_broken(m, dependants.items[i], id)) {
-            SCN_PUSH(*bereft, dependants.items[i]);
+            SCN_PUSH(*dangling, dependants.items[i]);
         }
     }
     free(dependants.items);
 }
 
-static void spare_what_is_used(reaping *r) {
+static void spare_what_is_used(deleting *r) {
     scn_merge *m = r->m;
-    scn_strs bereft = {0};
-    for (size_t i = 0; i < r->victims.count; i++) {
-        victim *v = r->victims.items[i].value;
+    scn_strs dangling = {0};
+    for (size_t i = 0; i < r->deletions.count; i++) {
+        deletion *v = r->deletions.items[i].value;
         scn_arena_reset(&m->scratch);
-        bereft.count = 0;
-        find_bereft(r, v->id, &bereft);
-        if (bereft.count) {
+        dangling.count = 0;
+        find_dangling(r, v->id, &dangling);
+        if (dangling.count) {
             spare(r, v);
         }
     }
-    free(bereft.items);
+    free(dangling.items);
     scn_link_list links = {0};
     for (size_t i = 0; i < r->staying.count; i++) {
         scn_str id = r->staying.items[i];
@@ -115,46 +115,46 @@ static void spare_what_is_used(reaping *r) {
         scn_links_of(m->scene, id, root, &m->scratch, &links);
         for (size_t j = 0; j < links.count; j++) {
             if (!scn_link_is_derived(links.items[j].kind)) {
-                spare(r, scn_table_get(&r->victims, links.items[j].target));
+                spare(r, scn_table_get(&r->deletions, links.items[j].target));
             }
         }
     }
     free(links.items);
 }
 
-// An entity that stays, with the forced victims that it points at.
-typedef struct mourner {
+// An entity that stays, with the forced deletions that it points at.
+typedef struct referrer {
     const scn_change *cause;
     scn_table targets;
-} mourner;
+} referrer;
 
-static void find_mourners(reaping *r, const victim *v, scn_table *mourners) {
+static void find_referrers(deleting *r, const deletion *v, scn_table *referrers) {
     scn_merge *m = r->m;
-    scn_strs bereft = {0};
+    scn_strs dangling = {0};
     scn_arena_reset(&m->scratch);
-    find_bereft(r, v->id, &bereft);
-    for (size_t i = 0; i < bereft.count; i++) {
-        mourner *found = scn_table_get(mourners, bereft.items[i]);
+    find_dangling(r, v->id, &dangling);
+    for (size_t i = 0; i < dangling.count; i++) {
+        referrer *found = scn_table_get(referrers, dangling.items[i]);
         if (!found) {
-            found = scn_arena_copy(&m->arena, &(mourner){.cause = v->cause}, sizeof *found);
-            scn_table_put(mourners, scn_str_copy(&m->arena, bereft.items[i]), found);
+            found = scn_arena_copy(&m->arena, &(referrer){.cause = v->cause}, sizeof *found);
+            scn_table_put(referrers, scn_str_copy(&m->arena, dangling.items[i]), found);
         }
         scn_table_put(&found->targets, v->id, r);
     }
-    free(bereft.items);
+    free(dangling.items);
 }
 
-static void clear_references(reaping *r) {
-    scn_table mourners = {0};
-    for (size_t i = 0; i < r->victims.count; i++) {
-        if (((const victim *)r->victims.items[i].value)->forced) {
-            find_mourners(r, r->victims.items[i].value, &mourners);
+static void clear_references(deleting *r) {
+    scn_table referrers = {0};
+    for (size_t i = 0; i < r->deletions.count; i++) {
+        if (((const deletion *)r->deletions.items[i].value)->forced) {
+            find_referrers(r, r->deletions.items[i].value, &referrers);
         }
     }
-    for (size_t i = 0; i < mourners.count; i++) {
-        mourner *one = mourners.items[i].value;
+    for (size_t i = 0; i < referrers.count; i++) {
+        referrer *one = referrers.items[i].value;
         scn_diff clearing = {0};
-        scn_diff_clear_links(&clearing, r->m->scene, mourners.items[i].key, &one->targets);
+        scn_diff_clear_links(&clearing, r->m->scene, referrers.items[i].key, &one->targets);
         for (size_t j = 0; j < clearing.changes.count; j++) {
             const scn_change *change = &clearing.changes.items[j];
             scn_merge_write(r->m, one->cause, change->entity, change->path, change->to);
@@ -162,7 +162,7 @@ static void clear_references(reaping *r) {
         scn_diff_free(&clearing);
         scn_table_free(&one->targets);
     }
-    scn_table_free(&mourners);
+    scn_table_free(&referrers);
 }
 
 // So that the inverse of the effects brings the entity back as it was.
@@ -182,7 +182,7 @@ static void note_dangling(scn_merge *m, scn_str id) {
 }
 
 void scn_merge_deletes(scn_merge *m) {
-    reaping r = {.m = m};
+    deleting r = {.m = m};
     for (size_t i = 0; !m->failed && i < m->entries.count; i++) {
         const scn_entry *entry = &m->entries.items[i];
         scn_arena_reset(&m->scratch);
@@ -192,19 +192,19 @@ void scn_merge_deletes(scn_merge *m) {
     }
     spare_what_is_used(&r);
     clear_references(&r);
-    for (size_t i = 0; i < r.victims.count; i++) {
-        if (is_doomed(&r, r.victims.items[i].key)) {
-            note_dangling(m, r.victims.items[i].key);
+    for (size_t i = 0; i < r.deletions.count; i++) {
+        if (is_scheduled(&r, r.deletions.items[i].key)) {
+            note_dangling(m, r.deletions.items[i].key);
         }
     }
-    for (size_t i = 0; i < r.victims.count; i++) {
-        const victim *v = r.victims.items[i].value;
-        scn_touch *touch =
+    for (size_t i = 0; i < r.deletions.count; i++) {
+        const deletion *v = r.deletions.items[i].value;
+        scn_written *written =
             v->spared ? NULL : scn_merge_write(m, v->cause, v->id, (scn_path){0}, NULL);
-        if (touch) {
-            touch->family_may_differ = true;
+        if (written) {
+            written->relations_may_differ = true;
         }
     }
     free(r.staying.items);
-    scn_table_free(&r.victims);
+    scn_table_free(&r.deletions);
 }

@@ -67,20 +67,20 @@ static bool links_allow(scn_merge *m, const scn_entry *entry, scn_field field,
 }
 
 static void carry_out(scn_merge *m, scn_entry *entry, scn_field field, const scn_change *change,
-                      scn_relation tie) {
-    bool may_move = tie || scn_relation_of(m->schema, change->path, field.node) ||
+                      scn_relation relation) {
+    bool may_move = relation || scn_relation_of(m->schema, change->path, field.node) ||
                     has_parts(field.node) || has_parts(change->to) || scn_is_integer(field.key);
     bool reparents = false;
     if (!is_vector(field, change->to) && !links_allow(m, entry, field, change, &reparents)) {
         return;
     }
-    scn_touch *touch =
+    scn_written *written =
         scn_merge_write_nested(m, &entry->change, change->entity, change->path, change->to);
-    if (touch && may_move) {
-        touch->family_may_differ = true;
+    if (written && may_move) {
+        written->relations_may_differ = true;
     }
-    if (touch && reparents) {
-        touch->reparented_by = entry;
+    if (written && reparents) {
+        written->reparented_by = entry;
     }
 }
 
@@ -229,11 +229,11 @@ static bool waits_with_its_kind(scn_merge *m, const scn_change *change) {
 static void judge(scn_merge *m, scn_entry *entry, const scn_change *change) {
     scn_field field = scn_writer_read(&m->writer, change->entity, change->path);
     const scn_node *value = change->to ? change->to : field.node;
-    scn_relation tie = scn_str_is(change->entity, SCN_SETTINGS_ID)
-                           ? scn_settings_relation_of(change->path)
-                           : scn_relation_of(m->schema, change->path, value);
-    if (tie > SCN_RELATION_PARENT) {
-        scn_merge_note_derived(m, change, tie);
+    scn_relation relation = scn_str_is(change->entity, SCN_SETTINGS_ID)
+                                ? scn_settings_relation_of(change->path)
+                                : scn_relation_of(m->schema, change->path, value);
+    if (relation > SCN_RELATION_PARENT) {
+        scn_merge_note_derived(m, change, relation);
         return;
     }
     if (field.ambiguous) {
@@ -254,7 +254,7 @@ static void judge(scn_merge *m, scn_entry *entry, const scn_change *change) {
         hold_unless_drift(m, SCN_CONFLICT_LOCKED, field, change);
     } else if (m->options->take || expected(field, change)) {
         if (!waits_with_its_kind(m, change)) {
-            carry_out(m, entry, field, change, tie);
+            carry_out(m, entry, field, change, relation);
         }
     } else if (likeness == SCN_DIFFERENT && !judge_part_by_part(m, entry, field, change)) {
         hold_unless_drift(m, change->to ? SCN_CONFLICT_CHANGED : SCN_CONFLICT_EDITED, field,

@@ -1,6 +1,8 @@
 // Turns held changes into conflicts, each with the diff that lets it win.
 #include "common/merge/engine/merge.h"
 
+#include <assert.h>
+
 typedef struct group {
     SCN_VECTOR(const scn_hold *) holds;
 } group;
@@ -34,9 +36,10 @@ static scn_str name_of(scn_merge *m, const scn_hold *hold, const scn_diff *take)
     return first && scn_str_equal(first->entity, hold->entity) ? first->name : hold->change.name;
 }
 
-// The hold that speaks for the group: the newcomer whose id is taken, or else the last at its
+// The hold that the conflict shows: the newcomer whose id is taken, or else the last at its
 // place.
-static const scn_hold *spokesman(const group *g) {
+static const scn_hold *primary_hold(const group *g) {
+    assert(g->holds.count > 0);
     const scn_hold *last = g->holds.items[g->holds.count - 1];
     for (size_t i = 0; i < g->holds.count; i++) {
         const scn_hold *hold = g->holds.items[i];
@@ -51,7 +54,7 @@ static const scn_hold *spokesman(const group *g) {
 }
 
 static scn_conflict conflict_of(scn_merge *m, const group *g, scn_arena *arena) {
-    const scn_hold *hold = spokesman(g);
+    const scn_hold *hold = primary_hold(g);
     scn_diff take = {0};
     scn_merge_revive(m, hold, g->holds.items, g->holds.count, &take);
     scn_conflict conflict = {hold->kind, scn_str_copy(arena, hold->entity),

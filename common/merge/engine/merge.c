@@ -10,34 +10,34 @@ void scn_merge_fail(scn_merge *m, const scn_change *cause) {
     }
 }
 
-static scn_touch *note_revival(scn_merge *m, const scn_change *cause, scn_str id,
-                               scn_touch *touch) {
+static scn_written *note_revival(scn_merge *m, const scn_change *cause, scn_str id,
+                                 scn_written *written) {
     if (cause && cause->revives) {
-        touch->revived = scn_scene_find(m->scene, id);
+        written->revived = scn_scene_find(m->scene, id);
     }
-    return touch;
+    return written;
 }
 
-scn_touch *scn_merge_write(scn_merge *m, const scn_change *cause, scn_str id, scn_path path,
-                           const scn_node *value) {
+scn_written *scn_merge_write(scn_merge *m, const scn_change *cause, scn_str id, scn_path path,
+                             const scn_node *value) {
     if (m->failed) {
         return NULL;
     }
     const scn_entity *before = scn_scene_find(m->scene, id);
-    scn_touch *touch = scn_table_get(&m->touched, id);
-    if (!touch) {
-        touch = scn_arena_copy(&m->arena, &(scn_touch){.before = before, .first = cause},
-                               sizeof *touch);
-        scn_table_put(&m->touched, scn_str_copy(&m->arena, id), touch);
+    scn_written *written = scn_table_get(&m->touched, id);
+    if (!written) {
+        written = scn_arena_copy(&m->arena, &(scn_written){.before = before, .first = cause},
+                                 sizeof *written);
+        scn_table_put(&m->touched, scn_str_copy(&m->arena, id), written);
     }
-    touch->work += before ? scn_entity_text(before).len : 0;
-    if (touch->work > SCN_MAX_ENTITY_WORK) {
+    written->work += before ? scn_entity_text(before).len : 0;
+    if (written->work > SCN_MAX_ENTITY_WORK) {
         scn_fail(m->error, SCN_LIMIT,
                  "the changes to entity %.*s, times its size, pass the limit of %zu MiB; set whole "
                  "components, or split the diff",
                  SCN_FMT(id), SCN_MAX_ENTITY_WORK >> 20);
     } else if (scn_writer_write(&m->writer, id, path, value, m->error)) {
-        return note_revival(m, cause, id, touch);
+        return note_revival(m, cause, id, written);
     }
     scn_merge_fail(m, cause);
     return NULL;
@@ -52,8 +52,8 @@ scn_path scn_merge_missing_part(scn_merge *m, scn_str id, scn_path path) {
     return (scn_path){path.keys, count};
 }
 
-scn_touch *scn_merge_write_nested(scn_merge *m, const scn_change *cause, scn_str id, scn_path path,
-                                  const scn_node *value) {
+scn_written *scn_merge_write_nested(scn_merge *m, const scn_change *cause, scn_str id,
+                                    scn_path path, const scn_node *value) {
     scn_path missing = scn_merge_missing_part(m, id, path);
     for (size_t i = path.count; i > missing.count; i--) {
         scn_node *nodes = scn_arena_alloc(&m->arena, 2 * sizeof *nodes);

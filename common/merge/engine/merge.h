@@ -10,9 +10,9 @@
 
 typedef struct scn_entry {
     scn_change change;
-    bool closes_cycle; // found out in an earlier pass
-    bool held_with_id; // it creates an id that is taken, or depends on one that does
-    scn_str leader;    // then, the id under which that conflict is reported
+    bool closes_cycle;   // found out in an earlier pass
+    bool held_with_id;   // it creates an id that is taken, or depends on one that does
+    scn_str reported_as; // then, the id under which that conflict is reported
 } scn_entry;
 
 // A change that is held back. Those with one entity and `place` make one conflict.
@@ -26,22 +26,22 @@ typedef struct scn_hold {
 } scn_hold;
 
 // An entity that this run has written to.
-typedef struct scn_touch {
+typedef struct scn_written {
     const scn_entity *before;  // NULL if it was created; kept alive by the outcome
     const scn_entity *revived; // as the last change that brought something back left it
     const scn_change *first;
     size_t work;
-    bool family_may_differ;
+    bool relations_may_differ;
     scn_entry *reparented_by;
-} scn_touch;
+} scn_written;
 
 // A parent whose children must be looked at again.
-typedef struct scn_kin {
+typedef struct scn_child_list {
     scn_table involved;     // the children whose place in the list is in question
     const scn_change *list; // what the author did to the list, and to its count
     const scn_change *count;
     bool all_involved;
-} scn_kin;
+} scn_child_list;
 
 typedef struct scn_merge {
     scn_scene *scene;
@@ -63,17 +63,17 @@ typedef struct scn_merge {
     // What one pass has done.
     SCN_VECTOR(scn_hold) holds;
     scn_table touched;
-    scn_table kin;
+    scn_table child_lists;
 } scn_merge;
 
 // merge.c: what every phase needs.
 
 // Writes on behalf of `cause`, and returns the entity's record; NULL once the run has failed.
-scn_touch *scn_merge_write(scn_merge *m, const scn_change *cause, scn_str id, scn_path path,
-                           const scn_node *value);
+scn_written *scn_merge_write(scn_merge *m, const scn_change *cause, scn_str id, scn_path path,
+                             const scn_node *value);
 // The same, making the maps on the way to `path` where they are missing.
-scn_touch *scn_merge_write_nested(scn_merge *m, const scn_change *cause, scn_str id, scn_path path,
-                                  const scn_node *value);
+scn_written *scn_merge_write_nested(scn_merge *m, const scn_change *cause, scn_str id,
+                                    scn_path path, const scn_node *value);
 // The part of `path` up to its first key that is missing; empty when the entity is.
 scn_path scn_merge_missing_part(scn_merge *m, scn_str id, scn_path path);
 // Fails the run with the message in m->error, adding the line of the diff where `cause` stands.
@@ -91,7 +91,7 @@ bool scn_merge_is_unedited(scn_merge *m, scn_str id, const scn_node *seen);
 scn_str scn_merge_parent_of(scn_merge *m, const scn_entity *entity);
 
 // revival.c: appends to `take` what must come back before these holds can win.
-void scn_merge_revive(scn_merge *m, const scn_hold *spokesman, const scn_hold *const *holds,
+void scn_merge_revive(scn_merge *m, const scn_hold *primary, const scn_hold *const *holds,
                       size_t count, scn_diff *take);
 // The name in an entity's map, which may be NULL.
 scn_str scn_merge_name_in(scn_merge *m, const scn_node *root);
@@ -110,8 +110,8 @@ void scn_merge_deletes(scn_merge *m);
 void scn_merge_relist(scn_merge *m);
 
 // relist.c: takes a change to a field that follows from the parents.
-void scn_merge_note_derived(scn_merge *m, const scn_change *change, scn_relation tie);
-scn_kin *scn_merge_kin(scn_merge *m, scn_str parent);
+void scn_merge_note_derived(scn_merge *m, const scn_change *change, scn_relation relation);
+scn_child_list *scn_merge_child_list(scn_merge *m, scn_str parent);
 
 // adoption.c: in a scene where no entity names its parent, merges the lists of children themselves.
 void scn_merge_adoptions(scn_merge *m);

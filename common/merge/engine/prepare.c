@@ -112,7 +112,7 @@ static void find_mentions(scn_merge *m, scn_table *mentions) {
 }
 
 // Whatever points at a newcomer means the newcomer, not the entity that has its id, and so waits
-// with it. Newcomers that are tied to other changes share one conflict.
+// with it. Newcomers that other changes depend on share one conflict.
 static void hold_newcomers(scn_merge *m, const scn_table *taken) {
     scn_table mentions = {0};
     find_mentions(m, &mentions);
@@ -120,15 +120,15 @@ static void hold_newcomers(scn_merge *m, const scn_table *taken) {
     for (size_t i = 0; i < taken->count; i++) {
         scn_entry *entry = taken->items[i].value;
         entry->held_with_id = true;
-        entry->leader = entry->change.entity;
+        entry->reported_as = entry->change.entity;
         SCN_PUSH(waiting, entry);
     }
-    scn_str leader = {0};
+    scn_str reported_as = {0};
     for (size_t i = 0; i < waiting.count; i++) {
         scn_entry *created = waiting.items[i];
         for (mention *at = scn_table_get(&mentions, created->change.entity); at; at = at->next) {
-            leader = leader.len ? leader : created->leader;
-            created->leader = at->entry->leader = leader;
+            reported_as = reported_as.len ? reported_as : created->reported_as;
+            created->reported_as = at->entry->reported_as = reported_as;
             if (!at->entry->held_with_id && at->entry->change.kind == SCN_CREATE) {
                 SCN_PUSH(waiting, at->entry);
             }

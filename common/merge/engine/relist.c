@@ -3,19 +3,19 @@
 // as they are, right or wrong.
 #include "common/merge/engine/merge.h"
 
-scn_kin *scn_merge_kin(scn_merge *m, scn_str parent) {
+scn_child_list *scn_merge_child_list(scn_merge *m, scn_str parent) {
     parent = parent.len ? parent : SCN_TOP_LEVEL;
-    scn_kin *kin = scn_table_get(&m->kin, parent);
-    if (!kin) {
-        kin = scn_arena_copy(&m->arena, &(scn_kin){0}, sizeof *kin);
-        scn_table_put(&m->kin, scn_str_copy(&m->arena, parent), kin);
+    scn_child_list *edit = scn_table_get(&m->child_lists, parent);
+    if (!edit) {
+        edit = scn_arena_copy(&m->arena, &(scn_child_list){0}, sizeof *edit);
+        scn_table_put(&m->child_lists, scn_str_copy(&m->arena, parent), edit);
     }
-    return kin;
+    return edit;
 }
 
-static void involve(scn_merge *m, scn_kin *kin, scn_str child) {
-    if (!scn_table_get(&kin->involved, child)) {
-        scn_table_put(&kin->involved, scn_str_copy(&m->arena, child), kin);
+static void involve(scn_merge *m, scn_child_list *edit, scn_str child) {
+    if (!scn_table_get(&edit->involved, child)) {
+        scn_table_put(&edit->involved, scn_str_copy(&m->arena, child), edit);
     }
 }
 
@@ -27,18 +27,18 @@ static void write_if_different(scn_merge *m, const scn_change *cause, scn_str id
     }
 }
 
-void scn_merge_note_derived(scn_merge *m, const scn_change *change, scn_relation tie) {
+void scn_merge_note_derived(scn_merge *m, const scn_change *change, scn_relation relation) {
     const scn_entity *entity = scn_scene_find(m->scene, change->entity);
     if (!entity || !scn_writer_read(&m->writer, change->entity, change->path).container) {
         return;
     }
-    bool among_siblings = tie == SCN_RELATION_NEXT || tie == SCN_RELATION_PREVIOUS;
-    scn_kin *kin =
-        scn_merge_kin(m, among_siblings ? scn_merge_parent_of(m, entity) : change->entity);
-    if (tie == SCN_RELATION_CHILDREN) {
-        kin->list = change;
-    } else if (tie == SCN_RELATION_COUNT && change->kind == SCN_SET) {
-        kin->count = change;
+    bool among_siblings = relation == SCN_RELATION_NEXT || relation == SCN_RELATION_PREVIOUS;
+    scn_child_list *edit =
+        scn_merge_child_list(m, among_siblings ? scn_merge_parent_of(m, entity) : change->entity);
+    if (relation == SCN_RELATION_CHILDREN) {
+        edit->list = change;
+    } else if (relation == SCN_RELATION_COUNT && change->kind == SCN_SET) {
+        edit->count = change;
     } else {
         write_if_different(m, change, change->entity, change->path, change->to);
     }
@@ -53,31 +53,31 @@ static bool same_ids(const scn_strs *a, const scn_strs *b) {
     return a->count == b->count;
 }
 
-static scn_relations family_in(scn_merge *m, const scn_entity *entity) {
+static scn_relations relations_in(scn_merge *m, const scn_entity *entity) {
     return entity ? scn_relations_of(m->schema, scn_entity_parse(entity, &m->scratch), &m->scratch)
                   : (scn_relations){0};
 }
 
-static void note_move(scn_merge *m, scn_str id, const scn_touch *touch) {
-    const scn_relations families[] = {family_in(m, touch->before),
-                                      family_in(m, scn_scene_find(m->scene, id))};
-    const scn_node *was = families[0].nodes[SCN_RELATION_PARENT];
-    const scn_node *is = families[1].nodes[SCN_RELATION_PARENT];
+static void note_move(scn_merge *m, scn_str id, const scn_written *written) {
+    const scn_relations versions[] = {relations_in(m, written->before),
+                                      relations_in(m, scn_scene_find(m->scene, id))};
+    const scn_node *was = versions[0].nodes[SCN_RELATION_PARENT];
+    const scn_node *is = versions[1].nodes[SCN_RELATION_PARENT];
     bool moved = !was || !is || !scn_str_equal(was->text, is->text);
     scn_strs lists[2] = {0};
     for (size_t i = 0; i < 2; i++) {
-        const scn_node *parent = families[i].nodes[SCN_RELATION_PARENT];
+        const scn_node *parent = versions[i].nodes[SCN_RELATION_PARENT];
         if (parent && moved) {
-            involve(
-                m,
-                scn_merge_kin(m, scn_names_nobody(m->scene, parent) ? (scn_str){0} : parent->text),
-                id);
+            involve(m,
+                    scn_merge_child_list(m, scn_names_nobody(m->scene, parent) ? (scn_str){0}
+                                                                               : parent->text),
+                    id);
         }
-        scn_children_listed(families[i].nodes[SCN_RELATION_CHILDREN], &lists[i]);
+        scn_children_listed(versions[i].nodes[SCN_RELATION_CHILDREN], &lists[i]);
     }
-    bool has_family = is || families[1].nodes[SCN_RELATION_CHILDREN];
-    if ((has_family && !touch->before) || !same_ids(&lists[0], &lists[1])) {
-        scn_merge_kin(m, id)->all_involved = true;
+    bool in_hierarchy = is || versions[1].nodes[SCN_RELATION_CHILDREN];
+    if ((in_hierarchy && !written->before) || !same_ids(&lists[0], &lists[1])) {
+        scn_merge_child_list(m, id)->all_involved = true;
     }
     free(lists[0].items);
     free(lists[1].items);
@@ -114,8 +114,8 @@ static bool same_order(const scn_strs *a, const scn_strs *b) {
 typedef struct relisting {
     scn_merge *m;
     scn_str parent;
-    scn_kin *kin;
-    scn_relations family;
+    scn_child_list *edit;
+    scn_relations relations;
     scn_strs current;
     scn_strs from;
     scn_strs to;
@@ -130,7 +130,7 @@ static void involve_differences(relisting *r, const scn_strs *a, const scn_strs 
     scn_table in_b = set_of(b);
     for (size_t i = 0; i < a->count; i++) {
         if (!scn_table_get(&in_b, a->items[i])) {
-            involve(r->m, r->kin, a->items[i]);
+            involve(r->m, r->edit, a->items[i]);
         }
     }
     scn_table_free(&in_b);
@@ -138,13 +138,13 @@ static void involve_differences(relisting *r, const scn_strs *a, const scn_strs 
 
 // The author's order is used when the author moved children about, or when nothing else happened.
 static bool authors_order_wins(relisting *r) {
-    if (!r->kin->list) {
+    if (!r->edit->list) {
         return false;
     }
     involve_differences(r, &r->to, &r->current);
     involve_differences(r, &r->current, &r->to);
-    if (!r->kin->list->from || r->m->options->take) {
-        return r->kin->list->kind == SCN_SET || !r->current.count;
+    if (!r->edit->list->from || r->m->options->take) {
+        return r->edit->list->kind == SCN_SET || !r->current.count;
     }
     if (same_order(&r->from, &r->to)) {
         scn_table kept = set_of(&r->to);
@@ -158,13 +158,13 @@ static bool authors_order_wins(relisting *r) {
     if (same_order(&r->from, &r->current) || same_order(&r->to, &r->current)) {
         return true;
     }
-    scn_merge_hold(r->m, SCN_CONFLICT_CHANGED, r->kin->list);
+    scn_merge_hold(r->m, SCN_CONFLICT_CHANGED, r->edit->list);
     return false;
 }
 
 static void settle_order(relisting *r) {
-    scn_kin *kin = r->kin;
-    if (kin->all_involved) {
+    scn_child_list *edit = r->edit;
+    if (edit->all_involved) {
         scn_strs children = {0};
         scn_links_children(scn_scene_links(r->m->scene), r->parent, &r->m->scratch, &children);
         involve_differences(r, &r->current, &(scn_strs){0});
@@ -173,9 +173,10 @@ static void settle_order(relisting *r) {
     }
     const scn_strs *order = authors_order_wins(r) ? &r->to : &r->current;
     scn_table placed = {0};
-    for (size_t i = 0; i < order->count + kin->involved.count; i++) {
-        scn_str id = i < order->count ? order->items[i] : kin->involved.items[i - order->count].key;
-        if (!scn_table_get(&kin->involved, id) ||
+    for (size_t i = 0; i < order->count + edit->involved.count; i++) {
+        scn_str id =
+            i < order->count ? order->items[i] : edit->involved.items[i - order->count].key;
+        if (!scn_table_get(&edit->involved, id) ||
             (!scn_table_put(&placed, id, r) && is_child(r, id))) {
             SCN_PUSH(r->result, id);
         }
@@ -187,9 +188,9 @@ static void settle_order(relisting *r) {
 static scn_node list_node(relisting *r, const scn_hierarchy *spelling) {
     scn_arena *arena = &r->m->scratch;
     scn_hierarchy own = {0};
-    const scn_node *present = r->family.nodes[SCN_RELATION_CHILDREN];
-    if ((!present || !present->count) && r->kin->list && r->to.count) {
-        present = r->kin->list->to;
+    const scn_node *present = r->relations.nodes[SCN_RELATION_CHILDREN];
+    if ((!present || !present->count) && r->edit->list && r->to.count) {
+        present = r->edit->list->to;
     }
     if (present && present->count) {
         scn_hierarchy_observe(
@@ -201,22 +202,22 @@ static scn_node list_node(relisting *r, const scn_hierarchy *spelling) {
     return list;
 }
 
-static scn_path place_of(const scn_relations *family, scn_relation tie, scn_path usual) {
-    return family->nodes[tie] ? family->paths[tie] : usual;
+static scn_path place_of(const scn_relations *relations, scn_relation relation, scn_path usual) {
+    return relations->nodes[relation] ? relations->paths[relation] : usual;
 }
 
 static void write_list(relisting *r, const scn_hierarchy *spelling) {
-    const scn_change *authors = r->kin->list;
+    const scn_change *authors = r->edit->list;
     if (authors && same_ids(&r->result, &r->to)) {
         write_if_different(r->m, authors, r->parent, authors->path, authors->to);
     } else if (!same_ids(&r->result, &r->current)) {
         scn_node list = list_node(r, spelling);
         scn_path usual = authors ? authors->path : spelling->children;
         // What stands there and is no list of ids, such as whole entities, is not ours to replace.
-        if (r->family.nodes[SCN_RELATION_CHILDREN] ||
+        if (r->relations.nodes[SCN_RELATION_CHILDREN] ||
             !scn_writer_read(&r->m->writer, r->parent, usual).node) {
             scn_merge_write_nested(r->m, authors, r->parent,
-                                   place_of(&r->family, SCN_RELATION_CHILDREN, usual), &list);
+                                   place_of(&r->relations, SCN_RELATION_CHILDREN, usual), &list);
         }
     }
 }
@@ -248,26 +249,26 @@ static void rechain(relisting *r, const scn_hierarchy *spelling) {
 }
 
 static void write_count(relisting *r, const scn_hierarchy *spelling) {
-    scn_path path = place_of(&r->family, SCN_RELATION_COUNT, spelling->count);
-    if (!path.count || (!r->family.nodes[SCN_RELATION_COUNT] && !r->result.count)) {
+    scn_path path = place_of(&r->relations, SCN_RELATION_COUNT, spelling->count);
+    if (!path.count || (!r->relations.nodes[SCN_RELATION_COUNT] && !r->result.count)) {
         return;
     }
     scn_node count = scn_node_plain(scn_str_format(&r->m->scratch, "%zu", r->result.count));
-    write_if_different(r->m, r->kin->count, r->parent, path, &count);
+    write_if_different(r->m, r->edit->count, r->parent, path, &count);
 }
 
 // The author's scene had this list wrong, and asked for it as it was there.
 static bool keep_verbatim(relisting *r) {
-    const scn_kin *kin = r->kin;
+    const scn_child_list *edit = r->edit;
     if (!scn_merge_was_broken(r->m, r->parent, r->parent) ||
-        (kin->list && !same_ids(&r->current, &r->from))) {
+        (edit->list && !same_ids(&r->current, &r->from))) {
         return false;
     }
-    if (kin->list) {
-        write_if_different(r->m, kin->list, r->parent, kin->list->path, kin->list->to);
+    if (edit->list) {
+        write_if_different(r->m, edit->list, r->parent, edit->list->path, edit->list->to);
     }
-    if (kin->count) {
-        write_if_different(r->m, kin->count, r->parent, kin->count->path, kin->count->to);
+    if (edit->count) {
+        write_if_different(r->m, edit->count, r->parent, edit->count->path, edit->count->to);
     }
     return true;
 }
@@ -280,7 +281,7 @@ static void derive(relisting *r) {
         rechain(r, &spelling);
     } else if (top) {
         return;
-    } else if (spelling.form || r->kin->list) {
+    } else if (spelling.form || r->edit->list) {
         settle_order(r);
         write_list(r, &spelling);
     } else {
@@ -291,19 +292,19 @@ static void derive(relisting *r) {
     }
 }
 
-static void relist(scn_merge *m, scn_str parent, scn_kin *kin) {
+static void relist(scn_merge *m, scn_str parent, scn_child_list *edit) {
     const scn_entity *entity = scn_scene_find(m->scene, parent);
     if (!entity) {
         return;
     }
-    relisting r = {.m = m, .parent = parent, .kin = kin};
+    relisting r = {.m = m, .parent = parent, .edit = edit};
     if (!scn_str_equal(parent, SCN_TOP_LEVEL)) {
-        r.family = family_in(m, entity);
+        r.relations = relations_in(m, entity);
     }
-    scn_children_listed(r.family.nodes[SCN_RELATION_CHILDREN], &r.current);
-    if (kin->list) {
-        scn_children_listed(kin->list->from, &r.from);
-        scn_children_listed(kin->list->to, &r.to);
+    scn_children_listed(r.relations.nodes[SCN_RELATION_CHILDREN], &r.current);
+    if (edit->list) {
+        scn_children_listed(edit->list->from, &r.from);
+        scn_children_listed(edit->list->to, &r.to);
     }
     if (!keep_verbatim(&r)) {
         derive(&r);
@@ -316,7 +317,7 @@ static void relist(scn_merge *m, scn_str parent, scn_kin *kin) {
 
 // Whether the diff has to do with lists of children, in a scene that has nothing else.
 static bool has_lists_only(scn_merge *m) {
-    bool concerned = m->kin.count > 0;
+    bool concerned = m->child_lists.count > 0;
     for (size_t i = 0; !concerned && i < m->touched.count; i++) {
         concerned = !scn_scene_find(m->scene, m->touched.items[i].key);
     }
@@ -327,18 +328,19 @@ static bool has_lists_only(scn_merge *m) {
 
 void scn_merge_relist(scn_merge *m) {
     for (size_t i = 0; !m->failed && i < m->touched.count; i++) {
-        const scn_touch *touch = m->touched.items[i].value;
+        const scn_written *written = m->touched.items[i].value;
         scn_arena_reset(&m->scratch);
-        if (touch->family_may_differ && !scn_str_is(m->touched.items[i].key, SCN_SETTINGS_ID)) {
-            note_move(m, m->touched.items[i].key, touch);
+        if (written->relations_may_differ &&
+            !scn_str_is(m->touched.items[i].key, SCN_SETTINGS_ID)) {
+            note_move(m, m->touched.items[i].key, written);
         }
     }
     if (has_lists_only(m)) {
         scn_merge_adoptions(m);
         return;
     }
-    for (size_t i = 0; !m->failed && i < m->kin.count; i++) {
+    for (size_t i = 0; !m->failed && i < m->child_lists.count; i++) {
         scn_arena_reset(&m->scratch);
-        relist(m, m->kin.items[i].key, m->kin.items[i].value);
+        relist(m, m->child_lists.items[i].key, m->child_lists.items[i].value);
     }
 }

@@ -57,30 +57,30 @@ static void add_revival(scn_merge *m, scn_diff *take, scn_change change) {
     scn_diff_add(take, &change);
 }
 
-typedef struct departed {
+typedef struct tombstone {
     const scn_node *root; // NULL when its past is not known
     size_t bytes;
     const scn_hold *held_by; // the latest conflict that brings it back
-} departed;
+} tombstone;
 
 // Children follow from their parents, and every conflict in a deleted group would repeat the list.
 // One is left to show how the list is spelled.
 static void shorten_children(scn_merge *m, const scn_node *root) {
-    scn_relations family = scn_relations_of(m->schema, root, &m->scratch);
-    scn_node *children = (scn_node *)family.nodes[SCN_RELATION_CHILDREN];
-    bool follows = family.nodes[SCN_RELATION_PARENT] ||
+    scn_relations relations = scn_relations_of(m->schema, root, &m->scratch);
+    scn_node *children = (scn_node *)relations.nodes[SCN_RELATION_CHILDREN];
+    bool follows = relations.nodes[SCN_RELATION_PARENT] ||
                    scn_links_hierarchy(scn_scene_links(m->scene))->parent.count;
     if (follows && children && children->count > FEW_CHILDREN) {
         children->count = 1;
     }
 }
 
-static departed *find_departed(scn_merge *m, scn_str id) {
-    departed *found = scn_table_get(&m->recalled, id);
+static tombstone *find_tombstone(scn_merge *m, scn_str id) {
+    tombstone *found = scn_table_get(&m->recalled, id);
     if (found) {
         return found;
     }
-    found = scn_arena_copy(&m->arena, &(departed){0}, sizeof *found);
+    found = scn_arena_copy(&m->arena, &(tombstone){0}, sizeof *found);
     const scn_node *root = recall(m, id, (scn_path){0}).node;
     if (root) {
         shorten_children(m, root);
@@ -94,7 +94,7 @@ static departed *find_departed(scn_merge *m, scn_str id) {
 // With the deleted ancestors that it stood under. `holder` tells this conflict from the others.
 static void revive_entity(scn_merge *m, scn_str id, const scn_hold *holder, scn_diff *take) {
     while (id.len && !scn_scene_find(m->scene, id)) {
-        departed *gone = find_departed(m, id);
+        tombstone *gone = find_tombstone(m, id);
         bool repeats = gone->held_by && !scn_str_equal(id, holder->entity);
         if (!gone->root || gone->held_by == holder ||
             (repeats && m->revival_bytes > MOST_REPEATED_BYTES)) {
@@ -124,9 +124,9 @@ static void revive(scn_merge *m, const scn_hold *hold, scn_diff *take) {
     }
 }
 
-void scn_merge_revive(scn_merge *m, const scn_hold *spokesman, const scn_hold *const *holds,
+void scn_merge_revive(scn_merge *m, const scn_hold *primary, const scn_hold *const *holds,
                       size_t count, scn_diff *take) {
-    revive(m, spokesman, take);
+    revive(m, primary, take);
     // One change can point at several deleted entities, and so can the edits of one that is gone.
     scn_link_list links = {0};
     for (size_t i = 0; i < count; i++) {
@@ -137,7 +137,7 @@ void scn_merge_revive(scn_merge *m, const scn_hold *spokesman, const scn_hold *c
         }
         for (size_t j = 0; j < links.count; j++) {
             if (scn_merge_would_dangle(m, change, &links.items[j])) {
-                revive_entity(m, links.items[j].target, spokesman, take);
+                revive_entity(m, links.items[j].target, primary, take);
             }
         }
     }

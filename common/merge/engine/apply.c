@@ -1,8 +1,10 @@
-// Runs the phases of a merge (engine/merge.h), and holds the result against the schema.
+// Runs the phases of a merge (merge.h), and holds the result against the schema.
 #include "common/dialect/shape.h"
 #include "common/merge/engine/merge.h"
 #include "common/merge/learn.h"
 #include "common/schema/validate.h"
+
+#include <assert.h>
 
 // Holding one reparent back can close another cycle. After this many passes all are held.
 enum {
@@ -18,17 +20,17 @@ static bool is_among(const scn_violation *violation, const scn_violations *known
     return false;
 }
 
-static void refuse(scn_merge *m, scn_str id, const scn_touch *touch, scn_str message) {
+static void refuse(scn_merge *m, scn_str id, const scn_written *written, scn_str message) {
     scn_str name = scn_str_is(id, SCN_SETTINGS_ID)
                        ? SCN_STR("the settings")
                        : scn_scene_name_of(m->scene, scn_scene_find(m->scene, id), &m->scratch);
     scn_fail(m->error, SCN_SCHEMA, "%.*s (%.*s) would not load under the %.*s schema: %.*s",
              SCN_FMT(name), SCN_FMT(id), SCN_FMT(m->schema->name), SCN_FMT(message));
-    scn_merge_fail(m, touch->first);
+    scn_merge_fail(m, written->first);
 }
 
 // Faults that the entity already had, or had when it was deleted, block nothing.
-static void validate(scn_merge *m, scn_str id, const scn_touch *touch) {
+static void validate(scn_merge *m, scn_str id, const scn_written *written) {
     const scn_node *root = scn_writer_read(&m->writer, id, (scn_path){0}).node;
     if (!root) {
         return;
@@ -37,13 +39,13 @@ static void validate(scn_merge *m, scn_str id, const scn_touch *touch) {
     scn_violations before = {0};
     scn_arena_reset(&m->scratch);
     scn_validate(m->schema, id, root, &m->scratch, &now);
-    const scn_entity *old = touch->revived ? touch->revived : touch->before;
+    const scn_entity *old = written->revived ? written->revived : written->before;
     if (now.count && old) {
         scn_validate(m->schema, id, scn_entity_parse(old, &m->scratch), &m->scratch, &before);
     }
     for (size_t i = 0; !m->failed && i < now.count; i++) {
         if (!is_among(&now.items[i], &before)) {
-            refuse(m, id, touch, now.items[i].message);
+            refuse(m, id, written, now.items[i].message);
         }
     }
     free(now.items);
@@ -59,7 +61,7 @@ static bool changes_shape(const scn_scene *scene, const scn_change *effect) {
            (effect->from->kind == SCN_MAP || effect->to->kind == SCN_MAP);
 }
 
-static void check_legible(scn_merge *m) {
+static void check_round_trip(scn_merge *m) {
     const scn_diff *effects = &m->writer.outcome->effects;
     bool reshaped = false;
     for (size_t i = 0; !reshaped && i < effects->changes.count; i++) {
@@ -71,10 +73,10 @@ static void check_legible(scn_merge *m) {
 }
 
 static void forget_pass(scn_merge *m) {
-    for (size_t i = 0; i < m->kin.count; i++) {
-        scn_table_free(&((scn_kin *)m->kin.items[i].value)->involved);
+    for (size_t i = 0; i < m->child_lists.count; i++) {
+        scn_table_free(&((scn_child_list *)m->child_lists.items[i].value)->involved);
     }
-    scn_table_free(&m->kin);
+    scn_table_free(&m->child_lists);
     scn_table_free(&m->touched);
     m->holds.count = 0;
 }
@@ -97,7 +99,7 @@ static void run(scn_merge *m) {
     for (size_t i = 0; demands && !m->failed && i < m->touched.count; i++) {
         validate(m, m->touched.items[i].key, m->touched.items[i].value);
     }
-    check_legible(m);
+    check_round_trip(m);
 }
 
 bool scn_apply(scn_scene *scene, const scn_diff *diff, const scn_apply_options *options,
@@ -118,6 +120,8 @@ bool scn_apply(scn_scene *scene, const scn_diff *diff, const scn_apply_options *
     } else {
         scn_merge_report(&m);
     }
+    assert(outcome->steps.count == outcome->effects.changes.count);
+    assert(!m.failed || (outcome->steps.count == 0 && outcome->conflicts.count == 0));
     // With these, the effects can be applied again elsewhere, as they are after a restore.
     for (size_t i = 0; outcome->effects.changes.count && i < diff->broken.count; i++) {
         scn_diff_add_broken(&outcome->effects, diff->broken.items[i].source,
