@@ -1,0 +1,29 @@
+// Where git stood when a file was last in step with it. It is stored as three lines of words.
+#ifndef SCN_GIT_BOOKMARK_H
+#define SCN_GIT_BOOKMARK_H
+
+#include "client/git/repository.h"
+
+// In place of a branch, when HEAD is on none. Git gives no branch this name.
+#define SCN_GIT_DETACHED SCN_STR("HEAD")
+
+// Borrows its texts. All are empty for a file that has no bookmark yet.
+typedef struct scn_git_bookmark {
+    scn_str position; // in the reflog
+    scn_str branch;
+    scn_str commit;
+    scn_str blob;
+    scn_str following; // the branches that follow the team, with a space after each
+    scn_str stashes;   // those that we no longer wait for, in the same way
+} scn_git_bookmark;
+
+scn_git_bookmark scn_git_bookmark_read(scn_str text);
+scn_str scn_git_bookmark_text(const scn_git_bookmark *bookmark, scn_arena *arena);
+// Whether `following` or `stashes` has the word.
+bool scn_git_bookmark_lists(scn_str list, scn_str word);
+
+// Names the place in the reflog just after the move with this index. Entries have no identity, and
+// old ones expire, so it is a hash of the last few.
+scn_str scn_git_position(const scn_git_state *state, size_t index, scn_arena *arena);
+
+#endif
