@@ -3,31 +3,10 @@
 import shlex
 
 import pytest
-from support import entity, meaning, run, scene
+from support import entity, meaning, scene
+from support.git import Repository
 
 FILE = "my levels/it's 100%.hazel"
-
-
-class Repository:
-    def __init__(self, user):
-        self.user = user
-
-    def git(self, *arguments, code=0):
-        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
-        return run(["git", *identity, *arguments], cwd=self.user.folder, code=code,
-                   env={"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1"})
-
-    def commit(self, text, file=FILE):
-        self.user.write(file, text)
-        self.git("add", "--all")
-        self.git("commit", "--message", "Edit")
-
-    def diverge(self, ours, theirs, file=FILE):
-        """Leaves `main`, with ours, checked out beside the branch `theirs`."""
-        self.git("checkout", "-b", "theirs")
-        self.commit(theirs, file)
-        self.git("checkout", "main")
-        self.commit(ours, file)
 
 
 def dock(door=0, crate=0, order=1):
@@ -36,7 +15,7 @@ def dock(door=0, crate=0, order=1):
 
 @pytest.fixture
 def repository(local):
-    made = Repository(local)
+    made = Repository(local, FILE)
     made.git("init", "--initial-branch", "main")
     local.run("git-setup")
     made.commit(dock())
@@ -117,3 +96,14 @@ def test_setup_needs_a_repository(local):
     outside = {"GIT_CEILING_DIRECTORIES": str(local.folder.parent)}
     assert "git repository" in local.run("git-setup", env=outside, code=2).err
     assert list(local.folder.iterdir()) == []
+
+
+def test_setup_says_what_it_changed_and_only_that(repository, local):
+    repository.git("config", "merge.autoStash", "false")
+    assert "Set merge.autoStash, which was false" in local.run("git-setup").out
+    repository.git("config", "--unset", "rebase.autoStash")
+    said = local.json("git-setup", "*.level")
+    assert said["settings"] == [{"name": "rebase.autoStash", "value": "true", "was": None}]
+    assert said["files"] == [".git/info/attributes", ".gitattributes"]
+    assert local.json("git-setup", "*.level") == {
+        "patterns": ["*.level"], "settings": [], "files": []}
