@@ -13,6 +13,7 @@ from support import Proxy, Server, User  # noqa: E402
 from support.bystander import Bystander  # noqa: E402
 from support.editor import Editor  # noqa: E402
 from support.protocol_team import Team  # noqa: E402
+from support.release import Release, built_release  # noqa: E402
 
 
 @pytest.fixture
@@ -23,7 +24,7 @@ def cleanup() -> Iterator[contextlib.ExitStack]:
 
 @pytest.fixture
 def make_server(tmp_path: Path, cleanup: contextlib.ExitStack) -> Callable[..., Server]:
-    """make_server(*flags, env=, wrapper=, data=) gives a server that has not been started."""
+    """make_server(*flags, env=, wrapper=, data=, binary=) gives a server, not yet started."""
     numbers = itertools.count(1)
 
     def make(*flags: object, data: Optional[Path] = None, **options: Any) -> Server:
@@ -100,3 +101,9 @@ def editor(cleanup: contextlib.ExitStack) -> Callable[..., Editor]:
         return cleanup.enter_context(contextlib.closing(Editor(user, **options)))
 
     return open_file
+
+
+@pytest.fixture(scope="session")
+def release() -> Release:
+    """The released programs: join("old", client=release.client), or binary=release.server."""
+    return built_release()

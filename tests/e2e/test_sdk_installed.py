@@ -6,21 +6,11 @@ import shutil
 import pytest
 
 from support import entity, run, scene, wait_for
+from support.build import BUILD, link_flags, setting
 from support.editors import Conversation
-from support.process import BIN
 from support.team import FILE, NAME, exported, need_program, share
 
-BUILD = BIN.parent
 LONG = 600
-
-
-def setting(name):
-    found = re.search(rf"^{name}:\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
-    return found[1] if found else ""
-
-
-def link_flags():
-    return [f"-fsanitize={setting('SCN_SANITIZE')}"] if setting("SCN_SANITIZE") else []
 
 
 @pytest.fixture(scope="module")

@@ -6,6 +6,7 @@ SCENESYNC_DEBIAN_PARTS names the parts of `tests/run` to run there, in place of 
 
 import os
 import re
+import shutil
 import signal
 import urllib.request
 
@@ -19,6 +20,7 @@ pytestmark = pytest.mark.skipif(not os.environ.get("SCENESYNC_TEST_DEBIAN"),
                                 reason="it installs two systems; use tests/run debian")
 
 SECONDS = 2 * 3600
+OWN_CERTIFICATES = "usr/local/share/ca-certificates"
 
 
 class System:
@@ -28,6 +30,8 @@ class System:
         self.folder = folder
         run([need_program("debootstrap"), "--variant=minbase", suite, folder], timeout=SECONDS)
         run(["git", "clone", "--quiet", ROOT.as_uri(), folder / "scenesync"])
+        # A network that needs certificates of its own needs them in there too.
+        shutil.copytree(f"/{OWN_CERTIFICATES}", folder / OWN_CERTIFICATES, dirs_exist_ok=True)
         # No package may start a service.
         (folder / "usr/sbin/policy-rc.d").write_text("#!/bin/sh\nexit 101\n")
         (folder / "usr/sbin/policy-rc.d").chmod(0o755)
@@ -37,6 +41,7 @@ class System:
         enter = ('mount --bind "$0" "$0" && mount --rbind /dev "$0/dev" && '
                  'mount --rbind /proc "$0/proc" && mount --rbind /sys "$0/sys" && '
                  'exec chroot "$0" env -i HOME=/root LANG=C.UTF-8 '
+                 'NODE_EXTRA_CA_CERTS=/etc/ssl/certs/ca-certificates.crt '
                  'PATH=/usr/sbin:/usr/bin:/sbin:/bin sh -ec "$1"')
         return ["unshare", "--mount", "sh", "-c", enter, self.folder, f"cd /scenesync; {script}"]
 

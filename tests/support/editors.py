@@ -3,6 +3,7 @@
 import select
 import subprocess
 import tempfile
+from pathlib import Path
 from typing import Mapping, Optional, Sequence
 
 from .process import environment, program
@@ -59,8 +60,8 @@ class Puppet(Conversation):
     """tests/sdk/puppet.c. `events` holds those that no `expect` has taken yet."""
 
     def __init__(self, user: User, *arguments: object,
-                 env: Optional[Mapping[str, str]] = None) -> None:
-        super().__init__([program("test-puppet"), *arguments], user.variables(env))
+                 env: Optional[Mapping[str, str]] = None, binary: Optional[Path] = None) -> None:
+        super().__init__([binary or program("test-puppet"), *arguments], user.variables(env))
         self.events: list[Fields] = []
 
     def rows(self, *words: object) -> list[Fields]:

@@ -28,7 +28,8 @@ class Server:
     """Can be stopped, killed and started again, always on the same port and data folder."""
 
     def __init__(self, data: Path, *flags: object, env: Optional[Mapping[str, str]] = None,
-                 wrapper: Sequence[object] = ()) -> None:
+                 wrapper: Sequence[object] = (), binary: Optional[Path] = None) -> None:
+        self.binary = binary
         self.data = data
         self.flags = list(flags)
         self.env = dict(env or {})
@@ -59,7 +60,7 @@ class Server:
     def start(self) -> "Server":
         """Returns once it answers."""
         assert not self.running
-        command = [*self.wrapper, program("scenesyncd"), "--data", self.data,
+        command = [*self.wrapper, self.binary or program("scenesyncd"), "--data", self.data,
                    "--listen", self.address, *self.flags]
         self.process = Process(command, env=self.env)
         wait_for(self._answers, "the server to answer")
