@@ -13,7 +13,7 @@ enum {
     COMPRESSION_LEVEL = 1
 };
 
-void scn_chunk_compress(scn_str content, scn_buf *out) {
+static void compress(scn_str content, scn_buf *out) {
     size_t room = ZSTD_compressBound(content.len);
     size_t made = ZSTD_compress(scn_buf_reserve(out, room), room, content.ptr, content.len,
                                 COMPRESSION_LEVEL);
@@ -60,7 +60,7 @@ static void add_content(const scn_chunked *message, size_t index, bool zstd, scn
     scn_str content = scn_str_slice(message->text, index * SCN_MAX_CHUNK_BYTES, message->text.len);
     content.len = content.len < SCN_MAX_CHUNK_BYTES ? content.len : SCN_MAX_CHUNK_BYTES;
     if (zstd) {
-        scn_chunk_compress(content, out);
+        compress(content, out);
     } else {
         scn_buf_add(out, content);
     }

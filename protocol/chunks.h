@@ -26,8 +26,6 @@ typedef struct scn_chunked {
 // whether that was its last.
 bool scn_chunks_next(const scn_chunked *message, bool zstd, size_t *sent, scn_buf *out);
 
-// Appends `content` as one zstd frame.
-void scn_chunk_compress(scn_str content, scn_buf *out);
 // Appends the content of a received chunk to `body`, which may grow to `limit` bytes. A frame that
 // would expand past the size of a chunk is refused without being expanded further.
 bool scn_chunk_read(scn_str chunk, bool zstd, size_t limit, scn_buf *body, scn_error *error);

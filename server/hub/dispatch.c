@@ -2,6 +2,8 @@
 
 #include "common/base/nearest.h"
 
+#include <assert.h>
+
 static bool no_such_scene(scn_request *request) {
     scn_nearest nearest = {.typed = scn_get_str(request->header, "scene")};
     const scn_table *addresses = &request->hub->addresses;
@@ -143,6 +145,8 @@ void scn_dispatch_room(scn_room *room) {
             room->queue.first = request;
             return;
         } else {
+            // So an owner judges only against what is on disk.
+            assert(room->tip.revision == room->head.revision);
             room->owner = request;
             if (handler->loads) {
                 scn_request_load(request, handler->start);

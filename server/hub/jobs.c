@@ -3,6 +3,8 @@
 #include "server/hub/request.h"
 #include "server/store/format.h"
 
+#include <assert.h>
+
 #define QUICK_JOBS 6
 
 struct scn_job {
@@ -13,6 +15,12 @@ struct scn_job {
     scn_error error;
     int64_t store_bytes;
 };
+
+static _Thread_local bool in_job;
+
+bool scn_on_loop(void) {
+    return !in_job;
+}
 
 static scn_job *start_job(scn_hub *hub, scn_job_kind kind) {
     scn_job *job = scn_alloc(sizeof *job);
@@ -91,11 +99,13 @@ static void run_work(scn_job *job) {
 }
 
 void scn_job_run(scn_job *job) {
+    in_job = true;
     if (job->kind == SCN_JOB_COMMIT) {
         run_commit(job);
     } else {
         run_work(job);
     }
+    in_job = false;
 }
 
 static void go_on(scn_request *request) {
@@ -154,6 +164,7 @@ static void free_job(scn_job *job) {
 
 void scn_hub_finish_job(scn_hub *hub, scn_job *job, int64_t now) {
     hub->now = now;
+    assert(scn_on_loop() && hub->running_of[job->kind] > 0);
     hub->running_of[job->kind]--;
     SCN_DROP(hub->running, job)
     if (job->kind == SCN_JOB_COMMIT) {

@@ -3,8 +3,10 @@
 #include "server/hub/dispatch.h"
 
 #include <stddef.h>
+#include <assert.h>
 
 void scn_queue_push(scn_queue *queue, scn_request *request) {
+    assert(scn_on_loop());
     request->next = NULL;
     *(queue->first ? &queue->last->next : &queue->first) = request;
     queue->last = request;
@@ -19,6 +21,7 @@ scn_request *scn_queue_pop(scn_queue *queue) {
 }
 
 scn_request *scn_request_new(scn_hub *hub, scn_room *room) {
+    assert(scn_on_loop());
     scn_request *request = scn_resize(NULL, 1, sizeof *request);
     memset(request, 0, offsetof(scn_request, error_room.message) + 1);
     request->hub = hub;
@@ -109,6 +112,7 @@ static bool load_scene(scn_request *request, scn_db *db) {
 
 static void adopt_scene(scn_request *request) {
     scn_room *room = request->room;
+    assert(room->owner == request && !room->scene);
     room->scene = request->scene;
     room->linked = false;
     room->scene_bytes = scn_scene_bytes(room->scene);
@@ -118,6 +122,7 @@ static void adopt_scene(scn_request *request) {
 }
 
 void scn_request_load(scn_request *request, scn_step_fn *then) {
+    assert(request->room->owner == request);
     if (request->room->scene) {
         then(request);
         return;
@@ -133,11 +138,13 @@ static bool copy_scene(scn_request *request, scn_db *db) {
 }
 
 void scn_request_copy_scene(scn_request *request, scn_step_fn *then) {
+    assert(request->room->owner == request);
     scn_request_work(request, SCN_JOB_QUICK, copy_scene, then);
 }
 
 void scn_request_unlock_room(scn_request *request) {
     scn_room *room = request->room;
+    assert(scn_on_loop());
     if (room && room->owner == request) {
         room->owner = NULL;
         scn_room_schedule(room);
@@ -187,6 +194,7 @@ static void leave_peer(scn_request *request) {
 }
 
 void scn_request_answer(scn_request *request) {
+    assert(scn_on_loop());
     if (request->peer && scn_peer_listens(request->peer)) {
         scn_request_encode(request);
         if (request->error->status != SCN_OK) {
