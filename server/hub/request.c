@@ -2,8 +2,8 @@
 
 #include "server/hub/dispatch.h"
 
-#include <stddef.h>
 #include <assert.h>
+#include <stddef.h>
 
 void scn_queue_push(scn_queue *queue, scn_request *request) {
     assert(scn_on_loop());

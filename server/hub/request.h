@@ -92,8 +92,8 @@ void scn_request_answer(scn_request *request);
 void scn_request_end(scn_request *request);
 void scn_request_free(scn_request *request);
 
-// For assertions: whether this is the loop, and not work or a write. Only the loop may touch the hub,
-// its queues and its peers. A job has its own requests, and the scene of a room that they own.
+// For assertions: whether this is the loop, and not work or a write. Only the loop may touch the
+// hub, its queues and its peers. A job has its own requests, and the scene of a room that they own.
 bool scn_on_loop(void);
 
 void scn_queue_push(scn_queue *queue, scn_request *request);
