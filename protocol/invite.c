@@ -105,7 +105,7 @@ static bool set_secrets(scn_invite *invite, scn_str fragment, scn_error *error) 
             return false;
         }
     }
-    return invite->token[0] || scn_fail(error, SCN_BAD_INPUT, "it has no \"#token=\"");
+    return true;
 }
 
 static bool parse(scn_str url, scn_invite *invite, scn_error *error) {
@@ -134,10 +134,26 @@ static bool parse(scn_str url, scn_invite *invite, scn_error *error) {
 bool scn_invite_parse(scn_str url, scn_invite *invite, scn_error *error) {
     *invite = (scn_invite){0};
     scn_error cause;
-    return parse(url, invite, &cause) ||
+    return (parse(url, invite, &cause) &&
+            (invite->token[0] || scn_fail(&cause, SCN_BAD_INPUT, "it has no \"#token=\""))) ||
            scn_fail(error, SCN_BAD_INPUT,
                     "the invite cannot be read: %s; paste the whole invite, in quotes",
                     cause.message);
+}
+
+bool scn_invite_parse_server(scn_str url, scn_invite *server, scn_error *error) {
+    *server = (scn_invite){0};
+    return parse(url, server, error) &&
+           (!server->token[0] ||
+            scn_fail(error, SCN_BAD_INPUT,
+                     "it holds a token, which is a secret; take `token=...` out, and have that "
+                     "invite revoked if others have seen it"));
+}
+
+bool scn_invite_same_server(const scn_invite *a, const scn_invite *b) {
+    return (strcmp(a->host, b->host) == 0 && a->port == b->port &&
+            strcmp(a->prefix, b->prefix) == 0) ||
+           (a->fingerprint[0] && strcmp(a->fingerprint, b->fingerprint) == 0);
 }
 
 void scn_invite_write_address(const scn_invite *invite, scn_buf *out) {
@@ -145,11 +161,22 @@ void scn_invite_write_address(const scn_invite *invite, scn_buf *out) {
     scn_buf_format(out, "%s%s%s:%d", ipv6 ? "[" : "", invite->host, ipv6 ? "]" : "", invite->port);
 }
 
-void scn_invite_write(const scn_invite *invite, scn_buf *out) {
+static void write_url(const scn_invite *invite, const char *token, scn_buf *out) {
     scn_buf_add_text(out, invite->plain ? PLAIN_SCHEME : SECURE_SCHEME);
     scn_invite_write_address(invite, out);
-    scn_buf_format(out, "%s/#token=%s", invite->prefix, invite->token);
-    if (invite->fingerprint[0] && !invite->plain) {
-        scn_buf_format(out, "&fingerprint=%s", invite->fingerprint);
+    scn_buf_format(out, "%s/", invite->prefix);
+    if (token) {
+        scn_buf_format(out, "#token=%s", token);
     }
+    if (invite->fingerprint[0] && !invite->plain) {
+        scn_buf_format(out, "%cfingerprint=%s", token ? '&' : '#', invite->fingerprint);
+    }
+}
+
+void scn_invite_write(const scn_invite *invite, scn_buf *out) {
+    write_url(invite, invite->token, out);
+}
+
+void scn_invite_write_server(const scn_invite *server, scn_buf *out) {
+    write_url(server, NULL, out);
 }

@@ -22,6 +22,12 @@ typedef struct scn_invite {
 bool scn_invite_parse(scn_str url, scn_invite *invite, scn_error *error);
 void scn_invite_write(const scn_invite *invite, scn_buf *out);
 
+// The same URL without its token, which names a server and is no secret. Parsing refuses a token.
+bool scn_invite_parse_server(scn_str url, scn_invite *server, scn_error *error);
+void scn_invite_write_server(const scn_invite *server, scn_buf *out);
+// Whether they have one address, or one certificate: a server may be reached in several ways.
+bool scn_invite_same_server(const scn_invite *a, const scn_invite *b);
+
 // Reads "HOST", "HOST:PORT" or "[IPV6]:PORT", perhaps with a "/prefix", into those three fields.
 // The port may be 0, and defaults to SCN_DEFAULT_PORT.
 bool scn_invite_set_address(scn_invite *invite, scn_str address, scn_error *error);

@@ -143,15 +143,16 @@ static scn_str after_last(scn_str text, char byte) {
 
 // Engines call their scenes anything, .txt included, so only what is known to be run is listed.
 static bool may_be_run(scn_str name) {
-    static const char *const names[] = {SCN_PROJECT_FILE,      "cmakelists.txt", "requirements.txt",
-                                        "compose.yaml",        "compose.yml",    "docker-compose.yml",
-                                        "docker-compose.yaml", "conanfile.txt",  NULL};
+    static const char *const names[] = {
+        SCN_PROJECT_FILE,      "cmakelists.txt", "requirements.txt",
+        "compose.yaml",        "compose.yml",    "docker-compose.yml",
+        "docker-compose.yaml", "conanfile.txt",  NULL};
     static const char *const extensions[] = {
-        "bash", "bat", "c",     "cc",  "cmake", "cmd",     "com", "cpp",     "cs",      "csproj",
-        "desktop", "dll", "exe", "h",  "hpp",   "hta",     "htm", "html",    "ini",     "js",
-        "json", "lnk", "lua",   "mk",  "msi",   "pl",      "props", "ps1",   "py",      "rb",
-        "reg",  "scr", "sh",    "sln", "so",    "svg",     "targets", "url", "vbs",     "vcxproj",
-        "zsh",  NULL};
+        "bash",    "bat",     "c",    "cc",      "cmake", "cmd", "com", "cpp", "cs",
+        "csproj",  "desktop", "dll",  "exe",     "h",     "hpp", "hta", "htm", "html",
+        "ini",     "js",      "json", "lnk",     "lua",   "mk",  "msi", "pl",  "props",
+        "ps1",     "py",      "rb",   "reg",     "scr",   "sh",  "sln", "so",  "svg",
+        "targets", "url",     "vbs",  "vcxproj", "zsh",   NULL};
     scn_str extension = after_last(name, '.');
     return extension.len == name.len || is_among_folded(name, names) ||
            is_among_folded(extension, extensions);
@@ -165,7 +166,8 @@ bool scn_check_scene_path(scn_str path, scn_error *error) {
         return refuse(error, "path", path, "holds @, which marks a revision in a scene's name");
     }
     return !may_be_run(after_last(path, '/')) ||
-           refuse(error, "path", path, "has no extension, or names a kind of file that is no scene");
+           refuse(error, "path", path,
+                  "has no extension, or names a kind of file that is no scene");
 }
 
 bool scn_split_scene_name(scn_str name, scn_str *project, scn_str *path) {

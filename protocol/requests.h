@@ -31,6 +31,12 @@ bool scn_role_named(scn_str name, scn_role *role);
     ROW(MISSING, "missing", VIEWER, true)                                                          \
     ROW(WHO, "who", VIEWER, true)                                                                  \
     ROW(SELECT, "select", VIEWER, true)                                                            \
+    ROW(PROJECTS, "projects", VIEWER, false)                                                       \
+    ROW(PROJECT, "project", VIEWER, false)                                                         \
+    ROW(PROJECT_LOG, "project_log", VIEWER, false)                                                 \
+    ROW(PROJECT_CHECKPOINTS, "project_checkpoints", VIEWER, false)                                 \
+    ROW(IMAGES, "images", VIEWER, true)                                                            \
+    ROW(IMAGE, "image", VIEWER, true)                                                              \
     ROW(PUBLISH, "publish", EDITOR, false)                                                         \
     ROW(SUBMIT, "submit", EDITOR, true)                                                            \
     ROW(CREATE, "create", EDITOR, true)                                                            \
@@ -42,6 +48,11 @@ bool scn_role_named(scn_str name, scn_role *role);
     ROW(UNLOCK, "unlock", EDITOR, true)                                                            \
     ROW(SCHEMA_SET, "schema_set", EDITOR, true)                                                    \
     ROW(RENAME, "rename", EDITOR, true)                                                            \
+    ROW(PROJECT_CREATE, "project_create", EDITOR, false)                                           \
+    ROW(PROJECT_SET, "project_set", EDITOR, false)                                                 \
+    ROW(PROJECT_CHECKPOINT, "project_checkpoint", EDITOR, false)                                   \
+    ROW(MOVE, "move", EDITOR, true)                                                                \
+    ROW(IMAGE_PUT, "image_put", EDITOR, true)                                                      \
     ROW(ARCHIVE, "archive", ADMIN, true)                                                           \
     ROW(INVITE, "invite", ADMIN, false)                                                            \
     ROW(REVOKE, "revoke", ADMIN, false)                                                            \

@@ -8,6 +8,7 @@
 #include "client/platform/file.h"
 #include "client/platform/system.h"
 #include "client/request/login.h"
+#include "protocol/project_names.h"
 #include "protocol/requests.h"
 
 static void show_account(cli_call *call) {
@@ -41,10 +42,29 @@ static bool read_invite(cli_call *call, const char *source, scn_invite *invite) 
     return ok;
 }
 
+// It becomes the login of each project that it covers. A server that is too old has none.
+static bool save_login(cli_call *call, const scn_invite *invite) {
+    scn_message request = cli_request("projects", NULL);
+    if (!cli_ask(call, &request) && call->error.status != SCN_BAD_INPUT) {
+        return false;
+    }
+    const json_t *projects = json_object_get(call->reply.header, "projects");
+    scn_strs names = {0};
+    for (size_t i = 0; i < json_array_size(projects); i++) {
+        scn_str name = scn_get_str(json_array_get(projects, i), "project");
+        if (scn_check_project_name(name, NULL)) {
+            SCN_PUSH(names, name);
+        }
+    }
+    bool ok = scn_login_save(invite, &names, &call->error);
+    free(names.items);
+    return ok;
+}
+
 bool cli_login(cli_call *call) {
     scn_invite invite;
     if (!read_invite(call, cli_argument(call, 0), &invite) || !cli_connect_to(call, &invite) ||
-        !scn_login_save(&invite, &call->error)) {
+        !save_login(call, &invite)) {
         return false;
     }
     show_account(call);
@@ -53,7 +73,7 @@ bool cli_login(cli_call *call) {
 }
 
 bool cli_logout(cli_call *call) {
-    if (!scn_login_forget(&call->error)) {
+    if (!scn_login_forget(NULL, &call->error)) {
         return false;
     }
     cli_print(call, "The saved invite is forgotten. Tracked files keep their unsent work.");

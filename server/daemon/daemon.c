@@ -205,12 +205,14 @@ static bool start_listening(scn_daemon *daemon, scn_error *error) {
 }
 
 static bool open_hub(scn_daemon *daemon, scn_error *error) {
-    daemon->hub = scn_hub_open(&(scn_hub_options){.store = daemon->folder->store,
-                                                  .context = daemon,
-                                                  .on_event = log_event,
-                                                  .write_invite = write_invite,
-                                                  .idle_ms = daemon->settings->unload_after},
-                               error);
+    daemon->hub = scn_hub_open(
+        &(scn_hub_options){.store = daemon->folder->store,
+                           .context = daemon,
+                           .on_event = log_event,
+                           .write_invite = write_invite,
+                           .idle_ms = daemon->settings->unload_after,
+                           .image_bytes = (size_t)daemon->settings->image_megabytes << 20},
+        error);
     return daemon->hub != NULL;
 }
 

@@ -39,6 +39,7 @@ static const option OPTIONS[] = {
     {"sign-in-timeout", TIME, AT(sign_in_timeout), "TIME", "10s", "from connecting to signing in"},
     {"peer-timeout", TIME, AT(peer_timeout), "TIME", "60s", "drop a client silent for this long"},
     {"unload-after", TIME, AT(unload_after), "TIME", "10m", "when an idle scene leaves memory"},
+    {"image-megabytes", COUNT, AT(image_megabytes), "N", "1024", "room for one project's images"},
     {"backup-every", TIME, AT(backup_every), "TIME", NULL, "make backups on a schedule"},
     {"backup-dir", TEXT, AT(backup_dir), "DIR", NULL, "where, if not in DIR/backups"},
     {"backup-keep", COUNT, AT(backup_keep), "N", "7", "how many scheduled backups to keep"},

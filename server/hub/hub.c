@@ -3,6 +3,7 @@
 #include "server/hub/dispatch.h"
 #include "server/hub/follower.h"
 #include "server/hub/maintenance.h"
+#include "server/hub/project.h"
 #include "server/store/format.h"
 
 #include <sodium.h>
@@ -17,6 +18,7 @@ static scn_hub_options with_defaults(scn_hub_options options) {
     options.idle_ms = options.idle_ms ? options.idle_ms : 5 * 60 * 1000;
     options.snapshot_bytes = options.snapshot_bytes ? options.snapshot_bytes : (size_t)1 << 20;
     options.large_bytes = options.large_bytes ? options.large_bytes : (size_t)64 << 10;
+    options.image_bytes = options.image_bytes ? options.image_bytes : (size_t)1 << 30;
     return options;
 }
 
@@ -44,6 +46,7 @@ static bool read_rooms(scn_hub *hub, scn_error *error) {
     for (scn_listing listing; scn_scenes_next(db, rows, &listing);) {
         read_room(hub, &listing);
     }
+    scn_projects_read(hub, db);
     hub->has_orphan_blobs = scn_blob_any_orphans(db);
     hub->counters.store_bytes = (uint64_t)scn_db_bytes(db);
     return scn_db_end(db, error);
@@ -82,6 +85,9 @@ void scn_hub_close(scn_hub *hub) {
         scn_follower_remove_all(peer);
         scn_peer_free(peer);
     }
+    while (hub->projects.count > 0) {
+        scn_project_free(hub->projects.items[0].value);
+    }
     while (hub->rooms.count > 0) {
         scn_room_free(hub->rooms.items[hub->rooms.count - 1]);
     }
@@ -91,6 +97,8 @@ void scn_hub_close(scn_hub *hub) {
     scn_outgoing_release(hub->lent);
     scn_buf_free(&hub->scratch);
     scn_table_free(&hub->addresses);
+    scn_table_free(&hub->projects);
+    free(hub->changed_projects.items);
     free(hub->peers.items);
     free(hub->ready.items);
     free(hub->resumed.items);
@@ -160,7 +168,9 @@ int64_t scn_hub_tick(scn_hub *hub, int64_t now) {
         scn_maintenance_sweep(hub);
         scn_hub_advance(hub);
     }
-    return has_deadlines(hub) ? hub->next_sweep : now + HOUR_MS;
+    int64_t wake_at = has_deadlines(hub) ? hub->next_sweep : now + HOUR_MS;
+    int64_t announce_at = scn_projects_announce(hub);
+    return announce_at < wake_at ? announce_at : wake_at;
 }
 
 scn_hub_counters scn_hub_count(const scn_hub *hub) {

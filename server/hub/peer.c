@@ -3,6 +3,7 @@
 #include "server/hub/dispatch.h"
 #include "server/hub/fast_path.h"
 #include "server/hub/follower.h"
+#include "server/hub/project.h"
 
 // Past any of these a peer's further messages wait, and its socket is not read.
 #define MAX_REQUESTS 1024
@@ -55,6 +56,7 @@ static void forget_messages(scn_peer *peer) {
 
 void scn_peer_free(scn_peer *peer) {
     forget_messages(peer);
+    scn_projects_forget_peer(peer);
     SCN_DROP(peer->hub->peers, peer)
     SCN_DROP(peer->hub->resumed, peer)
     json_decref(peer->scenes);
@@ -246,12 +248,29 @@ void scn_peer_resume(scn_peer *peer) {
     }
 }
 
+bool scn_peer_may_use_project(const scn_peer *peer, scn_str project) {
+    for (size_t i = 0; i < json_array_size(peer->scenes); i++) {
+        scn_str allowed = scn_get_str(json_array_get(peer->scenes, i), "project");
+        if (allowed.ptr && scn_str_equal(allowed, project)) {
+            return true;
+        }
+    }
+    return !peer->scenes;
+}
+
 bool scn_peer_may_use(const scn_peer *peer, const scn_room *room, scn_str name, scn_error *error) {
+    scn_str project;
+    scn_str path;
+    if (peer->scenes &&
+        scn_split_scene_name(room ? scn_str_of(room->name) : name, &project, &path) &&
+        scn_peer_may_use_project(peer, project)) {
+        return true;
+    }
     for (size_t i = 0; i < json_array_size(peer->scenes); i++) {
         scn_str allowed = scn_json_str(json_array_get(peer->scenes, i));
         if (room ? scn_str_is(allowed, room->uid) || scn_str_is(allowed, room->name) ||
                        scn_str_is(allowed, room->first_name)
-                 : scn_str_equal(allowed, name)) {
+                 : allowed.ptr && scn_str_equal(allowed, name)) {
             return true;
         }
     }

@@ -20,7 +20,7 @@ struct scn_peer {
     // Fixed once it has signed in, so that jobs may read them.
     char *user;
     scn_role role;
-    json_t *scenes; // those that it may use; NULL for all
+    json_t *scenes; // those that it may use, as its grant lists them; NULL for all
     int64_t expires;
     bool zstd;
 
@@ -58,5 +58,6 @@ void scn_peer_resume(scn_peer *peer);
 void scn_peer_free(scn_peer *peer);
 // Whether its token covers a room or, where that is NULL, a name.
 bool scn_peer_may_use(const scn_peer *peer, const scn_room *room, scn_str name, scn_error *error);
+bool scn_peer_may_use_project(const scn_peer *peer, scn_str project);
 
 #endif

@@ -93,7 +93,19 @@ static bool judge(scn_pending *pending, const scn_diff *diff, bool take, scn_out
     if (pending->room->locks.count > 0) {
         options.locked_by_another = locked_by_another;
     }
-    return scn_apply(pending->room->scene, diff, &options, outcome, error);
+    if (!scn_apply(pending->room->scene, diff, &options, outcome, error)) {
+        return false;
+    }
+    // Under a lock on the whole scene the engine holds every change that it asks about. Should it
+    // have let one through, the diff is refused and stays with its author.
+    if (outcome->steps.count > 0 &&
+        !scn_room_check_unlocked(pending->room, pending->revision.author, pending->request->now,
+                                 error)) {
+        scn_outcome_roll_back(outcome, pending->room->scene);
+        scn_outcome_free(outcome);
+        return false;
+    }
+    return true;
 }
 
 static void add_outcome(scn_pending *pending, scn_outcome *outcome) {

@@ -45,7 +45,8 @@ scn_str scn_pending_last_author(scn_pending *pending, scn_str entity, scn_str pa
 }
 
 static scn_str other_author(scn_pending *pending, const scn_conflict *conflict) {
-    const scn_lock *lock = scn_table_get(&pending->room->locks, conflict->entity);
+    const scn_lock *lock = scn_room_lock_against(pending->room, conflict->entity,
+                                                 pending->revision.author, pending->request->now);
     switch (conflict->kind) {
     case SCN_CONFLICT_LOCKED:
         return lock ? lock->user : (scn_str){0};

@@ -3,6 +3,7 @@
 #include "server/hub/follower.h"
 #include "server/hub/maintenance.h"
 #include "server/hub/pending.h"
+#include "server/hub/project.h"
 
 #define ROW_OVERHEAD 256
 
@@ -109,6 +110,7 @@ static void publish_revision(scn_pending *pending) {
     room->hub->counters.revisions++;
     room->hub->counters.conflicts += (uint64_t)pending->new_conflicts;
     scn_broadcast_revision(room, pending->event, pending->view_event);
+    scn_project_touch(room);
     scn_follower *author = scn_follower_find(pending->request->peer, room);
     if (author && pending->outcome.steps.count > 0) {
         scn_presence_touch(author, &pending->outcome);

@@ -1,5 +1,6 @@
 // Who is in a scene, what they have selected or last touched, and which entities are locked.
 #include "server/hub/follower.h"
+#include "server/hub/project.h"
 
 #define MAX_TOUCHED 16
 #define MAX_SELECTED 1000
@@ -54,6 +55,7 @@ static json_t *locks_event(const scn_room *room) {
 }
 
 void scn_presence_broadcast_locks(scn_room *room) {
+    scn_project_touch(room);
     if (room->watchers > 0) {
         scn_broadcast(room, locks_event(room), true);
     }
@@ -75,10 +77,12 @@ void scn_presence_greet(scn_follower *follower) {
     if (follower->presence && room->locks.count > 0) {
         send_event(follower, locks_event(room));
     }
+    scn_project_touch(follower->room);
     announce(follower);
 }
 
 void scn_presence_leave(scn_follower *follower) {
+    scn_project_touch(follower->room);
     if (follower->room->watchers > 0) {
         json_t *event = presence_event(follower);
         scn_set_bool(event, "left", true);

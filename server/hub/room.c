@@ -58,6 +58,7 @@ void scn_room_free(scn_room *room) {
     free(room->followers.items);
     free(room->name);
     free(room->first_name);
+    free(room->listed_by);
     free(room->origin);
     free(room->schema);
     free(room);
@@ -134,8 +135,22 @@ void scn_room_remove_lock(scn_room *room, scn_str entity) {
     free(scn_table_remove(&room->locks, entity));
 }
 
-const scn_lock *scn_room_lock_against(const scn_room *room, scn_str entity, scn_str user,
-                                      int64_t now) {
+static const scn_lock *held_by_another(const scn_room *room, scn_str entity, scn_str user,
+                                       int64_t now) {
     const scn_lock *lock = scn_table_get(&room->locks, entity);
     return lock && lock->expires > now && !scn_str_equal(lock->user, user) ? lock : NULL;
+}
+
+const scn_lock *scn_room_lock_against(const scn_room *room, scn_str entity, scn_str user,
+                                      int64_t now) {
+    const scn_lock *lock = held_by_another(room, entity, user, now);
+    return lock ? lock : held_by_another(room, SCN_STR(SCN_WHOLE_SCENE), user, now);
+}
+
+bool scn_room_check_unlocked(const scn_room *room, scn_str user, int64_t now, scn_error *error) {
+    const scn_lock *lock = held_by_another(room, SCN_STR(SCN_WHOLE_SCENE), user, now);
+    return !lock || scn_fail(error, SCN_CONFLICT,
+                             "%.*s has locked the whole scene; wait, or ask them or an admin to "
+                             "unlock it",
+                             SCN_FMT(lock->user));
 }

@@ -12,6 +12,8 @@
 #include "server/store/scenes.h"
 
 #define SCN_UID_SIZE 34
+// In place of an entity's id, for a lock on all that the scene holds or may come to hold.
+#define SCN_WHOLE_SCENE "*"
 
 typedef struct scn_revision_cursor {
     int64_t revision;
@@ -36,6 +38,13 @@ struct scn_room {
     scn_table locks;           // entity to scn_lock
     scn_blob *cached_snapshot; // the file at `cached_at`, kept for the next to join; or NULL
     scn_revision_cursor cached_at;
+
+    // Its place in a project, which project.h looks after.
+    scn_project *project; // or NULL
+    int64_t listed;       // when it was last added, moved or archived
+    char *listed_by;
+    bool relisting; // a new name, or its archiving, is on its way to the disk
+    bool entry_changed;
 
     // What has been decided, which runs ahead of the disk by `unstored` batches.
     scn_scene *scene; // NULL when it is not in memory
@@ -76,8 +85,10 @@ void scn_room_forget_runs(scn_room *room);
 
 void scn_room_set_lock(scn_room *room, const scn_lock *lock);
 void scn_room_remove_lock(scn_room *room, scn_str entity);
-// The lock that someone other than `user` holds at `now`, or NULL.
+// The lock that someone other than `user` holds at `now`, on the entity or on the whole scene.
 const scn_lock *scn_room_lock_against(const scn_room *room, scn_str entity, scn_str user,
                                       int64_t now);
+// Fails with SCN_CONFLICT when someone else has locked the whole scene.
+bool scn_room_check_unlocked(const scn_room *room, scn_str user, int64_t now, scn_error *error);
 
 #endif

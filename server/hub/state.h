@@ -7,6 +7,7 @@
 #include "server/hub/outgoing.h"
 
 typedef struct scn_room scn_room;
+typedef struct scn_project scn_project;
 typedef struct scn_request scn_request;
 typedef struct scn_follower scn_follower;
 
@@ -34,6 +35,10 @@ struct scn_hub {
     SCN_VECTOR(scn_room *) scheduled;
     int64_t last_scene;
     scn_request *requests; // every one that exists
+
+    scn_table projects; // by name
+    SCN_VECTOR(scn_project *) changed_projects;
+    int64_t last_project;
 
     scn_queue quick_work;
     scn_queue long_work;

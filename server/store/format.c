@@ -35,8 +35,21 @@ static const char first_tables[] =
     " UNIQUE(scene, entity));"
     "CREATE TABLE digests(key INTEGER PRIMARY KEY, digests BLOB);";
 
+static const char project_tables[] =
+    "CREATE TABLE projects(id INTEGER PRIMARY KEY, name TEXT UNIQUE, settings TEXT, author TEXT,"
+    " time INT, image_bytes INT);"
+    "CREATE TABLE paths(key INTEGER PRIMARY KEY, kind TEXT, scene INT, path TEXT, former TEXT,"
+    " archived INT, author TEXT, time INT, recovered_by TEXT);"
+    "CREATE TABLE project_checkpoints(project INT, label TEXT, number INT, author TEXT, time INT,"
+    " scenes INT, UNIQUE(project, label));"
+    "CREATE TABLE images(id INTEGER PRIMARY KEY, project INT, hash TEXT, media TEXT, bytes INT,"
+    " blob INT, UNIQUE(project, hash));"
+    "CREATE TABLE image_names(scene INT, name TEXT, image INT, UNIQUE(scene, name));"
+    "CREATE INDEX image_names_by_image ON image_names(image);";
+
 static const scn_migration steps[] = {
     {.sql = first_tables},
+    {.sql = project_tables},
 };
 
 static const scn_db_format format = {APPLICATION_ID, steps, SCN_COUNT(steps)};

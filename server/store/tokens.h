@@ -10,7 +10,7 @@
 typedef struct scn_grant {
     scn_str user;
     scn_role role;
-    scn_str scenes; // a JSON array of uids and names; empty for every scene
+    scn_str scenes; // a JSON array of uids, names and {"project": P}; empty for every scene
     int64_t created;
     int64_t expires; // 0 for never
     bool revoked;

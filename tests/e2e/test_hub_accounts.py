@@ -7,8 +7,10 @@ import pytest
 from support import level, set_field
 from support.process import ROOT
 from support.protocol_client import Closed
+from support.images import image_hash, png
 from support.protocol_team import DOOR, MOVE
 
+MAIN = "game/Main.hazel"
 ROLES = ["viewer", "editor", "admin"]
 # Each request, the least role that may make it, and fields with which it succeeds, in this order.
 REQUESTS = [
@@ -26,6 +28,12 @@ REQUESTS = [
     ("checkpoints", "viewer", {}),
     ("conflicts", "viewer", {}),
     ("missing", "viewer", {"batches": ["a:1"]}),
+    ("projects", "viewer", {}),
+    ("project", "viewer", {"project": "game"}),
+    ("project_log", "viewer", {"project": "game"}),
+    ("project_checkpoints", "viewer", {"project": "game"}),
+    ("images", "viewer", {"scene": MAIN}),
+    ("image", "viewer", {"scene": MAIN, "hash": image_hash(png())}),
     ("publish", "editor", {"name": "cave", "scene": None, "body": level()}),
     ("submit", "editor", {"body": set_field(DOOR, MOVE, [1, 0, 0])}),
     ("undo", "editor", {}),
@@ -37,13 +45,24 @@ REQUESTS = [
     ("unlock", "editor", {"entities": ["Door"]}),
     ("schema_set", "editor", {"body": "Schema: ours\n"}),
     ("rename", "editor", {"name": "level"}),
+    ("project_create", "editor", {"project": "sequel"}),
+    ("project_set", "editor", {"project": "game", "settings": {}}),
+    ("project_checkpoint", "editor", {"project": "game", "label": "alpha"}),
+    ("move", "editor", {"scene": MAIN, "archived": False}),
+    ("image_put", "editor", {"scene": MAIN, "name": "Wall.png", "body": png()}),
     ("archive", "admin", {"archived": False}),
     ("invite", "admin", {"user": "guest"}),
     ("revoke", "admin", {"user": "guest"}),
     ("users", "admin", {}),
     ("backup", "admin", {}),
 ]
-WITHOUT_A_SCENE = {"scenes", "invite", "revoke", "users", "backup"}
+WITHOUT_A_SCENE = {"scenes", "projects", "invite", "revoke", "users", "backup"}
+
+
+def add_project(admin):
+    admin.do("project_create", project="game")
+    admin.publish(name=MAIN)
+    admin.do("image_put", png(), scene=MAIN, name="Wall.png")
 
 
 def test_the_table_holds_every_request_of_the_manual():
@@ -58,11 +77,14 @@ def test_the_table_holds_every_request_of_the_manual():
 
 
 def test_every_request_against_every_role(studio):
+    add_project(studio.admin)
     for role in ROLES:
         member = studio.join(role + "-1", role=role)
         for type, least, fields in REQUESTS:
             if type == "publish":
                 fields = {**fields, "name": "cave of " + role}
+            if type == "project_create":
+                fields = {"project": "game of " + role}
             if type == "checkpoint":
                 fields = {"label": role}
             reply = member.ask(type, **fields)
@@ -81,6 +103,7 @@ def test_no_request_works_before_signing_in(studio):
 
 
 def test_a_token_for_some_scenes_reaches_no_other_and_follows_a_rename(studio):
+    add_project(studio.admin)
     studio.admin.publish(name="mine")
     ada = studio.join("ada", scenes=["mine", "later"])
     assert [scene["name"] for scene in ada.do("scenes")["scenes"]] == ["mine"]
@@ -97,6 +120,15 @@ def test_a_token_for_some_scenes_reaches_no_other_and_follows_a_rename(studio):
     ada.publish(name="later")
     users = {user["user"]: user["scenes"] for user in studio.admin.do("users")["users"]}
     assert users == {"admin": None, "ada": ["ours", "later"]}
+
+
+def test_a_token_for_a_project_reaches_no_other(studio):
+    add_project(studio.admin)
+    ada = studio.join("ada", projects=["gam"])
+    for type, _, fields in REQUESTS:
+        if type not in WITHOUT_A_SCENE:
+            ada.refused("denied", type, **fields)
+    assert (ada.do("scenes")["scenes"], ada.do("projects")["projects"]) == ([], [])
 
 
 def test_the_author_comes_from_the_token(studio):

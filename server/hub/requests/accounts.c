@@ -85,29 +85,47 @@ void scn_handle_hello(scn_request *request) {
 }
 
 // A scene that exists is held by its uid, which survives renaming; any other by its name.
-static bool read_scenes(scn_request *request, account *state) {
+static bool add_scene(scn_request *request, scn_str name, json_t *list) {
+    const scn_room *room = scn_room_find(request->hub, name);
+    bool exists = room && room->published;
+    json_array_append_new(list, scn_json_string(exists ? scn_str_of(room->uid) : name));
+    return exists || scn_check_scene_name(name, request->error);
+}
+
+static bool add_project(scn_request *request, scn_str name, json_t *list) {
+    json_array_append_new(list, json_pack("{so}", "project", scn_json_string(name)));
+    return scn_check_project_name(name, request->error);
+}
+
+static bool add_all(scn_request *request, const char *key,
+                    bool (*add)(scn_request *request, scn_str name, json_t *list), json_t *list) {
     scn_strs names = {0};
-    bool valid = !scn_has(request->header, "scenes") ||
-                 scn_need_strs(request->header, "scenes", &names, request->error);
+    bool valid = !scn_has(request->header, key) ||
+                 scn_need_strs(request->header, key, &names, request->error);
     if (valid && names.count > MAX_SCENES_OF_TOKEN) {
-        valid = scn_fail(request->error, SCN_LIMIT, "an invite can name at most %d scenes",
-                         MAX_SCENES_OF_TOKEN);
+        valid = scn_fail(request->error, SCN_LIMIT, "an invite can name at most %d %s",
+                         MAX_SCENES_OF_TOKEN, key);
     }
-    if (valid && names.count > 0 && state->grant.role == SCN_ROLE_ADMIN) {
-        valid = scn_fail(request->error, SCN_BAD_INPUT,
+    for (size_t i = 0; valid && i < names.count; i++) {
+        valid = add(request, names.items[i], list);
+    }
+    free(names.items);
+    return valid;
+}
+
+static bool read_scenes(scn_request *request, account *state) {
+    json_t *list = json_array();
+    bool valid = add_all(request, "scenes", add_scene, list) &&
+                 add_all(request, "projects", add_project, list);
+    if (valid && json_array_size(list) > 0) {
+        scn_buf text = {0};
+        scn_buf_add_json(&text, list);
+        state->grant.scenes = scn_buf_move(&text, &state->arena);
+        valid = state->grant.role != SCN_ROLE_ADMIN ||
+                scn_fail(request->error, SCN_BAD_INPUT,
                          "an admin cannot be limited to some scenes; use the role editor");
     }
-    scn_buf list = {0};
-    for (size_t i = 0; valid && i < names.count; i++) {
-        const scn_room *room = scn_room_find(request->hub, names.items[i]);
-        bool exists = room && room->published;
-        valid = exists || scn_check_scene_name(names.items[i], request->error);
-        scn_buf_add_char(&list, i ? ',' : '[');
-        scn_buf_add_json_string(&list, exists ? scn_str_of(room->uid) : names.items[i]);
-        scn_buf_add_text(&list, i + 1 == names.count ? "]" : "");
-    }
-    state->grant.scenes = scn_buf_move(&list, &state->arena);
-    free(names.items);
+    json_decref(list);
     return valid;
 }
 
@@ -222,15 +240,28 @@ void scn_handle_revoke(scn_request *request) {
     scn_request_work(request, SCN_JOB_QUICK, check_revocation, store_revocation);
 }
 
+static void describe_reach(json_t *user, const scn_grant *grant) {
+    json_t *list = scenes_of(grant);
+    json_t *scenes = list ? json_array() : json_null();
+    json_t *projects = list ? json_array() : json_null();
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        json_t *item = json_array_get(list, i);
+        json_t *project = json_object_get(item, "project");
+        json_array_append(project ? projects : scenes, project ? project : item);
+    }
+    json_object_set_new(user, "scenes", scenes);
+    json_object_set_new(user, "projects", projects);
+    json_decref(list);
+}
+
 static bool list_users(scn_request *request, scn_db *db) {
     json_t *users = json_array();
     scn_rows *rows = scn_tokens_list(db);
     for (scn_grant grant; scn_tokens_next(db, rows, &grant);) {
         json_t *user = json_object();
-        json_t *scenes = scenes_of(&grant);
         scn_set_str(user, "user", grant.user);
         scn_set_text(user, "role", scn_role_name(grant.role));
-        json_object_set_new(user, "scenes", scenes ? scenes : json_null());
+        describe_reach(user, &grant);
         scn_set_int(user, "created", grant.created);
         json_object_set_new(user, "expires",
                             grant.expires ? json_integer(grant.expires) : json_null());

@@ -81,6 +81,10 @@ static bool decide_schema(scn_pending *pending, scn_error *error) {
     if (scn_str_equal(text, scn_scene_schema(pending->room->scene)->text)) {
         return true;
     }
+    if (!scn_room_check_unlocked(pending->room, pending->revision.author, pending->request->now,
+                                 error)) {
+        return false;
+    }
     pending->schema = scn_read_schema(text, error);
     if (!pending->schema || !suits(pending->schema, pending->room, error)) {
         return false;

@@ -2,7 +2,7 @@
 #ifndef SCN_HUB_REQUESTS_HANDLERS_H
 #define SCN_HUB_REQUESTS_HANDLERS_H
 
-#include "server/hub/request.h"
+#include "server/hub/project.h"
 
 scn_step_fn scn_handle_hello, scn_handle_invite, scn_handle_revoke, scn_handle_users;
 scn_step_fn scn_handle_scenes, scn_handle_rename, scn_handle_archive, scn_handle_publish;
@@ -13,6 +13,10 @@ scn_step_fn scn_handle_checkpoint, scn_handle_checkpoints;
 scn_step_fn scn_handle_submit, scn_handle_create, scn_handle_schema_set;
 scn_step_fn scn_handle_conflicts, scn_handle_resolve, scn_handle_undo, scn_handle_restore;
 scn_step_fn scn_handle_who, scn_handle_select, scn_handle_lock, scn_handle_unlock;
+scn_step_fn scn_handle_projects, scn_handle_project_create, scn_handle_project_set, scn_handle_move;
+scn_step_fn scn_handle_project, scn_handle_project_log;
+scn_step_fn scn_handle_project_checkpoint, scn_handle_project_checkpoints;
+scn_step_fn scn_handle_images, scn_handle_image, scn_handle_image_put;
 
 scn_room *scn_route_publish(scn_request *request);
 
@@ -23,6 +27,10 @@ bool scn_find_revision(scn_request *request, scn_db *db, scn_revision *revision)
 // What `entity` names in the room's scene or, failing that, among deleted entities. The caller
 // releases it.
 scn_entity *scn_find_entity(scn_request *request, scn_db *db);
+// What `project` names. The token must cover it or, unless `whole`, one of its scenes.
+scn_project *scn_find_project(scn_request *request, bool whole);
+// The entries of those that the peer may read. Sorts the rooms by name.
+json_t *scn_describe_rooms(const scn_peer *peer, scn_room **rooms, size_t count, bool archived);
 // Whether the request asks for the JSON view.
 bool scn_read_view(scn_request *request, bool *view);
 // `seconds` as a time to come, or `fallback` seconds from now; 0 when both are absent.

@@ -62,13 +62,33 @@ static bool may_replace(scn_request *request, const scn_lock *lock) {
     return scn_fail(request->error, lock->expires ? SCN_CONFLICT : SCN_DENIED,
                     "%.*s is locked by %.*s for another %lld minute%s; wait, or ask them or an "
                     "admin to unlock it",
-                    SCN_FMT(lock->name.len ? lock->name : lock->entity), SCN_FMT(other->user),
+                    SCN_FMT(other->name.len ? other->name : other->entity), SCN_FMT(other->user),
                     minutes, minutes == 1 ? "" : "s");
+}
+
+// The whole scene can be locked only while nobody else holds a part of it.
+static bool decide_whole(scn_request *request) {
+    locking *state = request->state;
+    const scn_table *held = &request->room->locks;
+    scn_lock lock = {SCN_STR(SCN_WHOLE_SCENE), SCN_STR("the whole scene"),
+                     scn_request_user(request), state->expires};
+    for (size_t i = 0; state->expires && i < held->count; i++) {
+        scn_lock part = lock;
+        part.entity = held->items[i].key;
+        if (!may_replace(request, &part)) {
+            return false;
+        }
+    }
+    SCN_PUSH(state->locks, lock);
+    return may_replace(request, &lock);
 }
 
 static bool decide_locks(scn_request *request, scn_db *db) {
     (void)db;
     locking *state = request->state;
+    if (scn_get_bool(request->header, "whole", false)) {
+        return decide_whole(request);
+    }
     if (!scn_need_strs(request->header, "entities", &state->addresses, request->error)) {
         return false;
     }

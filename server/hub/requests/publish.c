@@ -11,6 +11,7 @@ typedef struct publication {
     scn_revision revision;
     scn_blob *snapshot;
     scn_staging staging;
+    scn_placement placement;
 } publication;
 
 static bool is_uid(scn_str text) {
@@ -69,6 +70,7 @@ scn_room *scn_route_publish(scn_request *request) {
 static void release_publication(scn_request *request) {
     publication *state = request->state;
     scn_blob_release(state->snapshot);
+    scn_placement_release(&state->placement);
     scn_arena_free(&state->arena);
 }
 
@@ -124,6 +126,7 @@ static bool write_scene(scn_request *request, scn_commit *commit) {
                                       .name = scn_str_of(room->name),
                                       .first_name = scn_str_of(room->name),
                                       .origin = revision->batch});
+    scn_placement_write(&state->placement, db);
     scn_schemas_add(db, room->id, 1, scn_scene_schema(request->scene));
     scn_snapshots_add(db, room->id, (scn_snapshot){1, revision->blob});
     scn_revisions_add(db, room->id, revision, NULL, 0);
@@ -133,7 +136,7 @@ static bool write_scene(scn_request *request, scn_commit *commit) {
 }
 
 static void published(scn_request *request) {
-    const publication *state = request->state;
+    publication *state = request->state;
     scn_room *room = request->room;
     free(room->origin);
     free(room->schema);
@@ -146,6 +149,7 @@ static void published(scn_request *request) {
     room->scene_bytes = state->snapshot->size;
     request->scene = NULL;
     scn_room_cache_snapshot(room, state->snapshot, room->head);
+    scn_placement_finish(&state->placement, room);
     request->hub->counters.revisions++;
     scn_hub_emit(request->hub,
                  (scn_hub_event){false, "published", request->peer->user, room->name, NULL});
@@ -168,6 +172,18 @@ static bool repeat_answer(scn_request *request, scn_db *db) {
     return true;
 }
 
+static bool decide_place(scn_request *request, scn_str name) {
+    publication *state = request->state;
+    scn_path_change *change = &state->placement.change;
+    change->author = state->revision.author;
+    change->time = state->revision.time < request->now ? state->revision.time : request->now;
+    // Clients mark the batch of a scene that they bring back after a restore (docs/replica.md).
+    change->recovered_by = scn_str_starts(state->revision.batch, "restored-")
+                               ? scn_request_user(request)
+                               : state->revision.recovered_by;
+    return scn_placement_decide(&state->placement, request->room, name, false, request->error);
+}
+
 void scn_handle_publish(scn_request *request) {
     publication *state = scn_request_state(request, sizeof *state, release_publication);
     const scn_room *room = request->room;
@@ -185,6 +201,8 @@ void scn_handle_publish(scn_request *request) {
         scn_request_end(request);
     } else if (other_uid || !scn_str_is(name, room->name)) {
         scn_fail(request->error, SCN_STORAGE, "another publish of it has just failed; try again");
+        scn_request_end(request);
+    } else if (!decide_place(request, name)) {
         scn_request_end(request);
     } else {
         bool large = request->body.len > request->hub->options.large_bytes;
