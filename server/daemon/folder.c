@@ -113,7 +113,8 @@ bool scn_disk_read(const char *path, scn_buf *bytes, scn_error *error) {
     }
     char block[4096];
     size_t total = 0;
-    for (size_t count; total <= LARGEST_FILE && (count = fread(block, 1, sizeof block, file));) {
+    while (total <= LARGEST_FILE && !feof(file) && !ferror(file)) {
+        size_t count = fread(block, 1, sizeof block, file);
         scn_buf_add_bytes(bytes, block, count);
         total += count;
     }

@@ -14,7 +14,9 @@ typedef struct weather {
     size_t cuts, crashes, faults, restores, trims, copies, commands;
 } weather;
 
-static struct { uint64_t works, revisions, power_failures, restores, conflicts; } totals;
+static struct {
+    uint64_t works, revisions, power_failures, restores, conflicts;
+} totals;
 
 void say(const world *w, const char *format, ...) {
     if (!w->verbose) {
