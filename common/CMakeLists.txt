@@ -3,6 +3,7 @@ scn_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 list(REMOVE_ITEM sources ${system_sources})
 add_library(scn_common STATIC ${sources})
 scn_embed(scn_common scn_hazel_schema schema/hazel.yaml)
+scn_embed(scn_common scn_hazel_habits schema/hazel_habits.yaml)
 scn_embed(scn_common scn_generic_schema schema/generic.yaml)
 target_link_libraries(scn_common PUBLIC scn::yaml scn::sodium $<$<NOT:$<BOOL:${MSVC}>>:m>)
 

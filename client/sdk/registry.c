@@ -123,7 +123,7 @@ scn_script_layout scn_script_layout_of(const scn_schema *schema) {
                                false};
 }
 
-// Hazel writes its Byte as a character, so a small integer is a Short.
+// Hazel writes its UByte as a character, which it cannot read back, so a small integer is a Short.
 const char *scn_script_type(const scn_member *held) {
     static const char *const vectors[] = {"Vector2", "Vector3", "Vector4"};
     size_t floats = held->size / sizeof(float);

@@ -76,11 +76,11 @@ ScriptTypes:
   Double: double
   Bool: bool
   Char: {Type: string, Min: 1, Max: 1, Default: a}
-  Byte: string  # yaml-cpp writes a byte as a character
+  Byte: {Type: int, Min: -128, Max: 127}
   Short: {Type: int, Min: -32768, Max: 32767}
   Int: {Type: int, Min: -2147483648, Max: 2147483647}
   Long: {Type: int, Min: -9223372036854775808, Max: 9223372036854775807}
-  UByte: string
+  UByte: {Type: int, Min: 0, Max: 255}
   UShort: {Type: int, Min: 0, Max: 65535}
   UInt: {Type: int, Min: 0, Max: 4294967295}
   ULong: {Type: int, Min: 0, Max: 18446744073709551615}

@@ -267,11 +267,20 @@ static bool read_new_entity(const reader *r, const scn_node *list) {
     return true;
 }
 
+static bool read_habits(const reader *r, const scn_node *node) {
+    scn_schema *schema = r->schema;
+    if (scn_str_is(node ? scn_node_text(node) : schema->name, "hazel")) {
+        scn_habits_of_hazel(&schema->habits, &schema->arena);
+        return true;
+    }
+    return scn_habits_read(&schema->habits, node, schema->text, r->file, &schema->arena, r->error);
+}
+
 static bool read_document(const reader *r, const scn_node *root) {
-    static const char *const known[] = {
-        "Schema",       "List",        "Id",       "IdType",     "Name",
-        "ComponentsIn", "NewEntity",   "Settings", "EditorOwns", "Hierarchy",
-        "Components",   "ScriptTypes", "Scripts",  NULL};
+    static const char *const known[] = {"Schema",     "List",         "Id",         "IdType",
+                                        "Name",       "ComponentsIn", "NewEntity",  "Settings",
+                                        "EditorOwns", "Hierarchy",    "Components", "ScriptTypes",
+                                        "Scripts",    "Habits",       NULL};
     scn_schema *schema = r->schema;
     schema->document = root;
     schema->name = scn_node_text(scn_node_child(root, "Schema"));
@@ -294,7 +303,8 @@ static bool read_document(const reader *r, const scn_node *root) {
            read_members(r, scn_node_child(root, "Components"), read_class, &schema->components) &&
            read_members(r, scn_node_child(root, "ScriptTypes"), read_type, &schema->script_types) &&
            read_members(r, scn_node_child(root, "Scripts"), read_class, &schema->scripts) &&
-           read_new_entity(r, scn_node_child(root, "NewEntity"));
+           read_new_entity(r, scn_node_child(root, "NewEntity")) &&
+           read_habits(r, scn_node_child(root, "Habits"));
 }
 
 scn_schema *scn_schema_read(scn_str text, const char *file, scn_error *error) {

@@ -4,7 +4,7 @@
 #define SCN_SCHEMA_SCHEMA_H
 
 #include "common/base/table.h"
-#include "common/yaml/path.h"
+#include "common/schema/habits.h"
 #include "common/yaml/splice.h"
 
 // The id under which the keys outside the entity list, the settings, are addressed.
@@ -89,7 +89,8 @@ typedef struct scn_schema {
     scn_type scripts;            // a map from class name to a map of its fields
     const scn_node *new_entity;  // the components that a new entity gets, or NULL
     const scn_node *editor_owns; // settings that the editor overwrites on every save, or NULL
-    bool flat;                   // `Hierarchy: none`: whatever looks like one is ordinary data
+    scn_habits habits;
+    bool flat; // `Hierarchy: none`: whatever looks like one is ordinary data
 
     // A scene's schema is a declared one, completed by the scene's dialect (dialect/find.h). That
     // fills in `name_path` and `hierarchy` where they are not declared, and what follows.

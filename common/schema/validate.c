@@ -4,6 +4,7 @@
 #include "common/base/number.h"
 #include "common/schema/field.h"
 
+#include <math.h>
 #include <stdio.h>
 
 typedef struct validator {
@@ -45,6 +46,12 @@ static bool has_allowed_length(const scn_type *type, scn_str text) {
     return is_int(type, scn_str_of(length));
 }
 
+// yaml-cpp reads .inf, but not digits that overflow to it.
+static bool is_double(scn_str text) {
+    double number;
+    return scn_parse_double(text, &number) && (!isinf(number) || scn_is_float(text));
+}
+
 static bool is_vector(const scn_type *type, const scn_node *node) {
     if (node->kind != SCN_LIST || node->count != type->length) {
         return false;
@@ -81,7 +88,7 @@ static bool has_type(const scn_type *type, const scn_node *node) {
     case SCN_TYPE_FLOAT:
         return scn_is_float(scn_node_text(node));
     case SCN_TYPE_DOUBLE:
-        return scn_is_number(scn_node_text(node));
+        return is_double(scn_node_text(node));
     case SCN_TYPE_VECTOR:
         return is_vector(type, node);
     case SCN_TYPE_ENUM:
@@ -140,6 +147,8 @@ static void report(const validator *v, const scn_type *type, const scn_node *nea
     describe(&message, type);
     if (!missing && has_number_past_floats(type, near)) {
         scn_buf_add_text(&message, " within 3.4e38 of zero");
+    } else if (!missing && type->kind == SCN_TYPE_DOUBLE && scn_is_number(scn_node_text(near))) {
+        scn_buf_add_text(&message, " within 1.8e308 of zero");
     }
     scn_violation violation = {path, scn_buf_move(&message, v->arena), near->entry};
     SCN_PUSH(*v->found, violation);

@@ -1,0 +1,48 @@
+#include "common/dialect/editor.h"
+
+// "Editor Camera", "editor_camera" and "m_EditorCamera" all become "editorcamera".
+static scn_str folded(scn_str key, char *letters, size_t room) {
+    size_t len = 0;
+    for (size_t i = scn_str_starts(key, "m_") ? 2 : 0; i < key.len; i++) {
+        if (len == room) {
+            return (scn_str){0};
+        }
+        if (key.ptr[i] != ' ' && key.ptr[i] != '_') {
+            letters[len++] = (char)(key.ptr[i] | 0x20);
+        }
+    }
+    return (scn_str){letters, len};
+}
+
+// A wrong guess would keep a setting from the team, so each name must say that it is the editor's:
+// `Camera` or `Viewport` alone may well be the game's.
+bool scn_is_viewport_key(scn_str key) {
+    static const char *const starts[] = {"editorcam", "editorview", "sceneviewcamera",
+                                         "viewportcamera"};
+    char letters[64];
+    scn_str word = folded(key, letters, sizeof letters);
+    for (size_t i = 0; i < SCN_COUNT(starts); i++) {
+        if (scn_str_starts(word, starts[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const scn_node *scn_guess_script_fields(scn_str component_key, const scn_node *component) {
+    if (component->kind != SCN_MAP || !scn_str_contains(component_key, SCN_STR("Script"))) {
+        return NULL;
+    }
+    for (size_t i = 0; i < component->count; i++) {
+        const scn_node *entry = &component->items[i];
+        if (scn_str_ends(entry->key, "Fields") && entry->count) {
+            return entry;
+        }
+    }
+    return NULL;
+}
+
+bool scn_may_name_script_class(scn_str key) {
+    return scn_str_ends(key, "Name") || scn_str_ends(key, "Handle") ||
+           scn_str_ends(key, "ScriptID") || scn_str_ends(key, "Class");
+}

@@ -1,0 +1,15 @@
+// Guesses about what an editor keeps in a scene, for a schema that does not say. They bear only on
+// how a save is read, never on a stored revision, so they are not kept with the scene.
+#ifndef SCN_DIALECT_EDITOR_H
+#define SCN_DIALECT_EDITOR_H
+
+#include "common/yaml/node.h"
+
+// Whether a setting with this key is where the editor was looking, such as `EditorCamera`.
+bool scn_is_viewport_key(scn_str key);
+// The entry that holds a script's fields, if `component` is a script and has any.
+const scn_node *scn_guess_script_fields(scn_str component_key, const scn_node *component);
+// Whether this key of a script could say which class it is.
+bool scn_may_name_script_class(scn_str key);
+
+#endif

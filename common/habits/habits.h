@@ -1,0 +1,43 @@
+// What an editor does to a scene by itself (docs/schemas.md, "Habits"), taken out of a save so that
+// what is left to compare is the designer's work. Nothing here reads a disk or keeps anything.
+#ifndef SCN_HABITS_HABITS_H
+#define SCN_HABITS_HABITS_H
+
+#include "common/habits/asset_path.h"
+#include "common/habits/former_fields.h"
+
+typedef enum scn_saved_by {
+    SCN_SAVED_BY_UNKNOWN,
+    SCN_SAVED_BY_EDITOR, // the engine's own serializer, as the order of entities or the library
+                         // shows
+    SCN_SAVED_BY_TEXT,   // a text editor or a script, which writes only what it was told to
+} scn_saved_by;
+
+// What the caller knows about a save. Zero is allowed for each.
+typedef struct scn_save_facts {
+    scn_saved_by by;
+    const scn_asset_folder *assets; // NULL when the scene is in no project
+    const scn_diff *former_fields;
+} scn_save_facts;
+
+// A copy of `save`, in its order, that holds base's value wherever the two differ by a habit alone,
+// and whose asset paths are relative to the asset folder. `base` is the version that the save was
+// made from, as the team has it: an earlier result of this function will do, a raw save will not.
+// Script fields that were put back, though their removal may have been meant, are appended to
+// `doubts` as the changes that would remove them. It may be NULL.
+scn_scene *scn_habits_remove(const scn_scene *base, const scn_scene *save,
+                             const scn_save_facts *facts, scn_diff *doubts);
+// The same for the map of one entity, or of the settings. `base` is NULL for a new entity. The
+// result is `saved` itself, or lies in `arena` and borrows from both.
+const scn_node *scn_habits_remove_from(const scn_schema *schema, scn_str id, const scn_node *base,
+                                       const scn_node *saved, const scn_save_facts *facts,
+                                       scn_arena *arena);
+
+// Whether `value`, at that place, is the editor's own business and so never an edit.
+bool scn_habits_own(const scn_schema *schema, scn_str id, scn_path path, const scn_node *value);
+
+// Whether the save looks like the running game: it moves bodies as physics would. Ask only about a
+// save whose order is not the editor's, and before its habits are removed.
+bool scn_habits_saved_in_play(const scn_scene *base, const scn_scene *save);
+
+#endif
