@@ -6,6 +6,7 @@
 #include "server/store/store.h"
 
 #define SCN_STORE_NAME "scenesync.db"
+#define SCN_REPLACED_PREFIX "replaced-" // of a folder with a store that a restore has set aside
 
 typedef struct scn_folder {
     const char *path;
@@ -20,6 +21,8 @@ scn_folder scn_folder_at(const char *path);
 // Makes the folder if need be, and holds it until scn_folder_close or the end of the process.
 bool scn_folder_lock(scn_folder *folder, scn_error *error);
 bool scn_folder_need_store(const scn_folder *folder, scn_error *error);
+// Gives the files that root has made there to the folder's owner, as whom the server runs.
+void scn_folder_give_to_owner(const scn_folder *folder);
 void scn_folder_close(scn_folder *folder);
 
 // Makes a folder and its parents, for the owner alone.

@@ -35,14 +35,28 @@ static bool issue_invite(const scn_settings *settings, const scn_folder *folder,
     return issued;
 }
 
-bool scn_task_new_admin(const scn_settings *settings, const scn_folder *folder, scn_error *error) {
-    scn_invite invite;
-    if (!scn_folder_need_store(folder, error) ||
-        !issue_invite(settings, folder, true, &invite, error)) {
-        return false;
+static bool upgrade_store(scn_folder *folder, scn_error *error) {
+    scn_buf copy = {0};
+    bool upgraded =
+        scn_folder_lock(folder, NULL) && scn_store_upgrade(&folder->store, &copy, error);
+    if (upgraded) {
+        scn_log(SCN_LOG_INFO, "upgraded: the store as it was is kept in %.*s", SCN_FMT(copy));
     }
-    scn_admin_print(&invite);
-    return true;
+    scn_buf_free(&copy);
+    return upgraded;
+}
+
+bool scn_task_new_admin(const scn_settings *settings, scn_folder *folder, scn_error *error) {
+    scn_invite invite;
+    // An older store is upgraded only if no server is using it.
+    bool issued = scn_folder_need_store(folder, error) &&
+                  (issue_invite(settings, folder, true, &invite, error) ||
+                   (error->status == SCN_VERSION && upgrade_store(folder, error) &&
+                    issue_invite(settings, folder, true, &invite, error)));
+    if (issued) {
+        scn_admin_print(&invite);
+    }
+    return issued;
 }
 
 // Moves a store's files from one folder to another, or deletes them when `to` is NULL. The database
@@ -68,7 +82,7 @@ static bool move_store(const char *from, const char *to, scn_arena *arena, scn_e
 static bool replace_store(const char *backup, scn_folder *folder, scn_error *error) {
     scn_arena *arena = &folder->names;
     const char *fresh = scn_str_format(arena, "%s/restoring", folder->path).ptr;
-    const char *aside = scn_str_format(arena, "%s/replaced-%s", folder->path,
+    const char *aside = scn_str_format(arena, "%s/" SCN_REPLACED_PREFIX "%s", folder->path,
                                        scn_disk_stamp(arena, scn_wall_clock()).ptr)
                             .ptr;
     scn_store_options unpacked = {.path = scn_str_format(arena, "%s/" SCN_STORE_NAME, fresh).ptr};

@@ -10,7 +10,7 @@ bool scn_task_restore(const scn_settings *settings, scn_folder *folder, scn_erro
 bool scn_task_trim(const scn_settings *settings, scn_folder *folder, scn_error *error);
 
 bool scn_task_verify(const scn_folder *folder, scn_error *error);
-bool scn_task_new_admin(const scn_settings *settings, const scn_folder *folder, scn_error *error);
+bool scn_task_new_admin(const scn_settings *settings, scn_folder *folder, scn_error *error);
 bool scn_task_check_health(const scn_settings *settings, scn_error *error);
 
 #endif

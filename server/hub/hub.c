@@ -52,6 +52,21 @@ static bool read_rooms(scn_hub *hub, scn_error *error) {
     return scn_db_end(db, error);
 }
 
+static bool open_store(scn_hub *hub, scn_error *error) {
+    scn_buf copy = {0};
+    if (scn_store_upgrade(&hub->options.store, &copy, error)) {
+        hub->writer = scn_store_connect(&hub->options.store, SCN_DB_CREATE, error);
+    }
+    if (hub->writer && copy.len > 0) {
+        scn_buf detail = {0};
+        scn_buf_format(&detail, "the store as it was is kept in %s", copy.ptr);
+        scn_hub_emit(hub, (scn_hub_event){.name = "upgraded", .detail = detail.ptr});
+        scn_buf_free(&detail);
+    }
+    scn_buf_free(&copy);
+    return hub->writer != NULL;
+}
+
 scn_hub *scn_hub_open(const scn_hub_options *options, scn_error *error) {
     if (sodium_init() < 0) {
         scn_fail(error, SCN_IO, "the system gives no random numbers");
@@ -61,8 +76,7 @@ scn_hub *scn_hub_open(const scn_hub_options *options, scn_error *error) {
     hub->options = with_defaults(*options);
     hub->lobby = scn_room_new(hub, NULL);
     hub->lobby->published = true;
-    hub->writer = scn_store_connect(&options->store, SCN_DB_CREATE, error);
-    if (!hub->writer || !read_rooms(hub, error)) {
+    if (!open_store(hub, error) || !read_rooms(hub, error)) {
         scn_hub_close(hub);
         return NULL;
     }

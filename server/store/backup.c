@@ -2,6 +2,7 @@
 
 #include "protocol/limits.h"
 #include "server/store/format.h"
+#include "server/store/verify.h"
 
 #include <sodium.h>
 #include <sqlite3.h>
@@ -46,23 +47,95 @@ bool scn_store_backup(const scn_store_options *options, const char *file, scn_er
     return copied;
 }
 
-bool scn_store_restore(const scn_store_options *options, const char *file, scn_error *error) {
-    scn_store_options backup = {file, options->vfs};
-    scn_store_report report;
-    if (!scn_verify_as(&backup, SCN_DB_READ_ONLY, &report, error)) {
-        if (error && error->status == SCN_STORAGE) {
-            error->status = SCN_BAD_INPUT;
-        }
-        return false;
+// Through SQLite's own file layer, so that it works wherever the store does.
+static void remove_database(const char *path, const char *vfs) {
+    static const char *const suffixes[] = {"", "-journal", "-wal", "-shm"};
+    sqlite3_vfs *files = sqlite3_vfs_find(vfs);
+    for (size_t i = 0; i < SCN_COUNT(suffixes); i++) {
+        scn_buf name = {0};
+        scn_buf_format(&name, "%s%s", path, suffixes[i]);
+        files->xDelete(files, name.ptr, 0);
+        scn_buf_free(&name);
     }
-    scn_db *db = scn_store_connect(&backup, SCN_DB_READ_ONLY, error);
-    bool copied =
-        db && copy_to_file(db, options->path, options->vfs, "PRAGMA journal_mode = WAL", error);
-    scn_db_close(db);
-    return copied;
 }
 
-// Through SQLite's own file layer, so that it works wherever the store does.
+// The copy is whole and synced before the first step. One that an earlier try left is made again,
+// since it may be cut short, or from before the operator went back to the older server.
+bool scn_store_upgrade(const scn_store_options *options, scn_buf *copy, scn_error *error) {
+    int64_t older = 0;
+    scn_db *db = scn_store_inspect(options, SCN_DB_CREATE, &older, error);
+    bool upgraded = db != NULL;
+    if (db && older) {
+        scn_buf_format(copy, "%s.format-%lld.backup", options->path, (long long)older);
+        remove_database(copy->ptr, options->vfs);
+        if (copy_to_file(db, copy->ptr, options->vfs, AS_ONE_FILE, error)) {
+            upgraded = scn_store_migrate(db, error);
+        } else {
+            remove_database(copy->ptr, options->vfs);
+            upgraded = scn_error_context(error, "an upgrade first keeps a copy of the store");
+        }
+    }
+    scn_db_close(db);
+    return upgraded;
+}
+
+// A store or a backup, to be read in the current format. An older one is not touched: a scratch
+// copy of it is upgraded instead.
+typedef struct reading {
+    scn_db *db;
+    const char *vfs;
+    scn_buf scratch;
+} reading;
+
+static bool start_reading(reading *state, const scn_store_options *options, scn_db_mode mode,
+                          const char *beside, scn_error *error) {
+    int64_t older = 0;
+    *state = (reading){.db = scn_store_inspect(options, mode, &older, error), .vfs = options->vfs};
+    if (!state->db || !older) {
+        return state->db != NULL;
+    }
+    scn_buf_format(&state->scratch, "%s-upgrading-%08x", beside, (unsigned)randombytes_random());
+    scn_store_options scratch = {state->scratch.ptr, options->vfs};
+    bool copied = copy_to_file(state->db, scratch.path, scratch.vfs, AS_ONE_FILE, error);
+    scn_db_close(state->db);
+    state->db = copied ? scn_store_inspect(&scratch, SCN_DB_CREATE, &older, error) : NULL;
+    return (state->db && scn_store_migrate(state->db, error)) ||
+           scn_error_context(error, "%s", options->path);
+}
+
+static void end_reading(reading *state) {
+    scn_db_close(state->db);
+    if (state->scratch.ptr) {
+        remove_database(state->scratch.ptr, state->vfs);
+    }
+    scn_buf_free(&state->scratch);
+}
+
+bool scn_store_verify(const scn_store_options *options, scn_store_report *report,
+                      scn_error *error) {
+    reading store;
+    bool sound =
+        start_reading(&store, options, SCN_DB_EXISTING, options->path, error) &&
+        (scn_verify(store.db, report, error) || scn_error_context(error, "%s", options->path));
+    end_reading(&store);
+    return sound;
+}
+
+bool scn_store_restore(const scn_store_options *options, const char *file, scn_error *error) {
+    reading backup;
+    scn_store_report report;
+    bool sound = start_reading(&backup, &(scn_store_options){file, options->vfs}, SCN_DB_READ_ONLY,
+                               options->path, error) &&
+                 (scn_verify(backup.db, &report, error) || scn_error_context(error, "%s", file));
+    if (!sound && error && error->status == SCN_STORAGE) {
+        error->status = SCN_BAD_INPUT;
+    }
+    bool restored = sound && copy_to_file(backup.db, options->path, options->vfs,
+                                          "PRAGMA journal_mode = WAL", error);
+    end_reading(&backup);
+    return restored;
+}
+
 static scn_blob *pack_file(sqlite3 *handle) {
     sqlite3_file *file = NULL;
     sqlite3_int64 size = 0;
@@ -106,8 +179,7 @@ scn_blob *scn_backup_blob(scn_db *db, const scn_store_options *store, scn_error 
                      "the backup could not be read back; check the server's disk");
         }
     }
-    sqlite3_vfs *files = sqlite3_vfs_find(store->vfs);
-    files->xDelete(files, path.ptr, 0);
+    remove_database(path.ptr, store->vfs);
     scn_buf_free(&path);
     return blob;
 }

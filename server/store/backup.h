@@ -7,8 +7,5 @@
 
 // The file that scn_store_backup would write, made beside the store and removed again.
 scn_blob *scn_backup_blob(scn_db *db, const scn_store_options *store, scn_error *error);
-// scn_store_verify, for a store or for a backup.
-bool scn_verify_as(const scn_store_options *options, scn_db_mode mode, scn_store_report *report,
-                   scn_error *error);
 
 #endif

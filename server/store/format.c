@@ -47,6 +47,7 @@ static const char project_tables[] =
     "CREATE TABLE image_names(scene INT, name TEXT, image INT, UNIQUE(scene, name));"
     "CREATE INDEX image_names_by_image ON image_names(image);";
 
+// A format that has been released never changes. Add a step, and say in docs/storage.md what for.
 static const scn_migration steps[] = {
     {.sql = first_tables},
     {.sql = project_tables},
@@ -91,34 +92,51 @@ static bool check_format(scn_db *db, int64_t *found, scn_error *error) {
     return true;
 }
 
-static bool prepare_to_write(scn_db *db, scn_error *error) {
+bool scn_store_migrate(scn_db *db, scn_error *error) {
     scn_db_script(db, "PRAGMA journal_size_limit = 16777216");
     return (scn_db_make_durable(db, error) && scn_db_migrate(db, &format, error)) ||
            scn_error_context(error, "%s", scn_db_path(db));
 }
 
-static bool prepare(scn_db *db, scn_db_mode mode, scn_error *error) {
+static bool prepare(scn_db *db, scn_db_mode mode, int64_t *older, scn_error *error) {
     int64_t found = 0;
     if (!check_format(db, &found, error)) {
         return false;
     }
+    *older = found < (int64_t)format.count ? found : 0;
     // A container's root may be read-only, so nothing goes to a temporary folder.
     scn_db_script(db, "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = OFF");
-    if (mode == SCN_DB_CREATE) {
-        return prepare_to_write(db, error);
+    if (mode != SCN_DB_CREATE) {
+        scn_db_script(db, "PRAGMA cache_size = -512");
     }
-    scn_db_script(db, "PRAGMA cache_size = -512");
-    if (found == SCN_FORMAT_BLANK) {
+    if (mode != SCN_DB_CREATE && found == SCN_FORMAT_BLANK) {
         return scn_fail(error, SCN_BAD_INPUT, "%s is empty, and not a scenesync store or backup",
                         scn_db_path(db));
     }
     return scn_db_check(db, error);
 }
 
-scn_db *scn_store_connect(const scn_store_options *options, scn_db_mode mode, scn_error *error) {
+scn_db *scn_store_inspect(const scn_store_options *options, scn_db_mode mode, int64_t *older,
+                          scn_error *error) {
     scn_db *db =
         scn_db_open(&(scn_db_options){options->path, options->vfs, mode, BUSY_MS, explain}, error);
-    if (db && !prepare(db, mode, error)) {
+    if (db && !prepare(db, mode, older, error)) {
+        scn_db_close(db);
+        return NULL;
+    }
+    return db;
+}
+
+scn_db *scn_store_connect(const scn_store_options *options, scn_db_mode mode, scn_error *error) {
+    int64_t older = 0;
+    scn_db *db = scn_store_inspect(options, mode, &older, error);
+    if (db && older) {
+        scn_fail(error, SCN_VERSION,
+                 "%s has store format %lld; restart the server with this scenesyncd, which "
+                 "upgrades it",
+                 options->path, (long long)older);
+    }
+    if (db && (older || (mode == SCN_DB_CREATE && !scn_store_migrate(db, error)))) {
         scn_db_close(db);
         return NULL;
     }

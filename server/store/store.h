@@ -1,6 +1,6 @@
 // The server's store: one SQLite database (docs/storage.md). This header is what an operator does
 // to it. Each call opens a connection of its own and may take long, so it suits any thread, and all
-// but scn_store_restore may be used while a hub has the store open.
+// but upgrading and restoring may be used while a hub has the store open.
 #ifndef SCN_STORE_STORE_H
 #define SCN_STORE_STORE_H
 
@@ -14,10 +14,13 @@ typedef struct scn_store_options {
     const char *vfs;  // the name of an SQLite VFS; NULL for the system's
 } scn_store_options;
 
-// These three make the store if there is none.
+// Brings an older store to the current format, having first kept a backup of it, whose path goes
+// into the empty `copy`. It is the one call that needs the store to itself: an older server could
+// not go on with it. scn_hub_open does this.
+bool scn_store_upgrade(const scn_store_options *options, scn_buf *copy, scn_error *error);
 
-// Whether any token was ever made, which is false on the first start.
-bool scn_store_has_accounts(const scn_store_options *options, bool *has, scn_error *error);
+// These make the store if there is none, and refuse an older format with SCN_VERSION.
+
 // Makes an admin's token. A running hub honours it at once.
 bool scn_store_add_admin(const scn_store_options *options, const char *user, int64_t now,
                          char token[SCN_TOKEN_SIZE], scn_error *error);
@@ -31,8 +34,8 @@ bool scn_store_kept(const scn_store_options *options, const char *name, scn_buf 
 // Writes a consistent copy to `file`, which must be absent or empty, and syncs it. A backup is
 // itself a store. The caller renames it into place.
 bool scn_store_backup(const scn_store_options *options, const char *file, scn_error *error);
-// Verifies the backup and then makes the store a copy of it, in one transaction. The caller sets
-// aside a store that is already there, if it is to be kept.
+// Verifies the backup and then makes the store a copy of it, in the current format and in one
+// transaction. The caller sets aside a store that is already there, if it is to be kept.
 bool scn_store_restore(const scn_store_options *options, const char *file, scn_error *error);
 
 typedef struct scn_store_report {

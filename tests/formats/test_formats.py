@@ -1,7 +1,9 @@
 """What an earlier release stored opens whole. Each archive here was made by record.py."""
 
+import contextlib
 import re
 import shutil
+import sqlite3
 import tarfile
 from pathlib import Path
 
@@ -11,6 +13,11 @@ from support import program, run
 from support.team import BARREL, CRATE, DOOR, FILE, NAME, POSITION
 
 ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
+
+
+def format_of(store):
+    with contextlib.closing(sqlite3.connect(store)) as db:
+        return db.execute("PRAGMA user_version").fetchone()[0]
 
 
 @pytest.fixture(params=ARCHIVES, ids=lambda path: path.name)
@@ -58,3 +65,31 @@ def test_a_working_copy_sends_its_outbox_and_erases_nobody(kept, designer):
     assert exported == (kept / "export.hazel").read_text().replace("Tag: Crate", "Tag: Chest")
     assert designer.run("get", FILE, DOOR, POSITION).out == "[1, 0, 0]\n"
     assert str(BARREL) not in designer.read(FILE)
+
+
+def test_an_upgrade_first_keeps_a_copy_and_verifying_changes_nothing(kept, make_server):
+    data = kept / "server"
+    old = format_of(data / "scenesync.db")
+    run([program("scenesyncd"), "--data", data, "--verify"])
+    assert format_of(data / "scenesync.db") == old
+    assert [path.name for path in data.glob("scenesync.db*")] == ["scenesync.db"]
+
+    server = make_server(data=data).start()
+    server.stop()
+    copy = data / f"scenesync.db.format-{old}.backup"
+    upgraded = format_of(data / "scenesync.db") > old
+    assert upgraded or old > 1
+    assert copy.exists() == upgraded == (str(copy) in server.log)
+    if upgraded:
+        assert format_of(copy) == old
+        run([program("scenesyncd"), "--data", data, "--restore", copy])
+
+
+def test_an_upgrade_survives_a_power_cut_at_every_point(kept):
+    points = int(run([program("upgrade_power_cuts"), kept / "backup"]).out)
+    assert points > 50 or format_of(kept / "backup") > 1
+
+
+def test_a_lost_admin_invite_is_replaced_before_the_first_start(kept):
+    made = run([program("scenesyncd"), "--data", kept / "server", "--new-admin-invite"])
+    assert "token=" in made.out
