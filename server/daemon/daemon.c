@@ -94,6 +94,7 @@ static void return_memory(scn_daemon *daemon) {
 static void on_sweep(uv_timer_t *timer) {
     scn_daemon *daemon = timer->loop->data;
     scn_clients_sweep(daemon);
+    scn_log_flush(0);
     if (daemon->stop_by) {
         return;
     }

@@ -2,6 +2,7 @@
 
 #include "common/base/number.h"
 #include "common/system/fs.h"
+#include "server/daemon/log.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -12,6 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#define INVITE_NAME "admin.invite"
 #define LARGEST_FILE ((size_t)1 << 20)
 #define STAMP_FORMAT "%Y%m%dT%H%M%S."
 
@@ -22,7 +24,7 @@ static bool fail_system(scn_error *error, const char *action, const char *path) 
 scn_folder scn_folder_at(const char *path) {
     scn_folder folder = {.path = path, .lock = -1};
     folder.store.path = scn_str_format(&folder.names, "%s/" SCN_STORE_NAME, path).ptr;
-    folder.invite_file = scn_str_format(&folder.names, "%s/admin.invite", path).ptr;
+    folder.invite_file = scn_str_format(&folder.names, "%s/" INVITE_NAME, path).ptr;
     return folder;
 }
 
@@ -55,6 +57,46 @@ bool scn_folder_need_store(const scn_folder *folder, scn_error *error) {
     return scn_fail(error, SCN_NOT_FOUND,
                     "cannot read %s: %s; name the server's folder with --data", folder->store.path,
                     strerror(errno));
+}
+
+// The owner can put anything here, so no link of either kind is followed. Closes `folder`.
+static void give_entries(int folder, const struct stat *owner, bool descend) {
+    DIR *entries = fdopendir(folder);
+    if (!entries) {
+        close(folder);
+        return;
+    }
+    for (const struct dirent *entry; (entry = readdir(entries));) {
+        scn_str name = scn_str_of(entry->d_name);
+        bool nested = descend && scn_str_starts(name, SCN_REPLACED_PREFIX);
+        if (!nested && !scn_str_starts(name, SCN_STORE_NAME) && !scn_str_is(name, INVITE_NAME)) {
+            continue;
+        }
+        int file = openat(folder, name.ptr, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+        struct stat info;
+        bool ours = file >= 0 && fstat(file, &info) == 0 && info.st_uid == 0 &&
+                    (nested ? S_ISDIR(info.st_mode) : S_ISREG(info.st_mode) && info.st_nlink == 1);
+        if (ours && fchown(file, owner->st_uid, owner->st_gid) != 0) {
+            scn_log(SCN_LOG_WARNING, "cannot give %s to user %d, who owns its folder: %s", name.ptr,
+                    (int)owner->st_uid, strerror(errno));
+        }
+        if (ours && nested) {
+            give_entries(file, owner, false);
+        } else if (file >= 0) {
+            close(file);
+        }
+    }
+    closedir(entries);
+}
+
+void scn_folder_give_to_owner(const scn_folder *folder) {
+    struct stat owner;
+    int top = geteuid() == 0 ? open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (top >= 0 && fstat(top, &owner) == 0 && owner.st_uid != 0) {
+        give_entries(top, &owner, true);
+    } else if (top >= 0) {
+        close(top);
+    }
 }
 
 void scn_folder_close(scn_folder *folder) {

@@ -14,6 +14,7 @@
 
 // The exit code of a check that finds a fault.
 #define FAULT_FOUND 1
+#define LAST_LINES_MS 1000
 
 static int run(const scn_settings *settings, scn_folder *folder, scn_error *error) {
     bool done = false;
@@ -85,9 +86,11 @@ int main(int argc, char **argv) {
 
     scn_folder folder = scn_folder_at(settings.data);
     int code = run(&settings, &folder, &error);
+    scn_folder_give_to_owner(&folder);
     if (code != 0) {
         scn_log(SCN_LOG_ERROR, "%s", error.message);
     }
     scn_folder_close(&folder);
+    scn_log_flush(LAST_LINES_MS);
     return code;
 }
