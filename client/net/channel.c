@@ -25,10 +25,10 @@ struct scn_channel {
     uv_timer_t timer;
     scn_channel_options options;
     scn_buf address;
-    scn_connector *dial;
-    scn_socket_handle *line;
+    scn_connector *connector;
+    scn_socket_handle *tcp;
     scn_connection *connection;
-    int watched; // the events that the line is polled for
+    int watched; // the events that the socket is polled for
     scn_buf output;
     size_t output_start;
     scn_table awaited; // by the bytes of the id
@@ -49,120 +49,120 @@ static scn_str id_key(const int64_t *id) {
 }
 
 // Sends until the socket is full, which it reports as 0, like having nothing left to send.
-static int flush(scn_channel *link) {
+static int flush(scn_channel *channel) {
     for (int turn = 0; turn < BLOCKS_IN_TURN; turn++) {
-        if (link->output_start == link->output.len) {
-            link->output.len = link->output_start = 0;
-            scn_connection_output(link->connection, &link->output, BLOCK_BYTES);
+        if (channel->output_start == channel->output.len) {
+            channel->output.len = channel->output_start = 0;
+            scn_connection_output(channel->connection, &channel->output, BLOCK_BYTES);
         }
-        scn_str rest =
-            scn_str_slice(scn_buf_str(&link->output), link->output_start, link->output.len);
-        int sent = rest.len > 0 ? scn_socket_send(link->line->socket, rest) : UV_EAGAIN;
+        scn_str rest = scn_str_slice(scn_buf_str(&channel->output), channel->output_start,
+                                     channel->output.len);
+        int sent = rest.len > 0 ? scn_socket_send(channel->tcp->socket, rest) : UV_EAGAIN;
         if (sent < 0) {
             return sent == UV_EAGAIN ? 0 : sent;
         }
-        link->output_start += (size_t)sent;
-        link->sent += (uint64_t)sent;
+        channel->output_start += (size_t)sent;
+        channel->sent += (uint64_t)sent;
         // A server that takes a long upload is alive, though it cannot yet see our ping.
-        if (link->ready && sent >= BLOCK_BYTES / 16) {
-            link->quiet_ticks = 0;
+        if (channel->ready && sent >= BLOCK_BYTES / 16) {
+            channel->quiet_ticks = 0;
         }
     }
     return 0;
 }
 
-static void hang_up(scn_channel *link) {
-    link->lost = true;
-    link->ready = false;
-    uv_timer_stop(&link->timer);
-    if (link->dial) {
-        scn_connect_cancel(link->dial);
-        link->dial = NULL;
+static void disconnect(scn_channel *channel) {
+    channel->lost = true;
+    channel->ready = false;
+    uv_timer_stop(&channel->timer);
+    if (channel->connector) {
+        scn_connect_cancel(channel->connector);
+        channel->connector = NULL;
     }
-    if (link->line) {
-        scn_connection_close(link->connection, NULL);
-        flush(link);
-        scn_socket_handle_close(link->line);
-        link->line = NULL;
+    if (channel->tcp) {
+        scn_connection_close(channel->connection, NULL);
+        flush(channel);
+        scn_socket_handle_close(channel->tcp);
+        channel->tcp = NULL;
     }
 }
 
-static void lose(scn_channel *link, const scn_error *cause) {
-    if (link->lost) {
+static void lose(scn_channel *channel, const scn_error *cause) {
+    if (channel->lost) {
         return;
     }
     scn_error error = *cause;
     if (error.status == SCN_DENIED || error.status == SCN_VERSION) {
-        scn_error_context(&error, "the server at %s", link->address.ptr);
+        scn_error_context(&error, "the server at %s", channel->address.ptr);
     } else {
         error.status = SCN_UNREACHABLE;
-        scn_error_context(&error,
-                          link->ready ? "lost the server at %s" : "cannot reach the server at %s",
-                          link->address.ptr);
+        scn_error_context(
+            &error, channel->ready ? "lost the server at %s" : "cannot reach the server at %s",
+            channel->address.ptr);
     }
-    hang_up(link);
-    for (size_t i = 0; i < link->awaited.count && !link->closed; i++) {
-        const awaited *request = link->awaited.items[i].value;
+    disconnect(channel);
+    for (size_t i = 0; i < channel->awaited.count && !channel->closed; i++) {
+        const awaited *request = channel->awaited.items[i].value;
         request->on_reply(request->user, NULL, &error);
     }
-    if (!link->closed && link->options.on_lost) {
-        link->options.on_lost(link->options.user, &error);
+    if (!channel->closed && channel->options.on_lost) {
+        channel->options.on_lost(channel->options.user, &error);
     }
 }
 
-static void lose_to(scn_channel *link, int status) {
+static void lose_to(scn_channel *channel, int status) {
     scn_error error;
     scn_fail(&error, SCN_UNREACHABLE, "%s; check the network, and that the server is running",
              status == UV_EOF         ? "it closed the connection"
              : status == UV_ETIMEDOUT ? "it did not answer in time"
                                       : uv_strerror(status));
-    lose(link, &error);
+    lose(channel, &error);
 }
 
-static void dispatch(scn_channel *link, scn_message *message) {
+static void dispatch(scn_channel *channel, scn_message *message) {
     scn_error error;
     bool ok = scn_message_check(message, &error);
     int64_t re = scn_message_re(message);
-    awaited *request = scn_table_remove(&link->awaited, id_key(&re));
+    awaited *request = scn_table_remove(&channel->awaited, id_key(&re));
     if (request) {
         request->on_reply(request->user, message, ok ? NULL : &error);
         free(request);
     } else if (!ok && re == SCN_NO_ID) {
-        lose(link, &error);
-    } else if (link->ready && link->options.on_message) {
-        link->options.on_message(link->options.user, message);
+        lose(channel, &error);
+    } else if (channel->ready && channel->options.on_message) {
+        channel->options.on_message(channel->options.user, message);
     }
 }
 
-static void take_events(scn_channel *link) {
+static void take_events(scn_channel *channel) {
     scn_connection_event event;
-    while (!link->lost && scn_connection_next(link->connection, &event)) {
+    while (!channel->lost && scn_connection_next(channel->connection, &event)) {
         if (event.kind == SCN_CONNECTION_MESSAGE) {
-            dispatch(link, &event.message);
+            dispatch(channel, &event.message);
             scn_message_free(&event.message);
         } else if (event.kind == SCN_CONNECTION_CLOSED && event.error) {
-            lose(link, event.error);
+            lose(channel, event.error);
         } else if (event.kind == SCN_CONNECTION_CLOSED) {
-            lose_to(link, UV_EOF);
+            lose_to(channel, UV_EOF);
         }
     }
 }
 
-static void read_input(scn_channel *link) {
-    for (int turn = 0; turn < BLOCKS_IN_TURN && !link->lost; turn++) {
-        int count = scn_socket_receive(link->line->socket, link->input, sizeof link->input);
+static void read_input(scn_channel *channel) {
+    for (int turn = 0; turn < BLOCKS_IN_TURN && !channel->lost; turn++) {
+        int count = scn_socket_receive(channel->tcp->socket, channel->input, sizeof channel->input);
         if (count < 0) {
             if (count != UV_EAGAIN) {
-                lose_to(link, count);
+                lose_to(channel, count);
             }
             return;
         }
-        if (link->ready) {
-            link->quiet_ticks = 0;
+        if (channel->ready) {
+            channel->quiet_ticks = 0;
         }
-        link->received += (uint64_t)count;
-        scn_connection_receive(link->connection, (scn_str){link->input, (size_t)count});
-        take_events(link);
+        channel->received += (uint64_t)count;
+        scn_connection_receive(channel->connection, (scn_str){channel->input, (size_t)count});
+        take_events(channel);
         if (count < BLOCK_BYTES) {
             return;
         }
@@ -171,144 +171,144 @@ static void read_input(scn_channel *link) {
 
 static void on_poll(uv_poll_t *poll, int status, int events);
 
-static void watch(scn_channel *link) {
-    bool has_output =
-        link->output_start < link->output.len || scn_connection_has_output(link->connection);
+static void watch(scn_channel *channel) {
+    bool has_output = channel->output_start < channel->output.len ||
+                      scn_connection_has_output(channel->connection);
     int events = UV_READABLE | (has_output ? UV_WRITABLE : 0);
-    if (link->line && events != link->watched) {
-        link->watched = events;
-        uv_poll_start(&link->line->poll, events, on_poll);
+    if (channel->tcp && events != channel->watched) {
+        channel->watched = events;
+        uv_poll_start(&channel->tcp->poll, events, on_poll);
     }
 }
 
 static void on_poll(uv_poll_t *poll, int status, int events) {
-    scn_channel *link = poll->data;
+    scn_channel *channel = poll->data;
     if (events & UV_READABLE) {
-        read_input(link);
+        read_input(channel);
     }
-    if (!link->lost && status == 0) {
-        status = flush(link);
+    if (!channel->lost && status == 0) {
+        status = flush(channel);
     }
     if (status < 0) {
-        read_input(link); // the server may have said why
-        lose_to(link, status);
+        read_input(channel); // the server may have said why
+        lose_to(channel, status);
     }
-    if (!link->lost && link->on_traffic) {
-        link->on_traffic(link->traffic_user, link->sent, link->received);
+    if (!channel->lost && channel->on_traffic) {
+        channel->on_traffic(channel->traffic_user, channel->sent, channel->received);
     }
-    watch(link);
+    watch(channel);
 }
 
-static void on_dialled(void *user, scn_socket_handle *line, int status) {
-    scn_channel *link = user;
-    link->dial = NULL;
-    link->line = line;
-    if (line) {
-        line->poll.data = link;
-        watch(link);
+static void on_connected(void *user, scn_socket_handle *tcp, int status) {
+    scn_channel *channel = user;
+    channel->connector = NULL;
+    channel->tcp = tcp;
+    if (tcp) {
+        tcp->poll.data = channel;
+        watch(channel);
     } else {
-        lose_to(link, status);
+        lose_to(channel, status);
     }
 }
 
 static void on_tick(uv_timer_t *timer) {
-    scn_channel *link = timer->data;
-    link->quiet_ticks++;
-    if (link->quiet_ticks >= TICKS_IN_TIMEOUT) {
-        lose_to(link, UV_ETIMEDOUT);
-    } else if (link->ready && link->quiet_ticks >= TICKS_BEFORE_PING) {
-        scn_connection_ping(link->connection);
-        watch(link);
+    scn_channel *channel = timer->data;
+    channel->quiet_ticks++;
+    if (channel->quiet_ticks >= TICKS_IN_TIMEOUT) {
+        lose_to(channel, UV_ETIMEDOUT);
+    } else if (channel->ready && channel->quiet_ticks >= TICKS_BEFORE_PING) {
+        scn_connection_ping(channel->connection);
+        watch(channel);
     }
 }
 
-static void start_timer(scn_channel *link, int timeout_ms, int fallback_ms) {
+static void start_timer(scn_channel *channel, int timeout_ms, int fallback_ms) {
     uint64_t tick = (uint64_t)(timeout_ms > 0 ? timeout_ms : fallback_ms) / TICKS_IN_TIMEOUT + 1;
-    link->quiet_ticks = 0;
-    uv_timer_start(&link->timer, on_tick, tick, tick);
+    channel->quiet_ticks = 0;
+    uv_timer_start(&channel->timer, on_tick, tick, tick);
 }
 
 static void on_hello(void *user, scn_message *reply, const scn_error *error) {
-    scn_channel *link = user;
+    scn_channel *channel = user;
     scn_error mismatch;
     if (error) {
-        lose(link, error);
+        lose(channel, error);
     } else if (scn_get_int(reply->header, "protocol", 0) != SCN_PROTOCOL_VERSION) {
         scn_fail(&mismatch, SCN_VERSION,
                  "it does not speak protocol %d; install the same release "
                  "of scenesync as the server has",
                  SCN_PROTOCOL_VERSION);
-        lose(link, &mismatch);
+        lose(channel, &mismatch);
     } else {
-        link->ready = true;
-        start_timer(link, link->options.silence_timeout_ms, DEFAULT_SILENCE_TIMEOUT_MS);
-        if (link->options.on_ready) {
-            link->options.on_ready(link->options.user, reply);
+        channel->ready = true;
+        start_timer(channel, channel->options.silence_timeout_ms, DEFAULT_SILENCE_TIMEOUT_MS);
+        if (channel->options.on_ready) {
+            channel->options.on_ready(channel->options.user, reply);
         }
     }
 }
 
 scn_channel *scn_channel_open(uv_loop_t *loop, const scn_invite *invite,
                               const scn_channel_options *options) {
-    scn_channel *link = scn_alloc(sizeof *link);
-    link->options = *options;
-    scn_invite_write_address(invite, &link->address);
-    link->connection = scn_connection_client(invite);
+    scn_channel *channel = scn_alloc(sizeof *channel);
+    channel->options = *options;
+    scn_invite_write_address(invite, &channel->address);
+    channel->connection = scn_connection_client(invite);
     uv_update_time(loop);
-    uv_timer_init(loop, &link->timer);
-    link->timer.data = link;
-    start_timer(link, options->connect_timeout_ms, DEFAULT_CONNECT_TIMEOUT_MS);
-    link->dial = scn_connect_start(loop, invite->host, invite->port, on_dialled, link);
+    uv_timer_init(loop, &channel->timer);
+    channel->timer.data = channel;
+    start_timer(channel, options->connect_timeout_ms, DEFAULT_CONNECT_TIMEOUT_MS);
+    channel->connector = scn_connect_start(loop, invite->host, invite->port, on_connected, channel);
 
     scn_message hello = scn_message_new("hello");
     scn_set_int(hello.header, "protocol", SCN_PROTOCOL_VERSION);
     scn_set_text(hello.header, "token", invite->token);
     scn_set_text(hello.header, "compress", "zstd");
-    scn_channel_request(link, &hello, on_hello, link);
-    return link;
+    scn_channel_request(channel, &hello, on_hello, channel);
+    return channel;
 }
 
-static void free_link(uv_handle_t *timer) {
-    scn_channel *link = timer->data;
-    for (size_t i = 0; i < link->awaited.count; i++) {
-        free(link->awaited.items[i].value);
+static void free_channel(uv_handle_t *timer) {
+    scn_channel *channel = timer->data;
+    for (size_t i = 0; i < channel->awaited.count; i++) {
+        free(channel->awaited.items[i].value);
     }
-    scn_table_free(&link->awaited);
-    scn_connection_free(link->connection);
-    scn_buf_free(&link->address);
-    scn_buf_free(&link->output);
-    free(link);
+    scn_table_free(&channel->awaited);
+    scn_connection_free(channel->connection);
+    scn_buf_free(&channel->address);
+    scn_buf_free(&channel->output);
+    free(channel);
 }
 
-void scn_channel_close(scn_channel *link) {
-    if (link) {
-        link->closed = true;
-        hang_up(link);
-        uv_close((uv_handle_t *)&link->timer, free_link);
+void scn_channel_close(scn_channel *channel) {
+    if (channel) {
+        channel->closed = true;
+        disconnect(channel);
+        uv_close((uv_handle_t *)&channel->timer, free_channel);
     }
 }
 
-bool scn_channel_ready(const scn_channel *link) {
-    return link->ready;
+bool scn_channel_ready(const scn_channel *channel) {
+    return channel->ready;
 }
 
-void scn_channel_watch_traffic(scn_channel *link, scn_channel_traffic *on_traffic, void *user) {
-    link->on_traffic = on_traffic;
-    link->traffic_user = user;
+void scn_channel_watch_traffic(scn_channel *channel, scn_channel_traffic *on_traffic, void *user) {
+    channel->on_traffic = on_traffic;
+    channel->traffic_user = user;
 }
 
-void scn_channel_request(scn_channel *link, scn_message *request, scn_channel_reply *on_reply,
+void scn_channel_request(scn_channel *channel, scn_message *request, scn_channel_reply *on_reply,
                          void *user) {
-    scn_set_int(request->header, "id", --link->last_id);
+    scn_set_int(request->header, "id", --channel->last_id);
     if (on_reply) {
         awaited *entry = scn_alloc(sizeof *entry);
-        *entry = (awaited){link->last_id, on_reply, user};
-        scn_table_put(&link->awaited, id_key(&entry->id), entry);
+        *entry = (awaited){channel->last_id, on_reply, user};
+        scn_table_put(&channel->awaited, id_key(&entry->id), entry);
     }
-    scn_channel_send(link, request);
+    scn_channel_send(channel, request);
 }
 
-void scn_channel_send(scn_channel *link, scn_message *message) {
-    scn_connection_send(link->connection, message);
-    watch(link);
+void scn_channel_send(scn_channel *channel, scn_message *message) {
+    scn_connection_send(channel->connection, message);
+    watch(channel);
 }

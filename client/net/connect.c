@@ -19,20 +19,20 @@ struct scn_connector {
     void *user;
 };
 
-static void free_line(uv_handle_t *poll) {
+static void free_handle(uv_handle_t *poll) {
     free(poll);
 }
 
-void scn_socket_handle_close(scn_socket_handle *line) {
-    uv_close((uv_handle_t *)&line->poll, free_line);
-    scn_socket_close(line->socket);
+void scn_socket_handle_close(scn_socket_handle *tcp) {
+    uv_close((uv_handle_t *)&tcp->poll, free_handle);
+    scn_socket_close(tcp->socket);
 }
 
-static void release(scn_connector *dial) {
-    if (--dial->users == 0) {
-        uv_freeaddrinfo(dial->addresses);
-        free(dial->attempts.items);
-        free(dial);
+static void release(scn_connector *connector) {
+    if (--connector->users == 0) {
+        uv_freeaddrinfo(connector->addresses);
+        free(connector->attempts.items);
+        free(connector);
     }
 }
 
@@ -40,96 +40,96 @@ static void on_timer_closed(uv_handle_t *timer) {
     release(timer->data);
 }
 
-void scn_connect_cancel(scn_connector *dial) {
-    dial->over = true;
-    for (size_t i = 0; i < dial->attempts.count; i++) {
-        scn_socket_handle_close(dial->attempts.items[i]);
+void scn_connect_cancel(scn_connector *connector) {
+    connector->over = true;
+    for (size_t i = 0; i < connector->attempts.count; i++) {
+        scn_socket_handle_close(connector->attempts.items[i]);
     }
-    if (dial->users > 1) {
-        uv_cancel((uv_req_t *)&dial->lookup);
+    if (connector->users > 1) {
+        uv_cancel((uv_req_t *)&connector->lookup);
     }
-    uv_close((uv_handle_t *)&dial->timer, on_timer_closed);
+    uv_close((uv_handle_t *)&connector->timer, on_timer_closed);
 }
 
-static void finish(scn_connector *dial, scn_socket_handle *line) {
-    scn_connect_cancel(dial);
-    dial->done(dial->user, line, dial->status);
+static void finish(scn_connector *connector, scn_socket_handle *tcp) {
+    scn_connect_cancel(connector);
+    connector->done(connector->user, tcp, connector->status);
 }
 
 static void try_next(uv_timer_t *timer);
 
 static void on_answer(uv_poll_t *poll, int status, int events) {
     (void)events;
-    scn_connector *dial = poll->data;
-    scn_socket_handle *line = (scn_socket_handle *)poll;
-    for (size_t i = 0; i < dial->attempts.count; i++) {
-        if (dial->attempts.items[i] == line) {
-            dial->attempts.items[i] = dial->attempts.items[--dial->attempts.count];
+    scn_connector *connector = poll->data;
+    scn_socket_handle *tcp = (scn_socket_handle *)poll;
+    for (size_t i = 0; i < connector->attempts.count; i++) {
+        if (connector->attempts.items[i] == tcp) {
+            connector->attempts.items[i] = connector->attempts.items[--connector->attempts.count];
         }
     }
-    int error = scn_socket_error(line->socket);
-    dial->status = error ? error : status;
-    if (dial->status == 0) {
+    int error = scn_socket_error(tcp->socket);
+    connector->status = error ? error : status;
+    if (connector->status == 0) {
         uv_poll_stop(poll);
-        finish(dial, line);
+        finish(connector, tcp);
     } else {
-        scn_socket_handle_close(line);
-        try_next(&dial->timer);
+        scn_socket_handle_close(tcp);
+        try_next(&connector->timer);
     }
 }
 
-static int start_attempt(scn_connector *dial, const struct addrinfo *address) {
+static int start_attempt(scn_connector *connector, const struct addrinfo *address) {
     uv_os_sock_t socket;
     int status = scn_socket_connect(address, &socket);
     if (status != 0) {
         return status;
     }
-    scn_socket_handle *line = scn_alloc(sizeof *line);
-    line->socket = socket;
-    status = uv_poll_init_socket(dial->timer.loop, &line->poll, socket);
+    scn_socket_handle *tcp = scn_alloc(sizeof *tcp);
+    tcp->socket = socket;
+    status = uv_poll_init_socket(connector->timer.loop, &tcp->poll, socket);
     if (status != 0) {
         scn_socket_close(socket);
-        free(line);
+        free(tcp);
         return status;
     }
-    line->poll.data = dial;
-    uv_poll_start(&line->poll, UV_WRITABLE, on_answer);
-    SCN_PUSH(dial->attempts, line);
+    tcp->poll.data = connector;
+    uv_poll_start(&tcp->poll, UV_WRITABLE, on_answer);
+    SCN_PUSH(connector->attempts, tcp);
     return 0;
 }
 
 static void try_next(uv_timer_t *timer) {
-    scn_connector *dial = timer->data;
-    while (dial->next) {
-        int status = start_attempt(dial, dial->next);
-        dial->next = dial->next->ai_next;
+    scn_connector *connector = timer->data;
+    while (connector->next) {
+        int status = start_attempt(connector, connector->next);
+        connector->next = connector->next->ai_next;
         if (status == 0) {
             uv_timer_start(timer, try_next, HEAD_START_MS, 0);
             return;
         }
-        dial->status = dial->status ? dial->status : status;
+        connector->status = connector->status ? connector->status : status;
     }
-    if (dial->attempts.count == 0) {
-        finish(dial, NULL);
+    if (connector->attempts.count == 0) {
+        finish(connector, NULL);
     }
 }
 
 static void on_found(uv_getaddrinfo_t *lookup, int status, struct addrinfo *addresses) {
-    scn_connector *dial = lookup->data;
-    dial->next = dial->addresses = addresses;
-    dial->status = status;
-    if (!dial->over) {
-        uv_timer_start(&dial->timer, try_next, 0, 0);
+    scn_connector *connector = lookup->data;
+    connector->next = connector->addresses = addresses;
+    connector->status = status;
+    if (!connector->over) {
+        uv_timer_start(&connector->timer, try_next, 0, 0);
     }
-    release(dial);
+    release(connector);
 }
 
 scn_connector *scn_connect_start(uv_loop_t *loop, const char *host, int port,
                                  scn_connect_done *done, void *user) {
-    scn_connector *dial = scn_alloc(sizeof *dial);
-    *dial = (scn_connector){.users = 2, .done = done, .user = user};
-    uv_timer_init(loop, &dial->timer);
-    dial->timer.data = dial->lookup.data = dial;
+    scn_connector *connector = scn_alloc(sizeof *connector);
+    *connector = (scn_connector){.users = 2, .done = done, .user = user};
+    uv_timer_init(loop, &connector->timer);
+    connector->timer.data = connector->lookup.data = connector;
     char service[16];
     snprintf(service, sizeof service, "%d", port);
     struct addrinfo hints = {.ai_socktype = SOCK_STREAM};
@@ -137,12 +137,12 @@ scn_connector *scn_connect_start(uv_loop_t *loop, const char *host, int port,
     struct in6_addr unused;
     bool numeric = !uv_inet_pton(AF_INET, host, &unused) || !uv_inet_pton(AF_INET6, host, &unused);
     int status =
-        uv_getaddrinfo(loop, &dial->lookup, numeric ? NULL : on_found, host, service, &hints);
+        uv_getaddrinfo(loop, &connector->lookup, numeric ? NULL : on_found, host, service, &hints);
     if (numeric || status != 0) {
-        dial->users--;
-        dial->next = dial->addresses = status == 0 ? dial->lookup.addrinfo : NULL;
-        dial->status = status;
-        uv_timer_start(&dial->timer, try_next, 0, 0);
+        connector->users--;
+        connector->next = connector->addresses = status == 0 ? connector->lookup.addrinfo : NULL;
+        connector->status = status;
+        uv_timer_start(&connector->timer, try_next, 0, 0);
     }
-    return dial;
+    return connector;
 }

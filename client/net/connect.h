@@ -13,13 +13,13 @@ typedef struct scn_socket_handle {
     uv_os_sock_t socket;
 } scn_socket_handle;
 
-// Gets a line, which it then owns, or NULL and one of libuv's errors. The dial is then over.
-typedef void scn_connect_done(void *user, scn_socket_handle *line, int status);
+// Gets a socket, which it then owns, or NULL and one of libuv's errors. The connector is then gone.
+typedef void scn_connect_done(void *user, scn_socket_handle *tcp, int status);
 
 scn_connector *scn_connect_start(uv_loop_t *loop, const char *host, int port,
                                  scn_connect_done *done, void *user);
-// For a dial that is not over. `done` is never called.
-void scn_connect_cancel(scn_connector *dial);
-void scn_socket_handle_close(scn_socket_handle *line);
+// For one that has not called `done`, which it then never does.
+void scn_connect_cancel(scn_connector *connector);
+void scn_socket_handle_close(scn_socket_handle *tcp);
 
 #endif

@@ -5,7 +5,7 @@
 struct scn_remote {
     uv_loop_t loop;
     uv_timer_t timer;
-    scn_channel *link;
+    scn_channel *channel;
     scn_message hello;
     scn_error loss;
     SCN_VECTOR(scn_message) events;
@@ -52,7 +52,7 @@ scn_remote *scn_remote_connect(const scn_invite *invite, int timeout_ms, scn_err
                                    on_lost,
                                    .connect_timeout_ms = timeout_ms,
                                    .silence_timeout_ms = timeout_ms};
-    remote->link = scn_channel_open(&remote->loop, invite, &options);
+    remote->channel = scn_channel_open(&remote->loop, invite, &options);
     while (!remote->hello.header && remote->loss.status == SCN_OK) {
         uv_run(&remote->loop, UV_RUN_ONCE);
     }
@@ -67,7 +67,7 @@ void scn_remote_close(scn_remote *remote) {
     if (!remote) {
         return;
     }
-    scn_channel_close(remote->link);
+    scn_channel_close(remote->channel);
     uv_close((uv_handle_t *)&remote->timer, NULL);
     uv_run(&remote->loop, UV_RUN_DEFAULT);
     uv_loop_close(&remote->loop);
@@ -84,7 +84,7 @@ const json_t *scn_remote_hello(const scn_remote *remote) {
 }
 
 void scn_remote_watch_traffic(scn_remote *remote, scn_channel_traffic *on_traffic, void *user) {
-    scn_channel_watch_traffic(remote->link, on_traffic, user);
+    scn_channel_watch_traffic(remote->channel, on_traffic, user);
 }
 
 static void on_reply(void *user, scn_message *reply, const scn_error *error) {
@@ -107,7 +107,7 @@ bool scn_remote_call(scn_remote *remote, scn_message *request, scn_message *repl
         return false;
     }
     call waiting = {.reply = reply};
-    scn_channel_request(remote->link, &sent, on_reply, &waiting);
+    scn_channel_request(remote->channel, &sent, on_reply, &waiting);
     while (!waiting.done) {
         uv_run(&remote->loop, UV_RUN_ONCE);
     }

@@ -1,4 +1,4 @@
-// A connection that blocks, for commands that ask the server something and wait for the answer.
+// A connection that blocks, for commands that make a request and wait for the reply.
 #ifndef SCN_NET_REMOTE_H
 #define SCN_NET_REMOTE_H
 
@@ -6,7 +6,7 @@
 
 typedef struct scn_remote scn_remote;
 
-// `timeout_ms` bounds signing in, and any later silence. 0 gives the link's defaults.
+// `timeout_ms` bounds signing in, and any later silence. 0 gives the channel's defaults.
 scn_remote *scn_remote_connect(const scn_invite *invite, int timeout_ms, scn_error *error);
 void scn_remote_close(scn_remote *remote); // NULL is allowed
 // The header of the reply to `hello`: `user`, `role` and `server`.

@@ -1,132 +1,255 @@
-// The confirmed scene. The store holds it as a file and the revisions since, and writes the file
-// anew before replaying those would cost much beside reading it.
-#include "client/replica/state.h"
+#include "client/replica/confirmed.h"
+
 #include "common/schema/schema.h"
 
+#include <assert.h>
+
+#define FILE_NAME "confirmed"
 #define MIN_REPLAY_COST ((int64_t)256 << 10)
 // A longer way back from a snapshot is not kept.
 #define MAX_LEAP_BYTES ((size_t)256 << 20)
 
-static scn_scene *read_scene(const scn_replica *replica, scn_str bytes, scn_str schema_text,
-                             scn_error *error) {
+struct scn_confirmed {
+    const scn_replica_context *context;
+    const scn_identity *identity;
+    scn_journal *journal;
+    scn_layers *layers;
+
+    scn_cursor cursor;
+    char *schema_text;
+    int64_t file_position; // that of the stored file; later entries are replayed over it
+    int64_t replay_cost;   // of those entries, in bytes parsed
+    bool unsaved;
+
+    // That of the scene in memory; 0 when that is good for nothing but sharing entities.
+    int64_t read_position;
+    int64_t sound_position; // the journal's, when it was last known to be on the disk
+};
+
+scn_confirmed *scn_confirmed_new(const scn_identity *identity, scn_journal *journal,
+                                 scn_layers *layers) {
+    scn_confirmed *confirmed = scn_alloc(sizeof *confirmed);
+    *confirmed = (scn_confirmed){identity->context, identity, journal, .layers = layers};
+    return confirmed;
+}
+
+void scn_confirmed_free(scn_confirmed *confirmed) {
+    free(confirmed->schema_text);
+    free(confirmed);
+}
+
+void scn_confirmed_load(scn_confirmed *confirmed) {
+    const scn_replica_context *context = confirmed->context;
+    scn_rows *row = scn_db_query(context->db,
+                                 "SELECT revision, hash, file_position, replay_cost, schema_text"
+                                 " FROM replicas WHERE replica = ?",
+                                 SCN_VALUES(SCN_KEY(context)));
+    if (scn_replica_row(context, row)) {
+        scn_cursor *cursor = &confirmed->cursor;
+        cursor->revision = scn_column_int(row, 0);
+        snprintf(cursor->hash, sizeof cursor->hash, "%s", scn_column_string(row, 1));
+        confirmed->file_position = scn_column_int(row, 2);
+        confirmed->replay_cost = scn_column_int(row, 3);
+        scn_replace_text(&confirmed->schema_text, scn_column_str(row, 4));
+        scn_db_stop(row);
+    }
+    confirmed->unsaved = false;
+    confirmed->sound_position = scn_journal_position(confirmed->journal);
+}
+
+void scn_confirmed_save(scn_confirmed *confirmed) {
+    if (confirmed->unsaved) {
+        scn_db_run(confirmed->context->db,
+                   "UPDATE replicas SET revision = ?, hash = ?, file_position = ?, replay_cost = ?,"
+                   " schema_text = ? WHERE replica = ?",
+                   SCN_VALUES(SCN_INT(confirmed->cursor.revision),
+                              SCN_STRING(confirmed->cursor.hash), SCN_INT(confirmed->file_position),
+                              SCN_INT(confirmed->replay_cost), SCN_STRING(confirmed->schema_text),
+                              SCN_KEY(confirmed->context)));
+    }
+    confirmed->unsaved = false;
+}
+
+void scn_confirmed_end(scn_confirmed *confirmed, bool stored) {
+    if (stored) {
+        confirmed->sound_position = scn_journal_position(confirmed->journal);
+    } else if (confirmed->read_position > confirmed->sound_position) {
+        confirmed->read_position = 0;
+    }
+}
+
+const scn_cursor *scn_confirmed_cursor(const scn_confirmed *confirmed) {
+    return &confirmed->cursor;
+}
+
+const char *scn_confirmed_schema_text(const scn_confirmed *confirmed) {
+    return confirmed->schema_text;
+}
+
+static scn_scene *parse(const scn_confirmed *confirmed, scn_str bytes, scn_str schema_text,
+                        scn_error *error) {
     scn_schema *schema = scn_schema_read(schema_text, "the scene's schema", error);
     if (!schema) {
         return NULL;
     }
-    scn_read_options options = {.file = replica->row.name, .schema = schema};
-    if (replica->scene && scn_str_equal(scn_scene_schema(replica->scene)->text, schema_text)) {
-        options.like = replica->scene;
+    const scn_scene *present = scn_layers_scene(confirmed->layers);
+    scn_read_options options = {.file = confirmed->identity->name, .schema = schema};
+    if (present && scn_str_equal(scn_scene_schema(present)->text, schema_text)) {
+        options.like = present;
     }
     scn_scene *scene = scn_scene_read(bytes, &options, error);
     scn_schema_release(schema);
     return scene;
 }
 
-static void adopt(scn_replica *replica, scn_scene *scene, int64_t position) {
-    scn_view_unwind(replica, 0);
-    scn_scene_free(replica->scene);
-    replica->scene = scene;
-    replica->scene_position = position;
-    replica->all_touched = true;
+static bool get_file(const scn_confirmed *confirmed, scn_buf *out, scn_error *error) {
+    const scn_replica_options *options = &confirmed->context->options;
+    return scn_local_get_file(options->store, options->key, FILE_NAME, out) ||
+           scn_fail(error, SCN_IO, "its scene is missing");
 }
 
-static int64_t cost_of(const scn_outcome *outcome, scn_str effects) {
-    size_t cost = effects.len;
-    for (size_t i = 0; i < outcome->steps.count; i++) {
-        const scn_entity *after = outcome->steps.items[i].after;
-        cost += after ? 2 * scn_entity_text(after).len : 0;
-    }
-    return (int64_t)cost;
-}
-
-static bool replay(scn_replica *replica, scn_str effects, int64_t *cost, scn_error *error) {
-    scn_diff diff = {0};
-    if (effects.len > 0 && !scn_diff_read(&diff, effects, "a revision", error)) {
-        return false;
-    }
-    scn_view_unwind(replica, 0);
-    scn_outcome outcome = {0};
-    bool replayed = scn_replay(replica->scene, &diff, &outcome, error);
-    scn_view_touch(replica, &outcome);
-    *cost = cost_of(&outcome, effects);
-    scn_outcome_free(&outcome);
-    scn_diff_free(&diff);
-    return replayed;
-}
-
-static bool load_file(scn_replica *replica, scn_error *error) {
+static bool read_file(scn_confirmed *confirmed, scn_error *error) {
     scn_buf bytes = {0};
     scn_scene *scene = NULL;
-    if (scn_local_get_file(replica->store, SCN_CONFIRMED_FILE, &bytes)) {
-        scene =
-            read_scene(replica, scn_buf_str(&bytes), scn_str_of(replica->row.schema_text), error);
-    } else {
-        scn_fail(error, SCN_IO, "its scene is missing");
+    if (get_file(confirmed, &bytes, error)) {
+        scene = parse(confirmed, scn_buf_str(&bytes), scn_str_of(confirmed->schema_text), error);
     }
     scn_buf_free(&bytes);
     if (scene) {
-        adopt(replica, scene, replica->row.file_position);
+        scn_layers_replace(confirmed->layers, scene);
+        confirmed->read_position = confirmed->file_position;
     }
     return scene != NULL;
 }
 
-static bool replay_history(scn_replica *replica, scn_error *error) {
-    scn_local_query *entries = scn_local_select(
-        replica->store,
-        "SELECT body FROM history WHERE position > ? AND kind = ? ORDER BY position", "ii",
-        replica->scene_position, (int64_t)SCN_ENTRY_REVISION);
+static bool replay_journal(scn_confirmed *confirmed, scn_error *error) {
+    scn_rows *entries = scn_journal_forward(confirmed->journal, confirmed->read_position);
     bool replayed = true;
-    while (replayed && scn_local_next(entries)) {
+    while (replayed && scn_db_next(confirmed->context->db, entries)) {
         int64_t cost = 0;
-        replayed = replay(replica, scn_local_bytes(entries, 0), &cost, error);
+        replayed = scn_layers_replay(confirmed->layers, scn_column_str(entries, 0), &cost, error);
     }
-    scn_local_stop(entries);
+    scn_db_stop(entries);
     return replayed;
 }
 
-bool scn_confirmed_load(scn_replica *replica) {
-    const scn_replica_row *row = &replica->row;
-    if (row->position > 0 && replica->scene_position != row->position) {
+bool scn_confirmed_read(scn_confirmed *confirmed) {
+    scn_db *db = confirmed->context->db;
+    int64_t position = scn_journal_position(confirmed->journal);
+    if (position > 0 && confirmed->read_position != position) {
         scn_error error;
-        bool loaded =
-            (replica->scene_position >= row->file_position || load_file(replica, &error)) &&
-            replay_history(replica, &error);
-        if (!loaded) {
-            scn_store_damaged(replica, &error);
+        bool has_file = confirmed->read_position >= confirmed->file_position;
+        if ((!has_file && !read_file(confirmed, &error)) || !replay_journal(confirmed, &error)) {
+            scn_db_damaged(db, "%s", error.message);
         }
-        replica->scene_position = scn_local_check(replica->store, NULL) ? row->position : 0;
+        confirmed->read_position = scn_db_failed(db) ? 0 : position;
     }
-    return replica->scene_position > 0 && scn_local_check(replica->store, NULL);
+    return confirmed->read_position > 0 && !scn_db_failed(db);
 }
 
-static void advance(scn_replica *replica) {
-    replica->scene_position = ++replica->row.position;
-    replica->row_changed = true;
-    replica->scene_changed = true;
+void scn_confirmed_unload(scn_confirmed *confirmed) {
+    scn_layers_replace(confirmed->layers, NULL);
+    confirmed->read_position = 0;
 }
 
-static void store_file(scn_replica *replica, scn_str bytes) {
-    scn_local_put_file(replica->store, SCN_CONFIRMED_FILE, bytes);
-    scn_replica_set_text(replica, &replica->row.schema_text,
-                         scn_scene_schema(replica->scene)->text);
-    replica->row.file_position = replica->row.position;
-    replica->row.replay_cost = 0;
+// The scene with no layers on it.
+static scn_scene *bare(scn_confirmed *confirmed) {
+    assert(confirmed->read_position > 0);
+    scn_layers_unwind(confirmed->layers, 0);
+    return scn_layers_scene(confirmed->layers);
 }
 
-void scn_confirmed_replace(scn_replica *replica, scn_scene *scene, scn_str bytes) {
-    adopt(replica, scene, 0);
-    advance(replica);
-    store_file(replica, bytes);
+static bool take_back(scn_scene *scene, scn_str effects, scn_error *error) {
+    if (effects.len == 0) {
+        return true;
+    }
+    scn_diff forward = {0};
+    if (!scn_diff_read(&forward, effects, "a kept revision", error)) {
+        return false;
+    }
+    scn_diff backward = {0};
+    scn_diff_invert(&backward, &forward);
+    bool replayed = scn_replay(scene, &backward, NULL, error);
+    scn_diff_free(&backward);
+    scn_diff_free(&forward);
+    return replayed;
+}
+
+scn_scene *scn_confirmed_past(scn_confirmed *confirmed, int64_t position, scn_error *error) {
+    if (!scn_journal_reaches(confirmed->journal, position) || !scn_confirmed_read(confirmed)) {
+        scn_fail(error, SCN_NOT_FOUND, "that version of \"%s\" is no longer kept here",
+                 confirmed->identity->name);
+        return NULL;
+    }
+    scn_scene *scene = scn_scene_copy(bare(confirmed));
+    scn_rows *entries = scn_journal_backward(confirmed->journal, position);
+    while (scene && scn_db_next(confirmed->context->db, entries)) {
+        if (!take_back(scene, scn_column_str(entries, 0), error)) {
+            scn_scene_free(scene);
+            scene = NULL;
+        }
+    }
+    scn_db_stop(entries);
+    return scene;
+}
+
+bool scn_confirmed_write(scn_confirmed *confirmed, int64_t position, scn_buf *out,
+                         scn_error *error) {
+    if (position == confirmed->file_position) {
+        return get_file(confirmed, out, error);
+    }
+    scn_scene *scene = scn_confirmed_past(confirmed, position, error);
+    if (scene) {
+        scn_scene_write(scene, out);
+    }
+    scn_scene_free(scene);
+    return scene != NULL;
+}
+
+static void store_file(scn_confirmed *confirmed, scn_str bytes) {
+    const scn_replica_options *options = &confirmed->context->options;
+    scn_local_put_file(options->store, options->key, FILE_NAME, bytes);
+    scn_replace_text(&confirmed->schema_text, scn_scene_schema(bare(confirmed))->text);
+    confirmed->file_position = confirmed->read_position;
+    confirmed->replay_cost = 0;
+    confirmed->unsaved = true;
+}
+
+// Takes over `scene`, as that of the journal's latest entry.
+static void replace(scn_confirmed *confirmed, scn_scene *scene, scn_str bytes) {
+    scn_layers_replace(confirmed->layers, scene);
+    confirmed->read_position = scn_journal_position(confirmed->journal);
+    store_file(confirmed, bytes);
+}
+
+void scn_confirmed_publish(scn_confirmed *confirmed, const scn_scene *scene, scn_str bytes,
+                           const char *origin, int64_t now) {
+    scn_journal_entry first = {SCN_ENTRY_SNAPSHOT, .cursor.revision = 1, .batch = origin};
+    scn_journal_clear(confirmed->journal);
+    scn_journal_add(confirmed->journal, &first, now);
+    scn_journal_raise_floor(confirmed->journal);
+    replace(confirmed, scn_scene_copy(scene), bytes);
+}
+
+void scn_confirmed_published(scn_confirmed *confirmed, const scn_cursor *cursor) {
+    confirmed->cursor = *cursor;
+    confirmed->unsaved = true;
+    scn_journal_set_hash(confirmed->journal, cursor->hash);
+}
+
+scn_scene *scn_confirmed_parse(scn_confirmed *confirmed, const json_t *reply, scn_str body,
+                               scn_error *error) {
+    scn_confirmed_read(confirmed); // to share its entities
+    return parse(confirmed, body, scn_get_str(reply, "schema_text"), error);
 }
 
 // Writes the changes from the confirmed scene to `scene`; false when there is no way back.
-static bool write_leap(scn_replica *replica, scn_scene *scene, scn_buf *leap) {
-    if (!scn_confirmed_load(replica)) {
+static bool write_leap(scn_confirmed *confirmed, scn_scene *scene, scn_buf *leap) {
+    if (!scn_confirmed_read(confirmed)) {
         return false;
     }
-    scn_view_unwind(replica, 0);
     scn_diff diff = {0};
-    scn_diff_scenes(&diff, replica->scene, scene, SCN_DIFF_BARE);
+    scn_diff_scenes(&diff, bare(confirmed), scene, SCN_DIFF_BARE);
     scn_diff_write(&diff, leap);
     scn_diff_free(&diff);
     if (leap->len > MAX_LEAP_BYTES) {
@@ -136,114 +259,58 @@ static bool write_leap(scn_replica *replica, scn_scene *scene, scn_buf *leap) {
     return true;
 }
 
-bool scn_confirmed_take_snapshot(scn_replica *replica, const json_t *reply, scn_str body,
-                                 int64_t now, scn_error *error) {
-    scn_history_entry entry = {SCN_ENTRY_SNAPSHOT, .batch = scn_get_text(reply, "batch")};
-    scn_confirmed_load(replica); // to share its entities
-    scn_scene *scene = scn_cursor_get(reply, &entry.cursor, error)
-                           ? read_scene(replica, body, scn_get_str(reply, "schema_text"), error)
-                           : NULL;
-    if (!scene) {
-        return scn_error_context(error, "the server's snapshot cannot be used");
-    }
-    if (scn_get_bool(reply, "forked", false)) {
-        scn_recovery_begin(replica, reply);
-    }
-    scn_replica_row *row = &replica->row;
+void scn_confirmed_take_snapshot(scn_confirmed *confirmed, scn_scene *scene,
+                                 const scn_journal_entry *entry, int64_t now) {
     scn_buf leap = {0};
-    if (!write_leap(replica, scene, &leap)) {
-        row->floor = row->position + 1;
-    }
-    scn_confirmed_replace(replica, scene, body);
-    entry.body = scn_buf_str(&leap);
-    scn_history_add(replica, &entry, now);
+    bool leads_back = write_leap(confirmed, scene, &leap);
+    scn_journal_entry kept = *entry;
+    kept.body = scn_buf_str(&leap);
+    scn_journal_add(confirmed->journal, &kept, now);
     scn_buf_free(&leap);
-    scn_replica_set_text(replica, &row->origin, scn_get_str(reply, "origin"));
-    row->cursor = entry.cursor;
-    row->conflicts_stale = true;
-    scn_replica_notify(replica, (scn_replica_event){SCN_REPLICA_SNAPSHOT, .header = reply});
-    return true;
+    if (!leads_back) {
+        scn_journal_raise_floor(confirmed->journal);
+    }
+    confirmed->cursor = entry->cursor;
+    replace(confirmed, scene, entry->body);
 }
 
-// Our oldest work usually comes back just as the view has it, and then nothing need be rebased.
-static bool confirm_in_place(scn_replica *replica, const scn_outbox_item *own, scn_str effects,
-                             int64_t *cost) {
-    if (replica->applied == 0 || own != replica->outbox.items[0]) {
-        return false;
-    }
-    scn_outcome *outcome = &replica->outbox.items[0]->outcome;
-    scn_buf expected = {0};
-    scn_diff_write(&outcome->effects, &expected);
-    bool same = scn_str_equal(scn_buf_str(&expected), effects);
-    scn_buf_free(&expected);
-    if (same) {
-        *cost = cost_of(outcome, effects);
-        scn_outcome_free(outcome);
-        *outcome = (scn_outcome){0};
-    }
-    return same;
-}
-
-static void compact(scn_replica *replica, int64_t now) {
-    scn_view_unwind(replica, 0);
-    scn_buf bytes = {0};
-    scn_scene_write(replica->scene, &bytes);
-    store_file(replica, scn_buf_str(&bytes));
-    scn_buf_free(&bytes);
-    scn_history_trim(replica, now);
-}
-
-static void record(scn_replica *replica, scn_history_entry entry, int64_t now) {
-    json_t *kept = json_copy((json_t *)entry.header);
-    json_t *resolved = scn_mirror_follow(replica, entry.header);
-    if (resolved) {
-        json_object_set_new(kept, "resolved", resolved);
-    }
-    static const char *const known[] = {"type", "scene", "revision", "hash", "batch"};
-    for (size_t i = 0; i < SCN_COUNT(known); i++) {
-        json_object_del(kept, known[i]);
-    }
-    entry.header = kept;
-    advance(replica);
-    replica->row.cursor = entry.cursor;
-    scn_history_add(replica, &entry, now);
-    json_decref(kept);
-}
-
-bool scn_confirmed_take_revision(scn_replica *replica, const json_t *event, scn_str body,
-                                 int64_t now, scn_error *error) {
-    scn_history_entry entry = {SCN_ENTRY_REVISION, .batch = scn_get_text(event, "batch"),
-                               .header = event, .body = body};
-    if (!scn_cursor_get(event, &entry.cursor, error)) {
-        return false;
-    }
-    if (!scn_confirmed_load(replica)) {
-        return scn_local_check(replica->store, error);
+bool scn_confirmed_apply(scn_confirmed *confirmed, const json_t *event, scn_str effects,
+                         bool is_lowest, scn_error *error) {
+    if (!scn_confirmed_read(confirmed)) {
+        return scn_db_check(confirmed->context->db, error) &&
+               scn_fail(error, SCN_NOT_FOUND, "a revision came before the scene");
     }
     scn_str schema_text = scn_get_str(event, "schema_text");
     scn_schema *schema = schema_text.len ? scn_schema_read(schema_text, "a schema", error) : NULL;
-    const scn_outbox_item *own = scn_table_get(&replica->outbox_by_batch, scn_str_of(entry.batch));
     int64_t cost = 0;
-    if ((schema_text.len && !schema) ||
-        !(confirm_in_place(replica, own, body, &cost) || replay(replica, body, &cost, error))) {
-        scn_schema_release(schema);
-        return false;
+    bool applied = (schema || !schema_text.len) &&
+                   ((is_lowest && scn_layers_confirm_lowest(confirmed->layers, effects, &cost)) ||
+                    scn_layers_replay(confirmed->layers, effects, &cost, error));
+    if (applied && schema) {
+        scn_layers_set_schema(confirmed->layers, schema);
     }
-    record(replica, entry, now);
-    scn_replica_notify(replica, (scn_replica_event){SCN_REPLICA_REVISION, .header = event});
-    if (own) {
-        scn_outbox_accept(replica, scn_outbox_index(replica, own->id), event);
-    }
-    if (schema) {
-        scn_view_unwind(replica, 0);
-        scn_scene_set_schema(replica->scene, schema);
-        replica->all_touched = true;
-    }
-    replica->row.replay_cost += cost;
-    if (schema ||
-        replica->row.replay_cost > MIN_REPLAY_COST + (int64_t)scn_scene_bytes(replica->scene) / 8) {
-        compact(replica, now);
-    }
+    confirmed->replay_cost += applied ? cost : 0;
     scn_schema_release(schema);
-    return true;
+    return applied;
+}
+
+void scn_confirmed_record(scn_confirmed *confirmed, const scn_journal_entry *entry, int64_t now) {
+    scn_journal_add(confirmed->journal, entry, now);
+    confirmed->read_position = scn_journal_position(confirmed->journal);
+    confirmed->cursor = entry->cursor;
+    confirmed->unsaved = true;
+    size_t bytes = scn_scene_bytes(scn_layers_scene(confirmed->layers));
+    // The journal is replayed under one schema, so another one needs a file of its own.
+    if (scn_has(entry->header, "schema_text") ||
+        confirmed->replay_cost > MIN_REPLAY_COST + (int64_t)bytes / 8) {
+        scn_buf file = {0};
+        scn_scene_write(bare(confirmed), &file);
+        store_file(confirmed, scn_buf_str(&file));
+        scn_buf_free(&file);
+        scn_confirmed_trim(confirmed, now);
+    }
+}
+
+void scn_confirmed_trim(scn_confirmed *confirmed, int64_t now) {
+    scn_journal_trim(confirmed->journal, confirmed->file_position, now);
 }

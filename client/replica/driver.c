@@ -1,198 +1,447 @@
 #include "client/replica/driver.h"
 
 #include "client/platform/system.h"
+#include "client/replica/router.h"
 
+#include <assert.h>
 #include <sodium.h>
 #include <uv.h>
 
 #define FIRST_PAUSE 100
 #define LONGEST_PAUSE 5000
 
-// One connection, and the replicas that use it.
-typedef struct lane {
+typedef struct connection {
     scn_driver *driver;
-    SCN_VECTOR(scn_replica *) replicas;
-    scn_channel *link;
+    scn_channel *channel;
+    scn_router router; // of members
     bool ready;
     bool may_edit;
-    bool worked; // since it connected; a server that drops us at once earns a longer pause
-    SCN_VECTOR(scn_message) inbox;
+    bool worked;         // since it connected; a server that drops us at once earns a longer pause
     uint64_t connect_at; // on the loop's clock
     uint32_t pause;
-} lane;
+} connection;
+
+typedef SCN_VECTOR(scn_message) messages;
+
+// What a member may be waiting for. The driver has a queue for each.
+typedef enum chore {
+    RECEIVE,
+    SEND,
+    RETRY, // its replica's deadline
+    CHORES,
+} chore;
+
+// A replica in the driver's care.
+typedef struct member {
+    scn_replica *replica; // NULL once it is removed
+    connection *connection;
+    char *uid; // under which the connection's router has it, or NULL
+    messages inbox;
+    messages unsent; // until the transaction that made them has committed
+    bool queued[CHORES];
+    bool progressed;
+    // Its last transaction failed. It shares none until it has caught up, so that one damaged scene
+    // does not hold up the others.
+    bool alone;
+} member;
+
+typedef SCN_VECTOR(member *) members;
 
 struct scn_driver {
     uv_loop_t *loop;
+    uv_thread_t thread;
     uv_timer_t timer;
     uv_idle_t turn;
     int handles;
     scn_invite invite;
     scn_driver_options options;
-    SCN_VECTOR(lane *) lanes;
+    SCN_VECTOR(connection *) connections;
+    scn_table members; // by the bytes of the replica's address
+    members queues[CHORES];
+    members removed; // the queues may still point at them
     int64_t last_id;
+    uint64_t gather_until; // on the loop's clock
 };
 
 static void on_turn(uv_idle_t *turn);
 
-void scn_driver_wake(scn_driver *driver) {
+static void schedule(scn_driver *driver) {
+    uv_thread_t self = uv_thread_self();
+    assert(uv_thread_equal(&self, &driver->thread));
+    (void)self;
     uv_idle_start(&driver->turn, on_turn);
 }
 
-// All that one turn of the loop has read goes to the disk together.
-static void deliver(lane *way) {
-    const scn_driver_options *options = &way->driver->options;
-    int64_t now = scn_clock_ms();
-    for (size_t i = 0; i < way->replicas.count && way->inbox.count > 0; i++) {
-        scn_replica *replica = way->replicas.items[i];
-        scn_error error;
-        bool begun = scn_replica_begin(replica, &error);
-        for (size_t m = 0; begun && m < way->inbox.count; m++) {
-            const scn_message *message = &way->inbox.items[m];
-            if (!scn_replica_receive(replica, message->header, scn_buf_str(&message->body), now,
-                                     NULL)) {
-                break;
-            }
-        }
-        if (!begun || !scn_replica_commit(replica, &error)) {
-            scn_replica_lost_messages(replica, &error, now);
-        }
-        way->worked |= scn_replica_get_status(replica).caught_up;
-        if (options->on_progress) {
-            options->on_progress(options->user, replica);
+static void enqueue(scn_driver *driver, member *m, chore what) {
+    if (!m->queued[what]) {
+        m->queued[what] = true;
+        SCN_PUSH(driver->queues[what], m);
+    }
+    if (what != RETRY) {
+        schedule(driver);
+    }
+}
+
+// Empties a queue, and returns those of its members that are still here.
+static members dequeue_all(scn_driver *driver, chore what) {
+    members taken = driver->queues[what];
+    driver->queues[what] = (members){0};
+    size_t kept = 0;
+    for (size_t i = 0; i < taken.count; i++) {
+        taken.items[i]->queued[what] = false;
+        if (taken.items[i]->replica) {
+            taken.items[kept++] = taken.items[i];
         }
     }
-    while (way->inbox.count > 0) {
-        scn_message_free(&way->inbox.items[--way->inbox.count]);
+    taken.count = kept;
+    return taken;
+}
+
+static scn_str key_of(const scn_replica *const *replica) {
+    return (scn_str){(const char *)replica, sizeof *replica};
+}
+
+static member *member_of(const scn_driver *driver, const scn_replica *replica) {
+    return scn_table_get(&driver->members, key_of(&replica));
+}
+
+static void empty(messages *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        scn_message_free(&list->items[i]);
+    }
+    free(list->items);
+    *list = (messages){0};
+}
+
+// Neighbours in one store share a transaction, so that one write to the disk serves them all. Only
+// one store is locked at a time, or two processes could each wait for the other.
+static void in_transactions(const members *list, void (*work)(member *m)) {
+    for (size_t first = 0, end = 0; first < list->count; first = end) {
+        scn_local *store = scn_replica_store(list->items[first]->replica);
+        end = first + 1;
+        while (end < list->count && !list->items[first]->alone && !list->items[end]->alone &&
+               scn_replica_store(list->items[end]->replica) == store) {
+            end++;
+        }
+        scn_error error;
+        bool begun = scn_local_begin(store, &error);
+        for (size_t i = first; begun && i < end; i++) {
+            if (scn_replica_begin(list->items[i]->replica, NULL)) {
+                work(list->items[i]);
+                scn_replica_commit(list->items[i]->replica, NULL);
+            }
+        }
+        bool stored = begun && scn_local_commit(store, &error);
+        for (size_t i = first; !stored && i < end; i++) {
+            member *m = list->items[i];
+            scn_replica_lost_messages(m->replica, &error, scn_clock_ms());
+            empty(&m->unsent);
+            m->alone = true;
+        }
+    }
+}
+
+// Callbacks may remove members, so they come last.
+static void report_progress(scn_driver *driver, const members *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        member *m = list->items[i];
+        if (m->replica && m->progressed) {
+            m->progressed = false;
+            enqueue(driver, m, SEND);
+            if (driver->options.on_progress) {
+                driver->options.on_progress(driver->options.user, m->replica);
+            }
+        }
+    }
+}
+
+static void receive(member *m) {
+    int64_t now = scn_clock_ms();
+    bool sound = true;
+    for (size_t i = 0; sound && i < m->inbox.count; i++) {
+        const scn_message *message = &m->inbox.items[i];
+        sound = scn_replica_receive(m->replica, message->header, scn_buf_str(&message->body), now,
+                                    NULL);
     }
 }
 
 void scn_driver_flush(scn_driver *driver) {
-    for (size_t i = 0; i < driver->lanes.count; i++) {
-        deliver(driver->lanes.items[i]);
+    members list = dequeue_all(driver, RECEIVE);
+    in_transactions(&list, receive);
+    if (list.count > 0) {
+        driver->gather_until = uv_now(driver->loop) + (uint64_t)driver->options.gather_ms;
     }
+    for (size_t i = 0; i < list.count; i++) {
+        member *m = list.items[i];
+        bool caught_up = scn_replica_get_status(m->replica).caught_up;
+        empty(&m->inbox);
+        m->progressed = true;
+        m->alone &= !caught_up;
+        m->connection->worked |= caught_up;
+    }
+    report_progress(driver, &list);
+    free(list.items);
 }
 
-static void send_requests(lane *way, scn_replica *replica) {
-    scn_driver *driver = way->driver;
-    scn_replica_status before = scn_replica_get_status(replica);
+static void gather_requests(member *m) {
+    scn_driver *driver = m->connection->driver;
     for (;;) {
         scn_str body;
         scn_message request = {
-            scn_replica_next_request(replica, driver->last_id + 1, scn_clock_ms(), &body), {0}};
+            scn_replica_next_request(m->replica, driver->last_id + 1, scn_clock_ms(), &body), {0}};
         if (!request.header) {
             break;
         }
         driver->last_id++;
         scn_buf_add(&request.body, body);
-        scn_channel_send(way->link, &request);
-    }
-    // Asking can finish a recovery, meet a failing disk, or find another process's work.
-    scn_replica_status after = scn_replica_get_status(replica);
-    if (driver->options.on_progress &&
-        (before.caught_up != after.caught_up || before.stuck.status != after.stuck.status ||
-         before.position != after.position || before.pending != after.pending)) {
-        driver->options.on_progress(driver->options.user, replica);
-        scn_driver_wake(driver);
+        SCN_PUSH(m->unsent, request);
     }
 }
 
-static void connect_replica(const lane *way, scn_replica *replica) {
-    scn_replica_connected(replica, way->may_edit);
-    scn_replica_name_server(replica, &way->driver->invite);
+// As much of a replica's status as looking for requests can change: it can finish a recovery, meet
+// a failing disk, or find another process's work.
+typedef struct standing {
+    bool caught_up;
+    scn_status stuck;
+    int64_t position;
+    size_t pending;
+} standing;
+
+static standing standing_of(const member *m) {
+    scn_replica_status status = scn_replica_get_status(m->replica);
+    return (standing){status.caught_up, status.stuck.status, status.position, status.pending};
 }
 
-static void on_ready(void *user, scn_message *hello) {
-    lane *way = user;
-    way->ready = true;
-    way->may_edit = !scn_str_is(scn_get_str(hello->header, "role"), "viewer");
-    for (size_t i = 0; i < way->replicas.count; i++) {
-        connect_replica(way, way->replicas.items[i]);
+static void send_requests(scn_driver *driver) {
+    members due = dequeue_all(driver, SEND);
+    members list = {0};
+    SCN_VECTOR(standing) before = {0};
+    for (size_t i = 0; i < due.count; i++) {
+        if (due.items[i]->connection->ready) {
+            SCN_PUSH(list, due.items[i]);
+            SCN_PUSH(before, standing_of(due.items[i]));
+        }
     }
-    const scn_driver_options *options = &way->driver->options;
-    if (options->on_connected) {
-        options->on_connected(options->user, hello);
+    in_transactions(&list, gather_requests);
+    for (size_t i = 0; i < list.count; i++) {
+        member *m = list.items[i];
+        for (size_t r = 0; r < m->unsent.count; r++) {
+            scn_message request = scn_message_take(&m->unsent.items[r]);
+            scn_router_expect(&m->connection->router, scn_message_id(&request), m);
+            scn_channel_send(m->connection->channel, &request);
+        }
+        empty(&m->unsent);
+        if (scn_replica_deadline(m->replica)) {
+            enqueue(driver, m, RETRY);
+        }
+        standing was = before.items[i];
+        standing is = standing_of(m);
+        m->progressed = was.caught_up != is.caught_up || was.stuck != is.stuck ||
+                        was.position != is.position || was.pending != is.pending;
     }
-    scn_driver_wake(way->driver);
+    report_progress(driver, &list);
+    free(before.items);
+    free(list.items);
+    free(due.items);
+}
+
+// Starts the member afresh on its connection, whatever state that is in.
+static void restart(member *m) {
+    connection *c = m->connection;
+    empty(&m->inbox);
+    if (c->ready) {
+        scn_replica_connected(m->replica, c->may_edit);
+        scn_replica_name_server(m->replica, &c->driver->invite);
+        enqueue(c->driver, m, SEND);
+    } else {
+        scn_replica_disconnected(m->replica);
+    }
+}
+
+static void set_route(member *m, scn_str uid) {
+    if (m->uid) {
+        scn_router_leave(&m->connection->router, scn_str_of(m->uid));
+    }
+    free(m->uid);
+    m->uid = uid.len ? scn_str_dup(uid) : NULL;
+    if (m->uid) {
+        scn_router_join(&m->connection->router, scn_str_of(m->uid), m);
+    }
+}
+
+static void add_connection(scn_driver *driver) {
+    connection *added = scn_alloc(sizeof *added);
+    added->driver = driver;
+    SCN_PUSH(driver->connections, added);
+    schedule(driver);
+}
+
+// Puts the member on the first connection that does not follow its scene yet.
+static void place(scn_driver *driver, member *m, scn_str uid) {
+    size_t i = 0;
+    while (i < driver->connections.count &&
+           scn_router_find(&driver->connections.items[i]->router, uid)) {
+        i++;
+    }
+    if (i == driver->connections.count) {
+        add_connection(driver);
+    }
+    m->connection = driver->connections.items[i];
+    set_route(m, uid);
+    restart(m);
+}
+
+static void displace(member *m) {
+    set_route(m, (scn_str){0});
+    scn_router_forget_requests(&m->connection->router, m);
+}
+
+// A reply is the first word of which scene a name means. If the connection was following that one
+// for another replica, the server has just replaced that one's `open`, and both start again.
+static bool learn_scene(member *m, scn_str uid) {
+    member *other = scn_router_find(&m->connection->router, uid);
+    if (!other) {
+        set_route(m, uid);
+    } else if (other != m) {
+        displace(m);
+        place(m->connection->driver, m, uid);
+        restart(other);
+    }
+    return !other || other == m;
 }
 
 static void on_message(void *user, scn_message *message) {
-    lane *way = user;
-    SCN_PUSH(way->inbox, scn_message_take(message));
-    scn_driver_wake(way->driver);
+    connection *c = user;
+    const scn_driver_options *options = &c->driver->options;
+    int64_t re = scn_message_re(message);
+    scn_str uid = scn_str_of(scn_get_text(message->header, "scene"));
+    member *m =
+        re == SCN_NO_ID ? scn_router_find(&c->router, uid) : scn_router_take_reply(&c->router, re);
+    if (m && (re == SCN_NO_ID || uid.len == 0 || learn_scene(m, uid))) {
+        SCN_PUSH(m->inbox, scn_message_take(message));
+        enqueue(c->driver, m, RECEIVE);
+        if (re != SCN_NO_ID) {
+            c->driver->gather_until = 0;
+        }
+    } else if (re == SCN_NO_ID && options->on_message) {
+        options->on_message(options->user, message);
+    }
 }
 
-static void hang_up(lane *way) {
-    if (way->link) {
-        scn_channel_close(way->link);
+static void restart_all(const connection *c) {
+    const scn_table *all = &c->driver->members;
+    for (size_t i = 0; i < all->count; i++) {
+        member *m = all->items[i].value;
+        if (m->connection == c) {
+            restart(m);
+        }
     }
-    way->link = NULL;
-    way->ready = false;
 }
 
-static void disconnect_replicas(lane *way) {
-    for (size_t i = 0; i < way->replicas.count; i++) {
-        scn_replica_disconnected(way->replicas.items[i]);
+static void on_ready(void *user, scn_message *hello) {
+    connection *c = user;
+    c->ready = true;
+    c->may_edit = !scn_str_is(scn_get_str(hello->header, "role"), "viewer");
+    c->worked = c->driver->members.count == 0;
+    restart_all(c);
+    const scn_driver_options *options = &c->driver->options;
+    if (options->on_connected) {
+        options->on_connected(options->user, hello);
     }
+}
+
+static void disconnect(connection *c) {
+    scn_channel_close(c->channel);
+    scn_router_forget_requests(&c->router, NULL);
+    c->channel = NULL;
+    c->ready = false;
 }
 
 static void on_lost(void *user, const scn_error *error) {
-    lane *way = user;
-    scn_driver *driver = way->driver;
+    connection *c = user;
+    scn_driver *driver = c->driver;
     scn_error reason = *error;
-    hang_up(way);
-    deliver(way);
-    disconnect_replicas(way);
-    way->pause = way->worked || !way->pause ? FIRST_PAUSE : 2 * way->pause;
-    way->pause = way->pause < LONGEST_PAUSE ? way->pause : LONGEST_PAUSE;
-    way->worked = false;
+    disconnect(c);
+    scn_driver_flush(driver);
+    restart_all(c);
+    c->pause = c->worked || !c->pause ? FIRST_PAUSE : 2 * c->pause;
+    c->pause = c->pause < LONGEST_PAUSE ? c->pause : LONGEST_PAUSE;
+    c->worked = false;
     // Spread out, so that a restarted server is not met by everyone at once.
-    way->connect_at = uv_now(driver->loop) + way->pause - randombytes_uniform(way->pause / 2);
+    c->connect_at = uv_now(driver->loop) + c->pause - randombytes_uniform(c->pause / 2);
     if (driver->options.on_lost) {
         driver->options.on_lost(driver->options.user, &reason);
     }
-    scn_driver_wake(driver);
-}
-
-static int64_t sooner(int64_t wait, int64_t other) {
-    other = other > 0 ? other : 0;
-    return other < wait ? other : wait;
+    schedule(driver);
 }
 
 // Returns how long it may be left alone.
-static int64_t run_lane(lane *way) {
-    scn_driver *driver = way->driver;
-    if (!way->link) {
-        if (uv_now(driver->loop) < way->connect_at) {
-            return (int64_t)(way->connect_at - uv_now(driver->loop));
-        }
-        scn_channel_options options = {.user = way,
+static int64_t connect_if_due(connection *c) {
+    scn_driver *driver = c->driver;
+    if (!c->channel && uv_now(driver->loop) < c->connect_at) {
+        return (int64_t)(c->connect_at - uv_now(driver->loop));
+    }
+    if (!c->channel) {
+        scn_channel_options options = {.user = c,
                                        .on_ready = on_ready,
                                        .on_message = on_message,
                                        .on_lost = on_lost,
                                        .connect_timeout_ms = driver->options.timeout_ms,
                                        .silence_timeout_ms = driver->options.timeout_ms};
-        way->link = scn_channel_open(driver->loop, &driver->invite, &options);
+        c->channel = scn_channel_open(driver->loop, &driver->invite, &options);
     }
-    deliver(way);
-    int64_t wait = INT64_MAX;
-    for (size_t i = 0; way->ready && i < way->replicas.count; i++) {
-        send_requests(way, way->replicas.items[i]);
-        int64_t deadline = scn_replica_deadline(way->replicas.items[i]);
-        wait = deadline ? sooner(wait, deadline - scn_clock_ms()) : wait;
+    return INT64_MAX;
+}
+
+static int64_t time_to_retry(const scn_driver *driver) {
+    const members *waiting = &driver->queues[RETRY];
+    int64_t now = scn_clock_ms();
+    // No longer than a pause, whatever happens to the clock.
+    int64_t wait = waiting->count > 0 ? LONGEST_PAUSE : INT64_MAX;
+    for (size_t i = 0; i < waiting->count; i++) {
+        const scn_replica *replica = waiting->items[i]->replica;
+        int64_t left = replica ? scn_replica_deadline(replica) - now : 0;
+        wait = left < wait ? left : wait;
     }
-    return wait;
+    return wait > 0 ? wait : 0;
 }
 
 static void on_timer(uv_timer_t *timer) {
-    scn_driver_wake(timer->data);
+    scn_driver *driver = timer->data;
+    members list = dequeue_all(driver, RETRY);
+    for (size_t i = 0; i < list.count; i++) {
+        enqueue(driver, list.items[i], SEND);
+    }
+    free(list.items);
+    schedule(driver);
+}
+
+static void free_removed(scn_driver *driver) {
+    for (size_t i = driver->removed.count; i-- > 0;) {
+        member *m = driver->removed.items[i];
+        if (!m->queued[RECEIVE] && !m->queued[SEND] && !m->queued[RETRY]) {
+            driver->removed.items[i] = driver->removed.items[--driver->removed.count];
+            free(m);
+        }
+    }
 }
 
 static void on_turn(uv_idle_t *turn) {
     scn_driver *driver = turn->data;
+    int64_t gathering = (int64_t)driver->gather_until - (int64_t)uv_now(driver->loop);
+    if (gathering <= 0) {
+        scn_driver_flush(driver);
+    }
     uv_idle_stop(turn);
-    int64_t wait = INT64_MAX;
-    for (size_t i = 0; i < driver->lanes.count; i++) {
-        wait = sooner(wait, run_lane(driver->lanes.items[i]));
+    send_requests(driver);
+    free_removed(driver);
+    int64_t wait = time_to_retry(driver);
+    if (driver->queues[RECEIVE].count > 0 && gathering < wait) {
+        wait = gathering > 0 ? gathering : 0;
+    }
+    for (size_t i = 0; i < driver->connections.count; i++) {
+        int64_t left = connect_if_due(driver->connections.items[i]);
+        wait = left < wait ? left : wait;
     }
     uv_timer_stop(&driver->timer);
     if (wait != INT64_MAX) {
@@ -204,6 +453,7 @@ scn_driver *scn_driver_start(uv_loop_t *loop, const scn_invite *invite,
                              const scn_driver_options *options) {
     scn_driver *driver = scn_alloc(sizeof *driver);
     driver->loop = loop;
+    driver->thread = uv_thread_self();
     driver->invite = *invite;
     driver->options = *options;
     uv_timer_init(loop, &driver->timer);
@@ -211,7 +461,33 @@ scn_driver *scn_driver_start(uv_loop_t *loop, const scn_invite *invite,
     driver->timer.data = driver;
     driver->turn.data = driver;
     driver->handles = 2;
+    add_connection(driver);
     return driver;
+}
+
+void scn_driver_add(scn_driver *driver, scn_replica *replica) {
+    assert(!member_of(driver, replica));
+    member *m = scn_alloc(sizeof *m);
+    m->replica = replica;
+    scn_table_put(&driver->members, key_of((const scn_replica **)&m->replica), m);
+    place(driver, m, scn_str_of(scn_replica_get_status(replica).uid));
+}
+
+void scn_driver_remove(scn_driver *driver, scn_replica *replica) {
+    member *m = member_of(driver, replica);
+    assert(m);
+    scn_channel *channel = scn_driver_channel(driver, replica);
+    if (channel && m->uid) {
+        scn_message request = scn_message_new("close");
+        scn_set_text(request.header, "scene", m->uid);
+        scn_channel_request(channel, &request, NULL, NULL);
+    }
+    scn_table_remove(&driver->members, key_of((const scn_replica **)&replica));
+    displace(m);
+    empty(&m->inbox);
+    scn_replica_disconnected(replica);
+    m->replica = NULL;
+    SCN_PUSH(driver->removed, m);
 }
 
 static void on_closed(uv_handle_t *handle) {
@@ -222,122 +498,43 @@ static void on_closed(uv_handle_t *handle) {
     }
 }
 
-// With `keep_status`, the replicas go on saying how far they came.
-static void stop(scn_driver *driver, bool keep_status) {
-    for (size_t i = 0; i < driver->lanes.count; i++) {
-        lane *way = driver->lanes.items[i];
-        hang_up(way);
-        if (!keep_status) {
-            disconnect_replicas(way);
-        }
-        for (size_t m = 0; m < way->inbox.count; m++) {
-            scn_message_free(&way->inbox.items[m]);
-        }
-        free(way->inbox.items);
-        free(way->replicas.items);
-        free(way);
+void scn_driver_stop(scn_driver *driver) {
+    for (size_t i = 0; i < driver->connections.count; i++) {
+        disconnect(driver->connections.items[i]);
     }
-    free(driver->lanes.items);
+    while (driver->members.count > 0) {
+        const member *last = driver->members.items[driver->members.count - 1].value;
+        scn_driver_remove(driver, last->replica);
+    }
+    for (chore what = RECEIVE; what < CHORES; what++) {
+        free(dequeue_all(driver, what).items);
+    }
+    free_removed(driver);
+    for (size_t i = 0; i < driver->connections.count; i++) {
+        scn_router_free(&driver->connections.items[i]->router);
+        free(driver->connections.items[i]);
+    }
+    free(driver->connections.items);
+    free(driver->removed.items);
+    scn_table_free(&driver->members);
     uv_close((uv_handle_t *)&driver->timer, on_closed);
     uv_close((uv_handle_t *)&driver->turn, on_closed);
 }
 
-void scn_driver_stop(scn_driver *driver) {
-    stop(driver, false);
+void scn_driver_wake(scn_driver *driver) {
+    for (size_t i = 0; i < driver->members.count; i++) {
+        enqueue(driver, driver->members.items[i].value, SEND);
+    }
 }
 
-// A replica that does not know its uid yet could be of any scene.
-static bool has_room_for(const lane *way, const scn_replica *replica) {
-    const char *uid = scn_replica_get_status(replica).uid;
-    for (size_t i = 0; i < way->replicas.count; i++) {
-        const char *other = scn_replica_get_status(way->replicas.items[i]).uid;
-        if (!uid[0] || !other[0] || strcmp(uid, other) == 0) {
-            return false;
-        }
-    }
-    return true;
-}
-
-void scn_driver_add(scn_driver *driver, scn_replica *replica) {
-    size_t i = 0;
-    while (i < driver->lanes.count && !has_room_for(driver->lanes.items[i], replica)) {
-        i++;
-    }
-    if (i == driver->lanes.count) {
-        lane *added = scn_alloc(sizeof *added);
-        added->driver = driver;
-        SCN_PUSH(driver->lanes, added);
-    }
-    lane *way = driver->lanes.items[i];
-    SCN_PUSH(way->replicas, replica);
-    if (way->ready) {
-        connect_replica(way, replica);
-    } else {
-        scn_replica_disconnected(replica);
-    }
-    scn_driver_wake(driver);
+void scn_driver_wake_replica(scn_driver *driver, scn_replica *replica) {
+    member *m = member_of(driver, replica);
+    assert(m);
+    enqueue(driver, m, SEND);
 }
 
 scn_channel *scn_driver_channel(scn_driver *driver, const scn_replica *replica) {
-    for (size_t i = 0; i < driver->lanes.count; i++) {
-        const lane *way = driver->lanes.items[i];
-        for (size_t r = 0; way->ready && r < way->replicas.count; r++) {
-            if (way->replicas.items[r] == replica) {
-                return scn_channel_ready(way->link) ? way->link : NULL;
-            }
-        }
-    }
-    return NULL;
-}
-
-typedef struct single_run {
-    uv_loop_t loop;
-    scn_replica *const *replicas;
-    size_t count;
-    bool over;
-    scn_error failure;
-} single_run;
-
-static void end_on_loss(void *user, const scn_error *error) {
-    single_run *run = user;
-    if (!run->over) {
-        run->failure = *error;
-        run->over = true;
-    }
-    uv_stop(&run->loop);
-}
-
-static void end_when_settled(void *user, scn_replica *replica) {
-    (void)replica;
-    single_run *run = user;
-    for (size_t i = 0; i < run->count; i++) {
-        scn_replica_status status = scn_replica_get_status(run->replicas[i]);
-        if (!status.settled && status.stuck.status == SCN_OK) {
-            return;
-        }
-    }
-    run->over = true;
-    uv_stop(&run->loop);
-}
-
-bool scn_sync_once(const scn_invite *invite, scn_replica *const *replicas, size_t count,
-                   scn_error *error) {
-    single_run run = {.replicas = replicas, .count = count};
-    int code = uv_loop_init(&run.loop);
-    if (code != 0) {
-        return scn_fail(error, SCN_IO, "cannot use the network: %s", uv_strerror(code));
-    }
-    scn_driver_options options = {&run, .on_lost = end_on_loss, .on_progress = end_when_settled};
-    scn_driver *driver = scn_driver_start(&run.loop, invite, &options);
-    for (size_t i = 0; i < count; i++) {
-        scn_driver_add(driver, replicas[i]);
-    }
-    uv_run(&run.loop, UV_RUN_DEFAULT);
-    stop(driver, true);
-    uv_run(&run.loop, UV_RUN_DEFAULT);
-    uv_loop_close(&run.loop);
-    if (run.failure.status != SCN_OK && error) {
-        *error = run.failure;
-    }
-    return run.failure.status == SCN_OK;
+    const member *m = member_of(driver, replica);
+    const connection *c = m ? m->connection : replica ? NULL : driver->connections.items[0];
+    return c && c->ready && scn_channel_ready(c->channel) ? c->channel : NULL;
 }

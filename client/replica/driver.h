@@ -1,15 +1,12 @@
-// Runs replicas over the network: it gives them messages and the time, and sends what they ask.
-// They share one connection, except that two replicas of one scene each need their own.
+// Runs replicas over the network: it gives each the messages that are for it and the time, and
+// sends its requests. They share one connection, except that two replicas of one scene each need
+// their own. A replica with no messages and no new work costs nothing. All of it belongs to the
+// loop's thread.
 #ifndef SCN_REPLICA_DRIVER_H
 #define SCN_REPLICA_DRIVER_H
 
 #include "client/net/channel.h"
 #include "client/replica/replica.h"
-
-// Connects, and returns when every replica has settled or is stuck; each one's status says which.
-// Fails only when the connection does, and then what was received is kept.
-bool scn_sync_once(const scn_invite *invite, scn_replica *const *replicas, size_t count,
-                   scn_error *error);
 
 typedef struct scn_driver scn_driver;
 
@@ -22,23 +19,33 @@ typedef struct scn_driver_options {
     // The connection failed or was lost. It is tried again, after a pause that grows to 5 s.
     void (*on_lost)(void *user, const scn_error *error);
     // The replica has stored messages, so its view or status may have changed. What this adds to
-    // the outbox is sent without a wake.
+    // its outbox is sent without a wake.
     void (*on_progress)(void *user, scn_replica *replica);
-    int timeout_ms; // for signing in, and for a silent server; 0 is the link's default
+    // An event that is for none of the replicas.
+    void (*on_message)(void *user, scn_message *message);
+    int timeout_ms; // for signing in, and for a silent server; 0 is the channel's default
+    // Events wait this long after the last were stored, so that a stream of them costs few writes
+    // to the disk. Replies never wait.
+    int gather_ms;
 } scn_driver_options;
 
-// Keeps the replicas in step until it is stopped. It copies the invite, and borrows the replicas.
+// Connects, and keeps the replicas in step until it is stopped. It copies the invite.
 scn_driver *scn_driver_start(struct uv_loop_s *loop, const scn_invite *invite,
                              const scn_driver_options *options);
 // No callback comes after this. The memory goes once the loop has run again.
 void scn_driver_stop(scn_driver *driver);
+// It borrows a replica from the first of these to the second, which closes its scene on the server.
 void scn_driver_add(scn_driver *driver, scn_replica *replica);
-// Sends what was added to an outbox, by this process or another, on the loop's next turn.
+void scn_driver_remove(scn_driver *driver, scn_replica *replica);
+// Sends what was added to an outbox, by this process or another, on the loop's next turn. The first
+// looks at every replica.
 void scn_driver_wake(scn_driver *driver);
+void scn_driver_wake_replica(scn_driver *driver, scn_replica *replica);
 // Stores what has arrived now, and not at the end of the loop's turn. For a scn_channel_reply, so
 // that the revisions which came before its reply are in the replica. It may call `on_progress`.
 void scn_driver_flush(scn_driver *driver);
-// The replica's signed-in connection, for scn_channel_request; NULL while there is none.
+// The replica's signed-in connection, or for NULL the first one, for scn_channel_request. NULL
+// while there is none.
 scn_channel *scn_driver_channel(scn_driver *driver, const scn_replica *replica);
 
 #endif

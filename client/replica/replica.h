@@ -14,13 +14,13 @@
 typedef struct scn_replica scn_replica;
 
 typedef enum scn_replica_event_kind {
-    SCN_REPLICA_REVISION,    // `header` is its event
+    SCN_REPLICA_REVISION,    // `header` is its event, `body` its diff, and `work` ours or 0
     SCN_REPLICA_SNAPSHOT,    // the confirmed scene was replaced whole
     SCN_REPLICA_ACCEPTED,    // `work` is confirmed; `header` has `revision` and perhaps `conflicts`
-    SCN_REPLICA_REFUSED,     // `work` left the outbox and was set aside, for the reason in `error`
+    SCN_REPLICA_REFUSED,     // `work` left the outbox as a rejection, for the reason in `error`
     SCN_REPLICA_FORKED,      // the server was restored; `count` lost revisions will be offered
     SCN_REPLICA_REPUBLISHED, // the restored server lacked the whole scene, and has it again
-    SCN_REPLICA_UNRECOVERED, // it lost work that cannot be offered: the old scene was set aside
+    SCN_REPLICA_UNRECOVERED, // it lost work that cannot be offered: the old scene is kept
     SCN_REPLICA_SERVER_EVENT, // `header` is a `presence`, `locks` or `scene` event
 } scn_replica_event_kind;
 
@@ -28,29 +28,41 @@ typedef struct scn_replica_event {
     scn_replica_event_kind kind;
     int64_t work;      // as scn_replica_add gave it
     bool recovered;    // the work is a lost revision that this replica offered
-    int64_t rejection; // REFUSED and UNRECOVERED: the id of what was set aside
+    int64_t rejection; // REFUSED and UNRECOVERED: the id of what is kept
     size_t count;
     const json_t *header;
+    scn_str body;
     const scn_error *error;
 } scn_replica_event;
 
 typedef struct scn_replica_options {
-    const char *path;   // of the store, which is created if need be; its folder must exist
-    const char *vfs;    // a SQLite VFS, or NULL
-    bool presence;      // ask for `presence` and `locks` events
+    // Either a store of its own, which is created if need be in a folder that exists; or a borrowed
+    // store and its key there, under which at most one replica is open in each scn_local.
+    const char *path;
+    const char *vfs; // a SQLite VFS, or NULL
+    scn_local *store;
+    int64_t key;
+    bool presence;      // request `presence` and `locks` events
     bool pull_only;     // send nothing from the outbox
     bool track_touched; // for scn_replica_take_touched
-    // Called inside the transaction that stores what it tells of, so it may change the caller's own
-    // tables in step. It must not call the replica. If the commit fails, the notice comes again.
-    void (*notify)(void *context, const scn_replica_event *notice);
+    // Called inside the transaction that stores the event, so it may change the caller's own tables
+    // in step. It must not call the replica. If the commit fails, the event comes again.
+    void (*on_event)(void *context, const scn_replica_event *event);
     void *context;
 } scn_replica_options;
 
 // Cheap: the scene is not read until something needs it.
 scn_replica *scn_replica_open(const scn_replica_options *options, scn_error *error);
 void scn_replica_close(scn_replica *replica); // NULL is allowed
+scn_local *scn_replica_store(const scn_replica *replica);
+int64_t scn_replica_key(const scn_replica *replica);
 
-// A new store is given its scene by one of these, which take effect at the next connection. Until
+typedef SCN_VECTOR(int64_t) scn_replica_keys;
+
+// Appends the keys of the replicas that have something to send: work, or a scene to publish.
+bool scn_replicas_with_work(scn_local *store, scn_replica_keys *keys, scn_error *error);
+
+// A new replica is given its scene by one of these, which take effect at the next connection. Until
 // the server has agreed (`revision` is 0), either may be called again.
 bool scn_replica_follow(scn_replica *replica, const char *name_or_uid, scn_error *error);
 // Shares the entities of `scene`, and takes its schema.
@@ -58,16 +70,15 @@ bool scn_replica_publish(scn_replica *replica, const char *name, const scn_scene
                          int64_t now, scn_error *error);
 
 // Every call that stores something is a transaction by itself. These make one out of several, with
-// the caller's own queries. They nest as scn_local's do. Beginning keeps other processes out, and
+// the caller's own queries. They nest with scn_local's. Beginning keeps other processes out, and
 // takes in what they have stored; rolling back also undoes what the replica holds in memory.
 bool scn_replica_begin(scn_replica *replica, scn_error *error);
 bool scn_replica_commit(scn_replica *replica, scn_error *error);
 void scn_replica_roll_back(scn_replica *replica);
-scn_local *scn_replica_store(scn_replica *replica);
 
 // The strings last until the replica is next called.
 typedef struct scn_replica_status {
-    const char *name; // empty in a new store
+    const char *name; // empty in a new replica
     const char *uid;  // empty until it is known
     const char *schema_text;
     bool archived;
@@ -89,10 +100,12 @@ scn_replica_status scn_replica_get_status(const scn_replica *replica);
 // links, and must roll back whatever it applies. SCN_NOT_FOUND before there is a scene.
 scn_scene *scn_replica_view(scn_replica *replica, scn_error *error);
 scn_scene *scn_replica_confirmed(scn_replica *replica, scn_error *error);
+// Frees that scene, which is read again when something needs it.
+void scn_replica_unload(scn_replica *replica);
 // A new scene that means what the confirmed one did at `position`, also across snapshots and forks.
 // It costs a copy and the changes since. SCN_NOT_FOUND when those are no longer kept.
 scn_scene *scn_replica_past(scn_replica *replica, int64_t position, scn_error *error);
-// Keeps what scn_replica_past needs for `position` and later, however old. 0 lets go.
+// Keeps what scn_replica_past needs for `position` and later, however old. 0 unpins.
 bool scn_replica_pin(scn_replica *replica, int64_t position, scn_error *error);
 // Appends the ids of the entities that may have changed in the view since the last call. True when
 // any may have, as after a snapshot. Call scn_replica_view first.
@@ -117,7 +130,8 @@ typedef struct scn_work_options {
 // positive, and never used twice.
 bool scn_replica_add(scn_replica *replica, const scn_diff *diff, const scn_work_options *options,
                      int64_t *work, scn_error *error);
-// Whether `work` is in the outbox and has never been sent. Ask in the transaction that acts on it.
+// Whether `work` is in the outbox and has never been sent. Call it in the transaction that acts on
+// it.
 bool scn_replica_is_unsent(const scn_replica *replica, int64_t work);
 // Changes unsent work where it stands, or with a NULL or empty `diff` takes it out. Fails with
 // SCN_CONFLICT when it is frozen or gone, and otherwise as scn_replica_add does.
@@ -151,7 +165,7 @@ typedef struct scn_rejection {
 typedef SCN_VECTOR(scn_rejection) scn_rejections;
 
 // Appends them, oldest first, with their texts in `arena`.
-bool scn_replica_rejections(scn_replica *replica, scn_arena *arena, scn_rejections *asides,
+bool scn_replica_rejections(scn_replica *replica, scn_arena *arena, scn_rejections *rejections,
                             scn_error *error);
 bool scn_replica_read_rejection(scn_replica *replica, int64_t id, scn_buf *body, scn_error *error);
 bool scn_replica_drop_rejection(scn_replica *replica, int64_t id, scn_error *error);
@@ -168,13 +182,13 @@ void scn_replica_disconnected(scn_replica *replica);
 // disk, put a transaction round them. After a failure it is `stuck`, and will try again.
 bool scn_replica_receive(scn_replica *replica, const json_t *header, scn_str body, int64_t now,
                          scn_error *error);
-// Says that such a transaction failed, so that the messages are asked for again after a pause.
+// Says that such a transaction failed, so that the messages are requested again after a pause.
 void scn_replica_lost_messages(scn_replica *replica, const scn_error *reason, int64_t now);
 // The next request to send, under an `id` that the caller picks, or NULL. Call it until it gives
-// NULL, outside any transaction, after anything has happened. The caller owns the header; `*body`
-// lasts until the replica is next called.
+// NULL, after anything has happened. Inside a transaction, send nothing until that has committed.
+// The caller owns the header; `*body` lasts until the replica is next called.
 json_t *scn_replica_next_request(scn_replica *replica, int64_t id, int64_t now, scn_str *body);
-// When to ask for requests again though nothing has happened; 0 for never.
+// When to look for requests again though nothing has happened; 0 for never.
 int64_t scn_replica_deadline(const scn_replica *replica);
 
 #endif

@@ -52,9 +52,9 @@ bool scn_history_conflicts(scn_session *session, const char *scene, json_t *conf
 }
 
 typedef struct following {
-    const scn_history_listener *follower;
+    const scn_history_listener *listener;
     json_t *filter; // names the scene, by its uid once that is known
-    int64_t given;  // the last revision that the follower has
+    int64_t given;  // the last revision that the listener has
     int64_t latest;
     bool opened;
     bool stopped;
@@ -91,7 +91,7 @@ static bool give_page(scn_session *session, following *state, scn_error *error) 
     for (size_t i = json_array_size(entries); ok && !state->stopped && i-- > 0;) {
         json_t *entry = json_array_get(entries, i);
         if (scn_get_int(entry, "revision", 0) > state->given) {
-            state->stopped = !state->follower->on_entry(state->follower->user, entry);
+            state->stopped = !state->listener->on_entry(state->listener->user, entry);
         }
     }
     if (ok) {
@@ -124,7 +124,7 @@ static bool follow_connection(scn_session *session, following *state, scn_error 
     while (ok && !state->stopped) {
         if (state->given < state->latest) {
             ok = give_page(session, state, error);
-        } else if (state->follower->keep_waiting(state->follower->user, state->latest)) {
+        } else if (state->listener->keep_waiting(state->listener->user, state->latest)) {
             ok = await_revisions(session, state, error);
         } else {
             state->stopped = true;
@@ -133,10 +133,10 @@ static bool follow_connection(scn_session *session, following *state, scn_error 
     return ok;
 }
 
-bool scn_history_follow(scn_session *session, const scn_history_listener *follower,
+bool scn_history_follow(scn_session *session, const scn_history_listener *listener,
                         scn_error *error) {
-    following state = {.follower = follower, .filter = json_object(), .given = follower->after};
-    scn_set_str(state.filter, "scene", follower->scene);
+    following state = {.listener = listener, .filter = json_object(), .given = listener->after};
+    scn_set_str(state.filter, "scene", listener->scene);
     bool ok;
     do {
         ok = follow_connection(session, &state, error);

@@ -27,7 +27,7 @@ typedef struct scn_history_listener {
 
 // Returns true once a callback has said to stop. It comes back after a lost connection, missing
 // nothing, if the server does so within the session's timeout.
-bool scn_history_follow(scn_session *session, const scn_history_listener *follower,
+bool scn_history_follow(scn_session *session, const scn_history_listener *listener,
                         scn_error *error);
 
 #endif

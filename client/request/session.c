@@ -40,8 +40,8 @@ bool scn_session_call(scn_session *session, scn_message *request, scn_message *r
     return false;
 }
 
-static bool ask_until_answered(scn_session *session, const scn_message *request, scn_message *reply,
-                               scn_error *error) {
+static bool call_until_answered(scn_session *session, const scn_message *request,
+                                scn_message *reply, scn_error *error) {
     int64_t deadline = 0;
     do {
         scn_message_free(reply);
@@ -69,7 +69,7 @@ bool scn_session_commit(scn_session *session, scn_message *request, scn_message 
 
     *reply = (scn_message){0};
     bool ok =
-        scn_session_connect(session, error) && ask_until_answered(session, request, reply, error);
+        scn_session_connect(session, error) && call_until_answered(session, request, reply, error);
     scn_message_free(request);
     return ok;
 }

@@ -41,7 +41,7 @@ static bool open_store(scn_worker *worker, scn_error *error) {
     scn_replica_options options = {.path = worker->store,
                                    .presence = true,
                                    .track_touched = true,
-                                   .notify = scn_news_from_replica,
+                                   .on_event = scn_news_from_replica,
                                    .context = worker};
     scn_replica *replica =
         scn_folder_make(folder, error) ? scn_replica_open(&options, error) : NULL;

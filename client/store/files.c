@@ -5,14 +5,8 @@
 
 #define PART_BYTES ((size_t)1 << 20)
 
-static void fail_on(scn_local *local, const char *name, const char *cause) {
-    scn_error error;
-    scn_fail(&error, SCN_IO, "%s: its copy of \"%s\" %s", scn_local_path(local), name, cause);
-    scn_local_doom(local, &error);
-}
-
-void scn_local_put_file(scn_local *local, const char *name, scn_str bytes) {
-    scn_local_remove_file(local, name);
+void scn_local_put_file(scn_local *local, int64_t key, const char *name, scn_str bytes) {
+    scn_local_remove_file(local, key, name);
     ZSTD_CCtx *context = ZSTD_createCCtx();
     if (!context) {
         abort();
@@ -27,35 +21,41 @@ void scn_local_put_file(scn_local *local, const char *name, scn_str bytes) {
         size_t size = ZSTD_compress2(context, scn_buf_reserve(&packed, room), room,
                                      scn_str_slice(bytes, done, done + length).ptr, length);
         if (ZSTD_isError(size)) {
-            fail_on(local, name, "could not be compressed; free some memory and try again");
-            break;
+            abort(); // with room for the worst case, only for want of memory
         }
-        scn_local_run(local, "INSERT INTO files VALUES (?, ?, ?)", "tib", name,
-                      (int64_t)(done / PART_BYTES), (scn_str){packed.ptr, size});
+        scn_db_run(scn_local_db(local),
+                   "INSERT INTO files (replica, name, part, bytes) VALUES (?, ?, ?, ?)",
+                   SCN_VALUES(SCN_INT(key), SCN_STRING(name), SCN_INT(done / PART_BYTES),
+                              SCN_BLOB(((scn_str){packed.ptr, size}))));
         done += length;
     } while (done < bytes.len);
     scn_buf_free(&packed);
     ZSTD_freeCCtx(context);
 }
 
-bool scn_local_get_file(scn_local *local, const char *name, scn_buf *out) {
-    scn_local_query *parts =
-        scn_local_select(local, "SELECT bytes FROM files WHERE name = ? ORDER BY part", "t", name);
+bool scn_local_get_file(scn_local *local, int64_t key, const char *name, scn_buf *out) {
+    scn_db *db = scn_local_db(local);
+    scn_rows *parts =
+        scn_db_query(db, "SELECT bytes FROM files WHERE replica = ? AND name = ? ORDER BY part",
+                     SCN_VALUES(SCN_INT(key), SCN_STRING(name)));
     bool found = false;
-    while (scn_local_next(parts)) {
-        scn_str packed = scn_local_bytes(parts, 0);
-        size_t size =
-            ZSTD_decompress(scn_buf_reserve(out, PART_BYTES), PART_BYTES, packed.ptr, packed.len);
+    while (scn_db_next(db, parts)) {
+        scn_str packed = scn_column_str(parts, 0);
+        // What a part says of its own size is believed only as far as a part can be long.
+        unsigned long long claimed = ZSTD_getFrameContentSize(packed.ptr, packed.len);
+        size_t room = claimed < PART_BYTES ? (size_t)claimed : PART_BYTES;
+        size_t size = ZSTD_decompress(scn_buf_reserve(out, room), room, packed.ptr, packed.len);
         if (ZSTD_isError(size)) {
-            fail_on(local, name, "is damaged; move the store away, and clone the scene again");
+            scn_db_damaged(db, "its copy of \"%s\" cannot be read", name);
             size = 0;
         }
         scn_buf_set_len(out, out->len + size);
         found = true;
     }
-    return found && scn_local_check(local, NULL);
+    return found && !scn_db_failed(db);
 }
 
-void scn_local_remove_file(scn_local *local, const char *name) {
-    scn_local_run(local, "DELETE FROM files WHERE name = ?", "t", name);
+void scn_local_remove_file(scn_local *local, int64_t key, const char *name) {
+    scn_db_run(scn_local_db(local), "DELETE FROM files WHERE replica = ? AND name = ?",
+               SCN_VALUES(SCN_INT(key), SCN_STRING(name)));
 }

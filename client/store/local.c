@@ -1,173 +1,103 @@
 #include "client/store/local.h"
 
-#include "common/base/table.h"
+#include "client/store/format.h"
 
 #include <assert.h>
-#include <sqlite3.h>
 
 // Long enough for another process to store the largest scene.
 #define BUSY_MILLISECONDS 120000
-#define APPLICATION_ID 1396919875 // "SCNC"
 
-struct scn_local_query {
-    scn_local *local;
-    sqlite3_stmt *statement; // NULL if it could not be compiled
-};
+typedef struct participant {
+    scn_local_end_fn *on_end;
+    void *context;
+} participant;
+
+typedef SCN_VECTOR(participant) participants;
 
 struct scn_local {
-    sqlite3 *db;
-    char *path;
-    scn_table queries; // by their SQL
-    int depth;
-    int64_t data_version;
-    scn_error failure;
+    scn_db *db;
+    int depth; // of transactions
+    int64_t generation;
+    participants enlisted;
 };
 
-static bool doomed(const scn_local *local) {
-    return local->failure.status != SCN_OK;
+static void explain(scn_error *error, const char *path, scn_db_fault fault, const char *cause) {
+    const char *remedy = "check that its folder exists, is on a local disk and can be written";
+    if (fault == SCN_DB_DAMAGED) {
+        scn_fail(error, SCN_IO, "%s is damaged (%s); move it away, and clone the scene again", path,
+                 cause);
+        return;
+    }
+    if (fault == SCN_DB_FULL) {
+        remedy = "free some space and try again";
+    } else if (fault == SCN_DB_BUSY) {
+        remedy = "another scenesync is using it; try again when that has finished";
+    } else if (fault == SCN_DB_CORRUPT || fault == SCN_DB_NOT_A_DATABASE) {
+        remedy = "move it away, and clone the scene again";
+    }
+    scn_fail(error, SCN_IO, "%s: %s; %s", path, cause, remedy);
 }
 
-static const char *remedy_for(int code) {
-    switch (code & 0xff) {
-    case SQLITE_FULL:
-        return "free some space and try again";
-    case SQLITE_BUSY:
-        return "another scenesync is using it; try again when that has finished";
-    case SQLITE_CORRUPT:
-    case SQLITE_NOTADB:
-        return "move it away, and clone the scene again";
-    default:
-        return "check that its folder exists, is on a local disk and can be written";
+// Looks before anything is written, so that a file which is refused is left as it was.
+static bool prepare(scn_db *db, scn_error *error) {
+    int64_t found = 0;
+    if (!scn_db_read_format(db, &scn_local_format, &found, error)) {
+        return false;
+    }
+    if (found == SCN_FORMAT_FOREIGN) {
+        return scn_fail(error, SCN_BAD_INPUT, "%s is some other database; choose another path",
+                        scn_db_path(db));
+    }
+    if (found > (int64_t)scn_local_format.count) {
+        return scn_fail(error, SCN_VERSION,
+                        "%s has store format %lld, and scenesync " SCN_VERSION_TEXT
+                        " reads up to format %zu; upgrade scenesync",
+                        scn_db_path(db), (long long)found, scn_local_format.count);
+    }
+    if (found == SCN_FORMAT_BLANK) {
+        scn_db_script(db, "PRAGMA auto_vacuum = FULL");
+    }
+    scn_db_script(db, "PRAGMA journal_size_limit = 4194304");
+    return scn_db_make_durable(db, error) && scn_db_migrate(db, &scn_local_format, error);
+}
+
+scn_local *scn_local_open(const char *path, const char *vfs, scn_error *error) {
+    scn_db_options options = {path, vfs, SCN_DB_CREATE, BUSY_MILLISECONDS, explain};
+    scn_db *db = scn_db_open(&options, error);
+    if (!db || !prepare(db, error)) {
+        scn_db_close(db);
+        return NULL;
+    }
+    scn_local *local = scn_alloc(sizeof *local);
+    local->db = db;
+    return local;
+}
+
+void scn_local_close(scn_local *local) {
+    if (local) {
+        scn_db_close(local->db);
+        free(local->enlisted.items);
+        free(local);
     }
 }
 
-static bool note(scn_local *local, int code) {
-    if (code != SQLITE_OK && code != SQLITE_ROW && code != SQLITE_DONE && !doomed(local)) {
-        scn_fail(&local->failure, SCN_IO, "%s: %s; %s", local->path, sqlite3_errmsg(local->db),
-                 remedy_for(code));
-    }
-    return !doomed(local);
+const char *scn_local_path(const scn_local *local) {
+    return scn_db_path(local->db);
 }
 
-static int bind_argument(sqlite3_stmt *statement, int index, char type, va_list *arguments) {
-    if (type == 'i') {
-        return sqlite3_bind_int64(statement, index, va_arg(*arguments, int64_t));
-    }
-    if (type == 't') {
-        const char *text = va_arg(*arguments, const char *);
-        return sqlite3_bind_text(statement, index, text, -1, SQLITE_STATIC);
-    }
-    assert(type == 'b');
-    scn_str bytes = va_arg(*arguments, scn_str);
-    return sqlite3_bind_blob64(statement, index, bytes.ptr ? bytes.ptr : "", bytes.len,
-                               SQLITE_STATIC);
-}
-
-static scn_local_query *prepare(scn_local *local, const char *sql, const char *types,
-                                va_list *arguments) {
-    scn_local_query *query = scn_table_get(&local->queries, scn_str_of(sql));
-    if (!query) {
-        query = scn_alloc(sizeof *query);
-        query->local = local;
-        scn_table_put(&local->queries, scn_str_of(sql), query);
-    }
-    if (!query->statement && !doomed(local)) {
-        note(local, sqlite3_prepare_v2(local->db, sql, -1, &query->statement, NULL));
-    }
-    sqlite3_reset(query->statement);
-    for (int i = 0; types[i] && !doomed(local); i++) {
-        note(local, bind_argument(query->statement, i + 1, types[i], arguments));
-    }
-    return query;
-}
-
-scn_local_query *scn_local_select(scn_local *local, const char *sql, const char *types, ...) {
-    va_list arguments;
-    va_start(arguments, types);
-    scn_local_query *query = prepare(local, sql, types, &arguments);
-    va_end(arguments);
-    return query;
-}
-
-bool scn_local_next(scn_local_query *query) {
-    if (!doomed(query->local)) {
-        int code = sqlite3_step(query->statement);
-        if (code == SQLITE_ROW) {
-            return true;
-        }
-        note(query->local, code);
-    }
-    scn_local_stop(query);
-    return false;
-}
-
-void scn_local_stop(scn_local_query *query) {
-    sqlite3_reset(query->statement);
-}
-
-int64_t scn_local_int(scn_local_query *query, int column) {
-    return sqlite3_column_int64(query->statement, column);
-}
-
-scn_str scn_local_bytes(scn_local_query *query, int column) {
-    const char *bytes = sqlite3_column_blob(query->statement, column);
-    return (scn_str){bytes, (size_t)sqlite3_column_bytes(query->statement, column)};
-}
-
-const char *scn_local_text(scn_local_query *query, int column) {
-    return (const char *)sqlite3_column_text(query->statement, column);
-}
-
-void scn_local_script(scn_local *local, const char *sql) {
-    if (!doomed(local)) {
-        note(local, sqlite3_exec(local->db, sql, NULL, NULL, NULL));
-    }
-}
-
-void scn_local_run(scn_local *local, const char *sql, const char *types, ...) {
-    va_list arguments;
-    va_start(arguments, types);
-    scn_local_query *query = prepare(local, sql, types, &arguments);
-    va_end(arguments);
-    while (scn_local_next(query)) {
-    }
-}
-
-int64_t scn_local_number(scn_local *local, const char *sql, const char *types, ...) {
-    va_list arguments;
-    va_start(arguments, types);
-    scn_local_query *query = prepare(local, sql, types, &arguments);
-    va_end(arguments);
-    int64_t number = scn_local_next(query) ? scn_local_int(query, 0) : 0;
-    scn_local_stop(query);
-    return number;
-}
-
-int64_t scn_local_last_id(const scn_local *local) {
-    return sqlite3_last_insert_rowid(local->db);
-}
-
-bool scn_local_check(const scn_local *local, scn_error *error) {
-    if (doomed(local) && error) {
-        *error = local->failure;
-    }
-    return !doomed(local);
-}
-
-void scn_local_doom(scn_local *local, const scn_error *cause) {
-    assert(cause->status != SCN_OK);
-    if (!doomed(local)) {
-        local->failure = *cause;
-    }
+scn_db *scn_local_db(const scn_local *local) {
+    return local->db;
 }
 
 bool scn_local_begin(scn_local *local, scn_error *error) {
-    if (local->depth == 0) {
-        local->failure.status = SCN_OK;
-        scn_local_run(local, "BEGIN IMMEDIATE", "");
+    // Otherwise nobody would be told how the outermost transaction ended.
+    assert(local->depth > 0 || !scn_db_in_transaction(local->db));
+    scn_db_begin_write(local->db);
+    if (local->depth == 0 && scn_db_changed_elsewhere(local->db)) {
+        local->generation++;
     }
-    if (!scn_local_check(local, error)) {
-        return false;
+    if (scn_db_failed(local->db)) {
+        return scn_db_end(local->db, error);
     }
     local->depth++;
     return true;
@@ -175,114 +105,73 @@ bool scn_local_begin(scn_local *local, scn_error *error) {
 
 bool scn_local_commit(scn_local *local, scn_error *error) {
     assert(local->depth > 0);
+    bool stored = scn_db_end(local->db, error);
     if (--local->depth == 0) {
-        scn_local_run(local, "COMMIT", "");
-        if (!sqlite3_get_autocommit(local->db)) {
-            sqlite3_exec(local->db, "ROLLBACK", NULL, NULL, NULL);
+        participants ended = local->enlisted;
+        local->enlisted = (participants){0};
+        for (size_t i = 0; i < ended.count; i++) {
+            ended.items[i].on_end(ended.items[i].context, stored);
         }
+        free(ended.items);
     }
-    return scn_local_check(local, error);
+    return stored;
 }
 
 void scn_local_roll_back(scn_local *local) {
-    if (!doomed(local)) {
-        scn_fail(&local->failure, SCN_IO, "%s: the change was given up", local->path);
-    }
+    scn_error reason;
+    scn_fail(&reason, SCN_IO, "%s: the change was given up", scn_local_path(local));
+    scn_db_fail(local->db, &reason);
     scn_local_commit(local, NULL);
 }
 
-bool scn_local_in_transaction(const scn_local *local) {
-    return local->depth > 0;
+int64_t scn_local_generation(const scn_local *local) {
+    return local->generation;
 }
 
-bool scn_local_changed_elsewhere(scn_local *local) {
-    int64_t before = local->data_version;
-    local->data_version = scn_local_number(local, "PRAGMA data_version", "");
-    return local->data_version != before;
+void scn_local_enlist(scn_local *local, scn_local_end_fn *on_end, void *context) {
+    assert(local->depth > 0);
+    SCN_PUSH(local->enlisted, (participant){on_end, context});
 }
 
-// Looks before anything is written, so that a file which is refused is left as it was.
-static bool check_format(scn_local *local, bool *is_new, scn_error *error) {
-    scn_local_script(local, "BEGIN");
-    int64_t application = scn_local_number(local, "PRAGMA application_id", "");
-    int64_t format = scn_local_number(local, "PRAGMA user_version", "");
-    *is_new = scn_local_number(local, "SELECT count(*) FROM sqlite_master", "") == 0;
-    scn_local_script(local, "COMMIT");
-    if (!scn_local_check(local, error)) {
-        return false;
+void scn_local_delist(scn_local *local, const void *context) {
+    for (size_t i = local->enlisted.count; i-- > 0;) {
+        if (local->enlisted.items[i].context == context) {
+            local->enlisted.items[i] = local->enlisted.items[--local->enlisted.count];
+        }
     }
-    if (!*is_new && application != APPLICATION_ID) {
-        return scn_fail(error, SCN_BAD_INPUT, "%s is some other database; choose another path",
-                        local->path);
-    }
-    if (format > SCN_LOCAL_FORMAT) {
-        return scn_fail(error, SCN_VERSION,
-                        "%s has store format %lld, and scenesync " SCN_VERSION_TEXT
-                        " reads up to format %d; upgrade scenesync",
-                        local->path, (long long)format, SCN_LOCAL_FORMAT);
-    }
-    return true;
 }
 
-// SQLite does not wait for its turn to change the journal's mode, as it does for other locks.
-static void use_write_ahead_log(scn_local *local) {
-    int code = SQLITE_BUSY;
-    for (int tries = 0; code == SQLITE_BUSY && tries < 500; tries++) {
-        sqlite3_sleep(tries ? 10 : 0);
-        code = sqlite3_exec(local->db, "PRAGMA journal_mode = WAL", NULL, NULL, NULL);
-    }
-    note(local, code);
+static int64_t format_of(scn_db *db, const char *owner) {
+    return scn_db_number(db, "SELECT format FROM formats WHERE owner = ?",
+                         SCN_VALUES(SCN_STRING(owner)));
 }
 
-static bool create(scn_local *local, scn_error *error) {
-    scn_local_script(local, "PRAGMA auto_vacuum = FULL");
-    use_write_ahead_log(local);
-    if (!scn_local_check(local, error) || !scn_local_begin(local, error)) {
-        return false;
-    }
-    scn_buf sql = {0};
-    scn_buf_format(&sql,
-                   "PRAGMA application_id = %d; PRAGMA user_version = %d;"
-                   "CREATE TABLE IF NOT EXISTS files (name TEXT NOT NULL, part INTEGER NOT NULL,"
-                   " bytes BLOB NOT NULL, PRIMARY KEY (name, part))",
-                   APPLICATION_ID, SCN_LOCAL_FORMAT);
-    scn_local_script(local, sql.ptr);
-    scn_buf_free(&sql);
-    return scn_local_commit(local, error);
-}
-
-scn_local *scn_local_open(const char *path, const char *vfs, scn_error *error) {
-    scn_local *local = scn_alloc(sizeof *local);
-    local->path = scn_strdup(path);
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    if (note(local, sqlite3_open_v2(path, &local->db, flags, vfs))) {
-        sqlite3_busy_timeout(local->db, BUSY_MILLISECONDS);
-    }
-    scn_local_script(local, "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
-                            "PRAGMA journal_size_limit = 4194304; PRAGMA trusted_schema = OFF");
-    bool is_new = false;
-    if (!check_format(local, &is_new, error) || (is_new && !create(local, error))) {
-        scn_local_close(local);
-        return NULL;
-    }
-    return local;
-}
-
-void scn_local_close(scn_local *local) {
-    if (!local) {
-        return;
-    }
-    for (size_t i = 0; i < local->queries.count; i++) {
-        scn_local_query *query = local->queries.items[i].value;
-        sqlite3_finalize(query->statement);
-        free(query);
-    }
-    scn_table_free(&local->queries);
-    sqlite3_close(local->db);
-    free(local->path);
-    free(local);
-}
-
-const char *scn_local_path(const scn_local *local) {
-    return local->path;
+bool scn_local_migrate(scn_local *local, const char *owner, const scn_migration *steps,
+                       size_t count, scn_error *error) {
+    assert(local->depth == 0);
+    scn_db *db = local->db;
+    int64_t format = 0;
+    do {
+        if (!scn_local_begin(local, error)) {
+            return false;
+        }
+        format = format_of(db, owner);
+        if (format >= 0 && format < (int64_t)count) {
+            const scn_migration *step = &steps[format++];
+            scn_db_script(db, step->sql ? step->sql : "");
+            if (step->convert && !scn_db_failed(db)) {
+                step->convert(db);
+            }
+            scn_db_run(db, "INSERT OR REPLACE INTO formats (owner, format) VALUES (?, ?)",
+                       SCN_VALUES(SCN_STRING(owner), SCN_INT(format)));
+        }
+        if (!scn_local_commit(local, error)) {
+            return false;
+        }
+    } while (format >= 0 && format < (int64_t)count);
+    return format == (int64_t)count ||
+           scn_fail(error, SCN_VERSION,
+                    "%s has format %lld of its \"%s\" tables, and scenesync " SCN_VERSION_TEXT
+                    " reads up to format %zu; upgrade scenesync",
+                    scn_local_path(local), (long long)format, owner, count);
 }

@@ -17,17 +17,17 @@ int64_t scn_news_foreign_revision(scn_working *w) {
     if (!scn_replica_begin(w->replica, NULL)) {
         return 0;
     }
-    int64_t revision =
-        scn_local_number(scn_replica_store(w->replica), "SELECT foreign_revision FROM working", "");
+    int64_t revision = scn_db_number(scn_local_db(scn_replica_store(w->replica)),
+                                     "SELECT foreign_revision FROM working", NULL);
     scn_replica_commit(w->replica, NULL);
     return revision;
 }
 
 // Our own revision comes as anyone's, and is known for ours only by the notice that follows it.
 static void on_revision(scn_working *w, const json_t *header) {
-    scn_local_run(scn_replica_store(w->replica),
-                  "UPDATE working SET foreign_before = foreign_revision, foreign_revision = ?", "i",
-                  scn_get_int(header, "revision", 0));
+    scn_db_run(scn_local_db(scn_replica_store(w->replica)),
+               "UPDATE working SET foreign_before = foreign_revision, foreign_revision = ?",
+               SCN_VALUES(SCN_INT(scn_get_int(header, "revision", 0))));
     if (w->authors.count == MOST_AUTHORS_KEPT) {
         scn_news_forget_authors(w);
     }
@@ -42,8 +42,8 @@ static void on_accepted(scn_working *w, const scn_replica_event *notice) {
         return;
     }
     if (scn_str_is(scn_get_str(notice->header, "type"), "revision")) {
-        scn_local_run(scn_replica_store(w->replica),
-                      "UPDATE working SET foreign_revision = foreign_before", "");
+        scn_db_run(scn_local_db(scn_replica_store(w->replica)),
+                   "UPDATE working SET foreign_revision = foreign_before", NULL);
         free(w->authors.items[--w->authors.count]);
         w->received--;
     }

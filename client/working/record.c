@@ -24,11 +24,12 @@ bool scn_hash_equal(scn_file_hash a, scn_file_hash b) {
 }
 
 void scn_record_create_table(scn_local *store) {
-    scn_local_script(store, "CREATE TABLE IF NOT EXISTS working("
-                            "  id INTEGER PRIMARY KEY, generation INTEGER, record TEXT,"
-                            "  lacked BLOB, suspect BLOB, refused BLOB,"
-                            "  foreign_revision INTEGER, foreign_before INTEGER);"
-                            "INSERT OR IGNORE INTO working VALUES (1, 0, '{}', '', '', '', 0, 0);");
+    scn_db_script(scn_local_db(store),
+                  "CREATE TABLE IF NOT EXISTS working("
+                  "  id INTEGER PRIMARY KEY, generation INTEGER, record TEXT,"
+                  "  lacked BLOB, suspect BLOB, refused BLOB,"
+                  "  foreign_revision INTEGER, foreign_before INTEGER);"
+                  "INSERT OR IGNORE INTO working VALUES (1, 0, '{}', '', '', '', 0, 0);");
 }
 
 typedef enum field_type {
@@ -38,8 +39,7 @@ typedef enum field_type {
     NUMBER,
 } field_type;
 
-#define FIELD(type, name)                                                                          \
-    { type, #name, offsetof(scn_record, name) }
+#define FIELD(type, name) {type, #name, offsetof(scn_record, name)}
 
 // These names are stored.
 static const struct {
@@ -131,26 +131,28 @@ bool scn_record_refresh(scn_working *w, scn_error *error) {
     if (!scn_replica_begin(w->replica, error)) {
         return false;
     }
-    scn_local_query *row = scn_local_select(
-        scn_replica_store(w->replica),
+    scn_db *db = scn_local_db(scn_replica_store(w->replica));
+    scn_rows *row = scn_db_query(
+        db,
         "SELECT generation, record, lacked, suspect, refused FROM working WHERE generation != ?",
-        "i", w->generation);
+        SCN_VALUES(SCN_INT(w->generation)));
     bool intact = true;
-    while (scn_local_next(row)) {
+    while (scn_db_next(db, row)) {
         scn_record_forget(w);
-        intact = read_fields(&w->record, scn_local_bytes(row, 1)) &&
-                 read_diff(&w->record.lacked, scn_local_bytes(row, 2)) &&
-                 read_diff(&w->record.suspect, scn_local_bytes(row, 3)) &&
-                 read_diff(&w->record.refused, scn_local_bytes(row, 4));
-        w->generation = intact ? scn_local_int(row, 0) : -1;
+        intact = read_fields(&w->record, scn_column_str(row, 1)) &&
+                 read_diff(&w->record.lacked, scn_column_str(row, 2)) &&
+                 read_diff(&w->record.suspect, scn_column_str(row, 3)) &&
+                 read_diff(&w->record.refused, scn_column_str(row, 4));
+        w->generation = intact ? scn_column_int(row, 0) : -1;
     }
     return scn_replica_commit(w->replica, error) && (intact || damaged(w, error));
 }
 
 static bool get_patched(scn_working *w, const char *name, scn_buf *bytes) {
     scn_buf patch = {0};
-    bool read = scn_local_get_file(scn_replica_store(w->replica), name, &patch) &&
-                scn_patch_apply(scn_buf_str(&w->text), scn_buf_str(&patch), bytes);
+    bool read =
+        scn_local_get_file(scn_replica_store(w->replica), SCN_LOCAL_FIRST_KEY, name, &patch) &&
+        scn_patch_apply(scn_buf_str(&w->text), scn_buf_str(&patch), bytes);
     scn_buf_free(&patch);
     return read;
 }
@@ -160,13 +162,13 @@ static void put_latest(scn_working *w, scn_str bytes) {
     scn_local *store = scn_replica_store(w->replica);
     scn_buf patch = {0};
     if (!scn_patch_make(scn_buf_str(&w->text), bytes, &patch)) {
-        scn_local_put_file(store, TEXT_FILE, bytes);
+        scn_local_put_file(store, SCN_LOCAL_FIRST_KEY, TEXT_FILE, bytes);
         scn_buf_set_len(&w->text, 0);
         scn_buf_add(&w->text, bytes);
         scn_buf_set_len(&patch, 0);
         scn_patch_of_all(bytes, &patch);
     }
-    scn_local_put_file(store, LATEST_FILE, scn_buf_str(&patch));
+    scn_local_put_file(store, SCN_LOCAL_FIRST_KEY, LATEST_FILE, scn_buf_str(&patch));
     scn_buf_free(&patch);
 }
 
@@ -176,7 +178,8 @@ void scn_record_put_doubted(scn_working *w, scn_str bytes) {
         scn_buf_set_len(&patch, 0);
         scn_patch_of_none(bytes, &patch);
     }
-    scn_local_put_file(scn_replica_store(w->replica), DOUBTED_FILE, scn_buf_str(&patch));
+    scn_local_put_file(scn_replica_store(w->replica), SCN_LOCAL_FIRST_KEY, DOUBTED_FILE,
+                       scn_buf_str(&patch));
     scn_buf_free(&patch);
 }
 
@@ -185,7 +188,7 @@ bool scn_record_get_doubted(scn_working *w, scn_buf *bytes, scn_error *error) {
 }
 
 void scn_record_remove_doubted(scn_working *w) {
-    scn_local_remove_file(scn_replica_store(w->replica), DOUBTED_FILE);
+    scn_local_remove_file(scn_replica_store(w->replica), SCN_LOCAL_FIRST_KEY, DOUBTED_FILE);
 }
 
 static bool read_versions(scn_working *w, const scn_scene *view) {
@@ -193,8 +196,9 @@ static bool read_versions(scn_working *w, const scn_scene *view) {
     scn_buf latest = {0};
     scn_buf earlier = {0};
     scn_scene *scene = NULL;
-    if (scn_local_get_file(store, TEXT_FILE, &w->text) && get_patched(w, LATEST_FILE, &latest) &&
-        scn_local_get_file(store, VERSIONS_FILE, &earlier)) {
+    if (scn_local_get_file(store, SCN_LOCAL_FIRST_KEY, TEXT_FILE, &w->text) &&
+        get_patched(w, LATEST_FILE, &latest) &&
+        scn_local_get_file(store, SCN_LOCAL_FIRST_KEY, VERSIONS_FILE, &earlier)) {
         scene = scn_scene_read(scn_buf_str(&latest),
                                &(scn_read_options){.file = w->paths.file, .like = view}, NULL);
     }
@@ -237,14 +241,16 @@ bool scn_record_store(scn_working *w, const scn_str *versions, scn_error *error)
     write_diff(&w->record.lacked, &parts[1]);
     write_diff(&w->record.suspect, &parts[2]);
     write_diff(&w->record.refused, &parts[3]);
-    scn_local_run(store,
-                  "UPDATE working SET generation = ?, record = ?, lacked = ?, suspect = ?,"
-                  " refused = ?",
-                  "itbbb", ++w->generation, parts[0].ptr, scn_buf_str(&parts[1]),
-                  scn_buf_str(&parts[2]), scn_buf_str(&parts[3]));
+    w->generation++;
+    scn_db_run(scn_local_db(store),
+               "UPDATE working SET generation = ?, record = ?, lacked = ?, suspect = ?,"
+               " refused = ?",
+               SCN_VALUES(SCN_INT(w->generation), SCN_STRING(parts[0].ptr),
+                          SCN_BLOB(scn_buf_str(&parts[1])), SCN_BLOB(scn_buf_str(&parts[2])),
+                          SCN_BLOB(scn_buf_str(&parts[3]))));
     if (versions) {
         scn_memory_encode(&w->memory, &parts[4]);
-        scn_local_put_file(store, VERSIONS_FILE, scn_buf_str(&parts[4]));
+        scn_local_put_file(store, SCN_LOCAL_FIRST_KEY, VERSIONS_FILE, scn_buf_str(&parts[4]));
         put_latest(w, *versions);
     }
     for (size_t i = 0; i < SCN_COUNT(parts); i++) {

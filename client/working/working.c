@@ -14,7 +14,7 @@ static bool not_tracked(const char *file, scn_error *error) {
 static bool open_replica(scn_working *w, scn_error *error) {
     scn_replica_options options = {.path = w->paths.store,
                                    .pull_only = w->options.pull_only,
-                                   .notify = scn_news_notify,
+                                   .on_event = scn_news_notify,
                                    .context = w};
     w->replica = scn_replica_open(&options, error);
     if (!w->replica || !scn_replica_begin(w->replica, error)) {

@@ -38,7 +38,7 @@ void workspace_start(workspace *s) {
     disk_power_on(&s->disk);
     scn_error error;
     s->replica = scn_replica_open(
-        &(scn_replica_options){.path = path, .notify = notify, .context = s}, &error);
+        &(scn_replica_options){.path = path, .on_event = notify, .context = s}, &error);
     if (!s->replica || (!scn_replica_get_status(s->replica).revision &&
                         !scn_replica_follow(s->replica, "level", &error))) {
         broken("%s does not start: %s", s->disk.name, error.message);

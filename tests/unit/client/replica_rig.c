@@ -49,11 +49,11 @@ void restart(peer *p) {
     scn_replica_close(p->replica);
     scn_error error;
     scn_replica_options options = {
-        .path = p->path, .track_touched = true, .notify = count_notice, .context = p};
+        .path = p->path, .track_touched = true, .on_event = count_notice, .context = p};
     p->replica = scn_replica_open(&options, &error);
     must(p->replica, &error);
     // These tests never cut the power.
-    scn_local_script(scn_replica_store(p->replica), "PRAGMA synchronous = OFF");
+    scn_db_script(scn_local_db(scn_replica_store(p->replica)), "PRAGMA synchronous = OFF");
 }
 
 bool send_requests(peer *p) {

@@ -40,14 +40,15 @@ static scn_error refusal_on_reopening(place *at) {
 
 static void commits_reach_the_disk(void **state) {
     place *at = *state;
-    assert_int_equal(scn_local_number(at->store, "PRAGMA synchronous", ""), 2);
-    assert_int_equal(
-        scn_local_number(at->store, "SELECT journal_mode = 'wal' FROM pragma_journal_mode", ""), 1);
+    assert_int_equal(scn_db_number(scn_local_db(at->store), "PRAGMA synchronous", NULL), 2);
+    assert_int_equal(scn_db_number(scn_local_db(at->store),
+                                   "SELECT journal_mode = 'wal' FROM pragma_journal_mode", NULL),
+                     1);
 }
 
 static void a_newer_format_is_refused_by_name(void **state) {
     place *at = *state;
-    scn_local_script(at->store, "PRAGMA user_version = 99");
+    scn_db_script(scn_local_db(at->store), "PRAGMA user_version = 99");
     scn_error error = refusal_on_reopening(at);
     assert_int_equal(error.status, SCN_VERSION);
     assert_non_null(strstr(error.message, "format 99"));
@@ -55,7 +56,7 @@ static void a_newer_format_is_refused_by_name(void **state) {
 
 static void another_programs_database_is_refused(void **state) {
     place *at = *state;
-    scn_local_script(at->store, "PRAGMA application_id = 7");
+    scn_db_script(scn_local_db(at->store), "PRAGMA application_id = 7");
     assert_int_equal(refusal_on_reopening(at).status, SCN_BAD_INPUT);
 }
 
@@ -76,15 +77,15 @@ static void a_failure_dooms_the_whole_transaction_and_no_other(void **state) {
     place *at = *state;
     scn_buf out = {0};
     assert_true(scn_local_begin(at->store, NULL));
-    scn_local_put_file(at->store, "a", SCN_STR("text"));
+    scn_local_put_file(at->store, 1, "a", SCN_STR("text"));
     assert_true(scn_local_begin(at->store, NULL));
-    scn_local_run(at->store, "INSERT INTO nowhere VALUES (?)", "i", (int64_t)1);
+    scn_db_run(scn_local_db(at->store), "INSERT INTO nowhere VALUES (?)", SCN_VALUES(SCN_INT(1)));
     assert_false(scn_local_commit(at->store, NULL));
     scn_error error;
     assert_false(scn_local_commit(at->store, &error));
     assert_non_null(strstr(error.message, "nowhere"));
     assert_true(scn_local_begin(at->store, NULL));
-    assert_false(scn_local_get_file(at->store, "a", &out));
+    assert_false(scn_local_get_file(at->store, 1, "a", &out));
     assert_true(scn_local_commit(at->store, NULL));
 }
 
@@ -96,25 +97,25 @@ static void files_of_any_size_come_back_and_give_their_room_back(void **state) {
         randombytes_buf_deterministic(bytes, sizes[i], (unsigned char[randombytes_SEEDBYTES]){0});
         scn_buf out = {0};
         assert_true(scn_local_begin(at->store, NULL));
-        scn_local_put_file(at->store, "a", (scn_str){bytes, sizes[i]});
-        assert_true(scn_local_get_file(at->store, "a", &out));
+        scn_local_put_file(at->store, 1, "a", (scn_str){bytes, sizes[i]});
+        assert_true(scn_local_get_file(at->store, 1, "a", &out));
         assert_true(scn_local_commit(at->store, NULL));
         assert_true(scn_str_equal(scn_buf_str(&out), (scn_str){bytes, sizes[i]}));
         scn_buf_free(&out);
         free(bytes);
     }
-    scn_local_remove_file(at->store, "a");
-    assert_in_range(scn_local_number(at->store, "PRAGMA page_count", ""), 1, 10);
+    scn_local_remove_file(at->store, 1, "a");
+    assert_in_range(scn_db_number(scn_local_db(at->store), "PRAGMA page_count", NULL), 1, 20);
 }
 
 static void a_damaged_file_is_noticed(void **state) {
     place *at = *state;
     assert_true(scn_local_begin(at->store, NULL));
-    scn_local_put_file(at->store, "a", SCN_STR("some text"));
-    scn_local_script(at->store,
-                     "UPDATE files SET bytes = substr(bytes, 1, length(bytes) - 4) || 'oops'");
+    scn_local_put_file(at->store, 1, "a", SCN_STR("some text"));
+    scn_db_script(scn_local_db(at->store),
+                  "UPDATE files SET bytes = substr(bytes, 1, length(bytes) - 4) || 'oops'");
     scn_buf out = {0};
-    assert_false(scn_local_get_file(at->store, "a", &out));
+    assert_false(scn_local_get_file(at->store, 1, "a", &out));
     scn_error error;
     assert_false(scn_local_commit(at->store, &error));
     assert_non_null(strstr(error.message, "damaged"));

@@ -84,17 +84,17 @@ static void a_refused_batch_is_kept_and_blocks_nothing(void **state) {
     assert_int_equal(x_seen_by(&r->ada, "2"), 2);
     restart(&r->ada);
     scn_arena arena = {0};
-    scn_rejections asides = {0};
+    scn_rejections rejections = {0};
     scn_buf body = {0};
-    assert_true(scn_replica_rejections(r->ada.replica, &arena, &asides, NULL));
-    assert_int_equal(asides.count, 1);
-    assert_string_equal(asides.items[0].reason.ptr, "that is forbidden");
-    assert_true(scn_replica_read_rejection(r->ada.replica, asides.items[0].id, &body, NULL));
+    assert_true(scn_replica_rejections(r->ada.replica, &arena, &rejections, NULL));
+    assert_int_equal(rejections.count, 1);
+    assert_string_equal(rejections.items[0].reason.ptr, "that is forbidden");
+    assert_true(scn_replica_read_rejection(r->ada.replica, rejections.items[0].id, &body, NULL));
     assert_non_null(strstr(body.ptr, "To: 666"));
-    assert_true(scn_replica_drop_rejection(r->ada.replica, asides.items[0].id, NULL));
-    assert_false(scn_replica_read_rejection(r->ada.replica, asides.items[0].id, &body, NULL));
+    assert_true(scn_replica_drop_rejection(r->ada.replica, rejections.items[0].id, NULL));
+    assert_false(scn_replica_read_rejection(r->ada.replica, rejections.items[0].id, &body, NULL));
     scn_buf_free(&body);
-    free(asides.items);
+    free(rejections.items);
     scn_arena_free(&arena);
 }
 
@@ -210,7 +210,7 @@ static void rolling_back_undoes_memory_and_the_callers_tables(void **state) {
     move(&r->ben, "2", 7);
     exchange(&r->ben);
     assert_true(scn_replica_begin(replica, NULL));
-    scn_local_script(scn_replica_store(replica), "CREATE TABLE mine (x)");
+    scn_db_script(scn_local_db(scn_replica_store(replica)), "CREATE TABLE mine (x)");
     move(&r->ada, "1", 5);
     deliver(&r->ada);
     assert_int_equal(x_seen_by(&r->ada, "2"), 7);
@@ -218,8 +218,8 @@ static void rolling_back_undoes_memory_and_the_callers_tables(void **state) {
     assert_int_equal(pending(&r->ada), 0);
     assert_int_equal(x_seen_by(&r->ada, "1"), 0);
     assert_int_equal(x_seen_by(&r->ada, "2"), 0);
-    assert_int_equal(scn_local_number(scn_replica_store(replica),
-                                      "SELECT count(*) FROM sqlite_master WHERE name = 'mine'", ""),
+    assert_int_equal(scn_db_number(scn_local_db(scn_replica_store(replica)),
+                                   "SELECT count(*) FROM sqlite_master WHERE name = 'mine'", NULL),
                      0);
     exchange(&r->ada);
     assert_int_equal(x_seen_by(&r->ada, "2"), 7);
@@ -228,12 +228,12 @@ static void rolling_back_undoes_memory_and_the_callers_tables(void **state) {
 static void a_full_disk_loses_nothing_and_sends_nothing_unfrozen(void **state) {
     rig *r = *state;
     move(&r->ada, "1", 5);
-    scn_local *store = scn_replica_store(r->ada.replica);
-    scn_local_script(store, "CREATE TRIGGER full BEFORE UPDATE ON outbox"
-                            " BEGIN SELECT raise(FAIL, 'no room'); END");
+    scn_db *db = scn_local_db(scn_replica_store(r->ada.replica));
+    scn_db_script(db, "CREATE TRIGGER full BEFORE UPDATE ON outbox"
+                      " BEGIN SELECT raise(FAIL, 'no room'); END");
     assert_false(send_requests(&r->ada));
     assert_int_equal(scn_replica_get_status(r->ada.replica).stuck.status, SCN_IO);
-    scn_local_script(store, "DROP TRIGGER full");
+    scn_db_script(db, "DROP TRIGGER full");
     r->now = scn_replica_deadline(r->ada.replica);
     exchange(&r->ada);
     assert_int_equal(x_in(r->server.scene, "1"), 5);
