@@ -27,6 +27,7 @@ json_t *scn_conflict_to_json(const scn_conflict_record *record) {
     set_known_str(object, "author", record->author);
     set_known_int(object, "time", record->time);
     set_known_int(object, "revision", record->revision);
+    set_known_int(object, "reopened", record->reopened);
     set_known_str(object, "current_author", record->current_author);
     set_value(object, "base", conflict->base);
     set_value(object, "current", conflict->current);
@@ -56,6 +57,7 @@ bool scn_conflict_from_json(const json_t *object, scn_conflict_record *record, s
         .conflict.diff = scn_get_str(object, "diff"),
         .id = scn_get_int(object, "id", 0),
         .revision = scn_get_int(object, "revision", 0),
+        .reopened = scn_get_int(object, "reopened", 0),
         .time = scn_get_int(object, "time", 0),
         .author = scn_get_str(object, "author"),
         .current_author = scn_get_str(object, "current_author"),

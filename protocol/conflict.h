@@ -9,7 +9,8 @@
 typedef struct scn_conflict_record {
     scn_conflict conflict;
     int64_t id;
-    int64_t revision;
+    int64_t revision; // that raised it
+    int64_t reopened; // the undo that opened it again
     int64_t time;
     scn_str author;
     scn_str current_author;

@@ -102,6 +102,28 @@ void cli_print_conflicts(cli_call *call, json_t *conflicts, cli_sides sides, cli
     }
 }
 
+void cli_print_closed(cli_call *call, const json_t *conflicts, bool in_full) {
+    for (size_t i = 0; i < json_array_size(conflicts); i++) {
+        scn_conflict_record record;
+        if (!scn_conflict_from_json(json_array_get(conflicts, i), &record, NULL)) {
+            continue;
+        }
+        scn_buf line = headline(&record);
+        cli_print_colored(call, CLI_BOLD, "# Closes: %s", line.ptr);
+        scn_buf_free(&line);
+        if (!in_full) {
+            continue;
+        }
+        cli_print(call, "#     What %.*s had waiting:", SCN_FMT(record.author));
+        for (scn_str rest = record.conflict.diff; rest.len > 0;) {
+            const char *end = memchr(rest.ptr, '\n', rest.len);
+            size_t length = end ? (size_t)(end - rest.ptr) : rest.len;
+            cli_print(call, "#     %.*s", (int)length, rest.ptr);
+            rest = scn_str_slice(rest, length + (end != NULL), rest.len);
+        }
+    }
+}
+
 void cli_report_outcome(cli_call *call, const scn_outcome *outcome, const char *file,
                         cli_sides sides) {
     json_t *conflicts = json_array();
@@ -201,6 +223,8 @@ bool cli_resolve(cli_call *call) {
                   cli_plural(count),
                   cli_has(call, "take") ? "taking what was waiting" : "keeping what is there",
                   cli_count(result, "revision"), scene.name);
+        cli_notice("`scenesync undo %s %lld` opens %s again.", cli_quoted(call, scene.name),
+                   cli_count(result, "revision"), count == 1 ? "it" : "them");
     }
     json_t *left = json_object_get(result, "left");
     if (json_array_size(left) > 0) {

@@ -21,6 +21,8 @@ typedef struct cli_sides {
 // Prints an array in the protocol's form, which may be NULL, and gives each of its objects every
 // field that --json promises.
 void cli_print_conflicts(cli_call *call, json_t *conflicts, cli_sides sides, cli_stream stream);
+// Those that a revision closed, as comments in its diff. `in_full` adds the changes that they held.
+void cli_print_closed(cli_call *call, const json_t *conflicts, bool in_full);
 // After a diff was applied here, to make `file`: reports its conflicts, and adds to the result.
 void cli_report_outcome(cli_call *call, const scn_outcome *outcome, const char *file,
                         cli_sides sides);

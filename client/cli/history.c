@@ -2,6 +2,7 @@
 #include "client/request/history.h"
 #include "client/cli/arguments.h"
 #include "client/cli/commands.h"
+#include "client/cli/conflicts.h"
 #include "client/cli/output.h"
 #include "client/cli/server.h"
 #include "client/cli/times.h"
@@ -91,6 +92,8 @@ bool cli_show(cli_call *call) {
     complete_entry(entry);
     scn_set_str(entry, "diff", scn_buf_str(&call->reply.body));
     print_entry(call, entry, "# "); // as comments, so that the whole is still a diff
+    // What a take applied is in the diff itself.
+    cli_print_closed(call, json_object_get(entry, "closed"), cli_count(entry, "changes") == 0);
     cli_print_diff(call, scn_buf_str(&call->reply.body));
     return true;
 }

@@ -82,12 +82,17 @@ bool cli_undo(cli_call *call) {
     }
     json_t *left = json_object_get(call->result, "left");
     long long undone = cli_count(call->result, "undone");
-    if (cli_count(call->result, "changes") > 0) {
+    json_t *reopened = json_object_get(call->result, "reopened");
+    if (cli_count(call->result, "changes") > 0 || reopened || scn_has(call->result, "resolved")) {
         cli_print(call, "Revision %lld of %s takes back %srevision %lld",
                   cli_count(call->result, "revision"), scene.name,
                   json_array_size(left) > 0 ? "part of " : "", undone);
     } else {
         cli_print(call, "Nothing changed: nothing of revision %lld is left to take back", undone);
+    }
+    if (reopened) {
+        cli_notice("Open again:");
+        cli_print_conflicts(call, reopened, CLI_SERVER_SIDES, CLI_AS_NOTICE);
     }
     if (json_array_size(left) > 0) {
         cli_notice("Left alone, because of what others have done since:");

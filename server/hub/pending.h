@@ -24,6 +24,7 @@ struct scn_pending {
     scn_batch batch;
     bool atomic;
     bool dry_run;
+    bool reopens;     // the conflicts that it opens are old ones
     bool viewed;      // someone follows the JSON view
     bool linked;      // the scene has its links
     bool needs_store; // it cannot be decided on the loop after all
@@ -37,6 +38,7 @@ struct scn_pending {
     scn_table conflict_keys; // where it has opened or closed one
     int64_t last_conflict;   // 0 until an id is needed
     int64_t new_conflicts;
+    int64_t reopened_conflicts; // those of `opened` that are back under their old ids
     size_t lookups;
     scn_schema *schema; // a new one
     json_t *answer;     // further fields of the reply, or NULL
@@ -77,6 +79,8 @@ json_t *scn_pending_answer(scn_pending *pending);
 
 // Copies the record. It takes the place of its author's open conflict there, if there is one.
 void scn_pending_open_conflict(scn_pending *pending, const scn_conflict_record *record);
+// The same for one that was resolved, which keeps its id, author and age.
+void scn_pending_reopen_conflict(scn_pending *pending, const scn_conflict_record *record);
 void scn_pending_close_conflict(scn_pending *pending, const scn_conflict_record *record);
 // A copy that lasts as long as the pending revision.
 scn_conflict_record scn_pending_keep(scn_pending *pending, scn_conflict_record record);
@@ -96,6 +100,8 @@ scn_step_fn scn_pending_store;
 bool scn_read_revision_fields(scn_request *request, scn_revision *revision, bool needs_batch);
 // An entity in a summary: by its name if it has one, and kept short.
 void scn_write_label(scn_buf *out, scn_str name, scn_str id);
+// What a conflict holds, such as " (Transform.Scale: [2, 2, 1])", and kept short.
+void scn_write_waiting_value(scn_buf *out, const scn_conflict *conflict);
 // In names, for the log.
 void scn_write_summary(scn_buf *out, const scn_diff *effects);
 

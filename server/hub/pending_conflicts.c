@@ -2,6 +2,8 @@
 // store.
 #include "server/hub/pending.h"
 
+#include "server/store/names.h"
+
 // Finding the other author is a search of history, so one batch gets only so many.
 #define MAX_LOOKUPS 512
 #define LARGE_REVISION_LOOKUPS 32
@@ -112,35 +114,73 @@ static int64_t new_id(scn_pending *pending) {
     return ++pending->last_conflict;
 }
 
-void scn_pending_open_conflict(scn_pending *pending, const scn_conflict_record *record) {
-    scn_conflict_record newer = scn_pending_keep(pending, *record);
-    scn_conflict_record older;
-    scn_str key = key_of(&pending->arena, record);
+// The conflict that its author has open at that place, counting what this revision has done so far.
+static bool find_open(scn_pending *pending, scn_str key, const scn_conflict_record *like,
+                      scn_conflict_record *found) {
     const visit *done = scn_table_get(&pending->conflict_keys, key);
-    bool here = done && !done->closed;
-    if (here) {
-        older = pending->opened.items[done->index];
+    if (done && !done->closed) {
+        *found = pending->opened.items[done->index];
+        return true;
     }
-    if (here || (!done && find_stored(pending, record, &older))) {
-        older = scn_pending_keep(pending, older);
-        // What is brought back after a restore may be older than what its author has done since.
-        if (pending->revision.recovered_by.len > 0 && older.time > newer.time) {
-            scn_conflict_record later = older;
-            newer.id = later.id;
-            older = newer;
-            newer = later;
-        }
-        newer.id = older.id;
-        scn_conflict_supersede(&newer.conflict, &older.conflict, &pending->arena);
-    } else {
-        newer.id = new_id(pending);
+    if (done || !find_stored(pending, like, found)) {
+        return false;
     }
-    newer.revision = pending->room->tip.revision + 1;
-    if (here) {
-        pending->opened.items[done->index] = newer;
+    *found = scn_pending_keep(pending, *found);
+    return true;
+}
+
+static void put_opened(scn_pending *pending, scn_str key, scn_conflict_record record) {
+    const visit *done = scn_table_get(&pending->conflict_keys, key);
+    if (done && !done->closed) {
+        pending->opened.items[done->index] = record;
     } else {
         mark(pending, key, (visit){.index = pending->opened.count});
-        SCN_PUSH(pending->opened, newer);
+        SCN_PUSH(pending->opened, record);
+    }
+}
+
+// Two conflicts at one place become one, under the id of the one that is open.
+static scn_conflict_record combine(scn_pending *pending, scn_conflict_record open,
+                                   scn_conflict_record arriving, bool open_is_later) {
+    scn_conflict_record later = open_is_later ? open : arriving;
+    scn_conflict_supersede(&later.conflict, open_is_later ? &arriving.conflict : &open.conflict,
+                           &pending->arena);
+    later.id = open.id;
+    later.reopened = 0;
+    return later;
+}
+
+void scn_pending_open_conflict(scn_pending *pending, const scn_conflict_record *record) {
+    scn_conflict_record arriving = scn_pending_keep(pending, *record);
+    scn_conflict_record open;
+    scn_str key = key_of(&pending->arena, record);
+    if (find_open(pending, key, record, &open)) {
+        // What is brought back after a restore may be older than what its author has done since.
+        arriving = combine(pending, open, arriving,
+                           pending->revision.recovered_by.len > 0 && open.time > arriving.time);
+    } else {
+        arriving.id = new_id(pending);
+    }
+    arriving.revision = pending->room->tip.revision + 1;
+    put_opened(pending, key, arriving);
+}
+
+void scn_pending_reopen_conflict(scn_pending *pending, const scn_conflict_record *record) {
+    scn_conflict_record arriving = scn_pending_keep(pending, *record);
+    scn_conflict_record open;
+    scn_str key = key_of(&pending->arena, record);
+    if (!find_open(pending, key, record, &open)) {
+        arriving.reopened = pending->room->tip.revision + 1;
+        pending->reopened_conflicts++;
+        put_opened(pending, key, arriving);
+        return;
+    }
+    bool open_is_later =
+        open.time != arriving.time ? open.time > arriving.time : open.revision >= arriving.revision;
+    bool same = open.id == arriving.id && open.revision == arriving.revision;
+    arriving = combine(pending, open, arriving, open_is_later);
+    if (!same && !scn_str_equal(arriving.conflict.diff, open.conflict.diff)) {
+        put_opened(pending, key, arriving);
     }
 }
 
@@ -149,10 +189,12 @@ void scn_pending_close_conflict(scn_pending *pending, const scn_conflict_record 
     if (!scn_table_get(&pending->conflict_keys, key)) {
         mark(pending, key, (visit){.closed = true});
         SCN_PUSH(pending->closed, record->id);
+        SCN_PUSH(pending->index_entries,
+                 scn_index_entry_of(&(scn_change){.entity = record->conflict.entity}));
     }
 }
 
-static bool reopen(scn_pending *pending, const json_t *item, scn_error *error) {
+static bool recover(scn_pending *pending, const json_t *item, scn_error *error) {
     scn_conflict_record record;
     scn_diff diff = {0};
     if (!scn_conflict_from_json(item, &record, error)) {
@@ -166,8 +208,12 @@ static bool reopen(scn_pending *pending, const json_t *item, scn_error *error) {
         return false;
     }
     scn_diff_free(&diff);
-    record.author = pending->revision.author;
-    record.time = pending->revision.time;
+    record.reopened = 0;
+    // Only an undo opens conflicts that are someone else's, or older than itself.
+    if (!scn_str_is(pending->revision.kind, "undo") || !scn_check_user_name(record.author, NULL)) {
+        record.author = pending->revision.author;
+        record.time = pending->revision.time;
+    }
     scn_pending_open_conflict(pending, &record);
     return true;
 }
@@ -188,7 +234,7 @@ bool scn_pending_recover_conflicts(scn_pending *pending, const json_t *recovered
     }
     const json_t *conflicts = json_object_get(recovered, "conflicts");
     for (size_t i = 0; i < json_array_size(conflicts); i++) {
-        if (!reopen(pending, json_array_get(conflicts, i), error)) {
+        if (!recover(pending, json_array_get(conflicts, i), error)) {
             return scn_error_context(error, "a recovered conflict");
         }
     }

@@ -31,7 +31,7 @@ static void collect_tombstones(scn_pending *pending) {
 
 static void index_entities(scn_pending *pending) {
     const scn_outcome *outcome = &pending->outcome;
-    bool many = outcome->steps.count > MAX_LISTED_STEPS;
+    bool many = outcome->steps.count + pending->closed.count > MAX_LISTED_STEPS;
     for (size_t i = 0; i < outcome->steps.count; i++) {
         const scn_entity *after = outcome->steps.items[i].after;
         pending->log_bytes += after ? scn_entity_text(after).len / ENTITY_SHARE : 0;
@@ -41,6 +41,7 @@ static void index_entities(scn_pending *pending) {
         }
     }
     if (many) {
+        pending->index_entries.count = 0;
         SCN_PUSH(pending->index_entries, (scn_index_entry){0});
     }
 }
@@ -66,7 +67,11 @@ static json_t *record_conflicts(scn_pending *pending) {
         json_object_set_new(notes, "resolved", ids);
     }
     json_object_update(scn_pending_answer(pending), notes);
-    if (pending->opened.count == 0) {
+    // `conflicts` in an answer are those that the request ran into.
+    if (pending->reopens && pending->opened.count > 0) {
+        json_object_set(pending->answer, "reopened", json_object_get(notes, "conflicts"));
+    }
+    if (pending->reopens || pending->opened.count == 0) {
         json_object_set_new(pending->answer, "conflicts", json_array());
     }
     if (pending->schema) {
@@ -84,7 +89,8 @@ static void summarise(scn_pending *pending, scn_buf *text) {
     }
     if (pending->opened.count > 0) {
         const scn_conflict *first = &pending->opened.items[0].conflict;
-        scn_buf_format(text, "%s%zu conflict%s on ", text->len ? "; " : "", pending->opened.count,
+        scn_buf_format(text, "%s%s%zu conflict%s on ", text->len ? "; " : "",
+                       pending->reopens ? "reopened " : "", pending->opened.count,
                        pending->opened.count == 1 ? "" : "s, the first");
         scn_write_label(text, first->name, first->entity);
     }

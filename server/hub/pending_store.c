@@ -4,6 +4,7 @@
 #include "server/hub/maintenance.h"
 #include "server/hub/pending.h"
 #include "server/hub/project.h"
+#include "server/store/resolutions.h"
 
 #define ROW_OVERHEAD 256
 
@@ -47,6 +48,7 @@ static void write_revision(scn_pending *pending, scn_db *db) {
     scn_revisions_add(db, scene, &pending->revision, pending->index_entries.items,
                       pending->index_entries.count);
     for (size_t i = 0; i < pending->closed.count; i++) {
+        scn_resolutions_add(db, scene, pending->revision.number, pending->closed.items[i]);
         scn_conflicts_remove(db, scene, pending->closed.items[i]);
     }
     for (size_t i = 0; i < pending->opened.count; i++) {
@@ -99,7 +101,8 @@ static void publish_revision(scn_pending *pending) {
     scn_room *room = pending->room;
     room->head = (scn_revision_cursor){pending->revision.number, pending->revision.hash};
     room->entities = pending->revision.entities;
-    room->conflicts += pending->new_conflicts - (int64_t)pending->closed.count;
+    room->conflicts +=
+        pending->new_conflicts + pending->reopened_conflicts - (int64_t)pending->closed.count;
     room->scene_bytes = pending->scene_bytes;
     room->log_bytes += pending->log_bytes;
     room->undigested++;

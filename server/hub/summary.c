@@ -27,6 +27,16 @@ void scn_write_label(scn_buf *out, scn_str name, scn_str id) {
     write_short(out, name.len ? name : id);
 }
 
+void scn_write_waiting_value(scn_buf *out, const scn_conflict *conflict) {
+    if (conflict->path.len > 0) {
+        scn_buf_add_text(out, " (");
+        write_short(out, conflict->path);
+        scn_buf_add_text(out, ": ");
+        write_short(out, conflict->incoming.len ? conflict->incoming : SCN_STR("removed"));
+        scn_buf_add_char(out, ')');
+    }
+}
+
 static action action_of(const scn_change *change) {
     return change->kind == SCN_CREATE ? CREATED : change->kind == SCN_DELETE ? DELETED : CHANGED;
 }

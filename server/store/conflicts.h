@@ -15,6 +15,8 @@ void scn_conflicts_set_last_id(scn_db *db, int64_t scene, int64_t id);
 // Rows for scn_conflicts_next: by a range of ids, or the one of an author at a place.
 scn_rows *scn_conflicts_between(scn_db *db, int64_t scene, int64_t first, int64_t last);
 scn_rows *scn_conflicts_at(scn_db *db, int64_t scene, scn_str author, scn_str entity, scn_str path);
+// Those that a revision raised or reopened, and that nothing has taken the place of since.
+scn_rows *scn_conflicts_opened_by(scn_db *db, int64_t scene, int64_t revision);
 bool scn_conflicts_next(scn_db *db, scn_rows *rows, scn_conflict_record *record);
 
 #endif

@@ -1,6 +1,7 @@
 #include "server/store/format.h"
 
 #include "common/system/migrate.h"
+#include "server/store/resolutions.h"
 
 #define APPLICATION_ID 0x53434E53 // "SCNS"
 #define BUSY_MS 10000
@@ -47,10 +48,17 @@ static const char project_tables[] =
     "CREATE TABLE image_names(scene INT, name TEXT, image INT, UNIQUE(scene, name));"
     "CREATE INDEX image_names_by_image ON image_names(image);";
 
+static const char resolutions[] =
+    "CREATE TABLE resolutions(key INT, id INT, author TEXT, entity BLOB, path BLOB, kind INT,"
+    " revision INT, time INT, current_author TEXT, name BLOB, base BLOB, current BLOB,"
+    " incoming BLOB, diff BLOB, UNIQUE(key, id));"
+    "ALTER TABLE conflicts ADD COLUMN reopened INT DEFAULT 0;";
+
 // A format that has been released never changes. Add a step, and say in docs/storage.md what for.
 static const scn_migration steps[] = {
     {.sql = first_tables},
     {.sql = project_tables},
+    {.sql = resolutions, .convert = scn_resolutions_from_log},
 };
 
 static const scn_db_format format = {APPLICATION_ID, steps, SCN_COUNT(steps)};

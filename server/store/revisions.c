@@ -1,6 +1,7 @@
 #include "server/store/revisions.h"
 
 #include "common/base/table.h"
+#include "server/store/resolutions.h"
 
 #include <sodium.h>
 
@@ -209,7 +210,9 @@ static bool search_range(scn_db *db, const scn_revision_filter *filter, int64_t 
         if (filter->entity.len > 0) {
             changes_to(db, &revision, filter->entity, &changes);
         }
-        if (filter->entity.len == 0 || changes.changes.count > 0) {
+        if (filter->entity.len == 0 || changes.changes.count > 0 ||
+            (filter->with_resolutions &&
+             scn_resolutions_concern(db, filter->scene, revision.number, filter->entity))) {
             more = visit(context, &revision, &changes);
         }
         scn_diff_free(&changes);
@@ -327,6 +330,7 @@ bool scn_revisions_trim(scn_db *db, int64_t scene, int64_t floor, int64_t *next)
             db, "INSERT OR IGNORE INTO loose(blob) SELECT blob FROM snapshots" WITHOUT_CHECKPOINT,
             range);
         scn_db_run(db, "DELETE FROM revisions" WITHOUT_CHECKPOINT, range);
+        scn_db_run(db, "DELETE FROM resolutions" WITHOUT_CHECKPOINT, range);
         scn_db_run(db, "DELETE FROM snapshots" WITHOUT_CHECKPOINT, range);
         scn_db_run(
             db, "DELETE FROM touches WHERE period >= ? AND period < ?",

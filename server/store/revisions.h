@@ -66,6 +66,7 @@ typedef struct scn_revision_filter {
     int64_t until; // 0 for no end
     scn_str entity;
     bool latest_only; // it may skip a revision whose paths in `entity` were all set again later
+    bool with_resolutions; // closing a conflict of `entity` counts, even with no change to it
 } scn_revision_filter;
 
 // Visits the revisions that pass the filter, newest first, until `visit` returns false. With an

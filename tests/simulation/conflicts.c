@@ -41,6 +41,7 @@ static bool deletes(const json_t *conflict) {
 
 static void close_resolved(json_t *open, const json_t *event, const scn_diff *effects,
                            const scn_scene *scene) {
+    static const char *const closers[] = {"resolve", "undo", NULL};
     const json_t *ids = json_object_get(event, "resolved");
     bool taken =
         scn_str_is(scn_get_str(event, "message"), "take") && !scn_has(event, "recovered_by");
@@ -48,8 +49,9 @@ static void close_resolved(json_t *open, const json_t *event, const scn_diff *ef
     for (size_t i = 0; i < json_array_size(ids); i++) {
         int64_t id = json_integer_value(json_array_get(ids, i));
         const json_t *conflict = find(open, id);
-        if (!conflict || !scn_str_is(scn_get_str(event, "kind"), "resolve")) {
-            broken("conflict %lld was closed, but not open or not by a resolve", (long long)id);
+        if (!conflict || !scn_str_among(scn_get_str(event, "kind"), closers)) {
+            broken("conflict %lld was closed, but not open or not by a resolve or an undo",
+                   (long long)id);
         }
         // One revision's conflicts are taken as one diff, whose deletes come last and take
         // subtrees and references with them. What they sweep away must still be in history.

@@ -2,6 +2,7 @@
 #include "server/hub/events.h"
 #include "server/hub/requests/handlers.h"
 #include "server/store/names.h"
+#include "server/store/resolutions.h"
 
 #define DEFAULT_PAGE 50
 #define MAX_PAGE 1000
@@ -21,6 +22,14 @@ static void describe(scn_db *db, int64_t scene, const scn_revision *revision, js
     if (revision->recovered_by.len > 0) {
         scn_set_str(entry, "recovered_by", revision->recovered_by);
     }
+    if (revision->gesture.len > 0) {
+        scn_set_str(entry, "gesture", revision->gesture);
+    }
+    json_t *notes = json_loadb(revision->notes.ptr, revision->notes.len, JSON_ALLOW_NUL, NULL);
+    if (scn_has(notes, "conflicts")) {
+        scn_set_int(entry, "opened", (int64_t)json_array_size(json_object_get(notes, "conflicts")));
+    }
+    json_decref(notes);
     json_t *labels = json_array();
     scn_rows *rows = scn_checkpoints_between(db, scene, revision->number, revision->number);
     for (scn_checkpoint checkpoint; scn_checkpoints_next(db, rows, &checkpoint);) {
@@ -124,6 +133,7 @@ void scn_handle_log(scn_request *request) {
         .author = scn_get_str(header, "author"),
         .since = scn_get_int(header, "since", 0),
         .until = until ? until : -1,
+        .with_resolutions = true,
     };
     if (limit < 1) {
         scn_fail(request->error, SCN_BAD_INPUT, "`limit` must be at least 1");
@@ -182,6 +192,17 @@ static void list_entities(const scn_diff *diff, json_t *entities) {
     scn_table_free(&seen);
 }
 
+static void list_closed(scn_db *db, int64_t scene, int64_t revision, json_t *reply) {
+    scn_conflict_list list = {0};
+    scn_rows *rows = scn_resolutions_of(db, scene, revision);
+    for (scn_conflict_record record; !list.full && scn_conflicts_next(db, rows, &record);) {
+        scn_conflict_list_add(&list, &record);
+    }
+    if (list.items) {
+        scn_conflict_list_move(&list, reply, "closed");
+    }
+}
+
 static bool read_revision(scn_request *request, scn_db *db) {
     int64_t scene = request->room->id;
     scn_revision revision;
@@ -195,6 +216,7 @@ static bool read_revision(scn_request *request, scn_db *db) {
     json_decref(notes);
     json_object_set_new(reply, "entities", entities);
     describe(db, scene, &revision, reply);
+    list_closed(db, scene, revision.number, reply);
     if (revision.number == 1) {
         write_publication(db, scene, &request->reply_body, json_object_get(entities, "created"));
         return true;

@@ -53,6 +53,9 @@ static void settle(resolution *state, const scn_conflict_record *records, size_t
     if (count > 0 && state->first.len == 0) {
         scn_buf_format(&state->first, "%.*s's change to ", SCN_FMT(records->author));
         scn_write_label(&state->first, records->conflict.name, records->conflict.entity);
+        if (!state->take) {
+            scn_write_waiting_value(&state->first, &records->conflict);
+        }
     }
     for (size_t i = 0; i < count; i++) {
         scn_pending_close_conflict(state->pending, &records[i]);
