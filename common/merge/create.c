@@ -1,8 +1,10 @@
-// Makes new entities: blank ones shaped like the scene's own, and copies of subtrees.
+// Makes new entities, blank ones shaped like the scene's own or copies, and gives them parents.
 #include "common/merge/blank.h"
 #include "common/merge/edit.h"
 #include "common/scene/hierarchy.h"
 #include "common/scene/links.h"
+
+#include <assert.h>
 
 typedef struct maker {
     scn_scene *scene;
@@ -42,7 +44,8 @@ static const scn_node *without_relatives(maker *m, const scn_node *root, bool ke
     return root;
 }
 
-static const scn_node *as_root(maker *m, const scn_node *root) {
+// `root` is the caller's own copy.
+static const scn_node *without_parent(maker *m, const scn_node *root) {
     scn_link_list links = {0};
     scn_links_of(m->scene, (scn_str){0}, root, &m->arena, &links);
     for (size_t i = 0; i < links.count; i++) {
@@ -51,7 +54,7 @@ static const scn_node *as_root(maker *m, const scn_node *root) {
         }
     }
     free(links.items);
-    return without_relatives(m, root, false);
+    return root;
 }
 
 static void give_id(maker *m, scn_table *fresh, scn_str old, scn_str id) {
@@ -90,7 +93,7 @@ static const scn_node *blank_like_others(maker *m, scn_str id) {
     }
     free(links.items);
     scn_table_free(&fresh);
-    return as_root(m, root);
+    return without_relatives(m, without_parent(m, root), false);
 }
 
 // With the components that the schema gives a new entity, or with Hazel's if it names none.
@@ -166,37 +169,40 @@ static const scn_node *named(maker *m, const scn_node *root, scn_str name) {
     return put(m, root, path, scn_node_string(name));
 }
 
+static bool allows_hierarchy(const scn_schema *schema, scn_error *error) {
+    return !schema->components.field_count ||
+           scn_fail(error, SCN_BAD_INPUT,
+                    "the %.*s schema has no hierarchy, so its editor would drop the parent; leave "
+                    "the parent out, or use a schema with a Hierarchy",
+                    SCN_FMT(schema->name));
+}
+
 // A scene with no hierarchy yet gets the one that Hazel's descendants share.
-static const scn_node *under(maker *m, const scn_node *root, scn_error *error) {
+static const scn_node *under(maker *m, const scn_node *root, scn_str parent_id, scn_error *error) {
     scn_relations own = scn_relations_of(m->schema, root, &m->arena);
     scn_path path = own.nodes[SCN_RELATION_PARENT]
                         ? own.paths[SCN_RELATION_PARENT]
                         : scn_links_hierarchy(scn_scene_links(m->scene))->parent;
     if (path.count) {
-        return put(m, root, path, scn_node_plain(m->request->parent));
+        return put(m, root, path, scn_node_plain(parent_id));
     }
-    if (m->schema->components.field_count) {
-        scn_fail(error, SCN_BAD_INPUT,
-                 "the %.*s schema has no hierarchy, so its editor would drop the parent; leave the "
-                 "parent out, or use a schema with a Hierarchy",
-                 SCN_FMT(m->schema->name));
+    if (!allows_hierarchy(m->schema, error)) {
         return NULL;
     }
-    const scn_node *parent =
-        scn_entity_parse(scn_scene_find(m->scene, m->request->parent), &m->arena);
+    const scn_node *parent = scn_entity_parse(scn_scene_find(m->scene, parent_id), &m->arena);
     if (scn_node_child(parent, "Children") &&
         !scn_relations_of(m->schema, parent, &m->arena).nodes[SCN_RELATION_CHILDREN]) {
         scn_fail(error, SCN_BAD_INPUT,
                  "the Children of %.*s are not a list of ids, so a child has no place there; leave "
                  "the parent out, or use a schema with a Hierarchy",
-                 SCN_FMT(m->request->parent));
+                 SCN_FMT(parent_id));
         return NULL;
     }
     // The parent goes beside the children, if the scene has a place for those.
     scn_path children = scn_links_hierarchy(scn_scene_links(m->scene))->children;
     scn_path place = {children.keys, children.count ? children.count - 1 : 0};
-    root = put(m, root, scn_path_join(&m->arena, place, SCN_STR("Parent")),
-               scn_node_plain(m->request->parent));
+    root =
+        put(m, root, scn_path_join(&m->arena, place, SCN_STR("Parent")), scn_node_plain(parent_id));
     return children.count
                ? root
                : put(m, root, path_of(m, "Children"), scn_node_collection(SCN_LIST, NULL, 0));
@@ -235,7 +241,7 @@ static bool add_top(maker *m, scn_diff *diff, scn_str id, const scn_node *root, 
         scn_links_lists_only(scn_scene_links(m->scene))) {
         list_as_child(m, diff, id);
     } else if (request->parent.len) {
-        root = under(m, root, error);
+        root = under(m, root, request->parent, error);
     }
     if (root) {
         scn_diff_add(diff, &(scn_change){SCN_CREATE, id, .to = root, .name = request->name});
@@ -243,15 +249,22 @@ static bool add_top(maker *m, scn_diff *diff, scn_str id, const scn_node *root, 
     return root;
 }
 
+// Links that dangle in this scene stay so in a copy, and are cleared in a `foreign` one.
 static void remap(maker *m, scn_diff *diff, scn_str old, const scn_node *root,
-                  const scn_table *fresh) {
+                  const scn_table *fresh, bool foreign) {
     scn_link_list links = {0};
     scn_links_of(m->scene, old, root, &m->arena, &links);
     const scn_str *id = scn_table_get(fresh, old);
     for (size_t i = 0; i < links.count; i++) {
         const scn_link *link = &links.items[i];
-        if (link->kind != SCN_LINK_LOOKALIKE && !scn_link_is_derived(link->kind) &&
-            !scn_scene_find(m->scene, link->target)) {
+        if (link->kind == SCN_LINK_LOOKALIKE || scn_link_is_derived(link->kind) ||
+            scn_table_get(fresh, link->target)) {
+            continue;
+        }
+        bool dangles = !scn_scene_find(m->scene, link->target);
+        if (foreign && (dangles || link->kind == SCN_LINK_PARENT)) {
+            scn_link_retarget(link, scn_link_none(m->scene, link));
+        } else if (dangles) {
             scn_diff_add_broken(diff, *id, link->target);
         }
     }
@@ -275,7 +288,7 @@ static bool copy(maker *m, scn_diff *diff, scn_str id, scn_error *error) {
     for (size_t i = 0; done && i < subtree.count; i++) {
         const scn_node *root = subtree.items[i].value;
         const scn_str *own = scn_table_get(&fresh, subtree.items[i].key);
-        remap(m, diff, subtree.items[i].key, root, &fresh);
+        remap(m, diff, subtree.items[i].key, root, &fresh, false);
         if (i) {
             scn_diff_add(diff, &(scn_change){SCN_CREATE, *own, .to = root});
         } else {
@@ -293,14 +306,19 @@ static bool is_entity(const scn_scene *scene, scn_str id, scn_error *error) {
                     SCN_FMT(id));
 }
 
+static bool is_unused(const scn_scene *scene, scn_str id, scn_error *error) {
+    return !scn_scene_find(scene, id) ||
+           scn_fail(error, SCN_EXISTS, "the id %.*s is taken; leave it out to get a fresh one",
+                    SCN_FMT(id));
+}
+
 bool scn_edit_create(scn_diff *diff, scn_scene *scene, const scn_create_request *request,
                      scn_str *id, scn_error *error) {
     if (!is_entity(scene, request->parent, error) || !is_entity(scene, request->copy, error)) {
         return false;
     }
-    if (request->id.len && scn_scene_find(scene, request->id)) {
-        return scn_fail(error, SCN_EXISTS, "the id %.*s is taken; leave it out to get a fresh one",
-                        SCN_FMT(request->id));
+    if (request->id.len && !is_unused(scene, request->id, error)) {
+        return false;
     }
     *id = request->id.len ? scn_str_copy(&diff->arena, request->id)
                           : scn_scene_new_id(scene, &diff->arena);
@@ -309,4 +327,77 @@ bool scn_edit_create(scn_diff *diff, scn_scene *scene, const scn_create_request 
                                   : add_top(&m, diff, *id, blank(&m, *id), error);
     scn_arena_free(&m.arena);
     return done;
+}
+
+bool scn_edit_copy(scn_diff *diff, scn_scene *scene, const scn_copy *copies, size_t count,
+                   scn_error *error) {
+    maker m = {.scene = scene, .schema = scn_scene_schema(scene)};
+    scn_table fresh = {0};
+    SCN_VECTOR(const scn_node *) roots = {0};
+    for (size_t i = 0; i < count; i++) {
+        const scn_copy *wanted = &copies[i];
+        const scn_node *root = wanted->root;
+        if (!is_unused(scene, wanted->id, error) ||
+            (!root && !is_entity(scene, wanted->original, error))) {
+            break;
+        }
+        root = root ? root : scn_entity_parse(scn_scene_find(scene, wanted->original), &m.arena);
+        SCN_PUSH(roots, scn_node_copy(&m.arena, root));
+        give_id(&m, &fresh, wanted->original, wanted->id);
+        renew_component_ids(&m, root, &fresh);
+    }
+    bool done = roots.count == count;
+    for (size_t i = 0; done && i < count; i++) {
+        scn_str parent = scn_parent_of(scene, roots.items[i], &m.arena);
+        bool top = !scn_table_get(&fresh, parent);
+        remap(&m, diff, copies[i].original, roots.items[i], &fresh, copies[i].root != NULL);
+        const scn_node *root = top ? without_relatives(&m, roots.items[i], true) : roots.items[i];
+        scn_diff_add(diff, &(scn_change){SCN_CREATE, copies[i].id, .to = root});
+    }
+    free(roots.items);
+    scn_table_free(&fresh);
+    scn_arena_free(&m.arena);
+    return done;
+}
+
+bool scn_edit_can_reparent(scn_scene *scene, scn_error *error) {
+    scn_links *links = scn_scene_links(scene);
+    if (scn_links_lists_only(links)) {
+        return scn_fail(error, SCN_BAD_INPUT,
+                        "this scene's entities list their children, and none names its parent; "
+                        "edit those lists instead");
+    }
+    return scn_links_hierarchy(links)->parent.count ||
+           allows_hierarchy(scn_scene_schema(scene), error);
+}
+
+static const scn_node *with_parent(maker *m, const scn_node *root, scn_str parent,
+                                   scn_error *error) {
+    if (scn_str_equal(scn_parent_of(m->scene, root, &m->arena), parent)) {
+        return root;
+    }
+    if (!parent.len) {
+        return without_parent(m, scn_node_copy(&m->arena, root));
+    }
+    return under(m, root, parent, error);
+}
+
+bool scn_edit_reparent(scn_diff *diff, scn_scene *scene, scn_str id, scn_str seen, scn_str parent,
+                       scn_error *error) {
+    assert(id.len > 0);
+    if (!is_entity(scene, id, error) || !is_entity(scene, parent, error) ||
+        !scn_edit_can_reparent(scene, error)) {
+        return false;
+    }
+    maker m = {.scene = scene, .schema = scn_scene_schema(scene)};
+    const scn_node *now = scn_entity_parse(scn_scene_find(scene, id), &m.arena);
+    // In a scene with no hierarchy yet, the author cannot have seen a parent.
+    bool spelled = scn_links_hierarchy(scn_scene_links(scene))->parent.count > 0;
+    const scn_node *before = spelled ? with_parent(&m, now, seen, error) : now;
+    const scn_node *after = before ? with_parent(&m, before, parent, error) : NULL;
+    if (after) {
+        scn_diff_values(diff, id, scn_field_root(m.schema, id, before), (scn_path){0}, after);
+    }
+    scn_arena_free(&m.arena);
+    return after != NULL;
 }

@@ -29,6 +29,23 @@ typedef struct scn_create_request {
 bool scn_edit_create(scn_diff *diff, scn_scene *scene, const scn_create_request *request,
                      scn_str *id, scn_error *error);
 
+// One entity of several that are copied together.
+typedef struct scn_copy {
+    scn_str id;           // the copy's
+    scn_str original;     // an id
+    const scn_node *root; // the original, when it comes from another scene; otherwise NULL
+} scn_copy;
+
+// Links among the originals lead to the copies. One from another scene loses a parent that is not
+// among them, and its references to entities that this scene lacks.
+bool scn_edit_copy(scn_diff *diff, scn_scene *scene, const scn_copy *copies, size_t count,
+                   scn_error *error);
+// Each parent is an id, or empty for none. `seen` is the one that the author saw.
+bool scn_edit_reparent(scn_diff *diff, scn_scene *scene, scn_str id, scn_str seen, scn_str parent,
+                       scn_error *error);
+// Fails, with the reason, if scn_edit_reparent can give no entity of this scene a parent.
+bool scn_edit_can_reparent(scn_scene *scene, scn_error *error);
+
 // The value of `field`, or its default if it has none, with `value` at `rest` below it. Shares what
 // is unchanged. NULL when there is no such place.
 const scn_node *scn_edit_with_value(scn_field field, scn_path rest, const scn_node *value,
