@@ -1,4 +1,5 @@
 // check, fix and schema infer.
+#include "client/assets/assets.h"
 #include "client/cli/commands.h"
 #include "client/cli/conflicts.h"
 #include "client/cli/files.h"
@@ -17,10 +18,18 @@ static json_t *fault_json(const char *file, const scn_fault *fault) {
                      scn_json_string(fault->message));
 }
 
-// Prints the scene's faults and adds them to the result.
-static void check_scene(cli_call *call, const char *file, const scn_scene *scene) {
+// Prints the scene's faults and adds them to the result. `assets` is NULL for a scene on no disk.
+static void check_scene(cli_call *call, const char *file, const scn_scene *scene,
+                        scn_assets *assets) {
     scn_report report = {0};
     scn_check(scene, file, &report);
+    if (assets) {
+        scn_assets_check(assets, scene, &report);
+        const scn_error *unusable = scn_assets_error(assets);
+        if (unusable) {
+            cli_notice("The assets of %s were not checked: %s", file, unusable->message);
+        }
+    }
     for (size_t i = 0; i < report.faults.count; i++) {
         const scn_fault *fault = &report.faults.items[i];
         scn_buf line = {0};
@@ -52,12 +61,18 @@ static bool check_conflicts(cli_call *call, const char *name) {
     return ok;
 }
 
-static bool check_source(cli_call *call, const char *source) {
+static bool check_source(cli_call *call, const char *source, scn_assets **assets) {
     scn_scene *scene = cli_find_version(call, source, NULL);
     if (!scene) {
         return false;
     }
-    check_scene(call, source, scene);
+    bool on_disk = cli_is_file(source) && strcmp(source, "-") != 0;
+    if (on_disk && *assets) {
+        scn_assets_turn_to(*assets, source, scn_scene_schema(scene));
+    } else if (on_disk) {
+        *assets = scn_assets_open(source, scn_scene_schema(scene));
+    }
+    check_scene(call, source, scene, on_disk ? *assets : NULL);
     scn_scene_free(scene);
     // Conflicts belong to the latest revision, and not to an earlier one.
     return cli_is_file(source) || strchr(source, '@') || check_conflicts(call, source);
@@ -65,11 +80,13 @@ static bool check_source(cli_call *call, const char *source) {
 
 bool cli_check(cli_call *call) {
     cli_set_result(call, json_pack("{s[] s[]}", "faults", "conflicts"));
+    scn_assets *assets = NULL;
     for (size_t i = 0; i < call->arguments.count; i++) {
-        if (!check_source(call, cli_argument(call, i))) {
+        if (!check_source(call, cli_argument(call, i), &assets)) {
             cli_report_error(call, &call->error);
         }
     }
+    scn_assets_free(assets);
     scn_set_bool(call->result, "ok", call->exit_code == 0);
     return true;
 }
@@ -126,7 +143,7 @@ bool cli_fix(cli_call *call) {
         cli_notice("%s has nothing that can be mended, and was left alone.", file);
     }
     if (ok) {
-        check_scene(call, file, fixed);
+        check_scene(call, file, fixed, NULL);
     }
     scn_report_free(&mended);
     scn_scene_free(fixed);

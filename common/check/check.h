@@ -13,6 +13,8 @@ typedef enum scn_fault_kind {
     SCN_FAULT_CYCLE,
     SCN_FAULT_CHILDREN,   // a children list or count disagrees with the parents
     SCN_FAULT_NEAR_HAZEL, // a .hazel file that only this keeps from fitting the hazel schema
+    SCN_FAULT_MISSING_ASSET,
+    SCN_FAULT_MISSING_SCRIPT,
 } scn_fault_kind;
 
 typedef struct scn_fault {

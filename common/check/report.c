@@ -8,6 +8,8 @@ static const char *const kind_names[] = {
     [SCN_FAULT_CYCLE] = "cycle",
     [SCN_FAULT_CHILDREN] = "children",
     [SCN_FAULT_NEAR_HAZEL] = "near_hazel",
+    [SCN_FAULT_MISSING_ASSET] = "missing_asset",
+    [SCN_FAULT_MISSING_SCRIPT] = "missing_script",
 };
 
 const char *scn_fault_kind_name(scn_fault_kind kind) {

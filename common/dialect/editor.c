@@ -1,5 +1,7 @@
 #include "common/dialect/editor.h"
 
+#include "common/base/number.h"
+
 // "Editor Camera", "editor_camera" and "m_EditorCamera" all become "editorcamera".
 static scn_str folded(scn_str key, char *letters, size_t room) {
     size_t len = 0;
@@ -45,4 +47,28 @@ const scn_node *scn_guess_script_fields(scn_str component_key, const scn_node *c
 bool scn_may_name_script_class(scn_str key) {
     return scn_str_ends(key, "Name") || scn_str_ends(key, "Handle") ||
            scn_str_ends(key, "ScriptID") || scn_str_ends(key, "Class");
+}
+
+bool scn_looks_like_asset(scn_str key, scn_str text) {
+    static const char *const endings[] = {"path",    "paths",    "file",   "filename",
+                                          "texture", "textures", "source", "shader"};
+    enum {
+        LONGEST_EXTENSION = 8
+    };
+    size_t start = text.len; // of the extension
+    while (start && text.len - start <= LONGEST_EXTENSION &&
+           !strchr("./\\ ", text.ptr[start - 1])) {
+        start--;
+    }
+    if (start < 2 || text.ptr[start - 1] != '.' || text.len - start < 2 || scn_is_number(text)) {
+        return false;
+    }
+    char letters[64];
+    scn_str word = folded(key, letters, sizeof letters);
+    for (size_t i = 0; i < SCN_COUNT(endings); i++) {
+        if (scn_str_ends(word, endings[i])) {
+            return true;
+        }
+    }
+    return false;
 }

@@ -11,5 +11,7 @@ bool scn_is_viewport_key(scn_str key);
 const scn_node *scn_guess_script_fields(scn_str component_key, const scn_node *component);
 // Whether this key of a script could say which class it is.
 bool scn_may_name_script_class(scn_str key);
+// Whether this text, under this key, is the name of a file, as in `MeshSource: Art/Door.fbx`.
+bool scn_looks_like_asset(scn_str key, scn_str text);
 
 #endif
