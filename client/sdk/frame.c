@@ -8,7 +8,7 @@
 // However many entities arrive at once, they are all in after this many frames.
 #define MOST_FRAMES 120
 
-void scn_earlier_note(scn_table *table, const scn_entity *before, const scn_entity *after) {
+void scn_earlier_remember(scn_table *table, const scn_entity *before, const scn_entity *after) {
     const scn_entity *named = before ? before : after;
     if (named && !scn_table_get(table, scn_entity_id(named))) {
         scn_earlier *earlier = scn_alloc(sizeof *earlier);
@@ -31,13 +31,13 @@ void scn_level_touch(scn_level *level, const scn_outcome *outcome, bool rolling_
     for (size_t i = 0; i < outcome->steps.count; i++) {
         if (rolling_back) {
             const scn_step *step = &outcome->steps.items[outcome->steps.count - 1 - i];
-            scn_earlier_note(&level->last_frame, step->after, step->before);
+            scn_earlier_remember(&level->last_frame, step->after, step->before);
             continue;
         }
         const scn_step *step = &outcome->steps.items[i];
-        scn_earlier_note(&level->last_frame, step->before, step->after);
+        scn_earlier_remember(&level->last_frame, step->before, step->after);
         if (level->played) {
-            scn_earlier_note(&level->before_play, step->before, step->after);
+            scn_earlier_remember(&level->before_play, step->before, step->after);
         }
     }
 }
@@ -76,7 +76,7 @@ static void put_arrivals(scn_level *level, size_t most) {
         if (!arrival->removed || scn_scene_find(level->scene, entry->key)) {
             scn_step step = arrival->removed ? scn_scene_remove(level->scene, entry->key)
                                              : scn_scene_put(level->scene, arrival->entity);
-            scn_earlier_note(&level->last_frame, step.before, step.after);
+            scn_earlier_remember(&level->last_frame, step.before, step.after);
             scn_step_release(&step);
         }
         scn_entity_release(arrival->entity);
@@ -89,7 +89,7 @@ static void fetch_arrivals(scn_level *level) {
     scn_arrivals *arrivals = &level->arrivals;
     scn_arrivals_free(arrivals);
     level->arrived = 0;
-    scn_worker_take_arrivals(level->worker, arrivals);
+    scn_mailbox_take_arrivals(level->mailbox, arrivals);
     if (arrivals->scene) {
         level->scene = arrivals->scene;
         level->unannounced = arrivals->roster;
@@ -126,7 +126,7 @@ static void rebase(scn_level *level, bool everything) {
 }
 
 void scn_level_take_in(scn_level *level, bool everything) {
-    if (!level->worker || level->marks.count > 0) {
+    if (!level->worker || level->savepoints.count > 0) {
         return;
     }
     if (everything) {
@@ -201,7 +201,7 @@ static const char *text_of(const json_t *item, const char *key) {
     return text ? text : "";
 }
 
-static void add_news(event_list *list, const json_t *item) {
+static void add_described(event_list *list, const json_t *item) {
     scn_event *event = add_event(list, (scn_event_kind)scn_get_int(item, "kind", 0));
     event->id = scn_get_int(item, "id", 0);
     event->revision = scn_get_int(item, "revision", 0);
@@ -234,12 +234,12 @@ void scn_level_notice(scn_level *level, const scn_error *notice) {
     json_object_set_new_nocheck(level->notices, notice->message, event);
 }
 
-static void fetch_news(scn_level *level) {
-    json_decref(level->news);
-    level->news = level->worker ? scn_worker_take_news(level->worker) : NULL;
+static void fetch_events(scn_level *level) {
+    json_decref(level->events);
+    level->events = level->worker ? scn_mailbox_take_events(level->mailbox) : NULL;
     if (level->notices) {
-        level->news = level->news ? level->news : json_object();
-        json_object_update(level->news, level->notices);
+        level->events = level->events ? level->events : json_object();
+        json_object_update(level->events, level->notices);
         json_decref(level->notices);
         level->notices = NULL;
     }
@@ -250,16 +250,16 @@ const scn_event *scn_level_update(scn_level *level) {
         return NULL;
     }
     scn_arena_reset(&level->given);
-    // News first, so that the scene is never older than what the news speaks of.
-    fetch_news(level);
+    // The worker's events first, so that the scene is never older than what they speak of.
+    fetch_events(level);
     scn_level_take_in(level, false);
     event_list list = {level, NULL, NULL};
     list.end = &list.first;
     add_entity_events(&list);
     announce(&list);
-    for (void *at = json_object_iter(level->news); at;
-         at = json_object_iter_next(level->news, at)) {
-        add_news(&list, json_object_iter_value(at));
+    for (void *at = json_object_iter(level->events); at;
+         at = json_object_iter_next(level->events, at)) {
+        add_described(&list, json_object_iter_value(at));
     }
     return list.first;
 }

@@ -160,6 +160,7 @@ scn_level *scn_level_open(const scn_level_desc *desc) {
     scn_level *level = scn_alloc(sizeof *level);
     if (desc->invite) {
         level->worker = join(desc, error);
+        level->mailbox = level->worker ? scn_worker_mailbox(level->worker) : NULL;
     } else {
         level->scene = first_scene(desc, error);
     }
@@ -178,7 +179,7 @@ bool scn_level_close(scn_level *level) {
     if (!level) {
         return true;
     }
-    while (level->marks.count > 0) {
+    while (level->savepoints.count > 0) {
         scn_level_cancel(level);
     }
     bool stored = !level->worker || scn_worker_stop(level->worker, scn_thread_error());
@@ -188,14 +189,14 @@ bool scn_level_close(scn_level *level) {
     }
     free(level->own.items);
     free(level->open.items);
-    free(level->marks.items);
+    free(level->savepoints.items);
     scn_undo_steps_free(&level->undo);
     scn_undo_steps_free(&level->redo);
     scn_earlier_free(&level->last_frame);
     scn_earlier_free(&level->before_play);
     scn_roster_free(&level->unannounced);
     scn_arrivals_free(&level->arrivals);
-    json_decref(level->news);
+    json_decref(level->events);
     json_decref(level->notices);
     scn_scene_free(level->workbench);
     scn_scene_free(level->scene);
@@ -220,7 +221,7 @@ bool scn_level_wait(scn_level *level, int milliseconds) {
     if (!level || !level->worker) {
         return scn_level_enter(level);
     }
-    bool settled = scn_worker_wait(level->worker, milliseconds, scn_thread_error());
+    bool settled = scn_mailbox_wait(level->mailbox, milliseconds, scn_thread_error());
     scn_level_take_in(level, true);
     return settled;
 }
@@ -232,7 +233,7 @@ const scn_level_status *scn_level_get_status(scn_level *level) {
     }
     scn_worker_status worker = {0};
     if (level->worker) {
-        worker = scn_worker_get_status(level->worker);
+        worker = scn_mailbox_status(level->mailbox);
     }
     scn_level_status status = {
         .ready = level->scene != NULL,

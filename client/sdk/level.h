@@ -6,6 +6,7 @@
 #include "client/sdk/worker.h"
 #include "common/merge/apply.h"
 #include "common/merge/edit.h"
+#include "protocol/json.h"
 
 #include <scenesync/scenesync.h>
 
@@ -30,10 +31,11 @@ typedef struct scn_earlier {
 } scn_earlier;
 
 struct scn_level {
-    scn_scene *scene;   // NULL until the worker has one
-    scn_worker *worker; // NULL with no server
-    scn_arena given;    // what has been given out since the last update
-    scn_arena scratch;  // for one call
+    scn_scene *scene;     // NULL until the worker has one
+    scn_worker *worker;   // NULL with no server
+    scn_mailbox *mailbox; // the worker's
+    scn_arena given;      // what has been given out since the last update
+    scn_arena scratch;    // for one call
 
     scn_arrivals arrivals;
     size_t arrived; // how many of them are in the scene
@@ -43,11 +45,11 @@ struct scn_level {
     scn_table unannounced; // a roster of the entities that have had no event yet
     bool announcing;
     scn_table last_frame; // scn_earlier, for the entities touched since
-    json_t *news;         // that the present events borrow from
+    json_t *events;       // that the present events borrow from
     json_t *notices;      // the level's own, for the next update
 
-    SCN_VECTOR(scn_outcome) open; // the edits of the open transaction
-    SCN_VECTOR(size_t) marks;     // where each nested transaction began
+    SCN_VECTOR(scn_outcome) open;  // the edits of the open transaction
+    SCN_VECTOR(size_t) savepoints; // where each nested transaction began
     char *message;
     char gesture[33];   // empty outside a drag
     bool drag_has_step; // and the top of `undo` is this drag's
@@ -70,9 +72,9 @@ scn_schema *scn_schema_named(const char *name, scn_error *error);
 
 // frame.c
 // Remembers how the entity of a step was before it, unless the table has it from earlier still.
-void scn_earlier_note(scn_table *table, const scn_entity *before, const scn_entity *after);
+void scn_earlier_remember(scn_table *table, const scn_entity *before, const scn_entity *after);
 void scn_earlier_free(scn_table *table);
-// Marks the entities of an outcome that was just applied, or is about to be rolled back.
+// Remembers the entities of an outcome that was just applied, or is about to be rolled back.
 void scn_level_touch(scn_level *level, const scn_outcome *outcome, bool rolling_back);
 // Puts what the worker has handed over into the scene: a frame's worth, or all of it.
 void scn_level_take_in(scn_level *level, bool everything);
@@ -84,7 +86,7 @@ bool scn_level_edit(scn_level *level, scn_diff *diff, bool made);
 // Applies it within the open transaction, and passes over its conflicts, giving the first.
 bool scn_level_merge(scn_level *level, const scn_diff *diff, scn_error *conflict);
 // Ends the outermost transaction and sends it. Gives its changes, and leaves undo to the caller.
-void scn_level_seal(scn_level *level, scn_diff *changes);
+void scn_level_finalise(scn_level *level, scn_diff *changes);
 // Appends the changes from these scn_earlier entities to the scene.
 void scn_level_diff_since(scn_level *level, const scn_table *earlier, scn_diff *changes);
 

@@ -2,7 +2,7 @@
 #include "client/sdk/codec.h"
 #include "client/sdk/registry.h"
 
-static bool note_failure(scn_record *record, const char *name, const scn_error *error) {
+static bool fail_at(scn_record *record, const char *name, const scn_error *error) {
     if (record->failure.status == SCN_OK) {
         record->failure = *error;
         scn_error_context(&record->failure, "%s.%s", record->component->name, name ? name : "");
@@ -15,13 +15,13 @@ static bool path_of(scn_record *record, const char *name, scn_path *path) {
     scn_error error;
     if (text.len == 0) {
         scn_fail(&error, SCN_BAD_INPUT, "a field has no name; give it one");
-        return note_failure(record, name, &error);
+        return fail_at(record, name, &error);
     }
     if (record->component->script) {
         *path = scn_path_join(record->arena, (scn_path){0}, text);
         return true;
     }
-    return scn_path_parse(record->arena, text, path, &error) || note_failure(record, name, &error);
+    return scn_path_parse(record->arena, text, path, &error) || fail_at(record, name, &error);
 }
 
 const scn_node *scn_record_find(const scn_record *record, scn_path path) {
@@ -38,7 +38,7 @@ static bool get_member(scn_record *record, const scn_member *held, void *value) 
         path_of(record, held->name, &path) ? scn_record_find(record, path) : NULL;
     scn_error error;
     return node &&
-           (scn_codec_read(held, node, value, &error) || note_failure(record, held->name, &error));
+           (scn_codec_read(held, node, value, &error) || fail_at(record, held->name, &error));
 }
 
 bool scn_record_get(scn_record *record, const char *name, scn_as as, void *value, size_t size) {
@@ -51,7 +51,7 @@ const char *scn_record_get_text(scn_record *record, const char *name, scn_as as)
     scn_error error;
     const char *text = node ? scn_codec_text(as, node, record->arena, &error) : NULL;
     if (node && !text) {
-        note_failure(record, name, &error);
+        fail_at(record, name, &error);
     }
     return text;
 }
@@ -68,7 +68,7 @@ static void put_member(scn_record *record, const scn_member *held, const void *v
     if (field.value) {
         SCN_PUSH(record->fields, field);
     } else {
-        note_failure(record, held->name, &error);
+        fail_at(record, held->name, &error);
     }
 }
 

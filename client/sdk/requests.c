@@ -1,4 +1,4 @@
-// What a level asks of the server besides taking its edits.
+// A level's requests to the server, other than its edits.
 #include "protocol/requests.h"
 #include "client/sdk/level.h"
 
@@ -6,7 +6,7 @@
 
 #define DEFAULT_HISTORY 50
 
-static int64_t ask(scn_level *level, const char *type, json_t *request) {
+static int64_t send_request(scn_level *level, const char *type, json_t *request) {
     if (!level || !level->worker) {
         json_decref(request);
         scn_fail(scn_thread_error(), SCN_BAD_INPUT,
@@ -21,7 +21,7 @@ static int64_t ask(scn_level *level, const char *type, json_t *request) {
     memcpy(batch + 2 * sizeof bytes, ":1", sizeof ":1");
     scn_set_text(request, "batch", batch);
     scn_set_text(request, "type", type);
-    return scn_worker_ask(level->worker, request);
+    return scn_mailbox_request(level->mailbox, request);
 }
 
 static json_t *about_entity(const char *id) {
@@ -36,16 +36,16 @@ int64_t scn_level_lock(scn_level *level, const char *id, int seconds) {
     if (seconds != 0) {
         scn_set_int(request, "seconds", seconds);
     }
-    return ask(level, "lock", request);
+    return send_request(level, "lock", request);
 }
 
 int64_t scn_level_unlock(scn_level *level, const char *id) {
-    return ask(level, "unlock", about_entity(id));
+    return send_request(level, "unlock", about_entity(id));
 }
 
 int64_t scn_level_resolve(scn_level *level, int64_t conflict, bool take) {
-    return ask(level, "resolve",
-               json_pack("{s[I]sb}", "conflicts", (json_int_t)conflict, "take", take));
+    return send_request(level, "resolve",
+                        json_pack("{s[I]sb}", "conflicts", (json_int_t)conflict, "take", take));
 }
 
 int64_t scn_level_history(scn_level *level, const char *id, int64_t before, int limit) {
@@ -55,7 +55,7 @@ int64_t scn_level_history(scn_level *level, const char *id, int64_t before, int 
     if (before != 0) {
         scn_set_int(request, "before", before);
     }
-    return ask(level, "log", request);
+    return send_request(level, "log", request);
 }
 
 int64_t scn_level_ask(scn_level *level, const char *type, const char *fields) {
@@ -75,7 +75,7 @@ int64_t scn_level_ask(scn_level *level, const char *type, const char *fields) {
                  "`fields` is not a JSON object; write it like {\"label\": \"alpha\"}");
         return 0;
     }
-    return ask(level, type, request);
+    return send_request(level, type, request);
 }
 
 void scn_level_select(scn_level *level, const char *const *ids, size_t count) {
@@ -86,5 +86,5 @@ void scn_level_select(scn_level *level, const char *const *ids, size_t count) {
     for (size_t i = 0; i < count; i++) {
         json_array_append_new(selection, scn_json_string(scn_str_of(ids[i])));
     }
-    scn_worker_select(level->worker, selection);
+    scn_mailbox_select(level->mailbox, selection);
 }

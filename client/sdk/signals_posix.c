@@ -1,4 +1,6 @@
-#include "client/sdk/worker_state.h"
+#include "client/sdk/signals.h"
+
+#include "common/base/compiler.h"
 
 #include <pthread.h>
 #include <signal.h>

@@ -12,11 +12,11 @@ void scn_level_begin(scn_level *level, const char *message) {
     if (!level->message) {
         level->message = scn_strdup(message);
     }
-    SCN_PUSH(level->marks, level->open.count);
+    SCN_PUSH(level->savepoints, level->open.count);
 }
 
 static bool has_transaction(const scn_level *level) {
-    return (level && level->marks.count > 0) ||
+    return (level && level->savepoints.count > 0) ||
            scn_fail(scn_thread_error(), SCN_BAD_INPUT,
                     "no transaction is open; call scn_level_begin first");
 }
@@ -78,7 +78,7 @@ static scn_outcome gather(scn_level *level) {
     return all;
 }
 
-void scn_level_seal(scn_level *level, scn_diff *changes) {
+void scn_level_finalise(scn_level *level, scn_diff *changes) {
     bool single = level->open.count == 1;
     if (single) {
         scn_diff_append(changes, &level->open.items[0].effects);
@@ -88,7 +88,7 @@ void scn_level_seal(scn_level *level, scn_diff *changes) {
         scn_table earlier = {0};
         for (size_t i = 0; i < edit.outcome.steps.count; i++) {
             const scn_step *step = &edit.outcome.steps.items[i];
-            scn_earlier_note(&earlier, step->before, step->after);
+            scn_earlier_remember(&earlier, step->before, step->after);
         }
         scn_level_diff_since(level, &earlier, changes);
         scn_earlier_free(&earlier);
@@ -102,12 +102,12 @@ void scn_level_seal(scn_level *level, scn_diff *changes) {
         edit.number = ++level->edits;
         scn_diff_append(&edit.diff, changes);
         SCN_PUSH(level->own, edit);
-        scn_worker_edit(level->worker, changes, level->message,
-                        level->gesture[0] ? level->gesture : NULL);
+        scn_mailbox_edit(level->mailbox, changes, level->message,
+                         level->gesture[0] ? level->gesture : NULL);
     } else {
         scn_outcome_free(&edit.outcome);
     }
-    level->marks.count = 0;
+    level->savepoints.count = 0;
     free(level->message);
     level->message = NULL;
 }
@@ -116,9 +116,9 @@ bool scn_level_commit(scn_level *level) {
     if (!has_transaction(level)) {
         return false;
     }
-    if (--level->marks.count == 0) {
+    if (--level->savepoints.count == 0) {
         scn_diff changes = {0};
-        scn_level_seal(level, &changes);
+        scn_level_finalise(level, &changes);
         scn_undo_record(level, &changes);
     }
     return true;
@@ -128,7 +128,7 @@ bool scn_level_cancel(scn_level *level) {
     if (!has_transaction(level)) {
         return false;
     }
-    while (level->open.count > level->marks.items[level->marks.count - 1]) {
+    while (level->open.count > level->savepoints.items[level->savepoints.count - 1]) {
         scn_outcome *outcome = &level->open.items[--level->open.count];
         scn_level_touch(level, outcome, true);
         scn_outcome_roll_back(outcome, level->scene);

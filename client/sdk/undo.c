@@ -75,7 +75,7 @@ static bool take_back(scn_level *level, const scn_undo_step *step, scn_error *co
 static bool move_step(scn_level *level, scn_undo_steps *from, scn_undo_steps *to,
                       const char *verb) {
     scn_error *error = scn_thread_error();
-    if (level->marks.count > 0) {
+    if (level->savepoints.count > 0) {
         return scn_fail(error, SCN_BAD_INPUT, "commit or cancel the transaction before you %s",
                         verb);
     }
@@ -93,7 +93,7 @@ static bool move_step(scn_level *level, scn_undo_steps *from, scn_undo_steps *to
         return false;
     }
     scn_diff changes = {0};
-    scn_level_seal(level, &changes);
+    scn_level_finalise(level, &changes);
     if (changes.changes.count == 0) {
         scn_diff_free(&changes);
         return scn_fail(error, SCN_CONFLICT, "nothing is left to %s: %s", verb,

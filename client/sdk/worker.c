@@ -1,27 +1,59 @@
-// The worker's thread: it stores the level's edits, keeps the replica connected, and reports back.
+#include "client/sdk/worker.h"
+
 #include "client/platform/folder.h"
 #include "client/platform/paths.h"
 #include "client/platform/system.h"
-#include "client/sdk/worker_state.h"
+#include "client/sdk/handover.h"
+#include "client/sdk/requester.h"
+#include "client/sdk/signals.h"
+
+#include <sodium.h>
 
 #define CHORES_MILLISECONDS 1000
+
+struct scn_worker {
+    scn_mailbox *mailbox;
+    uv_thread_t thread;
+
+    // The rest belongs to the worker's thread while that runs.
+    uv_loop_t loop;
+    uv_async_t wake;
+    uv_timer_t chores;
+    scn_invite invite;
+    char *name;
+    char *store;
+    scn_scene *to_publish;
+    scn_replica *replica;
+    scn_driver *driver;
+    scn_announcer *announcer;
+    scn_requester *requester;
+    scn_handover handover;
+
+    scn_tasks unstored;
+    int64_t last_work;
+    scn_worker_status status;
+    scn_error store_problem;
+    scn_error connection_problem;
+};
+
+static void step(void *user);
 
 static void on_connected(void *user, const scn_message *hello) {
     scn_worker *worker = user;
     snprintf(worker->status.user, sizeof worker->status.user, "%.*s",
              SCN_FMT(scn_get_str(hello->header, "user")));
-    worker->link_problem.status = SCN_OK;
+    worker->connection_problem.status = SCN_OK;
 }
 
 static void on_lost(void *user, const scn_error *error) {
     scn_worker *worker = user;
-    worker->link_problem = *error;
-    scn_worker_step(worker);
+    worker->connection_problem = *error;
+    step(worker);
 }
 
 static void on_progress(void *user, scn_replica *replica) {
     (void)replica;
-    scn_worker_step(user);
+    step(user);
 }
 
 static bool attach(const scn_worker *worker, scn_replica *replica, scn_error *error) {
@@ -41,8 +73,8 @@ static bool open_store(scn_worker *worker, scn_error *error) {
     scn_replica_options options = {.path = worker->store,
                                    .presence = true,
                                    .track_touched = true,
-                                   .on_event = scn_news_from_replica,
-                                   .context = worker};
+                                   .on_event = scn_announcer_hear,
+                                   .context = worker->announcer};
     scn_replica *replica =
         scn_folder_make(folder, error) ? scn_replica_open(&options, error) : NULL;
     free(folder);
@@ -60,6 +92,7 @@ static bool open_store(scn_worker *worker, scn_error *error) {
                                     .on_progress = on_progress};
     worker->driver = scn_driver_start(&worker->loop, &worker->invite, &callbacks);
     scn_driver_add(worker->driver, replica);
+    scn_requester_attach(worker->requester, worker->driver, replica);
     return true;
 }
 
@@ -79,26 +112,20 @@ static bool claim_name(scn_worker *worker, scn_error *error) {
     return true;
 }
 
-static bool take_jobs(scn_worker *worker) {
-    scn_mailbox *mailbox = &worker->mailbox;
-    uv_mutex_lock(&mailbox->lock);
-    scn_jobs jobs = mailbox->jobs;
-    json_t *selection = mailbox->selection;
-    bool stopping = mailbox->stopping;
-    mailbox->jobs = (scn_jobs){0};
-    mailbox->selection = NULL;
-    uv_mutex_unlock(&mailbox->lock);
-    for (scn_job *job = NULL; (job = scn_jobs_pop(&jobs)) != NULL;) {
-        scn_jobs_push(job->request ? &worker->unasked : &worker->unstored, job);
-        worker->last_request = job->request ? job->id : worker->last_request;
+// Returns whether it is to stop.
+static bool take_orders(scn_worker *worker) {
+    scn_orders orders = scn_mailbox_take_orders(worker->mailbox);
+    for (scn_task *task = NULL; (task = scn_tasks_pop(&orders.tasks)) != NULL;) {
+        if (task->request) {
+            scn_requester_add(worker->requester, task);
+        } else {
+            scn_tasks_push(&worker->unstored, task);
+        }
     }
-    if (selection && !json_equal(selection, worker->selection)) {
-        json_decref(worker->selection);
-        worker->selection = json_incref(selection);
-        worker->selection_sent = false;
+    if (orders.selection) {
+        scn_requester_select(worker->requester, orders.selection);
     }
-    json_decref(selection);
-    return stopping;
+    return orders.stop;
 }
 
 // The edits stay in memory until the disk has them.
@@ -110,18 +137,34 @@ static bool store_edits(scn_worker *worker, scn_error *error) {
         return false;
     }
     int64_t work = 0;
-    for (scn_job *job = worker->unstored.first; job; job = job->next) {
-        scn_work_options options = {job->message, job->gesture, .compose = job->gesture != NULL,
+    for (scn_task *task = worker->unstored.first; task; task = task->next) {
+        scn_work_options options = {task->message, task->gesture, .compose = task->gesture != NULL,
                                     .unchecked = true};
-        scn_replica_add(worker->replica, &job->diff, &options, &work, NULL);
+        scn_replica_add(worker->replica, &task->diff, &options, &work, NULL);
     }
     if (!scn_replica_commit(worker->replica, error)) {
         return false;
     }
     worker->last_work = work;
     worker->status.stored = (uint64_t)worker->unstored.last->id;
-    scn_jobs_free(&worker->unstored);
+    scn_tasks_free(&worker->unstored);
     scn_driver_wake(worker->driver);
+    return true;
+}
+
+static bool hand_over(scn_worker *worker, scn_error *error) {
+    const scn_scene *view = scn_replica_view(worker->replica, error);
+    if (!view) {
+        return false;
+    }
+    scn_arena arena = {0};
+    scn_strs touched = {0};
+    bool all = scn_replica_take_touched(worker->replica, &arena, &touched);
+    scn_arrivals arrivals = {.included = worker->status.stored};
+    scn_handover_collect(&worker->handover, view, all ? NULL : &touched, &arrivals);
+    scn_mailbox_deliver(worker->mailbox, &arrivals);
+    free(touched.items);
+    scn_arena_free(&arena);
     return true;
 }
 
@@ -130,33 +173,26 @@ static bool show_view(scn_worker *worker, scn_error *error) {
     scn_replica_status status = scn_replica_get_status(worker->replica);
     bool catching_up = !status.caught_up && status.stuck.status == SCN_OK &&
                        scn_driver_channel(worker->driver, worker->replica);
-    if (status.revision == 0 || catching_up || (status.recovering && worker->handed_over)) {
+    if (status.revision == 0 || catching_up || (status.recovering && worker->handover.given)) {
         return true;
     }
-    if (!scn_hand_over(worker, error)) {
+    if (!hand_over(worker, error)) {
         return false;
     }
-    scn_news_conflicts(worker);
-    scn_news_asides(worker);
+    scn_announce_stored(worker->announcer, worker->replica, worker->store);
     return true;
 }
 
-static void note_connection(scn_worker *worker, bool online, const scn_error *problem) {
+static void set_connection(scn_worker *worker, bool online, const scn_error *problem) {
     scn_worker_status *status = &worker->status;
     if (online && !status->online) {
-        worker->selection_sent = false;
-        worker->conflicts_changed = true;
-        scn_asking_who(worker);
+        scn_announcer_reread_conflicts(worker->announcer);
+        scn_requester_greet(worker->requester);
     } else if (!online && status->online) {
-        scn_news_everyone_left(worker);
+        scn_announce_everyone_left(worker->announcer);
     }
     if (online != status->online || problem->status != status->problem.status) {
-        json_t *event = scn_news_event(SCN_EVENT_CONNECTION);
-        if (problem->status != SCN_OK) {
-            scn_set_text(event, "code", scn_status_name(problem->status));
-            scn_set_text(event, "text", problem->message);
-        }
-        scn_news_post(worker, "connection", event);
+        scn_announce_connection(worker->announcer, problem);
     }
     status->online = online;
     status->problem = *problem;
@@ -167,35 +203,20 @@ static void review(scn_worker *worker) {
     if (worker->replica) {
         replica = scn_replica_get_status(worker->replica);
     }
-    const scn_error *problem = worker->store_problem.status != SCN_OK  ? &worker->store_problem
-                               : worker->link_problem.status != SCN_OK ? &worker->link_problem
-                                                                       : &replica.stuck;
-    note_connection(worker, replica.caught_up, problem);
+    const scn_error *problem = worker->store_problem.status != SCN_OK ? &worker->store_problem
+                               : worker->connection_problem.status != SCN_OK
+                                   ? &worker->connection_problem
+                                   : &replica.stuck;
+    set_connection(worker, replica.caught_up, problem);
     worker->status.unsent = replica.pending;
     worker->status.revision = replica.revision;
     worker->status.settled = replica.settled && problem->status == SCN_OK;
 }
 
-static void report(scn_worker *worker) {
-    if (!worker->unasked.first && worker->asked.count == 0) {
-        worker->status.answered = worker->last_request;
-    }
-    scn_mailbox *mailbox = &worker->mailbox;
-    uv_mutex_lock(&mailbox->lock);
-    mailbox->status = worker->status;
-    if (!mailbox->news) {
-        mailbox->news = worker->news;
-    } else if (worker->news) {
-        json_object_update(mailbox->news, worker->news);
-        json_decref(worker->news);
-    }
-    worker->news = NULL;
-    uv_cond_broadcast(&mailbox->changed);
-    uv_mutex_unlock(&mailbox->lock);
-}
-
-void scn_worker_step(scn_worker *worker) {
-    bool stopping = take_jobs(worker);
+// Does whatever has become possible, and reports to the level.
+static void step(void *user) {
+    scn_worker *worker = user;
+    bool stopping = take_orders(worker);
     scn_error *problem = &worker->store_problem;
     if ((worker->replica || open_store(worker, problem)) && store_edits(worker, problem) &&
         (stopping || (claim_name(worker, problem) && show_view(worker, problem)))) {
@@ -206,43 +227,33 @@ void scn_worker_step(scn_worker *worker) {
         return;
     }
     review(worker);
-    scn_asking_step(worker);
-    report(worker);
+    scn_worker_status *status = &worker->status;
+    scn_requester_step(worker->requester, status->online,
+                       worker->unstored.first ? -1 : worker->last_work, &status->problem);
+    status->answered = scn_requester_answered(worker->requester);
+    scn_mailbox_report(worker->mailbox, status, scn_announcer_take(worker->announcer));
+}
+
+static void on_wake(uv_async_t *wake) {
+    step(wake->data);
 }
 
 // Tries a failing disk again, and finds what another process has put in the same store.
 static void on_chores(uv_timer_t *chores) {
     scn_worker *worker = chores->data;
-    worker->conflicts_changed |=
-        worker->replica &&
-        worker->conflicts_position != scn_replica_get_status(worker->replica).position;
-    scn_worker_step(worker);
+    if (worker->replica) {
+        scn_announcer_check_position(worker->announcer,
+                                     scn_replica_get_status(worker->replica).position);
+    }
+    step(worker);
 }
 
-static void release(scn_worker *worker) {
-    scn_replica_close(worker->replica);
-    scn_scene_free(worker->handed_over);
-    scn_jobs_free(&worker->unstored);
-    scn_jobs_free(&worker->unasked);
-    for (size_t i = 0; i < worker->asked.count; i++) {
-        scn_job_free(worker->asked.items[i]);
-    }
-    free(worker->asked.items);
-    json_t *owned[] = {worker->news, worker->selection, worker->conflicts, worker->locks,
-                       worker->people};
-    for (size_t i = 0; i < SCN_COUNT(owned); i++) {
-        json_decref(owned[i]);
-    }
-}
-
-void scn_worker_run(void *argument) {
+static void run(void *argument) {
     scn_worker *worker = argument;
     scn_block_signals_on_this_thread();
-    worker->conflicts = json_object();
-    worker->locks = json_object();
-    worker->people = json_object();
-    worker->conflicts_changed = true;
-    worker->asides_changed = true;
+    scn_mailbox_attend(worker->mailbox);
+    worker->announcer = scn_announcer_new();
+    worker->requester = scn_requester_new(worker->announcer, step, worker);
     uv_timer_init(&worker->loop, &worker->chores);
     worker->chores.data = worker;
     uv_timer_start(&worker->chores, on_chores, 0, CHORES_MILLISECONDS);
@@ -255,5 +266,72 @@ void scn_worker_run(void *argument) {
     uv_close((uv_handle_t *)&worker->wake, NULL);
     uv_run(&worker->loop, UV_RUN_DEFAULT);
     uv_loop_close(&worker->loop);
-    release(worker);
+    scn_replica_close(worker->replica);
+    scn_handover_free(&worker->handover);
+    scn_tasks_free(&worker->unstored);
+    scn_requester_free(worker->requester);
+    scn_announcer_free(worker->announcer);
+}
+
+static int launch(scn_worker *worker) {
+    int code = uv_loop_init(&worker->loop);
+    if (code != 0) {
+        return code;
+    }
+    code = uv_async_init(&worker->loop, &worker->wake, on_wake);
+    if (code == 0) {
+        worker->wake.data = worker;
+        code = uv_thread_create(&worker->thread, run, worker);
+        if (code == 0) {
+            return 0;
+        }
+        uv_close((uv_handle_t *)&worker->wake, NULL);
+        uv_run(&worker->loop, UV_RUN_DEFAULT);
+    }
+    uv_loop_close(&worker->loop);
+    return code;
+}
+
+static void free_worker(scn_worker *worker) {
+    scn_mailbox_free(worker->mailbox);
+    scn_scene_free(worker->to_publish);
+    free(worker->name);
+    free(worker->store);
+    sodium_memzero(&worker->invite, sizeof worker->invite);
+    free(worker);
+}
+
+scn_worker *scn_worker_start(const scn_invite *invite, const char *name, const char *store,
+                             scn_scene *to_publish, scn_error *error) {
+    scn_worker *worker = scn_alloc(sizeof *worker);
+    worker->invite = *invite;
+    worker->name = scn_strdup(name);
+    worker->store = scn_strdup(store);
+    worker->to_publish = to_publish;
+    worker->mailbox = scn_mailbox_new(&worker->wake);
+    json_object_seed(0); // before two threads can race to do it
+    int code = launch(worker);
+    if (code != 0) {
+        scn_fail(error, SCN_IO, "cannot start the thread that talks to the server: %s",
+                 uv_strerror(code));
+        free_worker(worker);
+        return NULL;
+    }
+    return worker;
+}
+
+scn_mailbox *scn_worker_mailbox(const scn_worker *worker) {
+    return worker->mailbox;
+}
+
+bool scn_worker_stop(scn_worker *worker, scn_error *error) {
+    uint64_t edits = scn_mailbox_stop(worker->mailbox);
+    uv_thread_join(&worker->thread);
+    uint64_t lost = edits - worker->status.stored;
+    if (lost > 0) {
+        scn_fail(error, SCN_IO, "%llu edits were not stored: %s", (unsigned long long)lost,
+                 worker->store_problem.message);
+    }
+    free_worker(worker);
+    return lost == 0;
 }
