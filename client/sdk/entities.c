@@ -70,7 +70,7 @@ bool scn_level_set_parent(scn_level *level, const char *id, const char *parent) 
     scn_relations own = scn_relations_of(root.schema, root.node, &level->scratch);
     scn_path path = own.nodes[SCN_RELATION_PARENT]
                         ? own.paths[SCN_RELATION_PARENT]
-                        : scn_links_hierarchy(scn_scene_links(level->scene))->parent;
+                        : scn_schema_likely_hierarchy(root.schema)->parent;
     if (path.count == 0 && root.schema->components.field_count > 0) {
         return scn_fail(scn_thread_error(), SCN_BAD_INPUT,
                         "the schema \"%.*s\" has no place for a parent; give it a Hierarchy",

@@ -2,16 +2,23 @@
 
 #include <stdio.h>
 
-bool scn_str_contains(scn_str text, scn_str part) {
-    if (part.len == 0) {
-        return true;
-    }
-    for (size_t at = 0; at + part.len <= text.len; at++) {
-        if (text.ptr[at] == part.ptr[0] && memcmp(text.ptr + at, part.ptr, part.len) == 0) {
-            return true;
+size_t scn_str_find(scn_str text, size_t from, scn_str part) {
+    while (from + part.len <= text.len) {
+        const char *found = memchr(text.ptr + from, part.ptr[0], text.len - part.len - from + 1);
+        if (!found) {
+            break;
         }
+        from = (size_t)(found - text.ptr);
+        if (memcmp(found, part.ptr, part.len) == 0) {
+            return from;
+        }
+        from++;
     }
-    return false;
+    return text.len;
+}
+
+bool scn_str_contains(scn_str text, scn_str part) {
+    return part.len == 0 || scn_str_find(text, 0, part) < text.len;
 }
 
 bool scn_str_among(scn_str text, const char *const *words) {

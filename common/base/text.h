@@ -49,6 +49,8 @@ static inline bool scn_str_ends(scn_str text, const char *suffix) {
     return len == 0 || (len <= text.len && memcmp(text.ptr + text.len - len, suffix, len) == 0);
 }
 
+// Where `part`, which is not empty, first stands at or after `from`; `text.len` when nowhere.
+size_t scn_str_find(scn_str text, size_t from, scn_str part);
 bool scn_str_contains(scn_str text, scn_str part);
 // Whether `text` is one of the words in a list that ends with NULL.
 bool scn_str_among(scn_str text, const char *const *words);

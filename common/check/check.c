@@ -146,10 +146,12 @@ static void check_chains(checker *c, const scn_survey *survey) {
 }
 
 void scn_check(const scn_scene *scene, const char *file, scn_report *report) {
+    scn_scene *own = scn_scene_copy(scene);
+    scn_scene_assume_hierarchy(own);
     scn_schema *near_hazel = scn_near_hazel(scene, file);
     checker c = {.report = report, .near_hazel = near_hazel};
     scn_survey survey;
-    scn_survey_scene(&survey, scene, check_entity, &c);
+    scn_survey_scene(&survey, own, check_entity, &c);
     bool chained = survey.spelling.form == SCN_CHILDREN_LINKED;
     scn_strs right = {0};
     for (size_t i = 0; i < survey.count; i++) {
@@ -169,4 +171,5 @@ void scn_check(const scn_scene *scene, const char *file, scn_report *report) {
     scn_arena_free(&c.arena);
     scn_survey_free(&survey);
     scn_schema_release(near_hazel);
+    scn_scene_free(own);
 }

@@ -132,7 +132,7 @@ static void mend_list(fixer *f, const scn_surveyed *member, const scn_surveyed *
 
 static void link_to(fixer *f, scn_str id, scn_path path, const scn_strs *chain, size_t at) {
     const scn_hierarchy *declared = &scn_scene_schema(f->scene)->hierarchy;
-    scn_str none = declared->parent.count ? declared->none : SCN_STR("0");
+    scn_str none = declared->no_sibling;
     if (path.count) {
         set(f, id, path, scn_id_node(at < chain->count ? chain->items[at] : none));
     }
@@ -184,7 +184,10 @@ static void mend_children(fixer *f) {
 }
 
 scn_scene *scn_fix(const scn_scene *scene, const char *file, scn_report *mended, scn_error *error) {
-    scn_scene *distinct = scn_fix_ids(scene, mended, error);
+    scn_scene *own = scn_scene_copy(scene);
+    scn_scene_assume_hierarchy(own);
+    scn_scene *distinct = scn_fix_ids(own, mended, error);
+    scn_scene_free(own);
     if (!distinct) {
         return NULL;
     }
@@ -192,7 +195,7 @@ scn_scene *scn_fix(const scn_scene *scene, const char *file, scn_report *mended,
     scn_survey survey;
     scn_survey_scene(&survey, distinct, NULL, NULL);
     fixer f = {.scene = scn_scene_copy(distinct),
-               .schema = near_hazel ? near_hazel : scn_scene_schema(scene),
+               .schema = near_hazel ? near_hazel : scn_scene_schema(distinct),
                .lines = &survey,
                .mended = mended,
                .error = error};

@@ -3,9 +3,8 @@
 #include "common/check/infer.h"
 
 #include "common/base/number.h"
+#include "common/dialect/hierarchy.h"
 #include "common/dialect/shape.h"
-#include "common/scene/hierarchy.h"
-#include "common/scene/links.h"
 
 // The ways of reading a value. A shape keeps those that suit all of its examples.
 enum {
@@ -142,7 +141,7 @@ static void observe_scene(inference *in, scn_scene *scene) {
         in->names_differ = in->names_differ || !scn_path_equal(path, in->name_path);
     }
     scn_arena_free(&scratch);
-    const scn_hierarchy *seen = scn_links_hierarchy(scn_scene_links(scene));
+    const scn_hierarchy *seen = scn_schema_likely_hierarchy(scn_scene_schema(scene));
     if (seen->parent.count && in->hierarchy.parent.count) {
         in->hierarchies_differ =
             in->hierarchies_differ || !scn_path_equal(seen->parent, in->hierarchy.parent);
@@ -330,33 +329,6 @@ static void add_path(inference *in, entries *map, const char *key, scn_path path
     }
 }
 
-static void add_hierarchy(inference *in, entries *schema) {
-    static const char *const forms[] = {[SCN_CHILDREN_IDS] = "ids",
-                                        [SCN_CHILDREN_HANDLES] = "handles",
-                                        [SCN_CHILDREN_INDEXED] = "indexed",
-                                        [SCN_CHILDREN_LINKED] = "linked"};
-    const scn_hierarchy *seen = &in->hierarchy;
-    if (!seen->parent.count || in->hierarchies_differ) {
-        return;
-    }
-    entries hierarchy = {0};
-    add_path(in, &hierarchy, "Parent", seen->parent);
-    if (seen->none.ptr) {
-        add(&hierarchy, "None", scn_id_node(seen->none));
-    }
-    add_path(in, &hierarchy, "Children", seen->children);
-    if (seen->form) {
-        add(&hierarchy, "Form", word(forms[seen->form]));
-    }
-    if (seen->handle_key.len) {
-        add(&hierarchy, "Handle", scn_node_string(seen->handle_key));
-    }
-    add_path(in, &hierarchy, "Count", seen->count);
-    add_path(in, &hierarchy, "Next", seen->next);
-    add_path(in, &hierarchy, "Previous", seen->previous);
-    add(schema, "Hierarchy", close_map(in, &hierarchy, SCN_MAP, false));
-}
-
 // The path that every scene with entities has; empty if they differ, to be worked out each time.
 static scn_path shared_path(scn_scene *const *scenes, size_t count,
                             scn_path (*path_of)(const scn_scene *)) {
@@ -397,7 +369,9 @@ void scn_schema_infer(scn_buf *out, scn_str name, scn_scene *const *scenes, size
     if (in.settings->fields.count) {
         add(&schema, "Settings", fields_of(&in, in.settings));
     }
-    add_hierarchy(&in, &schema);
+    if (in.hierarchy.parent.count && !in.hierarchies_differ) {
+        add(&schema, "Hierarchy", scn_hierarchy_node(&in.hierarchy, &in.arena));
+    }
     add_components(&in, &schema, id_path);
     scn_node document = close_map(&in, &schema, SCN_MAP, false);
     scn_write_document(out, &document, &(scn_style){.empty_in_line = true});

@@ -4,8 +4,7 @@
 
 #include "common/scene/scene.h"
 
-// Appends a schema file called `name` that every one of the scenes passes. They may gain their
-// links.
+// Appends a schema file called `name` that every one of the scenes passes.
 void scn_schema_infer(scn_buf *out, scn_str name, scn_scene *const *scenes, size_t count);
 
 #endif

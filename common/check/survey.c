@@ -44,9 +44,6 @@ static void note_statements(scn_survey *survey, scn_surveyed *member, const scn_
     const scn_schema *schema = scn_scene_schema(survey->scene);
     scn_relations relations = scn_relations_of(schema, root, scratch);
     const scn_node *const *nodes = relations.nodes;
-    if (!schema->hierarchy.parent.count) {
-        scn_hierarchy_observe(survey->scene, &relations, &survey->arena, &survey->spelling);
-    }
     if (!nodes[SCN_RELATION_PARENT] && !nodes[SCN_RELATION_CHILDREN] &&
         !nodes[SCN_RELATION_COUNT]) {
         return;

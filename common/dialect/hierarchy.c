@@ -2,59 +2,12 @@
 
 #include "common/base/number.h"
 
-// A parent lies at most this deep, as in Entity.TransformComponent.Parent.guid.
-enum {
-    DEEPEST = 4,
-    LONGEST_KEY = 32
-};
-
-// Keys in lower case and without punctuation, so that ParentID and parent_id are one spelling.
-static const char *const parent_keys[] = {"parent",         "parentid",   "parententity",
-                                          "parentuuid",     "parentguid", "parenthandle",
-                                          "parententityid", NULL};
-static const char *const children_keys[] = {
-    "children",      "childrenids",     "childids",     "childentities", "childrenentities",
-    "childrenuuids", "childrenhandles", "childhandles", "childs",        NULL};
-static const char *const count_keys[] = {"childrencount", "childcount",  "numchildren",
-                                         "childrensize",  "childrennum", NULL};
-static const char *const first_keys[] = {"childid", "firstchild", "firstchildid", NULL};
-static const char *const next_keys[] = {"nextsibling", "nextsiblingid", NULL};
-static const char *const previous_keys[] = {"previoussibling", "previoussiblingid", "prevsibling",
-                                            "prevsiblingid", NULL};
-static const char *const wrapper_keys[] = {"guid", "id", "uuid", "handle", NULL};
-
-static scn_str folded(scn_str key, char out[LONGEST_KEY]) {
-    size_t len = 0;
-    for (size_t i = 0; i < key.len && key.len <= LONGEST_KEY; i++) {
-        if (key.ptr[i] != '_' && key.ptr[i] != ' ') {
-            out[len++] = (char)(key.ptr[i] | 0x20);
-        }
-    }
-    return (scn_str){out, len};
-}
-
-// The entity's own keys, or a component whose name is about where the entity stands.
-static bool in_hierarchy_place(scn_path path) {
-    static const char *const words[] = {"elation", "amily",  "ierarch", "ransform",  "Child",
-                                        "Parent",  "Params", "Node",    "SceneGraph"};
-    static const char *const bodies[] = {"Entity", "Actor", NULL};
-    if (path.count == 1 || (path.count == 2 && scn_str_among(path.keys[0], bodies))) {
-        return true;
-    }
-    for (size_t i = 0; i < SCN_COUNT(words); i++) {
-        if (scn_str_contains(path.keys[path.count - 2], scn_str_of(words[i]))) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static const scn_node *listed_id(const scn_node *item) {
     const scn_node *id = item->kind == SCN_MAP && item->count == 1 ? &item->items[0] : item;
     return id->kind == SCN_SCALAR ? id : NULL;
 }
 
-static bool lists_ids(const scn_node *value) {
+bool scn_lists_ids(const scn_node *value) {
     if (value->kind == SCN_SCALAR) {
         return scn_node_is_null(value);
     }
@@ -67,8 +20,18 @@ static bool lists_ids(const scn_node *value) {
     return true;
 }
 
-static scn_relation declared_relation(const scn_hierarchy *hierarchy, scn_path path) {
-    if (scn_path_equal(path, hierarchy->parent)) {
+static bool matches(scn_path path, scn_path pattern) {
+    for (size_t i = 0; path.count == pattern.count && i < path.count; i++) {
+        if (!scn_str_equal(path.keys[i], pattern.keys[i]) &&
+            !scn_str_is(pattern.keys[i], SCN_ANY_KEY)) {
+            return false;
+        }
+    }
+    return path.count == pattern.count;
+}
+
+static scn_relation relation_at(const scn_hierarchy *hierarchy, scn_path path) {
+    if (matches(path, hierarchy->parent)) {
         return SCN_RELATION_PARENT;
     }
     if (scn_path_equal(path, hierarchy->children)) {
@@ -84,115 +47,76 @@ static scn_relation declared_relation(const scn_hierarchy *hierarchy, scn_path p
     return scn_path_equal(path, hierarchy->previous) ? SCN_RELATION_PREVIOUS : SCN_RELATION_NONE;
 }
 
-static bool is_parent(scn_path path, scn_str key, const scn_node *value) {
-    char room[LONGEST_KEY];
-    if (path.count > 1 && scn_str_among(key, wrapper_keys)) {
-        key = folded(path.keys[--path.count - 1], room);
-    }
-    return scn_str_among(key, parent_keys) && !scn_is_flag(value->text) &&
-           (in_hierarchy_place(path) || scn_id_is_distinctive(value->text));
-}
-
 scn_relation scn_relation_of(const scn_schema *schema, scn_path path, const scn_node *value) {
-    if (!path.count || !value) {
-        return SCN_RELATION_NONE;
+    scn_relation relation =
+        path.count && value ? relation_at(&schema->hierarchy, path) : SCN_RELATION_NONE;
+    if (!relation) {
+        return relation;
     }
-    if (schema->hierarchy.parent.count) {
-        return declared_relation(&schema->hierarchy, path);
-    }
-    scn_str last = path.keys[path.count - 1];
-    if (path.count > DEEPEST || !last.len || !strchr("pcnfgiuh", last.ptr[0] | 0x20)) {
-        return SCN_RELATION_NONE;
-    }
-    char room[LONGEST_KEY];
-    scn_str key = folded(last, room);
-    if (scn_str_among(key, children_keys)) {
-        return in_hierarchy_place(path) && lists_ids(value) ? SCN_RELATION_CHILDREN
-                                                            : SCN_RELATION_NONE;
-    }
-    if (value->kind != SCN_SCALAR) {
-        return SCN_RELATION_NONE;
-    }
-    if (is_parent(path, key, value)) {
-        return SCN_RELATION_PARENT;
-    }
-    scn_relation relation = scn_str_among(key, count_keys)      ? SCN_RELATION_COUNT
-                            : scn_str_among(key, first_keys)    ? SCN_RELATION_FIRST_CHILD
-                            : scn_str_among(key, next_keys)     ? SCN_RELATION_NEXT
-                            : scn_str_among(key, previous_keys) ? SCN_RELATION_PREVIOUS
-                                                                : SCN_RELATION_NONE;
-    return relation && in_hierarchy_place(path) ? relation : SCN_RELATION_NONE;
+    bool fits =
+        relation == SCN_RELATION_CHILDREN ? scn_lists_ids(value) : value->kind == SCN_SCALAR;
+    return fits ? relation : SCN_RELATION_NONE;
 }
 
-scn_relation scn_settings_relation_of(scn_path path) {
-    static const char *const keys[] = {"rootentitychildid", "rootchildid", "firstroot",
-                                       "firstrootid", NULL};
-    char room[LONGEST_KEY];
-    return path.count == 1 && scn_str_among(folded(path.keys[0], room), keys)
+scn_relation scn_settings_relation_of(const scn_schema *schema, scn_path path) {
+    return schema->first_root.len && path.count == 1 &&
+                   scn_str_equal(path.keys[0], schema->first_root)
                ? SCN_RELATION_FIRST_CHILD
                : SCN_RELATION_NONE;
 }
 
-typedef struct search {
-    const scn_schema *schema;
-    scn_arena *arena;
-    scn_relations relations;
-    scn_str keys[DEEPEST];
-} search;
-
-static void search_within(search *s, const scn_node *node, size_t depth);
-
-static void search_at(search *s, scn_str key, const scn_node *node, size_t depth) {
-    s->keys[depth] = key;
-    scn_path path = {s->keys, depth + 1};
-    scn_relation relation = scn_relation_of(s->schema, path, node);
-    if (!relation) {
-        search_within(s, node, depth + 1);
-    } else if (!s->relations.nodes[relation] || path.count < s->relations.paths[relation].count) {
-        s->relations.nodes[relation] = node;
-        s->relations.paths[relation] =
-            (scn_path){scn_arena_copy(s->arena, path.keys, path.count * sizeof key), path.count};
+// The first value that `path` leads to. An SCN_ANY_KEY in it becomes the key that led there.
+static const scn_node *follow(scn_field field, scn_path *path, scn_arena *arena) {
+    size_t at = 0;
+    for (; at < path->count && !scn_str_is(path->keys[at], SCN_ANY_KEY); at++) {
+        field = scn_field_child(field, path->keys[at]);
     }
-}
-
-static void search_within(search *s, const scn_node *node, size_t depth) {
-    if (depth == DEEPEST || node->count == 0) {
-        return;
+    if (at == path->count) {
+        return field.node;
     }
-    if (node->kind == SCN_MAP) {
-        for (size_t i = 0; i < node->count; i++) {
-            search_at(s, node->items[i].key, &node->items[i], depth);
+    scn_path rest = {path->keys + at + 1, path->count - at - 1};
+    const scn_node *found = NULL;
+    scn_fields parts = {0};
+    scn_field_parts(field, arena, &parts);
+    for (size_t i = 0; !found && i < parts.count; i++) {
+        found = scn_field_find(parts.items[i], rest).node;
+        if (found) {
+            scn_str *keys = scn_arena_copy(arena, path->keys, path->count * sizeof *keys);
+            keys[at] = parts.items[i].key;
+            path->keys = keys;
         }
-    } else if (node->items[0].kind == SCN_MAP) {
-        scn_fields parts = {0};
-        scn_field_parts((scn_field){.schema = s->schema, .node = node, .depth = depth}, s->arena,
-                        &parts);
-        for (size_t i = 0; i < parts.count; i++) {
-            search_at(s, parts.items[i].key, parts.items[i].node, depth);
-        }
-        free(parts.items);
     }
+    free(parts.items);
+    return found;
 }
 
 scn_relations scn_relations_of(const scn_schema *schema, const scn_node *root, scn_arena *arena) {
-    search s = {.schema = schema, .arena = arena};
-    const scn_hierarchy *declared = &schema->hierarchy;
-    if (!declared->parent.count) {
-        search_within(&s, root, 0);
-        return s.relations;
-    }
-    const scn_path paths[] = {declared->parent, declared->children, declared->count, declared->next,
-                              declared->previous};
+    const scn_hierarchy *hierarchy = &schema->hierarchy;
+    scn_path paths[] = {hierarchy->parent, hierarchy->children, hierarchy->count, hierarchy->next,
+                        hierarchy->previous};
+    scn_relations relations = {0};
     for (size_t i = 0; i < SCN_COUNT(paths); i++) {
         if (!paths[i].count) {
             continue;
         }
-        scn_relation relation = declared_relation(declared, paths[i]);
-        s.relations.paths[relation] = paths[i];
-        s.relations.nodes[relation] =
-            scn_field_find(scn_field_root(schema, (scn_str){0}, root), paths[i]).node;
+        scn_relation relation = relation_at(hierarchy, paths[i]);
+        const scn_node *value =
+            follow(scn_field_root(schema, (scn_str){0}, root), &paths[i], arena);
+        relations.paths[relation] = paths[i];
+        relations.nodes[relation] = scn_relation_of(schema, paths[i], value) ? value : NULL;
     }
-    return s.relations;
+    return relations;
+}
+
+bool scn_spells_nobody(const scn_node *value) {
+    static const char *const sentinels[] = {"-1",   "69420", "4294967295", "18446744073709551615",
+                                            "None", "none",  NULL};
+    for (size_t i = 0; i < value->text.len; i++) {
+        if (value->text.ptr[i] != '0' && value->text.ptr[i] != '-') {
+            return scn_node_is_null(value) || scn_str_among(value->text, sentinels);
+        }
+    }
+    return true;
 }
 
 void scn_children_listed(const scn_node *list, scn_strs *ids) {
@@ -202,6 +126,19 @@ void scn_children_listed(const scn_node *list, scn_strs *ids) {
             SCN_PUSH(*ids, id->text);
         }
     }
+}
+
+scn_hierarchy scn_children_spelling(const scn_node *list) {
+    if (list && list->kind == SCN_MAP) {
+        return (scn_hierarchy){.form = SCN_CHILDREN_INDEXED};
+    }
+    if (!list || !list->count) {
+        return (scn_hierarchy){0};
+    }
+    const scn_node *first = &list->items[0];
+    return first->kind == SCN_MAP && first->count
+               ? (scn_hierarchy){.form = SCN_CHILDREN_HANDLES, .handle_key = first->items[0].key}
+               : (scn_hierarchy){.form = SCN_CHILDREN_IDS};
 }
 
 scn_node scn_id_node(scn_str id) {

@@ -57,7 +57,7 @@ static const scn_node *name_among(const scn_node *components) {
     return NULL;
 }
 
-const scn_node *scn_guess_name(const scn_node *root, scn_path id_path) {
+static const scn_node *guess_name(const scn_node *root, scn_path id_path) {
     const scn_node *holder = id_path.count > 1 ? scn_node_get(root, id_path.keys[0]) : NULL;
     if (!holder || holder->kind != SCN_MAP || (root->count > 1 && !scn_is_label_key(holder->key))) {
         holder = root;
@@ -81,4 +81,49 @@ const scn_node *scn_guess_name(const scn_node *root, scn_path id_path) {
         }
     }
     return scalar_among(holder, tag_keys);
+}
+
+static bool holds(const scn_node *node, const scn_node *wanted) {
+    for (size_t i = 0; node != wanted && i < node->count; i++) {
+        if (holds(&node->items[i], wanted)) {
+            return true;
+        }
+    }
+    return node == wanted;
+}
+
+// The path as merging spells it. In a list that has no keys, it leads only as far as the list.
+static scn_path path_to(scn_field field, const scn_node *wanted, scn_arena *arena) {
+    scn_path path = {0};
+    scn_fields parts = {0};
+    for (bool deeper = true; deeper && scn_field_parts(field, arena, &parts); parts.count = 0) {
+        deeper = false;
+        for (size_t i = 0; i < parts.count && !deeper; i++) {
+            deeper = holds(parts.items[i].node, wanted);
+            if (deeper) {
+                field = parts.items[i];
+                path = scn_path_join(arena, path, field.key);
+            }
+        }
+    }
+    free(parts.items);
+    return path;
+}
+
+const scn_node *scn_find_name(const scn_schema *schema, scn_path id_path, const scn_node *root,
+                              scn_arena *arena, scn_path *path) {
+    scn_field field = scn_field_root(schema, (scn_str){0}, root);
+    const scn_node *name =
+        schema->name_path.count ? scn_field_find(field, schema->name_path).node : NULL;
+    bool guessed = !name && !scn_schema_declared(schema)->name_path.count;
+    if (guessed) {
+        name = guess_name(root, id_path);
+    }
+    if (!name || name->kind != SCN_SCALAR) {
+        return NULL;
+    }
+    if (path) {
+        *path = guessed ? path_to(field, name, arena) : schema->name_path;
+    }
+    return name;
 }

@@ -191,13 +191,14 @@ static void strip(const stripper *s, scn_node *body, const peers *bodies, size_t
 }
 
 // Some engines give only children the component that names a parent.
-static int fitness(const scn_scene *scene, const scn_node *root, bool child, scn_arena *arena) {
-    const scn_node *parent =
-        scn_relations_of(scn_scene_schema(scene), root, arena).nodes[SCN_RELATION_PARENT];
+static int fitness(const scn_scene *scene, const scn_schema *schema, const scn_node *root,
+                   bool child, scn_arena *arena) {
+    const scn_node *parent = scn_relations_of(schema, root, arena).nodes[SCN_RELATION_PARENT];
     return 2 * (scn_names_nobody(scene, parent) != child) + has_transform(root, 0);
 }
 
-scn_node *scn_blank_entity(const scn_scene *scene, bool child, scn_arena *arena, scn_str *model) {
+scn_node *scn_blank_entity(const scn_scene *scene, const scn_schema *schema, bool child,
+                           scn_arena *arena, scn_str *model) {
     peers roots = {0};
     const scn_node *best = NULL;
     int best_fitness = -1;
@@ -208,7 +209,7 @@ scn_node *scn_blank_entity(const scn_scene *scene, bool child, scn_arena *arena,
         const scn_node *root = scn_entity_parse(entity, arena);
         roots.nodes[roots.count++] = root;
         lean += lean_to_w_first(root);
-        int fit = fitness(scene, root, child, arena);
+        int fit = fitness(scene, schema, root, child, arena);
         if (fit > best_fitness) {
             best_fitness = fit;
             best = root;
@@ -221,7 +222,7 @@ scn_node *scn_blank_entity(const scn_scene *scene, bool child, scn_arena *arena,
     scn_node *blank = scn_node_copy(arena, best);
     const scn_node *id = scn_path_follow(blank, scn_scene_id_path(scene));
     stripper s = {scn_node_text(id), {id}, lean > 0 ? 0 : 3};
-    scn_relations relations = scn_relations_of(scn_scene_schema(scene), blank, arena);
+    scn_relations relations = scn_relations_of(schema, blank, arena);
     for (size_t relation = SCN_RELATION_PARENT; relation < SCN_RELATION_KINDS; relation++) {
         s.essentials[relation] = relations.nodes[relation];
     }

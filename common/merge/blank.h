@@ -8,6 +8,7 @@
 // A copy in `arena` of a typical root or child, cut down to its id, name and relations, a transform
 // that does nothing, and the plain keys that every entity has. It still has the id, name and
 // relatives of `*model`. NULL for an empty scene.
-scn_node *scn_blank_entity(const scn_scene *scene, bool child, scn_arena *arena, scn_str *model);
+scn_node *scn_blank_entity(const scn_scene *scene, const scn_schema *schema, bool child,
+                           scn_arena *arena, scn_str *model);
 
 #endif

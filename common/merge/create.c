@@ -8,12 +8,21 @@
 
 typedef struct maker {
     scn_scene *scene;
-    const scn_schema *schema;
+    scn_schema *schema; // whoever asks for a parent takes the hierarchy for granted
     const scn_create_request *request;
     scn_arena arena;
 } maker;
 
 static const scn_node empty_map = {.kind = SCN_MAP};
+
+static maker open_maker(scn_scene *scene, const scn_create_request *request) {
+    return (maker){scene, scn_schema_assume_hierarchy(scn_scene_schema(scene)), .request = request};
+}
+
+static void close_maker(maker *m) {
+    scn_schema_release(m->schema);
+    scn_arena_free(&m->arena);
+}
 
 static const scn_node *put(maker *m, const scn_node *root, scn_path path, scn_node value) {
     scn_field field = scn_field_root(m->schema, (scn_str){0}, root);
@@ -77,7 +86,8 @@ static void renew_component_ids(maker *m, const scn_node *node, scn_table *fresh
 
 static const scn_node *blank_like_others(maker *m, scn_str id) {
     scn_str model;
-    const scn_node *root = scn_blank_entity(m->scene, m->request->parent.len, &m->arena, &model);
+    const scn_node *root =
+        scn_blank_entity(m->scene, m->schema, m->request->parent.len, &m->arena, &model);
     if (!root) {
         return NULL;
     }
@@ -180,9 +190,8 @@ static bool allows_hierarchy(const scn_schema *schema, scn_error *error) {
 // A scene with no hierarchy yet gets the one that Hazel's descendants share.
 static const scn_node *under(maker *m, const scn_node *root, scn_str parent_id, scn_error *error) {
     scn_relations own = scn_relations_of(m->schema, root, &m->arena);
-    scn_path path = own.nodes[SCN_RELATION_PARENT]
-                        ? own.paths[SCN_RELATION_PARENT]
-                        : scn_links_hierarchy(scn_scene_links(m->scene))->parent;
+    scn_path path = own.nodes[SCN_RELATION_PARENT] ? own.paths[SCN_RELATION_PARENT]
+                                                   : m->schema->hierarchy.parent;
     if (path.count) {
         return put(m, root, path, scn_node_plain(parent_id));
     }
@@ -199,7 +208,7 @@ static const scn_node *under(maker *m, const scn_node *root, scn_str parent_id, 
         return NULL;
     }
     // The parent goes beside the children, if the scene has a place for those.
-    scn_path children = scn_links_hierarchy(scn_scene_links(m->scene))->children;
+    scn_path children = m->schema->hierarchy.children;
     scn_path place = {children.keys, children.count ? children.count - 1 : 0};
     root =
         put(m, root, scn_path_join(&m->arena, place, SCN_STR("Parent")), scn_node_plain(parent_id));
@@ -218,7 +227,7 @@ static void list_as_child(maker *m, scn_diff *diff, scn_str id) {
     }
     const scn_node *root = scn_entity_parse(scn_scene_find(m->scene, parent), &m->arena);
     scn_relations relations = scn_relations_of(m->schema, root, &m->arena);
-    const scn_hierarchy *spelling = scn_links_hierarchy(links);
+    const scn_hierarchy *spelling = &m->schema->hierarchy;
     const scn_node *old = relations.nodes[SCN_RELATION_CHILDREN];
     scn_strs ids = {0};
     scn_children_listed(old, &ids);
@@ -322,16 +331,16 @@ bool scn_edit_create(scn_diff *diff, scn_scene *scene, const scn_create_request 
     }
     *id = request->id.len ? scn_str_copy(&diff->arena, request->id)
                           : scn_scene_new_id(scene, &diff->arena);
-    maker m = {.scene = scene, .schema = scn_scene_schema(scene), .request = request};
+    maker m = open_maker(scene, request);
     bool done = request->copy.len ? copy(&m, diff, *id, error)
                                   : add_top(&m, diff, *id, blank(&m, *id), error);
-    scn_arena_free(&m.arena);
+    close_maker(&m);
     return done;
 }
 
 bool scn_edit_copy(scn_diff *diff, scn_scene *scene, const scn_copy *copies, size_t count,
                    scn_error *error) {
-    maker m = {.scene = scene, .schema = scn_scene_schema(scene)};
+    maker m = open_maker(scene, NULL);
     scn_table fresh = {0};
     SCN_VECTOR(const scn_node *) roots = {0};
     for (size_t i = 0; i < count; i++) {
@@ -356,7 +365,7 @@ bool scn_edit_copy(scn_diff *diff, scn_scene *scene, const scn_copy *copies, siz
     }
     free(roots.items);
     scn_table_free(&fresh);
-    scn_arena_free(&m.arena);
+    close_maker(&m);
     return done;
 }
 
@@ -367,7 +376,7 @@ bool scn_edit_can_reparent(scn_scene *scene, scn_error *error) {
                         "this scene's entities list their children, and none names its parent; "
                         "edit those lists instead");
     }
-    return scn_links_hierarchy(links)->parent.count ||
+    return scn_schema_likely_hierarchy(scn_scene_schema(scene))->parent.count ||
            allows_hierarchy(scn_scene_schema(scene), error);
 }
 
@@ -389,15 +398,15 @@ bool scn_edit_reparent(scn_diff *diff, scn_scene *scene, scn_str id, scn_str see
         !scn_edit_can_reparent(scene, error)) {
         return false;
     }
-    maker m = {.scene = scene, .schema = scn_scene_schema(scene)};
+    maker m = open_maker(scene, NULL);
     const scn_node *now = scn_entity_parse(scn_scene_find(scene, id), &m.arena);
     // In a scene with no hierarchy yet, the author cannot have seen a parent.
-    bool spelled = scn_links_hierarchy(scn_scene_links(scene))->parent.count > 0;
+    bool spelled = m.schema->hierarchy.parent.count > 0;
     const scn_node *before = spelled ? with_parent(&m, now, seen, error) : now;
     const scn_node *after = before ? with_parent(&m, before, parent, error) : NULL;
     if (after) {
         scn_diff_values(diff, id, scn_field_root(m.schema, id, before), (scn_path){0}, after);
     }
-    scn_arena_free(&m.arena);
+    close_maker(&m);
     return after != NULL;
 }

@@ -1,5 +1,6 @@
 #include "common/merge/three_way.h"
 
+#include "common/scene/dialect.h"
 #include "common/schema/validate.h"
 
 // Whether the entity, unless `known` has the same one, passes the schema of `known`.
@@ -110,6 +111,8 @@ static void explain_failure(const scn_three_way *sides, scn_arena *arena, scn_er
 }
 
 bool scn_three_way_merge(const scn_three_way *sides, scn_outcome *outcome, scn_error *error) {
+    scn_scene *const versions[] = {sides->ours, sides->theirs, sides->base};
+    scn_scenes_share_dialect(versions, sides->base ? 3 : 2);
     scn_scene *empty = sides->base ? NULL : emptied(sides->theirs, error);
     scn_apply_options options = {.base = sides->base ? sides->base : empty};
     if (!options.base) {

@@ -91,7 +91,7 @@ bool scn_children_chained(scn_scene *scene, scn_str parent, scn_arena *arena, sc
     }
     bool sound = (top && !head) ||
                  scn_str_equal(first, ids->count > start ? ids->items[start] : (scn_str){0});
-    bool doubly = scn_links_hierarchy(scn_scene_links(scene))->previous.count;
+    bool doubly = scn_scene_schema(scene)->hierarchy.previous.count;
     for (size_t i = start; sound && i < ids->count; i++) {
         const sibling *s = scn_table_get(&siblings, ids->items[i]);
         sound =
@@ -119,7 +119,7 @@ static bool lists_exactly(const scn_node *list, const scn_strs *children) {
 }
 
 bool scn_children_agree(scn_scene *scene, scn_str parent) {
-    scn_children_form form = scn_links_hierarchy(scn_scene_links(scene))->form;
+    scn_children_form form = scn_scene_schema(scene)->hierarchy.form;
     const scn_entity *entity = scn_scene_find(scene, parent);
     bool top = scn_str_equal(parent, SCN_TOP_LEVEL);
     if (!entity || (top && form != SCN_CHILDREN_LINKED)) {

@@ -10,8 +10,5 @@ const scn_node *scn_first_root(const scn_scene *scene, scn_arena *arena);
 // Whether a scalar in place of an id says "no entity": 0, -1, 69420, "" and the like, unless the
 // scene really has an entity with that id.
 bool scn_names_nobody(const scn_scene *scene, const scn_node *value);
-// Fills in what `spelling` lacks and this entity shows, with copies in `arena`.
-void scn_hierarchy_observe(const scn_scene *scene, const scn_relations *relations, scn_arena *arena,
-                           scn_hierarchy *spelling);
 
 #endif

@@ -29,9 +29,6 @@ struct scn_links {
     const scn_scene *scene;
     scn_table vertices;
     SCN_VECTOR(vertex *) stale;
-    scn_hierarchy spelling;
-    bool lists_children; // some entity does, or did
-    scn_arena spelling_arena;
 };
 
 static scn_str id_of(const vertex *v) {
@@ -87,13 +84,11 @@ static void connect_all(scn_links *links, scn_str id, const scn_link_list *found
         }
         e->ways |= link->kind == SCN_LINK_PARENT ? AS_PARENT : 0;
         e->ways |= link->kind == SCN_LINK_CHILD ? AS_LISTER : 0;
-        links->lists_children = links->lists_children || link->kind == SCN_LINK_CHILD;
         e->ways |= scn_link_is_derived(link->kind) || target == source ? 0 : AS_DEPENDANT;
     }
 }
 
 static void read_entity(scn_links *links, const scn_entity *entity, scn_arena *arena) {
-    const scn_schema *schema = scn_scene_schema(links->scene);
     scn_str id = scn_entity_id(entity);
     scn_arena_reset(arena);
     const scn_node *root = scn_entity_parse(entity, arena);
@@ -103,10 +98,6 @@ static void read_entity(scn_links *links, const scn_entity *entity, scn_arena *a
         connect_all(links, id, &found);
     }
     free(found.items);
-    if (!schema->hierarchy.parent.count && !scn_str_is(id, SCN_SETTINGS_ID)) {
-        scn_relations relations = scn_relations_of(schema, root, arena);
-        scn_hierarchy_observe(links->scene, &relations, &links->spelling_arena, &links->spelling);
-    }
 }
 
 static void refresh(scn_links *links) {
@@ -164,17 +155,11 @@ void scn_links_free(scn_links *links) {
     }
     scn_table_free(&links->vertices);
     free(links->stale.items);
-    scn_arena_free(&links->spelling_arena);
     free(links);
 }
 
 const scn_hierarchy *scn_links_hierarchy(scn_links *links) {
-    const scn_hierarchy *declared = &scn_scene_schema(links->scene)->hierarchy;
-    if (declared->parent.count) {
-        return declared;
-    }
-    refresh(links);
-    return &links->spelling;
+    return &scn_scene_schema(links->scene)->hierarchy;
 }
 
 static int by_id(const void *a, const void *b) {
@@ -199,8 +184,7 @@ static void collect(scn_links *links, scn_str id, unsigned way, scn_arena *arena
 
 bool scn_links_lists_only(scn_links *links) {
     const scn_hierarchy *spelling = scn_links_hierarchy(links);
-    return links->lists_children && !spelling->parent.count && spelling->form &&
-           spelling->form != SCN_CHILDREN_LINKED;
+    return !spelling->parent.count && spelling->form && spelling->form != SCN_CHILDREN_LINKED;
 }
 
 scn_str scn_links_lister(scn_links *links, scn_str id, scn_arena *arena) {

@@ -84,7 +84,7 @@ static void add_relation(const finder *f, scn_relation relation, const scn_node 
 
 static void find(finder *f, scn_field field, size_t depth) {
     scn_path path = {f->keys, depth};
-    scn_relation relation = f->in_settings ? scn_settings_relation_of(path)
+    scn_relation relation = f->in_settings ? scn_settings_relation_of(field.schema, path)
                                            : scn_relation_of(field.schema, path, field.node);
     scn_fields parts = {0};
     if (relation) {
@@ -176,7 +176,7 @@ void scn_links_add_own_id(const scn_scene *scene, scn_str id, const scn_node *ro
 
 static scn_str usual_none(scn_scene *scene, const scn_link *link) {
     if (link->kind == SCN_LINK_PARENT) {
-        scn_str none = scn_links_hierarchy(scn_scene_links(scene))->none;
+        scn_str none = scn_scene_schema(scene)->hierarchy.none;
         if (none.ptr) {
             return none;
         }

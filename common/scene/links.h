@@ -1,5 +1,5 @@
-// Who points at whom: parents, children and references. The schema says how they are spelled, or
-// else the common spellings are recognised. A scene owns its index and keeps it up to date.
+// Who points at whom: parents, children and references. The scene's schema says how they are
+// spelled. A scene owns its index and keeps it up to date.
 #ifndef SCN_SCENE_LINKS_H
 #define SCN_SCENE_LINKS_H
 
@@ -49,7 +49,7 @@ void scn_links_update(scn_links *links, const scn_scene *scene, const scn_entity
                       const scn_entity *after);
 void scn_links_free(scn_links *links); // NULL is allowed
 
-// The spelling that the scene uses, as far as its entities show it.
+// That of the scene's schema.
 const scn_hierarchy *scn_links_hierarchy(scn_links *links);
 // Whether entities list their children, and none names its parent.
 bool scn_links_lists_only(scn_links *links);

@@ -1,5 +1,6 @@
 #include "common/base/number.h"
 #include "common/dialect/shape.h"
+#include "common/scene/dialect.h"
 #include "common/scene/pair.h"
 #include "common/scene/reader.h"
 #include "common/schema/schema.h"
@@ -43,13 +44,25 @@ bool scn_reader_check_size(scn_reader *reader, const scn_split *split) {
 void scn_reader_find_list(scn_reader *reader, const scn_node *root) {
     scn_scene *scene = reader->scene;
     scn_path path = scene->schema->list_path;
+    scn_path stored = scene->schema->found_list_path;
+    if (!path.count && reader->options->dialect.len && scn_path_follow(root, stored)) {
+        path = stored;
+    }
     scene->list_path =
         scn_path_copy(&scene->arena, path.count ? path : scn_find_list(root, &reader->arena));
 }
 
+// Where the schema or a stored dialect says that ids are; empty when that is for the file to show.
+static scn_path given_id_path(const scn_reader *reader, const scn_node *first) {
+    const scn_schema *schema = reader->scene->schema;
+    bool stored = !schema->id_path.count && reader->options->dialect.len && first &&
+                  scn_id_at(first, schema->found_id_path).len;
+    return stored ? schema->found_id_path : schema->id_path;
+}
+
 void scn_reader_find_id(scn_reader *reader, const scn_node *first) {
     scn_scene *scene = reader->scene;
-    scn_path path = scene->schema->id_path;
+    scn_path path = given_id_path(reader, first);
     if (path.count == 0 && first) {
         path = scn_find_id(first, &reader->arena);
     }
@@ -64,7 +77,7 @@ void scn_reader_find_id(scn_reader *reader, const scn_node *first) {
 scn_path scn_reader_rival_id(scn_reader *reader, const scn_node *first) {
     scn_path label = scn_find_label_id(first, &reader->arena);
     bool settled =
-        reader->scene->schema->id_path.count || scn_path_equal(label, reader->scene->id_path);
+        given_id_path(reader, first).count || scn_path_equal(label, reader->scene->id_path);
     return settled ? (scn_path){0} : label;
 }
 
@@ -246,7 +259,8 @@ scn_scene *scn_scene_read_by(scn_read_way way, scn_str bytes, const scn_read_opt
     scn_scene *scene = scn_scene_new(given.schema);
     scn_reader reader = {.options = &given, .error = error, .scene = scene};
     scn_buf decoded = {0};
-    bool whole = scn_decode(bytes, given.file, &decoded, &reader.text, &scene->encoding, error) &&
+    bool whole = (!given.dialect.len || scn_scene_set_dialect(scene, given.dialect, error)) &&
+                 scn_decode(bytes, given.file, &decoded, &reader.text, &scene->encoding, error) &&
                  read_text(&reader, way) && add_entities(&reader) &&
                  check_round_trip(&reader, bytes);
     forget_entities(&reader);
@@ -260,9 +274,12 @@ scn_scene *scn_scene_read_by(scn_read_way way, scn_str bytes, const scn_read_opt
     }
     scn_scene_learn_style(scene);
     if (!given.schema) {
-        scn_schema *picked = scn_schema_pick(scene, given.file);
-        scn_scene_set_schema(scene, picked);
-        scn_schema_release(picked);
+        scn_scene_take_schema(scene, scn_schema_pick(scene, given.file));
+    }
+    if (!given.dialect.len) {
+        scn_scene_find_dialect(scene, given.like);
+    } else if (!given.schema) {
+        scn_scene_set_dialect(scene, given.dialect, NULL);
     }
     return scene;
 }

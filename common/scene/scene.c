@@ -162,11 +162,13 @@ const scn_schema *scn_scene_schema(const scn_scene *scene) {
     return scene->schema;
 }
 
-void scn_scene_set_schema(scn_scene *scene, const scn_schema *schema) {
+void scn_scene_take_schema(scn_scene *scene, scn_schema *schema) {
     scn_schema *old = scene->schema;
-    scn_links_free(scene->links);
-    scene->links = NULL;
-    scene->schema = scn_schema_retain(schema);
+    if (schema != old) {
+        scn_links_free(scene->links);
+        scene->links = NULL;
+    }
+    scene->schema = schema;
     scn_schema_release(old);
 }
 

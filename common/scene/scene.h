@@ -30,6 +30,9 @@ scn_entity *scn_entity_from_text(scn_str id, scn_str text, scn_error *error);
 typedef struct scn_read_options {
     const char *file;         // for messages, and to pick a schema by its extension
     const scn_schema *schema; // NULL: that of `like`, or else what scn_schema_pick chooses
+    // For a scene that was stored with its dialect: nothing is then guessed. Without it, the
+    // dialect is that of `schema` or `like`, if they have one, and whatever the file adds to it.
+    scn_str dialect;
     // An earlier version. Entities with the same bytes are shared with it and not parsed again.
     const scn_scene *like;
     // Without this, a repeated id is an error that names both lines and `scenesync fix`. With it,
@@ -59,8 +62,17 @@ const scn_entity *scn_scene_next(const scn_scene *scene, size_t *cursor);
 // How many entities were keyed by name because their id is repeated.
 size_t scn_scene_repeated_ids(const scn_scene *scene);
 
+// What was declared, completed by the scene's dialect. Borrowed until the scene next changes.
 const scn_schema *scn_scene_schema(const scn_scene *scene);
+// A schema that has a dialect brings it along. For any other, the dialect is found afresh.
 void scn_scene_set_schema(scn_scene *scene, const scn_schema *schema);
+// What has been worked out from the scene, as text to store and to send (docs/schemas.md).
+scn_str scn_scene_dialect(const scn_scene *scene);
+// Sets exactly this one, or fails and changes nothing.
+bool scn_scene_set_dialect(scn_scene *scene, scn_str text, scn_error *error);
+// Believes whatever is shaped like a hierarchy, since a broken one gives no evidence. For check and
+// fix, on a copy that nothing is merged into.
+void scn_scene_assume_hierarchy(scn_scene *scene);
 // `hazel` for a .hazel file that fits it, otherwise `generic`. The caller owns the result.
 scn_schema *scn_schema_pick(const scn_scene *scene, const char *file);
 bool scn_has_hazel_extension(const char *file); // NULL is allowed

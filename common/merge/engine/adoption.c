@@ -70,9 +70,7 @@ static void close_parent(parent_list *h) {
     } else if (!is_result(h, &h->current)) {
         scn_path path = h->change ? h->change->path : h->relations.paths[SCN_RELATION_CHILDREN];
         const scn_node *model = h->current.count || !h->change ? list : h->change->to;
-        scn_hierarchy spelling = {0};
-        scn_hierarchy_observe(m->scene, &(scn_relations){.nodes[SCN_RELATION_CHILDREN] = model},
-                              &m->scratch, &spelling);
+        scn_hierarchy spelling = scn_children_spelling(model);
         scn_node merged = scn_children_node(&spelling, &h->result, &m->scratch);
         merged.flow = model && model->flow;
         scn_merge_write_nested(m, h->change, h->parent, path, &merged);

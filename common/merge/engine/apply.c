@@ -114,12 +114,12 @@ bool scn_apply(scn_scene *scene, const scn_diff *diff, const scn_apply_options *
                    .error = error,
                    .writer = {.scene = scene, .outcome = outcome}};
     run(&m);
-    scn_learn_settle(scene, schema_before, outcome);
     if (m.failed) {
         scn_writer_retract(&m.writer);
     } else {
         scn_merge_report(&m);
     }
+    scn_learn_settle(scene, schema_before, outcome);
     assert(outcome->steps.count == outcome->effects.changes.count);
     assert(!m.failed || (outcome->steps.count == 0 && outcome->conflicts.count == 0));
     // With these, the effects can be applied again elsewhere, as they are after a restore.

@@ -230,7 +230,7 @@ static void judge(scn_merge *m, scn_entry *entry, const scn_change *change) {
     scn_field field = scn_writer_read(&m->writer, change->entity, change->path);
     const scn_node *value = change->to ? change->to : field.node;
     scn_relation relation = scn_str_is(change->entity, SCN_SETTINGS_ID)
-                                ? scn_settings_relation_of(change->path)
+                                ? scn_settings_relation_of(m->schema, change->path)
                                 : scn_relation_of(m->schema, change->path, value);
     if (relation > SCN_RELATION_PARENT) {
         scn_merge_note_derived(m, change, relation);

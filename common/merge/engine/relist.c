@@ -193,8 +193,7 @@ static scn_node list_node(relisting *r, const scn_hierarchy *spelling) {
         present = r->edit->list->to;
     }
     if (present && present->count) {
-        scn_hierarchy_observe(
-            r->m->scene, &(scn_relations){.nodes[SCN_RELATION_CHILDREN] = present}, arena, &own);
+        own = scn_children_spelling(present);
         spelling = &own;
     }
     scn_node list = scn_children_node(spelling, &r->result, arena);
@@ -235,7 +234,7 @@ static void rechain(relisting *r, const scn_hierarchy *spelling) {
     if (scn_children_chained(m->scene, r->parent, &m->scratch, &r->result)) {
         return;
     }
-    scn_str none = m->schema->hierarchy.parent.count ? spelling->none : SCN_STR("0");
+    scn_str none = spelling->no_sibling;
     const scn_node *first_root = scn_first_root(m->scene, &m->scratch);
     if (!scn_str_equal(r->parent, SCN_TOP_LEVEL)) {
         write_sibling(m, r->parent, spelling->children, &r->result, 0, none);

@@ -62,7 +62,8 @@ static void draw_edit(scn_diff *diff, scn_scene *scene, scn_arena *arena) {
         // The first entity stays a root, so that no delete empties the scene.
         if (!scn_str_is(id, "9000000000000000001")) {
             set(diff, scene, id,
-                scn_path_text(arena, scn_links_hierarchy(scn_scene_links(scene))->parent).ptr,
+                scn_path_text(arena, scn_schema_likely_hierarchy(scn_scene_schema(scene))->parent)
+                    .ptr,
                 other, arena);
         }
         break;
