@@ -22,6 +22,7 @@ bool scn_role_named(scn_str name, scn_role *role);
     ROW(CLOSE, "close", VIEWER, true)                                                              \
     ROW(EXPORT, "export", VIEWER, true)                                                            \
     ROW(DIGESTS, "digests", VIEWER, true)                                                          \
+    ROW(CHECKSUM, "checksum", VIEWER, true)                                                        \
     ROW(SCHEMA_GET, "schema_get", VIEWER, true)                                                    \
     ROW(LOG, "log", VIEWER, true)                                                                  \
     ROW(SHOW, "show", VIEWER, true)                                                                \

@@ -122,8 +122,36 @@ static bool may_start(scn_request *request) {
                     room->name);
 }
 
+static bool scans(const scn_request *request) {
+    return request->handler->scans && request->handler->scans(request);
+}
+
+// While one request scans the scene, the next that would must wait, and so must the later requests
+// of its peer. The first of anyone else's goes ahead of them. So however many read, an edit waits
+// for one copy of the scene at most. False when nothing can start.
+static bool bring_next_forward(scn_room *room) {
+    uint64_t pass = ++room->hub->dispatch_pass;
+    scn_request *before = NULL;
+    scn_request *request = room->queue.first;
+    for (; request && room->scanner; before = request, request = request->next) {
+        if (!scans(request) && !(request->peer && request->peer->waiting_in_pass == pass)) {
+            break;
+        }
+        if (request->peer) {
+            request->peer->waiting_in_pass = pass;
+        }
+    }
+    if (request && before) {
+        before->next = request->next;
+        room->queue.last = request->next ? room->queue.last : before;
+        request->next = room->queue.first;
+        room->queue.first = request;
+    }
+    return request != NULL;
+}
+
 void scn_dispatch_room(scn_room *room) {
-    while (room->queue.first && !room->owner) {
+    while (!room->owner && bring_next_forward(room)) {
         scn_request *request = room->queue.first;
         const scn_handler *handler = request->handler;
         scn_request *behind = request->next;
@@ -148,6 +176,7 @@ void scn_dispatch_room(scn_room *room) {
             // So an owner judges only against what is on disk.
             assert(room->tip.revision == room->head.revision);
             room->owner = request;
+            room->scanner = scans(request) ? request : room->scanner;
             if (handler->loads) {
                 scn_request_load(request, handler->start);
             } else {

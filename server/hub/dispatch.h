@@ -10,6 +10,8 @@ typedef struct scn_handler {
     scn_room *(*route)(scn_request *request);
     // Tried first, while earlier changes may be on their way to the disk. True if it took over.
     bool (*fast_path)(scn_request *request);
+    // Whether it will read all of the scene. A room has one such request under way at a time.
+    bool (*scans)(const scn_request *request);
     bool instant; // it ends at once, and neither waits for the disk nor holds the room
     bool loads;   // it needs the scene in memory
     bool changes; // it is refused in an archived scene

@@ -3,6 +3,7 @@
 #ifndef SCN_HUB_PEER_H
 #define SCN_HUB_PEER_H
 
+#include "protocol/features.h"
 #include "protocol/receiver.h"
 #include "protocol/requests.h"
 #include "server/hub/state.h"
@@ -23,12 +24,14 @@ struct scn_peer {
     json_t *scenes; // those that it may use, as its grant lists them; NULL for all
     int64_t expires;
     bool zstd;
+    unsigned features; // of protocol/features.h
 
     SCN_VECTOR(scn_buf) inbox; // messages that came while it had too much unanswered
     size_t inbox_first;
     size_t requests;
     size_t bulky_requests; // those whose answers may be large
     size_t request_bytes;
+    uint64_t waiting_in_pass; // the last look along a room's queue that left one of them waiting
     bool signing_in;
     bool paused;
     scn_receiver receiver;

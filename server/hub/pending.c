@@ -2,6 +2,8 @@
 
 #include "server/store/names.h"
 
+#include <assert.h>
+
 static void release_pending(scn_request *request) {
     scn_pending *pending = request->state;
     scn_outcome_free(&pending->outcome);
@@ -210,6 +212,7 @@ static bool decide_with_store(scn_request *request, scn_db *db) {
     scn_pending *pending = request->state;
     scn_room *room = request->room;
     const json_t *recovered = json_object_get(request->header, "recovered");
+    assert(room->owner == request && room->unstored == 0);
     pending->db = db;
     if (repeat_answer(pending)) {
         return true;

@@ -6,6 +6,8 @@
 #include "server/hub/project.h"
 #include "server/store/resolutions.h"
 
+#include <assert.h>
+
 #define ROW_OVERHEAD 256
 
 static bool write_tombstones(scn_pending *pending, scn_db *db) {
@@ -99,6 +101,7 @@ static void roll_back(scn_request *request) {
 
 static void publish_revision(scn_pending *pending) {
     scn_room *room = pending->room;
+    assert(pending->revision.number == room->head.revision + 1);
     room->head = (scn_revision_cursor){pending->revision.number, pending->revision.hash};
     room->entities = pending->revision.entities;
     room->conflicts +=
@@ -139,6 +142,8 @@ void scn_pending_store(scn_request *request) {
         scn_request_end(request);
         return;
     }
+    // On the fast path nobody owns the room.
+    assert(room->owner == request || (!room->owner && !pending->large));
     scn_room_remember_run(room, (scn_batch){pending->batch.run, pending->highest});
     room->tip = (scn_revision_cursor){pending->receipt.revision, pending->receipt.hash};
     room->unstored++;

@@ -226,6 +226,10 @@ void scn_request_free(scn_request *request) {
     scn_request_drop_state(request);
     leave_peer(request);
     scn_request_unlock_room(request);
+    if (request->room && request->room->scanner == request) {
+        request->room->scanner = NULL;
+        scn_room_schedule(request->room);
+    }
     if (request->room && --request->room->requests == 0 && !request->room->published) {
         scn_room_schedule(request->room);
     }

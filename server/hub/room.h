@@ -4,6 +4,7 @@
 #ifndef SCN_HUB_ROOM_H
 #define SCN_HUB_ROOM_H
 
+#include "protocol/checksum.h"
 #include "server/hub/state.h"
 #include "server/store/batches.h"
 #include "server/store/checkpoints.h"
@@ -38,6 +39,8 @@ struct scn_room {
     scn_table locks;           // entity to scn_lock
     scn_blob *cached_snapshot; // the file at `cached_at`, kept for the next to join; or NULL
     scn_revision_cursor cached_at;
+    scn_checksum checksum; // of the file at `checksum_revision`
+    int64_t checksum_revision;
 
     // Its place in a project, which project.h looks after.
     scn_project *project; // or NULL
@@ -60,6 +63,7 @@ struct scn_room {
 
     scn_queue queue;
     scn_request *owner;
+    scn_request *scanner; // it is reading all of the scene, and may have unlocked the room
     size_t requests;
     bool scheduled;
     int64_t last_used;

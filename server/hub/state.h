@@ -33,6 +33,7 @@ struct scn_hub {
     scn_table addresses; // uid or name to room
     scn_room *lobby;     // it has no scene, and orders what concerns accounts
     SCN_VECTOR(scn_room *) scheduled;
+    uint64_t dispatch_pass;
     int64_t last_scene;
     scn_request *requests; // every one that exists
 

@@ -13,6 +13,10 @@ void scn_locks_remove_expired(scn_db *db, int64_t scene, int64_t now) {
                SCN_VALUES(SCN_INT(scene), SCN_INT(now)));
 }
 
+void scn_locks_remove_user(scn_db *db, scn_str user) {
+    scn_db_run(db, "DELETE FROM locks WHERE user = ?", SCN_VALUES(SCN_TEXT(user)));
+}
+
 scn_rows *scn_locks_list(scn_db *db, int64_t scene) {
     return scn_db_query(db, "SELECT entity, name, user, expires FROM locks WHERE scene = ?",
                         SCN_VALUES(SCN_INT(scene)));

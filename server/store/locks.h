@@ -13,6 +13,7 @@ typedef struct scn_lock {
 
 void scn_locks_put(scn_db *db, int64_t scene, const scn_lock *lock);
 void scn_locks_remove_expired(scn_db *db, int64_t scene, int64_t now);
+void scn_locks_remove_user(scn_db *db, scn_str user); // in every scene
 scn_rows *scn_locks_list(scn_db *db, int64_t scene);
 bool scn_locks_next(scn_db *db, scn_rows *rows, scn_lock *lock);
 

@@ -21,6 +21,7 @@ REQUESTS = [
     ("close", "viewer", {}),
     ("export", "viewer", {}),
     ("digests", "viewer", {"digest": "0" * 32}),
+    ("checksum", "viewer", {}),
     ("schema_get", "viewer", {}),
     ("log", "viewer", {}),
     ("show", "viewer", {"at": 1}),

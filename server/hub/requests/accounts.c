@@ -57,6 +57,7 @@ static void sign_in(scn_request *request) {
     peer->scenes = scenes_of(grant);
     peer->expires = grant->expires;
     peer->zstd = scn_str_is(scn_get_str(request->header, "compress"), "zstd");
+    peer->features = scn_features_read(request->header);
     peer->signing_in = false;
     if (peer->state == SCN_PEER_NEW) {
         peer->state = SCN_PEER_SIGNED_IN;
@@ -67,6 +68,7 @@ static void sign_in(scn_request *request) {
     scn_set_text(reply, "role", scn_role_name(peer->role));
     scn_set_int(reply, "connection", peer->connection);
     scn_set_text(reply, "server", SCN_VERSION_TEXT);
+    scn_features_offer(reply);
     scn_request_end(request);
 }
 
@@ -205,7 +207,9 @@ static bool check_revocation(scn_request *request, scn_db *db) {
 }
 
 static bool write_revocation(scn_request *request, scn_commit *commit) {
-    scn_tokens_revoke(commit->db, scn_get_str(request->header, "user"));
+    scn_str user = scn_get_str(request->header, "user");
+    scn_tokens_revoke(commit->db, user);
+    scn_locks_remove_user(commit->db, user);
     return true;
 }
 
@@ -224,6 +228,7 @@ static void cut_off(scn_request *request) {
             }
         }
     }
+    scn_release_locks_of(hub, user);
     // Admins who revoke themselves still get their answer.
     bool leaving = requester->revoked && scn_peer_listens(requester);
     scn_request_end(request);

@@ -5,6 +5,7 @@
 #define MAX_VALUE_BYTES 4096
 
 typedef struct blaming {
+    scn_lookup lookup;
     scn_entity *entity;
     scn_schema *schema;
     scn_arena arena;
@@ -110,28 +111,24 @@ static bool search_history(scn_request *request, scn_db *db) {
     return true;
 }
 
-static bool find_entity(scn_request *request, scn_db *db) {
+static void describe_entity(scn_request *request, const scn_scene *scene,
+                            const scn_entity *entity) {
     blaming *state = request->state;
-    const scn_scene *scene = request->room->scene;
-    state->entity = scn_find_entity(request, db);
-    if (!state->entity) {
-        return false;
-    }
+    state->entity = scn_entity_retain(entity);
     state->schema = scn_schema_retain(scn_scene_schema(scene));
     scn_set_str(scn_request_reply(request), "entity", scn_entity_id(state->entity));
     scn_set_str(request->reply, "name", scn_scene_name_of(scene, state->entity, &state->arena));
     if (!scn_scene_find(scene, scn_entity_id(state->entity))) {
         scn_set_bool(request->reply, "deleted", true);
     }
-    return true;
 }
 
 static void start_search(scn_request *request) {
-    scn_request_unlock_room(request);
     scn_request_work(request, SCN_JOB_QUICK, search_history, NULL);
 }
 
 void scn_handle_blame(scn_request *request) {
-    scn_request_state(request, sizeof(blaming), release_blaming);
-    scn_request_work(request, SCN_JOB_QUICK, find_entity, start_search);
+    blaming *state = scn_request_state(request, sizeof *state, release_blaming);
+    state->lookup = (scn_lookup){describe_entity, start_search};
+    scn_look_up_entity(request);
 }

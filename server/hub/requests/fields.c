@@ -2,7 +2,6 @@
 #include "server/hub/requests/handlers.h"
 
 #include "common/base/number.h"
-#include "common/merge/edit.h"
 #include "common/schema/validate.h"
 #include "protocol/view.h"
 
@@ -55,42 +54,6 @@ bool scn_find_revision(scn_request *request, scn_db *db, scn_revision *revision)
                     "revision %lld has been trimmed from history; use %lld or a later one, or a "
                     "checkpoint",
                     (long long)number, (long long)floor);
-}
-
-typedef struct tombstone_search {
-    const scn_scene *scene;
-    scn_str name;
-    scn_entity *found;
-} tombstone_search;
-
-static bool has_that_name(void *context, const scn_entity *tombstone) {
-    tombstone_search *search = context;
-    scn_arena arena = {0};
-    if (!scn_scene_find(search->scene, scn_entity_id(tombstone)) &&
-        scn_str_equal(scn_scene_name_of(search->scene, tombstone, &arena), search->name)) {
-        search->found = scn_entity_retain(tombstone);
-    }
-    scn_arena_free(&arena);
-    return search->found != NULL;
-}
-
-scn_entity *scn_find_entity(scn_request *request, scn_db *db) {
-    tombstone_search search = {.scene = request->room->scene};
-    scn_error error;
-    if (!scn_need_str(request->header, "entity", &search.name, request->error)) {
-        return NULL;
-    }
-    search.found = scn_entity_retain(scn_edit_lookup(search.scene, search.name, &error));
-    if (!search.found && error.status == SCN_NOT_FOUND) {
-        search.found = scn_tombstones_find(db, request->room->id, search.name, 0);
-    }
-    if (!search.found && error.status == SCN_NOT_FOUND) {
-        scn_tombstones_search(db, request->room->id, search.name, has_that_name, &search);
-    }
-    if (!search.found) {
-        *request->error = error;
-    }
-    return search.found;
 }
 
 bool scn_read_view(scn_request *request, bool *view) {

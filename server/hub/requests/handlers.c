@@ -7,18 +7,25 @@ static scn_room *to_lobby(scn_request *request) {
     return request->hub->lobby;
 }
 
+static bool always(const scn_request *request) {
+    (void)request;
+    return true;
+}
+
 // protocol/requests.h gives the role that each needs, and whether it names a scene.
 static const scn_handler handlers[SCN_REQUEST_COUNT] = {
     [SCN_REQUEST_HELLO] = {scn_handle_hello, .route = to_lobby},
     [SCN_REQUEST_SCENES] = {scn_handle_scenes, .route = to_lobby, .instant = true},
     [SCN_REQUEST_OPEN] = {scn_handle_open, .bulky = true},
     [SCN_REQUEST_CLOSE] = {scn_handle_close, .instant = true},
-    [SCN_REQUEST_EXPORT] = {scn_handle_export, .bulky = true},
-    [SCN_REQUEST_DIGESTS] = {scn_handle_digests, .bulky = true},
+    [SCN_REQUEST_EXPORT] = {scn_handle_export, .scans = always, .bulky = true},
+    [SCN_REQUEST_DIGESTS] = {scn_handle_digests, .scans = always, .bulky = true},
+    [SCN_REQUEST_CHECKSUM] = {scn_handle_checksum, .scans = scn_checksum_scans, .bulky = true},
     [SCN_REQUEST_SCHEMA_GET] = {scn_handle_schema_get, .bulky = true},
-    [SCN_REQUEST_LOG] = {scn_handle_log, .bulky = true},
+    [SCN_REQUEST_LOG] = {scn_handle_log, .scans = scn_names_by_search, .bulky = true},
     [SCN_REQUEST_SHOW] = {scn_handle_show, .bulky = true},
-    [SCN_REQUEST_BLAME] = {scn_handle_blame, .loads = true, .bulky = true},
+    [SCN_REQUEST_BLAME] = {scn_handle_blame, .scans = scn_names_by_search, .loads = true,
+                           .bulky = true},
     [SCN_REQUEST_CHECKPOINTS] = {scn_handle_checkpoints, .bulky = true},
     [SCN_REQUEST_CONFLICTS] = {scn_handle_conflicts, .bulky = true},
     [SCN_REQUEST_MISSING] = {scn_handle_missing, .bulky = true},

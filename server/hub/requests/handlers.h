@@ -8,6 +8,7 @@ scn_step_fn scn_handle_hello, scn_handle_invite, scn_handle_revoke, scn_handle_u
 scn_step_fn scn_handle_scenes, scn_handle_rename, scn_handle_archive, scn_handle_publish;
 scn_step_fn scn_handle_open, scn_handle_close, scn_handle_missing;
 scn_step_fn scn_handle_export, scn_handle_schema_get, scn_handle_digests, scn_handle_backup;
+scn_step_fn scn_handle_checksum;
 scn_step_fn scn_handle_log, scn_handle_show, scn_handle_blame;
 scn_step_fn scn_handle_checkpoint, scn_handle_checkpoints;
 scn_step_fn scn_handle_submit, scn_handle_create, scn_handle_schema_set;
@@ -19,14 +20,27 @@ scn_step_fn scn_handle_project_checkpoint, scn_handle_project_checkpoints;
 scn_step_fn scn_handle_images, scn_handle_image, scn_handle_image_put;
 
 scn_room *scn_route_publish(scn_request *request);
+bool scn_checksum_scans(const scn_request *request);
+// Ends a user's locks in every scene, ahead of any request that comes later.
+void scn_release_locks_of(scn_hub *hub, scn_str user);
 
 // What several of them share.
 
 // The revision that `at` names, or else the latest. It borrows its text from the store.
 bool scn_find_revision(scn_request *request, scn_db *db, scn_revision *revision);
-// What `entity` names in the room's scene or, failing that, among deleted entities. The caller
-// releases it.
-scn_entity *scn_find_entity(scn_request *request, scn_db *db);
+// Whether finding its `entity` may take a look at every entity: it is a name, or of one that is
+// gone.
+bool scn_names_by_search(const scn_request *request);
+// For the owner of a loaded room: finds what `entity` names in the scene or, failing that, among
+// deleted entities, and has `found` look at it on the pool. The room is unlocked before `then`.
+typedef void scn_entity_fn(scn_request *request, const scn_scene *scene, const scn_entity *entity);
+typedef struct scn_lookup {
+    scn_entity_fn *found;
+    scn_step_fn *then;
+} scn_lookup;
+
+// The request's state must begin with its scn_lookup.
+void scn_look_up_entity(scn_request *request);
 // What `project` names. The token must cover it or, unless `whole`, one of its scenes.
 scn_project *scn_find_project(scn_request *request, bool whole);
 // The entries of those that the peer may read. Sorts the rooms by name.

@@ -39,6 +39,7 @@ static void describe(scn_db *db, int64_t scene, const scn_revision *revision, js
 }
 
 typedef struct page {
+    scn_lookup lookup;
     scn_db *db;
     scn_revision_filter filter;
     int64_t head;
@@ -102,19 +103,12 @@ static void start_log(scn_request *request) {
     scn_request_work(request, SCN_JOB_QUICK, read_log, NULL);
 }
 
-static bool find_entity(scn_request *request, scn_db *db) {
+static void filter_by_entity(scn_request *request, const scn_scene *scene,
+                             const scn_entity *entity) {
+    (void)scene;
     page *state = request->state;
-    scn_entity *entity = scn_find_entity(request, db);
-    if (entity) {
-        state->entity = scn_str_dup(scn_entity_id(entity));
-        state->filter.entity = (scn_str){state->entity, scn_entity_id(entity).len};
-    }
-    scn_entity_release(entity);
-    return state->entity != NULL;
-}
-
-static void look_up_entity(scn_request *request) {
-    scn_request_work(request, SCN_JOB_QUICK, find_entity, start_log);
+    state->entity = scn_str_dup(scn_entity_id(entity));
+    state->filter.entity = (scn_str){state->entity, scn_entity_id(entity).len};
 }
 
 void scn_handle_log(scn_request *request) {
@@ -139,7 +133,8 @@ void scn_handle_log(scn_request *request) {
         scn_fail(request->error, SCN_BAD_INPUT, "`limit` must be at least 1");
         scn_request_end(request);
     } else if (scn_has(header, "entity")) {
-        scn_request_load(request, look_up_entity);
+        state->lookup = (scn_lookup){filter_by_entity, start_log};
+        scn_request_load(request, scn_look_up_entity);
     } else {
         start_log(request);
     }

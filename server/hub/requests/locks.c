@@ -1,5 +1,6 @@
 // Locks are leases: they run out by themselves, and an edit that meets one becomes a conflict.
 #include "common/merge/edit.h"
+#include "server/hub/dispatch.h"
 #include "server/hub/follower.h"
 #include "server/hub/requests/handlers.h"
 
@@ -12,6 +13,7 @@ typedef struct locking {
     scn_arena arena;
     int64_t expires;
     scn_strs addresses;
+    scn_str user; // whose locks a revocation ends
     SCN_VECTOR(scn_lock) locks;
 } locking;
 
@@ -146,4 +148,33 @@ void scn_handle_lock(scn_request *request) {
 void scn_handle_unlock(scn_request *request) {
     scn_request_state(request, sizeof(locking), release_locking);
     scn_request_work(request, SCN_JOB_QUICK, decide_locks, store_locks);
+}
+
+static void start_releasing(scn_request *request) {
+    locking *state = request->state;
+    const scn_table *held = &request->room->locks;
+    for (size_t i = 0; i < held->count; i++) {
+        const scn_lock *lock = held->items[i].value;
+        if (scn_str_equal(lock->user, state->user)) {
+            SCN_PUSH(state->locks, (scn_lock){.entity = scn_str_copy(&state->arena, lock->entity)});
+        }
+    }
+    if (state->locks.count > 0) {
+        store_locks(request);
+    } else {
+        scn_request_end(request);
+    }
+}
+
+// A room's locks change only under its owner, who may be taking one for that user just now.
+void scn_release_locks_of(scn_hub *hub, scn_str user) {
+    static const scn_handler handler = {.start = start_releasing};
+    for (size_t i = 0; i < hub->rooms.count; i++) {
+        scn_room *room = hub->rooms.items[i];
+        if (room->published && (room->locks.count > 0 || room->owner)) {
+            locking *state = scn_request_state(scn_dispatch_task(room, &handler), sizeof *state,
+                                               release_locking);
+            state->user = scn_str_copy(&state->arena, user);
+        }
+    }
 }

@@ -135,6 +135,23 @@ static void a_small_scene_goes_on_while_a_large_one_is_read_and_stored(void **st
     assert_int_equal(hub_rig_sql(rig, "SELECT count(*) FROM parts"), 1);
 }
 
+static void an_edit_goes_ahead_of_reads_that_wait_but_not_of_its_own_peers(void **state) {
+    hub_rig *rig = *state;
+    hub_client *reader = hub_rig_connect(rig);
+    hub_client *editor = hub_rig_connect(rig);
+    for (int i = 0; i < 3; i++) {
+        hub_send(rig, reader, "export", "'at':null", NULL);
+    }
+    hub_send(rig, reader, "submit", NULL, hub_move(rig, 1, 7));
+    hub_send(rig, editor, "submit", NULL, hub_move(rig, 2, 7));
+    hub_rig_pass(rig, 0);
+    assert_int_equal(hub_int(hub_hear(editor), "revision"), 2);
+    static const int64_t revisions[] = {1, 2, 2, 3};
+    for (size_t i = 0; i < SCN_COUNT(revisions); i++) {
+        assert_int_equal(hub_int(hub_hear(reader), "revision"), revisions[i]);
+    }
+}
+
 static void a_slow_reader_is_dropped_with_a_reason_and_resumes(void **state) {
     hub_rig *rig = *state;
     rig->options.reader_bytes = 8192;
@@ -357,6 +374,7 @@ int main(void) {
         HUB_TEST(a_failed_commit_takes_back_all_that_was_built_on_it),
         HUB_TEST(failed_large_writes_leave_no_trace),
         HUB_TEST(a_small_scene_goes_on_while_a_large_one_is_read_and_stored),
+        HUB_TEST(an_edit_goes_ahead_of_reads_that_wait_but_not_of_its_own_peers),
         HUB_TEST(a_slow_reader_is_dropped_with_a_reason_and_resumes),
         HUB_TEST(a_peer_that_asks_without_reading_is_made_to_wait),
         HUB_TEST(a_viewer_who_joins_amid_edits_misses_none),
