@@ -1,5 +1,6 @@
 // Upgrades an older store on a simulated disk, cutting the power at each write and sync in turn,
-// and often again during the next try. Usage: upgrade_power_cuts BACKUP
+// and often again during the next try. Usage: upgrade_power_cuts server|client STORE
+#include "client/store/local.h"
 #include "common/base/compiler.h"
 #include "server/store/store.h"
 #include "tests/simulation/chance.h"
@@ -70,7 +71,7 @@ static void assert_holds(const char *path, contents wanted) {
     }
 }
 
-// As the older server left it: with a write-ahead log.
+// As the older release left it: with a write-ahead log.
 static void load(const char *file, const char *system_vfs) {
     sqlite3 *from = NULL;
     sqlite3 *to = NULL;
@@ -86,12 +87,20 @@ static void load(const char *file, const char *system_vfs) {
     sqlite3_close(to);
 }
 
+static bool is_server;
+
+static bool upgrade_client(scn_error *error) {
+    scn_local *local = scn_local_open(store.path, NULL, error);
+    scn_local_close(local);
+    return local != NULL;
+}
+
 // Says whether the power went. A `fuse` of 0 leaves it on.
 static bool upgrade(disk *live, size_t fuse) {
     scn_buf copy = {0};
     scn_error error;
     live->fuse = fuse;
-    bool upgraded = scn_store_upgrade(&store, &copy, &error);
+    bool upgraded = is_server ? scn_store_upgrade(&store, &copy, &error) : upgrade_client(&error);
     bool cut = live->off;
     live->fuse = 0;
     disk_power_on(live);
@@ -103,9 +112,10 @@ static bool upgrade(disk *live, size_t fuse) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 2) {
+    if (argc != 3) {
         return 2;
     }
+    is_server = strcmp(argv[1], "server") == 0;
     const char *system_vfs = sqlite3_vfs_find(NULL)->zName;
     chance_start(1);
     disks_install();
@@ -113,7 +123,7 @@ int main(int argc, char **argv) {
     disk live;
     disk_attach(&old, "old");
     disk_attach(&live, "live");
-    load(argv[1], system_vfs);
+    load(argv[2], system_vfs);
     contents before = contents_of("/old/store");
     disk_copy(&live, &old);
     upgrade(&live, 0);
@@ -129,11 +139,17 @@ int main(int argc, char **argv) {
         if (one_in(2)) {
             upgrade(&live, 1 + below(fuse));
         }
-        // Either nothing has changed yet, or the copy is there already.
-        assert_holds(contents_of(store.path).format == before.format ? store.path : kept, before);
+        // Either nothing has changed yet, or the server's copy is there already.
+        if (contents_of(store.path).format == before.format) {
+            assert_holds(store.path, before);
+        } else if (is_server) {
+            assert_holds(kept, before);
+        }
         upgrade(&live, 0);
         assert_holds(store.path, after);
-        assert_holds(kept, before);
+        if (is_server) {
+            assert_holds(kept, before);
+        }
     }
     printf("%zu\n", cuts / ROUNDS);
     disk_detach(&old);

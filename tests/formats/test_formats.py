@@ -86,8 +86,14 @@ def test_an_upgrade_first_keeps_a_copy_and_verifying_changes_nothing(kept, make_
 
 
 def test_an_upgrade_survives_a_power_cut_at_every_point(kept):
-    points = int(run([program("upgrade_power_cuts"), kept / "backup"]).out)
+    points = int(run([program("upgrade_power_cuts"), "server", kept / "backup"]).out)
     assert points > 50 or format_of(kept / "backup") > 1
+
+
+def test_so_does_that_of_a_working_copy(kept):
+    store, = kept.glob("work/**/store.db")
+    points = int(run([program("upgrade_power_cuts"), "client", store]).out)
+    assert points > 20 or format_of(store) > 1
 
 
 def test_a_lost_admin_invite_is_replaced_before_the_first_start(kept):

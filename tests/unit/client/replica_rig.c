@@ -26,11 +26,11 @@ char *make_temporary_folder(void) {
     return folder;
 }
 
-static void count_notice(void *context, const scn_replica_event *notice) {
-    ((peer *)context)->notices[notice->kind]++;
+static void count_event(void *context, const scn_replica_event *event) {
+    ((peer *)context)->events[event->kind]++;
 }
 
-void hang_up(peer *p) {
+void disconnect(peer *p) {
     queue_clear(&p->up);
     queue_clear(&p->connection.down);
     p->connection.sent_through = 0;
@@ -39,17 +39,21 @@ void hang_up(peer *p) {
     }
 }
 
-void dial(peer *p) {
-    hang_up(p);
+void reconnect(peer *p) {
+    disconnect(p);
     scn_replica_connected(p->replica, true);
 }
 
 void restart(peer *p) {
-    hang_up(p);
+    disconnect(p);
     scn_replica_close(p->replica);
     scn_error error;
-    scn_replica_options options = {
-        .path = p->path, .track_touched = true, .on_event = count_notice, .context = p};
+    scn_replica_options options = {.path = p->path,
+                                   .store = p->store,
+                                   .key = p->key,
+                                   .track_touched = true,
+                                   .on_event = count_event,
+                                   .context = p};
     p->replica = scn_replica_open(&options, &error);
     must(p->replica, &error);
     // These tests never cut the power.
@@ -105,7 +109,7 @@ void exchange(peer *p) {
 }
 
 void sync_up(peer *p) {
-    dial(p);
+    reconnect(p);
     exchange(p);
     scn_replica_status status = scn_replica_get_status(p->replica);
     must(status.settled, &status.stuck);
@@ -199,7 +203,7 @@ int rig_teardown(void **state) {
     rig *r = *state;
     peer *peers[] = {&r->ada, &r->ben, &r->cy};
     for (size_t i = 0; i < SCN_COUNT(peers); i++) {
-        hang_up(peers[i]);
+        disconnect(peers[i]);
         scn_replica_close(peers[i]->replica);
         free(peers[i]->path);
     }

@@ -14,11 +14,13 @@ typedef struct rig rig;
 typedef struct peer {
     rig *rig;
     char *path;
+    scn_local *store; // borrowed, in place of `path`
+    int64_t key;
     scn_replica *replica;
     model_connection connection;
     message_queue up;
     int64_t last_id;
-    int notices[SCN_REPLICA_SERVER_EVENT + 1];
+    int events[SCN_REPLICA_SERVER_EVENT + 1];
 } peer;
 
 // Ada has published a scene whose entities 1, 2 and 3 have X: 0, and Ben has joined it.
@@ -40,8 +42,8 @@ char *make_temporary_folder(void);
 void must(bool succeeded, const scn_error *error);
 
 // Drops whatever is in either queue.
-void hang_up(peer *p);
-void dial(peer *p);
+void disconnect(peer *p);
+void reconnect(peer *p);
 void restart(peer *p);
 // Each moves all that waits one stage on, and says whether there was anything.
 bool send_requests(peer *p);

@@ -14,7 +14,7 @@ static void offline_work_survives_a_restart_and_merges(void **state) {
     sync_up(&r->ada);
     assert_int_equal(x_seen_by(&r->ada, "1"), 5);
     assert_int_equal(x_seen_by(&r->ada, "2"), 7);
-    assert_int_equal(r->ada.notices[SCN_REPLICA_ACCEPTED], 1);
+    assert_int_equal(r->ada.events[SCN_REPLICA_ACCEPTED], 1);
 }
 
 // Ben puts the value back, so that a second application would show.
@@ -309,7 +309,7 @@ static void a_revision_that_does_not_fit_brings_a_snapshot(void **state) {
     scn_buf_set_len(body, 0);
     scn_buf_add_text(body, "Changes: [{Set: 404, Path: X, From: 0, To: 1}]");
     exchange(&r->ada);
-    assert_int_equal(r->ada.notices[SCN_REPLICA_SNAPSHOT], 1);
+    assert_int_equal(r->ada.events[SCN_REPLICA_SNAPSHOT], 1);
     assert_int_equal(x_seen_by(&r->ada, "2"), 7);
 }
 

@@ -33,8 +33,8 @@ static void anyone_brings_back_everyones_revisions_in_order(void **state) {
     assert_whole(r, 7);
     assert_int_equal(x_in(r->server.scene, "2"), 9);
     assert_int_equal(x_in(r->server.scene, "3"), 8);
-    assert_int_equal(r->ben.notices[SCN_REPLICA_FORKED], 1);
-    assert_int_equal(r->ben.notices[SCN_REPLICA_UNRECOVERED], 0);
+    assert_int_equal(r->ben.events[SCN_REPLICA_FORKED], 1);
+    assert_int_equal(r->ben.events[SCN_REPLICA_UNRECOVERED], 0);
     free(batch);
 }
 
@@ -45,7 +45,7 @@ static void recovery_survives_a_crash_at_every_step(void **state) {
     for (size_t steps = 1; steps <= 15; steps++) {
         model_restore(&r->server, 1);
         move(&r->ada, "2", (int)steps);
-        dial(&r->ada);
+        reconnect(&r->ada);
         for (size_t i = 0; i < steps; i++) {
             stages[i % SCN_COUNT(stages)](&r->ada);
         }
@@ -62,7 +62,7 @@ static void a_second_restore_during_recovery_loses_nothing(void **state) {
     work_by_turns(r);
     model_restore(&r->server, 3);
     r->server.storage_failures = 1;
-    dial(&r->ada);
+    reconnect(&r->ada);
     exchange(&r->ada);
     assert_int_equal(pending(&r->ada), 2);
     model_restore(&r->server, 1);
@@ -96,8 +96,8 @@ static void own_work_confirmed_only_by_a_snapshot_comes_back(void **state) {
     assert_int_equal(x_in(r->server.scene, "1"), 5);
 }
 
-static void assert_old_scene_is_aside(peer *p) {
-    assert_int_equal(p->notices[SCN_REPLICA_UNRECOVERED], 1);
+static void assert_old_scene_is_kept(peer *p) {
+    assert_int_equal(p->events[SCN_REPLICA_UNRECOVERED], 1);
     scn_buf body = {0};
     assert_true(scn_replica_read_rejection(p->replica, 1, &body, NULL));
     assert_non_null(strstr(body.ptr, "X: 4"));
@@ -110,7 +110,7 @@ static void work_known_only_through_a_snapshot_is_set_aside(void **state) {
     join(&r->cy);
     model_restore(&r->server, 2);
     sync_up(&r->cy);
-    assert_old_scene_is_aside(&r->cy);
+    assert_old_scene_is_kept(&r->cy);
     assert_whole(r, 5);
 }
 
@@ -123,7 +123,7 @@ static void but_not_when_someone_has_brought_it_back(void **state) {
     model_restore(&r->server, 2);
     sync_up(&r->ada);
     sync_up(&r->cy);
-    assert_int_equal(r->cy.notices[SCN_REPLICA_UNRECOVERED], 0);
+    assert_int_equal(r->cy.events[SCN_REPLICA_UNRECOVERED], 0);
     assert_whole(r, 6);
 }
 
@@ -131,12 +131,12 @@ static void a_viewer_sets_the_lost_work_aside(void **state) {
     rig *r = *state;
     work_by_turns(r);
     model_restore(&r->server, 2);
-    hang_up(&r->ben);
+    disconnect(&r->ben);
     scn_replica_connected(r->ben.replica, false);
     exchange(&r->ben);
     assert_true(scn_replica_get_status(r->ben.replica).settled);
     assert_int_equal(r->server.events.count, 2);
-    assert_old_scene_is_aside(&r->ben);
+    assert_old_scene_is_kept(&r->ben);
 }
 
 static void a_lost_scene_is_republished_under_its_uid(void **state) {
@@ -146,10 +146,10 @@ static void a_lost_scene_is_republished_under_its_uid(void **state) {
     model_restore(&r->server, 0);
     sync_up(&r->ben);
     assert_string_equal(r->server.uid, uid);
-    assert_int_equal(r->ben.notices[SCN_REPLICA_REPUBLISHED], 1);
+    assert_int_equal(r->ben.events[SCN_REPLICA_REPUBLISHED], 1);
     assert_whole(r, 5);
-    assert_int_equal(r->ada.notices[SCN_REPLICA_UNRECOVERED], 0);
-    assert_int_equal(r->ben.notices[SCN_REPLICA_UNRECOVERED], 0);
+    assert_int_equal(r->ada.events[SCN_REPLICA_UNRECOVERED], 0);
+    assert_int_equal(r->ben.events[SCN_REPLICA_UNRECOVERED], 0);
     free(uid);
 }
 

@@ -130,15 +130,15 @@ static void keep_error(void *user, const scn_error *error) {
     *(scn_error *)user = *error;
 }
 
-static void send_type(scn_channel *link, const char *type, size_t body_size) {
+static void send_type(scn_channel *channel, const char *type, size_t body_size) {
     scn_message message = scn_message_new(type);
     scn_buf_add_repeated(&message.body, 'x', body_size);
-    scn_channel_request(link, &message, NULL, NULL);
+    scn_channel_request(channel, &message, NULL, NULL);
 }
 
-static void run_to_the_end(uv_loop_t *loop, scn_channel *link) {
+static void run_to_the_end(uv_loop_t *loop, scn_channel *channel) {
     uv_run(loop, UV_RUN_DEFAULT);
-    scn_channel_close(link);
+    scn_channel_close(channel);
     uv_run(loop, UV_RUN_DEFAULT);
     assert_int_equal(uv_loop_close(loop), 0);
 }
@@ -151,9 +151,9 @@ static void a_server_that_falls_silent_is_noticed(void **state) {
     uv_loop_init(&loop);
     scn_error error = {0};
     scn_channel_options options = {&error, .on_lost = keep_error, 60000, 60};
-    scn_channel *link = scn_channel_open(&loop, &server.invite, &options);
-    send_type(link, "fall_silent", 0);
-    run_to_the_end(&loop, link);
+    scn_channel *channel = scn_channel_open(&loop, &server.invite, &options);
+    send_type(channel, "fall_silent", 0);
+    run_to_the_end(&loop, channel);
     assert_non_null(strstr(error.message, "lost the server"));
     assert_non_null(strstr(error.message, "in time"));
     join_mock(&server);
@@ -168,12 +168,12 @@ static void writing_to_a_server_that_has_gone_raises_no_signal(void **state) {
     uv_loop_init(&loop);
     scn_error error = {0};
     scn_channel_options options = {&error, .on_lost = keep_error, 60000};
-    scn_channel *link = scn_channel_open(&loop, &server.invite, &options);
-    send_type(link, "leave", 0);
+    scn_channel *channel = scn_channel_open(&loop, &server.invite, &options);
+    send_type(channel, "leave", 0);
     for (int i = 0; i < 16; i++) {
-        send_type(link, "more", SCN_MAX_CHUNK_BYTES);
+        send_type(channel, "more", SCN_MAX_CHUNK_BYTES);
     }
-    run_to_the_end(&loop, link);
+    run_to_the_end(&loop, channel);
     assert_int_not_equal(error.status, SCN_OK);
     assert_true(signal(SIGPIPE, SIG_DFL) == SIG_DFL);
     join_mock(&server);
@@ -189,12 +189,12 @@ static void closing_at_any_stage_calls_nothing_and_frees_the_loop(void **state) 
         uv_loop_init(&loop);
         scn_error error = {0};
         scn_channel_options options = {&error, .on_lost = keep_error, 60000};
-        scn_channel *link = scn_channel_open(&loop, &server.invite, &options);
+        scn_channel *channel = scn_channel_open(&loop, &server.invite, &options);
         for (int i = 0; i < turns; i++) {
             uv_run(&loop, UV_RUN_NOWAIT);
             scn_sleep_ms(1);
         }
-        scn_channel_close(link);
+        scn_channel_close(channel);
         run_to_the_end(&loop, NULL);
         assert_int_equal(error.status, SCN_OK);
     }
