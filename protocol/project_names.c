@@ -15,6 +15,15 @@ void scn_buf_add_folded(scn_buf *buf, scn_str path) {
     }
 }
 
+bool scn_is_same_path(scn_str a, scn_str b) {
+    scn_buf both = {0};
+    scn_buf_add_folded(&both, a);
+    scn_buf_add_folded(&both, b);
+    bool same = a.len == b.len && memcmp(both.ptr, both.ptr + a.len, a.len) == 0;
+    scn_buf_free(&both);
+    return same;
+}
+
 // How many bytes come before the first of `stops`, or a NUL.
 static size_t span_before(scn_str text, const char *stops) {
     size_t length = 0;

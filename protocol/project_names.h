@@ -21,6 +21,8 @@ bool scn_split_scene_name(scn_str name, scn_str *project, scn_str *path);
 bool scn_is_device_name(scn_str name);
 // Appends the path with its ASCII letters in lower case.
 void scn_buf_add_folded(scn_buf *buf, scn_str path);
+// Whether they differ at most in that way.
+bool scn_is_same_path(scn_str a, scn_str b);
 
 // Paths that can all be files on one disk: no two differ only in case, and none is another's
 // folder. It copies them. Zero is an empty set.

@@ -7,6 +7,7 @@
 #include "client/cli/times.h"
 #include "client/platform/file.h"
 #include "client/platform/system.h"
+#include "client/project/config.h"
 #include "client/request/login.h"
 #include "protocol/project_names.h"
 #include "protocol/requests.h"
@@ -73,7 +74,13 @@ bool cli_login(cli_call *call) {
 }
 
 bool cli_logout(cli_call *call) {
-    if (!scn_login_forget(NULL, &call->error)) {
+    char *root = scn_project_find_root(".");
+    scn_project_config config = {0};
+    bool ok = (!root || scn_project_config_load(&config, root, &call->error)) &&
+              scn_login_forget(root ? &config.server : NULL, &call->error);
+    scn_project_config_free(&config);
+    free(root);
+    if (!ok) {
         return false;
     }
     cli_print(call, "The saved invite is forgotten. Tracked files keep their unsent work.");
@@ -89,16 +96,27 @@ bool cli_whoami(cli_call *call) {
     return true;
 }
 
-// An invite may name a scene that is yet to be published, but more often that is a slip.
-static void warn_of_unknown_scenes(cli_call *call, const scn_strs *scenes) {
-    for (size_t i = 0; i < scenes->count; i++) {
-        const char *name = scenes->items[i].ptr;
-        scn_message request = cli_request("checkpoints", &(cli_scene){.key = name});
+// An invite may name what is yet to be made, but more often that is a slip. `probe` is a cheap
+// request that fails when there is no such thing.
+static void add_reach(cli_call *call, json_t *invite, const char *flag, const char *probe) {
+    json_t *names = json_array();
+    for (size_t i = 0; i < call->flags.count; i++) {
+        const char *name = call->flags.items[i].value;
+        if (strcmp(call->flags.items[i].flag->name, flag) != 0) {
+            continue;
+        }
+        json_array_append_new(names, scn_json_string(scn_str_of(name)));
+        scn_message request = scn_message_new(probe);
+        scn_set_text(request.header, flag, name);
         if (!cli_ask(call, &request) && call->error.status == SCN_NOT_FOUND) {
-            cli_notice("No scene is called %s yet; the invite covers it once it is published.",
+            cli_notice("No %s is called %s yet; the invite covers it once it is published.", flag,
                        name);
         }
     }
+    if (json_array_size(names) > 0) {
+        json_object_set(invite, scn_str_format(&call->arena, "%ss", flag).ptr, names);
+    }
+    json_decref(names);
 }
 
 bool cli_invite(cli_call *call) {
@@ -109,7 +127,7 @@ bool cli_invite(cli_call *call) {
     if (role_name && !scn_role_named(scn_str_of(role_name), &role)) {
         return cli_usage_error(call, "--role is viewer, editor or admin, not `%s`", role_name);
     }
-    if (!cli_duration(call, "expires", &lifetime_ms)) {
+    if (!cli_duration(call, "expires", &lifetime_ms) || !cli_connect(call)) {
         return false;
     }
 
@@ -119,23 +137,9 @@ bool cli_invite(cli_call *call) {
     if (lifetime_ms > 0) {
         scn_set_int(request.header, "seconds", (int64_t)(lifetime_ms + 999) / 1000);
     }
-    scn_strs scenes = {0};
-    for (size_t i = 0; i < call->flags.count; i++) {
-        if (strcmp(call->flags.items[i].flag->name, "scene") == 0) {
-            SCN_PUSH(scenes, scn_str_of(call->flags.items[i].value));
-        }
-    }
-    if (scenes.count > 0) {
-        scn_set_strs(request.header, "scenes", scenes.items, scenes.count);
-    }
-    bool connected = cli_connect(call);
-    if (connected) {
-        warn_of_unknown_scenes(call, &scenes);
-    } else {
-        scn_message_free(&request);
-    }
-    free(scenes.items);
-    if (!connected || !cli_ask(call, &request)) {
+    add_reach(call, request.header, "scene", "checkpoints");
+    add_reach(call, request.header, "project", "project_checkpoints");
+    if (!cli_ask(call, &request)) {
         return false;
     }
 
@@ -143,7 +147,8 @@ bool cli_invite(cli_call *call) {
     cli_print(call, "%s", invite);
     cli_set_result(call, json_pack("{so ss ss}", "user", scn_json_string(scn_str_of(user)), "role",
                                    scn_role_name(role), "invite", invite));
-    cli_notice("Send that to %s privately, for `scenesync login`. It is shown only once.", user);
+    cli_notice("Send that to %s privately, for `scenesync %s`. It is shown only once.", user,
+               cli_has(call, "project") ? "join" : "login");
     return true;
 }
 
@@ -182,6 +187,12 @@ bool cli_users(cli_call *call) {
     for (size_t i = 0; i < json_array_size(users); i++) {
         const json_t *user = json_array_get(users, i);
         const char *scenes = cli_joined(call, user, "scenes");
+        const char *projects = cli_joined(call, user, "projects");
+        if (projects[0]) {
+            scenes = scn_str_format(&call->arena, "all of %s%s%s", projects, scenes[0] ? "; " : "",
+                                    scenes)
+                         .ptr;
+        }
         cli_print(call, "%-*s  %-6s  %s%s", width, cli_field(user, "user"), cli_field(user, "role"),
                   scenes[0] ? scenes : "all scenes", describe_validity(call, user));
     }

@@ -45,6 +45,7 @@ struct cli_call {
     uint64_t timeout_ms; // how long to wait for a server that is silent
 
     scn_arena arena;
+    const char *subject; // the scene or file that it is about, which says whose server to ask
     scn_session session;
     cli_progress progress;
     scn_message reply; // to the latest request

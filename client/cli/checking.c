@@ -1,13 +1,18 @@
 // check, fix and schema infer.
-#include "client/assets/assets.h"
+#include "client/cli/checking.h"
+
 #include "client/cli/commands.h"
 #include "client/cli/conflicts.h"
 #include "client/cli/files.h"
 #include "client/cli/output.h"
+#include "client/cli/project.h"
 #include "client/platform/file.h"
+#include "client/project/files.h"
 #include "client/request/history.h"
 #include "common/check/fix.h"
 #include "common/check/infer.h"
+
+#define NAMESAKE_TIMEOUT_MS 3000
 
 static json_t *fault_json(const char *file, const scn_fault *fault) {
     return json_pack("{so sI ss ss so so so so}", "file", scn_json_string(scn_str_of(file)), "line",
@@ -18,9 +23,7 @@ static json_t *fault_json(const char *file, const scn_fault *fault) {
                      scn_json_string(fault->message));
 }
 
-// Prints the scene's faults and adds them to the result. `assets` is NULL for a scene on no disk.
-static void check_scene(cli_call *call, const char *file, const scn_scene *scene,
-                        scn_assets *assets) {
+void cli_check_scene(cli_call *call, const char *file, const scn_scene *scene, scn_assets *assets) {
     scn_report report = {0};
     scn_check(scene, file, &report);
     if (assets) {
@@ -46,7 +49,7 @@ static void check_scene(cli_call *call, const char *file, const scn_scene *scene
     scn_report_free(&report);
 }
 
-static bool check_conflicts(cli_call *call, const char *name) {
+bool cli_check_conflicts(cli_call *call, const char *name) {
     json_t *conflicts = json_array();
     bool ok = scn_history_conflicts(&call->session, name, conflicts, &call->error);
     size_t count = json_array_size(conflicts);
@@ -54,6 +57,9 @@ static bool check_conflicts(cli_call *call, const char *name) {
         cli_print(call, "%s: error: %zu open conflict%s; see `scenesync resolve --help`", name,
                   count, cli_plural(count));
         cli_print_conflicts(call, conflicts, CLI_SERVER_SIDES, CLI_AS_RESULT);
+        for (size_t i = 0; i < count; i++) {
+            scn_set_text(json_array_get(conflicts, i), "scene", name);
+        }
         json_array_extend(json_object_get(call->result, "conflicts"), conflicts);
         cli_needs_attention(call);
     }
@@ -61,32 +67,95 @@ static bool check_conflicts(cli_call *call, const char *name) {
     return ok;
 }
 
+void cli_find_assets(scn_assets **assets, const char *file, const scn_scene *scene) {
+    if (*assets) {
+        scn_assets_turn_to(*assets, file, scn_scene_schema(scene));
+    } else {
+        *assets = scn_assets_open(file, scn_scene_schema(scene));
+    }
+    char *root = scn_project_find_root(file);
+    scn_project_config config = {0};
+    if (root && scn_project_config_load(&config, root, NULL)) {
+        scn_project_direct_assets(root, &config, *assets);
+    }
+    scn_project_config_free(&config);
+    free(root);
+}
+
+// `source` is a file, NAME, NAME@ or NAME@REV.
 static bool check_source(cli_call *call, const char *source, scn_assets **assets) {
     scn_scene *scene = cli_find_version(call, source, NULL);
     if (!scene) {
         return false;
     }
-    bool on_disk = cli_is_file(source) && strcmp(source, "-") != 0;
-    if (on_disk && *assets) {
-        scn_assets_turn_to(*assets, source, scn_scene_schema(scene));
-    } else if (on_disk) {
-        *assets = scn_assets_open(source, scn_scene_schema(scene));
+    bool is_file = cli_is_file(source);
+    bool on_disk = is_file && strcmp(source, "-") != 0;
+    if (on_disk) {
+        cli_find_assets(assets, source, scene);
     }
-    check_scene(call, source, scene, on_disk ? *assets : NULL);
+    cli_check_scene(call, source, scene, on_disk ? *assets : NULL);
     scn_scene_free(scene);
     // Conflicts belong to the latest revision, and not to an earlier one.
-    return cli_is_file(source) || strchr(source, '@') || check_conflicts(call, source);
+    scn_str name = {source, strcspn(source, "@")};
+    return is_file || (source[name.len] && source[name.len + 1]) ||
+           cli_check_conflicts(call, scn_str_copy(&call->arena, name).ptr);
 }
 
-bool cli_check(cli_call *call) {
-    cli_set_result(call, json_pack("{s[] s[]}", "faults", "conflicts"));
+// A word that names both a file and a scene on the server stands for both, so that a gate cannot
+// pass on the wrong one. Checking files needs no server, so one that is away is only mentioned.
+static json_t *find_namesakes(cli_call *call) {
+    json_t *names = json_object();
+    bool any_file = false;
+    for (size_t i = 0; i < call->arguments.count; i++) {
+        any_file = any_file || cli_is_file(cli_argument(call, i));
+    }
+    scn_invite invite;
+    if (!any_file || !cli_find_server(call, &invite)) {
+        return names;
+    }
+    uint64_t timeout_ms = call->timeout_ms;
+    call->timeout_ms = cli_has(call, "timeout") ? timeout_ms : NAMESAKE_TIMEOUT_MS;
+    scn_message request = cli_request("scenes", NULL);
+    if (!cli_ask(call, &request)) {
+        cli_notice("Only files are checked, and no scene of the same name: %s",
+                   call->error.message);
+    }
+    const json_t *scenes = json_object_get(call->reply.header, "scenes");
+    for (size_t i = 0; i < json_array_size(scenes); i++) {
+        json_object_set_new(names, cli_field(json_array_get(scenes, i), "name"), json_true());
+    }
+    call->timeout_ms = timeout_ms;
+    scn_session_close(&call->session);
+    return names;
+}
+
+static void check_arguments(cli_call *call) {
+    json_t *namesakes = find_namesakes(call);
     scn_assets *assets = NULL;
     for (size_t i = 0; i < call->arguments.count; i++) {
-        if (!check_source(call, cli_argument(call, i), &assets)) {
+        const char *source = cli_argument(call, i);
+        if (!check_source(call, source, &assets)) {
+            cli_report_error(call, &call->error);
+        }
+        if (!cli_is_file(source) || !json_object_get(namesakes, source)) {
+            continue;
+        }
+        cli_notice("%s is both a file and a scene on the server, so both are checked.", source);
+        if (!check_source(call, scn_str_format(&call->arena, "%s@", source).ptr, &assets)) {
             cli_report_error(call, &call->error);
         }
     }
     scn_assets_free(assets);
+    json_decref(namesakes);
+}
+
+bool cli_check(cli_call *call) {
+    cli_set_result(call, json_pack("{s[] s[]}", "faults", "conflicts"));
+    if (call->arguments.count > 0) {
+        check_arguments(call);
+    } else if (!cli_project_check(call)) {
+        cli_report_error(call, &call->error);
+    }
     scn_set_bool(call->result, "ok", call->exit_code == 0);
     return true;
 }
@@ -143,7 +212,7 @@ bool cli_fix(cli_call *call) {
         cli_notice("%s has nothing that can be mended, and was left alone.", file);
     }
     if (ok) {
-        check_scene(call, file, fixed, NULL);
+        cli_check_scene(call, file, fixed, NULL);
     }
     scn_report_free(&mended);
     scn_scene_free(fixed);

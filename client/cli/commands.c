@@ -4,6 +4,13 @@
 #define SCHEMA_FLAG "schema", 0, "S", "hazel, generic or a schema's file"
 #define PULL_FLAG "pull-only", 0, NULL, "receive, and keep your own work for later"
 #define AFTER_FLAG "after", 0, "NUMBER", "begin after this revision, not after the latest"
+#define PROJECT_FLAG "project", 0, "P", "this project, in place of this folder's"
+#define FILTER_FLAGS                                                                               \
+    {"component", 0, "NAME", "only entities with this component; may be repeated"},                \
+        {"name", 0, "PATTERN", "only those whose name fits, such as 'Crate*'"},                    \
+        {"parent", 0, "ENTITY", "only its children"},                                              \
+        {"under", 0, "ENTITY", "only those below it, at any depth"}
+#define FILTER_DETAILS "With filters in place of ENTITY, it changes all that `ls` would list. "
 
 const cli_flag cli_common_flags[] = {
     {"json", 0, NULL, "print the result, or the error, as one JSON document"},
@@ -24,6 +31,10 @@ const cli_command cli_commands[] = {
      .example = "logout"},
     {"whoami", cli_whoami, "", 0, 0, .summary = "show the server, and who you are there",
      .example = "whoami"},
+    {"projects", cli_projects, "", 0, 0, .summary = "list the projects", .example = "projects"},
+    {"open", cli_open, "[SCENE]", 0, 1, .summary = "open the web page, signed in",
+     .example = "open", .flags = FLAGS({PROJECT_FLAG}),
+     .details = "BROWSER names the program, in place of your usual browser."},
 
     {"publish", cli_publish, "FILE", 1, 1, .heading = "Working files",
      .summary = "make a scene from a file, and track the file",
@@ -62,8 +73,8 @@ const cli_command cli_commands[] = {
      .flags = FLAGS({"name", 0, "TEXT", "the name inside the scene (Untitled)"})},
     {"ls", cli_ls, "FILE", 1, 1, .summary = "list a scene's entities",
      .example = "ls Harbour.hazel\n"
-                "ls harbour@12",
-     .details = "With a server, FILE may also be NAME or NAME@REV."},
+                "ls harbour@12 --component CameraComponent",
+     .flags = FLAGS(FILTER_FLAGS), .details = "With a server, FILE may also be NAME or NAME@REV."},
     {"get", cli_get, "FILE ENTITY [PATH]", 2, 3, .summary = "print an entity, or one of its fields",
      .example = "get Harbour.hazel Door TransformComponent.Translation",
      .details = "ENTITY is an id, a name that only one entity has, or `scene` for the keys outside "
@@ -73,17 +84,20 @@ const cli_command cli_commands[] = {
                 "create Harbour.hazel --copy Crane --name 'Second crane'",
      .flags = FLAGS({"name", 0, "TEXT", "its name"}, {"parent", 0, "ENTITY", "its parent"},
                     {"copy", 0, "ENTITY", "copy this entity and all below it, with fresh ids"})},
-    {"set", cli_set, "FILE ENTITY PATH VALUE", 4, 4, .summary = "set a field, or add a component",
+    {"set", cli_set, "FILE ENTITY PATH VALUE", 3, 4, .summary = "set a field, or add a component",
      .example = "set Harbour.hazel Door TransformComponent.Translation '[1, 2, 0]'\n"
-                "set Harbour.hazel Door BoxCollider2DComponent.Friction 0.2",
-     .flags = FLAGS({"add", 0, NULL, "add the field even if its name looks mistyped"}),
-     .details = "VALUE is YAML. A component that the entity lacks is added with its defaults. On a "
-                "tracked file the edit waits for the next sync."},
-    {"unset", cli_unset, "FILE ENTITY PATH", 3, 3, .summary = "remove a field or a component",
-     .example = "unset Harbour.hazel Door BoxCollider2DComponent"},
-    {"delete", cli_delete, "FILE ENTITY", 2, 2, .summary = "delete an entity and all below it",
-     .example = "delete Harbour.hazel Barrel",
-     .details = "References to what is deleted are cleared."},
+                "set Harbour.hazel --name 'Crate*' BoxCollider2DComponent.Friction 0.2",
+     .flags =
+         FLAGS({"add", 0, NULL, "add the field even if its name looks mistyped"}, FILTER_FLAGS),
+     .details = FILTER_DETAILS
+     "VALUE is YAML. A component that the entity lacks is added with its defaults. On a "
+     "tracked file the edit waits for the next sync."},
+    {"unset", cli_unset, "FILE ENTITY PATH", 2, 3, .summary = "remove a field or a component",
+     .example = "unset Harbour.hazel Door BoxCollider2DComponent", .flags = FLAGS(FILTER_FLAGS),
+     .details = FILTER_DETAILS "Those that lack PATH are passed over."},
+    {"delete", cli_delete, "FILE ENTITY", 1, 2, .summary = "delete an entity and all below it",
+     .example = "delete Harbour.hazel Barrel", .flags = FLAGS(FILTER_FLAGS),
+     .details = FILTER_DETAILS "References to what is deleted are cleared."},
 
     {"diff", cli_diff, "A B", 2, 2, .heading = "Comparing, merging and checking",
      .summary = "print the changes from one scene to another",
@@ -106,13 +120,14 @@ const cli_command cli_commands[] = {
                     {SCHEMA_FLAG}),
      .details = "The result always loads. On a conflict ours stands, theirs is saved beside the "
                 "result as a diff for `apply --take`, and the exit code is 1."},
-    {"check", cli_check, "FILE...", 1, CLI_MANY,
+    {"check", cli_check, "[FILE...]", 0, CLI_MANY,
      .summary = "find faults in files, or in scenes on the server",
      .example = "check Harbour.hazel Caves.hazel\n"
                 "check harbour --strict",
-     .flags = FLAGS({SCHEMA_FLAG}, {"strict", 0, NULL, "fail on warnings too"}),
-     .details = "Prints file:line: messages, and exits with 1 on an error. A NAME on the server "
-                "also fails while it has open conflicts."},
+     .flags = FLAGS({SCHEMA_FLAG}, {"strict", 0, NULL, "fail on warnings too"}, {PROJECT_FLAG}),
+     .details =
+         "Prints file:line: messages, and exits with 1 on an error. A NAME on the server "
+         "also fails while it has open conflicts. With neither, it checks the whole project."},
     {"fix", cli_fix, "FILE", 1, 1, .summary = "mend repeated ids, broken links and missing fields",
      .example = "fix Harbour.hazel", .flags = FLAGS({SCHEMA_FLAG}),
      .details = "No entity is dropped, and the old file is kept beside the new one."},
@@ -135,10 +150,16 @@ const cli_command cli_commands[] = {
      .summary = "list the scenes", .example = "scenes",
      .flags = FLAGS({"archived", 0, NULL, "include archived scenes"},
                     {"names", 0, NULL, "print only their names, one a line"})},
-    {"export", cli_export, "NAME", 1, 1, .summary = "write a scene without tracking it",
-     .example = "export harbour --at beta -o Harbour.hazel",
-     .flags = FLAGS({"at", 0, "REV", "a revision's number or a checkpoint's name"},
-                    {"output", 'o', "FILE", "write here, not to standard output"}),
+    {"export", cli_export, "[NAME]", 0, 1,
+     .summary = "write a scene, or a whole project, without tracking it",
+     .example = "export harbour --at beta -o Harbour.hazel\n"
+                "export --project game --at beta -o build",
+     .flags = FLAGS(
+         {"at", 0, "REV",
+          "a revision's number or a checkpoint's name; for a project, a checkpoint or a date"},
+         {"output", 'o', "FILE", "write here, not to standard output; for a project, a folder"},
+         {PROJECT_FLAG},
+         {"prune", 0, NULL, "remove the files at paths that the project's scenes have left"}),
      .details = "One revision of one history always gives the same bytes."},
     {"submit", cli_submit, "NAME DIFF", 2, 2, .summary = "send a diff without a working file",
      .example = "submit harbour lights.yaml -m 'Rebake the lights' --atomic",
@@ -147,8 +168,9 @@ const cli_command cli_commands[] = {
                     {"dry-run", 0, NULL, "print what it would do, and store nothing"}),
      .details = "A DIFF of - is standard input. After a lost connection the diff is sent again, "
                 "and still takes effect once."},
-    {"conflicts", cli_conflicts, "SCENE", 1, 1,
-     .summary = "list the changes that wait for a decision", .example = "conflicts Harbour.hazel"},
+    {"conflicts", cli_conflicts, "[SCENE]", 0, 1,
+     .summary = "list the changes that wait for a decision", .example = "conflicts Harbour.hazel",
+     .flags = FLAGS({PROJECT_FLAG})},
     {"resolve", cli_resolve, "SCENE (ID... | --all) (--keep | --take)", 1, CLI_MANY,
      .summary = "decide conflicts",
      .example = "resolve Harbour.hazel 7 --take\n"
@@ -166,7 +188,7 @@ const cli_command cli_commands[] = {
      .summary = "give a scene a schema: hazel, generic or a file",
      .example = "schema set harbour engine.yaml"},
 
-    {"log", cli_log, "SCENE [ENTITY]", 1, 2, .heading = "History",
+    {"log", cli_log, "[SCENE [ENTITY]]", 0, 2, .heading = "History",
      .summary = "list revisions, newest first",
      .example = "log harbour Door\n"
                 "log harbour --author ada --since 2d",
@@ -174,7 +196,8 @@ const cli_command cli_commands[] = {
                     {"since", 0, "WHEN", "from a date such as 2026-03-14, or an age such as 2h"},
                     {"until", 0, "WHEN", "up to then"},
                     {"before", 0, "NUMBER", "only those older than this revision"},
-                    {"limit", 'n', "NUMBER", "at most so many (50 on a terminal, otherwise all)"})},
+                    {"limit", 'n', "NUMBER", "at most so many (50 on a terminal, otherwise all)"},
+                    {PROJECT_FLAG})},
     {"show", cli_show, "SCENE REV", 2, 2, .summary = "print one revision's diff",
      .example = "show harbour 12"},
     {"blame", cli_blame, "SCENE ENTITY", 2, 2, .summary = "show who last set each field",
@@ -184,11 +207,13 @@ const cli_command cli_commands[] = {
      .flags = FLAGS({"further", 0, NULL, "go on back past your last undo, rather than redo"}),
      .details = "It makes a new revision, so undoing that one redoes. What others have changed "
                 "since is left alone and listed, and the exit code is then 1."},
-    {"checkpoint", cli_checkpoint, "SCENE LABEL", 2, 2, .summary = "name a revision",
-     .example = "checkpoint harbour beta",
-     .flags = FLAGS({"at", 0, "REV", "this revision, not the latest"})},
-    {"checkpoints", cli_checkpoints, "SCENE", 1, 1, .summary = "list the named revisions",
-     .example = "checkpoints harbour"},
+    {"checkpoint", cli_checkpoint, "[SCENE] LABEL", 1, 2,
+     .summary = "name a revision, or one moment of a whole project",
+     .example = "checkpoint harbour beta\n"
+                "checkpoint beta --project game",
+     .flags = FLAGS({"at", 0, "REV", "this revision, not the latest"}, {PROJECT_FLAG})},
+    {"checkpoints", cli_checkpoints, "[SCENE]", 0, 1, .summary = "list the named revisions",
+     .example = "checkpoints harbour", .flags = FLAGS({PROJECT_FLAG})},
     {"restore", cli_restore, "SCENE REV", 2, 2, .summary = "return to a revision, as a new one",
      .example = "restore harbour beta"},
     {"follow", cli_follow, "SCENE", 1, 1, .summary = "print each new revision as a line of JSON",
@@ -198,21 +223,23 @@ const cli_command cli_commands[] = {
      .example = "wait harbour --after 12 --timeout 10m", .flags = FLAGS({AFTER_FLAG}),
      .details = "With --timeout it exits with 1 when none has come by then."},
 
-    {"lock", cli_lock, "SCENE ENTITY...", 2, CLI_MANY, .heading = "People",
-     .summary = "keep others from changing entities for a while",
+    {"lock", cli_lock, "SCENE [ENTITY...]", 1, CLI_MANY, .heading = "People",
+     .summary = "keep others from changing entities, or a whole scene, for a while",
      .example = "lock harbour Door Crate --for 2h",
      .flags = FLAGS({"for", 0, "TIME", "how long the lock lasts (1h)"}),
      .details = "Another's edit of a locked entity is kept as a conflict."},
-    {"unlock", cli_unlock, "SCENE ENTITY...", 2, CLI_MANY,
+    {"unlock", cli_unlock, "SCENE [ENTITY...]", 1, CLI_MANY,
      .summary = "release locks; an admin may break anyone's", .example = "unlock harbour Door"},
-    {"who", cli_who, "SCENE", 1, 1, .summary = "show who has a scene open, and its locks",
-     .example = "who harbour"},
+    {"who", cli_who, "[SCENE]", 0, 1, .summary = "show who has a scene open, and its locks",
+     .example = "who harbour", .flags = FLAGS({PROJECT_FLAG})},
     {"invite", cli_invite, "USER", 1, 1, .summary = "print an invite for someone",
-     .example = "invite ada\n"
+     .example = "invite ada --project game\n"
                 "invite build-bot --role viewer --scene harbour --expires 90d",
-     .flags = FLAGS({"role", 0, "ROLE", "viewer, editor (the default) or admin"},
-                    {"scene", 0, "NAME", "only this scene; may be repeated"},
-                    {"expires", 0, "TIME", "stop working after this long, such as 30d"})},
+     .flags = FLAGS(
+         {"role", 0, "ROLE", "viewer, editor (the default) or admin"},
+         {"project", 0, "P", "only this project's scenes, present and future; may be repeated"},
+         {"scene", 0, "NAME", "only this scene; may be repeated"},
+         {"expires", 0, "TIME", "stop working after this long, such as 30d"})},
     {"revoke", cli_revoke, "USER", 1, 1, .summary = "end someone's access, at once",
      .example = "revoke ada"},
     {"users", cli_users, "", 0, 0, .summary = "list users, roles and expiries", .example = "users"},

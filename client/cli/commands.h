@@ -12,6 +12,8 @@ extern const cli_flag cli_common_flags[];
 bool cli_login(cli_call *call);
 bool cli_logout(cli_call *call);
 bool cli_whoami(cli_call *call);
+bool cli_projects(cli_call *call);
+bool cli_open(cli_call *call);
 
 bool cli_publish(cli_call *call);
 bool cli_clone(cli_call *call);

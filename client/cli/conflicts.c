@@ -4,6 +4,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/files.h"
 #include "client/cli/output.h"
+#include "client/cli/project.h"
 #include "client/cli/times.h"
 #include "client/request/history.h"
 #include "common/base/number.h"
@@ -157,6 +158,9 @@ void cli_report_revision(cli_call *call, const cli_scene *scene) {
 }
 
 bool cli_conflicts(cli_call *call) {
+    if (!cli_argument(call, 0)) {
+        return cli_project_conflicts(call);
+    }
     cli_scene scene;
     if (!cli_find_scene(call, cli_argument(call, 0), &scene)) {
         return false;

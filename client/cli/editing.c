@@ -1,6 +1,7 @@
 // new, create, set, unset and delete.
 #include "client/cli/commands.h"
 #include "client/cli/files.h"
+#include "client/cli/filter.h"
 #include "client/cli/output.h"
 #include "client/platform/file.h"
 #include "common/base/nearest.h"
@@ -15,7 +16,9 @@ struct editing {
     bool (*describe)(editing *edit, scn_scene *scene, scn_diff *diff, scn_error *error);
     scn_path path;
     const scn_node *value;
-    scn_str id; // of the entity that the command is about
+    scn_str id;   // of the entity that the command is about
+    bool bulk;    // filters stand in place of ENTITY
+    scn_strs ids; // of the entities that they picked, or of that one
     size_t changes;
     size_t deleted;
 };
@@ -75,11 +78,53 @@ static bool apply_edit(void *context, scn_scene *scene, scn_error *error) {
     return ok || scn_error_context(error, "%s", file);
 }
 
+static void report_bulk(cli_call *call, const editing *edit) {
+    size_t count = edit->ids.count;
+    cli_set_result(call, json_pack("{sn sI}", "id", "changes", (json_int_t)edit->changes));
+    scn_set_text(call->result, "file", cli_argument(call, 0));
+    scn_set_strs(call->result, "ids", edit->ids.items, count);
+    cli_notice("%zu %s matched, and that made %zu change%s.", count, cli_entities(count),
+               edit->changes, cli_plural(edit->changes));
+}
+
+// `after` is how many arguments follow ENTITY.
+static bool count_arguments(cli_call *call, editing *edit, size_t after) {
+    edit->bulk = cli_has_filter(call);
+    if (call->arguments.count == after + 2 - edit->bulk) {
+        return true;
+    }
+    return edit->bulk ? cli_usage_error(call, "give either an ENTITY or filters, not both")
+                      : cli_usage_error(call, "too few arguments (usage: scenesync %s %s)",
+                                        call->command->name, call->command->usage);
+}
+
+static const char *argument_from_end(const cli_call *call, size_t back) {
+    return cli_argument(call, call->arguments.count - back);
+}
+
+static bool find_targets(editing *edit, scn_scene *scene, scn_error *error) {
+    edit->ids.count = 0;
+    if (edit->bulk) {
+        return cli_filter_entities(edit->call, scene, &edit->ids, error) &&
+               (edit->ids.count > 0 ||
+                scn_fail(error, SCN_NOT_FOUND,
+                         "no entity matches; try the filters with `scenesync ls`"));
+    }
+    bool found = find_id(edit, scene, cli_argument(edit->call, 1), &edit->id, error);
+    SCN_PUSH(edit->ids, edit->id);
+    return found;
+}
+
 static bool run_edit(cli_call *call, editing *edit) {
     const char *file = cli_argument(call, 0);
     edit->call = call;
-    if (!cli_edit_file(call, file, apply_edit, edit)) {
-        return false;
+    bool ok = cli_edit_file(call, file, apply_edit, edit);
+    if (ok && edit->bulk) {
+        report_bulk(call, edit);
+    }
+    free(edit->ids.items);
+    if (!ok || edit->bulk) {
+        return ok;
     }
     cli_set_result(call,
                    json_pack("{so so sI}", "file", scn_json_string(scn_str_of(file)), "id",
@@ -154,9 +199,15 @@ static bool check_spelling(const editing *edit, const scn_scene *scene, scn_erro
 }
 
 static bool describe_set(editing *edit, scn_scene *scene, scn_diff *diff, scn_error *error) {
-    return find_id(edit, scene, cli_argument(edit->call, 1), &edit->id, error) &&
-           (cli_has(edit->call, "add") || check_spelling(edit, scene, error)) &&
-           scn_edit_set(diff, scene, edit->id, edit->path, edit->value, error);
+    if (!find_targets(edit, scene, error)) {
+        return false;
+    }
+    edit->id = edit->ids.items[0];
+    bool ok = cli_has(edit->call, "add") || check_spelling(edit, scene, error);
+    for (size_t i = 0; ok && i < edit->ids.count; i++) {
+        ok = scn_edit_set(diff, scene, edit->ids.items[i], edit->path, edit->value, error);
+    }
+    return ok;
 }
 
 static const scn_node *parse_value(cli_call *call, const char *text) {
@@ -174,36 +225,49 @@ static const scn_node *parse_value(cli_call *call, const char *text) {
     return value;
 }
 
-static bool parse_path(cli_call *call, scn_path *path) {
-    return scn_path_parse(&call->arena, scn_str_of(cli_argument(call, 2)), path, &call->error);
+static bool parse_path(cli_call *call, size_t back, scn_path *path) {
+    return scn_path_parse(&call->arena, scn_str_of(argument_from_end(call, back)), path,
+                          &call->error);
 }
 
 bool cli_set(cli_call *call) {
-    editing edit = {.describe = describe_set, .value = parse_value(call, cli_argument(call, 3))};
-    return edit.value && parse_path(call, &edit.path) && run_edit(call, &edit);
+    editing edit = {.describe = describe_set};
+    return count_arguments(call, &edit, 2) &&
+           (edit.value = parse_value(call, argument_from_end(call, 1))) &&
+           parse_path(call, 2, &edit.path) && run_edit(call, &edit);
 }
 
+// Those that lack the field are passed over, so long as one has it.
 static bool describe_unset(editing *edit, scn_scene *scene, scn_diff *diff, scn_error *error) {
-    return find_id(edit, scene, cli_argument(edit->call, 1), &edit->id, error) &&
-           scn_edit_unset(diff, scene, edit->id, edit->path, error);
+    if (!find_targets(edit, scene, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < edit->ids.count; i++) {
+        if (!scn_edit_unset(diff, scene, edit->ids.items[i], edit->path, error) &&
+            error->status != SCN_NOT_FOUND) {
+            return false;
+        }
+    }
+    return diff->changes.count > 0;
 }
 
 bool cli_unset(cli_call *call) {
     editing edit = {.describe = describe_unset};
-    return parse_path(call, &edit.path) && run_edit(call, &edit);
+    return count_arguments(call, &edit, 1) && parse_path(call, 1, &edit.path) &&
+           run_edit(call, &edit);
 }
 
 static bool describe_delete(editing *edit, scn_scene *scene, scn_diff *diff, scn_error *error) {
-    return find_id(edit, scene, cli_argument(edit->call, 1), &edit->id, error) &&
-           scn_edit_delete(diff, scene, edit->id, error);
+    return find_targets(edit, scene, error) &&
+           scn_edit_delete_all(diff, scene, edit->ids.items, edit->ids.count, error);
 }
 
 bool cli_delete(cli_call *call) {
     editing edit = {.describe = describe_delete};
-    if (!run_edit(call, &edit)) {
+    if (!count_arguments(call, &edit, 0) || !run_edit(call, &edit)) {
         return false;
     }
-    if (edit.deleted > 1) {
+    if (edit.deleted > 1 && !edit.bulk) {
         cli_notice("Deleted %s and the %zu %s below it.", cli_argument(call, 1), edit.deleted - 1,
                    cli_entities(edit.deleted - 1));
     }

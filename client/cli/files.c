@@ -3,6 +3,7 @@
 #include "client/cli/output.h"
 #include "client/cli/server.h"
 #include "client/platform/file.h"
+#include "client/platform/folder.h"
 #include "client/platform/paths.h"
 
 scn_schema *cli_load_schema(cli_call *call, const char *name_or_file) {
@@ -165,6 +166,13 @@ bool cli_write_output(cli_call *call, const char *file, scn_str content) {
         scn_set_str(call->result, "text", content);
     }
     return true;
+}
+
+bool cli_write_with_folders(cli_call *call, const char *file, scn_str content) {
+    char *folder = scn_filepath_folder(file);
+    bool ok = scn_folder_make(folder, &call->error) && cli_write_output(call, file, content);
+    free(folder);
+    return ok;
 }
 
 bool cli_write_scene(cli_call *call, const char *file, const scn_scene *scene) {

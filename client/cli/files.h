@@ -30,6 +30,8 @@ bool cli_edit_file(cli_call *call, const char *file, scn_file_edit edit, void *c
 bool cli_rewrite_file(cli_call *call, const char *file, scn_str old, const scn_scene *scene);
 // Writes to `file` through scn_overwrite_file, or to standard output when that is "-".
 bool cli_write_output(cli_call *call, const char *file, scn_str content);
+// The same, making the folders above the file.
+bool cli_write_with_folders(cli_call *call, const char *file, scn_str content);
 bool cli_write_scene(cli_call *call, const char *file, const scn_scene *scene);
 // Rewrites a file that held `old`, unless nothing changed. Fails if it has been saved since.
 bool cli_replace_scene(cli_call *call, const char *file, scn_str old, const scn_scene *scene);

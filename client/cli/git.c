@@ -7,17 +7,7 @@
 #include "client/git/command.h"
 #include "client/platform/file.h"
 #include "client/platform/process.h"
-
-// Whether the text holds a key that scenes have, and other programs' files do not.
-static bool looks_like_scene(scn_str text) {
-    static const char *const keys[] = {"\nEntities:", "\nActors:", "- Entity:", "- EntityID:"};
-    for (size_t i = 0; i < SCN_COUNT(keys); i++) {
-        if (scn_str_contains(text, scn_str_of(keys[i])) || scn_str_starts(text, keys[i] + 1)) {
-            return true;
-        }
-    }
-    return false;
-}
+#include "client/project/files.h"
 
 static bool reads_as_scene(scn_str text, const char *file) {
     scn_read_options options = {.file = file, .allow_repeated_ids = true};
@@ -28,7 +18,7 @@ static bool reads_as_scene(scn_str text, const char *file) {
 }
 
 bool cli_is_scene_text(scn_str text, const char *file) {
-    return looks_like_scene(text) && reads_as_scene(text, file);
+    return scn_looks_like_scene(text) && reads_as_scene(text, file);
 }
 
 bool cli_git_merge_other_format(cli_call *call) {
@@ -36,7 +26,7 @@ bool cli_git_merge_other_format(cli_call *call) {
         const char *file = cli_argument(call, side);
         scn_buf text = {0};
         bool other = scn_file_read(file, SCN_MAX_SCENE_BYTES, &text, NULL) &&
-                     !looks_like_scene(scn_buf_str(&text)) &&
+                     !scn_looks_like_scene(scn_buf_str(&text)) &&
                      !reads_as_scene(scn_buf_str(&text), file);
         scn_buf_free(&text);
         if (!other) {

@@ -3,8 +3,9 @@
 #include "client/cli/arguments.h"
 #include "client/cli/commands.h"
 #include "client/cli/conflicts.h"
+#include "client/cli/history.h"
 #include "client/cli/output.h"
-#include "client/cli/server.h"
+#include "client/cli/project.h"
 #include "client/cli/times.h"
 #include "client/platform/console.h"
 #include "client/platform/system.h"
@@ -18,15 +19,25 @@ static void complete_entry(json_t *entry) {
     }
 }
 
-// Each line begins with `margin`.
-static void print_entry(cli_call *call, const json_t *entry, const char *margin) {
+// "Revision 7", or across a project "game/Main.hazel@7". A move has no revision.
+static const char *title_of(cli_call *call, const json_t *entry) {
+    bool across = !cli_argument(call, 0);
+    const char *scene = across ? cli_field(entry, "scene") : "";
+    return scn_has(entry, "revision")
+               ? scn_str_format(&call->arena, "%s%s%lld", scene, across ? "@" : "Revision ",
+                                cli_count(entry, "revision"))
+                     .ptr
+               : scene;
+}
+
+void cli_print_entry(cli_call *call, json_t *entry, const char *margin) {
+    complete_entry(entry);
     const char *labels = cli_joined(call, entry, "checkpoints");
     const char *recovered_by = cli_field(entry, "recovered_by");
-    cli_print_colored(call, CLI_YELLOW, "%sRevision %lld  %s  %s%s%s%s%s%s", margin,
-                      cli_count(entry, "revision"), cli_field(entry, "author"),
-                      cli_time_text(call, cli_count(entry, "time")), labels[0] ? "  [" : "", labels,
-                      labels[0] ? "]" : "", recovered_by[0] ? "  brought back by " : "",
-                      recovered_by);
+    cli_print_colored(call, CLI_YELLOW, "%s%s  %s  %s%s%s%s%s%s", margin, title_of(call, entry),
+                      cli_field(entry, "author"), cli_time_text(call, cli_count(entry, "time")),
+                      labels[0] ? "  [" : "", labels, labels[0] ? "]" : "",
+                      recovered_by[0] ? "  brought back by " : "", recovered_by);
     for (const char *line = cli_field(entry, "message"); *line;) {
         size_t length = strcspn(line, "\r\n");
         cli_print(call, "%s    %.*s", margin, (int)length, line);
@@ -37,28 +48,37 @@ static void print_entry(cli_call *call, const json_t *entry, const char *margin)
     }
 }
 
-static bool read_log(cli_call *call, json_t *filter, bool *more) {
+bool cli_read_log_flags(cli_call *call, json_t *filter, size_t *limit) {
     bool paged = !call->json && scn_console_is_terminal(stdout);
-    uint64_t limit = paged ? TERMINAL_LOG_ENTRIES : INT32_MAX;
+    uint64_t wanted = paged ? TERMINAL_LOG_ENTRIES : INT32_MAX;
+    bool ok = cli_number(call, "limit", &wanted) && cli_copy_time_flag(call, "since", filter) &&
+              cli_copy_time_flag(call, "until", filter);
+    *limit = (size_t)wanted;
+    scn_set_text(filter, "author", cli_value(call, "author"));
+    return ok;
+}
+
+static bool read_log(cli_call *call, json_t *filter, bool *more) {
+    size_t limit;
     uint64_t before = 0;
     cli_scene scene;
-    if (!cli_number(call, "limit", &limit) || !cli_number(call, "before", &before) ||
-        !cli_copy_time_flag(call, "since", filter) || !cli_copy_time_flag(call, "until", filter) ||
+    if (!cli_read_log_flags(call, filter, &limit) || !cli_number(call, "before", &before) ||
         !cli_find_scene(call, cli_argument(call, 0), &scene) || !cli_connect(call)) {
         return false;
     }
     scn_set_text(filter, "scene", scene.key);
     scn_set_text(filter, "entity", cli_argument(call, 1));
-    scn_set_text(filter, "author", cli_value(call, "author"));
     if (cli_has(call, "before")) {
         scn_set_int(filter, "before", (int64_t)before);
     }
     cli_set_result(call, json_array());
-    return scn_history_read(&call->session, filter, (size_t)limit, call->result, more,
-                            &call->error);
+    return scn_history_read(&call->session, filter, limit, call->result, more, &call->error);
 }
 
 bool cli_log(cli_call *call) {
+    if (!cli_argument(call, 0)) {
+        return cli_project_log(call);
+    }
     json_t *filter = json_object();
     bool more = false;
     bool ok = read_log(call, filter, &more);
@@ -69,8 +89,7 @@ bool cli_log(cli_call *call) {
     json_t *entry = NULL;
     for (size_t i = 0; i < json_array_size(call->result); i++) {
         entry = json_array_get(call->result, i);
-        complete_entry(entry);
-        print_entry(call, entry, "");
+        cli_print_entry(call, entry, "");
     }
     if (more && entry) {
         cli_notice("For older revisions, add --before %lld.", cli_count(entry, "revision"));
@@ -89,9 +108,8 @@ bool cli_show(cli_call *call) {
         return false;
     }
     json_t *entry = cli_reply_is_result(call);
-    complete_entry(entry);
     scn_set_str(entry, "diff", scn_buf_str(&call->reply.body));
-    print_entry(call, entry, "# "); // as comments, so that the whole is still a diff
+    cli_print_entry(call, entry, "# "); // as comments, so that the whole is still a diff
     // What a take applied is in the diff itself.
     cli_print_closed(call, json_object_get(entry, "closed"), cli_count(entry, "changes") == 0);
     cli_print_diff(call, scn_buf_str(&call->reply.body));
@@ -128,6 +146,9 @@ bool cli_blame(cli_call *call) {
 }
 
 bool cli_checkpoints(cli_call *call) {
+    if (!cli_argument(call, 0)) {
+        return cli_project_checkpoints(call);
+    }
     cli_scene scene;
     if (!cli_find_scene(call, cli_argument(call, 0), &scene)) {
         return false;
@@ -198,8 +219,7 @@ bool cli_follow(cli_call *call) {
 
 static bool keep_entry(void *user, json_t *entry) {
     listener *self = user;
-    complete_entry(entry);
-    print_entry(self->call, entry, "");
+    cli_print_entry(self->call, entry, "");
     cli_set_result(self->call, json_incref(entry));
     return false;
 }

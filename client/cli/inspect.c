@@ -1,6 +1,7 @@
 // ls and get.
 #include "client/cli/commands.h"
 #include "client/cli/files.h"
+#include "client/cli/filter.h"
 #include "client/cli/output.h"
 #include "common/merge/edit.h"
 #include "common/scene/links.h"
@@ -44,17 +45,19 @@ static void list_entity(cli_call *call, const scn_scene *scene, const scn_entity
 
 bool cli_ls(cli_call *call) {
     scn_scene *scene = cli_find_version(call, cli_argument(call, 0), NULL);
-    if (!scene) {
+    scn_strs ids = {0};
+    if (!scene || !cli_filter_entities(call, scene, &ids, &call->error)) {
+        scn_scene_free(scene);
         return false;
     }
     cli_set_result(call, json_array());
     int width = widest_id(scene);
     scn_arena arena = {0};
-    size_t cursor = 0;
-    for (const scn_entity *entity; (entity = scn_scene_next(scene, &cursor));) {
-        list_entity(call, scene, entity, width, &arena);
+    for (size_t i = 0; i < ids.count; i++) {
+        list_entity(call, scene, scn_scene_find(scene, ids.items[i]), width, &arena);
         scn_arena_reset(&arena);
     }
+    free(ids.items);
     if (scn_scene_repeated_ids(scene) > 0) {
         cli_notice("%s: %zu entities share an id, so they are listed as ID/Name. `scenesync fix` "
                    "gives them ids of their own.",

@@ -1,21 +1,13 @@
 // lock, unlock and who.
+#include "client/cli/presence.h"
+
 #include "client/cli/arguments.h"
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
-#include "client/cli/server.h"
+#include "client/cli/project.h"
 #include "client/cli/times.h"
 
-static void print_locks(cli_call *call) {
-    const json_t *locks = json_object_get(call->result, "locks");
-    for (size_t i = 0; i < json_array_size(locks); i++) {
-        const json_t *lock = json_array_get(locks, i);
-        cli_print(call, "%s (%s) is locked by %s until %s", cli_field(lock, "name"),
-                  cli_field(lock, "entity"), cli_field(lock, "user"),
-                  cli_time_text(call, cli_count(lock, "expires")));
-    }
-}
-
-// Asks about the entities that follow the scene on the command line.
+// Asks about the entities that follow the scene on the command line, or with none about all of it.
 static bool ask_about_entities(cli_call *call, const char *type, uint64_t lease_ms) {
     cli_scene scene;
     if (!cli_find_scene(call, cli_argument(call, 0), &scene)) {
@@ -26,7 +18,12 @@ static bool ask_about_entities(cli_call *call, const char *type, uint64_t lease_
     for (size_t i = 1; i < call->arguments.count; i++) {
         json_array_append_new(entities, scn_json_string(scn_str_of(cli_argument(call, i))));
     }
-    json_object_set_new(request.header, "entities", entities);
+    if (json_array_size(entities) > 0) {
+        json_object_set(request.header, "entities", entities);
+    } else {
+        scn_set_bool(request.header, "whole", true);
+    }
+    json_decref(entities);
     if (lease_ms > 0) {
         scn_set_int(request.header, "seconds", (int64_t)(lease_ms + 999) / 1000);
     }
@@ -42,7 +39,7 @@ bool cli_lock(cli_call *call) {
     if (!cli_duration(call, "for", &lease_ms) || !ask_about_entities(call, "lock", lease_ms)) {
         return false;
     }
-    print_locks(call);
+    cli_print_presence(call, call->result, "");
     return true;
 }
 
@@ -50,16 +47,15 @@ bool cli_unlock(cli_call *call) {
     if (!ask_about_entities(call, "unlock", 0)) {
         return false;
     }
-    for (size_t i = 1; i < call->arguments.count; i++) {
+    for (size_t i = call->arguments.count > 1; i < call->arguments.count; i++) {
         cli_print(call, "%s is not locked any more", cli_argument(call, i));
     }
     return true;
 }
 
 // The entities in one field of a person, by name where the server gave one.
-static const char *named_entities(cli_call *call, const json_t *person, const char *key,
-                                  const char *verb) {
-    const json_t *names = json_object_get(call->result, "names");
+static const char *named_entities(cli_call *call, const json_t *names, const json_t *person,
+                                  const char *key, const char *verb) {
     const json_t *ids = json_object_get(person, key);
     scn_buf text = {0};
     for (size_t i = 0; i < json_array_size(ids); i++) {
@@ -70,7 +66,34 @@ static const char *named_entities(cli_call *call, const json_t *person, const ch
     return scn_buf_move(&text, &call->arena).ptr;
 }
 
+void cli_print_presence(cli_call *call, const json_t *reply, const char *margin) {
+    const json_t *people = json_object_get(reply, "people");
+    const json_t *names = json_object_get(reply, "names");
+    const json_t *locks = json_object_get(reply, "locks");
+    int width = cli_column_width(people, "user");
+    for (size_t i = 0; i < json_array_size(people); i++) {
+        const json_t *person = json_array_get(people, i);
+        cli_print(call, "%s%-*s  here since %s%s%s", margin, width, cli_field(person, "user"),
+                  cli_time_text(call, cli_count(person, "since")),
+                  named_entities(call, names, person, "selection", "; has selected "),
+                  named_entities(call, names, person, "touched", "; last touched "));
+    }
+    for (size_t i = 0; i < json_array_size(locks); i++) {
+        const json_t *lock = json_array_get(locks, i);
+        const char *id = cli_field(lock, "entity");
+        const char *what =
+            strcmp(id, "*") == 0
+                ? "The whole scene"
+                : scn_str_format(&call->arena, "%s (%s)", cli_field(lock, "name"), id).ptr;
+        cli_print(call, "%s%s is locked by %s until %s", margin, what, cli_field(lock, "user"),
+                  cli_time_text(call, cli_count(lock, "expires")));
+    }
+}
+
 bool cli_who(cli_call *call) {
+    if (!cli_argument(call, 0)) {
+        return cli_project_who(call);
+    }
     cli_scene scene;
     if (!cli_find_scene(call, cli_argument(call, 0), &scene)) {
         return false;
@@ -79,18 +102,9 @@ bool cli_who(cli_call *call) {
     if (!cli_ask(call, &request)) {
         return false;
     }
-    const json_t *people = json_object_get(cli_reply_is_result(call), "people");
-    int width = cli_column_width(people, "user");
-    for (size_t i = 0; i < json_array_size(people); i++) {
-        const json_t *person = json_array_get(people, i);
-        cli_print(call, "%-*s  here since %s%s%s", width, cli_field(person, "user"),
-                  cli_time_text(call, cli_count(person, "since")),
-                  named_entities(call, person, "selection", "; has selected "),
-                  named_entities(call, person, "touched", "; last touched "));
-    }
-    if (json_array_size(people) == 0) {
+    if (json_array_size(json_object_get(cli_reply_is_result(call), "people")) == 0) {
         cli_print(call, "Nobody has %s open", scene.name);
     }
-    print_locks(call);
+    cli_print_presence(call, call->result, "");
     return true;
 }

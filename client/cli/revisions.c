@@ -3,6 +3,7 @@
 #include "client/cli/conflicts.h"
 #include "client/cli/files.h"
 #include "client/cli/output.h"
+#include "client/cli/project.h"
 
 static bool report_dry_run(cli_call *call) {
     json_t *conflicts = json_object_get(call->result, "conflicts");
@@ -119,6 +120,9 @@ bool cli_restore(cli_call *call) {
 }
 
 bool cli_checkpoint(cli_call *call) {
+    if (!cli_argument(call, 1)) {
+        return cli_project_checkpoint(call);
+    }
     const char *label = cli_argument(call, 1);
     cli_scene scene;
     if (!cli_find_scene(call, cli_argument(call, 0), &scene)) {

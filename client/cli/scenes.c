@@ -2,6 +2,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/files.h"
 #include "client/cli/output.h"
+#include "client/cli/project.h"
 #include "client/cli/server.h"
 
 static void print_scene(cli_call *call, const json_t *scene, int width) {
@@ -76,6 +77,9 @@ bool cli_archive(cli_call *call) {
 }
 
 bool cli_export(cli_call *call) {
+    if (!cli_argument(call, 0)) {
+        return cli_project_export(call);
+    }
     const char *file = cli_value(call, "output");
     cli_scene scene;
     if (!cli_find_scene(call, cli_argument(call, 0), &scene)) {
@@ -88,7 +92,7 @@ bool cli_export(cli_call *call) {
     }
     json_t *result = cli_reply_is_result(call);
     json_object_del(result, "schema_text");
-    if (!cli_write_output(call, file ? file : "-", scn_buf_str(&call->reply.body))) {
+    if (!cli_write_with_folders(call, file ? file : "-", scn_buf_str(&call->reply.body))) {
         return false;
     }
     if (file && strcmp(file, "-") != 0) {

@@ -2,16 +2,35 @@
 
 #include "client/cli/output.h"
 #include "client/platform/file.h"
+#include "client/project/config.h"
 #include "client/request/login.h"
 #include "client/working/tracked.h"
 #include "common/base/number.h"
+#include "protocol/project_names.h"
 
 #include <limits.h>
 
 #define WIDEST_COLUMN 48
 
 bool cli_find_server(cli_call *call, scn_invite *invite) {
-    return scn_login_find(invite, &call->error);
+    bool is_file = call->subject && scn_file_exists(call->subject);
+    scn_str project = scn_str_of(cli_value(call, "project"));
+    scn_str path;
+    if (!project.ptr && !is_file) {
+        scn_split_scene_name(scn_str_of(call->subject), &project, &path);
+    }
+    char *root = scn_project_find_root(is_file ? call->subject : ".");
+    scn_project_config config = {0};
+    bool ok = !root || scn_project_config_load(&config, root, &call->error);
+    // Another project that is named from this one's folder is looked for on this one's server.
+    bool names_another =
+        cli_has(call, "project") || (root && project.ptr && scn_login_has(project));
+    ok = ok && scn_login_find_for(root ? &config.server : NULL,
+                                  root && !names_another ? config.project : project, invite,
+                                  &call->error);
+    scn_project_config_free(&config);
+    free(root);
+    return ok;
 }
 
 bool cli_connect_to(cli_call *call, const scn_invite *invite) {
@@ -32,6 +51,7 @@ bool cli_connect(cli_call *call) {
 
 bool cli_find_scene(cli_call *call, const char *name_or_file, cli_scene *scene) {
     *scene = (cli_scene){.key = name_or_file, .name = name_or_file};
+    call->subject = name_or_file;
     scn_tracked tracked;
     if (!scn_tracked_find(name_or_file, &tracked, &call->error)) {
         return false;

@@ -64,16 +64,22 @@ static bool parse_date(const char *text, int64_t *time) {
     return true;
 }
 
+bool cli_parse_moment(const char *text, int64_t *time) {
+    uint64_t ago;
+    if (!cli_parse_duration(text, &ago)) {
+        return parse_date(text, time);
+    }
+    *time = scn_clock_ms() - (int64_t)ago;
+    return true;
+}
+
 bool cli_copy_time_flag(cli_call *call, const char *flag, json_t *object) {
     const char *text = cli_value(call, flag);
-    uint64_t ago;
     int64_t time;
     if (!text) {
         return true;
     }
-    if (cli_parse_duration(text, &ago)) {
-        time = scn_clock_ms() - (int64_t)ago;
-    } else if (!parse_date(text, &time)) {
+    if (!cli_parse_moment(text, &time)) {
         return cli_usage_error(call,
                                "--%s needs a date such as 2026-03-14 or 2026-03-14T09:30, or an "
                                "age such as 2h, not `%s`",

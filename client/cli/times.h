@@ -6,8 +6,9 @@
 
 // "2026-03-14 09:26"
 const char *cli_time_text(cli_call *call, int64_t time);
-// Sets the field `flag` of `object` from that flag, if it is given: a date, a date and a time (UTC
-// if it ends with Z), or how long ago, such as 2h.
+// A date, a date and a time (UTC if it ends with Z), or how long ago, such as 2h.
+bool cli_parse_moment(const char *text, int64_t *time);
+// Sets the field `flag` of `object` from that flag, if it is given.
 bool cli_copy_time_flag(cli_call *call, const char *flag, json_t *object);
 
 #endif

@@ -114,6 +114,34 @@ bool scn_remote_call(scn_remote *remote, scn_message *request, scn_message *repl
     return pass_on(&waiting.error, error);
 }
 
+#define CALLS_AT_A_TIME 16
+
+bool scn_remote_call_each(scn_remote *remote, size_t count, scn_remote_make *make,
+                          scn_remote_take *take, void *user, scn_error *error) {
+    scn_message replies[CALLS_AT_A_TIME];
+    call calls[CALLS_AT_A_TIME];
+    bool ok = true;
+    size_t sent = 0;
+    for (size_t next = 0; next < sent || (ok && next < count); next++) {
+        for (; ok && sent < count && sent < next + CALLS_AT_A_TIME; sent++) {
+            size_t slot = sent % CALLS_AT_A_TIME;
+            replies[slot] = (scn_message){0};
+            calls[slot] = (call){&replies[slot], remote->loss, remote->loss.status != SCN_OK};
+            if (!calls[slot].done) {
+                scn_message request = make(user, sent);
+                scn_channel_request(remote->channel, &request, on_reply, &calls[slot]);
+            }
+        }
+        call *oldest = &calls[next % CALLS_AT_A_TIME];
+        while (!oldest->done) {
+            uv_run(&remote->loop, UV_RUN_ONCE);
+        }
+        ok = ok && pass_on(&oldest->error, error) && take(user, next, oldest->reply, error);
+        scn_message_free(oldest->reply);
+    }
+    return ok;
+}
+
 static void on_timeout(uv_timer_t *timer) {
     uv_stop(timer->loop); // or the turn in which it fires would go on to block
 }

@@ -17,6 +17,12 @@ void scn_remote_watch_traffic(scn_remote *remote, scn_channel_traffic *on_traffi
 // the result: after a refusal it holds the `error` message, and after a lost connection zero.
 bool scn_remote_call(scn_remote *remote, scn_message *request, scn_message *reply,
                      scn_error *error);
+// Makes `count` requests, many at a time, so that they cost few round trips. `take` gets each
+// reply, in order. It stops at the first refusal, or when `take` fails.
+typedef scn_message scn_remote_make(void *user, size_t index);
+typedef bool scn_remote_take(void *user, size_t index, scn_message *reply, scn_error *error);
+bool scn_remote_call_each(scn_remote *remote, size_t count, scn_remote_make *make,
+                          scn_remote_take *take, void *user, scn_error *error);
 // The next event, counting those that came during calls. When none comes within `timeout_ms`, it
 // returns true with a NULL header.
 bool scn_remote_next(scn_remote *remote, int timeout_ms, scn_message *event, scn_error *error);

@@ -2,6 +2,7 @@
 
 #include "client/platform/native.h"
 #include "client/platform/system.h"
+#include "protocol/project_names.h"
 
 #include <sodium.h>
 
@@ -110,29 +111,12 @@ char *scn_filepath_display(const char *path) {
     return shown;
 }
 
-// Windows takes these for devices in any case, and with any extension.
-static bool names_device(scn_str text) {
-    static const char *const devices[] = {"CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$", NULL};
-    char upper[8];
-    size_t length = 0;
-    for (; length < text.len && length < sizeof upper && !strchr(". ", text.ptr[length]);
-         length++) {
-        char byte = text.ptr[length];
-        upper[length] = byte >= 'a' && byte <= 'z' ? (char)(byte - 'a' + 'A') : byte;
-    }
-    scn_str stem = {upper, length};
-    bool port = scn_str_starts(stem, "COM") || scn_str_starts(stem, "LPT");
-    bool digit = length == 4 && upper[3] >= '0' && upper[3] <= '9';
-    bool superscript = length == 5 && upper[3] == '\xC2';
-    return scn_str_among(stem, devices) || (port && (digit || superscript));
-}
-
 static bool is_unsafe_at(scn_str text, size_t at) {
     unsigned char byte = (unsigned char)text.ptr[at];
     bool at_an_end = at == 0 || at == text.len - 1;
     return byte < ' ' || byte == 0x7f || strchr("<>:\"/\\|?*%", byte) ||
            (at_an_end && (byte == '.' || byte == ' ')) ||
-           (at == 0 && (byte == '-' || names_device(text)));
+           (at == 0 && (byte == '-' || scn_is_device_name(text)));
 }
 
 char *scn_filepath_safe_name(scn_str text) {
@@ -158,7 +142,7 @@ char *scn_filepath_safe_name(scn_str text) {
 
 bool scn_filepath_check_name(const char *path, scn_error *error) {
     scn_str name = scn_str_of(scn_filepath_name(path));
-    bool usable = !names_device(name) && !strpbrk(name.ptr, "<>:\"|?*") &&
+    bool usable = !scn_is_device_name(name) && !strpbrk(name.ptr, "<>:\"|?*") &&
                   !scn_str_ends(name, ".") && !scn_str_ends(name, " ");
     if (usable || !scn_native_names_are_strict) {
         return true;

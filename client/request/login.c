@@ -165,6 +165,13 @@ bool scn_login_find(scn_invite *invite, scn_error *error) {
     return scn_login_find_for(NULL, SCN_STR(""), invite, error);
 }
 
+bool scn_login_has(scn_str project) {
+    logins all = {0};
+    bool found = read_list(&all, NULL) && find(&all, NULL, project);
+    free_logins(&all);
+    return found;
+}
+
 // What cannot be read is left out, so that logging in again mends a damaged file.
 static bool begin_change(logins *all, scn_error *error) {
     char *folder = scn_config_folder(error);
@@ -249,7 +256,8 @@ bool scn_login_forget(const scn_invite *server, scn_error *error) {
     }
     all.list.count = kept;
     all.has_default = all.has_default && !scn_invite_same_server(&all.default_invite, server);
-    ok = ok && write_logins(&all, error);
+    ok = ok && write_logins(&all, error) &&
+         scn_file_remove(path_of(&all, SCN_SIGN_IN_PAGE, error), error);
     free_logins(&all);
     return ok;
 }

@@ -318,9 +318,8 @@ bool scn_edit_unset(scn_diff *diff, scn_scene *scene, scn_str id, scn_path path,
     return done;
 }
 
-void scn_edit_subtree(scn_scene *scene, scn_str id, scn_arena *arena, scn_table *ids) {
+static void add_descendants(scn_scene *scene, scn_arena *arena, scn_table *ids) {
     scn_strs children = {0};
-    scn_table_put(ids, id, scene);
     for (size_t i = 0; i < ids->count; i++) {
         children.count = 0;
         scn_links_children(scn_scene_links(scene), ids->items[i].key, arena, &children);
@@ -331,14 +330,29 @@ void scn_edit_subtree(scn_scene *scene, scn_str id, scn_arena *arena, scn_table 
     free(children.items);
 }
 
+void scn_edit_subtree(scn_scene *scene, scn_str id, scn_arena *arena, scn_table *ids) {
+    scn_table_put(ids, id, scene);
+    add_descendants(scene, arena, ids);
+}
+
 bool scn_edit_delete(scn_diff *diff, scn_scene *scene, scn_str id, scn_error *error) {
-    if (scn_str_is(id, SCN_SETTINGS_ID) || !scn_scene_find(scene, id)) {
-        return no_entity(id, error);
+    return scn_edit_delete_all(diff, scene, &id, 1, error);
+}
+
+bool scn_edit_delete_all(scn_diff *diff, scn_scene *scene, const scn_str *ids, size_t count,
+                         scn_error *error) {
+    for (size_t i = 0; i < count; i++) {
+        if (scn_str_is(ids[i], SCN_SETTINGS_ID) || !scn_scene_find(scene, ids[i])) {
+            return no_entity(ids[i], error);
+        }
     }
     scn_arena arena = {0};
     scn_table subtree = {0};
     scn_strs dependants = {0};
-    scn_edit_subtree(scene, id, &arena, &subtree);
+    for (size_t i = 0; i < count; i++) {
+        scn_table_put(&subtree, ids[i], scene);
+    }
+    add_descendants(scene, &arena, &subtree);
     for (size_t i = 0; i < subtree.count; i++) {
         opened o;
         open_entity(&o, scene, subtree.items[i].key, &arena, NULL);

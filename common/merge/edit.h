@@ -16,6 +16,9 @@ bool scn_edit_set(scn_diff *diff, scn_scene *scene, scn_str id, scn_path path,
 bool scn_edit_unset(scn_diff *diff, scn_scene *scene, scn_str id, scn_path path, scn_error *error);
 // Deletes the entity and its descendants, and clears the references to them.
 bool scn_edit_delete(scn_diff *diff, scn_scene *scene, scn_str id, scn_error *error);
+// The same for several at once.
+bool scn_edit_delete_all(scn_diff *diff, scn_scene *scene, const scn_str *ids, size_t count,
+                         scn_error *error);
 
 // Zero makes a root with a fresh id and the components that a new entity gets.
 typedef struct scn_create_request {

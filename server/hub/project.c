@@ -100,15 +100,6 @@ static bool may_enter(const scn_project *project, const scn_room *room, scn_str 
     return scn_check_scene_path(path, error);
 }
 
-static bool is_same_but_for_case(scn_str a, scn_str b) {
-    scn_buf both = {0};
-    scn_buf_add_folded(&both, a);
-    scn_buf_add_folded(&both, b);
-    bool same = a.len == b.len && memcmp(both.ptr, both.ptr + a.len, a.len) == 0;
-    scn_buf_free(&both);
-    return same;
-}
-
 bool scn_placement_decide(scn_placement *placement, const scn_room *room, scn_str name,
                           bool archived, scn_error *error) {
     scn_str path = {0};
@@ -120,7 +111,7 @@ bool scn_placement_decide(scn_placement *placement, const scn_room *room, scn_st
         return true;
     }
     bool has_the_path =
-        room->project && !room->archived && is_same_but_for_case(scn_room_path(room), path);
+        room->project && !room->archived && scn_is_same_path(scn_room_path(room), path);
     if (!archived && !has_the_path && !scn_path_set_add(&project->paths, path, error)) {
         return false;
     }

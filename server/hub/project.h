@@ -67,6 +67,8 @@ json_t *scn_room_describe(const scn_room *room, json_t *entry);
 // Something in that entry has changed. Does nothing for a room outside any project.
 void scn_project_touch(scn_room *room);
 void scn_project_follow(scn_project *project, scn_peer *peer, bool follow);
+// The users who follow it, each once.
+json_t *scn_project_describe_followers(const scn_project *project);
 void scn_projects_forget_peer(scn_peer *peer);
 // Tells followers what has changed. Returns when it next needs to be called, or INT64_MAX.
 int64_t scn_projects_announce(scn_hub *hub);

@@ -9,14 +9,30 @@
 #define ANNOUNCE_EVERY_MS 100
 #define MAX_PEOPLE_SHOWN 16
 
+static void add_once(json_t *people, scn_table *seen, scn_peer *peer) {
+    if (!scn_table_put(seen, scn_str_of(peer->user), peer)) {
+        json_array_append_new(people, scn_json_string(scn_str_of(peer->user)));
+    }
+}
+
+json_t *scn_project_describe_followers(const scn_project *project) {
+    json_t *people = json_array();
+    scn_table seen = {0};
+    for (size_t i = 0; i < project->followers.count; i++) {
+        if (scn_peer_listens(project->followers.items[i])) {
+            add_once(people, &seen, project->followers.items[i]);
+        }
+    }
+    scn_table_free(&seen);
+    return people;
+}
+
 static json_t *people_in(const scn_room *room) {
     json_t *people = json_array();
     scn_table seen = {0};
     for (size_t i = 0; i < room->followers.count && seen.count < MAX_PEOPLE_SHOWN; i++) {
-        scn_follower *follower = room->followers.items[i];
-        scn_str user = scn_str_of(follower->peer->user);
-        if (follower->started && !scn_table_put(&seen, user, follower)) {
-            json_array_append_new(people, scn_json_string(user));
+        if (room->followers.items[i]->started) {
+            add_once(people, &seen, room->followers.items[i]->peer);
         }
     }
     scn_table_free(&seen);

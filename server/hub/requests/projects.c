@@ -36,6 +36,7 @@ static json_t *describe(const scn_project *project, const scn_peer *peer) {
     scn_set_text(entry, "project", project->name);
     scn_set_int(entry, "scenes", scenes);
     scn_set_int(entry, "conflicts", conflicts);
+    json_object_set_new(entry, "following", scn_project_describe_followers(project));
     scn_set_text(entry, "author", project->author);
     scn_set_int(entry, "time", project->time);
     json_object_set_new(entry, "settings", json_deep_copy(project->settings));

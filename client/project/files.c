@@ -1,0 +1,160 @@
+#include "client/project/files.h"
+
+#include "client/platform/folder.h"
+#include "client/platform/native.h"
+#include "client/platform/paths.h"
+#include "common/base/limits.h"
+#include "common/schema/schema.h"
+#include "protocol/project_names.h"
+
+static void replace_bytes(char *text, char from, char to) {
+    for (; *text; text++) {
+        *text = *text == from ? to : *text;
+    }
+}
+
+char *scn_project_file(const char *root, scn_str path) {
+    char *native = scn_str_dup(path);
+    replace_bytes(native, '/', scn_native_separators[0]);
+    char *file = scn_filepath_join(root, native);
+    free(native);
+    return file;
+}
+
+char *scn_project_scene_file(const char *root, scn_str path, scn_error *error) {
+    if (!scn_check_scene_path(path, error)) {
+        return NULL;
+    }
+    char *file = scn_project_file(root, path);
+    char *resolved = scn_filepath_resolve(file, error);
+    // Resolving also gives the case that the disk has, which is no link.
+    bool direct = resolved && (scn_is_same_path(scn_str_of(file), scn_str_of(resolved)) ||
+                               scn_fail(error, SCN_BAD_INPUT,
+                                        "%.*s leads through a link, to %s; put a real folder or "
+                                        "file in the link's place",
+                                        SCN_FMT(path), resolved));
+    free(resolved);
+    if (!direct) {
+        free(file);
+        return NULL;
+    }
+    return file;
+}
+
+static char *path_below(const char *root, const char *file) {
+    char *prefix = scn_filepath_join(root, "");
+    size_t length = strlen(prefix);
+    char *path = strncmp(file, prefix, length) == 0 ? scn_strdup(file + length) : NULL;
+    free(prefix);
+    if (path) {
+        replace_bytes(path, scn_native_separators[0], '/');
+    }
+    return path;
+}
+
+char *scn_project_path_of(const char *root, const char *file) {
+    char *resolved = scn_filepath_resolve(file, NULL);
+    char *path = resolved ? path_below(root, resolved) : NULL;
+    free(resolved);
+    return path;
+}
+
+void scn_project_prune_folders(const char *root, scn_str path) {
+    for (bool removed = true; removed && path.len > 0;) {
+        if (path.ptr[--path.len] == '/') {
+            char *folder = scn_project_file(root, path);
+            uv_fs_t request;
+            removed = scn_fs_done(&request, uv_fs_rmdir(NULL, &request, folder, NULL)) == 0;
+            free(folder);
+        }
+    }
+}
+
+typedef struct project_walk {
+    const char *root;
+    const scn_project_config *config;
+    const scn_project_visitor *visitor;
+} project_walk;
+
+static bool is_project(const char *folder) {
+    char *file = scn_filepath_join(folder, SCN_PROJECT_FILE);
+    bool found = scn_file_exists(file);
+    free(file);
+    return found;
+}
+
+static bool visit(void *user, const char *file, const char *name, bool is_folder) {
+    const project_walk *walk = user;
+    const scn_project_visitor *visitor = walk->visitor;
+    if (name[0] == '.') {
+        return false;
+    }
+    char *path = path_below(walk->root, file);
+    bool enters = is_folder && !scn_project_config_ignores_folder(walk->config, scn_str_of(path)) &&
+                  !is_project(file);
+    if (enters && visitor->on_folder) {
+        visitor->on_folder(visitor->user, file);
+    } else if (!is_folder) {
+        visitor->on_file(visitor->user, scn_str_of(path), file);
+    }
+    free(path);
+    return enters;
+}
+
+bool scn_project_walk(const char *root, const scn_project_config *config,
+                      const scn_project_visitor *visitor, scn_error *error) {
+    if (visitor->on_folder) {
+        visitor->on_folder(visitor->user, root);
+    }
+    return scn_folder_walk(root, visit, &(project_walk){root, config, visitor}, error);
+}
+
+bool scn_looks_like_scene(scn_str text) {
+    static const char *const keys[] = {"\nEntities:", "\nActors:", "- Entity:", "- EntityID:"};
+    for (size_t i = 0; i < SCN_COUNT(keys); i++) {
+        if (scn_str_contains(text, scn_str_of(keys[i])) || scn_str_starts(text, keys[i] + 1)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+scn_scene *scn_project_read_scene(const char *file, const scn_schema *schema, scn_buf *bytes,
+                                  scn_error *error) {
+    if (!scn_file_read(file, SCN_MAX_SCENE_BYTES, bytes, error)) {
+        return NULL;
+    }
+    char *shown = scn_filepath_display(file);
+    scn_read_options options = {.file = shown, .schema = schema, .allow_repeated_ids = true};
+    scn_scene *scene = scn_scene_read(scn_buf_str(bytes), &options, error);
+    if ((!scene || scn_scene_count(scene) == 0) && !scn_looks_like_scene(scn_buf_str(bytes))) {
+        scn_fail(error, SCN_NOT_FOUND, "%s has no entities, so it is not taken for a scene", shown);
+        scn_scene_free(scene);
+        scene = NULL;
+    }
+    free(shown);
+    return scene;
+}
+
+bool scn_project_load_schema(const char *root, const scn_project_config *config,
+                             scn_schema **schema, scn_error *error) {
+    *schema = config->schema.len > 0 ? scn_schema_builtin(config->schema.ptr) : NULL;
+    if (*schema || config->schema.len == 0) {
+        return true;
+    }
+    char *file = scn_project_file(root, config->schema);
+    scn_buf text = {0};
+    if (scn_file_read(file, SCN_MAX_ENTITY_BYTES, &text, error)) {
+        *schema = scn_schema_read(scn_buf_str(&text), config->schema.ptr, error);
+    }
+    scn_buf_free(&text);
+    free(file);
+    return *schema || scn_error_context(error, "the schema that " SCN_PROJECT_FILE " names");
+}
+
+void scn_project_direct_assets(const char *root, const scn_project_config *config,
+                               scn_assets *assets) {
+    char *folder = config->assets.len > 0 ? scn_project_file(root, config->assets) : NULL;
+    scn_assets_fall_back_on(assets, root, folder ? folder : root);
+    free(folder);
+}
