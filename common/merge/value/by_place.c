@@ -1,0 +1,182 @@
+// Merges items that have no identity: each is known by its position, or by its neighbours.
+#include "common/merge/value/divide.h"
+
+#include <assert.h>
+
+enum {
+    MOST_PAIRINGS = 1024 // of old and new records that one hunk is searched for
+};
+
+static const scn_node *combine_item(scn_combining *c, const scn_division *d, const size_t *at) {
+    scn_versions versions;
+    for (size_t side = 0; side < SCN_SIDES; side++) {
+        versions.of[side] = &d->items[side].items[at[side]];
+    }
+    return scn_combine_any(c, scn_item_field(d->field), versions);
+}
+
+bool scn_divide_by_position(scn_combining *c, const scn_division *d, scn_nodes *merged) {
+    size_t count = d->items[SCN_BASE].count;
+    assert(d->items[SCN_OURS].count == count && d->items[SCN_THEIRS].count == count);
+    for (size_t i = 0; i < count; i++) {
+        const scn_node *item = combine_item(c, d, (size_t[]){i, i, i});
+        SCN_PUSH(*merged, *item);
+    }
+    return true;
+}
+
+bool scn_division_shifts(const scn_division *d) {
+    scn_arena arena = {0};
+    scn_alphabet alphabet = {.arena = &arena};
+    scn_symbols base = scn_symbols_of(&alphabet, d->items[SCN_BASE]);
+    bool shifts = false;
+    for (size_t side = 0; !shifts && side < 2; side++) {
+        shifts = scn_symbols_shift(base, scn_symbols_of(&alphabet, d->items[side]), &alphabet);
+    }
+    scn_table_free(&alphabet.symbols);
+    scn_arena_free(&arena);
+    return shifts;
+}
+
+// How many of a record's entries another has too, or 0 if that is less than half.
+static size_t likeness(const scn_node *old, const scn_node *new) {
+    size_t same = 0;
+    for (size_t i = 0; old->kind == new->kind && i < old->count && i < new->count; i++) {
+        same += scn_str_equal(old->items[i].key, new->items[i].key) &&
+                scn_identical(&old->items[i], &new->items[i]);
+    }
+    return 2 * same >= old->count ? same : 0;
+}
+
+// The one of `others` that is most like `item`, if one stands out.
+static uint32_t closest(const scn_node *item, scn_sequence others) {
+    uint32_t found = SCN_UNMATCHED;
+    size_t best = 0;
+    for (size_t i = 0; i < others.count; i++) {
+        size_t score = likeness(item, &others.items[i]);
+        if (score && score >= best) {
+            found = score > best ? (uint32_t)i : SCN_UNMATCHED;
+            best = score;
+        }
+    }
+    return found;
+}
+
+// A record that was edited next to an insertion is still that record.
+static void match_edited_records(scn_sequence base, scn_sequence side, uint32_t *matches) {
+    scn_hunks gaps = {0};
+    scn_hunks_between(matches, base.count, side.count, &gaps);
+    for (size_t g = 0; g < gaps.count; g++) {
+        scn_hunk gap = gaps.items[g];
+        scn_sequence old = scn_sequence_slice(base, gap.start, gap.end);
+        scn_sequence new = scn_sequence_slice(side, gap.new_start, gap.new_end);
+        for (size_t i = 0; old.count * new.count <= MOST_PAIRINGS && i < old.count; i++) {
+            uint32_t found = closest(&old.items[i], new);
+            if (found != SCN_UNMATCHED && closest(&new.items[found], old) == i) {
+                matches[gap.start + i] = (uint32_t)gap.new_start + found;
+            }
+        }
+        scn_keep_rising(matches + gap.start, old.count);
+    }
+    free(gaps.items);
+}
+
+static bool are_same(const scn_division *d, const scn_node *a, const scn_node *b) {
+    return scn_field_compare(scn_item_field(d->field), a, b) == SCN_SAME;
+}
+
+// An edge is soft where the hunk only replaces items, or where it has taken in an unchanged item
+// because nobody can say on which side of that the change lies.
+static void add_hunk(const scn_division *d, scn_sequence side, scn_hunk hunk, scn_hunks *hunks) {
+    scn_sequence old = scn_sequence_slice(d->items[SCN_BASE], hunk.start, hunk.end);
+    scn_sequence new = scn_sequence_slice(side, hunk.new_start, hunk.new_end);
+    if (old.count && new.count) {
+        hunk.soft_start = old.count == new.count || are_same(d, old.items, new.items);
+        hunk.soft_end = old.count == new.count ||
+                        are_same(d, &old.items[old.count - 1], &new.items[new.count - 1]);
+    }
+    if (old.count || new.count) {
+        SCN_PUSH(*hunks, hunk);
+    }
+}
+
+// A hunk for each gap between matches, and one for each match that is not the same.
+static void find_hunks(const scn_division *d, scn_sequence side, scn_hunks *hunks) {
+    scn_sequence base = d->items[SCN_BASE];
+    scn_arena arena = {0};
+    scn_alphabet alphabet = {.arena = &arena};
+    scn_symbols old = scn_symbols_of(&alphabet, base);
+    scn_symbols new = scn_symbols_of(&alphabet, side);
+    uint32_t *matches = scn_align(old, new, alphabet.symbols.count, &arena);
+    match_edited_records(base, side, matches);
+    scn_hunk gap = {0};
+    for (size_t i = 0; i <= base.count; i++) {
+        if (i < base.count && matches[i] == SCN_UNMATCHED) {
+            continue;
+        }
+        size_t match = i < base.count ? matches[i] : side.count;
+        gap.end = i;
+        gap.new_end = match;
+        add_hunk(d, side, gap, hunks);
+        if (i < base.count && !are_same(d, &base.items[i], &side.items[match])) {
+            add_hunk(d, side, (scn_hunk){i, i + 1, .new_start = match, .new_end = match + 1}, hunks);
+        }
+        gap = (scn_hunk){.start = i + 1, .new_start = match + 1};
+    }
+    scn_table_free(&alphabet.symbols);
+    scn_arena_free(&arena);
+}
+
+static scn_sequence stretch(const scn_division *d, const scn_region *region, scn_side side) {
+    return scn_sequence_slice(d->items[side], region->start[side], region->end[side]);
+}
+
+static bool agree(const scn_division *d, scn_sequence a, scn_sequence b) {
+    for (size_t i = 0; a.count == b.count && i < a.count; i++) {
+        if (scn_field_compare(scn_item_field(d->field), &a.items[i], &b.items[i]) == SCN_DIFFERENT) {
+            return false;
+        }
+    }
+    return a.count == b.count;
+}
+
+static void merge_region(scn_combining *c, const scn_division *d, const scn_region *region,
+                         scn_nodes *merged) {
+    scn_sequence base = stretch(d, region, SCN_BASE);
+    scn_sequence ours = stretch(d, region, SCN_OURS);
+    scn_sequence theirs = stretch(d, region, SCN_THEIRS);
+    if (!region->changed[SCN_OURS] || !region->changed[SCN_THEIRS]) {
+        scn_nodes_append(merged, region->changed[SCN_OURS] ? ours : theirs);
+    } else if (base.count == 1 && ours.count == 1 && theirs.count == 1) {
+        const scn_node *item = combine_item(c, d, region->start);
+        SCN_PUSH(*merged, *item);
+    } else if (agree(d, ours, theirs) || agree(d, base, theirs)) {
+        scn_nodes_append(merged, ours);
+    } else if (agree(d, base, ours)) {
+        scn_nodes_append(merged, theirs);
+    } else {
+        c->clashes++;
+        scn_nodes_append(merged, stretch(d, region, c->winner));
+    }
+}
+
+bool scn_divide_by_alignment(scn_combining *c, const scn_division *d, scn_nodes *merged) {
+    scn_hunks hunks[2] = {0};
+    find_hunks(d, d->items[SCN_OURS], &hunks[SCN_OURS]);
+    find_hunks(d, d->items[SCN_THEIRS], &hunks[SCN_THEIRS]);
+    scn_regions regions = {0};
+    scn_find_regions(hunks, &regions);
+    scn_sequence ours = d->items[SCN_OURS];
+    size_t passed = 0;
+    for (size_t i = 0; i < regions.count; i++) {
+        const scn_region *region = &regions.items[i];
+        scn_nodes_append(merged, scn_sequence_slice(ours, passed, region->start[SCN_OURS]));
+        merge_region(c, d, region, merged);
+        passed = region->end[SCN_OURS];
+    }
+    scn_nodes_append(merged, scn_sequence_slice(ours, passed, ours.count));
+    free(regions.items);
+    free(hunks[SCN_OURS].items);
+    free(hunks[SCN_THEIRS].items);
+    return true;
+}
