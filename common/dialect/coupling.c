@@ -34,8 +34,8 @@ static bool holds_script_fields(scn_str key) {
 
 // The key beside these script fields that names their class; empty if there is none.
 static scn_str class_key(scn_field map, scn_str fields) {
-    static const char *const keys[] = {"classname",   "class",       "scriptclass", "scriptname",
-                                       "modulename",  "scriptpath",  "scriptid",    "classhandle",
+    static const char *const keys[] = {"classname",    "class",      "scriptclass", "scriptname",
+                                       "modulename",   "scriptpath", "scriptid",    "classhandle",
                                        "scripthandle", "script",     NULL};
     const scn_type *type = scn_type_field(map.type, fields);
     if (type) {
@@ -59,7 +59,7 @@ typedef struct size {
 } size;
 
 static bool read_size(const scn_node *entry, size *read) {
-    static const char *const words[] = {"width", "height", "depth", "size", "count",     "length",
+    static const char *const words[] = {"width", "height", "depth", "size", "count",      "length",
                                         "num",   "row",    "col",   "dim",  "resolution", NULL};
     static const uint64_t largest = 1 << 20;
     *read = (size){entry->key, 1, entry->kind != SCN_SCALAR, false};
@@ -201,9 +201,9 @@ static void add_led_groups(scn_field map, scn_path path, scn_arena *arena, scn_c
 void scn_couplings_at(scn_field root, scn_path path, scn_arena *arena, scn_couplings *groups) {
     const scn_merging *rules = &root.schema->merging;
     for (size_t i = 0; i < rules->group_count; i++) {
-        add_if_member((scn_coupling){SCN_COUPLING_DECLARED, rules->groups[i].items,
-                                     rules->groups[i].count},
-                      path, groups);
+        add_if_member(
+            (scn_coupling){SCN_COUPLING_DECLARED, rules->groups[i].items, rules->groups[i].count},
+            path, groups);
     }
     scn_field map = root;
     for (size_t depth = 0; map.node && depth < path.count; depth++) {

@@ -13,7 +13,8 @@ bool scn_is_vector(scn_field field) {
     if (field.type && field.type->kind != SCN_TYPE_ANY) {
         return field.type->kind == SCN_TYPE_VECTOR;
     }
-    bool matrix = scn_word_contains(field.key, "matrix") || scn_word_contains(field.key, "transform");
+    bool matrix =
+        scn_word_contains(field.key, "matrix") || scn_word_contains(field.key, "transform");
     const scn_node *list = field.node;
     if (list->kind != SCN_LIST || list->count > (matrix ? LARGEST_MATRIX : LONGEST_VECTOR)) {
         return false;

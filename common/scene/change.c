@@ -299,7 +299,8 @@ static bool restate_id(const scn_scene *scene, scn_piece *piece, scn_str old, sc
         value.plain = false;
         value.spelling = scn_str_format(arena, "\"%.*s\"", SCN_FMT(piece->id));
     }
-    scn_splice splice = {SCN_SPLICE_REPLACE, holder, (size_t)(stated - holder->items), {0}, &value};
+    scn_splice splice = {SCN_SPLICE_REPLACE, holder, (size_t)(stated - holder->items),
+                         .value = &value};
     splice_piece(scene, piece, &splice, arena);
     return true;
 }

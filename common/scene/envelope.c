@@ -41,7 +41,7 @@ static scn_str with_stand_in(const scn_scene *scene, scn_arena *arena) {
     scn_node value = with_list(arena, NULL, (scn_path){rest.keys + 1, rest.count - 1},
                                scn_node_collection(SCN_LIST, &entity, 1));
     scn_splice splice = {old ? SCN_SPLICE_REPLACE : SCN_SPLICE_APPEND, container,
-                         old ? (size_t)(old - container->items) : 0, rest.keys[0], &value};
+                         old ? (size_t)(old - container->items) : 0, rest.keys[0], .value = &value};
     scn_buf text = {0};
     scn_splice_text(&text, scn_entity_text(scene->envelope.settings), &splice, &scene->style);
     return scn_buf_move(&text, arena);

@@ -154,6 +154,11 @@ const scn_entity *scn_scene_next(const scn_scene *scene, size_t *cursor) {
     return slots[slot].entity;
 }
 
+const scn_entity *scn_scene_beside(const scn_scene *scene, const scn_entity *entity, bool after) {
+    const scn_slot *own = &scene->slots.items[scn_scene_slot(scene, scn_entity_id(entity))];
+    return scene->slots.items[after ? own->next : own->previous].entity;
+}
+
 size_t scn_scene_repeated_ids(const scn_scene *scene) {
     return scene->keyed;
 }
@@ -307,7 +312,7 @@ static scn_entity *fit(scn_scene *scene, const scn_entity *entity, scn_step *ste
     return fitted;
 }
 
-scn_step scn_scene_put(scn_scene *scene, const scn_entity *entity) {
+static scn_step put(scn_scene *scene, const scn_entity *entity, uint32_t previous) {
     scn_step step = {0};
     if (scn_is_settings(scn_entity_id(entity))) {
         step.before = scn_entity_retain(scene->envelope.settings);
@@ -315,10 +320,48 @@ scn_step scn_scene_put(scn_scene *scene, const scn_entity *entity) {
         step.after = scn_entity_retain(scene->envelope.settings);
     } else {
         step.after = fit(scene, entity, &step);
-        step.before = store(scene, step.after, scene->slots.items[0].previous);
+        step.before = store(scene, step.after, previous);
     }
     settle(scene, &step);
     follow(scene, step.before, step.after, false);
+    return step;
+}
+
+scn_step scn_scene_put(scn_scene *scene, const scn_entity *entity) {
+    return put(scene, entity, scene->slots.items[0].previous);
+}
+
+scn_step scn_scene_put_after(scn_scene *scene, const scn_entity *entity,
+                             const scn_entity *previous) {
+    return put(scene, entity, previous ? scn_scene_slot(scene, scn_entity_id(previous)) : 0);
+}
+
+// Links the slots in the order of `order`, and leaves there the order that they had.
+static void exchange_order(scn_scene *scene, uint32_t *order) {
+    scn_slot *slots = scene->slots.items;
+    size_t count = scene->index.count;
+    uint32_t *wanted = scn_alloc((count + 1) * sizeof *wanted);
+    for (uint32_t i = 0, slot = slots[0].next; i < count; i++, slot = slots[slot].next) {
+        wanted[i] = order[i];
+        order[i] = slot;
+    }
+    for (uint32_t i = 0, previous = 0; i <= count; previous = wanted[i++]) {
+        slots[previous].next = wanted[i];
+        slots[wanted[i]].previous = previous;
+    }
+    free(wanted);
+    scn_scene_learn_style(scene);
+}
+
+scn_step scn_scene_reorder(scn_scene *scene, const scn_str *ids) {
+    scn_step step = {.before = scn_entity_retain(scene->envelope.settings),
+                     .after = scn_entity_retain(scene->envelope.settings),
+                     .order = scn_alloc((scene->index.count + 1) * sizeof *step.order)};
+    for (size_t i = 0; i < scene->index.count; i++) {
+        step.order[i] = scn_scene_slot(scene, ids[i]);
+    }
+    exchange_order(scene, step.order);
+    settle(scene, &step);
     return step;
 }
 
@@ -344,12 +387,15 @@ void scn_scene_undo(scn_scene *scene, const scn_step *step) {
         scene->envelope = *step->envelope;
         scn_entity_retain(scene->envelope.settings);
     }
-    if (!step->before) {
+    bool was_first = step->after == scn_scene_first(scene);
+    if (step->order) {
+        exchange_order(scene, step->order);
+    } else if (!step->before) {
         undone = take_out(scene, scn_scene_slot(scene, scn_entity_id(step->after)));
     } else if (!scn_is_settings(scn_entity_id(step->before))) {
         undone = store(scene, step->before, step->position);
     }
-    follow(scene, step->after, step->before, step->envelope || scene->index.count == 0);
+    follow(scene, step->after, step->before, step->envelope || was_first);
     scn_entity_release(undone);
     if (step->envelope) {
         scn_entity_release(settings);
@@ -363,5 +409,6 @@ void scn_step_release(scn_step *step) {
         scn_entity_release(step->envelope->settings);
     }
     free(step->envelope);
+    free(step->order);
     *step = (scn_step){0};
 }

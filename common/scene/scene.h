@@ -59,6 +59,8 @@ size_t scn_scene_bytes(const scn_scene *scene);
 const scn_entity *scn_scene_find(const scn_scene *scene, scn_str id);
 // Walks the entities in order: start with *cursor 0, and stop at NULL.
 const scn_entity *scn_scene_next(const scn_scene *scene, size_t *cursor);
+// The entity before or after this one; NULL at the end.
+const scn_entity *scn_scene_beside(const scn_scene *scene, const scn_entity *entity, bool after);
 // How many entities were keyed by name because their id is repeated.
 size_t scn_scene_repeated_ids(const scn_scene *scene);
 
@@ -110,13 +112,19 @@ typedef struct scn_step {
     scn_entity *before;
     scn_entity *after;
     size_t position; // where it stood, so that undoing a removal restores the order
-    struct scn_envelope
-        *envelope; // the text around the entities as it was, if the step changed that
+    // The text around the entities as it was, if the step changed that.
+    struct scn_envelope *envelope;
+    uint32_t *order; // of all entities as it was, if the step changed that and nothing else
 } scn_step;
 
 // Each takes constant time, and the scene retains what it keeps. A new id goes last.
 scn_step scn_scene_put(scn_scene *scene, const scn_entity *entity);
+// The same, but a new id goes after the entity `previous`, or first if that is NULL.
+scn_step scn_scene_put_after(scn_scene *scene, const scn_entity *entity,
+                             const scn_entity *previous);
 scn_step scn_scene_remove(scn_scene *scene, scn_str id);
+// `ids` names every entity once. To all appearances the step replaces the settings by themselves.
+scn_step scn_scene_reorder(scn_scene *scene, const scn_str *ids);
 // Undoes the latest step that has not been undone; the scene then writes the bytes it wrote before.
 void scn_scene_undo(scn_scene *scene, const scn_step *step);
 void scn_step_release(scn_step *step);

@@ -230,7 +230,7 @@ bool scn_field_pair_up(scn_field field, const scn_node *after, scn_arena *arena,
 static bool splice_in(scn_field field, const scn_node *value, scn_arena *arena,
                       scn_splice *splice) {
     const scn_node *container = field.container;
-    *splice = (scn_splice){SCN_SPLICE_APPEND, container, 0, field.key, value};
+    *splice = (scn_splice){SCN_SPLICE_APPEND, container, 0, field.key, .value = value};
     if (container->kind == SCN_MAP) {
         scn_str base = {0};
         if (scn_split_repeat(field.key, &base) && scn_node_get(container, base)) {
@@ -256,7 +256,7 @@ bool scn_field_splice(scn_field field, const scn_node *value, scn_arena *arena,
         }
         bool inside_item = item != field.node && value;
         *splice = (scn_splice){kind, inside_item ? item : container, inside_item ? 0 : i, field.key,
-                               value};
+                               .value = value};
         return true;
     }
     return false;

@@ -47,6 +47,11 @@ bool scn_field_pair_up(scn_field field, const scn_node *after, scn_arena *arena,
 // container is missing or cannot hold it.
 bool scn_field_splice(scn_field field, const scn_node *value, scn_arena *arena, scn_splice *splice);
 
+// Whether the order of this list's items is data, as it is unless the schema calls it noise.
+static inline bool scn_field_order_matters(scn_field list) {
+    return !list.type || !list.type->unordered;
+}
+
 // The same place with another value.
 static inline scn_field scn_field_holding(scn_field field, const scn_node *node) {
     field.node = node;

@@ -5,11 +5,6 @@
 
 #include "common/yaml/path.h"
 
-typedef struct scn_paths {
-    const scn_path *items;
-    size_t count;
-} scn_paths;
-
 // Zero is an editor with no habits. Paths lie within an entity, but for those of `owned`.
 typedef struct scn_habits {
     scn_paths assets;       // file names, before which the editor puts the asset folder

@@ -98,6 +98,26 @@ static bool read_bound(const reader *r, const scn_node *node, scn_str *bound) {
     return !node || scn_is_integer(*bound) || refuse(r, node, "must be a whole number");
 }
 
+static bool read_key(const reader *r, const scn_node *node, scn_type *type) {
+    bool several = node && node->kind == SCN_LIST && node->count;
+    for (size_t i = 0; several && i < node->count; i++) {
+        if (!scn_node_text(&node->items[i]).len) {
+            return refuse(r, node, "must be a field's name, or a list of them like [Target, Path]");
+        }
+    }
+    type->key = scn_node_text(node);
+    type->key_fields = several ? node : NULL;
+    return true;
+}
+
+// A class has its fields by name, in whatever order its editor happens to write them.
+static bool read_order(const reader *r, const scn_node *node, scn_type *type) {
+    bool matters = !type->class_from.len;
+    bool read = scn_order_read(node, &matters, r->error) || at_node(r, node);
+    type->unordered = !matters;
+    return read;
+}
+
 static bool read_type(const reader *r, const scn_node *node, scn_type *type);
 
 static bool read_parts(const reader *r, const scn_node *node, scn_type *type) {
@@ -106,7 +126,7 @@ static bool read_parts(const reader *r, const scn_node *node, scn_type *type) {
     if (fields) {
         return read_members(r, fields, read_type, type);
     }
-    if (items || type->key.len) {
+    if (items || type->key.len || type->key_fields || scn_node_child(node, "Order")) {
         type->kind = SCN_TYPE_LIST;
     }
     if (!items) {
@@ -119,9 +139,9 @@ static bool read_parts(const reader *r, const scn_node *node, scn_type *type) {
 }
 
 static bool read_type(const reader *r, const scn_node *node, scn_type *type) {
-    static const char *const known[] = {"Type", "Required", "Default",   "Values",
-                                        "Min",  "Max",      "Fields",    "Items",
-                                        "Key",  "TypedBy",  "ClassFrom", NULL};
+    static const char *const known[] = {"Type",      "Required", "Default", "Values", "Min",
+                                        "Max",       "Fields",   "Items",   "Key",    "TypedBy",
+                                        "ClassFrom", "Order",    NULL};
     if (node->kind != SCN_MAP) {
         if (!read_type_name(r, node, type)) {
             return false;
@@ -140,12 +160,12 @@ static bool read_type(const reader *r, const scn_node *node, scn_type *type) {
         }
         type->initial = scn_node_child(node, "Default");
         type->values = scn_node_child(node, "Values");
-        type->key = scn_node_text(scn_node_child(node, "Key"));
         type->typed_by = scn_node_text(scn_node_child(node, "TypedBy"));
         type->class_from = scn_node_text(scn_node_child(node, "ClassFrom"));
         if (!read_bound(r, scn_node_child(node, "Min"), &type->minimum) ||
             !read_bound(r, scn_node_child(node, "Max"), &type->maximum) ||
-            !read_parts(r, node, type)) {
+            !read_key(r, scn_node_child(node, "Key"), type) ||
+            !read_order(r, scn_node_child(node, "Order"), type) || !read_parts(r, node, type)) {
             return false;
         }
     }
@@ -276,11 +296,17 @@ static bool read_habits(const reader *r, const scn_node *node) {
     return scn_habits_read(&schema->habits, node, schema->text, r->file, &schema->arena, r->error);
 }
 
+static bool read_merging(const reader *r, const scn_node *root) {
+    const scn_node *where = root;
+    return scn_merging_read(&r->schema->merging, root, &r->schema->arena, &where, r->error) ||
+           at_node(r, where);
+}
+
 static bool read_document(const reader *r, const scn_node *root) {
-    static const char *const known[] = {"Schema",     "List",         "Id",         "IdType",
-                                        "Name",       "ComponentsIn", "NewEntity",  "Settings",
-                                        "EditorOwns", "Hierarchy",    "Components", "ScriptTypes",
-                                        "Scripts",    "Habits",       NULL};
+    static const char *const known[] = {
+        "Schema",    "List",     "Id",         "IdType",    "Name",        "ComponentsIn",
+        "NewEntity", "Settings", "EditorOwns", "Hierarchy", "Components",  "ScriptTypes",
+        "Scripts",   "Habits",   "Together",   "Unique",    "EntityOrder", NULL};
     scn_schema *schema = r->schema;
     schema->document = root;
     schema->name = scn_node_text(scn_node_child(root, "Schema"));
@@ -303,7 +329,7 @@ static bool read_document(const reader *r, const scn_node *root) {
            read_members(r, scn_node_child(root, "Components"), read_class, &schema->components) &&
            read_members(r, scn_node_child(root, "ScriptTypes"), read_type, &schema->script_types) &&
            read_members(r, scn_node_child(root, "Scripts"), read_class, &schema->scripts) &&
-           read_new_entity(r, scn_node_child(root, "NewEntity")) &&
+           read_new_entity(r, scn_node_child(root, "NewEntity")) && read_merging(r, root) &&
            read_habits(r, scn_node_child(root, "Habits"));
 }
 

@@ -5,6 +5,7 @@
 
 #include "common/base/table.h"
 #include "common/schema/habits.h"
+#include "common/schema/merging.h"
 #include "common/yaml/splice.h"
 
 // The id under which the keys outside the entity list, the settings, are addressed.
@@ -39,6 +40,8 @@ typedef struct scn_type {
     size_t field_count;
     const struct scn_type *item;
     scn_str key;
+    const scn_node *key_fields; // in place of `key`, a list of several
+    bool unordered;             // a list whose order is noise
     // When set, the type is the one in `script_types` that this sibling field names.
     scn_str typed_by;
     // On a list of script fields: the sibling field that names their class in `scripts`.
@@ -90,6 +93,7 @@ typedef struct scn_schema {
     const scn_node *new_entity;  // the components that a new entity gets, or NULL
     const scn_node *editor_owns; // settings that the editor overwrites on every save, or NULL
     scn_habits habits;
+    scn_merging merging;
     bool flat; // `Hierarchy: none`: whatever looks like one is ordinary data
 
     // A scene's schema is a declared one, completed by the scene's dialect (dialect/find.h). That

@@ -11,6 +11,11 @@ typedef struct scn_path {
     size_t count;
 } scn_path;
 
+typedef struct scn_paths {
+    const scn_path *items;
+    size_t count;
+} scn_paths;
+
 // From dotted text, or from a YAML list where a key has a dot: "A.B" or "[A, b.c]".
 bool scn_path_parse(scn_arena *arena, scn_str text, scn_path *path, scn_error *error);
 bool scn_path_from_node(scn_arena *arena, const scn_node *node, scn_path *path, scn_error *error);

@@ -16,6 +16,9 @@ typedef struct scn_splice {
     size_t index;
     scn_str key;
     const scn_node *value; // from anywhere; its own key is ignored
+    // Optional, when a list replaces a list: for each new item, the index of the old one that it
+    // is, or UINT32_MAX. Those keep their text and comments, and the list its line breaks.
+    const uint32_t *origins;
 } scn_splice;
 
 // Appends the changed text. A change through an alias expands that alias alone, and a change to an

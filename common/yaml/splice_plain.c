@@ -243,12 +243,79 @@ static void remove_item(cutter *c, const scn_node *container, size_t index) {
     }
 }
 
+static bool is_kept(const scn_node *list, uint32_t origin) {
+    return origin < list->count;
+}
+
+// A list of the same length keeps each gap in its place, and so a tilemap keeps its rows.
+static void reuse_flow_items(cutter *c, const scn_node *old, const scn_splice *splice) {
+    const scn_node *value = splice->value;
+    cut(c, old->items[0].start, old->items[old->count - 1].end);
+    for (size_t i = 0; i < value->count; i++) {
+        uint32_t origin = splice->origins[i];
+        size_t gap = value->count == old->count ? i : is_kept(old, origin) ? origin : 0;
+        if (i && gap) {
+            scn_buf_add(c->out,
+                        scn_str_slice(c->source, old->items[gap - 1].end, old->items[gap].start));
+        } else if (i) {
+            scn_buf_add_text(c->out, ", ");
+        }
+        if (is_kept(old, origin)) {
+            scn_buf_add(c->out,
+                        scn_str_slice(c->source, old->items[origin].start, old->items[origin].end));
+        } else {
+            scn_write_inline(c->out, &value->items[i]);
+        }
+    }
+}
+
+// The comments above an item go with it.
+static size_t block_item_start(const cutter *c, const scn_node *list, size_t index) {
+    return index ? line_after_item(c, &list->items[index - 1])
+                 : scn_line_start(c->source, list->items[0].entry);
+}
+
+static void reuse_block_items(cutter *c, const scn_node *old, const scn_splice *splice) {
+    cut(c, block_item_start(c, old, 0), block_item_start(c, old, old->count));
+    size_t column = column_of(c, old->items);
+    for (size_t i = 0; i < splice->value->count; i++) {
+        uint32_t origin = splice->origins[i];
+        if (is_kept(old, origin)) {
+            scn_buf_add(c->out, scn_str_slice(c->source, block_item_start(c, old, origin),
+                                              block_item_start(c, old, origin + 1)));
+        } else {
+            scn_write_item(c->out, &splice->value->items[i], column, c->style);
+        }
+    }
+}
+
+// False unless each old item can be lifted out by itself.
+static bool reuse_items(cutter *c, const scn_splice *splice) {
+    const scn_node *old = &splice->container->items[splice->index];
+    if (!splice->origins || old->kind != SCN_LIST || !has_same_form(old, splice->value)) {
+        return false;
+    }
+    if (old->flow) {
+        reuse_flow_items(c, old, splice);
+        return true;
+    }
+    bool whole_lines =
+        scn_skip_spaces(c->source, block_item_start(c, old, 0)) == old->items[0].entry &&
+        c->source.ptr[block_item_start(c, old, old->count) - 1] == '\n';
+    if (whole_lines) {
+        reuse_block_items(c, old, splice);
+    }
+    return whole_lines;
+}
+
 void scn_splice_plain(scn_buf *out, scn_str source, const scn_node *foreign,
                       const scn_splice *splice, const scn_style *style) {
     cutter c = {out, source, foreign, style, 0};
     switch (splice->kind) {
     case SCN_SPLICE_REPLACE:
-        replace(&c, splice->container, splice->index, splice->value);
+        if (!reuse_items(&c, splice)) {
+            replace(&c, splice->container, splice->index, splice->value);
+        }
         break;
     case SCN_SPLICE_APPEND:
         append(&c, splice->container, splice->key, splice->value);

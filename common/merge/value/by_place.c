@@ -41,7 +41,7 @@ bool scn_division_shifts(const scn_division *d) {
 // How many of a record's entries another has too, or 0 if that is less than half.
 static size_t likeness(const scn_node *old, const scn_node *new) {
     size_t same = 0;
-    for (size_t i = 0; old->kind == new->kind && i < old->count && i < new->count; i++) {
+    for (size_t i = 0; old->kind == new->kind &&i < old->count &&i < new->count; i++) {
         same += scn_str_equal(old->items[i].key, new->items[i].key) &&
                 scn_identical(&old->items[i], &new->items[i]);
     }
@@ -70,7 +70,7 @@ static void match_edited_records(scn_sequence base, scn_sequence side, uint32_t 
         scn_hunk gap = gaps.items[g];
         scn_sequence old = scn_sequence_slice(base, gap.start, gap.end);
         scn_sequence new = scn_sequence_slice(side, gap.new_start, gap.new_end);
-        for (size_t i = 0; old.count * new.count <= MOST_PAIRINGS && i < old.count; i++) {
+        for (size_t i = 0; old.count * new.count <= MOST_PAIRINGS &&i < old.count; i++) {
             uint32_t found = closest(&old.items[i], new);
             if (found != SCN_UNMATCHED && closest(&new.items[found], old) == i) {
                 matches[gap.start + i] = (uint32_t)gap.new_start + found;
@@ -119,7 +119,8 @@ static void find_hunks(const scn_division *d, scn_sequence side, scn_hunks *hunk
         gap.new_end = match;
         add_hunk(d, side, gap, hunks);
         if (i < base.count && !are_same(d, &base.items[i], &side.items[match])) {
-            add_hunk(d, side, (scn_hunk){i, i + 1, .new_start = match, .new_end = match + 1}, hunks);
+            add_hunk(d, side, (scn_hunk){i, i + 1, .new_start = match, .new_end = match + 1},
+                     hunks);
         }
         gap = (scn_hunk){.start = i + 1, .new_start = match + 1};
     }
@@ -133,7 +134,8 @@ static scn_sequence stretch(const scn_division *d, const scn_region *region, scn
 
 static bool agree(const scn_division *d, scn_sequence a, scn_sequence b) {
     for (size_t i = 0; a.count == b.count && i < a.count; i++) {
-        if (scn_field_compare(scn_item_field(d->field), &a.items[i], &b.items[i]) == SCN_DIFFERENT) {
+        if (scn_field_compare(scn_item_field(d->field), &a.items[i], &b.items[i]) ==
+            SCN_DIFFERENT) {
             return false;
         }
     }

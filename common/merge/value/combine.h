@@ -11,8 +11,8 @@ typedef struct scn_versions {
 } scn_versions;
 
 typedef struct scn_combining {
-    scn_arena *arena; // for the result, which also borrows from the versions
-    scn_side winner;  // whose items stand in each clash
+    scn_arena *arena;           // for the result, which also borrows from the versions
+    scn_side winner;            // whose items stand in each clash
     scn_coupling_kind coupling; // of the list to the fields beside it
     size_t clashes;             // counted up
 } scn_combining;

@@ -48,8 +48,9 @@ static void add_by_position(excerpts *e, const scn_sequence *items, scn_str with
             continue;
         }
         scn_str place = label(e->arena, within, is_text, i);
-        if (add_differences(e, (scn_versions){{&items[0].items[i], &items[1].items[i],
-                                               &items[2].items[i]}}, place)) {
+        if (add_differences(
+                e, (scn_versions){{&items[0].items[i], &items[1].items[i], &items[2].items[i]}},
+                place)) {
             continue;
         }
         size_t end = i + 1;

@@ -28,7 +28,8 @@ void scn_keys_in(const scn_node *list, scn_strs *keys) {
 
 const scn_node *scn_among(const scn_strs *keys, size_t index, scn_arena *arena) {
     size_t start = index > SCN_NEIGHBOURS ? index - SCN_NEIGHBOURS : 0;
-    size_t end = index + 1 + SCN_NEIGHBOURS < keys->count ? index + 1 + SCN_NEIGHBOURS : keys->count;
+    size_t end =
+        index + 1 + SCN_NEIGHBOURS < keys->count ? index + 1 + SCN_NEIGHBOURS : keys->count;
     return scn_keys_node(keys->items + start, end - start, arena);
 }
 

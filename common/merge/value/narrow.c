@@ -37,8 +37,8 @@ static bool is_unique(const narrowing *n, size_t index) {
 
 static void find_hunks(narrowing *n, bool is_text, scn_hunks *hunks) {
     bool cells = !is_text && !n->distinct && n->from.count && n->from.items->kind == SCN_SCALAR;
-    n->by_position = n->from.count == n->to.count &&
-                     (cells || !scn_symbols_shift(n->old, n->new, &n->alphabet));
+    n->by_position =
+        n->from.count == n->to.count && (cells || !scn_symbols_shift(n->old, n->new, &n->alphabet));
     if (n->by_position) {
         for (size_t i = 0; i < n->from.count; i++) {
             if (!scn_identical(&n->from.items[i], &n->to.items[i])) {
@@ -88,7 +88,8 @@ static void join_moves(const narrowing *n, scn_hunks *hunks) {
     free(last);
 }
 
-static const scn_node *narrow(const scn_node *from, const scn_node *to, size_t depth, scn_arena *arena);
+static const scn_node *narrow(const scn_node *from, const scn_node *to, size_t depth,
+                              scn_arena *arena);
 
 // A long row of a tilemap, or the one entry of an item that changed, has a patch of its own.
 static scn_part nest(const scn_node *from, const scn_node *to, size_t depth, scn_arena *arena) {
@@ -141,7 +142,8 @@ static size_t reach_of(const narrowing *n, size_t edge, bool backward) {
 static span span_of(const narrowing *n, scn_hunk hunk) {
     span s = {hunk, hunk.start, hunk.end, {0}};
     if (n->by_position && n->depth < DEEPEST_PATCH) {
-        s.nested = nest(&n->from.items[hunk.start], &n->to.items[hunk.start], n->depth + 1, n->arena);
+        s.nested =
+            nest(&n->from.items[hunk.start], &n->to.items[hunk.start], n->depth + 1, n->arena);
     }
     size_t before = s.nested.inner ? SIZE_MAX : reach_of(n, hunk.start, true);
     size_t after = before == SIZE_MAX ? SIZE_MAX : reach_of(n, hunk.end, false);
@@ -162,7 +164,8 @@ static void add_span(narrowing *n, span s) {
         if (last->end < s.start || (last->end == s.start && nests)) {
             break;
         }
-        s = (span){{last->hunk.start, s.hunk.end, .new_start = last->hunk.new_start, .new_end = s.hunk.new_end},
+        s = (span){{last->hunk.start, s.hunk.end, .new_start = last->hunk.new_start,
+                    .new_end = s.hunk.new_end},
                    last->start < s.start ? last->start : s.start,
                    last->end > s.end ? last->end : s.end,
                    {0}};
@@ -185,7 +188,8 @@ static scn_part part_of(const narrowing *n, const span *s) {
     return part;
 }
 
-static const scn_node *patch_between(const scn_node *from, const scn_node *to, size_t depth, scn_arena *arena) {
+static const scn_node *patch_between(const scn_node *from, const scn_node *to, size_t depth,
+                                     scn_arena *arena) {
     scn_arena scratch = {0};
     narrowing n = {arena, depth, .alphabet.arena = &scratch};
     if (!from || !to || from->kind != to->kind ||
@@ -218,7 +222,8 @@ static const scn_node *patch_between(const scn_node *from, const scn_node *to, s
     return patch;
 }
 
-static const scn_node *narrow(const scn_node *from, const scn_node *to, size_t depth, scn_arena *arena) {
+static const scn_node *narrow(const scn_node *from, const scn_node *to, size_t depth,
+                              scn_arena *arena) {
     if (!from || !to ||
         scn_weight(from, SCN_SHORT_CHANGE) + scn_weight(to, SCN_SHORT_CHANGE) <= SCN_SHORT_CHANGE) {
         return NULL;

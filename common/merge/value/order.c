@@ -102,8 +102,8 @@ static const uint32_t *both_rearrangements(ordering *o) {
     }
     scn_hunks hunks[2] = {0};
     for (size_t side = 0; side < 2; side++) {
-        scn_hunks_between(scn_align((scn_symbols){base, count}, (scn_symbols){o->ranks[side], count},
-                                    count, &o->arena),
+        scn_hunks_between(scn_align((scn_symbols){base, count},
+                                    (scn_symbols){o->ranks[side], count}, count, &o->arena),
                           count, count, &hunks[side]);
     }
     scn_regions regions = {0};
@@ -224,8 +224,8 @@ bool scn_order_merge(scn_strs *order, const scn_strs *from, const scn_strs *to, 
     rank_shared(&o, from, wanted, count);
     size_t shared = o.shared.count;
     const uint32_t *ranks = o.ranks[SCN_THEIRS];
-    bool rearranges = !is_rising(ranks, shared) &&
-                      memcmp(ranks, o.ranks[SCN_OURS], shared * sizeof *ranks) != 0;
+    bool rearranges =
+        !is_rising(ranks, shared) && memcmp(ranks, o.ranks[SCN_OURS], shared * sizeof *ranks) != 0;
     if (rearranges && !is_rising(o.ranks[SCN_OURS], shared)) {
         const uint32_t *both = both_rearrangements(&o);
         ranks = both || !force ? both : ranks;

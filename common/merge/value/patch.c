@@ -66,7 +66,8 @@ const char *scn_patch_fault(const scn_node *patch) {
     const scn_node *parts = scn_node_child(patch, "Parts");
     size_t length;
     if (!read_number(patch, "Length", &length) || !is_list(parts)) {
-        return "a Patch needs Length, the number of items or lines that it saw, and a list of Parts";
+        return "a Patch needs Length, the number of items or lines that it saw, and a list of "
+               "Parts";
     }
     size_t passed = 0;
     for (size_t i = 0; i < parts->count; i++) {
@@ -101,7 +102,8 @@ static scn_node list_node(scn_sequence items, bool flow, scn_arena *arena) {
     for (size_t i = 0; i < copies.count; i++) {
         copies.items[i].key = (scn_str){0};
     }
-    scn_node list = scn_node_collection(SCN_LIST, scn_nodes_move(&copies, arena).items, items.count);
+    scn_node list =
+        scn_node_collection(SCN_LIST, scn_nodes_move(&copies, arena).items, items.count);
     list.flow = flow;
     return list;
 }
@@ -150,8 +152,12 @@ const scn_node *scn_patch_invert(const scn_node *patch, scn_arena *arena) {
     bool flow = true;
     for (size_t i = 0; i < count; i++) {
         scn_part part = scn_patch_part(patch, i);
-        parts[i] = (scn_part){part.at + growth, part.to, part.from, part.unique,
-                              part.inner ? scn_patch_invert(part.inner, arena) : NULL, part.key};
+        parts[i] = (scn_part){part.at + growth,
+                              part.to,
+                              part.from,
+                              part.unique,
+                              part.inner ? scn_patch_invert(part.inner, arena) : NULL,
+                              part.key};
         growth += part.to.count - part.from.count;
         const scn_node *from = scn_node_child(&scn_node_child(patch, "Parts")->items[i], "From");
         flow = flow && (!from || from->flow);

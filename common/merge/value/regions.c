@@ -21,7 +21,8 @@ static bool joins(const cursor *own, const cursor *other, size_t end) {
     if (!hunk || hunk->start != end) {
         return hunk && hunk->start < end;
     }
-    const scn_hunk *last = other->next > other->first ? &other->hunks->items[other->next - 1] : NULL;
+    const scn_hunk *last =
+        other->next > other->first ? &other->hunks->items[other->next - 1] : NULL;
     return last && last->end == end &&
            ((inserts(last) && inserts(hunk)) || !(last->soft_end || hunk->soft_start));
 }

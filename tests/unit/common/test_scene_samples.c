@@ -83,7 +83,7 @@ static void edit_fields(const scn_scene *scene, const scn_entity *entity, const 
             continue;
         }
         scn_arena_reset(arena);
-        scn_splice splice = {SCN_SPLICE_REPLACE, container, i, {0}, &value};
+        scn_splice splice = {SCN_SPLICE_REPLACE, container, i, .value = &value};
         scn_error error = {0};
         scn_entity *edited = scn_entity_splice(scene, entity, &splice, arena, NULL, &error);
         if (!edited) {
