@@ -1,6 +1,8 @@
 scn_dependency(yaml_cpp yaml-cpp/yaml.h libyaml-cpp-dev yaml-cpp)
 
-add_library(scn_test_editor STATIC editor.cpp)
+add_library(scn_test_editor STATIC components.cpp editor.cpp motion.cpp registry.cpp scripts.cpp)
+# yaml-cpp's headers take longer to compile than all of these.
+set_target_properties(scn_test_editor PROPERTIES UNITY_BUILD ON)
 target_compile_features(scn_test_editor PRIVATE cxx_std_17)
 # The editor is not what is under test, and sanitizers would triple the time that it takes to build.
 if(SCN_SANITIZE)

@@ -1,6 +1,6 @@
-// A stand-in for Hazel's editor, on the parser that Hazel uses. It never reloads by itself, keeps
-// floats as 32 bits and forgets what it does not know. Saving reverses the entities and writes
-// `Scene: Untitled`. Opening fails wherever Hazel's loader would throw.
+// A stand-in for Hazel's editor, on the parser that Hazel uses, with the habits that
+// docs/hazel.md lists. It never reloads by itself, and opening fails wherever Hazel's loader would
+// throw.
 #ifndef TESTS_EDITOR_EDITOR_H
 #define TESTS_EDITOR_EDITOR_H
 
@@ -21,6 +21,15 @@ void test_editor_free(test_editor *editor);
 //   list                 get ENTITY PATH         set ENTITY PATH VALUE
 //   create NAME [ID]     delete ENTITY           add ENTITY COMPONENT
 //   remove ENTITY COMPONENT
+//   project FILE.hproj   its asset folder goes before each texture's path from then on
+//   browse               what the Content Browser shows
+//   build CLASSES        the local scripts, as in scripts.hpp
+//   field ENTITY NAME VALUE        texture ENTITY PATH (within the asset folder)
+//   select ENTITY                  drag ENTITY DISTANCE FRAMES
+//   play FRAMES                    stop
+//   order reversed|sorted|kept     how it saves; the last two are other engines' ways
+// A save that could not be written succeeds, as Hazel's does, but answers "unwritten". Saving a
+// class that the build lacks fails, and loses the scene.
 // `*answer` is the result or the error, and is valid until the next command.
 bool test_editor_run(test_editor *editor, const char *const *words, size_t count,
                      const char **answer);
