@@ -199,6 +199,13 @@ static void add_settings(scn_buf *out, const scn_entity *settings) {
     scn_arena_free(&arena);
 }
 
+void scn_view_add_dialect(scn_buf *out, const scn_scene *scene) {
+    scn_buf_set_len(out, out->len - strlen("}"));
+    scn_buf_add_text(out, ",\"dialect\":");
+    scn_view_node(out, scn_scene_schema(scene)->findings);
+    scn_buf_add_char(out, '}');
+}
+
 void scn_view_snapshot(scn_buf *out, const scn_scene *scene) {
     scn_buf_add_char(out, '{');
     add_settings(out, scn_scene_find(scene, SCN_STR(SCN_SETTINGS_ID)));

@@ -103,6 +103,22 @@ bool cli_export(cli_call *call) {
     return true;
 }
 
+static void add_as_comments(scn_buf *out, scn_str dialect) {
+    scn_buf_add_text(out,
+                     "# Worked out from the scene itself. A schema that sets a key overrules it:");
+    for (size_t i = 0; i < dialect.len; i++) {
+        if (i == 0 || dialect.ptr[i - 1] == '\n') {
+            scn_buf_add_text(out, "\n#   ");
+        }
+        if (dialect.ptr[i] != '\n') {
+            scn_buf_add_char(out, dialect.ptr[i]);
+        }
+    }
+    scn_buf_add_char(out, '\n');
+}
+
+// A schema comes back byte for byte, with the dialect beside it on standard error. But `generic`
+// declares nothing, so there the dialect is the answer.
 bool cli_schema_get(cli_call *call) {
     cli_scene scene;
     if (!cli_find_scene(call, cli_argument(call, 0), &scene)) {
@@ -112,8 +128,21 @@ bool cli_schema_get(cli_call *call) {
     if (!cli_ask(call, &request)) {
         return false;
     }
-    cli_reply_is_result(call);
-    return cli_write_output(call, "-", scn_buf_str(&call->reply.body));
+    const json_t *result = cli_reply_is_result(call);
+    scn_str dialect = scn_get_str(result, "dialect");
+    scn_schema *generic = scn_schema_builtin("generic");
+    scn_buf comments = {0};
+    if (dialect.len > 0 && !call->json) {
+        bool is_generic = scn_str_equal(scn_buf_str(&call->reply.body), generic->text);
+        add_as_comments(is_generic ? &call->reply.body : &comments, dialect);
+    }
+    bool written = cli_write_output(call, "-", scn_buf_str(&call->reply.body));
+    for (const char *line = comments.ptr; line && *line; line += strcspn(line, "\n") + 1) {
+        cli_notice("%.*s", (int)strcspn(line, "\n"), line);
+    }
+    scn_buf_free(&comments);
+    scn_schema_release(generic);
+    return written;
 }
 
 bool cli_schema_set(cli_call *call) {

@@ -184,6 +184,12 @@ bool scn_db_damaged(scn_db *db, const char *format, ...) {
     return false;
 }
 
+void scn_db_forgive_damage(scn_db *db) {
+    if (db->fault == SCN_DB_DAMAGED) {
+        db->fault = SCN_DB_NO_FAULT;
+    }
+}
+
 static sqlite3_stmt *prepare(scn_db *db, const char *sql) {
     for (size_t i = 0; i < db->statements.count; i++) {
         if (db->statements.items[i].sql == sql) {

@@ -68,6 +68,8 @@ bool scn_db_check(const scn_db *db, scn_error *error);
 // because what was read makes no sense.
 bool scn_db_fail(scn_db *db, const scn_error *cause);
 bool scn_db_damaged(scn_db *db, const char *format, ...) SCN_PRINTF(2, 3);
+// Lets the transaction go on after scn_db_damaged, for a caller that can do without what it read.
+void scn_db_forgive_damage(scn_db *db);
 
 // A statement's parameters. The compiler checks each one's type, and the statement asserts that it
 // was given as many as it has.

@@ -16,6 +16,7 @@ static void release_pending(scn_request *request) {
     free(pending->closed.items);
     scn_table_free(&pending->conflict_keys);
     scn_schema_release(pending->schema);
+    scn_schema_release(pending->learned);
     json_decref(pending->answer);
     scn_blob_release(pending->blob);
     scn_outgoing_release(pending->event);
@@ -111,10 +112,14 @@ static bool judge(scn_pending *pending, const scn_diff *diff, bool take, scn_out
 }
 
 static void add_outcome(scn_pending *pending, scn_outcome *outcome) {
-    if (pending->outcome.steps.count == 0) {
+    if (pending->outcome.steps.count == 0 && !pending->outcome.schema_before) {
         scn_outcome_free(&pending->outcome);
         pending->outcome = *outcome;
         return;
+    }
+    if (!pending->outcome.schema_before) {
+        pending->outcome.schema_before = outcome->schema_before;
+        outcome->schema_before = NULL;
     }
     scn_diff_append(&pending->outcome.effects, &outcome->effects);
     for (size_t i = 0; i < outcome->steps.count; i++) {

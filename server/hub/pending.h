@@ -40,8 +40,9 @@ struct scn_pending {
     int64_t new_conflicts;
     int64_t reopened_conflicts; // those of `opened` that are back under their old ids
     size_t lookups;
-    scn_schema *schema; // a new one
-    json_t *answer;     // further fields of the reply, or NULL
+    scn_schema *schema;  // a new one
+    scn_schema *learned; // the scene's, if its changes have taught the dialect something
+    json_t *answer;      // further fields of the reply, or NULL
 
     // What is to be stored and sent.
     bool duplicate;

@@ -77,6 +77,10 @@ static json_t *record_conflicts(scn_pending *pending) {
     if (pending->schema) {
         scn_set_str(notes, "schema_text", pending->schema->text);
     }
+    if (pending->schema || pending->learned) {
+        scn_set_str(notes, "dialect",
+                    (pending->schema ? pending->schema : pending->learned)->dialect);
+    }
     return notes;
 }
 
@@ -123,6 +127,9 @@ static scn_outgoing *view_event(scn_pending *pending, json_t *notes) {
     scn_write_revision_event(&header, pending->room->uid, &revision);
     scn_view_revision(&body, pending->room->scene, pending->outcome.steps.items,
                       pending->outcome.steps.count);
+    if (pending->learned) {
+        scn_view_add_dialect(&body, pending->room->scene);
+    }
     scn_outgoing *event =
         scn_outgoing_new(SCN_OUTGOING_EVENT, scn_buf_str(&header), scn_buf_str(&body));
     scn_buf_free(&header);
@@ -165,10 +172,27 @@ static void make_revision(scn_pending *pending, scn_str diff, json_t *notes, scn
     pending->view_event = pending->viewed ? view_event(pending, notes) : NULL;
 }
 
+// The dialect changes only with a revision's changes, and is stored with them.
+static void settle_dialect(scn_pending *pending) {
+    scn_scene *scene = pending->room->scene;
+    const scn_schema *before = pending->outcome.schema_before;
+    if (!before) {
+        return;
+    }
+    pending->linked = false;
+    if (pending->outcome.steps.count == 0) {
+        scn_scene_set_schema(scene, before);
+    } else if (!scn_str_equal(before->dialect, scn_scene_dialect(scene))) {
+        pending->learned = scn_schema_retain(scn_scene_schema(scene));
+    }
+}
+
 void scn_pending_finalise(scn_pending *pending) {
     const scn_room *room = pending->room;
+    settle_dialect(pending);
     size_t changes = pending->outcome.steps.count;
-    bool noted = pending->opened.count > 0 || pending->closed.count > 0 || pending->schema;
+    bool noted = pending->opened.count > 0 || pending->closed.count > 0 || pending->schema ||
+                 pending->learned;
     json_t *notes = noted || pending->answer ? record_conflicts(pending) : NULL;
     scn_buf diff = {0};
     scn_buf text = {0};

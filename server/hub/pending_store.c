@@ -61,8 +61,9 @@ static void write_revision(scn_pending *pending, scn_db *db) {
     if (pending->new_conflicts > 0) {
         scn_conflicts_set_last_id(db, scene, pending->last_conflict);
     }
-    if (pending->schema) {
-        scn_schemas_add(db, scene, pending->revision.number, pending->schema);
+    if (pending->schema || pending->learned) {
+        scn_schemas_add(db, scene, pending->revision.number,
+                        pending->schema ? pending->schema : pending->learned);
     }
 }
 

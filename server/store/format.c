@@ -2,6 +2,7 @@
 
 #include "common/system/migrate.h"
 #include "server/store/resolutions.h"
+#include "server/store/scenes.h"
 
 #define APPLICATION_ID 0x53434E53 // "SCNS"
 #define BUSY_MS 10000
@@ -59,6 +60,9 @@ static const scn_migration steps[] = {
     {.sql = first_tables},
     {.sql = project_tables},
     {.sql = resolutions, .convert = scn_resolutions_from_log},
+    {.sql = "ALTER TABLE schemas ADD COLUMN dialect BLOB;"
+            "ALTER TABLE revisions ADD COLUMN released_bytes INT DEFAULT 0",
+     .convert = scn_schemas_find_dialects},
 };
 
 static const scn_db_format format = {APPLICATION_ID, steps, SCN_COUNT(steps)};

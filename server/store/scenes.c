@@ -45,40 +45,63 @@ void scn_scenes_update(scn_db *db, int64_t scene, scn_str name, bool archived) {
 }
 
 void scn_schemas_add(scn_db *db, int64_t scene, int64_t revision, const scn_schema *schema) {
-    scn_db_run(db,
-               "INSERT INTO schemas(key, name, text)"
-               " VALUES(?, ?, ?)",
+    scn_db_run(db, "INSERT INTO schemas(key, name, text, dialect) VALUES(?, ?, ?, ?)",
                SCN_VALUES(SCN_INT(scn_key(scene, revision)), SCN_TEXT(schema->name),
-                          SCN_BLOB(schema->text)));
+                          SCN_BLOB(schema->text), SCN_BLOB(schema->dialect)));
 }
 
 #define LATEST_UP_TO " WHERE key BETWEEN ? AND ? ORDER BY key DESC"
 #define UP_TO(scene, revision)                                                                     \
     SCN_VALUES(SCN_INT(scn_key(scene, 0)), SCN_INT(scn_key(scene, revision)))
 
-bool scn_schemas_find(scn_db *db, int64_t scene, int64_t revision, scn_str *name, scn_str *text) {
-    scn_rows *rows =
-        scn_db_query(db, "SELECT name, text FROM schemas" LATEST_UP_TO, UP_TO(scene, revision));
+bool scn_schemas_find(scn_db *db, int64_t scene, int64_t revision, scn_stored_schema *found) {
+    scn_rows *rows = scn_db_query(db, "SELECT name, text, dialect FROM schemas" LATEST_UP_TO,
+                                  UP_TO(scene, revision));
     if (!scn_db_next(db, rows)) {
         return scn_db_damaged(db, "a schema is missing");
     }
-    *name = scn_column_str(rows, 0);
-    *text = scn_column_str(rows, 1);
+    *found = (scn_stored_schema){scn_column_str(rows, 0), scn_column_str(rows, 1),
+                                 scn_column_str(rows, 2)};
     return true;
 }
 
 scn_schema *scn_schemas_at(scn_db *db, int64_t scene, int64_t revision) {
-    scn_str name = {0};
-    scn_str text = {0};
+    scn_stored_schema stored = {0};
     scn_error error;
-    if (!scn_schemas_find(db, scene, revision, &name, &text)) {
+    if (!scn_schemas_find(db, scene, revision, &stored)) {
         return NULL;
     }
-    scn_schema *schema = scn_schema_read(text, "a schema", &error);
+    scn_schema *schema = scn_schema_read(stored.text, "a schema", &error);
+    if (schema && stored.dialect.len > 0) {
+        scn_schema *declared = schema;
+        schema = scn_schema_complete(declared, stored.dialect, &error);
+        scn_schema_release(declared);
+    }
     if (!schema) {
         scn_db_damaged(db, "%s", error.message);
     }
     return schema;
+}
+
+// A scene that is damaged must not keep the others from being upgraded.
+void scn_schemas_find_dialects(scn_db *db) {
+    for (int64_t key = 0; (key = scn_db_number(db, "SELECT min(key) FROM schemas WHERE key > ?",
+                                               SCN_VALUES(SCN_INT(key))));) {
+        int64_t scene = key >> SCN_REVISION_BITS;
+        int64_t last =
+            scn_db_number(db,
+                          "SELECT max(key) FROM revisions WHERE key >= ?1 AND key < coalesce("
+                          "(SELECT min(key) FROM schemas WHERE key > ?1 AND key < ?2), ?2)",
+                          SCN_VALUES(SCN_INT(key), SCN_INT(scn_key(scene + 1, 0))));
+        scn_scene *state =
+            last ? scn_scenes_rebuild(db, scene, last & SCN_LAST_REVISION, NULL) : NULL;
+        scn_db_forgive_damage(db);
+        if (state) {
+            scn_db_run(db, "UPDATE schemas SET dialect = ? WHERE key = ?",
+                       SCN_VALUES(SCN_BLOB(scn_scene_dialect(state)), SCN_INT(key)));
+        }
+        scn_scene_free(state);
+    }
 }
 
 void scn_snapshots_add(scn_db *db, int64_t scene, scn_snapshot snapshot) {
@@ -138,9 +161,10 @@ scn_scene *scn_scenes_rebuild(scn_db *db, int64_t scene, int64_t revision, const
     scn_schema *schema = scn_schemas_at(db, scene, snapshot.revision);
     scn_buf text = {0};
     scn_scene *state = NULL;
-    if (scn_blob_read(db, snapshot.blob, &text)) {
+    if (schema && scn_blob_read(db, snapshot.blob, &text)) {
         scn_error error;
-        scn_read_options options = {.file = "a snapshot", .schema = schema, .like = like};
+        scn_read_options options = {
+            .file = "a snapshot", .schema = schema, .dialect = schema->dialect, .like = like};
         state = scn_scene_read(scn_buf_str(&text), &options, &error);
         if (!state) {
             scn_db_damaged(db, "%s", error.message);
@@ -151,6 +175,11 @@ scn_scene *scn_scenes_rebuild(scn_db *db, int64_t scene, int64_t revision, const
     if (state && !scn_scenes_advance(db, scene, state, snapshot.revision, revision, NULL, NULL)) {
         scn_scene_free(state);
         return NULL;
+    }
+    // Replaying makes guesses of its own, which give way to those that were made at the time.
+    scn_stored_schema stored = {0};
+    if (state && scn_schemas_find(db, scene, revision, &stored) && stored.dialect.len > 0) {
+        scn_scene_set_dialect(state, stored.dialect, NULL);
     }
     return state;
 }

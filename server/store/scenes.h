@@ -25,10 +25,22 @@ bool scn_scenes_next(scn_db *db, scn_rows *rows, scn_listing *listing);
 void scn_scenes_add(scn_db *db, const scn_listing *listing);
 void scn_scenes_update(scn_db *db, int64_t scene, scn_str name, bool archived);
 
+// Stores the schema with its dialect, from a revision that changes either of them on.
 void scn_schemas_add(scn_db *db, int64_t scene, int64_t revision, const scn_schema *schema);
+
+// It borrows its text until the next is found.
+typedef struct scn_stored_schema {
+    scn_str name;
+    scn_str text;
+    scn_str dialect; // empty for a time that was trimmed, or damaged, before dialects were stored
+} scn_stored_schema;
+
 // The schema in force at a revision, as text or read. Finding none fails the transaction.
-bool scn_schemas_find(scn_db *db, int64_t scene, int64_t revision, scn_str *name, scn_str *text);
+bool scn_schemas_find(scn_db *db, int64_t scene, int64_t revision, scn_stored_schema *found);
 scn_schema *scn_schemas_at(scn_db *db, int64_t scene, int64_t revision);
+// The migration that stores dialects: each schema gets that of the last revision under it. This
+// rebuilds scenes, so a later step that changes what scn_scenes_rebuild reads must take its place.
+void scn_schemas_find_dialects(scn_db *db);
 
 typedef struct scn_snapshot {
     int64_t revision;

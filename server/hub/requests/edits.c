@@ -64,7 +64,8 @@ static bool has_same_entities(const scn_scene *scene, const scn_scene *other, sc
                             "has; correct its List and Id, or publish the file as a new scene");
 }
 
-static bool suits(const scn_schema *schema, const scn_room *room, scn_error *error) {
+// The schema, completed by the dialect that the scene has under it; NULL if it does not suit.
+static scn_schema *try_schema(const scn_schema *schema, const scn_room *room, scn_error *error) {
     scn_buf file = {0};
     scn_scene_write(room->scene, &file);
     scn_read_options options = {.file = room->name, .schema = schema};
@@ -72,8 +73,9 @@ static bool suits(const scn_schema *schema, const scn_room *room, scn_error *err
     scn_buf_free(&file);
     bool fits =
         reread && has_same_entities(room->scene, reread, error) && scn_scene_fits(reread, error);
+    scn_schema *completed = fits ? scn_schema_retain(scn_scene_schema(reread)) : NULL;
     scn_scene_free(reread);
-    return fits;
+    return completed;
 }
 
 static bool decide_schema(scn_pending *pending, scn_error *error) {
@@ -85,8 +87,10 @@ static bool decide_schema(scn_pending *pending, scn_error *error) {
                                  error)) {
         return false;
     }
-    pending->schema = scn_read_schema(text, error);
-    if (!pending->schema || !suits(pending->schema, pending->room, error)) {
+    scn_schema *declared = scn_read_schema(text, error);
+    pending->schema = declared ? try_schema(declared, pending->room, error) : NULL;
+    scn_schema_release(declared);
+    if (!pending->schema) {
         return false;
     }
     pending->headline =

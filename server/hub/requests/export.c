@@ -83,11 +83,11 @@ void scn_handle_export(scn_request *request) {
 }
 
 static bool read_schema(scn_request *request, scn_db *db) {
-    scn_str name;
-    scn_str text;
-    if (scn_schemas_find(db, request->room->id, request->head.revision, &name, &text)) {
-        scn_set_str(scn_request_reply(request), "schema", name);
-        scn_buf_add(&request->reply_body, text);
+    scn_stored_schema stored;
+    if (scn_schemas_find(db, request->room->id, request->head.revision, &stored)) {
+        scn_set_str(scn_request_reply(request), "schema", stored.name);
+        scn_set_str(request->reply, "dialect", stored.dialect);
+        scn_buf_add(&request->reply_body, stored.text);
     }
     return true;
 }

@@ -75,11 +75,11 @@ bool scn_read_expiry(scn_request *request, int64_t fallback, int64_t *expires) {
 }
 
 void scn_reply_schema(scn_request *request, scn_db *db, int64_t revision) {
-    scn_str name;
-    scn_str text;
-    if (scn_schemas_find(db, request->room->id, revision, &name, &text)) {
-        scn_set_str(scn_request_reply(request), "schema", name);
-        scn_set_str(request->reply, "schema_text", text);
+    scn_stored_schema stored;
+    if (scn_schemas_find(db, request->room->id, revision, &stored)) {
+        scn_set_str(scn_request_reply(request), "schema", stored.name);
+        scn_set_str(request->reply, "schema_text", stored.text);
+        scn_set_str(request->reply, "dialect", stored.dialect);
     }
 }
 
@@ -94,6 +94,7 @@ scn_schema *scn_read_schema(scn_str text, scn_error *error) {
 scn_blob *scn_blob_of_view(const scn_scene *scene) {
     scn_buf json = {0};
     scn_view_snapshot(&json, scene);
+    scn_view_add_dialect(&json, scene);
     scn_blob *blob = scn_blob_of_text(scn_buf_str(&json));
     scn_buf_free(&json);
     return blob;

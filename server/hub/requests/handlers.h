@@ -49,7 +49,7 @@ json_t *scn_describe_rooms(const scn_peer *peer, scn_room **rooms, size_t count,
 bool scn_read_view(scn_request *request, bool *view);
 // `seconds` as a time to come, or `fallback` seconds from now; 0 when both are absent.
 bool scn_read_expiry(scn_request *request, int64_t fallback, int64_t *expires);
-// Sets `schema` and `schema_text` in the reply.
+// Sets `schema`, `schema_text` and `dialect` in the reply.
 void scn_reply_schema(scn_request *request, scn_db *db, int64_t revision);
 // Fails with SCN_EXISTS.
 bool scn_name_is_taken(const scn_room *owner, scn_str name, scn_error *error);
