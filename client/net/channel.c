@@ -3,6 +3,7 @@
 #include "client/net/connect.h"
 #include "common/base/table.h"
 #include "protocol/connection.h"
+#include "protocol/features.h"
 
 enum {
     DEFAULT_CONNECT_TIMEOUT_MS = 10000,
@@ -264,6 +265,7 @@ scn_channel *scn_channel_open(uv_loop_t *loop, const scn_invite *invite,
     scn_set_int(hello.header, "protocol", SCN_PROTOCOL_VERSION);
     scn_set_text(hello.header, "token", invite->token);
     scn_set_text(hello.header, "compress", "zstd");
+    scn_features_offer(hello.header);
     scn_channel_request(channel, &hello, on_hello, channel);
     return channel;
 }

@@ -1,6 +1,7 @@
 #include "client/replica/confirmed.h"
 
 #include "common/schema/schema.h"
+#include "protocol/checksum.h"
 
 #include <assert.h>
 
@@ -17,6 +18,7 @@ struct scn_confirmed {
 
     scn_cursor cursor;
     char *schema_text;
+    char *dialect; // the server's; empty when it keeps none, and then the scene finds its own
     int64_t file_position; // that of the stored file; later entries are replayed over it
     int64_t replay_cost;   // of those entries, in bytes parsed
     bool unsaved;
@@ -24,6 +26,7 @@ struct scn_confirmed {
     // That of the scene in memory; 0 when that is good for nothing but sharing entities.
     int64_t read_position;
     int64_t sound_position; // the journal's, when it was last known to be on the disk
+    bool verified;          // the scene in memory has the bytes of the server's
 };
 
 scn_confirmed *scn_confirmed_new(const scn_identity *identity, scn_journal *journal,
@@ -35,14 +38,15 @@ scn_confirmed *scn_confirmed_new(const scn_identity *identity, scn_journal *jour
 
 void scn_confirmed_free(scn_confirmed *confirmed) {
     free(confirmed->schema_text);
+    free(confirmed->dialect);
     free(confirmed);
 }
 
 void scn_confirmed_load(scn_confirmed *confirmed) {
     const scn_replica_context *context = confirmed->context;
     scn_rows *row = scn_db_query(context->db,
-                                 "SELECT revision, hash, file_position, replay_cost, schema_text"
-                                 " FROM replicas WHERE replica = ?",
+                                 "SELECT revision, hash, file_position, replay_cost, schema_text,"
+                                 " dialect FROM replicas WHERE replica = ?",
                                  SCN_VALUES(SCN_KEY(context)));
     if (scn_replica_row(context, row)) {
         scn_cursor *cursor = &confirmed->cursor;
@@ -51,6 +55,7 @@ void scn_confirmed_load(scn_confirmed *confirmed) {
         confirmed->file_position = scn_column_int(row, 2);
         confirmed->replay_cost = scn_column_int(row, 3);
         scn_replace_text(&confirmed->schema_text, scn_column_str(row, 4));
+        scn_replace_text(&confirmed->dialect, scn_column_str(row, 5));
         scn_db_stop(row);
     }
     confirmed->unsaved = false;
@@ -61,11 +66,11 @@ void scn_confirmed_save(scn_confirmed *confirmed) {
     if (confirmed->unsaved) {
         scn_db_run(confirmed->context->db,
                    "UPDATE replicas SET revision = ?, hash = ?, file_position = ?, replay_cost = ?,"
-                   " schema_text = ? WHERE replica = ?",
+                   " schema_text = ?, dialect = ? WHERE replica = ?",
                    SCN_VALUES(SCN_INT(confirmed->cursor.revision),
                               SCN_STRING(confirmed->cursor.hash), SCN_INT(confirmed->file_position),
                               SCN_INT(confirmed->replay_cost), SCN_STRING(confirmed->schema_text),
-                              SCN_KEY(confirmed->context)));
+                              SCN_STRING(confirmed->dialect), SCN_KEY(confirmed->context)));
     }
     confirmed->unsaved = false;
 }
@@ -87,13 +92,14 @@ const char *scn_confirmed_schema_text(const scn_confirmed *confirmed) {
 }
 
 static scn_scene *parse(const scn_confirmed *confirmed, scn_str bytes, scn_str schema_text,
-                        scn_error *error) {
+                        scn_str dialect, scn_error *error) {
     scn_schema *schema = scn_schema_read(schema_text, "the scene's schema", error);
     if (!schema) {
         return NULL;
     }
     const scn_scene *present = scn_layers_scene(confirmed->layers);
-    scn_read_options options = {.file = confirmed->identity->name, .schema = schema};
+    scn_read_options options = {
+        .file = confirmed->identity->name, .schema = schema, .dialect = dialect};
     if (present && scn_str_equal(scn_scene_schema(present)->text, schema_text)) {
         options.like = present;
     }
@@ -112,7 +118,8 @@ static bool read_file(scn_confirmed *confirmed, scn_error *error) {
     scn_buf bytes = {0};
     scn_scene *scene = NULL;
     if (get_file(confirmed, &bytes, error)) {
-        scene = parse(confirmed, scn_buf_str(&bytes), scn_str_of(confirmed->schema_text), error);
+        scene = parse(confirmed, scn_buf_str(&bytes), scn_str_of(confirmed->schema_text),
+                      scn_str_of(confirmed->dialect), error);
     }
     scn_buf_free(&bytes);
     if (scene) {
@@ -120,6 +127,11 @@ static bool read_file(scn_confirmed *confirmed, scn_error *error) {
         confirmed->read_position = confirmed->file_position;
     }
     return scene != NULL;
+}
+
+// Replaying makes guesses of its own, over which the server's word stands.
+static bool impose_dialect(scn_confirmed *confirmed, scn_str dialect, scn_error *error) {
+    return dialect.len == 0 || scn_layers_set_dialect(confirmed->layers, dialect, error);
 }
 
 static bool replay_journal(scn_confirmed *confirmed, scn_error *error) {
@@ -130,7 +142,8 @@ static bool replay_journal(scn_confirmed *confirmed, scn_error *error) {
         replayed = scn_layers_replay(confirmed->layers, scn_column_str(entries, 0), &cost, error);
     }
     scn_db_stop(entries);
-    return replayed;
+    confirmed->verified = false;
+    return replayed && impose_dialect(confirmed, scn_str_of(confirmed->dialect), error);
 }
 
 bool scn_confirmed_read(scn_confirmed *confirmed) {
@@ -219,6 +232,7 @@ static void store_file(scn_confirmed *confirmed, scn_str bytes) {
 static void replace(scn_confirmed *confirmed, scn_scene *scene, scn_str bytes) {
     scn_layers_replace(confirmed->layers, scene);
     confirmed->read_position = scn_journal_position(confirmed->journal);
+    confirmed->verified = true;
     store_file(confirmed, bytes);
 }
 
@@ -228,6 +242,7 @@ void scn_confirmed_publish(scn_confirmed *confirmed, const scn_scene *scene, scn
     scn_journal_clear(confirmed->journal);
     scn_journal_add(confirmed->journal, &first, now);
     scn_journal_raise_floor(confirmed->journal);
+    scn_replace_text(&confirmed->dialect, SCN_STR(""));
     replace(confirmed, scn_scene_copy(scene), bytes);
 }
 
@@ -240,7 +255,8 @@ void scn_confirmed_published(scn_confirmed *confirmed, const scn_cursor *cursor)
 scn_scene *scn_confirmed_parse(scn_confirmed *confirmed, const json_t *reply, scn_str body,
                                scn_error *error) {
     scn_confirmed_read(confirmed); // to share its entities
-    return parse(confirmed, body, scn_get_str(reply, "schema_text"), error);
+    return parse(confirmed, body, scn_get_str(reply, "schema_text"), scn_get_str(reply, "dialect"),
+                 error);
 }
 
 // Writes the changes from the confirmed scene to `scene`; false when there is no way back.
@@ -250,7 +266,9 @@ static bool write_leap(scn_confirmed *confirmed, scn_scene *scene, scn_buf *leap
     }
     scn_diff diff = {0};
     scn_diff_scenes(&diff, bare(confirmed), scene, SCN_DIFF_BARE);
-    scn_diff_write(&diff, leap);
+    if (diff.changes.count > 0) {
+        scn_diff_write(&diff, leap);
+    }
     scn_diff_free(&diff);
     if (leap->len > MAX_LEAP_BYTES) {
         scn_buf_set_len(leap, 0);
@@ -259,8 +277,8 @@ static bool write_leap(scn_confirmed *confirmed, scn_scene *scene, scn_buf *leap
     return true;
 }
 
-void scn_confirmed_take_snapshot(scn_confirmed *confirmed, scn_scene *scene,
-                                 const scn_journal_entry *entry, int64_t now) {
+bool scn_confirmed_take_snapshot(scn_confirmed *confirmed, scn_scene *scene,
+                                 const scn_journal_entry *entry, scn_str dialect, int64_t now) {
     scn_buf leap = {0};
     bool leads_back = write_leap(confirmed, scene, &leap);
     scn_journal_entry kept = *entry;
@@ -271,7 +289,9 @@ void scn_confirmed_take_snapshot(scn_confirmed *confirmed, scn_scene *scene,
         scn_journal_raise_floor(confirmed->journal);
     }
     confirmed->cursor = entry->cursor;
+    scn_replace_text(&confirmed->dialect, dialect);
     replace(confirmed, scene, entry->body);
+    return !leads_back || kept.body.len > 0;
 }
 
 bool scn_confirmed_apply(scn_confirmed *confirmed, const json_t *event, scn_str effects,
@@ -282,6 +302,10 @@ bool scn_confirmed_apply(scn_confirmed *confirmed, const json_t *event, scn_str 
     }
     scn_str schema_text = scn_get_str(event, "schema_text");
     scn_schema *schema = schema_text.len ? scn_schema_read(schema_text, "a schema", error) : NULL;
+    scn_str dialect = scn_get_str(event, "dialect");
+    if (dialect.len == 0 && !schema) {
+        dialect = scn_str_of(confirmed->dialect);
+    }
     int64_t cost = 0;
     bool applied = (schema || !schema_text.len) &&
                    ((is_lowest && scn_layers_confirm_lowest(confirmed->layers, effects, &cost)) ||
@@ -289,9 +313,24 @@ bool scn_confirmed_apply(scn_confirmed *confirmed, const json_t *event, scn_str 
     if (applied && schema) {
         scn_layers_set_schema(confirmed->layers, schema);
     }
-    confirmed->replay_cost += applied ? cost : 0;
     scn_schema_release(schema);
+    if (applied && !impose_dialect(confirmed, dialect, error)) {
+        scn_confirmed_unload(confirmed);
+        return false;
+    }
+    if (applied) {
+        scn_replace_text(&confirmed->dialect, dialect);
+        confirmed->replay_cost += cost;
+        confirmed->verified = false;
+    }
     return applied;
+}
+
+static void compact(scn_confirmed *confirmed) {
+    scn_buf file = {0};
+    scn_scene_write(bare(confirmed), &file);
+    store_file(confirmed, scn_buf_str(&file));
+    scn_buf_free(&file);
 }
 
 void scn_confirmed_record(scn_confirmed *confirmed, const scn_journal_entry *entry, int64_t now) {
@@ -300,15 +339,38 @@ void scn_confirmed_record(scn_confirmed *confirmed, const scn_journal_entry *ent
     confirmed->cursor = entry->cursor;
     confirmed->unsaved = true;
     size_t bytes = scn_scene_bytes(scn_layers_scene(confirmed->layers));
-    // The journal is replayed under one schema, so another one needs a file of its own.
-    if (scn_has(entry->header, "schema_text") ||
+    // The file is read under the stored schema and dialect, so others need a file of their own.
+    if (scn_has(entry->header, "schema_text") || scn_has(entry->header, "dialect") ||
         confirmed->replay_cost > MIN_REPLAY_COST + (int64_t)bytes / 8) {
-        scn_buf file = {0};
-        scn_scene_write(bare(confirmed), &file);
-        store_file(confirmed, scn_buf_str(&file));
-        scn_buf_free(&file);
+        compact(confirmed);
         scn_confirmed_trim(confirmed, now);
     }
+}
+
+void scn_confirmed_set_dialect(scn_confirmed *confirmed, scn_str dialect) {
+    if (dialect.len == 0 || scn_str_is(dialect, confirmed->dialect) ||
+        !scn_confirmed_read(confirmed) || !impose_dialect(confirmed, dialect, NULL)) {
+        return;
+    }
+    scn_replace_text(&confirmed->dialect, dialect);
+    confirmed->unsaved = true;
+    if (confirmed->file_position < confirmed->read_position) {
+        compact(confirmed);
+    }
+}
+
+size_t scn_confirmed_unverified_bytes(const scn_confirmed *confirmed) {
+    bool unverified = confirmed->read_position > 0 && !confirmed->verified;
+    return unverified ? 1 + scn_scene_bytes(scn_layers_scene(confirmed->layers)) : 0;
+}
+
+bool scn_confirmed_verify(scn_confirmed *confirmed, scn_str checksum) {
+    if (!scn_confirmed_read(confirmed)) {
+        return true; // the transaction has failed
+    }
+    scn_checksum own = scn_checksum_of(bare(confirmed));
+    confirmed->verified = scn_str_is(checksum, own.hex);
+    return confirmed->verified;
 }
 
 void scn_confirmed_trim(scn_confirmed *confirmed, int64_t now) {

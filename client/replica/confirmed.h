@@ -41,15 +41,22 @@ void scn_confirmed_published(scn_confirmed *confirmed, const scn_cursor *cursor)
 // The scene in a reply to `open`, for scn_confirmed_take_snapshot to take over.
 scn_scene *scn_confirmed_parse(scn_confirmed *confirmed, const json_t *reply, scn_str body,
                                scn_error *error);
-// The entry's body is the scene's file.
-void scn_confirmed_take_snapshot(scn_confirmed *confirmed, scn_scene *scene,
-                                 const scn_journal_entry *entry, int64_t now);
+// The entry's body is the scene's file. Returns whether that changes what the scene means.
+bool scn_confirmed_take_snapshot(scn_confirmed *confirmed, scn_scene *scene,
+                                 const scn_journal_entry *entry, scn_str dialect, int64_t now);
 
 // A revision is taken in two steps. The first fails, changing nothing, when the event cannot be
 // used; `is_lowest` says that it comes of the lowest layer's work. The second journals it.
 bool scn_confirmed_apply(scn_confirmed *confirmed, const json_t *event, scn_str effects,
                          bool is_lowest, scn_error *error);
 void scn_confirmed_record(scn_confirmed *confirmed, const scn_journal_entry *entry, int64_t now);
+// Takes the dialect that the server has for the scene at this cursor, unless that is empty.
+void scn_confirmed_set_dialect(scn_confirmed *confirmed, scn_str dialect);
+
+// The size of the scene in memory; 0 when there is none, or it is known to be the server's.
+size_t scn_confirmed_unverified_bytes(const scn_confirmed *confirmed);
+// False when the scene does not have this checksum.
+bool scn_confirmed_verify(scn_confirmed *confirmed, scn_str checksum);
 // Lets the journal forget what is old and not needed to read the scene.
 void scn_confirmed_trim(scn_confirmed *confirmed, int64_t now);
 

@@ -2,6 +2,7 @@
 
 #include "client/platform/system.h"
 #include "client/replica/router.h"
+#include "protocol/features.h"
 
 #include <assert.h>
 #include <sodium.h>
@@ -16,6 +17,7 @@ typedef struct connection {
     scn_router router; // of members
     bool ready;
     bool may_edit;
+    unsigned features;
     bool worked;         // since it connected; a server that drops us at once earns a longer pause
     uint64_t connect_at; // on the loop's clock
     uint32_t pause;
@@ -252,6 +254,7 @@ static void restart(member *m) {
     if (c->ready) {
         scn_replica_connected(m->replica, c->may_edit);
         scn_replica_name_server(m->replica, &c->driver->invite);
+        scn_replica_set_features(m->replica, c->features);
         enqueue(c->driver, m, SEND);
     } else {
         scn_replica_disconnected(m->replica);
@@ -342,6 +345,7 @@ static void on_ready(void *user, scn_message *hello) {
     connection *c = user;
     c->ready = true;
     c->may_edit = !scn_str_is(scn_get_str(hello->header, "role"), "viewer");
+    c->features = scn_features_read(hello->header);
     c->worked = c->driver->members.count == 0;
     restart_all(c);
     const scn_driver_options *options = &c->driver->options;

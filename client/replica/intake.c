@@ -3,7 +3,8 @@
 #include "client/replica/recovery.h"
 
 bool scn_intake_snapshot(const scn_replica_parts *parts, const scn_cursor *cursor,
-                         const json_t *reply, scn_str body, int64_t now, scn_error *error) {
+                         const json_t *reply, scn_str body, bool repair, int64_t now,
+                         scn_error *error) {
     scn_scene *scene = scn_confirmed_parse(parts->confirmed, reply, body, error);
     if (!scene) {
         return scn_error_context(error, "the server's snapshot cannot be used");
@@ -13,10 +14,20 @@ bool scn_intake_snapshot(const scn_replica_parts *parts, const scn_cursor *curso
     }
     scn_journal_entry entry = {SCN_ENTRY_SNAPSHOT, *cursor, scn_get_text(reply, "batch"),
                                .body = body};
-    scn_confirmed_take_snapshot(parts->confirmed, scene, &entry, now);
+    bool differs = scn_confirmed_take_snapshot(parts->confirmed, scene, &entry,
+                                               scn_get_str(reply, "dialect"), now);
     scn_identity_set_origin(parts->identity, scn_get_str(reply, "origin"));
     scn_mirror_set_stale(parts->mirror, true);
     scn_replica_emit(parts->context, (scn_replica_event){SCN_REPLICA_SNAPSHOT, .header = reply});
+    if (repair && differs) {
+        scn_error reason;
+        scn_fail(&reason, SCN_CONFLICT,
+                 "this copy of \"%s\" differed from the server's at one revision, and now has the "
+                 "server's; your unsent work is kept. Please report this as a bug",
+                 parts->identity->name);
+        scn_replica_emit(parts->context,
+                         (scn_replica_event){SCN_REPLICA_REPAIRED, .error = &reason});
+    }
     return true;
 }
 

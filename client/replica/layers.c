@@ -110,6 +110,14 @@ void scn_layers_set_schema(scn_layers *layers, const scn_schema *schema) {
     scn_scene_set_schema(layers->scene, schema);
 }
 
+bool scn_layers_set_dialect(scn_layers *layers, scn_str dialect, scn_error *error) {
+    if (scn_str_equal(dialect, scn_scene_dialect(layers->scene))) {
+        return true;
+    }
+    scn_layers_unwind(layers, 0);
+    return scn_scene_set_dialect(layers->scene, dialect, error);
+}
+
 static int64_t cost_of(const scn_outcome *outcome, scn_str effects) {
     size_t cost = effects.len;
     for (size_t i = 0; i < outcome->steps.count; i++) {

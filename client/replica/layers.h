@@ -20,10 +20,12 @@ void scn_layers_unwind(scn_layers *layers, size_t keep);
 // Takes out a layer, if there is one at `index`. Unless it is empty, those above it go too.
 void scn_layers_remove(scn_layers *layers, size_t index);
 
-// These change the confirmed scene, and so take off every layer. The first takes over `scene`,
-// which may be NULL. `*cost` is about how many bytes replaying the effects parses.
+// These change the confirmed scene, and so take off every layer, unless nothing changes. The first
+// takes over `scene`, which may be NULL. `*cost` is about how many bytes replaying the effects
+// parses.
 void scn_layers_replace(scn_layers *layers, scn_scene *scene);
 void scn_layers_set_schema(scn_layers *layers, const scn_schema *schema);
+bool scn_layers_set_dialect(scn_layers *layers, scn_str dialect, scn_error *error);
 bool scn_layers_replay(scn_layers *layers, scn_str effects, int64_t *cost, scn_error *error);
 // If the lowest layer had exactly these effects, they become part of the confirmed scene and the
 // layer is left empty. Our oldest work usually comes back so, and then nothing need be laid again.

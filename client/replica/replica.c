@@ -416,6 +416,10 @@ void scn_replica_name_server(scn_replica *replica, const scn_invite *invite) {
     scn_subscription_name_server(replica->subscription, invite);
 }
 
+void scn_replica_set_features(scn_replica *replica, unsigned features) {
+    scn_subscription_set_features(replica->subscription, features);
+}
+
 void scn_replica_disconnected(scn_replica *replica) {
     scn_subscription_disconnect(replica->subscription);
 }

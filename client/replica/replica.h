@@ -21,6 +21,7 @@ typedef enum scn_replica_event_kind {
     SCN_REPLICA_FORKED,      // the server was restored; `count` lost revisions will be offered
     SCN_REPLICA_REPUBLISHED, // the restored server lacked the whole scene, and has it again
     SCN_REPLICA_UNRECOVERED, // it lost work that cannot be offered: the old scene is kept
+    SCN_REPLICA_REPAIRED, // it differed from the server's scene, and took a snapshot; see `error`
     SCN_REPLICA_SERVER_EVENT, // `header` is a `presence`, `locks` or `scene` event
 } scn_replica_event_kind;
 
@@ -177,6 +178,8 @@ void scn_replica_connected(scn_replica *replica, bool may_edit);
 // Then says which server it is. A scene is republished only to one with the address or certificate
 // of the last that had it, and never to a stranger that a changed invite leads to.
 void scn_replica_name_server(scn_replica *replica, const scn_invite *invite);
+// And what it can do: the bits of protocol/features.h.
+void scn_replica_set_features(scn_replica *replica, unsigned features);
 void scn_replica_disconnected(scn_replica *replica);
 // Takes a whole message, and ignores one that is not for it. To store many with one write to the
 // disk, put a transaction round them. After a failure it is `stuck`, and will try again.

@@ -1,8 +1,10 @@
 #include "client/replica/subscription.h"
 
+#include "client/replica/audit.h"
 #include "client/replica/in_flight.h"
 #include "client/replica/intake.h"
 #include "client/replica/recovery.h"
+#include "protocol/features.h"
 #include "protocol/message.h"
 
 #include <assert.h>
@@ -30,7 +32,9 @@ struct scn_subscription {
     bool may_edit;
     scn_buf address;
     char fingerprint[SCN_FINGERPRINT_DIGITS + 1];
-    bool needs_snapshot;
+    unsigned features;
+    bool needs_snapshot; // the confirmed scene is not what the server's history leads to
+    scn_audit audit;
     int64_t awaited; // the id of the one request that is not a batch; 0 for none
     reply_fn *on_reply;
     scn_recovery recovery;
@@ -65,6 +69,10 @@ void scn_subscription_name_server(scn_subscription *self, const scn_invite *invi
     memcpy(self->fingerprint, invite->fingerprint, sizeof self->fingerprint);
     scn_invite_write_address(invite, &self->address);
     scn_buf_add_text(&self->address, invite->prefix);
+}
+
+void scn_subscription_set_features(scn_subscription *self, unsigned features) {
+    self->features = features;
 }
 
 void scn_subscription_disconnect(scn_subscription *self) {
@@ -107,18 +115,30 @@ void scn_subscription_fail(scn_subscription *self, const scn_error *reason, int6
     pause_for(self, reason, now);
 }
 
+static bool is_caught_up(const scn_subscription *self) {
+    return self->phase == FOLLOWING && self->seen.revision >= self->head &&
+           !scn_journal_forked_from(self->parts->journal) &&
+           !scn_mirror_is_stale(self->parts->mirror);
+}
+
+static bool has_sent_all(const scn_subscription *self) {
+    return self->parts->context->options.pull_only || scn_outbox_count(self->parts->outbox) == 0;
+}
+
+static int64_t audit_deadline(const scn_subscription *self) {
+    bool possible = (self->features & SCN_FEATURE_CHECKSUM) && !self->awaited &&
+                    is_caught_up(self) && has_sent_all(self);
+    return possible ? scn_audit_deadline(&self->audit, self->parts->confirmed) : 0;
+}
+
 int64_t scn_subscription_deadline(const scn_subscription *self) {
-    return self->retry_at;
+    return self->retry_at ? self->retry_at : audit_deadline(self);
 }
 
 void scn_subscription_describe(const scn_subscription *self, scn_replica_status *status) {
-    const scn_replica_parts *parts = self->parts;
     bool following = self->phase == FOLLOWING;
-    status->caught_up = following && self->seen.revision >= self->head &&
-                        !scn_journal_forked_from(parts->journal) &&
-                        !scn_mirror_is_stale(parts->mirror);
-    status->settled = status->caught_up &&
-                      (parts->context->options.pull_only || scn_outbox_count(parts->outbox) == 0);
+    status->caught_up = is_caught_up(self);
+    status->settled = status->caught_up && has_sent_all(self) && !self->audit.owed;
     // Work that cannot be sent does not keep it from receiving.
     if (!status->settled && (status->caught_up || !following)) {
         status->stuck = self->stuck;
@@ -183,9 +203,13 @@ static void on_opened(scn_subscription *self, const json_t *reply, scn_str body,
     }
     scn_error error;
     if (!scn_cursor_get(reply, &self->seen, &error) ||
-        (snapshot && !scn_intake_snapshot(parts, &self->seen, reply, body, now, &error))) {
+        (snapshot && !scn_intake_snapshot(parts, &self->seen, reply, body, self->needs_snapshot,
+                                          now, &error))) {
         scn_subscription_fail(self, &error, now);
         return;
+    }
+    if (is_in_step(self)) {
+        scn_confirmed_set_dialect(parts->confirmed, scn_get_str(reply, "dialect"));
     }
     scn_identity_set_uid(parts->identity, scn_get_str(reply, "scene"));
     take_name(parts->identity, reply);
@@ -207,6 +231,18 @@ static void on_conflicts(scn_subscription *self, const json_t *reply, scn_str bo
     (void)body;
     (void)now;
     scn_mirror_take_page(self->parts->mirror, reply, self->seen.revision >= stored(self)->revision);
+}
+
+static void repair(scn_subscription *self) {
+    scn_subscription_reopen(self);
+    self->needs_snapshot = true;
+}
+
+static void on_checksum(scn_subscription *self, const json_t *reply, scn_str body, int64_t now) {
+    (void)body;
+    if (!scn_audit_take_reply(&self->audit, self->parts->confirmed, reply, now)) {
+        repair(self);
+    }
 }
 
 static void on_refusal(scn_subscription *self, scn_error *refusal, int64_t now) {
@@ -236,7 +272,7 @@ static void on_reply(scn_subscription *self, const json_t *reply, scn_str body, 
     bool refused = is_refusal(reply, &refusal);
     if (re == self->awaited) {
         self->awaited = 0;
-        if (refused) {
+        if (refused && self->on_reply != on_checksum) {
             on_refusal(self, &refusal, now);
         } else {
             self->on_reply(self, reply, body, now);
@@ -265,9 +301,11 @@ static void on_revision(scn_subscription *self, const json_t *event, scn_str bod
         return;
     }
     if (is_new && !scn_intake_revision(self->parts, &next, event, body, now, &error)) {
-        scn_subscription_reopen(self);
-        self->needs_snapshot = true;
+        repair(self);
         return;
+    }
+    if (self->features & SCN_FEATURE_CHECKSUM) {
+        scn_audit_hear_revision(&self->audit);
     }
     scn_mirror_overhear(self->parts->mirror, event);
     self->seen = next;
@@ -352,6 +390,9 @@ static json_t *next_single_request(scn_subscription *self, int64_t now, scn_str 
         request = scn_identity_request(parts->identity, "conflicts");
         scn_mirror_request_page(parts->mirror, request);
         self->on_reply = on_conflicts;
+    } else if (audit_deadline(self) && audit_deadline(self) <= now) {
+        request = scn_identity_request(parts->identity, "checksum");
+        self->on_reply = on_checksum;
     }
     return request;
 }

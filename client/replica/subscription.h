@@ -13,6 +13,7 @@ void scn_subscription_free(scn_subscription *self);
 
 void scn_subscription_connect(scn_subscription *self, bool may_edit);
 void scn_subscription_name_server(scn_subscription *self, const scn_invite *invite);
+void scn_subscription_set_features(scn_subscription *self, unsigned features);
 void scn_subscription_disconnect(scn_subscription *self);
 
 // These three start again from `open`: at the next chance; at once, whatever had made it pause; and
@@ -20,7 +21,7 @@ void scn_subscription_disconnect(scn_subscription *self);
 void scn_subscription_reopen(scn_subscription *self);
 void scn_subscription_restart(scn_subscription *self);
 void scn_subscription_fail(scn_subscription *self, const scn_error *reason, int64_t now);
-// When its pause ends, or 0.
+// As scn_replica_deadline.
 int64_t scn_subscription_deadline(const scn_subscription *self);
 // Fills in `caught_up`, `settled` and `stuck`.
 void scn_subscription_describe(const scn_subscription *self, scn_replica_status *status);

@@ -242,6 +242,10 @@ void scn_announcer_hear(void *context, const scn_replica_event *event) {
             event->count);
         scn_announce_notice(announcer, &text);
         break;
+    case SCN_REPLICA_REPAIRED:
+        scn_fail(&text, SCN_OK, "%s", event->error->message);
+        scn_announce_notice(announcer, &text);
+        break;
     case SCN_REPLICA_SERVER_EVENT:
         hear_server(announcer, event->header);
         break;

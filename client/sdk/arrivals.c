@@ -1,7 +1,5 @@
 #include "client/sdk/arrivals.h"
 
-#include "common/schema/schema.h"
-
 void scn_roster_fill(scn_table *roster, const scn_scene *scene) {
     SCN_VECTOR(const scn_entity *) entities = {0};
     size_t cursor = 0;
@@ -37,19 +35,32 @@ void scn_arrivals_free(scn_arrivals *arrivals) {
     scn_table_free(&arrivals->by_id);
     scn_roster_free(&arrivals->roster);
     scn_scene_free(arrivals->scene);
-    scn_schema_release(arrivals->schema);
+    scn_scene_free(arrivals->successor);
     *arrivals = (scn_arrivals){0};
+}
+
+scn_step scn_arrival_put(const scn_arrival *arrival, scn_scene *scene) {
+    scn_str id = scn_entity_id(arrival->entity);
+    if (!arrival->removed) {
+        return scn_scene_put(scene, arrival->entity);
+    }
+    return scn_scene_find(scene, id) ? scn_scene_remove(scene, id) : (scn_step){0};
 }
 
 void scn_arrivals_merge(scn_arrivals *earlier, scn_arrivals *later) {
     earlier->included = later->included;
-    if (!earlier->scene && !earlier->schema && earlier->by_id.count == 0) {
+    if (!earlier->scene && !earlier->successor && earlier->by_id.count == 0) {
         *earlier = *later;
         *later = (scn_arrivals){0};
-    } else if (later->schema) {
-        scn_schema *overwritten = earlier->schema;
-        earlier->schema = later->schema;
-        later->schema = overwritten;
+    } else if (later->successor) {
+        scn_scene *overwritten = earlier->successor;
+        earlier->successor = later->successor;
+        later->successor = overwritten;
+    } else {
+        for (size_t i = 0; earlier->successor && i < later->by_id.count; i++) {
+            scn_step step = scn_arrival_put(later->by_id.items[i].value, earlier->successor);
+            scn_step_release(&step);
+        }
     }
     for (size_t i = 0; i < later->by_id.count; i++) {
         scn_table_entry *entry = &later->by_id.items[i];

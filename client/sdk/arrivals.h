@@ -12,13 +12,18 @@ typedef struct scn_arrival {
     bool removed;
 } scn_arrival;
 
+// The step is empty when there was nothing to remove.
+scn_step scn_arrival_put(const scn_arrival *arrival, scn_scene *scene);
+
 // Zero is no change.
 typedef struct scn_arrivals {
-    scn_scene *scene;   // the first time, all of it
-    scn_table roster;   // and then its entities, as scn_roster_fill gives them
-    scn_schema *schema; // when that is new
-    scn_table by_id;    // of scn_arrival
-    uint64_t included;  // how many of the level's edits the view includes
+    scn_scene *scene; // the first time, all of it
+    scn_table roster; // and then its entities, as scn_roster_fill gives them
+    scn_table by_id;  // of scn_arrival
+    // After a change of schema or dialect: the scene as it is once all of `by_id` is in, with its
+    // links built, since building them on the level's thread would cost it many frames.
+    scn_scene *successor;
+    uint64_t included; // how many of the level's edits the view includes
 } scn_arrivals;
 
 // Moves `later` into `earlier`, leaving in it what that overwrites. So a level that stops updating

@@ -73,12 +73,9 @@ static void put_arrivals(scn_level *level, size_t most) {
     for (; most > 0 && level->arrived < arrivals->count; most--) {
         scn_table_entry *entry = &arrivals->items[level->arrived++];
         scn_arrival *arrival = entry->value;
-        if (!arrival->removed || scn_scene_find(level->scene, entry->key)) {
-            scn_step step = arrival->removed ? scn_scene_remove(level->scene, entry->key)
-                                             : scn_scene_put(level->scene, arrival->entity);
-            scn_earlier_remember(&level->last_frame, step.before, step.after);
-            scn_step_release(&step);
-        }
+        scn_step step = scn_arrival_put(arrival, level->scene);
+        scn_earlier_remember(&level->last_frame, step.before, step.after);
+        scn_step_release(&step);
         scn_entity_release(arrival->entity);
         free(arrival);
         entry->value = NULL;
@@ -97,11 +94,15 @@ static void fetch_arrivals(scn_level *level) {
         arrivals->scene = NULL;
         arrivals->roster = (scn_table){0};
     }
-    if (arrivals->schema) {
-        scn_scene_set_schema(level->scene, arrivals->schema);
-        scn_scene_free(level->workbench);
-        level->workbench = NULL;
-    }
+}
+
+// It has the same entities, so there are no events. Freeing a large scene is left to the worker.
+static void take_successor(scn_level *level) {
+    scn_mailbox_discard(level->mailbox, level->scene);
+    scn_mailbox_discard(level->mailbox, level->workbench);
+    level->scene = level->arrivals.successor;
+    level->workbench = NULL;
+    level->arrivals.successor = NULL;
 }
 
 // Any question makes the index read the changed entities, which it would otherwise do by thousands.
@@ -114,12 +115,15 @@ static void refresh_links(scn_level *level) {
 static void rebase(scn_level *level, bool everything) {
     const scn_arrivals *arrivals = &level->arrivals;
     size_t count = arrivals->by_id.count;
-    if (level->arrived == count &&
+    if (level->arrived == count && !arrivals->successor &&
         (level->own.count == 0 || level->own.items[0].number > arrivals->included)) {
         return;
     }
     lift_own_edits(level);
     put_arrivals(level, everything ? count : ARRIVALS_PER_FRAME + count / MOST_FRAMES);
+    if (level->arrived == count && arrivals->successor) {
+        take_successor(level);
+    }
     // Own edits stay on top until all that includes them is in, so that none flickers.
     lay_own_edits(level, level->arrived == count ? arrivals->included : 0);
     refresh_links(level);

@@ -46,13 +46,16 @@ void scn_handover_collect(scn_handover *handover, const scn_scene *view, const s
         list_every_id(view, handover->given, &arena, &all);
         touched = &all;
     }
-    const scn_schema *schema = scn_scene_schema(view);
-    if (!scn_str_equal(schema->text, scn_scene_schema(handover->given)->text)) {
-        scn_scene_set_schema(handover->given, schema);
-        arrivals->schema = scn_schema_retain(schema);
-    }
     for (size_t i = 0; i < touched->count; i++) {
         compare(handover->given, view, touched->items[i], &arrivals->by_id);
+    }
+    const scn_schema *schema = scn_scene_schema(view);
+    const scn_schema *given = scn_scene_schema(handover->given);
+    if (schema != given && !(scn_str_equal(schema->text, given->text) &&
+                             scn_str_equal(schema->dialect, given->dialect))) {
+        scn_scene_set_schema(handover->given, schema);
+        arrivals->successor = scn_scene_copy(handover->given);
+        scn_scene_links(arrivals->successor);
     }
     free(all.items);
     scn_arena_free(&arena);

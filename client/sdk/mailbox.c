@@ -27,9 +27,17 @@ scn_mailbox *scn_mailbox_new(uv_async_t *wake) {
     return mailbox;
 }
 
+void scn_orders_free(scn_orders *orders) {
+    scn_tasks_free(&orders->tasks);
+    json_decref(orders->selection);
+    for (size_t i = 0; i < orders->discarded.count; i++) {
+        scn_scene_free(orders->discarded.items[i]);
+    }
+    free(orders->discarded.items);
+}
+
 void scn_mailbox_free(scn_mailbox *mailbox) {
-    scn_tasks_free(&mailbox->orders.tasks);
-    json_decref(mailbox->orders.selection);
+    scn_orders_free(&mailbox->orders);
     scn_arrivals_free(&mailbox->arrivals);
     json_decref(mailbox->events);
     uv_cond_destroy(&mailbox->changed);
@@ -86,6 +94,13 @@ void scn_mailbox_select(scn_mailbox *mailbox, json_t *ids) {
     mailbox->orders.selection = ids;
     unlock(mailbox);
     json_decref(unseen);
+    uv_async_send(mailbox->wake);
+}
+
+void scn_mailbox_discard(scn_mailbox *mailbox, scn_scene *scene) {
+    lock(mailbox, LEVEL);
+    SCN_PUSH(mailbox->orders.discarded, scene);
+    unlock(mailbox);
     uv_async_send(mailbox->wake);
 }
 

@@ -33,6 +33,8 @@ void scn_mailbox_edit(scn_mailbox *mailbox, const scn_diff *diff, const char *me
 // These take over the JSON. The first returns the id that the reply's event will have.
 int64_t scn_mailbox_request(scn_mailbox *mailbox, json_t *request);
 void scn_mailbox_select(scn_mailbox *mailbox, json_t *ids);
+// Has the worker free a scene, which may be NULL.
+void scn_mailbox_discard(scn_mailbox *mailbox, scn_scene *scene);
 // Returns how many edits there have been.
 uint64_t scn_mailbox_stop(scn_mailbox *mailbox);
 
@@ -48,14 +50,16 @@ bool scn_mailbox_wait(scn_mailbox *mailbox, int milliseconds, scn_error *error);
 
 void scn_mailbox_attend(scn_mailbox *mailbox);
 
-// What has come since the worker last looked. It owns the tasks and the selection.
+// What has come since the worker last looked. It owns all of it.
 typedef struct scn_orders {
     scn_tasks tasks;
     json_t *selection; // or NULL
+    SCN_VECTOR(scn_scene *) discarded;
     bool stop;
 } scn_orders;
 
 scn_orders scn_mailbox_take_orders(scn_mailbox *mailbox);
+void scn_orders_free(scn_orders *orders);
 // Both consume their last argument. `events` may be NULL, and replace those under the same keys.
 void scn_mailbox_deliver(scn_mailbox *mailbox, scn_arrivals *arrivals);
 void scn_mailbox_report(scn_mailbox *mailbox, const scn_worker_status *status, json_t *events);

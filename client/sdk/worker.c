@@ -123,8 +123,9 @@ static bool take_orders(scn_worker *worker) {
         }
     }
     if (orders.selection) {
-        scn_requester_select(worker->requester, orders.selection);
+        scn_requester_select(worker->requester, json_incref(orders.selection));
     }
+    scn_orders_free(&orders);
     return orders.stop;
 }
 

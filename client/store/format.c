@@ -25,7 +25,7 @@
     ", hash" TEXT ", file_position" NUMBER ", replay_cost" NUMBER ", position" NUMBER              \
     ", floor" NUMBER ", pin" NUMBER ", history_bytes" NUMBER ", era" NUMBER ", forked_from" NUMBER \
     ", conflicts_stale" NUMBER ", last_work" NUMBER ", last_rejection" NUMBER ", schema_text" TEXT \
-    ");"                                                                                           \
+    ", dialect" TEXT ");"                                                                          \
     "INSERT INTO replicas (replica, name, uid, origin, address, fingerprint, archived, revision,"  \
     " hash, file_position, replay_cost, position, floor, pin, history_bytes, era, forked_from,"    \
     " conflicts_stale, last_work, last_rejection, schema_text)"                                    \

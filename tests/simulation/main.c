@@ -97,13 +97,15 @@ static void step(world *w, const weather *day) {
 }
 
 static bool is_settled(const workspace *s) {
+    scn_replica_view(s->replica, NULL); // only a scene in memory is compared with the server's
     scn_replica_status status = scn_replica_get_status(s->replica);
-    return status.settled && status.revision == s->world->model.history.revision;
+    return status.settled && !scn_replica_deadline(s->replica) &&
+           status.revision == s->world->model.history.revision;
 }
 
 static void calm(world *w) {
     say(w, "calm");
-    w->disk.fuse = w->disk.faults = 0;
+    w->disk.fuse = w->disk.faults = w->drifts = 0;
     for (size_t round = 0, quiet = 0; quiet < 2; round++) {
         server_start(w);
         bool busy = false;
@@ -175,6 +177,7 @@ static void simulate(uint64_t seed, bool verbose) {
     chance_start(seed);
     world w = {.now = 1700000000000, .verbose = verbose};
     weather day = {odds(12), odds(20), odds(20), odds(20), odds(40), odds(30), odds(8)};
+    w.drifts = one_in(4) ? 10 + below(30) : 0;
     found(&w);
     for (size_t steps = 60 + below(120); steps; steps--) {
         step(&w, &day);

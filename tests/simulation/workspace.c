@@ -1,6 +1,8 @@
 // A simulated designer's machine: hosts a replica, and carries its messages.
+#include "protocol/features.h"
 #include "tests/simulation/conflicts.h"
 #include "tests/simulation/designer.h"
+#include "tests/simulation/drift.h"
 #include "tests/simulation/world.h"
 
 #include <stdio.h>
@@ -10,20 +12,23 @@ enum {
     COMMAND = -2
 };
 
-static void notify(void *context, const scn_replica_event *notice) {
+static void on_event(void *context, const scn_replica_event *event) {
     workspace *s = context;
-    size_t number = (size_t)notice->work < s->works.count ? s->works.items[notice->work] : 0;
-    if (notice->kind == SCN_REPLICA_ACCEPTED && number && !notice->recovered) {
+    size_t number = (size_t)event->work < s->works.count ? s->works.items[event->work] : 0;
+    if (event->kind == SCN_REPLICA_ACCEPTED && number && !event->recovered) {
         s->world->model.works.items[number - 1].acknowledged = true;
     }
-    if (notice->kind == SCN_REPLICA_REFUSED) {
-        broken("%s had work refused: %s", s->disk.name, notice->error->message);
+    if (event->kind == SCN_REPLICA_REFUSED) {
+        broken("%s had work refused: %s", s->disk.name, event->error->message);
     }
-    if (notice->kind == SCN_REPLICA_FORKED && !s->world->restored) {
+    if (event->kind == SCN_REPLICA_FORKED && !s->world->restored) {
         broken("%s sees a fork, though nothing was restored", s->disk.name);
     }
+    if (event->kind == SCN_REPLICA_REPAIRED && !s->world->has_drifted) {
+        broken("%s differed from the server, through no fault that was put in", s->disk.name);
+    }
     // This excuses no missing work, since its author can always offer that again.
-    if (notice->kind == SCN_REPLICA_UNRECOVERED && !notice->rejection) {
+    if (event->kind == SCN_REPLICA_UNRECOVERED && !event->rejection) {
         broken("%s cannot offer some lost work, and has set no scene aside", s->disk.name);
     }
 }
@@ -38,7 +43,7 @@ void workspace_start(workspace *s) {
     disk_power_on(&s->disk);
     scn_error error;
     s->replica = scn_replica_open(
-        &(scn_replica_options){.path = path, .on_event = notify, .context = s}, &error);
+        &(scn_replica_options){.path = path, .on_event = on_event, .context = s}, &error);
     if (!s->replica || (!scn_replica_get_status(s->replica).revision &&
                         !scn_replica_follow(s->replica, "level", &error))) {
         broken("%s does not start: %s", s->disk.name, error.message);
@@ -98,9 +103,10 @@ void workspace_connect(workspace *s) {
     }
     workspace_cut(s);
     s->wire.peer = scn_hub_connect(s->world->hub, &s->wire, s->world->now);
-    post(s,
-         json_pack("{ss si si ss}", "type", "hello", "id", HELLO, "protocol", 1, "token", s->token),
-         (scn_str){0});
+    json_t *hello =
+        json_pack("{ss si si ss}", "type", "hello", "id", HELLO, "protocol", 1, "token", s->token);
+    scn_features_offer(hello);
+    post(s, hello, (scn_str){0});
 }
 
 // A machine whose disk has just lost power says nothing more.
@@ -144,9 +150,17 @@ static void hear(workspace *s, scn_str bytes) {
     if (re == HELLO && scn_message_check(&message, NULL)) {
         s->signed_in = true;
         scn_replica_connected(s->replica, true);
+        scn_replica_set_features(s->replica, scn_features_read(message.header));
     } else if (re != COMMAND && s->signed_in) {
+        int64_t position = scn_replica_get_status(s->replica).position;
         scn_replica_receive(s->replica, message.header, scn_buf_str(&message.body), s->world->now,
                             NULL);
+        if (scn_message_is(&message, "revision") &&
+            scn_replica_get_status(s->replica).position > position && one_in(s->world->drifts)) {
+            say(s->world, "%s gets that wrong", s->disk.name);
+            s->world->has_drifted = true;
+            drift(s->replica);
+        }
     }
     scn_message_free(&message);
 }

@@ -42,6 +42,8 @@ typedef struct world {
     int64_t now;
     int64_t last_id;
     bool verbose;
+    size_t drifts; // how rarely a replica gets a revision wrong; 0 for never
+    bool has_drifted;
     model model;
 
     disk disk;

@@ -1,5 +1,6 @@
 #include "tests/unit/client/model_server.h"
 
+#include "protocol/checksum.h"
 #include "protocol/conflict.h"
 #include "protocol/cursor.h"
 
@@ -81,6 +82,7 @@ static void open_scene(model_server *server, model_connection *connection, const
     set_cursor(server, connection->sent_through, reply->header);
     scn_set_text(reply->header, "scene", server->uid);
     scn_set_text(reply->header, "name", "level");
+    scn_set_text(reply->header, "dialect", server->dialect);
     scn_set_int(reply->header, "head", head_of(server));
     scn_set_text(reply->header, "mode", by_log ? "log" : "snapshot");
     if (!by_log) {
@@ -167,6 +169,11 @@ static bool decide(model_server *server, model_connection *connection, const scn
         open_scene(server, connection, request->header, reply);
     } else if (scn_message_is(request, "conflicts")) {
         json_object_set_new(reply->header, "conflicts", all_conflicts(server));
+    } else if (scn_message_is(request, "checksum")) {
+        scn_checksum checksum = scn_checksum_of(server->scene);
+        server->checksums++;
+        set_cursor(server, head_of(server), reply->header);
+        scn_set_text(reply->header, "checksum", checksum.hex);
     } else if (scn_message_is(request, "missing")) {
         json_object_set_new(reply->header, "batches",
                             missing_among(server, json_object_get(request->header, "batches")));

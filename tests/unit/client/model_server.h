@@ -19,6 +19,8 @@ typedef struct model_server {
     int storage_failures;  // refuses this many submits
     const char *forbidden; // refuses a diff that holds this text
     bool trimmed;          // gives a snapshot in place of any log
+    const char *dialect;   // for replies to `open`, or NULL
+    int checksums;         // how many it has given
 } model_server;
 
 typedef struct model_connection {
