@@ -11,24 +11,24 @@ typedef struct tally {
 typedef struct jury {
     const scn_clues *clues;
     scn_hierarchy hierarchy;
-    const scn_candidate *list; // of the children, once that is believed
+    const scn_clue_site *list; // of the children, once that is believed
     // What is stated at the hierarchy's parent, in any of the versions that were heard.
-    scn_table parents;  // from a child to its latest claim
+    scn_table parents;  // from a child to its latest clue
     scn_table pairs;    // each child and parent together
     scn_table children; // from a parent to how many it has
     scn_arena arena;
 } jury;
 
-typedef tally weigh(jury *j, const scn_candidate *candidate);
+typedef tally weigh(jury *j, const scn_clue_site *site);
 
-static const scn_candidate *nth_candidate(const jury *j, size_t index) {
-    return j->clues->candidates.items[index].value;
+static const scn_clue_site *nth_site(const jury *j, size_t index) {
+    return j->clues->sites.items[index].value;
 }
 
-static const scn_candidate *candidate_at(const jury *j, scn_path path) {
-    for (size_t i = 0; i < j->clues->candidates.count; i++) {
-        if (scn_path_equal(nth_candidate(j, i)->path, path)) {
-            return nth_candidate(j, i);
+static const scn_clue_site *site_at(const jury *j, scn_path path) {
+    for (size_t i = 0; i < j->clues->sites.count; i++) {
+        if (scn_path_equal(nth_site(j, i)->path, path)) {
+            return nth_site(j, i);
         }
     }
     return NULL;
@@ -39,46 +39,46 @@ static bool is_entity(const jury *j, scn_str id) {
 }
 
 // `Parent: 0` names the entity 0 only where that one has something else for its own parent.
-static bool names_an_entity(const jury *j, const scn_table *claims, const scn_claim *claim) {
-    if (!claim->nobody) {
-        return is_entity(j, claim->ids[0]);
+static bool names_an_entity(const jury *j, const scn_table *values, const scn_clue *clue) {
+    if (!clue->nobody) {
+        return is_entity(j, clue->ids[0]);
     }
-    const scn_claim *its_own = scn_table_get(claims, claim->ids[0]);
-    return its_own && !scn_str_equal(its_own->ids[0], claim->ids[0]);
+    const scn_clue *its_own = scn_table_get(values, clue->ids[0]);
+    return its_own && !scn_str_equal(its_own->ids[0], clue->ids[0]);
 }
 
-static scn_table by_holder(const scn_candidate *candidate) {
-    scn_table claims = {0};
-    for (size_t i = 0; i < candidate->claims.count; i++) {
-        scn_table_put(&claims, candidate->claims.items[i].holder, &candidate->claims.items[i]);
+static scn_table by_holder(const scn_clue_site *site) {
+    scn_table values = {0};
+    for (size_t i = 0; i < site->values.count; i++) {
+        scn_table_put(&values, site->values.items[i].holder, &site->values.items[i]);
     }
-    return claims;
+    return values;
 }
 
 // A long random id that names nothing was most likely deleted, and counts neither way. A small
 // number could have been an id only in a scene that has such ids.
-static void weigh_dangling(tally *t, const scn_claim *claim, scn_str id, size_t weight) {
+static void weigh_dangling(tally *t, const scn_clue *clue, scn_str id, size_t weight) {
     if (scn_id_is_distinctive(id)) {
         return;
     }
-    bool alike = scn_is_integer(id) == scn_is_integer(claim->holder) &&
-                 !scn_id_is_distinctive(claim->holder);
+    bool alike = scn_is_integer(id) == scn_is_integer(clue->holder) &&
+                 !scn_id_is_distinctive(clue->holder);
     *(alike ? &t->against : &t->absurd) += weight;
 }
 
 // Real scenes have links that dangle, so one that holds makes up for two of those.
-static tally weigh_links(jury *j, const scn_candidate *candidate) {
-    tally t = {.absurd = candidate->misshapen};
-    scn_table claims = by_holder(candidate);
-    for (size_t i = 0; i < candidate->claims.count; i++) {
-        const scn_claim *claim = &candidate->claims.items[i];
-        if (names_an_entity(j, &claims, claim)) {
+static tally weigh_links(jury *j, const scn_clue_site *site) {
+    tally t = {.absurd = site->misshapen};
+    scn_table values = by_holder(site);
+    for (size_t i = 0; i < site->values.count; i++) {
+        const scn_clue *clue = &site->values.items[i];
+        if (names_an_entity(j, &values, clue)) {
             t.in_favour += 2;
-        } else if (!claim->nobody) {
-            weigh_dangling(&t, claim, claim->ids[0], 1);
+        } else if (!clue->nobody) {
+            weigh_dangling(&t, clue, clue->ids[0], 1);
         }
     }
-    scn_table_free(&claims);
+    scn_table_free(&values);
     return t;
 }
 
@@ -86,20 +86,20 @@ static scn_str pair_of(jury *j, scn_str child, scn_str parent) {
     return scn_str_format(&j->arena, "%zu:%.*s%.*s", child.len, SCN_FMT(child), SCN_FMT(parent));
 }
 
-static void note_parents(jury *j, const scn_candidate *parent) {
+static void note_parents(jury *j, const scn_clue_site *parent) {
     j->parents = by_holder(parent);
-    for (size_t i = 0; i < parent->claims.count; i++) {
-        const scn_claim *claim = &parent->claims.items[i];
-        if (!names_an_entity(j, &j->parents, claim) && claim->nobody && !j->hierarchy.none.ptr) {
-            j->hierarchy.none = claim->ids[0];
+    for (size_t i = 0; i < parent->values.count; i++) {
+        const scn_clue *clue = &parent->values.items[i];
+        if (!names_an_entity(j, &j->parents, clue) && clue->nobody && !j->hierarchy.none.ptr) {
+            j->hierarchy.none = clue->ids[0];
         }
-        if (scn_table_put(&j->pairs, pair_of(j, claim->holder, claim->ids[0]), j)) {
+        if (scn_table_put(&j->pairs, pair_of(j, clue->holder, clue->ids[0]), j)) {
             continue;
         }
-        size_t *count = scn_table_get(&j->children, claim->ids[0]);
+        size_t *count = scn_table_get(&j->children, clue->ids[0]);
         if (!count) {
             count = scn_arena_copy(&j->arena, &(size_t){0}, sizeof *count);
-            scn_table_put(&j->children, claim->ids[0], count);
+            scn_table_put(&j->children, clue->ids[0], count);
         }
         ++*count;
     }
@@ -115,15 +115,15 @@ static bool may_be_child(jury *j, scn_str id, scn_str holder) {
 }
 
 // With no parents to bear it out, a list of small numbers names entities too easily.
-static tally weigh_lists(jury *j, const scn_candidate *candidate) {
+static tally weigh_lists(jury *j, const scn_clue_site *site) {
     size_t weight = j->hierarchy.parent.count ? 1 : 2;
-    tally t = {.absurd = candidate->misshapen};
-    for (size_t i = 0; i < candidate->claims.count; i++) {
-        const scn_claim *claim = &candidate->claims.items[i];
-        for (size_t k = 0; k < claim->count; k++) {
-            if (!is_entity(j, claim->ids[k])) {
-                weigh_dangling(&t, claim, claim->ids[k], weight);
-            } else if (may_be_child(j, claim->ids[k], claim->holder)) {
+    tally t = {.absurd = site->misshapen};
+    for (size_t i = 0; i < site->values.count; i++) {
+        const scn_clue *clue = &site->values.items[i];
+        for (size_t k = 0; k < clue->count; k++) {
+            if (!is_entity(j, clue->ids[k])) {
+                weigh_dangling(&t, clue, clue->ids[k], weight);
+            } else if (may_be_child(j, clue->ids[k], clue->holder)) {
                 t.in_favour++;
             } else {
                 t.against += weight;
@@ -133,23 +133,23 @@ static tally weigh_lists(jury *j, const scn_candidate *candidate) {
     return t;
 }
 
-static tally weigh_counts(jury *j, const scn_candidate *candidate) {
-    tally t = {.absurd = candidate->misshapen};
+static tally weigh_counts(jury *j, const scn_clue_site *site) {
+    tally t = {.absurd = site->misshapen};
     scn_table lengths = {0};
-    for (size_t i = 0; j->list && i < j->list->claims.count; i++) {
-        const scn_claim *claim = &j->list->claims.items[i];
+    for (size_t i = 0; j->list && i < j->list->values.count; i++) {
+        const scn_clue *clue = &j->list->values.items[i];
         scn_table_put(&lengths,
-                      pair_of(j, claim->holder, scn_str_format(&j->arena, "%zu", claim->count)), j);
+                      pair_of(j, clue->holder, scn_str_format(&j->arena, "%zu", clue->count)), j);
     }
-    for (size_t i = 0; i < candidate->claims.count; i++) {
-        const scn_claim *claim = &candidate->claims.items[i];
-        const size_t *children = scn_table_get(&j->children, claim->holder);
+    for (size_t i = 0; i < site->values.count; i++) {
+        const scn_clue *clue = &site->values.items[i];
+        const size_t *children = scn_table_get(&j->children, clue->holder);
         uint64_t stated = 0;
-        bool is_number = scn_parse_u64(claim->ids[0], &stated);
+        bool is_number = scn_parse_u64(clue->ids[0], &stated);
         if (is_number && stated == 0) {
             continue;
         }
-        if (is_number && (scn_table_get(&lengths, pair_of(j, claim->holder, claim->ids[0])) ||
+        if (is_number && (scn_table_get(&lengths, pair_of(j, clue->holder, clue->ids[0])) ||
                           (children && *children == stated))) {
             t.in_favour++;
         } else if (!is_number) {
@@ -163,30 +163,30 @@ static tally weigh_counts(jury *j, const scn_candidate *candidate) {
 }
 
 typedef struct choice {
-    const scn_candidate *candidate; // NULL when none will do
+    const scn_clue_site *site; // NULL when none will do
     bool proven;
 } choice;
 
-// The shallowest candidate that the evidence bears out, or else that it does not speak against. The
+// The shallowest site that the evidence bears out, or else that it does not speak against. The
 // second kind, and with `only_beside` the first, must stand beside `anchor` if there is one.
 static choice choose(jury *j, scn_relation relation, weigh *weigh_one, scn_path anchor,
                      bool only_beside) {
     choice best = {0};
-    for (size_t i = 0; i < j->clues->candidates.count; i++) {
-        const scn_candidate *candidate = nth_candidate(j, i);
-        if (candidate->relation != relation) {
+    for (size_t i = 0; i < j->clues->sites.count; i++) {
+        const scn_clue_site *site = nth_site(j, i);
+        if (site->relation != relation) {
             continue;
         }
-        bool beside = !anchor.count || scn_paths_are_beside(candidate->path, anchor);
-        tally t = weigh_one(j, candidate);
+        bool beside = !anchor.count || scn_paths_are_beside(site->path, anchor);
+        tally t = weigh_one(j, site);
         bool proven = t.in_favour > 0;
         size_t doubt = t.absurd + (j->clues->lenient && beside ? 0 : t.against);
         if (doubt > t.in_favour || (!beside && (only_beside || !proven))) {
             continue;
         }
-        if (!best.candidate || proven > best.proven ||
-            (proven == best.proven && candidate->path.count < best.candidate->path.count)) {
-            best = (choice){candidate, proven};
+        if (!best.site || proven > best.proven ||
+            (proven == best.proven && site->path.count < best.site->path.count)) {
+            best = (choice){site, proven};
         }
     }
     return best;
@@ -194,14 +194,14 @@ static choice choose(jury *j, scn_relation relation, weigh *weigh_one, scn_path 
 
 static bool believe_list(jury *j) {
     scn_hierarchy *h = &j->hierarchy;
-    choice list = {candidate_at(j, h->children), true};
+    choice list = {site_at(j, h->children), true};
     if (!h->children.count) {
         list = choose(j, SCN_RELATION_CHILDREN, weigh_lists, h->parent, false);
     }
-    if (!list.candidate || h->form == SCN_CHILDREN_LINKED) {
+    if (!list.site || h->form == SCN_CHILDREN_LINKED) {
         return false;
     }
-    j->list = list.candidate;
+    j->list = list.site;
     h->children = j->list->path;
     if (j->list->spelling.form) {
         h->form = j->list->spelling.form;
@@ -221,18 +221,18 @@ static bool believe_chain(jury *j) {
     choice first = choose(j, SCN_RELATION_FIRST_CHILD, weigh_links, h->parent, true);
     choice next = choose(j, SCN_RELATION_NEXT, weigh_links, h->parent, true);
     choice previous = choose(j, SCN_RELATION_PREVIOUS, weigh_links, h->parent, true);
-    if (!first.candidate || !next.candidate) {
+    if (!first.site || !next.site) {
         return false;
     }
     h->form = SCN_CHILDREN_LINKED;
-    h->children = first.candidate->path;
-    h->next = next.candidate->path;
-    h->previous = previous.candidate ? previous.candidate->path : (scn_path){0};
+    h->children = first.site->path;
+    h->next = next.site->path;
+    h->previous = previous.site ? previous.site->path : (scn_path){0};
     h->no_sibling = SCN_STR("0");
-    for (size_t i = 0; i < next.candidate->claims.count; i++) {
-        const scn_claim *claim = &next.candidate->claims.items[i];
-        if (claim->nobody && !is_entity(j, claim->ids[0])) {
-            h->no_sibling = claim->ids[0];
+    for (size_t i = 0; i < next.site->values.count; i++) {
+        const scn_clue *clue = &next.site->values.items[i];
+        if (clue->nobody && !is_entity(j, clue->ids[0])) {
+            h->no_sibling = clue->ids[0];
         }
     }
     return first.proven || next.proven;
@@ -245,8 +245,8 @@ static void believe_count(jury *j) {
     }
     scn_path anchor = h->children.count ? h->children : h->parent;
     choice count = choose(j, SCN_RELATION_COUNT, weigh_counts, anchor, true);
-    if (count.candidate) {
-        h->count = count.candidate->path;
+    if (count.site) {
+        h->count = count.site->path;
     }
 }
 
@@ -254,9 +254,9 @@ static void believe_count(jury *j) {
 static scn_belief believe_with(const scn_clues *clues, choice parent) {
     jury j = {clues, .hierarchy = clues->schema->hierarchy};
     bool proven = parent.proven || scn_hierarchy_exists(&j.hierarchy);
-    if (parent.candidate) {
-        j.hierarchy.parent = parent.candidate->path;
-        note_parents(&j, parent.candidate);
+    if (parent.site) {
+        j.hierarchy.parent = parent.site->path;
+        note_parents(&j, parent.site);
     }
     proven |= believe_list(&j);
     proven |= believe_chain(&j);
@@ -272,7 +272,7 @@ scn_belief scn_believe(const scn_clues *clues) {
     const scn_hierarchy *known = &clues->schema->hierarchy;
     jury j = {.clues = clues};
     if (known->parent.count) {
-        return believe_with(clues, (choice){candidate_at(&j, known->parent), true});
+        return believe_with(clues, (choice){site_at(&j, known->parent), true});
     }
     choice parent = choose(&j, SCN_RELATION_PARENT, weigh_links, known->children, false);
     if (parent.proven || (clues->lenient && !known->children.count)) {

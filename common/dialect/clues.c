@@ -114,7 +114,7 @@ typedef struct search {
     bool spoke; // it had more than `Parent: 0` and empty lists
 } search;
 
-static scn_candidate *candidate_at(search *s, scn_path path, scn_relation relation) {
+static scn_clue_site *site_at(search *s, scn_path path, scn_relation relation) {
     scn_clues *clues = s->clues;
     scn_str keys[DEEPEST];
     for (size_t i = 0; i < path.count; i++) {
@@ -122,59 +122,59 @@ static scn_candidate *candidate_at(search *s, scn_path path, scn_relation relati
     }
     path.keys = keys;
     scn_str text = scn_path_text(s->scratch, path);
-    scn_candidate *candidate = scn_table_get(&clues->candidates, text);
-    if (!candidate) {
-        scn_candidate made = {scn_path_copy(&clues->arena, path), .relation = relation};
-        candidate = scn_arena_copy(&clues->arena, &made, sizeof made);
-        scn_table_put(&clues->candidates, scn_str_copy(&clues->arena, text), candidate);
+    scn_clue_site *site = scn_table_get(&clues->sites, text);
+    if (!site) {
+        scn_clue_site made = {scn_path_copy(&clues->arena, path), .relation = relation};
+        site = scn_arena_copy(&clues->arena, &made, sizeof made);
+        scn_table_put(&clues->sites, scn_str_copy(&clues->arena, text), site);
     }
-    return candidate;
+    return site;
 }
 
-static bool names_an_entity(const scn_clues *clues, const scn_claim *claim) {
-    for (size_t i = 0; i < claim->count; i++) {
-        if (clues->is_entity(clues->context, claim->ids[i])) {
+static bool names_an_entity(const scn_clues *clues, const scn_clue *clue) {
+    for (size_t i = 0; i < clue->count; i++) {
+        if (clues->is_entity(clues->context, clue->ids[i])) {
             return true;
         }
     }
     return false;
 }
 
-// Whether the scene is worth another look on account of this claim. Most are not, and so the usual
+// Whether the scene is worth another look on account of this clue. Most are not, and so the usual
 // edit never pays for one.
-static bool is_news(const scn_clues *clues, const scn_candidate *candidate,
-                    const scn_claim *claim) {
+static bool is_news(const scn_clues *clues, const scn_clue_site *site,
+                    const scn_clue *clue) {
     const scn_schema *schema = clues->schema;
     const scn_hierarchy *believed = &schema->hierarchy;
-    bool beside = scn_paths_are_beside(candidate->path, believed->parent) ||
-                  scn_paths_are_beside(candidate->path, believed->children);
+    bool beside = scn_paths_are_beside(site->path, believed->parent) ||
+                  scn_paths_are_beside(site->path, believed->children);
     bool is_first = !scn_hierarchy_exists(believed) && !scn_hierarchy_exists(&schema->unproven);
-    switch (candidate->relation) {
+    switch (site->relation) {
     case SCN_RELATION_PARENT:
         if (believed->parent.count) {
-            return claim->nobody && !believed->none.ptr &&
-                   scn_path_equal(candidate->path, believed->parent);
+            return clue->nobody && !believed->none.ptr &&
+                   scn_path_equal(site->path, believed->parent);
         }
-        return (is_first && claim->nobody) || names_an_entity(clues, claim);
+        return (is_first && clue->nobody) || names_an_entity(clues, clue);
     case SCN_RELATION_CHILDREN:
         if (believed->children.count) {
-            return scn_path_equal(candidate->path, believed->children) && claim->count &&
-                   candidate->spelling.form != believed->form;
+            return scn_path_equal(site->path, believed->children) && clue->count &&
+                   site->spelling.form != believed->form;
         }
-        return (claim->count == 0 && (is_first || beside)) || names_an_entity(clues, claim);
+        return (clue->count == 0 && (is_first || beside)) || names_an_entity(clues, clue);
     case SCN_RELATION_COUNT:
         return beside && !believed->count.count;
     default:
-        return !believed->next.count && (beside || names_an_entity(clues, claim));
+        return !believed->next.count && (beside || names_an_entity(clues, clue));
     }
 }
 
-static void add_claim(search *s, scn_path path, scn_relation relation, const scn_node *value) {
+static void add_clue(search *s, scn_path path, scn_relation relation, const scn_node *value) {
     scn_clues *clues = s->clues;
-    scn_candidate *candidate = candidate_at(s, path, relation);
+    scn_clue_site *site = site_at(s, path, relation);
     bool is_list = relation == SCN_RELATION_CHILDREN;
     if (is_list ? !scn_lists_ids(value) : value->kind != SCN_SCALAR) {
-        candidate->misshapen++;
+        site->misshapen++;
         s->spoke = true;
         return;
     }
@@ -187,19 +187,19 @@ static void add_claim(search *s, scn_path path, scn_relation relation, const scn
     for (size_t i = 0; i < ids.count; i++) {
         ids.items[i] = scn_str_copy(&clues->arena, ids.items[i]);
     }
-    scn_claim claim = {scn_str_copy(&clues->arena, s->holder),
+    scn_clue clue = {scn_str_copy(&clues->arena, s->holder),
                        scn_arena_copy(&clues->arena, ids.items, ids.count * sizeof *ids.items),
                        ids.count, !is_list && scn_spells_nobody(value)};
     free(ids.items);
-    if (is_list && !candidate->spelling.form) {
-        candidate->spelling = scn_children_spelling(value);
-        scn_str *key = &candidate->spelling.handle_key;
+    if (is_list && !site->spelling.form) {
+        site->spelling = scn_children_spelling(value);
+        scn_str *key = &site->spelling.handle_key;
         *key = key->len ? scn_str_copy(&clues->arena, *key) : (scn_str){0};
     }
-    SCN_PUSH(candidate->claims, claim);
-    s->spoke = s->spoke || (claim.count && (!claim.nobody || (relation != SCN_RELATION_COUNT &&
-                                                              names_an_entity(clues, &claim))));
-    clues->has_news = clues->has_news || is_news(clues, candidate, &claim);
+    SCN_PUSH(site->values, clue);
+    s->spoke = s->spoke || (clue.count && (!clue.nobody || (relation != SCN_RELATION_COUNT &&
+                                                              names_an_entity(clues, &clue))));
+    clues->has_news = clues->has_news || is_news(clues, site, &clue);
 }
 
 static void search_value(search *s, const scn_node *value, size_t depth);
@@ -213,7 +213,7 @@ static void search_value(search *s, const scn_node *value, size_t depth) {
     scn_path path = {s->keys, depth};
     scn_relation relation = depth ? sounds_like(path, value) : SCN_RELATION_NONE;
     if (relation) {
-        add_claim(s, path, relation, value);
+        add_clue(s, path, relation, value);
     } else if (depth < DEEPEST && value->kind == SCN_MAP) {
         for (size_t i = 0; i < value->count; i++) {
             search_part(s, value->items[i].key, &value->items[i], depth);
@@ -284,10 +284,10 @@ void scn_clues_add_text(scn_clues *clues, scn_str id, scn_str text,
 }
 
 void scn_clues_free(scn_clues *clues) {
-    for (size_t i = 0; i < clues->candidates.count; i++) {
-        free(((scn_candidate *)clues->candidates.items[i].value)->claims.items);
+    for (size_t i = 0; i < clues->sites.count; i++) {
+        free(((scn_clue_site *)clues->sites.items[i].value)->values.items);
     }
-    scn_table_free(&clues->candidates);
+    scn_table_free(&clues->sites);
     scn_table_free(&clues->silent);
     scn_arena_free(&clues->arena);
 }

@@ -8,21 +8,21 @@
 #define SCN_HIERARCHY_WORDS 4
 
 // One value of one entity: the id in a scalar, or the ids in a list.
-typedef struct scn_claim {
+typedef struct scn_clue {
     scn_str holder;
     const scn_str *ids;
     size_t count;
     bool nobody; // a scalar such as 0, which may yet be an entity's id
-} scn_claim;
+} scn_clue;
 
 // A path whose last key sounds like a relation, with all that entities have there.
-typedef struct scn_candidate {
+typedef struct scn_clue_site {
     scn_path path;
     scn_relation relation;
-    SCN_VECTOR(scn_claim) claims;
+    SCN_VECTOR(scn_clue) values;
     size_t misshapen;       // values that could not be this relation, such as whole entities
     scn_hierarchy spelling; // the form of its lists, if one has shown it
-} scn_candidate;
+} scn_clue_site;
 
 // Set the first three, and perhaps `lenient`, and zero the rest.
 typedef struct scn_clues {
@@ -32,7 +32,7 @@ typedef struct scn_clues {
     bool lenient;    // values need only be shaped like a hierarchy's, as those of a broken one are
     bool has_news;   // something has been added that the schema does not account for
     bool is_partial; // entities have been passed over that had something to say
-    scn_table candidates;
+    scn_table sites;
     scn_table silent; // the lines of entities that said no more than `Parent: 0`
     size_t heard[SCN_HIERARCHY_WORDS];
     scn_arena arena;

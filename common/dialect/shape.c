@@ -11,6 +11,9 @@ static const char *const wrapper_keys[] = {"prefab", "scene", "level", "world", 
 static const char *const label_keys[] = {"entity", "actor", "gameobject", NULL};
 static const char *const own_id_keys[] = {"entityid", "actorid", NULL};
 static const char *const id_keys[] = {"entityid", "actorid", "guid", "uuid", "id", NULL};
+static const char *const id_components[] = {"idcomponent", "uuid", "guid", "identi", NULL};
+static const char *const naming_components[] = {"tag",  "name",   "label",  "meta", "info",
+                                                "base", "header", "entity", NULL};
 
 static bool word_starts(scn_str text, const char *word) {
     for (size_t i = 0; word[i]; i++) {
@@ -43,7 +46,7 @@ bool scn_word_contains(scn_str text, const char *word) {
     return false;
 }
 
-static const scn_node *entry_among(const scn_node *map, const char *const *words) {
+const scn_node *scn_entry_among(const scn_node *map, const char *const *words) {
     for (; map->kind == SCN_MAP && *words; words++) {
         for (size_t i = 0; i < map->count; i++) {
             if (word_is(map->items[i].key, *words)) {
@@ -67,8 +70,8 @@ bool scn_is_id_key(scn_str key) {
 }
 
 static const scn_node *opening_entry(const scn_node *map) {
-    const scn_node *label = entry_among(map, label_keys);
-    return label ? label : entry_among(map, own_id_keys);
+    const scn_node *label = scn_entry_among(map, label_keys);
+    return label ? label : scn_entry_among(map, own_id_keys);
 }
 
 bool scn_is_entity(const scn_node *map) {
@@ -101,8 +104,10 @@ static bool has_components(const scn_node *node) {
     return false;
 }
 
+static scn_path find_plain_id(const scn_node *entity, scn_arena *arena);
+
 bool scn_is_plainly_entity(const scn_node *node, scn_arena *arena) {
-    return scn_is_entity(node) || (has_components(node) && scn_find_id(node, arena).count);
+    return scn_is_entity(node) || (has_components(node) && find_plain_id(node, arena).count);
 }
 
 // Under a key that we do not know, a list has to show that it holds entities.
@@ -119,16 +124,16 @@ static const scn_node *list_of_entities(const scn_node *map, scn_arena *arena) {
 }
 
 scn_path scn_find_list(const scn_node *root, scn_arena *arena) {
-    const scn_node *list = entry_among(root, list_keys);
+    const scn_node *list = scn_entry_among(root, list_keys);
     if (list) {
         return path_of(arena, list, NULL);
     }
     if (scn_is_entity(root)) {
         return (scn_path){0};
     }
-    const scn_node *prefab = entry_among(root, prefab_keys);
+    const scn_node *prefab = scn_entry_among(root, prefab_keys);
     for (size_t i = 0; i < root->count; i++) {
-        if ((list = entry_among(&root->items[i], list_keys)) != NULL &&
+        if ((list = scn_entry_among(&root->items[i], list_keys)) != NULL &&
             (scn_word_among(root->items[i].key, wrapper_keys) ||
              list == list_of_entities(&root->items[i], arena))) {
             return path_of(arena, &root->items[i], list);
@@ -149,7 +154,7 @@ scn_path scn_find_list(const scn_node *root, scn_arena *arena) {
     if (prefab && scn_is_plainly_entity(prefab, arena)) {
         return path_of(arena, prefab, NULL);
     }
-    list = entry_among(root, vague_list_keys);
+    list = scn_entry_among(root, vague_list_keys);
     if (list && list->kind == SCN_LIST && list->count == 0) {
         return path_of(arena, list, NULL);
     }
@@ -164,12 +169,12 @@ static bool could_be_id(const scn_node *node) {
     return scn_is_integer(id_text(node)) || scn_id_is_distinctive(id_text(node));
 }
 
-// Such as IDComponent.ID.
-static scn_path id_in_component(const scn_node *entity, scn_arena *arena) {
-    static const char *const components[] = {"idcomponent", "uuid", "guid", "identi", NULL};
+// Such as IDComponent.ID, in a component whose key has one of these words in it.
+static scn_path id_in_component(const scn_node *entity, const char *const *components,
+                                scn_arena *arena) {
     for (size_t i = 0; i < entity->count; i++) {
         const scn_node *component = &entity->items[i];
-        const scn_node *id = entry_among(component, id_keys);
+        const scn_node *id = scn_entry_among(component, id_keys);
         for (const char *const *word = components; id_text(id).len && *word; word++) {
             if (scn_word_contains(component->key, *word)) {
                 return path_of(arena, component, id);
@@ -188,13 +193,13 @@ static bool opens_with_id(const scn_node *first) {
 }
 
 static scn_path id_among_keys(const scn_node *entity, scn_arena *arena) {
-    const scn_node *label = entry_among(entity, label_keys);
-    const scn_node *id = entry_among(entity, id_keys);
+    const scn_node *label = scn_entry_among(entity, label_keys);
+    const scn_node *id = scn_entry_among(entity, id_keys);
     if (id_text(id).len &&
         (!scn_id_is_distinctive(id_text(label)) || scn_id_is_distinctive(id_text(id)))) {
         return path_of(arena, id, NULL);
     }
-    scn_path path = could_be_id(label) ? (scn_path){0} : id_in_component(entity, arena);
+    scn_path path = could_be_id(label) ? (scn_path){0} : id_in_component(entity, id_components, arena);
     if (path.count) {
         return path;
     }
@@ -206,12 +211,12 @@ static scn_path id_among_keys(const scn_node *entity, scn_arena *arena) {
                : path;
 }
 
-scn_path scn_find_id(const scn_node *entity, scn_arena *arena) {
+static scn_path find_plain_id(const scn_node *entity, scn_arena *arena) {
     if (entity->kind != SCN_MAP) {
         return (scn_path){0};
     }
     scn_path path = id_among_keys(entity, arena);
-    const scn_node *wrapper = entity->count == 1 ? entity->items : entry_among(entity, label_keys);
+    const scn_node *wrapper = entity->count == 1 ? entity->items : scn_entry_among(entity, label_keys);
     if (path.count || !wrapper || wrapper->kind != SCN_MAP) {
         return path;
     }
@@ -222,11 +227,57 @@ scn_path scn_find_id(const scn_node *entity, scn_arena *arena) {
     return path;
 }
 
+// An id beside the name, as in Tag.ID, does for an item of the entity list that has no other. It is
+// too little to tell that list by.
+scn_path scn_find_id(const scn_node *entity, scn_arena *arena) {
+    scn_path path = find_plain_id(entity, arena);
+    return path.count || entity->kind != SCN_MAP ? path
+                                                 : id_in_component(entity, naming_components, arena);
+}
+
 scn_path scn_find_label_id(const scn_node *entity, scn_arena *arena) {
-    const scn_node *label = entry_among(entity, label_keys);
+    const scn_node *label = scn_entry_among(entity, label_keys);
     return could_be_id(label) ? path_of(arena, label, NULL) : (scn_path){0};
 }
 
 scn_str scn_id_at(const scn_node *entity, scn_path path) {
     return id_text(scn_path_follow(entity, path));
+}
+
+// A list of maps, or a map of them by their ids.
+static bool may_hold_entities(const scn_node *node) {
+    const scn_node *first = node->count ? node->items : NULL;
+    return first && first->kind == SCN_MAP &&
+           (node->kind == SCN_LIST || scn_is_integer(first->key) ||
+            scn_id_is_distinctive(first->key));
+}
+
+const scn_node *scn_find_unread_list(const scn_node *root) {
+    for (size_t i = 0; i < root->count; i++) {
+        const scn_node *entry = &root->items[i];
+        const scn_node *found = may_hold_entities(entry) ? entry : NULL;
+        if (found || (entry->kind == SCN_MAP && (found = scn_find_unread_list(entry)) != NULL)) {
+            return found;
+        }
+    }
+    return NULL;
+}
+
+bool scn_has_scene_key(const scn_node *root) {
+    for (size_t i = 0; i < root->count; i++) {
+        if (scn_word_among(root->items[i].key, wrapper_keys) ||
+            word_is(root->items[i].key, "scenename")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool scn_is_unity_text(scn_str text) {
+    enum {
+        OPENING = 256
+    };
+    text.len = text.len < OPENING ? text.len : OPENING;
+    return scn_str_contains(text, SCN_STR("%TAG !u! ")) || scn_str_starts(text, "--- !u!") ||
+           scn_str_contains(text, SCN_STR("\n--- !u!"));
 }

@@ -7,6 +7,8 @@
 // Whether `text` is one of a list of lower-case words that ends with NULL, whatever its own case.
 bool scn_word_among(scn_str text, const char *const *words);
 bool scn_word_contains(scn_str text, const char *word);
+// The entry of a map under the earliest of those words that it has, or NULL.
+const scn_node *scn_entry_among(const scn_node *map, const char *const *words);
 
 // Whether engines give this key to their entity list.
 bool scn_is_list_key(scn_str key);
@@ -30,5 +32,11 @@ scn_path scn_find_id(const scn_node *entity, scn_arena *arena);
 scn_path scn_find_label_id(const scn_node *entity, scn_arena *arena);
 // The id at `path`; empty when there is none.
 scn_str scn_id_at(const scn_node *entity, scn_path path);
+
+// For a file with no entity list. The first entry that might be one under a spelling that we do not
+// know, or NULL; and whether a key such as `Scene` says that the file is a scene at all.
+const scn_node *scn_find_unread_list(const scn_node *root);
+bool scn_has_scene_key(const scn_node *root);
+bool scn_is_unity_text(scn_str text);
 
 #endif

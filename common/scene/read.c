@@ -202,6 +202,11 @@ static bool read_text(scn_reader *reader, scn_read_way way) {
                                  "the file is empty (zero bytes), as after a save that failed; "
                                  "restore it, or start a scene with `scenesync new`");
     }
+    if (scn_is_unity_text(reader->text)) {
+        return scn_reader_refuse(reader, SCN_BAD_INPUT, 0,
+                                 "this is a Unity file, and Unity's format is not supported; merge "
+                                 "it with Unity's own UnityYAMLMerge");
+    }
     if (has_bare_returns(reader->text)) {
         return scn_reader_refuse(
             reader, SCN_BAD_INPUT, 0,
@@ -286,4 +291,31 @@ scn_scene *scn_scene_read_by(scn_read_way way, scn_str bytes, const scn_read_opt
 
 scn_scene *scn_scene_read(scn_str bytes, const scn_read_options *options, scn_error *error) {
     return scn_scene_read_by(SCN_READ_EITHER, bytes, options, error);
+}
+
+bool scn_scene_is_recognised(const scn_scene *scene, const char *file, scn_error *error) {
+    if (scn_scene_count(scene)) {
+        return true;
+    }
+    scn_arena arena = {0};
+    const scn_entity *settings = scn_scene_find(scene, SCN_STR(SCN_SETTINGS_ID));
+    const scn_node *root = scn_entity_parse(settings, &arena);
+    const scn_node *list = scn_find_unread_list(root);
+    bool recognised = scn_path_follow(root, scene->list_path) || (!list && scn_has_scene_key(root));
+    if (!recognised && list) {
+        scn_fail(error, SCN_BAD_INPUT,
+                 "no entity is recognised in this file; if %.*s lists them, give --schema a file "
+                 "that names their List and Id, and if it is an empty scene, add `Entities: []`",
+                 SCN_FMT(list->key));
+    } else if (!recognised) {
+        scn_fail(error, SCN_BAD_INPUT,
+                 "no entity is recognised in this file, which does not look like a scene; check "
+                 "its name, or add `Entities: []` if it is an empty one");
+    }
+    if (!recognised && file) {
+        scn_error_context(error, "%s:%zu", file,
+                          list ? scn_line_at(scn_entity_text(settings), list->entry) : 1);
+    }
+    scn_arena_free(&arena);
+    return recognised;
 }

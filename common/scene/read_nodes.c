@@ -96,6 +96,19 @@ static bool check_missing_list(document *d) {
                       .ptr);
 }
 
+// Deep in a component such a key is data. In the place of the list or its entities it is a slip of
+// the program that wrote the file, which would hide them.
+static const scn_node *find_entity_as_key(const scn_node *map, scn_path list_path) {
+    for (size_t i = 0; map && map->kind == SCN_MAP && i < map->count; i++) {
+        if (scn_is_complex_key(map->items[i].key)) {
+            return &map->items[i];
+        }
+    }
+    return list_path.count ? find_entity_as_key(scn_node_get(map, list_path.keys[0]),
+                                                (scn_path){list_path.keys + 1, list_path.count - 1})
+                           : NULL;
+}
+
 static bool find_list(document *d) {
     scn_reader *reader = d->reader;
     if (d->root->kind == SCN_LIST && d->root->count) {
@@ -111,6 +124,13 @@ static bool find_list(document *d) {
     }
     scn_reader_find_list(reader, d->root);
     scn_path path = reader->scene->list_path;
+    const scn_node *as_key = find_entity_as_key(d->root, path);
+    if (as_key) {
+        return refuse(d, as_key->entry,
+                      "a whole map or list is used as a key, as in '? Entity:'. The program that "
+                      "wrote this began a map where it meant a list; begin each item with '- ' "
+                      "instead");
+    }
     d->list = path.count ? scn_path_follow(d->root, path) : NULL;
     if (!d->list && scn_is_entity(d->root)) {
         return add_omitted(d, d->root, (scn_omissions){.key = true, .dash = true});

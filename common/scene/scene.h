@@ -43,6 +43,9 @@ typedef struct scn_read_options {
 
 // Copies what it needs from `bytes`. A file is read whole or refused, never as a smaller scene.
 scn_scene *scn_scene_read(scn_str bytes, const scn_read_options *options, scn_error *error);
+// Fails for a file that has no entity list and is not plainly an empty scene either, so that all of
+// it was taken for settings. `file` may be NULL, and then the message names no line.
+bool scn_scene_is_recognised(const scn_scene *scene, const char *file, scn_error *error);
 // Appends the file. A scene that was not changed gives the bytes that were read.
 void scn_scene_write(const scn_scene *scene, scn_buf *out);
 // The same bytes piece by piece, until `sink` returns false.

@@ -6,6 +6,9 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 
+// A map or list that is used as a key goes by this, followed by its text on one line.
+#define SCN_COMPLEX_KEY "? "
+
 typedef enum scn_node_kind {
     SCN_SCALAR,
     SCN_MAP,

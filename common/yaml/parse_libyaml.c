@@ -2,6 +2,7 @@
 #include "common/base/table.h"
 #include "common/yaml/explain.h"
 #include "common/yaml/lines.h"
+#include "common/yaml/write.h"
 
 #include <yaml.h>
 
@@ -30,6 +31,7 @@ typedef struct parser {
     size_t weight;
     size_t expanded;
     int deepest;
+    bool in_key;
 } parser;
 
 typedef struct named {
@@ -226,16 +228,22 @@ static bool read_node(parser *p, scn_node *node, int depth);
 // Reads a map's key, and leaves the value's first event current.
 static bool read_key(parser *p, scn_node *key, int depth) {
     size_t offset = offset_of(p, p->event.start_mark);
-    bool may_be_text = p->event.type == YAML_SCALAR_EVENT || p->event.type == YAML_ALIAS_EVENT;
-    if (may_be_text && !read_node(p, key, depth)) {
-        return false;
+    bool nested = p->in_key;
+    bool is_text = p->event.type == YAML_SCALAR_EVENT;
+    if (nested && !is_text) {
+        return refuse(p, SCN_BAD_INPUT, offset,
+                      "a map that is used as a key has such a key itself; give one of them a name");
     }
-    if (may_be_text && key->kind == SCN_SCALAR) {
-        return advance(p);
+    p->in_key = true;
+    bool read = read_node(p, key, depth);
+    p->in_key = nested;
+    if (read && key->kind != SCN_SCALAR) {
+        scn_buf text = {0};
+        scn_buf_add_text(&text, SCN_COMPLEX_KEY);
+        scn_write_inline(&text, key);
+        key->text = scn_buf_move(&text, p->arena);
     }
-    return refuse(p, SCN_BAD_INPUT, offset,
-                  "a whole map or list is used as a key, as in '? Entity:'. The program that wrote "
-                  "this began a map where it meant a list; begin each item with '- ' instead");
+    return read && advance(p);
 }
 
 // Reads the item that follows `previous_end`.

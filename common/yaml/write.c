@@ -92,8 +92,25 @@ static void write_scalar(scn_buf *out, const scn_node *node, bool in_flow) {
     }
 }
 
-// Writes a key, and returns whether it was so long that it needed a `?` in front.
+bool scn_is_complex_key(scn_str key) {
+    if (!scn_str_starts(key, SCN_COMPLEX_KEY)) {
+        return false;
+    }
+    // Text that merely begins so would not be read back as the same key.
+    scn_arena arena = {0};
+    const scn_node *map =
+        scn_yaml_parse(&arena, scn_str_format(&arena, "%.*s\n: 0\n", SCN_FMT(key)), "", NULL);
+    bool is_complex = map && map->count == 1 && scn_str_equal(map->items[0].key, key);
+    scn_arena_free(&arena);
+    return is_complex;
+}
+
+// Writes a key, and returns whether it needed a `?` in front, being very long or no text.
 static bool write_key(scn_buf *out, scn_str key, bool in_flow) {
+    if (scn_is_complex_key(key)) {
+        scn_buf_add(out, key);
+        return true;
+    }
     size_t start = out->len;
     write_string(out, key, in_flow);
     if (out->len - start < LONGEST_SIMPLE_KEY) {

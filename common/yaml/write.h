@@ -17,6 +17,9 @@ typedef struct scn_style {
 // Changes `style` wherever `text` shows a habit of its own.
 void scn_style_learn(scn_style *style, scn_str text);
 
+// Whether the key stands for a map or list (SCN_COMPLEX_KEY).
+bool scn_is_complex_key(scn_str key);
+
 // "key: value" at column `indent`, over as many lines as it needs, ending with a line break.
 void scn_write_entry(scn_buf *out, scn_str key, const scn_node *value, size_t indent,
                      const scn_style *style);
