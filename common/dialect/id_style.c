@@ -84,3 +84,27 @@ scn_id_style scn_id_style_of(scn_str id) {
     }
     return id.len == 32 ? SCN_ID_HEX32 : id.len == 64 ? SCN_ID_HEX64 : SCN_ID_DECIMAL64;
 }
+
+scn_str scn_id_like(scn_arena *arena, scn_str model) {
+    bool capitals = false;
+    for (size_t i = 0; i < model.len; i++) {
+        capitals = capitals || (model.ptr[i] >= 'A' && model.ptr[i] <= 'F');
+    }
+    scn_str drawn = scn_id_new(arena, scn_id_style_of(model));
+    char *id = scn_arena_copy(arena, drawn.ptr, drawn.len + 1);
+    for (char *at = id; capitals && *at; at++) {
+        if (is_hex_letter(*at)) {
+            *at = (char)(*at - 'a' + 'A');
+        }
+    }
+    return (scn_str){id, drawn.len};
+}
+
+bool scn_id_is_counted(scn_str id) {
+    return scn_id_style_of(id) == SCN_ID_DECIMAL31;
+}
+
+scn_str scn_id_new_spare(scn_arena *arena) {
+    uint32_t number = SCN_LEAST_SPARE + randombytes_uniform(SCN_SPARE_LIMIT - SCN_LEAST_SPARE);
+    return scn_str_format(arena, "%" PRIu32, number);
+}

@@ -19,6 +19,9 @@ typedef struct scn_apply_options {
     const scn_scene *base;
 } scn_apply_options;
 
+// Whether the base had this entity, or else `recall` knows it. `options` may be NULL.
+bool scn_apply_remembers(const scn_apply_options *options, scn_str id);
+
 typedef struct scn_outcome {
     // What took effect, each with its From. scn_replay of these on the scene as it was gives the
     // same bytes, also after they were written and read back.

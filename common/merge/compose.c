@@ -62,7 +62,7 @@ static bool fold(folding *list, const scn_change *change) {
 }
 
 static bool fold_all(folding *list, const scn_diff *diff) {
-    bool folds = diff->broken.count == 0;
+    bool folds = diff->broken.count == 0 && diff->spares.count == 0;
     for (size_t i = 0; folds && i < diff->changes.count; i++) {
         folds = fold(list, &diff->changes.items[i]);
     }

@@ -1,4 +1,5 @@
 // Makes new entities, blank ones shaped like the scene's own or copies, and gives them parents.
+#include "common/dialect/components.h"
 #include "common/merge/blank.h"
 #include "common/merge/edit.h"
 #include "common/scene/hierarchy.h"
@@ -70,18 +71,43 @@ static void give_id(maker *m, scn_table *fresh, scn_str old, scn_str id) {
     scn_table_put(fresh, old, scn_arena_copy(&m->arena, &id, sizeof id));
 }
 
-// Components that have a guid of their own need a fresh one too.
-static void renew_component_ids(maker *m, const scn_node *node, scn_table *fresh) {
-    for (size_t i = 0; i < node->count; i++) {
-        const scn_node *item = &node->items[i];
-        const scn_node *guid = scn_node_child(item, "guid");
-        if (node->kind == SCN_LIST && item->count > 1 &&
-            scn_id_is_distinctive(scn_node_text(guid))) {
-            give_id(m, fresh, guid->text, scn_scene_new_id(m->scene, &m->arena));
-        } else {
-            renew_component_ids(m, item, fresh);
+// Whether two of the first entities have it, as they may have the id of an asset or a type.
+static bool is_shared(maker *m, scn_str id) {
+    enum {
+        SAMPLED = 64
+    };
+    size_t holders = 0;
+    size_t cursor = 0;
+    const scn_entity *entity;
+    for (size_t i = 0; i < SAMPLED && (entity = scn_scene_next(m->scene, &cursor)); i++) {
+        if (!scn_str_contains(scn_entity_text(entity), id)) {
+            continue;
+        }
+        scn_node_list ids = {0};
+        scn_find_component_ids(scn_entity_parse(entity, &m->arena), &ids);
+        size_t at = 0;
+        while (at < ids.count && !scn_str_equal(ids.items[at]->text, id)) {
+            at++;
+        }
+        holders += at < ids.count;
+        free((void *)ids.items);
+    }
+    return holders > 1;
+}
+
+// Components that have an id of their own need a fresh one too. `root` is the caller's own copy.
+static void renew_component_ids(maker *m, const scn_node *root, scn_table *fresh) {
+    scn_node_list ids = {0};
+    scn_find_component_ids(root, &ids);
+    for (size_t i = 0; i < ids.count; i++) {
+        scn_str old = ids.items[i]->text;
+        if (!scn_table_get(fresh, old) && !scn_scene_find(m->scene, old) && !is_shared(m, old)) {
+            scn_str id = scn_id_like(&m->arena, old);
+            give_id(m, fresh, old, id);
+            scn_link_retarget(&(scn_link){.node = ids.items[i]}, id);
         }
     }
+    free((void *)ids.items);
 }
 
 static const scn_node *blank_like_others(maker *m, scn_str id) {
@@ -96,6 +122,16 @@ static const scn_node *blank_like_others(maker *m, scn_str id) {
     renew_component_ids(m, root, &fresh);
     scn_links_of(m->scene, model, root, &m->arena, &links);
     scn_links_remap(&links, &fresh);
+    for (size_t i = 0; i < links.count; i++) {
+        const scn_link *link = &links.items[i];
+        bool refers = link->kind == SCN_LINK_REFERENCE ||
+                      (link->kind == SCN_LINK_LOOKALIKE && scn_scene_find(m->scene, link->target));
+        if (refers) {
+            scn_link_retarget(link, scn_str_equal(link->target, model)
+                                        ? id
+                                        : scn_link_none(m->scene, link));
+        }
+    }
     links.count = 0;
     scn_links_add_own_id(m->scene, model, root, &links);
     for (size_t i = 0; i < links.count; i++) {
@@ -133,6 +169,25 @@ static const scn_node *with_relations_of(maker *m, const scn_node *root, const s
     return root;
 }
 
+// The schema says which of its own components a new entity gets. Of any others it knows nothing, so
+// those that every entity has come along.
+static const scn_node *with_unknown_components_of(maker *m, const scn_node *root,
+                                                  const scn_node *model) {
+    scn_path way = m->schema->components_path;
+    scn_fields parts = {0};
+    scn_field_parts(scn_field_find(scn_field_root(m->schema, (scn_str){0}, model), way), &m->arena,
+                    &parts);
+    for (size_t i = 0; i < parts.count; i++) {
+        scn_path path = scn_path_join(&m->arena, way, parts.items[i].key);
+        if (!parts.items[i].type &&
+            !scn_field_find(scn_field_root(m->schema, (scn_str){0}, root), path).node) {
+            root = put(m, root, path, *parts.items[i].node);
+        }
+    }
+    free(parts.items);
+    return root;
+}
+
 static const scn_node *with_declared_relations(maker *m, const scn_node *root) {
     const scn_hierarchy *declared = &m->schema->hierarchy;
     scn_node none = scn_id_node(declared->none);
@@ -161,7 +216,11 @@ static const scn_node *blank(maker *m, scn_str id) {
     if (!like) {
         return with_declared_relations(m, blank_from_schema(m, id));
     }
-    return m->schema->new_entity ? with_relations_of(m, blank_from_schema(m, id), like) : like;
+    if (!m->schema->new_entity) {
+        return like;
+    }
+    const scn_node *root = with_unknown_components_of(m, blank_from_schema(m, id), like);
+    return with_relations_of(m, root, like);
 }
 
 static const scn_node *named(maker *m, const scn_node *root, scn_str name) {
@@ -323,7 +382,8 @@ static bool is_unused(const scn_scene *scene, scn_str id, scn_error *error) {
 
 bool scn_edit_create(scn_diff *diff, scn_scene *scene, const scn_create_request *request,
                      scn_str *id, scn_error *error) {
-    if (!is_entity(scene, request->parent, error) || !is_entity(scene, request->copy, error)) {
+    if (!scn_scene_is_recognised(scene, NULL, error) ||
+        !is_entity(scene, request->parent, error) || !is_entity(scene, request->copy, error)) {
         return false;
     }
     if (request->id.len && !is_unused(scene, request->id, error)) {

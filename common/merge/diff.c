@@ -24,6 +24,11 @@ void scn_diff_add_broken(scn_diff *diff, scn_str source, scn_str target) {
     SCN_PUSH(diff->broken, link);
 }
 
+void scn_diff_add_spare(scn_diff *diff, scn_spare_id pair) {
+    SCN_PUSH(diff->spares, (scn_spare_id){scn_str_copy(&diff->arena, pair.id),
+                                          scn_str_copy(&diff->arena, pair.spare)});
+}
+
 static void copy_broken(scn_diff *diff, const scn_diff *other) {
     for (size_t i = 0; i < other->broken.count; i++) {
         scn_diff_add_broken(diff, other->broken.items[i].source, other->broken.items[i].target);
@@ -35,6 +40,9 @@ void scn_diff_append(scn_diff *diff, const scn_diff *more) {
         scn_diff_add(diff, &more->changes.items[i]);
     }
     copy_broken(diff, more);
+    for (size_t i = 0; i < more->spares.count; i++) {
+        scn_diff_add_spare(diff, more->spares.items[i]);
+    }
 }
 
 void scn_diff_invert(scn_diff *inverse, const scn_diff *effects) {
@@ -55,6 +63,7 @@ void scn_diff_invert(scn_diff *inverse, const scn_diff *effects) {
 void scn_diff_free(scn_diff *diff) {
     free(diff->changes.items);
     free(diff->broken.items);
+    free(diff->spares.items);
     scn_arena_free(&diff->arena);
     *diff = (scn_diff){0};
 }

@@ -33,10 +33,19 @@ typedef struct scn_broken_link {
     scn_str target;
 } scn_broken_link;
 
+// What the author's entity `id` goes by if a colleague has made one under that id too (spares.h).
+typedef struct scn_spare_id {
+    scn_str id;
+    scn_str spare;
+} scn_spare_id;
+
+typedef SCN_VECTOR(scn_spare_id) scn_spare_ids;
+
 // Zero is an empty diff.
 typedef struct scn_diff {
     SCN_VECTOR(scn_change) changes;
     SCN_VECTOR(scn_broken_link) broken;
+    scn_spare_ids spares;
     scn_str source;   // the text that it was read from, for line numbers; may be empty
     const char *file; // and its name
     scn_arena arena;
@@ -48,7 +57,8 @@ void scn_diff_write(const scn_diff *diff, scn_buf *out);
 // Appends a deep copy.
 void scn_diff_add(scn_diff *diff, const scn_change *change);
 void scn_diff_add_broken(scn_diff *diff, scn_str source, scn_str target);
-// Appends deep copies of all of another diff's changes and broken links.
+void scn_diff_add_spare(scn_diff *diff, scn_spare_id pair);
+// Appends deep copies of all of another diff's changes, broken links and spares.
 void scn_diff_append(scn_diff *diff, const scn_diff *more);
 // Appends what takes back `effects`, every one of which has its From.
 void scn_diff_invert(scn_diff *inverse, const scn_diff *effects);

@@ -148,6 +148,16 @@ static bool read_broken(scn_diff *diff, const scn_node *item, scn_error *error) 
     return true;
 }
 
+static bool read_spares(scn_diff *diff, const scn_node *map, scn_error *error) {
+    bool sound = map->kind == SCN_MAP;
+    for (size_t i = 0; sound && i < map->count; i++) {
+        scn_spare_id pair = {map->items[i].key, scn_node_text(&map->items[i])};
+        sound = scn_id_is_counted(pair.id) && scn_id_is_counted(pair.spare);
+        SCN_PUSH(diff->spares, pair);
+    }
+    return sound || refuse(diff, map, "Spares maps small ids to others, like {4: 731205}", error);
+}
+
 static bool read_document(scn_diff *diff, const scn_node *root, scn_error *error) {
     if (!scn_node_child(root, "Changes")) {
         return scn_fail(error, SCN_BAD_INPUT,
@@ -157,9 +167,15 @@ static bool read_document(scn_diff *diff, const scn_node *root, scn_error *error
     }
     for (size_t i = 0; i < root->count; i++) {
         const scn_node *list = &root->items[i];
+        if (scn_str_is(list->key, "Spares")) {
+            if (!read_spares(diff, list, error)) {
+                return false;
+            }
+            continue;
+        }
         bool changes = scn_str_is(list->key, "Changes");
         if (!changes && !scn_str_is(list->key, "Broken")) {
-            return refuse(diff, list, "a diff holds only Changes and Broken; indent this under one",
+            return refuse(diff, list, "a diff holds only Changes, Broken and Spares; indent this under one",
                           error);
         }
         if (list->kind != SCN_LIST && !scn_node_is_null(list)) {
@@ -242,6 +258,11 @@ void scn_diff_write(const scn_diff *diff, scn_buf *out) {
     }
     for (size_t i = 0; i < diff->broken.count; i++) {
         write_broken(out, diff->broken.items[i]);
+    }
+    for (size_t i = 0; i < diff->spares.count; i++) {
+        scn_spare_id pair = diff->spares.items[i];
+        scn_buf_format(out, "%s  %.*s: %.*s\n", i ? "" : "Spares:\n", SCN_FMT(pair.id),
+                       SCN_FMT(pair.spare));
     }
     scn_arena_free(&arena);
 }

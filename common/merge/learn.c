@@ -21,19 +21,10 @@ static bool is_created(census *c, scn_str id) {
     return scn_table_get(&c->created, id);
 }
 
-static bool was_deleted(const scn_apply_options *options, scn_str id) {
-    if (options->base) {
-        return scn_scene_find(options->base, id);
-    }
-    scn_entity *entity = options->recall ? options->recall(options->context, id, 0) : NULL;
-    scn_entity_release(entity);
-    return entity != NULL;
-}
-
 static bool is_entity(void *context, scn_str id) {
     census *c = context;
     return scn_scene_find(c->scene, id) || is_created(c, id) ||
-           (c->options && was_deleted(c->options, id));
+           scn_apply_remembers(c->options, id);
 }
 
 scn_schema *scn_learn_from_diff(scn_scene *scene, const scn_diff *diff,

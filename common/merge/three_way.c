@@ -130,6 +130,62 @@ bool scn_three_way_merge(const scn_three_way *sides, scn_outcome *outcome, scn_e
     return ok;
 }
 
+// A copy of `first` with the edits of `second`, except where they conflict.
+static scn_scene *merged_into(const scn_three_way *sides, const scn_scene *first, scn_scene *second,
+                              scn_error *error) {
+    scn_three_way own = {sides->base, scn_scene_copy(first), second};
+    scn_outcome outcome = {0};
+    if (!scn_three_way_merge(&own, &outcome, error)) {
+        scn_scene_free(own.ours);
+        own.ours = NULL;
+    }
+    scn_outcome_free(&outcome);
+    return own.ours;
+}
+
+// What stands in an ancestor at the place of `dispute`. A whole entity, a field that one side lacks
+// and the hierarchy are as in the base, since no mark could stand for them.
+static const scn_node *undecided(const scn_scene *base, const scn_change *dispute,
+                                 scn_arena *arena) {
+    const scn_entity *entity = base ? scn_scene_find(base, dispute->entity) : NULL;
+    if (dispute->kind == SCN_SET &&
+        !(base && scn_relation_of(scn_scene_schema(base), dispute->path, dispute->to))) {
+        scn_node mark = scn_node_string(SCN_STR("(in conflict)"));
+        return scn_node_copy(arena, &mark);
+    }
+    if (!entity) {
+        return NULL;
+    }
+    const scn_node *root = scn_entity_parse(entity, arena);
+    return scn_field_find(scn_field_root(scn_scene_schema(base), dispute->entity, root),
+                          dispute->path)
+        .node;
+}
+
+scn_scene *scn_three_way_ancestor(const scn_three_way *sides, scn_error *error) {
+    scn_scene *ancestor = merged_into(sides, sides->ours, sides->theirs, error);
+    scn_scene *other = ancestor ? merged_into(sides, sides->theirs, sides->ours, error) : NULL;
+    if (!other) {
+        scn_scene_free(ancestor);
+        return NULL;
+    }
+    // The two differ just where the sides conflict, and in the order of what both added.
+    scn_diff disputes = {0};
+    scn_diff_scenes(&disputes, ancestor, other, SCN_DIFF_BARE);
+    for (size_t i = 0; i < disputes.changes.count; i++) {
+        const scn_change *dispute = &disputes.changes.items[i];
+        scn_change change = {dispute->kind, dispute->entity, dispute->path,
+                             .to = undecided(sides->base, dispute, &disputes.arena)};
+        // One that has no place is as the base has it already.
+        if (dispute->kind <= SCN_DELETE) {
+            scn_replay(ancestor, &(scn_diff){.changes = {&change, 1, 1}}, NULL, NULL);
+        }
+    }
+    scn_diff_free(&disputes);
+    scn_scene_free(other);
+    return ancestor;
+}
+
 // Conflicts in one deleted subtree each bring back the same ancestors.
 static void drop_repeated_revivals(scn_diff *diff, scn_table *revived, scn_arena *arena) {
     size_t kept = 0;

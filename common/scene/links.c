@@ -3,7 +3,7 @@
 
 #include "common/base/limits.h"
 #include "common/base/number.h"
-#include "common/scene/hierarchy.h"
+#include "common/dialect/references.h"
 
 typedef struct finder {
     const scn_scene *scene;
@@ -21,25 +21,13 @@ static void add(const finder *f, scn_link_kind kind, const scn_node *node, size_
     SCN_PUSH(*f->links, (scn_link){kind, node->text, node, path});
 }
 
-static bool is_declared_reference(scn_field field) {
-    static const char *const value_keys[] = {"Data", "Value", "data", "value", NULL};
-    if (field.type && field.type->kind != SCN_TYPE_ANY) {
-        return field.type->kind == SCN_TYPE_ENTITY;
-    }
-    if (scn_str_among(field.key, value_keys)) {
-        return scn_str_is(scn_node_text(scn_node_child(field.container, "Type")), "Entity");
-    }
-    return scn_str_starts(field.key, "Connected") && scn_id_is_distinctive(field.node->text) &&
-           !scn_str_contains(field.key, SCN_STR("Anchor"));
-}
-
 static void add_scalar(const finder *f, scn_field field, size_t depth) {
     if (!f->in_settings &&
         scn_path_equal((scn_path){f->keys, depth}, scn_scene_id_path(f->scene))) {
         return;
     }
     bool may_be_id = !field.type || field.type->kind == SCN_TYPE_ANY;
-    if (is_declared_reference(field)) {
+    if (scn_is_reference(field)) {
         add(f, SCN_LINK_REFERENCE, field.node, depth);
     } else if (may_be_id && scn_id_is_distinctive(field.node->text)) {
         add(f, SCN_LINK_LOOKALIKE, field.node, depth);

@@ -2,6 +2,8 @@
 #include "common/dialect/shape.h"
 #include "common/merge/engine/merge.h"
 #include "common/merge/learn.h"
+#include "common/merge/spares.h"
+#include "common/merge/unknown.h"
 #include "common/schema/validate.h"
 
 #include <assert.h>
@@ -106,7 +108,14 @@ bool scn_apply(scn_scene *scene, const scn_diff *diff, const scn_apply_options *
                scn_outcome *outcome, scn_error *error) {
     static const scn_apply_options ordinary = {0};
     *outcome = (scn_outcome){0};
+    if (!scn_unknown_refuse(diff, scene, options, error)) {
+        return false;
+    }
     scn_schema *schema_before = scn_learn_from_diff(scene, diff, options);
+    scn_diff renumbered = {0};
+    if (scn_spares_use(diff, scene, options, &renumbered)) {
+        diff = &renumbered;
+    }
     scn_merge m = {.scene = scene,
                    .schema = scn_scene_schema(scene),
                    .diff = diff,
@@ -134,6 +143,7 @@ bool scn_apply(scn_scene *scene, const scn_diff *diff, const scn_apply_options *
     scn_table_free(&m.creating);
     scn_table_free(&m.recalled);
     scn_diff_free(&m.rewritten);
+    scn_diff_free(&renumbered);
     scn_writer_free(&m.writer);
     scn_arena_free(&m.scratch);
     scn_arena_free(&m.arena);

@@ -1,4 +1,5 @@
 // Settles which ids the diff will create, before anything is written.
+#include "common/merge/counted_ids.h"
 #include "common/merge/engine/merge.h"
 
 typedef struct mention {
@@ -79,7 +80,10 @@ static void rename_in(scn_merge *m, scn_change *change, const scn_table *fresh) 
 
 static void give_fresh_ids(scn_merge *m, scn_table *taken) {
     for (size_t i = 0; i < taken->count; i++) {
-        scn_str id = scn_scene_new_id(m->scene, &m->arena);
+        const scn_change *create = &((scn_entry *)taken->items[i].value)->change;
+        scn_str id = scn_id_is_counted(create->entity)
+                         ? scn_spare_of(m->scene, create->entity, create->to, &m->arena)
+                         : scn_scene_new_id(m->scene, &m->arena);
         taken->items[i].value = scn_arena_copy(&m->arena, &id, sizeof id);
     }
     for (size_t i = 0; i < m->entries.count; i++) {
