@@ -84,7 +84,7 @@ void cli_find_assets(scn_assets **assets, const char *file, const scn_scene *sce
 
 // `source` is a file, NAME, NAME@ or NAME@REV.
 static bool check_source(cli_call *call, const char *source, scn_assets **assets) {
-    scn_scene *scene = cli_find_version(call, source, NULL);
+    scn_scene *scene = cli_recognised(call, cli_find_version(call, source, NULL), source);
     if (!scene) {
         return false;
     }
@@ -200,9 +200,10 @@ bool cli_fix(cli_call *call) {
     const char *file = cli_argument(call, 0);
     scn_buf bytes = {0};
     scn_report mended = {0};
-    scn_scene *scene = scn_file_read(file, SCN_MAX_SCENE_BYTES, &bytes, &call->error)
-                           ? cli_parse_scene(call, file, scn_buf_str(&bytes), NULL)
-                           : NULL;
+    scn_scene *scene =
+        scn_file_read(file, SCN_MAX_SCENE_BYTES, &bytes, &call->error)
+            ? cli_recognised(call, cli_parse_scene(call, file, scn_buf_str(&bytes), NULL), file)
+            : NULL;
     scn_scene *fixed = scene ? scn_fix(scene, file, &mended, &call->error) : NULL;
     bool ok = fixed != NULL;
     cli_set_result(call, json_pack("{s[] s[] sn}", "fixed", "faults", "copy"));
@@ -225,7 +226,8 @@ bool cli_schema_infer(cli_call *call) {
     SCN_VECTOR(scn_scene *) scenes = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < call->arguments.count; i++) {
-        scn_scene *scene = cli_find_version(call, cli_argument(call, i), NULL);
+        const char *source = cli_argument(call, i);
+        scn_scene *scene = cli_recognised(call, cli_find_version(call, source, NULL), source);
         SCN_PUSH(scenes, scene);
         ok = scene != NULL;
     }

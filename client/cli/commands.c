@@ -74,29 +74,33 @@ const cli_command cli_commands[] = {
     {"ls", cli_ls, "FILE", 1, 1, .summary = "list a scene's entities",
      .example = "ls Harbour.hazel\n"
                 "ls harbour@12 --component CameraComponent",
-     .flags = FLAGS(FILTER_FLAGS), .details = "With a server, FILE may also be NAME or NAME@REV."},
+     .flags = FLAGS(FILTER_FLAGS, {SCHEMA_FLAG}),
+     .details = "With a server, FILE may also be NAME or NAME@REV."},
     {"get", cli_get, "FILE ENTITY [PATH]", 2, 3, .summary = "print an entity, or one of its fields",
      .example = "get Harbour.hazel Door TransformComponent.Translation",
+     .flags = FLAGS({SCHEMA_FLAG}),
      .details = "ENTITY is an id, a name that only one entity has, or `scene` for the keys outside "
                 "the entity list. With a server, FILE may also be NAME or NAME@REV."},
     {"create", cli_create, "FILE", 1, 1, .summary = "add an entity, and print its id",
      .example = "create Harbour.hazel --name Lamp\n"
                 "create Harbour.hazel --copy Crane --name 'Second crane'",
      .flags = FLAGS({"name", 0, "TEXT", "its name"}, {"parent", 0, "ENTITY", "its parent"},
-                    {"copy", 0, "ENTITY", "copy this entity and all below it, with fresh ids"})},
+                    {"copy", 0, "ENTITY", "copy this entity and all below it, with fresh ids"},
+                    {SCHEMA_FLAG})},
     {"set", cli_set, "FILE ENTITY PATH VALUE", 3, 4, .summary = "set a field, or add a component",
      .example = "set Harbour.hazel Door TransformComponent.Translation '[1, 2, 0]'\n"
                 "set Harbour.hazel --name 'Crate*' BoxCollider2DComponent.Friction 0.2",
-     .flags =
-         FLAGS({"add", 0, NULL, "add the field even if its name looks mistyped"}, FILTER_FLAGS),
+     .flags = FLAGS({"add", 0, NULL, "add the field even if its name looks mistyped"}, FILTER_FLAGS,
+                    {SCHEMA_FLAG}),
      .details = FILTER_DETAILS
      "VALUE is YAML. A component that the entity lacks is added with its defaults. On a "
      "tracked file the edit waits for the next sync."},
     {"unset", cli_unset, "FILE ENTITY PATH", 2, 3, .summary = "remove a field or a component",
-     .example = "unset Harbour.hazel Door BoxCollider2DComponent", .flags = FLAGS(FILTER_FLAGS),
+     .example = "unset Harbour.hazel Door BoxCollider2DComponent",
+     .flags = FLAGS(FILTER_FLAGS, {SCHEMA_FLAG}),
      .details = FILTER_DETAILS "Those that lack PATH are passed over."},
     {"delete", cli_delete, "FILE ENTITY", 1, 2, .summary = "delete an entity and all below it",
-     .example = "delete Harbour.hazel Barrel", .flags = FLAGS(FILTER_FLAGS),
+     .example = "delete Harbour.hazel Barrel", .flags = FLAGS(FILTER_FLAGS, {SCHEMA_FLAG}),
      .details = FILTER_DETAILS "References to what is deleted are cleared."},
 
     {"diff", cli_diff, "A B", 2, 2, .heading = "Comparing, merging and checking",
@@ -115,10 +119,13 @@ const cli_command cli_commands[] = {
     {"merge", cli_merge, "BASE OURS THEIRS", 3, 3,
      .summary = "merge two versions of a scene, field by field",
      .example = "merge Base.hazel Mine.hazel Theirs.hazel -o Merged.hazel",
-     .flags = FLAGS({"output", 'o', "OUT", "write here in place of OURS, or - for standard output"},
-                    {"git-path", 0, "FILE", "for git: the real name of these temporary files"},
-                    {SCHEMA_FLAG}),
-     .details = "The result always loads. On a conflict ours stands, theirs is saved beside the "
+     .flags = FLAGS(
+         {"output", 'o', "OUT", "write here in place of OURS, or - for standard output"},
+         {"git-path", 0, "FILE", "for git: the real name of these temporary files"},
+         {"git-ancestors", 0, NULL, "for git: merge two ancestors into the base of a later merge"},
+         {SCHEMA_FLAG}),
+     .details = "With a server, each may also be NAME or NAME@REV. The result always loads. On a "
+                "conflict ours stands, theirs is saved beside the "
                 "result as a diff for `apply --take`, and the exit code is 1."},
     {"check", cli_check, "[FILE...]", 0, CLI_MANY,
      .summary = "find faults in files, or in scenes on the server",
@@ -134,7 +141,8 @@ const cli_command cli_commands[] = {
     {"schema infer", cli_schema_infer, "FILE...", 1, CLI_MANY,
      .summary = "print a schema that fits these scenes",
      .example = "schema infer Harbour.hazel Caves.hazel > engine.yaml",
-     .flags = FLAGS({"name", 0, "TEXT", "the schema's name (inferred)"})},
+     .flags = FLAGS({"name", 0, "TEXT", "the schema's name (inferred)"},
+                    {"schema", 0, "S", "a schema that says where the list and the ids are"})},
     {"git-setup", cli_git_setup, "[PATTERN...]", 0, CLI_MANY,
      .summary = "install the merge and diff drivers in this repository",
      .example = "git-setup\n"
@@ -144,7 +152,7 @@ const cli_command cli_commands[] = {
                 "finds in the repository. Run it once in each clone."},
     {"git-text", cli_git_text, "FILE", 1, 1,
      .summary = "for git: print a scene with its entities sorted",
-     .example = "git-text Harbour.hazel"},
+     .example = "git-text Harbour.hazel", .flags = FLAGS({SCHEMA_FLAG})},
 
     {"scenes", cli_scenes, "", 0, 0, .heading = "Scenes on the server",
      .summary = "list the scenes", .example = "scenes",

@@ -38,6 +38,9 @@ static scn_buf headline(const scn_conflict_record *record) {
         scn_buf_format(&line, ", %.*s", SCN_FMT(conflict->path));
     }
     scn_buf_format(&line, ": %s", scn_conflict_kind_reason(conflict->kind));
+    if (conflict->kind == SCN_CONFLICT_GONE && conflict->name.len == 0 && conflict->path.len == 0) {
+        scn_buf_add_text(&line, ", or never existed");
+    }
     return line;
 }
 

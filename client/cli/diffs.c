@@ -3,8 +3,7 @@
 #include "client/cli/conflicts.h"
 #include "client/cli/files.h"
 #include "client/cli/output.h"
-#include "client/platform/file.h"
-#include "common/merge/apply.h"
+#include "common/merge/unknown.h"
 
 static json_t *changes_json(const scn_diff *diff) {
     json_t *changes = json_array();
@@ -45,6 +44,7 @@ bool cli_diff(cli_call *call) {
     scn_scene *b = a ? cli_find_version(call, cli_argument(call, 1), a) : NULL;
     bool ok = b != NULL;
     if (ok) {
+        cli_warn_if_unrecognised(b, cli_argument(call, 1));
         print_difference(call, a, b);
     }
     scn_scene_free(b);
@@ -53,30 +53,47 @@ bool cli_diff(cli_call *call) {
 }
 
 typedef struct applying {
+    const char *file;
     scn_diff diff;
     scn_apply_options options;
     scn_outcome outcome;
 } applying;
 
+// A file has no history, to tell an entity that was deleted from a slip of the hand.
+static void point_out(const scn_diff *diff, const scn_scene *scene, const scn_table *unknown) {
+    enum {
+        SHOWN = 5
+    };
+    scn_arena arena = {0};
+    for (size_t i = 0; i < unknown->count && i < SHOWN; i++) {
+        const scn_change *change = unknown->items[i].value;
+        if (!change->name.len) {
+            cli_notice("%s:%zu: no entity has the id %.*s; it was deleted, or never existed%s",
+                       diff->file, scn_line_at(diff->source, change->offset),
+                       SCN_FMT(change->entity), scn_unknown_hint(scene, change->entity, &arena));
+        }
+    }
+    scn_arena_free(&arena);
+}
+
 static bool apply_to(void *context, scn_scene *scene, scn_error *error) {
     applying *job = context;
-    return scn_apply(scene, &job->diff, &job->options, &job->outcome, error);
+    cli_warn_if_unrecognised(scene, job->file);
+    scn_table unknown = {0};
+    scn_unknown_entities(&job->diff, scene, &unknown);
+    bool ok = scn_apply(scene, &job->diff, &job->options, &job->outcome, error);
+    if (ok) {
+        point_out(&job->diff, scene, &unknown);
+    }
+    scn_table_free(&unknown);
+    return ok;
 }
 
 static bool apply_to_file(cli_call *call, applying *job, const char *file, const char *output) {
     if (!output && cli_is_tracked(file)) {
         return cli_edit_file(call, file, apply_to, job);
     }
-    scn_buf bytes = {0};
-    scn_scene *scene = scn_file_read(file, SCN_MAX_SCENE_BYTES, &bytes, &call->error)
-                           ? cli_parse_scene(call, file, scn_buf_str(&bytes), NULL)
-                           : NULL;
-    bool ok = scene && apply_to(job, scene, &call->error) &&
-              (output ? cli_write_scene(call, output, scene)
-                      : cli_replace_scene(call, file, scn_buf_str(&bytes), scene));
-    scn_scene_free(scene);
-    scn_buf_free(&bytes);
-    return ok;
+    return cli_edit_untracked(call, file, output, apply_to, job);
 }
 
 static void report_applied(cli_call *call, const applying *job, const char *file) {
@@ -94,7 +111,7 @@ static void report_applied(cli_call *call, const applying *job, const char *file
 bool cli_apply(cli_call *call) {
     const char *file = cli_argument(call, 0);
     const char *output = cli_output_path(call, file);
-    applying job = {.options.take = cli_has(call, "take")};
+    applying job = {file, .options.take = cli_has(call, "take")};
     if (!cli_read_diff(call, cli_argument(call, 1), &job.diff)) {
         return false;
     }

@@ -44,6 +44,9 @@ static bool find_id(editing *edit, const scn_scene *scene, const char *id_or_nam
     if (!id_or_name) {
         return true;
     }
+    if (strcmp(id_or_name, SCN_SETTINGS_ID) != 0 && !scn_scene_is_recognised(scene, NULL, error)) {
+        return false;
+    }
     const scn_entity *entity = scn_edit_lookup(scene, scn_str_of(id_or_name), error);
     if (entity) {
         *id = scn_str_copy(&edit->call->arena, scn_entity_id(entity));

@@ -119,6 +119,21 @@ scn_scene *cli_find_version(cli_call *call, const char *source, const scn_scene 
     return scene;
 }
 
+scn_scene *cli_recognised(cli_call *call, scn_scene *scene, const char *source) {
+    if (scene && !scn_scene_is_recognised(scene, source, &call->error)) {
+        scn_scene_free(scene);
+        return NULL;
+    }
+    return scene;
+}
+
+void cli_warn_if_unrecognised(const scn_scene *scene, const char *source) {
+    scn_error cause;
+    if (!scn_scene_is_recognised(scene, source, &cause)) {
+        cli_notice("%s", cause.message);
+    }
+}
+
 bool cli_read_input(cli_call *call, const char *file, scn_buf *content) {
     return strcmp(file, "-") == 0 ? scn_stdin_read(SCN_MAX_SCENE_BYTES, content, &call->error)
                                   : scn_file_read(file, SCN_MAX_SCENE_BYTES, content, &call->error);
@@ -140,7 +155,27 @@ static void print_notices(const char *file, scn_notes *notices) {
     scn_notes_free(notices);
 }
 
+bool cli_edit_untracked(cli_call *call, const char *file, const char *output, scn_file_edit edit,
+                        void *context) {
+    scn_buf bytes = {0};
+    scn_scene *scene = scn_file_read(file, SCN_MAX_SCENE_BYTES, &bytes, &call->error)
+                           ? cli_parse_scene(call, file, scn_buf_str(&bytes), NULL)
+                           : NULL;
+    bool ok = scene && edit(context, scene, &call->error) &&
+              (output ? cli_write_scene(call, output, scene)
+                      : cli_replace_scene(call, file, scn_buf_str(&bytes), scene));
+    scn_scene_free(scene);
+    scn_buf_free(&bytes);
+    return ok;
+}
+
 bool cli_edit_file(cli_call *call, const char *file, scn_file_edit edit, void *context) {
+    if (cli_has(call, "schema") && !cli_is_tracked(file)) {
+        return cli_edit_untracked(call, file, NULL, edit, context);
+    }
+    if (cli_has(call, "schema")) {
+        cli_notice("%s is tracked, so its scene's schema is used and not --schema.", file);
+    }
     scn_notes notices = {0};
     bool ok = scn_edit_file(file, edit, context, &notices, &call->error);
     print_notices(file, &notices);

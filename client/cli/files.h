@@ -19,6 +19,10 @@ scn_scene *cli_parse_scene(cli_call *call, const char *file, scn_str bytes, cons
 scn_scene *cli_read_scene(cli_call *call, const char *file, const scn_scene *like);
 // A file if there is one, and otherwise NAME or NAME@REV on the server.
 scn_scene *cli_find_version(cli_call *call, const char *source, const scn_scene *like);
+// `scene`, which may be NULL, unless no entity is recognised in it. Then it is freed.
+scn_scene *cli_recognised(cli_call *call, scn_scene *scene, const char *source);
+// For the commands that can do their work on such a file, since all of it is settings.
+void cli_warn_if_unrecognised(const scn_scene *scene, const char *source);
 
 // "-" is standard input.
 bool cli_read_input(cli_call *call, const char *file, scn_buf *content);
@@ -26,7 +30,10 @@ bool cli_read_diff(cli_call *call, const char *file, scn_diff *diff);
 
 // Changes a file through scn_edit_file, and prints its notices.
 bool cli_edit_file(cli_call *call, const char *file, scn_file_edit edit, void *context);
-// The same through scn_rewrite_file, for a scene that was made from the bytes `old`.
+// Reads the file under --schema, and writes the result to `output`, or back if that is NULL.
+bool cli_edit_untracked(cli_call *call, const char *file, const char *output, scn_file_edit edit,
+                        void *context);
+// Changes a file through scn_rewrite_file, for a scene that was made from the bytes `old`.
 bool cli_rewrite_file(cli_call *call, const char *file, scn_str old, const scn_scene *scene);
 // Writes to `file` through scn_overwrite_file, or to standard output when that is "-".
 bool cli_write_output(cli_call *call, const char *file, scn_str content);

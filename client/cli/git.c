@@ -81,12 +81,14 @@ static void write_sorted(scn_buf *out, const scn_scene *scene) {
 bool cli_git_text(cli_call *call) {
     const char *file = cli_argument(call, 0);
     scn_buf text = {0};
-    bool ok = cli_read_input(call, file, &text);
+    scn_schema *schema = NULL;
+    bool ok = (!cli_has(call, "schema") || cli_choose_schema(call, file, &schema)) &&
+              cli_read_input(call, file, &text);
     if (ok) {
         // What cannot be read is shown as it is, since a failure would end the whole `git diff`.
-        scn_read_options options = {.allow_repeated_ids = true};
+        scn_read_options options = {.schema = schema, .allow_repeated_ids = true};
         scn_scene *scene = scn_scene_read(scn_buf_str(&text), &options, NULL);
-        if (scene) {
+        if (scene && scn_scene_is_recognised(scene, NULL, NULL)) {
             scn_buf_free(&text);
             write_sorted(&text, scene);
         }
@@ -94,6 +96,7 @@ bool cli_git_text(cli_call *call) {
         cli_set_result(call, json_object());
         ok = cli_write_output(call, "-", scn_buf_str(&text));
     }
+    scn_schema_release(schema);
     scn_buf_free(&text);
     return ok;
 }

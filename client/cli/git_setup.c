@@ -151,12 +151,12 @@ static bool add_attributes(cli_call *call, const char *top, const char *name,
 }
 
 // The merge driver's command. Git expands % in it, and quotes %P itself.
-static const char *merge_command(cli_call *call, const char *program) {
+static const char *merge_command(cli_call *call, const char *program, const char *flags) {
     scn_buf command = {0};
     for (; *program; program++) {
         scn_buf_add_repeated(&command, *program, *program == '%' ? 2 : 1);
     }
-    scn_buf_add_text(&command, " merge --git-path %P -- %O %A %B");
+    scn_buf_format(&command, " merge %s--git-path %%P -- %%O %%A %%B", flags);
     return scn_buf_move(&command, &call->arena).ptr;
 }
 
@@ -185,9 +185,11 @@ static bool configure_all(cli_call *call, const char *top) {
     const char *program = own_path ? cli_quoted(call, own_path) : "scenesync";
     const char *const settings[][3] = {
         {"merge.scenesync.name", "scenesync, field by field", "to name the merge driver"},
-        {"merge.scenesync.driver", merge_command(call, program), "to merge scenes by field"},
+        {"merge.scenesync.driver", merge_command(call, program, ""), "to merge scenes by field"},
         // Where git first merges several ancestors into one, it must save no conflicts beside it.
-        {"merge.scenesync.recursive", "binary", "for merges with several ancestors"},
+        {"merge.scenesync.recursive", "scenesync-ancestors", "for merges with several ancestors"},
+        {"merge.scenesync-ancestors.driver", merge_command(call, program, "--git-ancestors "),
+         "to merge those ancestors by field"},
         {"diff.scenesync.textconv", scn_str_format(&call->arena, "%s git-text --", program).ptr,
          "to compare scenes whatever their order"},
         {"diff.scenesync.xfuncname", "^# (.*)$", "to name the entity above each change"},

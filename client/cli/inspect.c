@@ -44,7 +44,8 @@ static void list_entity(cli_call *call, const scn_scene *scene, const scn_entity
 }
 
 bool cli_ls(cli_call *call) {
-    scn_scene *scene = cli_find_version(call, cli_argument(call, 0), NULL);
+    const char *source = cli_argument(call, 0);
+    scn_scene *scene = cli_recognised(call, cli_find_version(call, source, NULL), source);
     scn_strs ids = {0};
     if (!scene || !cli_filter_entities(call, scene, &ids, &call->error)) {
         scn_scene_free(scene);
@@ -107,6 +108,7 @@ bool cli_get(cli_call *call) {
     if (!scene) {
         return false;
     }
+    cli_warn_if_unrecognised(scene, cli_argument(call, 0));
     bool ok = get_from(call, scene) || scn_error_context(&call->error, "%s", cli_argument(call, 0));
     scn_scene_free(scene);
     return ok;

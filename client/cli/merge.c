@@ -5,7 +5,7 @@
 #include "client/cli/git.h"
 #include "client/cli/output.h"
 #include "client/platform/file.h"
-#include "common/merge/three_way.h"
+#include "common/merge/counted_ids.h"
 
 enum {
     BASE,
@@ -13,17 +13,19 @@ enum {
     THEIRS,
 };
 
+static const char *const side_labels[] = {"in the common ancestor", "on our side", "on their side"};
+
 typedef struct merging {
     const char *git_path; // the real name of the files, when git is the caller
     bool schema_given;
     scn_three_way sides;
     scn_buf ours_bytes;
+    scn_spare_ids renumbered; // their new entities whose ids we had used
     scn_outcome outcome;
 } merging;
 
 static scn_scene *parse_side(cli_call *call, merging *job, size_t side, const scn_buf *bytes,
                              const scn_scene *like) {
-    static const char *const labels[] = {"in the common ancestor", "on our side", "on their side"};
     scn_read_options options = {.file = job->git_path ? job->git_path : cli_argument(call, side),
                                 .like = like,
                                 .allow_repeated_ids = true};
@@ -37,39 +39,57 @@ static scn_scene *parse_side(cli_call *call, merging *job, size_t side, const sc
     scn_scene *scene = scn_scene_read(scn_buf_str(bytes), &options, &call->error);
     scn_schema_release(schema);
     if (!scene && job->git_path) {
-        scn_error_context(&call->error, "%s", labels[side]);
+        scn_error_context(&call->error, "%s", side_labels[side]);
     }
     return scene;
 }
 
-static bool read_side(cli_call *call, size_t side, scn_buf *bytes) {
+static bool is_on_server(cli_call *call, const merging *job, size_t side) {
+    return !job->git_path && !cli_is_file(cli_argument(call, side));
+}
+
+// Leaves `*scene` NULL for the empty base that git gives when both sides added the file.
+static bool read_side(cli_call *call, merging *job, size_t side, const scn_scene *like,
+                      scn_scene **scene) {
+    if (is_on_server(call, job, side)) {
+        job->schema_given = job->schema_given || !like;
+        *scene = cli_find_version(call, cli_argument(call, side), like);
+        return *scene != NULL;
+    }
+    scn_buf *bytes = &job->ours_bytes; // serves each side in turn, and ours last
     scn_buf_set_len(bytes, 0);
-    return scn_file_read(cli_argument(call, side), SCN_MAX_SCENE_BYTES, bytes, &call->error);
+    if (!scn_file_read(cli_argument(call, side), SCN_MAX_SCENE_BYTES, bytes, &call->error)) {
+        return false;
+    }
+    if (side == BASE && job->git_path && bytes->len == 0) {
+        return true;
+    }
+    *scene = parse_side(call, job, side, bytes, like);
+    return *scene != NULL;
+}
+
+// A side whose entities were not found would seem to have deleted them all.
+static bool is_recognised(cli_call *call, const merging *job, size_t side, const scn_scene *scene) {
+    if (job->git_path) {
+        return scn_scene_is_recognised(scene, job->git_path, &call->error) ||
+               scn_error_context(&call->error, "%s", side_labels[side]);
+    }
+    return scn_scene_is_recognised(scene, cli_argument(call, side), &call->error);
 }
 
 static bool read_sides(cli_call *call, merging *job) {
     scn_three_way *sides = &job->sides;
-    scn_buf *bytes = &job->ours_bytes; // serves each side in turn, and ours last
-    if (!read_side(call, BASE, bytes)) {
+    if (!read_side(call, job, BASE, NULL, &sides->base) ||
+        !read_side(call, job, THEIRS, sides->base, &sides->theirs) ||
+        !read_side(call, job, OURS, sides->base ? sides->base : sides->theirs, &sides->ours) ||
+        !is_recognised(call, job, THEIRS, sides->theirs) ||
+        !is_recognised(call, job, OURS, sides->ours)) {
         return false;
     }
-    // Git gives an empty base when both sides added the file.
-    if (bytes->len > 0 || !job->git_path) {
-        sides->base = parse_side(call, job, BASE, bytes, NULL);
-        if (!sides->base) {
-            return false;
-        }
-    }
-    if (read_side(call, THEIRS, bytes)) {
-        sides->theirs = parse_side(call, job, THEIRS, bytes, sides->base);
-    }
-    if (sides->theirs && read_side(call, OURS, bytes)) {
-        sides->ours = parse_side(call, job, OURS, bytes, sides->base ? sides->base : sides->theirs);
-    }
-    if (sides->ours && !job->schema_given) {
+    if (!job->schema_given) {
         scn_three_way_agree_on_schema(sides);
     }
-    return sides->ours != NULL;
+    return true;
 }
 
 static const char *save_rejected(cli_call *call, const merging *job, const char *beside) {
@@ -125,6 +145,41 @@ static void advise(cli_call *call, const merging *job, const char *result, const
     }
 }
 
+static void report_renumbered(cli_call *call, const merging *job) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < job->renumbered.count; i++) {
+        scn_spare_id pair = job->renumbered.items[i];
+        const scn_scene *theirs = job->sides.theirs;
+        scn_str name = scn_scene_name_of(theirs, scn_scene_find(theirs, pair.spare), &call->arena);
+        cli_notice("Both sides made an entity %.*s, so their %.*s has the id %.*s.",
+                   SCN_FMT(pair.id), SCN_FMT(name.len ? name : SCN_STR("one")),
+                   SCN_FMT(pair.spare));
+        json_array_append_new(list, json_pack("{so so so}", "name", cli_json_optional(name), "from",
+                                              scn_json_string(pair.id), "to",
+                                              scn_json_string(pair.spare)));
+    }
+    json_object_set_new(call->result, "renumbered", list);
+}
+
+// Git shows nobody this result, and takes it for the base whatever the exit code.
+static bool merge_ancestors(cli_call *call, merging *job) {
+    scn_scene *ancestor = scn_three_way_ancestor(&job->sides, &call->error);
+    cli_set_result(call, json_object());
+    bool ok = ancestor && cli_replace_scene(call, cli_argument(call, OURS),
+                                            scn_buf_str(&job->ours_bytes), ancestor);
+    scn_scene_free(ancestor);
+    return ok;
+}
+
+// Ancestors that cannot be merged give way to their own base, which hides no edit of either.
+static bool keep_base(cli_call *call) {
+    scn_buf base = {0};
+    bool ok = scn_file_read(cli_argument(call, BASE), SCN_MAX_SCENE_BYTES, &base, &call->error) &&
+              scn_file_write(cli_argument(call, OURS), scn_buf_str(&base), &call->error);
+    scn_buf_free(&base);
+    return ok;
+}
+
 static bool merge_sides(cli_call *call, merging *job) {
     const char *ours = job->git_path ? job->git_path : cli_argument(call, OURS);
     const char *output = cli_output_path(call, cli_argument(call, OURS));
@@ -145,6 +200,7 @@ static bool merge_sides(cli_call *call, merging *job) {
     if (!write_result(call, job, output)) {
         return false;
     }
+    report_renumbered(call, job);
     cli_report_outcome(call, &job->outcome, result, (cli_sides){"ours", "theirs"});
     if (saved) {
         advise(call, job, result, saved);
@@ -154,12 +210,21 @@ static bool merge_sides(cli_call *call, merging *job) {
 
 bool cli_merge(cli_call *call) {
     merging job = {.git_path = cli_value(call, "git-path")};
-    bool ok;
-    if (read_sides(call, &job)) {
-        ok = merge_sides(call, &job);
+    bool ancestors = cli_has(call, "git-ancestors");
+    if (ancestors && !job.git_path) {
+        return cli_usage_error(call, "--git-ancestors is for git, and goes with --git-path");
+    }
+    bool ok = read_sides(call, &job);
+    if (ok && is_on_server(call, &job, OURS) && !cli_has(call, "output")) {
+        ok = cli_usage_error(call, "OURS is on the server, so give -o a file for the result");
+    } else if (ok) {
+        ok = scn_three_way_separate_ids(&job.sides, &job.renumbered, &call->arena, &call->error) &&
+             (ancestors ? merge_ancestors(call, &job) : merge_sides(call, &job));
     } else {
         ok = job.git_path && cli_git_merge_other_format(call);
     }
+    ok = ok || (ancestors && keep_base(call));
+    free(job.renumbered.items);
     scn_outcome_free(&job.outcome);
     scn_scene_free(job.sides.theirs);
     scn_scene_free(job.sides.ours);

@@ -313,8 +313,8 @@ static void add_components(inference *in, entries *schema, scn_path id_path) {
         add_entry(&components, s->name, has_fields(s) ? fields_of(in, s) : word(type_name(s)));
         bool names = in->name_path.count > 1 &&
                      scn_str_equal(s->name, in->name_path.keys[in->name_path.count - 2]);
-        if (s->held == holder->seen && (names || scn_word_contains(s->name, "transform") ||
- (s->held > 1 && has_fields(s)))) {
+        if (s->held == holder->seen &&
+            (names || scn_word_contains(s->name, "transform") || (s->held > 1 && has_fields(s)))) {
             add(&usual, "", scn_node_string(s->name));
         }
     }

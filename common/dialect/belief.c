@@ -61,8 +61,8 @@ static void weigh_dangling(tally *t, const scn_clue *clue, scn_str id, size_t we
     if (scn_id_is_distinctive(id)) {
         return;
     }
-    bool alike = scn_is_integer(id) == scn_is_integer(clue->holder) &&
-                 !scn_id_is_distinctive(clue->holder);
+    bool alike =
+        scn_is_integer(id) == scn_is_integer(clue->holder) && !scn_id_is_distinctive(clue->holder);
     *(alike ? &t->against : &t->absurd) += weight;
 }
 

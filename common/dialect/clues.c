@@ -142,8 +142,7 @@ static bool names_an_entity(const scn_clues *clues, const scn_clue *clue) {
 
 // Whether the scene is worth another look on account of this clue. Most are not, and so the usual
 // edit never pays for one.
-static bool is_news(const scn_clues *clues, const scn_clue_site *site,
-                    const scn_clue *clue) {
+static bool is_news(const scn_clues *clues, const scn_clue_site *site, const scn_clue *clue) {
     const scn_schema *schema = clues->schema;
     const scn_hierarchy *believed = &schema->hierarchy;
     bool beside = scn_paths_are_beside(site->path, believed->parent) ||
@@ -188,8 +187,8 @@ static void add_clue(search *s, scn_path path, scn_relation relation, const scn_
         ids.items[i] = scn_str_copy(&clues->arena, ids.items[i]);
     }
     scn_clue clue = {scn_str_copy(&clues->arena, s->holder),
-                       scn_arena_copy(&clues->arena, ids.items, ids.count * sizeof *ids.items),
-                       ids.count, !is_list && scn_spells_nobody(value)};
+                     scn_arena_copy(&clues->arena, ids.items, ids.count * sizeof *ids.items),
+                     ids.count, !is_list && scn_spells_nobody(value)};
     free(ids.items);
     if (is_list && !site->spelling.form) {
         site->spelling = scn_children_spelling(value);
@@ -198,7 +197,7 @@ static void add_clue(search *s, scn_path path, scn_relation relation, const scn_
     }
     SCN_PUSH(site->values, clue);
     s->spoke = s->spoke || (clue.count && (!clue.nobody || (relation != SCN_RELATION_COUNT &&
-                                                              names_an_entity(clues, &clue))));
+                                                            names_an_entity(clues, &clue))));
     clues->has_news = clues->has_news || is_news(clues, site, &clue);
 }
 

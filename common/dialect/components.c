@@ -19,9 +19,9 @@ bool scn_holds_components(const scn_node *entry, size_t depth) {
 }
 
 scn_str scn_component_name(const scn_node *component) {
-    static const char *const keys[] = {"componentname", "component", "componenttype", "typename",
-                                       "type",          "class",     "classname",     "name",
-                                       NULL};
+    static const char *const keys[] = {"componentname", "component", "componenttype",
+                                       "typename",      "type",      "class",
+                                       "classname",     "name",      NULL};
     if (component->key.len || component->kind != SCN_MAP) {
         return component->key;
     }

@@ -199,7 +199,8 @@ static scn_path id_among_keys(const scn_node *entity, scn_arena *arena) {
         (!scn_id_is_distinctive(id_text(label)) || scn_id_is_distinctive(id_text(id)))) {
         return path_of(arena, id, NULL);
     }
-    scn_path path = could_be_id(label) ? (scn_path){0} : id_in_component(entity, id_components, arena);
+    scn_path path =
+        could_be_id(label) ? (scn_path){0} : id_in_component(entity, id_components, arena);
     if (path.count) {
         return path;
     }
@@ -216,7 +217,8 @@ static scn_path find_plain_id(const scn_node *entity, scn_arena *arena) {
         return (scn_path){0};
     }
     scn_path path = id_among_keys(entity, arena);
-    const scn_node *wrapper = entity->count == 1 ? entity->items : scn_entry_among(entity, label_keys);
+    const scn_node *wrapper =
+        entity->count == 1 ? entity->items : scn_entry_among(entity, label_keys);
     if (path.count || !wrapper || wrapper->kind != SCN_MAP) {
         return path;
     }
@@ -231,8 +233,9 @@ static scn_path find_plain_id(const scn_node *entity, scn_arena *arena) {
 // too little to tell that list by.
 scn_path scn_find_id(const scn_node *entity, scn_arena *arena) {
     scn_path path = find_plain_id(entity, arena);
-    return path.count || entity->kind != SCN_MAP ? path
-                                                 : id_in_component(entity, naming_components, arena);
+    return path.count || entity->kind != SCN_MAP
+               ? path
+               : id_in_component(entity, naming_components, arena);
 }
 
 scn_path scn_find_label_id(const scn_node *entity, scn_arena *arena) {

@@ -68,7 +68,8 @@ static void add_spares(scn_table *groups, const scn_scene *scene, const scn_scen
         scn_str key = key_for(number_of(id) % MARK_LIMIT, arena);
         namesakes *group = scn_table_get(groups, key);
         if (!group) {
-            namesakes empty = {{.scene = is_base ? scene : other}, {.scene = is_base ? other : scene}};
+            namesakes empty = {{.scene = is_base ? scene : other},
+                               {.scene = is_base ? other : scene}};
             group = scn_arena_copy(arena, &empty, sizeof empty);
             scn_table_put(groups, key, group);
         }

@@ -127,9 +127,8 @@ static const scn_node *blank_like_others(maker *m, scn_str id) {
         bool refers = link->kind == SCN_LINK_REFERENCE ||
                       (link->kind == SCN_LINK_LOOKALIKE && scn_scene_find(m->scene, link->target));
         if (refers) {
-            scn_link_retarget(link, scn_str_equal(link->target, model)
-                                        ? id
-                                        : scn_link_none(m->scene, link));
+            scn_link_retarget(
+                link, scn_str_equal(link->target, model) ? id : scn_link_none(m->scene, link));
         }
     }
     links.count = 0;
@@ -382,8 +381,8 @@ static bool is_unused(const scn_scene *scene, scn_str id, scn_error *error) {
 
 bool scn_edit_create(scn_diff *diff, scn_scene *scene, const scn_create_request *request,
                      scn_str *id, scn_error *error) {
-    if (!scn_scene_is_recognised(scene, NULL, error) ||
-        !is_entity(scene, request->parent, error) || !is_entity(scene, request->copy, error)) {
+    if (!scn_scene_is_recognised(scene, NULL, error) || !is_entity(scene, request->parent, error) ||
+        !is_entity(scene, request->copy, error)) {
         return false;
     }
     if (request->id.len && !is_unused(scene, request->id, error)) {

@@ -175,7 +175,8 @@ static bool read_document(scn_diff *diff, const scn_node *root, scn_error *error
         }
         bool changes = scn_str_is(list->key, "Changes");
         if (!changes && !scn_str_is(list->key, "Broken")) {
-            return refuse(diff, list, "a diff holds only Changes, Broken and Spares; indent this under one",
+            return refuse(diff, list,
+                          "a diff holds only Changes, Broken and Spares; indent this under one",
                           error);
         }
         if (list->kind != SCN_LIST && !scn_node_is_null(list)) {

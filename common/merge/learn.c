@@ -23,8 +23,7 @@ static bool is_created(census *c, scn_str id) {
 
 static bool is_entity(void *context, scn_str id) {
     census *c = context;
-    return scn_scene_find(c->scene, id) || is_created(c, id) ||
-           scn_apply_remembers(c->options, id);
+    return scn_scene_find(c->scene, id) || is_created(c, id) || scn_apply_remembers(c->options, id);
 }
 
 scn_schema *scn_learn_from_diff(scn_scene *scene, const scn_diff *diff,

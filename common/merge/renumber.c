@@ -106,8 +106,8 @@ scn_scene *scn_renumber_scene(const scn_scene *scene, const scn_table *ids, scn_
     scn_scene *copy = scn_scene_with_ids(scene, own.items, error);
     scn_arena arena = {0};
     cursor = 0;
-    for (const scn_entity *entity = scn_scene_find(scene, SCN_STR(SCN_SETTINGS_ID));
-         copy && entity; entity = scn_scene_next(scene, &cursor)) {
+    for (const scn_entity *entity = scn_scene_find(scene, SCN_STR(SCN_SETTINGS_ID)); copy && entity;
+         entity = scn_scene_next(scene, &cursor)) {
         scn_arena_reset(&arena);
         if (!relink(copy, scene, entity, ids, &arena, error)) {
             scn_scene_free(copy);

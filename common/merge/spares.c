@@ -101,7 +101,8 @@ bool scn_spares_use(const scn_diff *diff, const scn_scene *scene, const scn_appl
     scn_table ids = {0};
     for (size_t i = 0; i < diff->spares.count; i++) {
         scn_spare_id *pair = &diff->spares.items[i];
-        if (scn_table_get(&taken, pair->id) || scn_scene_find(scene, pair->spare) || scn_apply_remembers(options, pair->spare)) {
+        if (scn_table_get(&taken, pair->id) || scn_scene_find(scene, pair->spare) ||
+            scn_apply_remembers(options, pair->spare)) {
             scn_table_put(&ids, pair->id, &pair->spare);
         }
     }

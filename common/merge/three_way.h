@@ -16,8 +16,8 @@ void scn_three_way_agree_on_schema(const scn_three_way *sides);
 // Applies their edits to ours. Read both sides `like` the base, or ours like theirs when there is
 // none, so that what nobody touched is never parsed again.
 bool scn_three_way_merge(const scn_three_way *sides, scn_outcome *outcome, scn_error *error);
-// The ancestor for a later merge, when ours and theirs are both ancestors of its sides. Where the two
-// conflict it has the value of neither, so that the later sides conflict too unless they agree.
+// The ancestor for a later merge, when ours and theirs are both ancestors of its sides. Where the
+// two conflict it has the value of neither, so that the later sides conflict too unless they agree.
 // That is why it may not load. NULL on failure.
 scn_scene *scn_three_way_ancestor(const scn_three_way *sides, scn_error *error);
 // Appends the changes that let every conflict's incoming side win, when applied with `take`.
