@@ -2,7 +2,7 @@
 
 import subprocess
 from pathlib import Path
-from typing import Any
+from typing import Any, Optional
 
 import yaml
 
@@ -15,10 +15,17 @@ from .waiting import PATIENCE
 class Editor:
     """Loads the file once. After that it knows only its own edits, until it is reopened."""
 
-    def __init__(self, user: User, file: str = FILE) -> None:
+    def __init__(self, user: User, file: str = FILE, project: Optional[str] = None,
+                 classes: Optional[str] = None) -> None:
+        """`project` is a .hproj as the editor is given it. `classes` are its build's scripts."""
         self.path = user.folder / file
         self._child = subprocess.Popen([program("test-editor")], text=True, env=environment(),
-                                       stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+                                       cwd=user.folder, stdin=subprocess.PIPE,
+                                       stdout=subprocess.PIPE)
+        if project is not None:
+            self.do("project", project)
+        if classes is not None:
+            self.do("build", classes)
         self.reopen()
 
     def do(self, *words: object) -> str:
