@@ -31,6 +31,21 @@ bool scn_is_viewport_key(scn_str key) {
     return false;
 }
 
+scn_node scn_guess_habits(const scn_node *settings, scn_arena *arena) {
+    SCN_VECTOR(scn_node) keys = {0};
+    for (size_t i = 0; settings && i < settings->count; i++) {
+        if (scn_is_viewport_key(settings->items[i].key)) {
+            SCN_PUSH(keys, scn_node_string(settings->items[i].key));
+        }
+    }
+    scn_node owns = scn_node_collection(SCN_LIST, keys.items, keys.count);
+    owns.key = SCN_STR("Owns");
+    owns.flow = true;
+    scn_node habits = scn_node_collection(SCN_MAP, scn_node_copy(arena, &owns), keys.count > 0);
+    free(keys.items);
+    return habits;
+}
+
 const scn_node *scn_guess_script_fields(scn_str component_key, const scn_node *component) {
     if (component->kind != SCN_MAP || !scn_str_contains(component_key, SCN_STR("Script"))) {
         return NULL;

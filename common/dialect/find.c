@@ -1,6 +1,7 @@
 #include "common/dialect/find.h"
 
 #include "common/dialect/belief.h"
+#include "common/dialect/editor.h"
 #include "common/dialect/name.h"
 
 #include <assert.h>
@@ -78,11 +79,19 @@ static void find_hierarchy(finder *f) {
     }
 }
 
+static void find_habits(finder *f) {
+    scn_node habits = scn_guess_habits(f->sample->settings, &f->arena);
+    if (habits.count && !f->declared->habits.owned.count) {
+        add(f, "Habits", habits);
+    }
+}
+
 scn_schema *scn_dialect_find(const scn_sample *sample) {
     const scn_schema *known = sample->clues->schema;
     finder f = {sample, known, .declared = scn_schema_declared(known)};
     find_shape(&f);
     find_hierarchy(&f);
+    find_habits(&f);
     scn_buf text = {0};
     scn_node document = scn_node_collection(SCN_MAP, f.findings.items, f.findings.count);
     scn_write_document(&text, &document, &(scn_style){.empty_in_line = true});

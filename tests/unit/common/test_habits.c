@@ -245,6 +245,9 @@ static void the_editor_owns_its_viewport_and_no_other_setting(void **state) {
                      (scn_save_facts){.by = TEXT}, rows[i].edits, 0);
     }
     scn_arena_free(&arena);
+    scn_scene *scene = scene_under("generic", "EditorCamera: 1\nFog: 1\nEntities: [{Entity: 1}]");
+    assert_contains(scn_scene_dialect(scene), "Habits:\n  Owns: [EditorCamera]\n");
+    scn_scene_free(scene);
 }
 
 #define BODY(type, at)                                                                             \
