@@ -110,6 +110,20 @@ static void renew_component_ids(maker *m, const scn_node *root, scn_table *fresh
     free((void *)ids.items);
 }
 
+// A new entity points at no other. Where its model points at itself, so does it.
+static void clear_references(maker *m, const scn_link_list *links, scn_str model, scn_str id) {
+    scn_field own = scn_field_root(m->schema, model,
+                                   scn_entity_parse(scn_scene_find(m->scene, model), &m->arena));
+    for (size_t i = 0; i < links->count; i++) {
+        const scn_link *link = &links->items[i];
+        if (link->kind == SCN_LINK_REFERENCE ||
+            (link->kind == SCN_LINK_LOOKALIKE && scn_scene_find(m->scene, link->target))) {
+            bool itself = scn_str_equal(scn_node_text(scn_field_find(own, link->path).node), model);
+            scn_link_retarget(link, itself ? id : scn_link_none(m->scene, link));
+        }
+    }
+}
+
 static const scn_node *blank_like_others(maker *m, scn_str id) {
     scn_str model;
     const scn_node *root =
@@ -122,15 +136,7 @@ static const scn_node *blank_like_others(maker *m, scn_str id) {
     renew_component_ids(m, root, &fresh);
     scn_links_of(m->scene, model, root, &m->arena, &links);
     scn_links_remap(&links, &fresh);
-    for (size_t i = 0; i < links.count; i++) {
-        const scn_link *link = &links.items[i];
-        bool refers = link->kind == SCN_LINK_REFERENCE ||
-                      (link->kind == SCN_LINK_LOOKALIKE && scn_scene_find(m->scene, link->target));
-        if (refers) {
-            scn_link_retarget(
-                link, scn_str_equal(link->target, model) ? id : scn_link_none(m->scene, link));
-        }
-    }
+    clear_references(m, &links, model, id);
     links.count = 0;
     scn_links_add_own_id(m->scene, model, root, &links);
     for (size_t i = 0; i < links.count; i++) {

@@ -162,6 +162,12 @@ static const scn_node *undecided(const scn_scene *base, const scn_change *disput
         .node;
 }
 
+// Where the scene has no place for the value, it is as the base has it already.
+static void overwrite(scn_scene *scene, const scn_change *dispute, const scn_node *value) {
+    scn_change change = {dispute->kind, dispute->entity, dispute->path, .to = value};
+    scn_replay(scene, &(scn_diff){.changes = {&change, 1, 1}}, NULL, NULL);
+}
+
 scn_scene *scn_three_way_ancestor(const scn_three_way *sides, scn_error *error) {
     scn_scene *ancestor = merged_into(sides, sides->ours, sides->theirs, error);
     scn_scene *other = ancestor ? merged_into(sides, sides->theirs, sides->ours, error) : NULL;
@@ -174,11 +180,11 @@ scn_scene *scn_three_way_ancestor(const scn_three_way *sides, scn_error *error) 
     scn_diff_scenes(&disputes, ancestor, other, SCN_DIFF_BARE);
     for (size_t i = 0; i < disputes.changes.count; i++) {
         const scn_change *dispute = &disputes.changes.items[i];
-        scn_change change = {dispute->kind, dispute->entity, dispute->path,
-                             .to = undecided(sides->base, dispute, &disputes.arena)};
-        // One that has no place is as the base has it already.
+        if (dispute->kind == SCN_DELETE) {
+            overwrite(ancestor, dispute, NULL);
+        }
         if (dispute->kind <= SCN_DELETE) {
-            scn_replay(ancestor, &(scn_diff){.changes = {&change, 1, 1}}, NULL, NULL);
+            overwrite(ancestor, dispute, undecided(sides->base, dispute, &disputes.arena));
         }
     }
     scn_diff_free(&disputes);

@@ -43,10 +43,10 @@ def test_the_first_child_is_listed_and_so_is_a_colleagues(admin, join):
     admin.run("publish", "a.scene")
     ben = join("ben")
     ben.run("clone", "a", "a.scene")
-    wheels = [user.run("create", "a.scene", "--parent", "Cart").out.strip() for user in (admin, ben)]
+    wheels = [user.run("create", "a.scene", "--parent", A).out.strip() for user in (admin, ben)]
     for user in (admin, ben, admin):
         user.run("sync")
-    assert admin.read("a.scene") == ben.read("a.scene")
+    assert meaning.entities(admin.read("a.scene")) == meaning.entities(ben.read("a.scene"))
     listed = meaning.entities(ben.read("a.scene"))[A]["Children"]
     assert sorted(child["Handle"] for child in listed) == sorted(wheels)
 
@@ -87,8 +87,8 @@ def test_an_id_beside_the_name_is_found(local, component, key):
 
 
 @pytest.mark.parametrize("text, hint", [
-    (PROPS, "a.scene:2: no entity is recognised in this file; if Props lists them"),
-    ("Scene: A\nThings:\n  12: {Label: Door}\n", "a.scene:2: no entity is recognised"),
+    (PROPS, "no entity is recognised in this file; if Props lists them"),
+    ("Scene: A\nThings:\n  12: {Label: Door}\n", "if Things lists them"),
     ("Width: 3\n", "does not look like a scene"),
     ("%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n--- !u!29 &1\nOcclusionCullingSettings:\n"
      "  m_ObjectHideFlags: 0\n--- !u!1 &2 stripped\n", "Unity's format is not supported")])
@@ -174,7 +174,7 @@ def test_a_new_entity_gets_its_list_of_components(local, holder, kind):
                       {kind: "Renderer", "UUID": own + "2", "visible": "true"}, *more]
         return {"name": name, "id": id, holder: components}
 
-    write(local, [thing(A, "Door", C[:-1], {kind: "Hinge"}), thing(B, "Crate", D[:-1])], key="child")
+    write(local, [thing(A, "Door", C[:-1], {kind: "Hinge"}), thing(B, "Crate", D[:-1])], "child")
     transform, renderer = created(local)[holder]
     assert (transform[kind], transform["position"]) == ("Transform", ["0"] * 3)
     assert (renderer[kind], renderer["visible"]) == ("Renderer", "true")

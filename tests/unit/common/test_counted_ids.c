@@ -105,7 +105,8 @@ static void what_points_at_the_newcomer_follows_it(void **state) {
 }
 
 static scn_entity *recall_one(void *context, scn_str id, size_t age) {
-    return age == 0 && scn_str_equal(id, scn_entity_id(context)) ? scn_entity_retain(context) : NULL;
+    return age == 0 && scn_str_equal(id, scn_entity_id(context)) ? scn_entity_retain(context)
+                                                                 : NULL;
 }
 
 static void an_edit_of_a_deleted_spare_does_not_fall_to_the_colleagues(void **state) {
@@ -168,8 +169,10 @@ static void a_merge_follows_an_entity_that_an_earlier_one_renumbered(void **stat
     (void)state;
     // Their next commit, merged into the result; and the result merged into their next commit.
     scn_scene *results[] = {
-        merge_with(FLOOR THING(2, Lamp, 0), crate_and_lamp(), scene_of(FLOOR THING(2, Lamp, 9)), ""),
-        merge_with(FLOOR THING(2, Lamp, 0), scene_of(FLOOR THING(2, Lamp, 9)), crate_and_lamp(), ""),
+        merge_with(FLOOR THING(2, Lamp, 0), crate_and_lamp(), scene_of(FLOOR THING(2, Lamp, 9)),
+                   ""),
+        merge_with(FLOOR THING(2, Lamp, 0), scene_of(FLOOR THING(2, Lamp, 9)), crate_and_lamp(),
+                   ""),
     };
     for (size_t i = 0; i < SCN_COUNT(results); i++) {
         assert_int_equal(scn_scene_count(results[i]), 3);
@@ -192,8 +195,7 @@ static void namesakes_conflict_and_are_followed_once_taken(void **state) {
     (void)state;
     scn_scene *result = merge_with(FLOOR, scene_of(FLOOR THING(2, Entity, 1)),
                                    scene_of(FLOOR THING(2, Entity, 7)), "id_taken");
-    result =
-        merge_with(FLOOR THING(2, Entity, 7), result, scene_of(FLOOR THING(2, Lamp, 7)), "");
+    result = merge_with(FLOOR THING(2, Entity, 7), result, scene_of(FLOOR THING(2, Lamp, 7)), "");
     assert_field(result, "2", "Name", "Entity");
     assert_field(result, id_of(result, "Lamp"), "X", "7");
     scn_scene_free(result);
@@ -211,9 +213,9 @@ static void a_duplicate_is_not_taken_for_its_renamed_original(void **state) {
 
 static void a_merge_renumbers_a_subtree_whole(void **state) {
     (void)state;
-    scn_scene *result = merge_with(
-        NODE(1, Room, 0, ""), scene_of(NODE(1, Room, 0, "2") NODE(2, Crate, 1, "")),
-        scene_of(NODE(1, Room, 0, "") NODE(2, Lamp, 0, "3") NODE(3, Bulb, 2, "")), "");
+    scn_scene *result =
+        merge_with(NODE(1, Room, 0, ""), scene_of(NODE(1, Room, 0, "2") NODE(2, Crate, 1, "")),
+                   scene_of(NODE(1, Room, 0, "") NODE(2, Lamp, 0, "3") NODE(3, Bulb, 2, "")), "");
     assert_field(result, "3", "Parent", id_of(result, "Lamp"));
     assert_field(result, "1", "Children", "[2]");
     assert_field(result, "2", "Children", "[]");
