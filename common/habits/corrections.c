@@ -95,10 +95,9 @@ static bool is_habit(const finder *f, scn_path path, const scn_field_pair *pair)
     if (scn_habits_own(f->base.schema, f->id, path, pair->after.node)) {
         return true;
     }
-    return f->by != SCN_SAVED_BY_TEXT &&
-           (is_assumed(f, path, pair) ||
-            (f->habits->respells && pair->before.type == pair->after.type &&
-             is_respelled(pair->after.type, pair->before.node, pair->after.node)));
+    return is_assumed(f, path, pair) ||
+           (f->habits->respells && pair->before.type == pair->after.type &&
+            is_respelled(pair->after.type, pair->before.node, pair->after.node));
 }
 
 static void correct_values(const finder *f, scn_path path, scn_field was, const scn_node *is) {
@@ -125,8 +124,7 @@ static void correct_asset_path(const finder *f, scn_path path) {
     const scn_node *was = scn_field_find(f->base, path).node;
     const scn_node *is = scn_field_find(f->saved, path).node;
     const scn_asset_folder *folder = f->save->facts->assets;
-    if (!is || is->kind != SCN_SCALAR || (was && scn_str_equal(was->text, is->text)) ||
-        (f->by == SCN_SAVED_BY_TEXT && !scn_asset_path_is_absolute(is->text))) {
+    if (!is || is->kind != SCN_SCALAR || (was && scn_str_equal(was->text, is->text))) {
         return;
     }
     // With no project, a new path may be just what the engine needs.
@@ -139,7 +137,8 @@ static void correct_asset_path(const finder *f, scn_path path) {
     scn_str relative = scn_asset_path_relative(is->text, was ? &was->text : NULL, folder, f->arena);
     if (was && scn_str_equal(relative, was->text)) {
         correct(f, path, was);
-    } else if (!scn_str_equal(relative, is->text)) {
+    } else if (!scn_str_equal(relative, is->text) &&
+               (f->by != SCN_SAVED_BY_TEXT || (folder->holds && folder->holds(folder, relative)))) {
         scn_node node = scn_node_string(relative);
         correct(f, path, scn_arena_copy(f->arena, &node, sizeof node));
     }
@@ -157,11 +156,12 @@ static bool is_script_habit(const finder *f, const scn_script *script, scn_path 
     if (!pair->after.node) {
         return is_dropped(f, script, pair->before);
     }
-    if (!script->declared || f->by == SCN_SAVED_BY_TEXT) {
+    if (!script->declared) {
         return false;
     }
     return pair->before.node ? scn_script_field_is_misread(pair->before, pair->after)
-                             : scn_former_index_has(&f->save->former, f->id, path, pair->after);
+                             : f->by != SCN_SAVED_BY_TEXT &&
+                                   scn_former_index_has(&f->save->former, f->id, path, pair->after);
 }
 
 static void correct_script(const finder *f, const scn_script *loaded, const scn_script *saved) {
@@ -169,7 +169,7 @@ static void correct_script(const finder *f, const scn_script *loaded, const scn_
     const scn_node *is = saved->fields.node;
     const scn_node *shape = is_blank(was) ? is : was;
     if (is_blank(shape)) {
-        if (was && !is && f->by != SCN_SAVED_BY_TEXT) {
+        if (was && !is) {
             correct(f, loaded->path, was);
         }
         return;
@@ -235,8 +235,6 @@ void scn_corrections_find(scn_correcting *save, scn_str id, scn_field base, scn_
     }
     if (base.node) {
         correct_scripts(&f);
-    }
-    if (base.node && f.by != SCN_SAVED_BY_TEXT) {
         correct_drift(&f);
     }
 }

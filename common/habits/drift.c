@@ -109,7 +109,8 @@ static bool is_renamed_turn(const vector *was, const vector *is, double limit) {
         if (fabs(is->at[i]) > PI + limit || fabs(remainder(is->at[i] - expected, 2 * PI)) > limit) {
             return false;
         }
-        renamed = renamed || fabs(is->at[i] - was->at[i]) > limit;
+        renamed = renamed || (fabs(is->at[i] - was->at[i]) > limit &&
+                              is_spelled_in_full(&is->nodes[i], is->at[i]));
     }
     return renamed;
 }

@@ -136,13 +136,16 @@ static scn_entity *corrected_entity(const scn_scene *save, const scn_entity *ent
     return result;
 }
 
+static bool is_same_text(const scn_entity *a, const scn_entity *b) {
+    return a == b || scn_str_equal(scn_entity_text(a), scn_entity_text(b));
+}
+
 static void correct_entity(remover *r, scn_correcting *correcting, const scn_entity *entity,
                            scn_scene *result, scn_arena *arena) {
     const scn_schema *schema = scn_scene_schema(r->base);
     scn_str id = scn_entity_id(entity);
     const scn_entity *loaded = scn_scene_find(r->base, id);
-    if (loaded == entity ||
-        (loaded && scn_str_equal(scn_entity_text(loaded), scn_entity_text(entity)))) {
+    if (loaded && is_same_text(loaded, entity)) {
         return;
     }
     scn_field base = scn_field_root(schema, id, loaded ? scn_entity_parse(loaded, arena) : NULL);
@@ -163,10 +166,38 @@ static void correct_entity(remover *r, scn_correcting *correcting, const scn_ent
     free(corrections.items);
 }
 
+// The editor, too, keeps the order when it saves, reopens and saves again between two syncs.
+static bool shows_a_habit(const scn_scene *base, const scn_scene *save,
+                          const scn_save_facts *facts) {
+    const scn_schema *schema = scn_scene_schema(base);
+    scn_correcting correcting = {.facts = facts};
+    scn_corrections found = {0};
+    scn_arena arena = {0};
+    size_t cursor = 0;
+    for (const scn_entity *entity = scn_scene_find(save, SCN_STR(SCN_SETTINGS_ID));
+         entity && !found.count; entity = scn_scene_next(save, &cursor)) {
+        scn_str id = scn_entity_id(entity);
+        const scn_entity *loaded = scn_scene_find(base, id);
+        if (loaded && !is_same_text(loaded, entity)) {
+            scn_arena_reset(&arena);
+            scn_corrections_find(
+                &correcting, id, scn_field_root(schema, id, scn_entity_parse(loaded, &arena)),
+                scn_field_root(schema, id, scn_entity_parse(entity, &arena)), &arena, &found);
+        }
+    }
+    free(found.items);
+    scn_arena_free(&arena);
+    return found.count > 0;
+}
+
 scn_scene *scn_habits_remove(const scn_scene *base, const scn_scene *save,
                              const scn_save_facts *facts, scn_diff *doubts) {
-    remover r = {.base = base, .save = save, .by = facts->by, .doubts = doubts};
-    scn_correcting correcting = {facts, {.former = facts->former_fields}, was_dropped, &r};
+    scn_save_facts known = *facts;
+    if (known.by == SCN_SAVED_BY_TEXT && shows_a_habit(base, save, facts)) {
+        known.by = SCN_SAVED_BY_UNKNOWN;
+    }
+    remover r = {.base = base, .save = save, .by = known.by, .doubts = doubts};
+    scn_correcting correcting = {&known, {.former = facts->former_fields}, was_dropped, &r};
     scn_scene *result = scn_scene_copy(save);
     scn_arena arena = {0};
     size_t cursor = 0;

@@ -10,7 +10,7 @@ typedef enum scn_saved_by {
     SCN_SAVED_BY_UNKNOWN,
     SCN_SAVED_BY_EDITOR, // the engine's own serializer, as the order of entities or the library
                          // shows
-    SCN_SAVED_BY_TEXT,   // a text editor or a script, which writes only what it was told to
+    SCN_SAVED_BY_TEXT,   // a text editor or a script, unless the save shows a habit
 } scn_saved_by;
 
 // What the caller knows about a save. Zero is allowed for each.

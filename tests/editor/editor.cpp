@@ -46,8 +46,7 @@ struct test_editor {
         entity["SpriteRendererComponent"]["TexturePath"] = (asset_folder / path).string();
     }
 
-    void open(const std::string &file) {
-        const YAML::Node data = YAML::LoadFile(file);
+    void open(const YAML::Node &data) {
         if (!data["Scene"]) {
             throw std::runtime_error("the file has no Scene key");
         }
@@ -74,7 +73,7 @@ struct test_editor {
         return places;
     }
 
-    std::string save(const std::string &file) {
+    std::string text() {
         YAML::Emitter out;
         out << YAML::BeginMap << YAML::Key << "Scene" << YAML::Value << "Untitled";
         out << YAML::Key << "Entities" << YAML::Value << YAML::BeginSeq;
@@ -88,8 +87,13 @@ struct test_editor {
             out << entities[place];
         }
         out << YAML::EndSeq << YAML::EndMap;
+        return out.c_str();
+    }
+
+    std::string save(const std::string &file) {
+        const std::string saved = text();
         std::ofstream stream(file, std::ios::trunc);
-        return (stream << out.c_str()).flush() ? "" : "unwritten";
+        return (stream << saved).flush() ? "" : "unwritten";
     }
 
     std::string create(const Words &words) {
@@ -166,7 +170,9 @@ struct test_editor {
         } else if (command == "order") {
             order = words.at(1);
         } else if (command == "open") {
-            open(words.at(1));
+            open(YAML::LoadFile(words.at(1)));
+        } else if (command == "read") {
+            open(YAML::Load(words.at(1)));
         } else if (command == "parse") {
             YAML::LoadFile(words.at(1));
         } else if (command == "delete") {
@@ -177,6 +183,7 @@ struct test_editor {
             running.reset();
         } else {
             return command == "save"     ? save(words.at(1))
+                   : command == "text"   ? text()
                    : command == "list"   ? list()
                    : command == "browse" ? browse()
                    : command == "create" ? create(words)

@@ -18,6 +18,7 @@ void test_editor_free(test_editor *editor);
 
 // Runs one command. ENTITY is an id or a name, and VALUE is YAML.
 //   open FILE            save FILE               parse FILE (any YAML, to try the parser alone)
+//   read TEXT            text                    (opening and saving with no file)
 //   list                 get ENTITY PATH         set ENTITY PATH VALUE
 //   create NAME [ID]     delete ENTITY           add ENTITY COMPONENT
 //   remove ENTITY COMPONENT

@@ -44,7 +44,7 @@ static const struct habit_case {
      TEXTURE("/g/Assets/Pack/Assets/a.png"), TEXTURE("Pack/Assets/a.png")},
     {"a first texture", EDITOR, "Other: 1", TEXTURE("Assets/Art/a.png"), TEXTURE("Art/a.png")},
     {"a path with no prefix", EDITOR, TEXTURE("a.png"), TEXTURE("Pack/Assets/a.png"), ALL},
-    {"a path that was typed", TEXT, TEXTURE("a.png"), TEXTURE("Assets/a.png"), ALL},
+    {"a path that was typed", TEXT, TEXTURE("a.png"), TEXTURE("Pack/Assets/later.png"), ALL},
 
     {"an assumed default", EDITOR, "SpriteRendererComponent: {Color: [1, 1, 1, 1]}",
      "SpriteRendererComponent: {Color: [1, 1, 1, 1], TilingFactor: 1}", NOTHING},
@@ -86,9 +86,8 @@ static const struct habit_case {
      SCALED("0, 0, 0", "2.00003409, 1, 1"), ALL},
     {"a small change of a small scale", EDITOR, SCALED("0, 0, 1", "0.001, 1, 1"),
      SCALED("0, 0, 1", "0.00101234568, 1, 1"), ALL},
-    {"a tiny scale in a text editor", TEXT, SCALED("0, 0, 1", "2, 1, 1"),
-     SCALED("0, 0, 1", "2.00003409, 1, 1"), ALL},
-    {"digits that no editor writes", UNKNOWN, SCALED("0, 0, 1", "2, 1, 1"),
+    {"a turn taken off in a text editor", TEXT, TURNED("0, 0, 4"), TURNED("0, 0, -2.2832"), ALL},
+    {"digits that no editor writes", TEXT, SCALED("0, 0, 1", "2, 1, 1"),
      SCALED("0, 0, 1", "2.000034, 1, 1"), ALL},
 
     {"a field that the class lacks", EDITOR, SCRIPT(Door, RANGE ", " SPEED(1)),
@@ -190,6 +189,7 @@ static void a_field_that_every_script_loses_is_kept_in_doubt(void **state) {
     scn_save_facts text = {.by = TEXT};
     assert_edits(HAZEL(set, set), HAZEL(bare, bare), text, 0, 2);
     assert_edits(HAZEL(set, set), HAZEL(bare, set), text, 1, 0);
+    assert_edits(HAZEL(set, TEXTURE("a")), HAZEL(bare, TEXTURE("Assets/a")), text, 0, 1);
     assert_edits(HAZEL(set), HAZEL(bare), (scn_save_facts){.by = UNKNOWN}, 0, 1);
     assert_edits(HAZEL(set), HAZEL(bare), (scn_save_facts){.by = EDITOR}, 0, 0);
     assert_edits(GENERIC(set, set), GENERIC(bare, bare), (scn_save_facts){.by = EDITOR}, 0, 2);
