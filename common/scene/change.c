@@ -1,8 +1,6 @@
 // Makes the new entities that changes put into a scene.
 #include "common/dialect/shape.h"
 #include "common/scene/envelope.h"
-#include "common/scene/reader.h"
-#include "common/schema/schema.h"
 #include "common/yaml/lines.h"
 #include "common/yaml/route.h"
 
@@ -32,47 +30,6 @@ static bool within_limits(const scn_scene *scene, const scn_piece *piece, size_t
                     SCN_MAX_SCENE_BYTES >> 30);
 }
 
-static bool check_settings(const scn_scene *scene, const scn_node *root, scn_arena *arena,
-                           scn_error *error) {
-    static const char misleading[] =
-        "that key would be read as an entity or as the entity list; give it another name";
-    const scn_node *list = root;
-    for (size_t i = 0; list && i < scene->list_path.count; i++) {
-        if (list->kind != SCN_MAP && !scn_node_is_null(list)) {
-            return scn_fail(error, SCN_BAD_INPUT,
-                            "%.*s holds the entity list, so it must stay a map",
-                            SCN_FMT(list->key));
-        }
-        list = scn_node_get(list, scene->list_path.keys[i]);
-    }
-    if (!scn_list_is_empty(list)) {
-        return scn_fail(error, SCN_BAD_INPUT,
-                        "the entity list is not a setting; create or delete entities instead");
-    }
-    if (scn_find_second_list(root, scene->list_path) || scn_find_stray(root, scene->list_path)) {
-        return scn_fail(error, SCN_BAD_INPUT, "%s", misleading);
-    }
-    // A reader must find the list where it is, or else find none.
-    scn_path found = scn_find_list(root, arena);
-    bool misleads = found.count == 0 ||
-                    (!scn_path_equal(found, scene->list_path) && scn_node_get(root, found.keys[0]));
-    if (misleads && scene->schema->list_path.count && found.count && list) {
-        return true;
-    }
-    return !misleads || scn_fail(error, SCN_BAD_INPUT, "%s", misleading);
-}
-
-// A key of stray bytes that comes to stand first could pass for a byte order mark.
-static bool keeps_encoding(const scn_scene *scene, scn_str text, scn_error *error) {
-    scn_buf storage = {0};
-    scn_encoding seen = {0};
-    bool decoded = scene->encoding.marked || scn_decode(text, "", &storage, &text, &seen, NULL);
-    scn_buf_free(&storage);
-    return (decoded && !seen.marked && !seen.utf16) ||
-           scn_fail(error, SCN_BAD_INPUT,
-                    "the file would begin with bytes that name another encoding; rename that key");
-}
-
 // Sets `key_slash`, when the id is the one in the text with a name after it.
 static bool check_id(scn_piece *piece, const scn_node *root, scn_path path, scn_arena *arena,
                      scn_error *error) {
@@ -91,63 +48,6 @@ static bool check_id(scn_piece *piece, const scn_node *root, scn_path path, scn_
            scn_fail(error, SCN_BAD_INPUT, "an entity has only one %.*s key", SCN_FMT(second->key));
 }
 
-// An empty scene takes its spelling of ids from its first entity.
-static scn_path id_path_for(const scn_scene *scene, const scn_node *root, scn_arena *arena) {
-    bool open = scene->index.count == 0 && scene->schema->id_path.count == 0;
-    scn_path path = open ? scn_find_id(root, arena) : (scn_path){0};
-    return path.count ? path : scene->id_path;
-}
-
-// Any entity may come to be the first, from which a reader learns where ids are. A new key such as
-// `guid` is harmless only if the other entities show that their label is the id.
-static bool keeps_id_readable(const scn_scene *scene, const scn_entity *old, const scn_node *root,
-                              scn_arena *arena, scn_error *error) {
-    if (scene->schema->id_path.count) {
-        return true;
-    }
-    scn_path usual = id_path_for(scene, root, arena);
-    scn_path path = scn_find_id(root, arena);
-    bool has_company = scene->index.count > (old ? 1 : 0);
-    if (scn_path_equal(path, usual) ||
-        (has_company && scn_path_equal(scn_find_label_id(root, arena), usual))) {
-        return true;
-    }
-    if (old && scn_path_equal(path, scn_find_id(scn_entity_parse(old, arena), arena))) {
-        return true;
-    }
-    if (path.count == 0) {
-        return scn_fail(error, SCN_BAD_INPUT,
-                        "its id would not be recognised; spell it as the other entities do, or use "
-                        "a schema that says where the id is");
-    }
-    return scn_fail(error, SCN_BAD_INPUT,
-                    "%.*s would be read as the entity's id; use another key, or a schema that says "
-                    "where the id is",
-                    SCN_FMT(scn_path_text(arena, path)));
-}
-
-// With no key, or under one that engines do not use, a reader knows the list only by its entities.
-static bool keeps_list_readable(const scn_scene *scene, const scn_entity *old, const scn_node *root,
-                                scn_arena *arena, scn_error *error) {
-    scn_omissions omitted = scene->envelope.omitted;
-    if (old && omitted.dash &&
-        (omitted.key ? scn_find_list(root, arena).count > 0
-                     : !scn_is_plainly_entity(root, arena))) {
-        return scn_fail(error, SCN_BAD_INPUT,
-                        "the file would no longer be read as one entity; keep its first key, and "
-                        "give no component the name of an entity list");
-    }
-    if (scene->schema->list_path.count ||
-        scn_is_list_key(scene->list_path.keys[scene->list_path.count - 1]) ||
-        scn_is_plainly_entity(root, arena) ||
-        (old && !scn_is_plainly_entity(scn_entity_parse(old, arena), arena))) {
-        return true;
-    }
-    return scn_fail(error, SCN_BAD_INPUT,
-                    "it would no longer be recognised as an entity; use a schema that says where "
-                    "the list and the id are");
-}
-
 // Parses and judges a new text, which lies in `arena`, and makes the entity.
 static scn_entity *finish(const scn_scene *scene, scn_piece *piece, const scn_entity *old,
                           scn_arena *arena, const scn_node **parsed, scn_error *error) {
@@ -156,12 +56,10 @@ static scn_entity *finish(const scn_scene *scene, scn_piece *piece, const scn_en
     if (within_limits(scene, piece, old ? scn_entity_text(old).len : 0, error)) {
         root = scn_piece_map(scn_piece_parse(piece, arena, nesting_left(scene, piece), error));
     }
-    bool accepted = root && (is_settings ? check_settings(scene, root, arena, error) &&
-                                               keeps_encoding(scene, piece->text, error)
-                                         : check_id(piece, root, id_path_for(scene, root, arena),
-                                                    arena, error) &&
-                                               keeps_id_readable(scene, old, root, arena, error) &&
-                                               keeps_list_readable(scene, old, root, arena, error));
+    bool accepted = root &&
+                    (is_settings || check_id(piece, root, scn_envelope_id_path(scene, root, arena),
+                                             arena, error)) &&
+                    scn_envelope_accepts(scene, piece, old, root, arena, error);
     if (!accepted) {
         scn_error_context(error, "entity %.*s", SCN_FMT(piece->id));
         return NULL;
@@ -199,26 +97,9 @@ scn_entity *scn_entity_make(const scn_scene *scene, scn_str id, const scn_node *
         scn_write_document(&text, root, &scene->style);
         piece.text = scn_buf_move(&text, arena);
     } else {
-        scn_opening opening = scn_envelope_opening(scene, arena);
-        scn_opening_spell(&opening, scene, root, arena, &piece);
-        scn_entity_release(opening.envelope.settings);
+        scn_envelope_spell(scene, root, arena, &piece);
     }
     return finish(scene, &piece, old, arena, parsed, error);
-}
-
-// Removing an entity's last key can leave a comment at its end that a reader would give to the next
-// entity. Indenting it keeps it where it is.
-static void keep_last_comments(scn_buf *text, const scn_node *foreign, scn_arena *arena) {
-    scn_str whole = scn_buf_str(text);
-    const scn_node *root = scn_parse(arena, whole, &(scn_parse_options){.foreign = foreign}, NULL);
-    if (!root || root->kind != SCN_LIST) {
-        return;
-    }
-    size_t column = scn_column_at(whole, root->items->entry);
-    size_t line = scn_line_after(whole, root->end);
-    scn_str tail = scn_str_copy(arena, scn_str_slice(whole, line, whole.len));
-    scn_buf_set_len(text, line);
-    scn_add_comments_past(text, tail, column);
 }
 
 static scn_style style_for(const scn_scene *scene, const scn_piece *piece,
@@ -258,11 +139,11 @@ static void splice_piece(const scn_scene *scene, scn_piece *piece, const scn_spl
                        &style);
     }
     if (splice->kind == SCN_SPLICE_REMOVE && memchr(text.ptr, '#', text.len)) {
-        keep_last_comments(&text, foreign, arena);
+        scn_envelope_keep_comments(&text, foreign, arena);
     }
     piece->text = scn_buf_move(&text, arena);
-    if (scene->envelope.omitted.dash && !scn_is_settings(piece->id)) {
-        piece->text = scn_empty_blank_lines(piece->text, scene->envelope.omitted, arena);
+    if (!scn_is_settings(piece->id)) {
+        piece->text = scn_envelope_tidy(scene, piece->text, arena);
     }
     if (borrows) {
         piece->spelling = piece->text;

@@ -1,12 +1,19 @@
 #include "common/scene/envelope.h"
 
+#include "common/scene/omissions.h"
 #include "common/scene/split.h"
 #include "common/yaml/lines.h"
 #include "common/yaml/route.h"
 
-bool scn_list_is_empty(const scn_node *list) {
-    return !list || scn_node_is_null(list) || (list->kind != SCN_SCALAR && list->count == 0);
-}
+#include <assert.h>
+
+// The place that a scene has for one more entity, or for one in place of another.
+typedef struct opening {
+    scn_envelope envelope; // holds its settings
+    // Comments and blank lines around an empty list, which go with its first entity.
+    scn_str before;
+    scn_str after;
+} opening;
 
 // `map`, which may be NULL or no map, with `list` at the end of the path.
 static scn_node with_list(scn_arena *arena, const scn_node *map, scn_path path, scn_node list) {
@@ -61,11 +68,11 @@ static scn_str comments_after(scn_str text, size_t at, size_t end, size_t column
     return scn_buf_move(&after, arena);
 }
 
-scn_opening scn_envelope_opening(const scn_scene *scene, scn_arena *arena) {
-    scn_opening opening = {.envelope = scene->envelope};
+static opening find_opening(const scn_scene *scene, scn_arena *arena) {
+    opening room = {.envelope = scene->envelope};
     if (scene->index.count) {
-        scn_entity_retain(opening.envelope.settings);
-        return opening;
+        scn_entity_retain(room.envelope.settings);
+        return room;
     }
     scn_str text = with_stand_in(scene, arena);
     const scn_node *root = scn_parse(arena, text, &(scn_parse_options){0}, NULL);
@@ -73,31 +80,30 @@ scn_opening scn_envelope_opening(const scn_scene *scene, scn_arena *arena) {
     scn_split split = {0};
     scn_split_nodes(text, list, &split);
     if (!split.flow) {
-        opening.before =
+        room.before =
             scn_str_slice(text, split.list.start, scn_line_start(text, list->items->entry));
-        opening.after = comments_after(text, list->end, split.list.end, split.column, arena);
+        room.after = comments_after(text, list->end, split.list.end, split.column, arena);
     }
     scn_buf settings = {0};
-    scn_split_settings(&settings, text, &split, &opening.envelope);
+    scn_split_settings(&settings, text, &split, &room.envelope);
     scn_piece piece = {.id = SCN_STR(SCN_SETTINGS_ID), .text = scn_buf_move(&settings, arena)};
     scn_piece_parse(&piece, arena, 0, NULL);
-    opening.envelope.settings = scn_entity_new(&piece);
+    room.envelope.settings = scn_entity_new(&piece);
     free(split.entities.items);
-    return opening;
+    return room;
 }
 
-bool scn_opening_fits(const scn_opening *opening, const scn_entity *entity) {
+static bool fits(const opening *room, const scn_entity *entity) {
     scn_str text = scn_entity_text(entity);
     size_t first = scn_skip_trivia(text, 0);
-    if (opening->envelope.flow) {
+    if (room->envelope.flow) {
         return first == 0 && !scn_dash_at(text, 0) && scn_str_ends(text, "}");
     }
-    size_t around = opening->before.len + opening->after.len;
-    return scn_dash_at(text, first) && scn_column_at(text, first) == opening->envelope.column &&
+    size_t around = room->before.len + room->after.len;
+    return scn_dash_at(text, first) && scn_column_at(text, first) == room->envelope.column &&
            scn_str_ends(text, "\n") && text.len > around &&
-           scn_str_equal(scn_str_slice(text, 0, opening->before.len), opening->before) &&
-           scn_str_equal(scn_str_slice(text, text.len - opening->after.len, text.len),
-                         opening->after);
+           scn_str_equal(scn_str_slice(text, 0, room->before.len), room->before) &&
+           scn_str_equal(scn_str_slice(text, text.len - room->after.len, text.len), room->after);
 }
 
 // In brackets a new entity follows the last on its line, or stands below it if that began a line.
@@ -113,41 +119,24 @@ static scn_str lead_after(const scn_entity *last) {
     return scn_str_slice(lead, line - (line > 1 && lead.ptr[line - 2] == '\r' ? 2 : 1), lead.len);
 }
 
-void scn_opening_spell(const scn_opening *opening, const scn_scene *scene, const scn_node *root,
-                       scn_arena *arena, scn_piece *piece) {
+static void spell(const opening *room, const scn_scene *scene, const scn_node *root,
+                  scn_arena *arena, scn_piece *piece) {
     scn_buf text = {0};
     piece->spelling = piece->borrowed = piece->lead = piece->trail = (scn_str){0};
-    if (opening->envelope.flow) {
+    if (room->envelope.flow) {
         scn_write_inline(&text, root);
         piece->lead = lead_after(scn_scene_last(scene));
     } else {
-        scn_buf_add(&text, opening->before);
-        scn_write_item(&text, root, opening->envelope.column, &scene->style);
-        scn_buf_add(&text, opening->after);
+        scn_buf_add(&text, room->before);
+        scn_write_item(&text, root, room->envelope.column, &scene->style);
+        scn_buf_add(&text, room->after);
     }
     piece->text = scn_buf_move(&text, arena);
 }
 
-bool scn_envelope_locate(scn_envelope *envelope, scn_str text, const scn_node *root,
-                         scn_path list_path) {
-    const scn_node *list = scn_path_follow(root, list_path);
-    if (!list || list->kind != SCN_LIST || list->count || list->aliased) {
-        return false;
-    }
-    if (envelope->flow) {
-        const char *bracket = memchr(text.ptr + list->start, '[', list->end - list->start);
-        envelope->cut_start = envelope->cut_end = (size_t)(bracket - text.ptr) + 1;
-        return true;
-    }
-    envelope->cut_start = scn_line_start(text, list->end);
-    envelope->cut_end = scn_line_after(text, list->end);
-    const scn_node *holder = scn_path_follow(root, (scn_path){list_path.keys, list_path.count - 1});
-    return !holder->flow && scn_skip_spaces(text, envelope->cut_start) == list->end - 2 &&
-           text.ptr[list->end - 2] == '[' && scn_line_ends_at(text, list->end) &&
-           scn_column_at(text, list->entry) <= envelope->column;
-}
-
-void scn_add_comments_past(scn_buf *out, scn_str lines, size_t column) {
+// Appends comments and blank lines, the comments indented past `column`, so that a reader gives
+// them to what stands above them.
+static void add_comments_past(scn_buf *out, scn_str lines, size_t column) {
     for (size_t at = 0, next; at < lines.len; at = next) {
         next = scn_line_after(lines, at);
         size_t indent = scn_skip_spaces(lines, at) - at;
@@ -163,7 +152,7 @@ static scn_str keep_comments_above(scn_str text, scn_envelope *envelope, scn_are
     size_t start = scn_first_entity_start(text, envelope->cut_start, envelope->column);
     scn_buf out = {0};
     scn_buf_add(&out, scn_str_slice(text, 0, start));
-    scn_add_comments_past(&out, scn_str_slice(text, start, envelope->cut_start), envelope->column);
+    add_comments_past(&out, scn_str_slice(text, start, envelope->cut_start), envelope->column);
     scn_buf_add(&out, scn_str_slice(text, envelope->cut_start, text.len));
     envelope->cut_start += out.len - text.len;
     envelope->cut_end += out.len - text.len;
@@ -210,10 +199,12 @@ scn_envelope scn_envelope_with(const scn_scene *scene, const scn_entity *setting
     scn_arena arena = {0};
     scn_piece piece = scn_entity_piece(settings);
     const scn_node *root = scn_entity_parse(settings, &arena);
-    if (!scn_envelope_locate(&envelope, piece.text, root, scene->list_path)) {
+    if (!scn_split_locate(&envelope, piece.text, root, scene->list_path)) {
         piece = (scn_piece){.id = piece.id, .text = respell_settings(scene, root, &arena)};
         root = scn_piece_parse(&piece, &arena, 0, NULL);
-        scn_envelope_locate(&envelope, piece.text, root, scene->list_path);
+        bool located = scn_split_locate(&envelope, piece.text, root, scene->list_path);
+        assert(located);
+        (void)located;
     }
     if (!envelope.flow) {
         size_t key_column =
@@ -230,61 +221,102 @@ scn_envelope scn_envelope_with(const scn_scene *scene, const scn_entity *setting
     return envelope;
 }
 
-// The dash takes two columns, and a list that had no key is indented under the one that it gets.
-static size_t added_columns(scn_omissions omitted) {
-    return omitted.key ? 4 : 2;
+void scn_envelope_spell(const scn_scene *scene, const scn_node *root, scn_arena *arena,
+                        scn_piece *piece) {
+    opening room = find_opening(scene, arena);
+    spell(&room, scene, root, arena, piece);
+    scn_entity_release(room.envelope.settings);
 }
 
-void scn_add_omitted(scn_buf *out, scn_str text, const scn_node *value, scn_omissions omitted) {
-    size_t first = value->flow ? value->start : value->items->entry;
-    size_t line = omitted.dash ? scn_line_start(text, first)
-                               : scn_first_entity_start(text, first, scn_column_at(text, first));
-    scn_buf_add(out, scn_str_slice(text, 0, line));
-    if (omitted.key) {
-        scn_buf_add_text(out, "Entities:");
-        scn_buf_add(out, scn_line_break(scn_uses_crlf(text)));
+scn_entity *scn_envelope_fit(const scn_scene *scene, const scn_entity *entity,
+                             scn_envelope *envelope) {
+    scn_arena arena = {0};
+    opening room = find_opening(scene, &arena);
+    scn_entity *fitted;
+    if (fits(&room, entity)) {
+        fitted = scn_entity_retain(entity);
+    } else {
+        scn_piece piece = scn_entity_piece(entity);
+        spell(&room, scene, scn_entity_parse(entity, &arena), &arena, &piece);
+        scn_piece_parse(&piece, &arena, 0, NULL);
+        fitted = scn_entity_new(&piece);
     }
-    if (omitted.dash) {
-        size_t added = added_columns(omitted);
-        size_t column = first - line + added - 2;
-        size_t end = scn_line_after(text, value->end);
-        // Comments in line with the entity's keys are its own.
-        end = omitted.key ? scn_line_start(text, scn_skip_trivia(text, end))
-                          : scn_entity_end(text, end, first - line - 1);
-        scn_buf_add_repeated(out, ' ', column);
-        scn_buf_add_text(out, "- ");
-        for (size_t at = first; at < end; at = line) {
-            line = scn_line_after(text, at);
-            scn_buf_add_repeated(out, ' ', at == first || scn_line_ends_at(text, at) ? 0 : added);
-            scn_buf_add(out, scn_str_slice(text, at, line));
-        }
-    }
-    scn_buf_add(out, scn_str_slice(text, line, text.len));
+    *envelope = room.envelope;
+    scn_arena_free(&arena);
+    return fitted;
 }
 
-void scn_remove_dash(scn_buf *out, scn_str text, scn_omissions omitted) {
-    size_t added = added_columns(omitted);
-    size_t dash = scn_skip_trivia(text, 0);
-    size_t line = scn_line_start(text, dash);
-    scn_buf_add(out, scn_str_slice(text, 0, line));
-    scn_buf_add_repeated(out, ' ', dash - line + 2 - added);
-    for (size_t at = dash + (text.ptr[dash + 1] == ' ' ? 2 : 1); at < text.len;) {
-        line = scn_line_after(text, at);
-        scn_buf_add(out, scn_str_slice(text, at, line));
-        at = scn_skip_spaces(text, line);
-        if (at > line + added) {
-            at = line + added;
-        }
+// Whether a reader would put back the very line break that the file leaves out.
+static bool can_lack_final_break(const scn_scene *scene) {
+    scn_str last = scn_entity_text(scene->envelope.settings);
+    // It goes by the first line, so long as that is not the only one.
+    bool one_line = scn_line_after(last, 0) == last.len;
+    if (scene->envelope.missing_break != scn_line_break(scn_uses_crlf(last)).len ||
+        (one_line && memchr(last.ptr, '\r', last.len))) {
+        return false;
     }
+    if (scene->index.count && scene->envelope.cut_end == last.len) {
+        last = scn_entity_text(scn_scene_last(scene));
+    }
+    size_t length = scn_str_ends(last, "\r\n") ? 2 : scn_str_ends(last, "\n");
+    return length == scene->envelope.missing_break && last.len > length &&
+           last.ptr[last.len - length - 1] != '\n' && last.ptr[last.len - length - 1] != '\r';
 }
 
-scn_str scn_empty_blank_lines(scn_str text, scn_omissions omitted, scn_arena *arena) {
-    scn_buf kept = {0};
-    for (size_t at = 0, next; at < text.len; at = next) {
-        size_t content = scn_skip_spaces(text, at);
-        bool blank = scn_line_ends_at(text, content) && content - at <= added_columns(omitted);
-        next = scn_line_after(text, at);
-        scn_buf_add(&kept, scn_str_slice(text, blank ? content : at, next));
+bool scn_envelope_settle(const scn_scene *scene, scn_envelope *settled) {
+    scn_omissions omitted = scene->envelope.omitted;
+    size_t count = scene->index.count;
+    bool needs_list = (omitted.dash && count != 1) || (omitted.key && count == 0);
+    bool needs_break = scene->envelope.missing_break && !can_lack_final_break(scene);
+    if (!needs_list && !needs_break) {
+        return false;
     }
-    return scn_buf_move(&kept, arena);
+    *settled = scene->envelope;
+    if (needs_list) {
+        settled->omitted = (scn_omissions){0};
+    }
+    if (needs_break) {
+        settled->missing_break = 0;
+    }
+    scn_entity_retain(settled->settings);
+    return true;
+}
+
+scn_style scn_envelope_style(const scn_scene *scene) {
+    const scn_envelope *envelope = &scene->envelope;
+    scn_str settings = scn_entity_text(envelope->settings);
+    scn_style style = {.block_maps = true};
+    if (scene->index.count == 0 || envelope->flow) {
+        scn_style_learn(&style, settings);
+    } else {
+        scn_str head = scn_str_slice(settings, 0, envelope->cut_start);
+        scn_style_learn(&style, scn_str_slice(settings, envelope->cut_end, settings.len));
+        scn_style_learn(&style, head);
+        // Braces among the settings say nothing about entities.
+        style.block_maps = true;
+        size_t brackets = scn_skip_spaces(settings, envelope->cut_start) - envelope->cut_start;
+        style.flush_lists = brackets > envelope->column && !envelope->omitted.key;
+        style.empty_in_line = style.empty_in_line || style.flush_lists;
+        scn_style_learn(&style, scn_entity_text(scn_scene_first(scene)));
+    }
+    style.crlf = scn_uses_crlf(settings);
+    return style;
+}
+
+void scn_envelope_keep_comments(scn_buf *text, const scn_node *foreign, scn_arena *arena) {
+    scn_str whole = scn_buf_str(text);
+    const scn_node *root = scn_parse(arena, whole, &(scn_parse_options){.foreign = foreign}, NULL);
+    if (!root || root->kind != SCN_LIST) {
+        return;
+    }
+    size_t column = scn_column_at(whole, root->items->entry);
+    size_t line = scn_line_after(whole, root->end);
+    scn_str tail = scn_str_copy(arena, scn_str_slice(whole, line, whole.len));
+    scn_buf_set_len(text, line);
+    add_comments_past(text, tail, column);
+}
+
+scn_str scn_envelope_tidy(const scn_scene *scene, scn_str text, scn_arena *arena) {
+    scn_omissions omitted = scene->envelope.omitted;
+    return omitted.dash ? scn_empty_blank_lines(text, omitted, arena) : text;
 }

@@ -1,44 +1,40 @@
-// Keeps the text around the entities able to hold them, as the settings change and as the first
-// entity arrives.
+// The text around the entities, which must stay able to hold them as the settings change and as
+// entities come and go. This is all that the entity table (scene.c) and its changes (change.c) know
+// of a file's layout. Behind it lie split.h, omissions.h and the readers.
+//
+// An envelope that is returned or filled in holds its settings, which the caller then owns.
 #ifndef SCN_SCENE_ENVELOPE_H
 #define SCN_SCENE_ENVELOPE_H
 
 #include "common/scene/internal.h"
 
-// The place that a scene has for one more entity, or for one in place of another.
-typedef struct scn_opening {
-    scn_envelope envelope; // holds its settings
-    // Comments and blank lines around an empty list, which go with its first entity.
-    scn_str before;
-    scn_str after;
-} scn_opening;
+// The style of the scene's present text.
+scn_style scn_envelope_style(const scn_scene *scene);
 
-scn_opening scn_envelope_opening(const scn_scene *scene, scn_arena *arena);
-// Whether the entity's text can stand in that place as it is.
-bool scn_opening_fits(const scn_opening *opening, const scn_entity *entity);
-// Sets the text and the lead of `piece` to `root` as it is written in that opening.
-void scn_opening_spell(const scn_opening *opening, const scn_scene *scene, const scn_node *root,
-                       scn_arena *arena, scn_piece *piece);
-
-// The scene's envelope with these settings, respelled if the entities would not fit in them. The
-// result holds its settings.
+// The scene's envelope with these settings, respelled if the entities would not fit in them.
 scn_envelope scn_envelope_with(const scn_scene *scene, const scn_entity *settings);
-// Finds the cut in settings whose root is `root`. False when the list is not spelled as it needs.
-bool scn_envelope_locate(scn_envelope *envelope, scn_str text, const scn_node *root,
-                         scn_path list_path);
+// The entity as this scene can hold it, written anew if it comes from another layout. The envelope
+// that goes with it differs from the scene's own only for a first entity.
+scn_entity *scn_envelope_fit(const scn_scene *scene, const scn_entity *entity,
+                             scn_envelope *envelope);
+// Gives up the habits of the file that its contents can no longer keep, such as a lone entity's
+// lack of a dash. False, leaving `settled` alone, when there are none.
+bool scn_envelope_settle(const scn_scene *scene, scn_envelope *settled);
 
-// Appends comments and blank lines, the comments indented past `column`, so that a reader gives
-// them to what stands above them.
-void scn_add_comments_past(scn_buf *out, scn_str lines, size_t column);
+// Sets the text of `piece` to `root` as an entity is written in this scene.
+void scn_envelope_spell(const scn_scene *scene, const scn_node *root, scn_arena *arena,
+                        scn_piece *piece);
+// Removing an entity's last key can leave a comment at its end that a reader would give to the next
+// entity. This indents it, which keeps it where it is. `foreign` is as in scn_parse_options.
+void scn_envelope_keep_comments(scn_buf *text, const scn_node *foreign, scn_arena *arena);
+// An entity's changed text as it would be after the file was written and read.
+scn_str scn_envelope_tidy(const scn_scene *scene, scn_str text, scn_arena *arena);
 
-// Whether `list`, which may be NULL, holds no entity.
-bool scn_list_is_empty(const scn_node *list);
-
-// Appends `text` with what it omits put in. `value` is its list, or its only entity.
-void scn_add_omitted(scn_buf *out, scn_str text, const scn_node *value, scn_omissions omitted);
-// Appends an entity's text without the dash and the indentation that scn_add_omitted gave it.
-void scn_remove_dash(scn_buf *out, scn_str text, scn_omissions omitted);
-// The text as it would be after both: a line that holds nothing but that indentation is empty.
-scn_str scn_empty_blank_lines(scn_str text, scn_omissions omitted, scn_arena *arena);
+// Where `root` must hold its id. An empty scene takes its spelling from its first entity.
+scn_path scn_envelope_id_path(const scn_scene *scene, const scn_node *root, scn_arena *arena);
+// Fails if `piece`, parsed as `root`, would mislead a reader of the file about its encoding, its
+// list or its ids. `old` is what it replaces, or NULL.
+bool scn_envelope_accepts(const scn_scene *scene, const scn_piece *piece, const scn_entity *old,
+                          const scn_node *root, scn_arena *arena, scn_error *error);
 
 #endif

@@ -87,7 +87,6 @@ uint32_t scn_scene_slot(const scn_scene *scene, scn_str id);
 bool scn_scene_append(scn_scene *scene, scn_entity *entity);
 // Takes over the caller's hold on `schema`, and looks for no dialect.
 void scn_scene_take_schema(scn_scene *scene, scn_schema *schema);
-void scn_scene_learn_style(scn_scene *scene);
 
 static inline const scn_entity *scn_scene_first(const scn_scene *scene) {
     return scene->slots.items[scene->slots.items[0].next].entity;

@@ -1,6 +1,7 @@
 #include "common/base/number.h"
 #include "common/dialect/shape.h"
 #include "common/scene/dialect.h"
+#include "common/scene/envelope.h"
 #include "common/scene/pair.h"
 #include "common/scene/reader.h"
 #include "common/schema/schema.h"
@@ -277,7 +278,7 @@ scn_scene *scn_scene_read_by(scn_read_way way, scn_str bytes, const scn_read_opt
         scn_scene_free(scene);
         return NULL;
     }
-    scn_scene_learn_style(scene);
+    scene->style = scn_envelope_style(scene);
     if (!given.schema) {
         scn_scene_take_schema(scene, scn_schema_pick(scene, given.file));
     }

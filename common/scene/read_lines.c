@@ -1,6 +1,5 @@
 // The quick way of reading. It holds one entity's nodes at a time.
 #include "common/dialect/shape.h"
-#include "common/scene/envelope.h"
 #include "common/scene/reader.h"
 #include "common/schema/schema.h"
 #include "common/yaml/lines.h"
@@ -39,8 +38,7 @@ static bool read_settings(scn_reader *reader, const scn_split *split) {
     scn_reader_find_list(reader, root);
     scn_envelope found = scene->envelope;
     scene->envelope.settings = scn_entity_new(&piece);
-    return scene->list_path.count &&
-           scn_envelope_locate(&found, piece.text, root, scene->list_path) &&
+    return scene->list_path.count && scn_split_locate(&found, piece.text, root, scene->list_path) &&
            found.cut_start == scene->envelope.cut_start &&
            scn_column_at(piece.text, scn_path_follow(root, scene->list_path)->entry) ==
                split->key_column &&

@@ -1,6 +1,6 @@
 // The thorough way of reading: every form, and a plain answer for a file that cannot be read.
 #include "common/dialect/shape.h"
-#include "common/scene/envelope.h"
+#include "common/scene/omissions.h"
 #include "common/scene/reader.h"
 #include "common/schema/schema.h"
 #include "common/yaml/emit.h"
@@ -282,7 +282,7 @@ static bool read_settings(document *d) {
     const scn_node *root = parse_piece(d, &piece);
     scn_envelope found = scene->envelope;
     if (!root || !equal_around(d->root, root, d->list) ||
-        !scn_envelope_locate(&found, piece.text, root, scene->list_path)) {
+        !scn_split_locate(&found, piece.text, root, scene->list_path)) {
         return refuse(d, d->list->entry, inseparable);
     }
     scene->envelope.settings = scn_entity_new(&piece);

@@ -1,7 +1,8 @@
 #include "common/dialect/shape.h"
 #include "common/scene/envelope.h"
 #include "common/scene/links.h"
-#include "common/yaml/lines.h"
+
+#include <assert.h>
 
 uint32_t scn_scene_slot(const scn_scene *scene, scn_str id) {
     return (uint32_t)(uintptr_t)scn_table_get(&scene->index, id);
@@ -31,6 +32,7 @@ static uint32_t insert_after(scn_scene *scene, uint32_t previous, scn_entity *en
         SCN_PUSH(scene->slots, (scn_slot){0});
     }
     scn_slot *slots = scene->slots.items;
+    assert(!slots[slot].entity && !scn_is_settings(scn_entity_id(entity)));
     slots[slot] = (scn_slot){entity, previous, slots[previous].next};
     slots[slots[slot].next].previous = slots[previous].next = slot;
     tally(scene, entity, 1);
@@ -42,6 +44,7 @@ static uint32_t insert_after(scn_scene *scene, uint32_t previous, scn_entity *en
 static scn_entity *take_out(scn_scene *scene, uint32_t slot) {
     scn_slot *slots = scene->slots.items;
     scn_slot gone = slots[slot];
+    assert(gone.entity && slots[gone.previous].next == slot && slots[gone.next].previous == slot);
     slots[gone.previous].next = gone.next;
     slots[gone.next].previous = gone.previous;
     slots[slot] = (scn_slot){.next = scene->free_slot};
@@ -177,10 +180,6 @@ void scn_scene_take_schema(scn_scene *scene, scn_schema *schema) {
     scn_schema_release(old);
 }
 
-const scn_style *scn_scene_style(const scn_scene *scene) {
-    return &scene->style;
-}
-
 scn_path scn_scene_list_path(const scn_scene *scene) {
     return scene->list_path;
 }
@@ -194,27 +193,6 @@ scn_links *scn_scene_links(scn_scene *scene) {
         scene->links = scn_links_build(scene);
     }
     return scene->links;
-}
-
-void scn_scene_learn_style(scn_scene *scene) {
-    const scn_envelope *envelope = &scene->envelope;
-    scn_str settings = scn_entity_text(envelope->settings);
-    scn_style style = {.block_maps = true};
-    if (scene->index.count == 0 || envelope->flow) {
-        scn_style_learn(&style, settings);
-    } else {
-        scn_str head = scn_str_slice(settings, 0, envelope->cut_start);
-        scn_style_learn(&style, scn_str_slice(settings, envelope->cut_end, settings.len));
-        scn_style_learn(&style, head);
-        // Braces among the settings say nothing about entities.
-        style.block_maps = true;
-        size_t brackets = scn_skip_spaces(settings, envelope->cut_start) - envelope->cut_start;
-        style.flush_lists = brackets > envelope->column && !envelope->omitted.key;
-        style.empty_in_line = style.empty_in_line || style.flush_lists;
-        scn_style_learn(&style, scn_entity_text(scn_scene_first(scene)));
-    }
-    style.crlf = scn_uses_crlf(settings);
-    scene->style = style;
 }
 
 static void learn_id_path(scn_scene *scene) {
@@ -236,7 +214,7 @@ static void follow(scn_scene *scene, const scn_entity *before, const scn_entity 
         learn_id_path(scene);
     }
     if (was_first || after == scn_scene_first(scene) || after == scene->envelope.settings) {
-        scn_scene_learn_style(scene);
+        scene->style = scn_envelope_style(scene);
     }
     if (scene->links) {
         scn_links_update(scene->links, scene, before, after);
@@ -254,61 +232,23 @@ static void set_envelope(scn_scene *scene, scn_envelope envelope, scn_step *step
     scene->envelope = envelope;
 }
 
-// Whether a reader would put back the very line break that the file leaves out.
-static bool can_lack_final_break(const scn_scene *scene) {
-    scn_str last = scn_entity_text(scene->envelope.settings);
-    // It goes by the first line, so long as that is not the only one.
-    bool one_line = scn_line_after(last, 0) == last.len;
-    if (scene->envelope.missing_break != scn_line_break(scn_uses_crlf(last)).len ||
-        (one_line && memchr(last.ptr, '\r', last.len))) {
-        return false;
-    }
-    if (scene->index.count && scene->envelope.cut_end == last.len) {
-        last = scn_entity_text(scn_scene_last(scene));
-    }
-    size_t length = scn_str_ends(last, "\r\n") ? 2 : scn_str_ends(last, "\n");
-    return length == scene->envelope.missing_break && last.len > length &&
-           last.ptr[last.len - length - 1] != '\n' && last.ptr[last.len - length - 1] != '\r';
-}
-
-// Ends a step by giving up the habits of the file that its new contents cannot keep.
+// Ends a step.
 static void settle(scn_scene *scene, scn_step *step) {
-    scn_envelope envelope = scene->envelope;
-    size_t count = scene->index.count;
-    bool needs_list = (envelope.omitted.dash && count != 1) || (envelope.omitted.key && count == 0);
-    bool needs_break = envelope.missing_break && !can_lack_final_break(scene);
-    if (!needs_list && !needs_break) {
-        return;
+    scn_envelope envelope;
+    if (scn_envelope_settle(scene, &envelope)) {
+        set_envelope(scene, envelope, step);
     }
-    if (needs_list) {
-        envelope.omitted = (scn_omissions){0};
-    }
-    if (needs_break) {
-        envelope.missing_break = 0;
-    }
-    scn_entity_retain(envelope.settings);
-    set_envelope(scene, envelope, step);
+    assert(scene->index.count < scene->slots.count && scene->keyed <= scene->index.count);
 }
 
-// The entity as this scene can hold it. It is written anew if it comes from one of another layout.
 static scn_entity *fit(scn_scene *scene, const scn_entity *entity, scn_step *step) {
-    scn_arena arena = {0};
-    scn_opening opening = scn_envelope_opening(scene, &arena);
-    scn_entity *fitted;
-    if (scn_opening_fits(&opening, entity)) {
-        fitted = scn_entity_retain(entity);
-    } else {
-        scn_piece piece = scn_entity_piece(entity);
-        scn_opening_spell(&opening, scene, scn_entity_parse(entity, &arena), &arena, &piece);
-        scn_piece_parse(&piece, &arena, 0, NULL);
-        fitted = scn_entity_new(&piece);
-    }
+    scn_envelope envelope;
+    scn_entity *fitted = scn_envelope_fit(scene, entity, &envelope);
     if (scene->index.count == 0) {
-        set_envelope(scene, opening.envelope, step);
+        set_envelope(scene, envelope, step);
     } else {
-        scn_entity_release(opening.envelope.settings);
+        scn_entity_release(envelope.settings);
     }
-    scn_arena_free(&arena);
     return fitted;
 }
 
@@ -350,7 +290,7 @@ static void exchange_order(scn_scene *scene, uint32_t *order) {
         slots[wanted[i]].previous = previous;
     }
     free(wanted);
-    scn_scene_learn_style(scene);
+    scene->style = scn_envelope_style(scene);
 }
 
 scn_step scn_scene_reorder(scn_scene *scene, const scn_str *ids) {
@@ -381,6 +321,9 @@ void scn_scene_undo(scn_scene *scene, const scn_step *step) {
     if (!step->before && !step->after) {
         return;
     }
+    // Steps are undone latest first, so the scene still holds what this one left.
+    assert(step->after ? scn_scene_find(scene, scn_entity_id(step->after)) != NULL
+                       : !scn_scene_find(scene, scn_entity_id(step->before)));
     scn_entity *settings = scene->envelope.settings;
     scn_entity *undone = NULL;
     if (step->envelope) {

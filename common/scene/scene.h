@@ -81,7 +81,6 @@ void scn_scene_assume_hierarchy(scn_scene *scene);
 // `hazel` for a .hazel file that fits it, otherwise `generic`. The caller owns the result.
 scn_schema *scn_schema_pick(const scn_scene *scene, const char *file);
 bool scn_has_hazel_extension(const char *file); // NULL is allowed
-const scn_style *scn_scene_style(const scn_scene *scene);
 // Where the entity list is in the settings, and the id in an entity.
 scn_path scn_scene_list_path(const scn_scene *scene);
 scn_path scn_scene_id_path(const scn_scene *scene);

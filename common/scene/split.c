@@ -145,3 +145,26 @@ void scn_split_settings(scn_buf *out, scn_str text, const scn_split *split,
     envelope->flow = split->flow;
     envelope->trailing_comma = split->trailing_comma;
 }
+
+bool scn_list_is_empty(const scn_node *list) {
+    return !list || scn_node_is_null(list) || (list->kind != SCN_SCALAR && list->count == 0);
+}
+
+bool scn_split_locate(scn_envelope *envelope, scn_str text, const scn_node *root,
+                      scn_path list_path) {
+    const scn_node *list = scn_path_follow(root, list_path);
+    if (!list || list->kind != SCN_LIST || list->count || list->aliased) {
+        return false;
+    }
+    if (envelope->flow) {
+        const char *bracket = memchr(text.ptr + list->start, '[', list->end - list->start);
+        envelope->cut_start = envelope->cut_end = (size_t)(bracket - text.ptr) + 1;
+        return true;
+    }
+    envelope->cut_start = scn_line_start(text, list->end);
+    envelope->cut_end = scn_line_after(text, list->end);
+    const scn_node *holder = scn_path_follow(root, (scn_path){list_path.keys, list_path.count - 1});
+    return !holder->flow && scn_skip_spaces(text, envelope->cut_start) == list->end - 2 &&
+           text.ptr[list->end - 2] == '[' && scn_line_ends_at(text, list->end) &&
+           scn_column_at(text, list->entry) <= envelope->column;
+}

@@ -27,6 +27,11 @@ bool scn_split_lines(scn_str text, scn_str key, scn_split *split);
 void scn_split_nodes(scn_str text, const scn_node *list, scn_split *split);
 // Appends the text with an empty list, and sets all of the envelope that describes the list.
 void scn_split_settings(scn_buf *out, scn_str text, const scn_split *split, scn_envelope *envelope);
+// Finds the cut in settings whose root is `root`. False when the list is not spelled as it needs.
+bool scn_split_locate(scn_envelope *envelope, scn_str text, const scn_node *root,
+                      scn_path list_path);
+// Whether `list`, which may be NULL, holds no entity.
+bool scn_list_is_empty(const scn_node *list);
 
 // Where the entity whose dash is at `dash` begins, if it is the list's first.
 size_t scn_first_entity_start(scn_str text, size_t dash, size_t column);

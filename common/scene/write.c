@@ -1,5 +1,5 @@
 // Puts a file together again from its pieces.
-#include "common/scene/envelope.h"
+#include "common/scene/omissions.h"
 #include "common/yaml/lines.h"
 #include "common/yaml/route.h"
 

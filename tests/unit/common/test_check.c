@@ -22,7 +22,7 @@ static const struct fault_case {
     const char *message;  // a part of the first
     const char *fixed;    // NULL when nothing changes
 } cases[] = {
-    {"a sound family", "f", NODE(1, 0, "2") NODE(2, 1, ""), "", NULL, NULL},
+    {"a sound hierarchy", "f", NODE(1, 0, "2") NODE(2, 1, ""), "", NULL, NULL},
     {"a dangling parent", "f", NODE(1, -1, "") NODE(2, 9, ""), "7 warning dangling_parent ",
      "f:7: warning: entity 2: Parent names 9, which is not", NODE(1, -1, "") NODE(2, -1, "")},
     {"an orphan above entity 0", "f", NODE(0, 7, "") NODE(7, 9, "0"), "7 warning dangling_parent ",
