@@ -36,8 +36,8 @@ static const struct {
 };
 
 enum {
-    INDEX,
-    INDEX_LOCK,
+    INDEX = 0,
+    INDEX_LOCK = 1,
     SIGNS = SCN_COUNT(signs),
 };
 

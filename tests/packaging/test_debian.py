@@ -68,4 +68,6 @@ def test_the_quick_start_serves_the_sample(system, cleanup):
 
 def test_the_tests_pass(system):
     parts = os.environ.get("SCENESYNC_DEBIAN_PARTS", "")
-    print(run(system.command(f"tests/run {parts}"), timeout=SECONDS).out[-600:])
+    result = run(system.command(f"tests/run {parts} 2>&1"), code=None, timeout=SECONDS)
+    print(result.out)
+    assert result.code == 0
