@@ -12,6 +12,7 @@
 #define SCN_MAX_SERVER_MESSAGE_BYTES ((size_t)256 << 20)
 #define SCN_MAX_CHUNK_BYTES ((size_t)1 << 20)  // the content of one chunk
 #define SCN_MAX_BODY_BYTES SCN_MAX_SCENE_BYTES // all the chunks of one body
+#define SCN_MAX_PREVIEW_BYTES ((size_t)64 << 10)
 #define SCN_MAX_HEADER_VALUES ((size_t)1 << 20)
 #define SCN_MAX_HEADER_NESTING (SCN_MAX_NESTING + 16) // a header may hold a scene's value as JSON
 // One HTTP request; and again, all the frames that come before signing in.

@@ -1,6 +1,7 @@
 // The replica's one scene in memory: the confirmed scene, with pieces of work applied on top of it
-// in place, one layer each. Layers are rolled back when the confirmed scene must change, and laid
-// again only when someone looks. It owns the scene, and remembers which entities all that touched.
+// in place, one layer each, and above those any previews. Layers are rolled back when the confirmed
+// scene must change, and laid again only when someone looks. It owns the scene, and remembers which
+// entities all that touched.
 #ifndef SCN_REPLICA_LAYERS_H
 #define SCN_REPLICA_LAYERS_H
 

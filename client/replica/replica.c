@@ -43,6 +43,7 @@ static scn_replica *assemble(const scn_replica_options *options) {
     parts->confirmed = scn_confirmed_new(parts->identity, parts->journal, replica->layers);
     parts->outbox = scn_outbox_new(parts->context, replica->layers);
     parts->mirror = scn_mirror_new(parts->context);
+    parts->drag = scn_drag_new(parts->outbox);
     replica->subscription = scn_subscription_new(parts);
     replica->generation = -1;
     return replica;
@@ -88,6 +89,7 @@ void scn_replica_close(scn_replica *replica) {
         scn_local_delist(scn_replica_store(replica), replica);
     }
     scn_subscription_free(replica->subscription);
+    scn_drag_free(parts->drag);
     scn_mirror_free(parts->mirror);
     scn_outbox_free(parts->outbox);
     scn_confirmed_free(parts->confirmed);
@@ -242,6 +244,14 @@ bool scn_replica_publish(scn_replica *replica, const char *name, const scn_scene
     return scn_replica_commit(replica, error);
 }
 
+bool scn_replica_set_name(scn_replica *replica, const char *name, scn_error *error) {
+    if (!scn_replica_begin(replica, error)) {
+        return false;
+    }
+    scn_identity_set_name(&replica->identity, scn_str_of(name), replica->identity.archived);
+    return scn_replica_commit(replica, error);
+}
+
 scn_replica_status scn_replica_get_status(const scn_replica *replica) {
     const scn_replica_parts *parts = &replica->parts;
     const scn_cursor *cursor = scn_confirmed_cursor(parts->confirmed);
@@ -272,10 +282,10 @@ static scn_scene *show(scn_replica *replica, bool with_outbox, scn_error *error)
         return NULL;
     }
     bool read = read_scene(replica, error);
-    if (read && with_outbox) {
-        scn_outbox_lay(replica->parts.outbox, scn_outbox_count(replica->parts.outbox));
-    } else if (read) {
-        scn_layers_unwind(replica->layers, 0);
+    if (read) {
+        size_t count = with_outbox ? scn_outbox_count(replica->parts.outbox) : 0;
+        scn_layers_unwind(replica->layers, count);
+        scn_outbox_lay(replica->parts.outbox, count);
     }
     return finish(replica, read, error) ? scn_layers_scene(replica->layers) : NULL;
 }
@@ -286,6 +296,19 @@ scn_scene *scn_replica_view(scn_replica *replica, scn_error *error) {
 
 scn_scene *scn_replica_confirmed(scn_replica *replica, scn_error *error) {
     return show(replica, false, error);
+}
+
+scn_scene *scn_replica_live_view(scn_replica *replica, scn_error *error) {
+    scn_scene *view = scn_replica_view(replica, error);
+    const scn_diff *held = scn_drag_held(replica->parts.drag, NULL);
+    scn_error ignored; // the server will judge it
+    if (view && held->changes.count > 0) {
+        scn_layers_push(replica->layers, held, &ignored);
+    }
+    if (view) {
+        scn_preview_stream_lay(scn_subscription_previews(replica->subscription), replica->layers);
+    }
+    return view;
 }
 
 void scn_replica_unload(scn_replica *replica) {
@@ -332,6 +355,7 @@ static const scn_work_options default_options;
 
 bool scn_replica_add(scn_replica *replica, const scn_diff *diff, const scn_work_options *options,
                      int64_t *work, scn_error *error) {
+    assert(!scn_replica_drag_deadline(replica));
     if (!scn_replica_begin(replica, error)) {
         return false;
     }
@@ -380,6 +404,34 @@ scn_work scn_replica_work(const scn_replica *replica, size_t index) {
         .message = scn_get_text(item->request, "message"),
         .diff = scn_buf_str(&item->body),
     };
+}
+
+bool scn_replica_hold_step(scn_replica *replica, const scn_diff *step,
+                           const scn_work_options *options, int64_t now) {
+    assert(options->gesture);
+    return scn_preview_stream_may_send(scn_subscription_previews(replica->subscription)) &&
+           scn_drag_hold(replica->parts.drag, step, options, now);
+}
+
+int64_t scn_replica_drag_deadline(const scn_replica *replica) {
+    return scn_drag_deadline(replica->parts.drag);
+}
+
+bool scn_replica_commit_drag(scn_replica *replica, int64_t *work, scn_error *error) {
+    assert(!scn_db_in_transaction(replica->context.db));
+    scn_work_options options;
+    const scn_diff *held = scn_drag_held(replica->parts.drag, &options);
+    int64_t id = 0;
+    if (held->changes.count > 0) {
+        if (!scn_replica_begin(replica, error) ||
+            !finish(replica, scn_outbox_add(replica->parts.outbox, held, &options, &id, error),
+                    error)) {
+            return false;
+        }
+        *work = id;
+    }
+    scn_drag_committed(replica->parts.drag, id);
+    return true;
 }
 
 bool scn_replica_rejections(scn_replica *replica, scn_arena *arena, scn_rejections *rejections,

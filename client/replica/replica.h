@@ -44,6 +44,7 @@ typedef struct scn_replica_options {
     scn_local *store;
     int64_t key;
     bool presence;      // request `presence` and `locks` events
+    bool previews;      // show our drags to colleagues, and hear of theirs
     bool pull_only;     // send nothing from the outbox
     bool track_touched; // for scn_replica_take_touched
     // Called inside the transaction that stores the event, so it may change the caller's own tables
@@ -69,6 +70,8 @@ bool scn_replica_follow(scn_replica *replica, const char *name_or_uid, scn_error
 // Shares the entities of `scene`, and takes its schema.
 bool scn_replica_publish(scn_replica *replica, const char *name, const scn_scene *scene,
                          int64_t now, scn_error *error);
+// The name to publish the scene under, should the server turn out to lack it. It renames nothing.
+bool scn_replica_set_name(scn_replica *replica, const char *name, scn_error *error);
 
 // Every call that stores something is a transaction by itself. These make one out of several, with
 // the caller's own queries. They nest with scn_local's. Beginning keeps other processes out, and
@@ -101,6 +104,8 @@ scn_replica_status scn_replica_get_status(const scn_replica *replica);
 // links, and must roll back whatever it applies. SCN_NOT_FOUND before there is a scene.
 scn_scene *scn_replica_view(scn_replica *replica, scn_error *error);
 scn_scene *scn_replica_confirmed(scn_replica *replica, scn_error *error);
+// The same scene again: the view, with what the drag holds and colleagues' previews on top.
+scn_scene *scn_replica_live_view(scn_replica *replica, scn_error *error);
 // Frees that scene, which is read again when something needs it.
 void scn_replica_unload(scn_replica *replica);
 // A new scene that means what the confirmed one did at `position`, also across snapshots and forks.
@@ -154,6 +159,19 @@ typedef struct scn_work {
 
 // `index` is below the status's `pending`.
 scn_work scn_replica_work(const scn_replica *replica, size_t index);
+
+// Drags (drag.h). What is held is in memory only, and must be committed before other work is added.
+
+// Holds one step, and has it sent as a preview. False when it must go another way: then commit what
+// is held and try once more, or else add it as ordinary work. `options` name its gesture.
+bool scn_replica_hold_step(scn_replica *replica, const scn_diff *step,
+                           const scn_work_options *options, int64_t now);
+// When what is held should be committed; 0 when nothing is held.
+int64_t scn_replica_drag_deadline(const scn_replica *replica);
+// Moves it to the outbox, in a transaction that no other encloses. After a failure it is still
+// held.
+// `*work` is left alone when the steps came to nothing.
+bool scn_replica_commit_drag(scn_replica *replica, int64_t *work, scn_error *error);
 
 // What could not be delivered stays until its author has dealt with it.
 typedef struct scn_rejection {

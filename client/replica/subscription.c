@@ -26,6 +26,7 @@ typedef void reply_fn(scn_subscription *self, const json_t *reply, scn_str body,
 struct scn_subscription {
     const scn_replica_parts *parts;
     scn_in_flight *in_flight;
+    scn_preview_stream *previews;
 
     // The rest is zero while it is offline.
     phase phase;
@@ -50,12 +51,14 @@ scn_subscription *scn_subscription_new(const scn_replica_parts *parts) {
     scn_subscription *self = scn_alloc(sizeof *self);
     self->parts = parts;
     self->in_flight = scn_in_flight_new(parts->outbox, parts->journal);
+    self->previews = scn_preview_stream_new(parts->drag);
     return self;
 }
 
 void scn_subscription_free(scn_subscription *self) {
     scn_subscription_disconnect(self);
     scn_in_flight_free(self->in_flight);
+    scn_preview_stream_free(self->previews);
     free(self);
 }
 
@@ -80,12 +83,14 @@ void scn_subscription_disconnect(scn_subscription *self) {
     scn_buf_free(&self->outgoing);
     scn_mirror_drop_listing(self->parts->mirror);
     scn_in_flight_clear(self->in_flight);
-    *self = (scn_subscription){self->parts, self->in_flight, .phase = OFFLINE};
+    scn_preview_stream_reset(self->previews, false);
+    *self = (scn_subscription){self->parts, self->in_flight, self->previews, .phase = OFFLINE};
 }
 
 void scn_subscription_reopen(scn_subscription *self) {
     if (self->phase != OFFLINE) {
         scn_in_flight_clear(self->in_flight);
+        scn_preview_stream_reset(self->previews, false);
         self->phase = CLOSED;
         self->awaited = 0;
         self->recovery = (scn_recovery){0};
@@ -143,6 +148,10 @@ void scn_subscription_describe(const scn_subscription *self, scn_replica_status 
     if (!status->settled && (status->caught_up || !following)) {
         status->stuck = self->stuck;
     }
+}
+
+const scn_preview_stream *scn_subscription_previews(const scn_subscription *self) {
+    return self->previews;
 }
 
 static const scn_cursor *stored(const scn_subscription *self) {
@@ -215,6 +224,8 @@ static void on_opened(scn_subscription *self, const json_t *reply, scn_str body,
     take_name(parts->identity, reply);
     remember_server(self);
     scn_confirmed_trim(parts->confirmed, now);
+    scn_preview_stream_reset(self->previews,
+                             self->may_edit && scn_get_bool(reply, "previews", false));
     self->phase = FOLLOWING;
     self->head = scn_get_int(reply, "head", self->seen.revision);
     self->needs_snapshot = false;
@@ -277,6 +288,8 @@ static void on_reply(scn_subscription *self, const json_t *reply, scn_str body, 
         } else {
             self->on_reply(self, reply, body, now);
         }
+    } else if (scn_preview_stream_awaits(self->previews, re)) {
+        scn_preview_stream_answered(self->previews, re);
     } else if (!refused) {
         scn_in_flight_accepted(self->in_flight, re, reply);
         if (!self->retry_at) {
@@ -315,7 +328,8 @@ static void on_revision(scn_subscription *self, const json_t *event, scn_str bod
 bool scn_subscription_wants(const scn_subscription *self, const json_t *header) {
     if (scn_has(header, "re")) {
         int64_t re = scn_get_int(header, "re", 0);
-        return (re != 0 && re == self->awaited) || scn_in_flight_awaits(self->in_flight, re);
+        return (re != 0 && re == self->awaited) || scn_in_flight_awaits(self->in_flight, re) ||
+               scn_preview_stream_awaits(self->previews, re);
     }
     return self->phase == FOLLOWING &&
            scn_str_is(scn_get_str(header, "scene"), self->parts->identity->uid);
@@ -328,6 +342,8 @@ void scn_subscription_receive(scn_subscription *self, const json_t *header, scn_
         on_reply(self, header, body, now);
     } else if (scn_str_is(type, "revision")) {
         on_revision(self, header, body, now);
+    } else if (scn_str_is(type, "preview")) {
+        scn_preview_stream_hear(self->previews, header, body);
     } else {
         if (scn_str_is(type, "scene")) {
             take_name(self->parts->identity, header);
@@ -365,6 +381,9 @@ static json_t *open_request(scn_subscription *self) {
     }
     if (self->parts->context->options.presence) {
         scn_set_bool(request, "presence", true);
+    }
+    if (self->parts->context->options.previews) {
+        scn_set_bool(request, "previews", true);
     }
     scn_mirror_drop_listing(self->parts->mirror);
     self->phase = OPENING;
@@ -416,6 +435,10 @@ json_t *scn_subscription_next(scn_subscription *self, int64_t id, bool hold_outb
     if (self->phase == FOLLOWING && self->seen.revision >= stored(self)->revision &&
         !is_in_step(self)) {
         scn_subscription_reopen(self); // another process has met a fork
+    }
+    if (scn_preview_stream_next(self->previews, id, &self->outgoing)) {
+        *body = scn_buf_str(&self->outgoing);
+        return scn_identity_request(parts->identity, "preview");
     }
     json_t *request = self->awaited ? NULL : next_single_request(self, now, body);
     if (request) {

@@ -5,6 +5,7 @@
 #define SCN_REPLICA_SUBSCRIPTION_H
 
 #include "client/replica/parts.h"
+#include "client/replica/preview_stream.h"
 
 typedef struct scn_subscription scn_subscription;
 
@@ -25,6 +26,7 @@ void scn_subscription_fail(scn_subscription *self, const scn_error *reason, int6
 int64_t scn_subscription_deadline(const scn_subscription *self);
 // Fills in `caught_up`, `settled` and `stuck`.
 void scn_subscription_describe(const scn_subscription *self, scn_replica_status *status);
+const scn_preview_stream *scn_subscription_previews(const scn_subscription *self);
 
 // The first of each pair needs no transaction, and says whether the second is worth one.
 bool scn_subscription_wants(const scn_subscription *self, const json_t *header);

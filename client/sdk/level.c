@@ -221,6 +221,7 @@ bool scn_level_wait(scn_level *level, int milliseconds) {
     if (!level || !level->worker) {
         return scn_level_enter(level);
     }
+    scn_mailbox_flush(level->mailbox);
     bool settled = scn_mailbox_wait(level->mailbox, milliseconds, scn_thread_error());
     scn_level_take_in(level, true);
     return settled;

@@ -97,6 +97,13 @@ void scn_mailbox_select(scn_mailbox *mailbox, json_t *ids) {
     uv_async_send(mailbox->wake);
 }
 
+void scn_mailbox_flush(scn_mailbox *mailbox) {
+    lock(mailbox, LEVEL);
+    mailbox->orders.flush = true;
+    unlock(mailbox);
+    uv_async_send(mailbox->wake);
+}
+
 void scn_mailbox_discard(scn_mailbox *mailbox, scn_scene *scene) {
     lock(mailbox, LEVEL);
     SCN_PUSH(mailbox->orders.discarded, scene);

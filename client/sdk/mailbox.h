@@ -33,6 +33,8 @@ void scn_mailbox_edit(scn_mailbox *mailbox, const scn_diff *diff, const char *me
 // These take over the JSON. The first returns the id that the reply's event will have.
 int64_t scn_mailbox_request(scn_mailbox *mailbox, json_t *request);
 void scn_mailbox_select(scn_mailbox *mailbox, json_t *ids);
+// Has what a drag holds stored now, and not at its next commit.
+void scn_mailbox_flush(scn_mailbox *mailbox);
 // Has the worker free a scene, which may be NULL.
 void scn_mailbox_discard(scn_mailbox *mailbox, scn_scene *scene);
 // Returns how many edits there have been.
@@ -55,6 +57,7 @@ typedef struct scn_orders {
     scn_tasks tasks;
     json_t *selection; // or NULL
     SCN_VECTOR(scn_scene *) discarded;
+    bool flush; // once the tasks are done
     bool stop;
 } scn_orders;
 

@@ -182,6 +182,9 @@ void scn_level_begin_drag(scn_level *level) {
 }
 
 void scn_level_end_drag(scn_level *level) {
+    if (level && level->mailbox && level->gesture[0]) {
+        scn_mailbox_flush(level->mailbox);
+    }
     if (level) {
         level->gesture[0] = '\0';
         level->drag_has_step = false;

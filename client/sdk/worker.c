@@ -19,6 +19,7 @@ struct scn_worker {
     uv_loop_t loop;
     uv_async_t wake;
     uv_timer_t chores;
+    uv_timer_t drag; // until what the replica holds of one is committed
     scn_invite invite;
     char *name;
     char *store;
@@ -30,6 +31,8 @@ struct scn_worker {
     scn_handover handover;
 
     scn_tasks unstored;
+    uint64_t taken; // how many of the level's edits the replica has, held or stored
+    bool flush;     // what it holds is to be stored now
     int64_t last_work;
     scn_worker_status status;
     scn_error store_problem;
@@ -72,6 +75,7 @@ static bool open_store(scn_worker *worker, scn_error *error) {
     char *folder = scn_filepath_folder(worker->store);
     scn_replica_options options = {.path = worker->store,
                                    .presence = true,
+                                   .previews = true,
                                    .track_touched = true,
                                    .on_event = scn_announcer_hear,
                                    .context = worker->announcer};
@@ -118,6 +122,7 @@ static bool take_orders(scn_worker *worker) {
     for (scn_task *task = NULL; (task = scn_tasks_pop(&orders.tasks)) != NULL;) {
         if (task->request) {
             scn_requester_add(worker->requester, task);
+            worker->flush = true;
         } else {
             scn_tasks_push(&worker->unstored, task);
         }
@@ -125,15 +130,44 @@ static bool take_orders(scn_worker *worker) {
     if (orders.selection) {
         scn_requester_select(worker->requester, json_incref(orders.selection));
     }
+    worker->flush |= orders.flush || orders.stop;
     scn_orders_free(&orders);
     return orders.stop;
 }
 
-// The edits stay in memory until the disk has them.
-static bool store_edits(scn_worker *worker, scn_error *error) {
-    if (!worker->unstored.first) {
-        return true;
+static bool commit_drag(scn_worker *worker, scn_error *error) {
+    if (!scn_replica_commit_drag(worker->replica, &worker->last_work, error)) {
+        return false;
     }
+    worker->status.stored = worker->taken;
+    uv_timer_stop(&worker->drag);
+    return true;
+}
+
+static void on_drag_due(uv_timer_t *timer) {
+    scn_worker *worker = timer->data;
+    worker->flush = true;
+    step(worker);
+}
+
+static bool hold_next(scn_worker *worker) {
+    const scn_task *task = worker->unstored.first;
+    int64_t now = scn_clock_ms();
+    scn_work_options options = {task->message, .gesture = task->gesture};
+    if (!task->gesture || !scn_replica_hold_step(worker->replica, &task->diff, &options, now)) {
+        return false;
+    }
+    if (worker->taken == worker->status.stored) {
+        int64_t wait = scn_replica_drag_deadline(worker->replica) - now;
+        uv_timer_start(&worker->drag, on_drag_due, (uint64_t)wait, 0);
+    }
+    worker->taken = (uint64_t)task->id;
+    scn_task_free(scn_tasks_pop(&worker->unstored));
+    return true;
+}
+
+// The edits stay in memory until the disk has them.
+static bool store_rest(scn_worker *worker, scn_error *error) {
     if (!scn_replica_begin(worker->replica, error)) {
         return false;
     }
@@ -147,21 +181,38 @@ static bool store_edits(scn_worker *worker, scn_error *error) {
         return false;
     }
     worker->last_work = work;
-    worker->status.stored = (uint64_t)worker->unstored.last->id;
+    worker->status.stored = worker->taken = (uint64_t)worker->unstored.last->id;
     scn_tasks_free(&worker->unstored);
-    scn_driver_wake(worker->driver);
+    return true;
+}
+
+// Steps of a drag are held where they can be, and all else goes to the disk, in order.
+static bool store_edits(scn_worker *worker, scn_error *error) {
+    if (worker->unstored.first || (worker->flush && worker->taken > worker->status.stored)) {
+        scn_driver_wake(worker->driver);
+    }
+    while (worker->unstored.first) {
+        bool holding = worker->taken > worker->status.stored;
+        if (!hold_next(worker) && !(holding ? commit_drag : store_rest)(worker, error)) {
+            return false;
+        }
+    }
+    if (worker->flush && !commit_drag(worker, error)) {
+        return false;
+    }
+    worker->flush = false;
     return true;
 }
 
 static bool hand_over(scn_worker *worker, scn_error *error) {
-    const scn_scene *view = scn_replica_view(worker->replica, error);
+    const scn_scene *view = scn_replica_live_view(worker->replica, error);
     if (!view) {
         return false;
     }
     scn_arena arena = {0};
     scn_strs touched = {0};
     bool all = scn_replica_take_touched(worker->replica, &arena, &touched);
-    scn_arrivals arrivals = {.included = worker->status.stored};
+    scn_arrivals arrivals = {.included = worker->taken};
     scn_handover_collect(&worker->handover, view, all ? NULL : &touched, &arrivals);
     scn_mailbox_deliver(worker->mailbox, &arrivals);
     free(touched.items);
@@ -229,8 +280,9 @@ static void step(void *user) {
     }
     review(worker);
     scn_worker_status *status = &worker->status;
-    scn_requester_step(worker->requester, status->online,
-                       worker->unstored.first ? -1 : worker->last_work, &status->problem);
+    bool storing = worker->unstored.first || worker->flush;
+    scn_requester_step(worker->requester, status->online, storing ? -1 : worker->last_work,
+                       &status->problem);
     status->answered = scn_requester_answered(worker->requester);
     scn_mailbox_report(worker->mailbox, status, scn_announcer_take(worker->announcer));
 }
@@ -257,6 +309,8 @@ static void run(void *argument) {
     worker->requester = scn_requester_new(worker->announcer, step, worker);
     uv_timer_init(&worker->loop, &worker->chores);
     worker->chores.data = worker;
+    uv_timer_init(&worker->loop, &worker->drag);
+    worker->drag.data = worker;
     uv_timer_start(&worker->chores, on_chores, 0, CHORES_MILLISECONDS);
     uv_run(&worker->loop, UV_RUN_DEFAULT);
 
@@ -264,6 +318,7 @@ static void run(void *argument) {
         scn_driver_stop(worker->driver);
     }
     uv_close((uv_handle_t *)&worker->chores, NULL);
+    uv_close((uv_handle_t *)&worker->drag, NULL);
     uv_close((uv_handle_t *)&worker->wake, NULL);
     uv_run(&worker->loop, UV_RUN_DEFAULT);
     uv_loop_close(&worker->loop);

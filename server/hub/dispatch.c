@@ -66,9 +66,30 @@ static bool admit(scn_request *request, const scn_request_kind *kind, const char
            scn_fail(request->error, SCN_UNREACHABLE, "the server is stopping; try again shortly");
 }
 
+static bool may_start(scn_request *request) {
+    const scn_room *room = request->room;
+    const scn_peer *peer = request->peer;
+    if (peer && (peer->revoked || (request->handler->bulky && !scn_peer_listens(peer)))) {
+        return scn_fail(request->error, SCN_DENIED, "the connection has been closed");
+    }
+    if (!room->published && !request->handler->route) {
+        return no_such_scene(request);
+    }
+    return !(room->archived && request->handler->changes) ||
+           scn_fail(request->error, SCN_BAD_INPUT,
+                    "the scene %s is archived, and takes no changes until an admin brings it back",
+                    room->name);
+}
+
 static void enqueue(scn_room *room, scn_request *request) {
-    scn_queue_push(&room->queue, request);
-    scn_room_schedule(room);
+    if (!request->handler->unqueued) {
+        scn_queue_push(&room->queue, request);
+        scn_room_schedule(room);
+    } else if (may_start(request)) {
+        request->handler->start(request);
+    } else {
+        scn_request_end(request);
+    }
 }
 
 void scn_dispatch(scn_peer *peer, scn_message *message) {
@@ -105,21 +126,6 @@ scn_request *scn_dispatch_task(scn_room *room, const scn_handler *handler) {
     request->handler = handler;
     enqueue(room, request);
     return request;
-}
-
-static bool may_start(scn_request *request) {
-    const scn_room *room = request->room;
-    const scn_peer *peer = request->peer;
-    if (peer && (peer->revoked || (request->handler->bulky && !scn_peer_listens(peer)))) {
-        return scn_fail(request->error, SCN_DENIED, "the connection has been closed");
-    }
-    if (!room->published && !request->handler->route) {
-        return no_such_scene(request);
-    }
-    return !(room->archived && request->handler->changes) ||
-           scn_fail(request->error, SCN_BAD_INPUT,
-                    "the scene %s is archived, and takes no changes until an admin brings it back",
-                    room->name);
 }
 
 static bool scans(const scn_request *request) {

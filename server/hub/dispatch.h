@@ -12,10 +12,11 @@ typedef struct scn_handler {
     bool (*fast_path)(scn_request *request);
     // Whether it will read all of the scene. A room has one such request under way at a time.
     bool (*scans)(const scn_request *request);
-    bool instant; // it ends at once, and neither waits for the disk nor holds the room
-    bool loads;   // it needs the scene in memory
-    bool changes; // it is refused in an archived scene
-    bool bulky;   // its answer may be large
+    bool instant;  // it ends at once, and neither waits for the disk nor holds the room
+    bool unqueued; // nor does it wait behind the room's other requests
+    bool loads;    // it needs the scene in memory
+    bool changes;  // it is refused in an archived scene
+    bool bulky;    // its answer may be large
 } scn_handler;
 
 // The one thing that requests/ gives the hub, which otherwise knows no request by name.

@@ -1,6 +1,7 @@
 #include "server/hub/follower.h"
 
 #include "server/hub/events.h"
+#include "server/hub/previews.h"
 
 #define FETCH_BYTES ((size_t)512 << 10)
 
@@ -51,6 +52,7 @@ void scn_follower_remove(scn_follower *follower) {
     SCN_DROP(follower->peer->followers, follower)
     room->viewers -= follower->view;
     room->watchers -= follower->presence;
+    scn_previews_leave(follower);
     if (follower->started) {
         scn_presence_leave(follower);
     }

@@ -10,6 +10,7 @@ struct scn_follower {
     scn_room *room;
     bool view; // it takes JSON, which the log cannot give
     bool presence;
+    struct scn_previews *previews;   // NULL unless it takes them
     int64_t next;                    // the revision that it is to get next
     bool started;                    // it has been answered
     SCN_VECTOR(scn_outgoing *) held; // events of the view that came before that

@@ -3,6 +3,7 @@
 #include "server/hub/dispatch.h"
 #include "server/hub/follower.h"
 #include "server/hub/maintenance.h"
+#include "server/hub/previews.h"
 #include "server/hub/project.h"
 #include "server/store/format.h"
 
@@ -178,6 +179,7 @@ int64_t scn_hub_tick(scn_hub *hub, int64_t now) {
         expire_tokens(hub);
         for (size_t i = 0; i < hub->rooms.count; i++) {
             scn_presence_sweep(hub->rooms.items[i]);
+            scn_previews_sweep(hub->rooms.items[i]);
         }
         scn_maintenance_sweep(hub);
         scn_hub_advance(hub);

@@ -3,6 +3,7 @@
 #include "server/hub/dispatch.h"
 #include "server/hub/fast_path.h"
 #include "server/hub/follower.h"
+#include "server/hub/previews.h"
 #include "server/hub/project.h"
 
 // Past any of these a peer's further messages wait, and its socket is not read.
@@ -175,6 +176,7 @@ bool scn_peer_next_message(scn_peer *peer, scn_str *message) {
     if (peer->outbox.count == 0) {
         for (size_t i = 0; i < peer->followers.count; i++) {
             scn_follower_catch_up(peer->followers.items[i]);
+            scn_previews_flush(peer->followers.items[i]);
         }
         ask_to_resume(peer);
         scn_hub_advance(hub);

@@ -86,12 +86,12 @@ class Site:
     def revision(self, name: str) -> int:
         return self.admin.json("log", name, "--limit", 1)[0]["revision"]
 
-    def load(self, name: str, entities: int, *shape: int,
+    def load(self, name: str, entities: int, *shape: int, drag: bool = False,
              meanwhile: Callable[[Process], None] = lambda load: None) -> dict[str, float]:
         """`shape` is clients, editors, hertz and seconds. Every edit must become a revision."""
         before = self.revision(name)
-        seen = under_load([program("bench-load"), name, entities, *shape], self.pid,
-                          self.admin.variables(), meanwhile)
+        seen = under_load([program("bench-load"), *["--drag"] * drag, name, entities, *shape],
+                          self.pid, self.admin.variables(), meanwhile)
         assert self.revision(name) == before + seen["edits"], "edits are missing from history"
         return seen
 

@@ -2,6 +2,7 @@
 // Each seed is one studio's day: edits, bad luck, and then calm, after which nothing may be
 // missing.
 #include "common/base/number.h"
+#include "tests/simulation/drags.h"
 #include "tests/simulation/world.h"
 
 #include <signal.h>
@@ -11,11 +12,11 @@
 // How rare each kind of bad luck is on this day; 0 for never. Days differ, since a storm of one
 // kind hides what only another brings out.
 typedef struct weather {
-    size_t cuts, crashes, faults, restores, trims, copies, commands;
+    size_t cuts, crashes, faults, restores, trims, copies, commands, drags;
 } weather;
 
 static struct {
-    uint64_t works, revisions, power_failures, restores, conflicts;
+    uint64_t works, revisions, power_failures, restores, previews, conflicts;
 } totals;
 
 void say(const world *w, const char *format, ...) {
@@ -74,7 +75,9 @@ static void step(world *w, const weather *day) {
     if (one_in(2)) {
         workspace_connect(s);
     }
-    if (one_in(3)) {
+    if (one_in(day->drags)) {
+        drag_on(s);
+    } else if (one_in(3)) {
         workspace_edit(s);
     }
     if (one_in(day->commands)) {
@@ -90,6 +93,7 @@ static void step(world *w, const weather *day) {
         workspace_receive(s, 1 + below(8));
     }
     server_turn(w);
+    totals.previews += day->drags && drag_shows_previews(s);
     // Now and then, since a later snapshot would put a wrong mirror right.
     if (one_in(4)) {
         workspace_assert_mirrors_the_conflicts(s);
@@ -112,6 +116,7 @@ static void calm(world *w) {
         for (workspace *s = w->workspaces; s < w->workspaces + WORKSPACES && s->exists; s++) {
             s->disk.fuse = s->disk.faults = 0;
             workspace_start(s);
+            drag_commit(s);
             workspace_connect(s);
             busy |= workspace_send(s, SIZE_MAX);
             server_settle(w);
@@ -135,7 +140,7 @@ static void assert_nothing_is_missing(world *w) {
         }
     }
     for (workspace *s = w->workspaces; s < w->workspaces + WORKSPACES && s->exists; s++) {
-        scn_scene *view = scn_replica_view(s->replica, NULL);
+        scn_scene *view = scn_replica_live_view(s->replica, NULL);
         if (!view) {
             broken("%s has no scene", s->disk.name);
         }
@@ -176,7 +181,8 @@ static void dissolve(world *w) {
 static void simulate(uint64_t seed, bool verbose) {
     chance_start(seed);
     world w = {.now = 1700000000000, .verbose = verbose};
-    weather day = {odds(12), odds(20), odds(20), odds(20), odds(40), odds(30), odds(8)};
+    weather day = {odds(12), odds(20), odds(20), odds(20),
+                   odds(40), odds(30), odds(8),  one_in(2) ? 2 : 0};
     w.drifts = one_in(4) ? 10 + below(30) : 0;
     found(&w);
     for (size_t steps = 60 + below(120); steps; steps--) {
@@ -226,10 +232,12 @@ int main(int argc, char **argv) {
     while (done < seeds || time(NULL) < end) {
         simulate(first + done++, verbose);
     }
-    printf("%llu seeds from %llu: %llu edits, %llu revisions, %llu power failures, %llu with a "
+    printf("%llu seeds from %llu: %llu edits, %llu revisions, %llu previews, %llu power failures, "
+           "%llu with a "
            "restore; %llu conflicts left open, nothing lost\n",
            (unsigned long long)done, (unsigned long long)first, (unsigned long long)totals.works,
-           (unsigned long long)totals.revisions, (unsigned long long)totals.power_failures,
-           (unsigned long long)totals.restores, (unsigned long long)totals.conflicts);
+           (unsigned long long)totals.revisions, (unsigned long long)totals.previews,
+           (unsigned long long)totals.power_failures, (unsigned long long)totals.restores,
+           (unsigned long long)totals.conflicts);
     return 0;
 }

@@ -2,6 +2,7 @@
 #include "protocol/features.h"
 #include "tests/simulation/conflicts.h"
 #include "tests/simulation/designer.h"
+#include "tests/simulation/drags.h"
 #include "tests/simulation/drift.h"
 #include "tests/simulation/world.h"
 
@@ -43,7 +44,8 @@ void workspace_start(workspace *s) {
     disk_power_on(&s->disk);
     scn_error error;
     s->replica = scn_replica_open(
-        &(scn_replica_options){.path = path, .on_event = on_event, .context = s}, &error);
+        &(scn_replica_options){.path = path, .previews = true, .on_event = on_event, .context = s},
+        &error);
     if (!s->replica || (!scn_replica_get_status(s->replica).revision &&
                         !scn_replica_follow(s->replica, "level", &error))) {
         broken("%s does not start: %s", s->disk.name, error.message);
@@ -184,7 +186,16 @@ bool workspace_receive(workspace *s, size_t most) {
     return true;
 }
 
+void workspace_hand_over(workspace *s, int64_t id, size_t index) {
+    s->world->model.works.items[index].handed_over = true;
+    while (s->works.count <= (size_t)id) {
+        SCN_PUSH(s->works, 0);
+    }
+    s->works.items[id] = index + 1;
+}
+
 void workspace_edit(workspace *s) {
+    drag_commit(s);
     scn_scene *view = s->replica ? scn_replica_view(s->replica, NULL) : NULL;
     if (!view) {
         return;
@@ -204,11 +215,8 @@ void workspace_edit(workspace *s) {
     }
     say(s->world, "%s makes work %zu%s", s->disk.name, index, made.handed_over ? "" : ", in vain");
     SCN_PUSH(m->works, made);
-    while (made.handed_over && s->works.count <= (size_t)id) {
-        SCN_PUSH(s->works, 0);
-    }
     if (made.handed_over) {
-        s->works.items[id] = index + 1;
+        workspace_hand_over(s, id, index);
     }
     is_up(s);
 }

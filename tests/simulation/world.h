@@ -31,6 +31,8 @@ typedef struct workspace {
     const char *token;
     wire wire;
     SCN_VECTOR(size_t) works; // by the replica's id of each, the model's number plus one
+    size_t dragged;           // the number of the work that its drag holds
+    size_t steps;             // of all its drags
 } workspace;
 
 typedef struct task {
@@ -91,6 +93,8 @@ void workspace_cut(workspace *s);
 bool workspace_send(workspace *s, size_t most);
 bool workspace_receive(workspace *s, size_t most);
 void workspace_edit(workspace *s);
+// The replica has stored work number `index`, under `id`.
+void workspace_hand_over(workspace *s, int64_t id, size_t index);
 // Undo, resolve, lock or restore, which go straight to the server.
 void workspace_command(workspace *s);
 void workspace_copy(workspace *to, const workspace *from);

@@ -62,6 +62,7 @@ class Puppet(Conversation):
     def __init__(self, user: User, *arguments: object,
                  env: Optional[Mapping[str, str]] = None, binary: Optional[Path] = None) -> None:
         super().__init__([binary or program("test-puppet"), *arguments], user.variables(env))
+        self.user = user
         self.events: list[Fields] = []
 
     def rows(self, *words: object) -> list[Fields]:

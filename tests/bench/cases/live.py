@@ -31,8 +31,8 @@ def measure(bench: Bench) -> None:
                  beside=(PEER, theirs["cpu_us"]))
     ours, theirs = both(bench, 50, 10, 30)
     for share, aim in (("p50", "1×"), ("p99", "10×")):
-        bench.report(f"Edit to other client, 50 clients, 10 editing at 30 Hz, {share}", ours[share],
-                     "ms", aim, beside=(PEER, theirs[share]))
+        bench.report(f"Committed edit to other client, 50 clients, 10 editing at 30 Hz, {share}",
+                     ours[share], "ms", aim, beside=(PEER, theirs[share]))
 
     slow = {"LD_PRELOAD": str(program("bench-slow-disk.so"))}
     with bench.site(slow, level=ENTITIES) as site:
