@@ -165,6 +165,8 @@ struct test_editor {
         const std::string &command = words.at(0);
         if (command == "project") {
             open_project(words.at(1));
+        } else if (command == "assets") {
+            asset_folder = words.at(1);
         } else if (command == "build") {
             scripts.build(words.size() > 1 ? words[1] : "");
         } else if (command == "order") {

@@ -23,6 +23,7 @@ void test_editor_free(test_editor *editor);
 //   create NAME [ID]     delete ENTITY           add ENTITY COMPONENT
 //   remove ENTITY COMPONENT
 //   project FILE.hproj   its asset folder goes before each texture's path from then on
+//   assets FOLDER        the same, with no file to say so
 //   browse               what the Content Browser shows
 //   build CLASSES        the local scripts, as in scripts.hpp
 //   field ENTITY NAME VALUE        texture ENTITY PATH (within the asset folder)

@@ -49,8 +49,7 @@ void chance_start(uint64_t seed) {
 }
 
 void print_seed(void) {
-    (void)fprintf(stderr, "replay it with: simulation --seed %llu --verbose\n",
-                  (unsigned long long)first_seed);
+    (void)fprintf(stderr, "replay it with --seed %llu --verbose\n", (unsigned long long)first_seed);
 }
 
 void broken(const char *format, ...) {

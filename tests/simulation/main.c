@@ -1,13 +1,10 @@
-// simulation [--seed FIRST] [--seeds COUNT | --seconds S] [--verbose]
 // Each seed is one studio's day: edits, bad luck, and then calm, after which nothing may be
 // missing.
-#include "common/base/number.h"
 #include "tests/simulation/drags.h"
+#include "tests/simulation/seeds.h"
 #include "tests/simulation/world.h"
 
-#include <signal.h>
 #include <stdio.h>
-#include <time.h>
 
 // How rare each kind of bad luck is on this day; 0 for never. Days differ, since a storm of one
 // kind hides what only another brings out.
@@ -197,47 +194,15 @@ static void simulate(uint64_t seed, bool verbose) {
     dissolve(&w);
 }
 
-static void on_crash(int number) {
-    print_seed(); // NOLINT(bugprone-signal-handler,cert-sig30-c): the program is ending anyway
-    _Exit(128 + number);
-}
-
-// The sanitizers call this before they report.
-void __asan_on_error(void) { // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-    print_seed();
-}
-
 int main(int argc, char **argv) {
-    uint64_t first = 1, seeds = 1, seconds = 0;
-    bool verbose = false;
-    for (int i = 1; i < argc; i++) {
-        uint64_t *setting = !strcmp(argv[i], "--seed")      ? &first
-                            : !strcmp(argv[i], "--seeds")   ? &seeds
-                            : !strcmp(argv[i], "--seconds") ? &seconds
-                                                            : NULL;
-        if (!strcmp(argv[i], "--verbose")) {
-            verbose = true;
-        } else if (!setting || !scn_parse_u64(scn_str_of(argv[++i]), setting)) {
-            (void)fputs(
-                "usage: simulation [--seed FIRST] [--seeds COUNT | --seconds S] [--verbose]\n",
-                stderr);
-            return 2;
-        }
+    if (!run_seeds(argc, argv, simulate)) {
+        return 2;
     }
-    (void)signal(SIGABRT, on_crash);
-    (void)signal(SIGILL, on_crash);
-    disks_install();
-    time_t end = time(NULL) + (time_t)seconds;
-    uint64_t done = 0;
-    while (done < seeds || time(NULL) < end) {
-        simulate(first + done++, verbose);
-    }
-    printf("%llu seeds from %llu: %llu edits, %llu revisions, %llu previews, %llu power failures, "
+    printf("%llu edits, %llu revisions, %llu previews, %llu power failures, "
            "%llu with a "
            "restore; %llu conflicts left open, nothing lost\n",
-           (unsigned long long)done, (unsigned long long)first, (unsigned long long)totals.works,
-           (unsigned long long)totals.revisions, (unsigned long long)totals.previews,
-           (unsigned long long)totals.power_failures, (unsigned long long)totals.restores,
-           (unsigned long long)totals.conflicts);
+           (unsigned long long)totals.works, (unsigned long long)totals.revisions,
+           (unsigned long long)totals.previews, (unsigned long long)totals.power_failures,
+           (unsigned long long)totals.restores, (unsigned long long)totals.conflicts);
     return 0;
 }
