@@ -38,7 +38,7 @@ json_t *scn_conflict_to_json(const scn_conflict_record *record) {
 }
 
 static scn_conflict_kind kind_named(scn_str name) {
-    for (int kind = SCN_CONFLICT_CHANGED; kind <= SCN_CONFLICT_LOCKED; kind++) {
+    for (int kind = SCN_CONFLICT_CHANGED; kind < SCN_CONFLICT_KINDS; kind++) {
         if (scn_str_is(name, scn_conflict_kind_name((scn_conflict_kind)kind))) {
             return (scn_conflict_kind)kind;
         }

@@ -26,10 +26,12 @@ static void print_difference(cli_call *call, const scn_scene *a, scn_scene *b) {
     scn_diff diff = {0};
     scn_buf text = {0};
     scn_diff_scenes(&diff, a, b, SCN_DIFF_EXACT);
+    json_t *changes = call->json ? changes_json(&diff) : NULL;
+    scn_diff_narrow(&diff);
     scn_diff_write(&diff, &text);
     cli_print_diff(call, scn_buf_str(&text));
     if (call->json) {
-        cli_set_result(call, json_pack("{so so}", "changes", changes_json(&diff), "diff",
+        cli_set_result(call, json_pack("{so so}", "changes", changes, "diff",
                                        scn_json_string(scn_buf_str(&text))));
     }
     if (diff.changes.count > 0) {

@@ -32,7 +32,7 @@ typedef struct folding {
 } folding;
 
 static bool fold(folding *list, const scn_change *change) {
-    if (change->kind != SCN_SET || change->refers || change->revives) {
+    if (change->kind != SCN_SET || change->refers || change->revives || change->holders) {
         return false;
     }
     folded *latest = scn_table_get(&list->by_entity, change->entity);
@@ -69,10 +69,29 @@ static bool fold_all(folding *list, const scn_diff *diff) {
     return folds;
 }
 
+// A Given speaks of the scene before its own diff, which the joined diff must not have changed.
+static bool changes_a_given(const folding *list, scn_arena *arena) {
+    for (const folded *item = list->first; item; item = item->next) {
+        const scn_node *given = item->change.given;
+        for (size_t i = 0; given && i < given->count; i++) {
+            scn_path path = {0};
+            scn_path_parse(arena, given->items[i].key, &path, NULL);
+            const folded *other = scn_table_get(&list->by_entity, item->change.entity);
+            for (; other; other = other->same_entity) {
+                if (scn_path_within(other->change.path, path) ||
+                    scn_path_within(path, other->change.path)) {
+                    return true;
+                }
+            }
+        }
+    }
+    return false;
+}
+
 bool scn_compose(scn_diff *both, const scn_diff *earlier, const scn_diff *later) {
     folding list = {0};
     list.end = &list.first;
-    bool composed = fold_all(&list, earlier) && fold_all(&list, later);
+    bool composed = fold_all(&list, earlier) && fold_all(&list, later) && !changes_a_given(&list, &list.arena);
     for (const folded *item = list.first; composed && item; item = item->next) {
         const scn_change *change = &item->change;
         if (!item->rewritten || !change->from || !spelled_alike(change->from, change->to)) {

@@ -6,7 +6,7 @@
 
 // Appends to `both` what does `earlier` and then `later`. A field that is back at its first value
 // drops out. False, with nothing appended, unless both hold only Sets, of the same or of separate
-// fields, and each later Set starts from the earlier one's value.
+// fields, each later Set starts from the earlier one's value, and none sets what another is Given.
 bool scn_compose(scn_diff *both, const scn_diff *earlier, const scn_diff *later);
 
 #endif

@@ -1,5 +1,9 @@
 #include "common/merge/conflict.h"
 
+#include "common/merge/value/excerpt.h"
+#include "common/merge/value/keys.h"
+#include "common/merge/value/patch.h"
+
 #include <assert.h>
 
 static const struct {
@@ -15,6 +19,10 @@ static const struct {
     [SCN_CONFLICT_CYCLE] = {"cycle", "it would put the entity under itself"},
     [SCN_CONFLICT_ID_TAKEN] = {"id_taken", "a different entity has that id"},
     [SCN_CONFLICT_LOCKED] = {"locked", "someone else has locked the entity"},
+    [SCN_CONFLICT_COUPLED] = {"coupled", "a field that it belongs with was changed"},
+    [SCN_CONFLICT_NOT_UNIQUE] = {"not_unique",
+                                 "only one entity may have that value, and another was given it"},
+    [SCN_CONFLICT_UNACCOUNTED] = {"unaccounted", "the merge could not find a place for it"},
 };
 
 const char *scn_conflict_kind_name(scn_conflict_kind kind) {
@@ -40,6 +48,9 @@ static scn_str values_by_path(const scn_diff *take, bool incoming, scn_arena *ar
     for (size_t i = 0; i < take->changes.count; i++) {
         const scn_change *change = &take->changes.items[i];
         const scn_node *value = incoming ? change->to : change->from;
+        if (change->patch) {
+            value = scn_excerpt_of_patch(change->patch, NULL, &scratch).of[incoming ? SCN_THEIRS : SCN_BASE];
+        }
         if (value && !change->revives) {
             entries[count] = *value;
             entries[count++].key = scn_path_text(&scratch, change->path);
@@ -64,13 +75,25 @@ void scn_conflict_set_diff(scn_conflict *conflict, const scn_diff *take, scn_are
     }
 }
 
+// A part of a value is replaced only by the same part, and an order by an order. A Set of the whole
+// was made from a value that lacked the part.
+static bool covers(const scn_change *newer, const scn_change *old) {
+    if (!scn_path_equal(old->path, newer->path)) {
+        return newer->kind != SCN_PATCH && newer->kind != SCN_ORDER &&
+               scn_path_within(old->path, newer->path);
+    }
+    if (newer->kind == SCN_PATCH || (old->kind == SCN_PATCH && newer->kind == SCN_SET)) {
+        return old->patch && newer->patch && scn_patch_covers(newer->patch, old->patch);
+    }
+    return newer->kind != SCN_ORDER || (old->kind == SCN_ORDER && scn_keys_cover(newer->to, old->to));
+}
+
 // The change of `newer` that makes `old` pointless, or NULL.
 static scn_change *replacement(const scn_change *old, const scn_diff *newer) {
     for (size_t i = 0; i < newer->changes.count; i++) {
         scn_change *change = &newer->changes.items[i];
         if (scn_str_equal(change->entity, old->entity) &&
-            (old->revives || !change->revives || !old->to) &&
-            scn_path_within(old->path, change->path)) {
+            (old->revives || !change->revives || !old->to) && covers(change, old)) {
             return change;
         }
     }
@@ -108,14 +131,29 @@ static void join(scn_diff *joined, const scn_diff *older, scn_diff *newer) {
     }
 }
 
+// Two excerpts as one map.
+static scn_str join_excerpts(scn_str older, scn_str newer, scn_arena *arena) {
+    if (!scn_is_excerpt(older) || !scn_is_excerpt(newer)) {
+        return newer;
+    }
+    return scn_str_format(arena, "%.*s, %.*s", SCN_FMT(scn_str_slice(older, 0, older.len - 1)),
+                          SCN_FMT(scn_str_slice(newer, 1, newer.len)));
+}
+
 void scn_conflict_supersede(scn_conflict *newer, const scn_conflict *older, scn_arena *arena) {
     scn_diff old = {0};
     scn_diff new = {0};
     scn_diff joined = {0};
+    scn_str base = newer->base;
     newer->base = scn_str_copy(arena, older->base);
     if (scn_diff_read(&old, older->diff, NULL, NULL) &&
         scn_diff_read(&new, newer->diff, NULL, NULL) && new.changes.count) {
         join(&joined, &old, &new);
+        if (joined.changes.count > new.changes.count && scn_is_excerpt(base)) {
+            newer->base = join_excerpts(older->base, base, arena);
+            newer->current = join_excerpts(older->current, newer->current, arena);
+            newer->incoming = join_excerpts(older->incoming, newer->incoming, arena);
+        }
         scn_conflict_set_diff(newer, &joined, arena);
     }
     scn_diff_free(&old);

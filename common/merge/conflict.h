@@ -15,6 +15,10 @@ typedef enum scn_conflict_kind {
     SCN_CONFLICT_CYCLE,
     SCN_CONFLICT_ID_TAKEN,
     SCN_CONFLICT_LOCKED,
+    SCN_CONFLICT_COUPLED,     // a field that it belongs with was changed
+    SCN_CONFLICT_NOT_UNIQUE,  // another entity has come to have a value that only one may
+    SCN_CONFLICT_UNACCOUNTED, // apply's check on itself found the change nowhere
+    SCN_CONFLICT_KINDS,
 } scn_conflict_kind;
 
 typedef struct scn_conflict {
@@ -24,6 +28,7 @@ typedef struct scn_conflict {
     scn_str path; // dotted; empty for a whole entity
     // YAML on one line; empty where there is no value. Edits inside something that is gone are one
     // conflict, at its path, whose base and incoming are maps from each edit's path to its value.
+    // Of a long list or text, each has only the parts that differ (value/excerpt.h).
     scn_str base;
     scn_str current;
     scn_str incoming;

@@ -1,20 +1,22 @@
 // A diff as a container of changes.
 #include "common/merge/diff.h"
 
-static const scn_node *copy_or_null(scn_arena *arena, const scn_node *node) {
-    return node ? scn_node_copy(arena, node) : NULL;
-}
+#include "common/merge/value/narrow.h"
 
 void scn_diff_add(scn_diff *diff, const scn_change *change) {
     scn_change copy = {
         .kind = change->kind,
         .entity = scn_str_copy(&diff->arena, change->entity),
         .path = scn_path_copy(&diff->arena, change->path),
-        .from = copy_or_null(&diff->arena, change->from),
-        .to = copy_or_null(&diff->arena, change->to),
-        .refers = copy_or_null(&diff->arena, change->refers),
+        .from = scn_node_copy(&diff->arena, change->from),
+        .to = scn_node_copy(&diff->arena, change->to),
+        .refers = scn_node_copy(&diff->arena, change->refers),
         .revives = change->revives,
         .name = scn_str_copy(&diff->arena, change->name),
+        .patch = scn_node_copy(&diff->arena, change->patch),
+        .among = scn_node_copy(&diff->arena, change->among),
+        .given = scn_node_copy(&diff->arena, change->given),
+        .holders = scn_node_copy(&diff->arena, change->holders),
     };
     SCN_PUSH(diff->changes, copy);
 }
@@ -50,14 +52,37 @@ void scn_diff_invert(scn_diff *inverse, const scn_diff *effects) {
                                                [SCN_SET] = SCN_SET,
                                                [SCN_ADD] = SCN_REMOVE,
                                                [SCN_REMOVE] = SCN_ADD,
-                                               [SCN_DELETE] = SCN_CREATE};
+                                               [SCN_DELETE] = SCN_CREATE, [SCN_PATCH] = SCN_PATCH, [SCN_ORDER] = SCN_ORDER};
+    scn_arena arena = {0};
     for (size_t i = effects->changes.count; i--;) {
         const scn_change *effect = &effects->changes.items[i];
         scn_change change = {opposite[effect->kind], effect->entity,     effect->path,
-                             .from = effect->to,     .to = effect->from, .name = effect->name};
+                             .from = effect->to,     .to = effect->from, .name = effect->name, .among = effect->among};
+        change.patch = effect->patch ? scn_patch_invert(effect->patch, &arena) : NULL;
         scn_diff_add(inverse, &change);
     }
     copy_broken(inverse, effects);
+    scn_arena_free(&arena);
+}
+
+bool scn_diff_narrow(scn_diff *diff) {
+    bool narrowed = false;
+    for (size_t i = 0; i < diff->changes.count; i++) {
+        scn_change *change = &diff->changes.items[i];
+        if (change->kind != SCN_SET || !change->from) {
+            continue;
+        }
+        // A resized grid stays whole: if it has to wait, no patch could be taken in its place.
+        bool resizes = change->given && change->from->count != change->to->count &&
+                       (change->given->count > 1 || change->given->items->kind != SCN_SCALAR);
+        change->patch = resizes ? NULL : scn_narrow(change->from, change->to, &diff->arena);
+        if (change->patch) {
+            change->kind = SCN_PATCH;
+            change->from = change->to = NULL;
+            narrowed = true;
+        }
+    }
+    return narrowed;
 }
 
 void scn_diff_free(scn_diff *diff) {

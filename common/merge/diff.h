@@ -12,6 +12,8 @@ typedef enum scn_change_kind {
     SCN_ADD,
     SCN_REMOVE,
     SCN_DELETE,
+    SCN_PATCH, // parts of a long list or text; it has `patch`, and neither `from` nor `to`
+    SCN_ORDER, // of a keyed list, or of the entities; `from` and `to` are lists of keys
 } scn_change_kind;
 
 typedef struct scn_change {
@@ -24,6 +26,11 @@ typedef struct scn_change {
     bool revives;           // brings back what a conflict's other changes need, if it is taken
     scn_str name;           // the entity's name, written as a comment; may be empty
     size_t offset;          // in the text that the diff was read from
+    // Each of these may be NULL.
+    const scn_node *patch;   // see value/patch.h
+    const scn_node *among;   // the keys around what is added or removed, its own included
+    const scn_node *given;   // from the paths of the fields that it belongs with to what was seen
+    const scn_node *holders; // the other entities seen with a value that only one may have
 } scn_change;
 
 // A link that was already dangling in the author's own scene. Apply leaves it so.
@@ -62,6 +69,8 @@ void scn_diff_add_spare(scn_diff *diff, scn_spare_id pair);
 void scn_diff_append(scn_diff *diff, const scn_diff *more);
 // Appends what takes back `effects`, every one of which has its From.
 void scn_diff_invert(scn_diff *inverse, const scn_diff *effects);
+// Turns each Set of a long value into a Patch, where that is much shorter. False if none is.
+bool scn_diff_narrow(scn_diff *diff);
 void scn_diff_free(scn_diff *diff);
 const char *scn_change_kind_name(scn_change_kind kind);
 
@@ -71,10 +80,11 @@ typedef enum scn_diff_mode {
     SCN_DIFF_BARE,  // the changes alone, with no look at links: for scn_replay, and for comparing
 } scn_diff_mode;
 
-// Appends the changes from `a` to `b`, under a's schema. Order and respelling are no change, and
-// entities with equal bytes are not parsed. `b` may gain its index of links.
+// Appends the changes from `a` to `b`, under a's schema, none of them a Patch. Respelling is no
+// change, and entities with equal bytes are not parsed. `b` may gain its index of links.
 void scn_diff_scenes(scn_diff *diff, const scn_scene *a, scn_scene *b, scn_diff_mode mode);
-// The same for the entities with these ids only, when the caller knows that no other differs.
+// The same for the entities with these ids only, when the caller knows that no other differs. The
+// order of the entities counts as a part of the settings.
 void scn_diff_entities(scn_diff *diff, const scn_scene *a, scn_scene *b, const scn_str *ids,
                        size_t count, scn_diff_mode mode);
 // Appends the changes that turn the value of `field`, at `path` in one entity, into `after`.

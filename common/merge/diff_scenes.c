@@ -1,6 +1,7 @@
 // Finds the changes from one scene to another.
-#include "common/base/limits.h"
-#include "common/merge/diff.h"
+#include "common/merge/context.h"
+#include "common/merge/diff_fields.h"
+#include "common/merge/value/order.h"
 #include "common/scene/children.h"
 #include "common/scene/links.h"
 
@@ -12,67 +13,9 @@ typedef struct differ {
     scn_arena scratch; // for one entity
     scn_arena arena;
     scn_table examined; // the parents whose children have been looked at
+    scn_census census;
+    scn_table amongs; // of the entities that come and go, where their order matters
 } differ;
-
-// Listed components of one kind go by their order, which a colleague's removal shifts. Each changes
-// whole, so that its From tells which one was meant.
-static void find_repeats(const scn_field_pairs *pairs, scn_table *keys) {
-    for (size_t i = 0; i < pairs->count; i++) {
-        scn_str key = pairs->items[i].before.key;
-        scn_str base = {0};
-        if (pairs->items[i].before.node && scn_split_repeat(key, &base)) {
-            scn_table_put(keys, key, keys);
-            scn_table_put(keys, base, keys);
-        }
-    }
-}
-
-// Values at `deepest` are compared whole.
-static void diff_field(scn_diff *diff, scn_str id, scn_field field, scn_path path,
-                       const scn_node *after, size_t deepest, scn_arena *arena) {
-    scn_field_pairs pairs = {0};
-    if (path.count < deepest && scn_field_pair_up(field, after, arena, &pairs)) {
-        scn_table repeats = {0};
-        if (field.node->kind == SCN_LIST) {
-            find_repeats(&pairs, &repeats);
-        }
-        for (size_t i = 0; i < pairs.count; i++) {
-            const scn_field_pair *pair = &pairs.items[i];
-            // A script field's value means nothing apart from its type, so they change together.
-            const scn_node *was = scn_node_child(pair->before.node, "Type");
-            const scn_node *is = scn_node_child(pair->after.node, "Type");
-            bool retyped = field.node->kind == SCN_LIST && was && is &&
-                           scn_node_child(pair->before.node, "Name") &&
-                           !scn_str_equal(was->text, is->text);
-            bool whole = retyped || scn_table_get(&repeats, pair->before.key);
-            diff_field(diff, id, pair->before, scn_path_join(arena, path, pair->before.key),
-                       pair->after.node, whole ? 0 : deepest, arena);
-        }
-        scn_table_free(&repeats);
-        free(pairs.items);
-    } else if (scn_field_compare(field, field.node, after) != SCN_SAME) {
-        scn_change_kind kind = !field.node ? SCN_ADD : after ? SCN_SET : SCN_REMOVE;
-        scn_diff_add(diff, &(scn_change){kind, id, path, .from = field.node, .to = after});
-    }
-}
-
-void scn_diff_values(scn_diff *diff, scn_str id, scn_field field, scn_path path,
-                     const scn_node *after) {
-    scn_arena arena = {0};
-    diff_field(diff, id, field, path, after, SCN_MAX_NESTING, &arena);
-    scn_arena_free(&arena);
-}
-
-// An entity with more changes than one apply may spend on it changes by whole components.
-static void diff_roots(scn_diff *diff, scn_str id, scn_field before, const scn_node *after,
-                       size_t size, scn_arena *arena) {
-    size_t first = diff->changes.count;
-    diff_field(diff, id, before, (scn_path){0}, after, SCN_MAX_NESTING, arena);
-    if (diff->changes.count - first > SCN_MAX_ENTITY_WORK / 2 / (size + 1)) {
-        diff->changes.count = first;
-        diff_field(diff, id, before, (scn_path){0}, after, 1, arena);
-    }
-}
 
 void scn_diff_clear_links(scn_diff *diff, scn_scene *scene, scn_str source,
                           const scn_table *targets) {
@@ -88,7 +31,7 @@ void scn_diff_clear_links(scn_diff *diff, scn_scene *scene, scn_str source,
             scn_link_retarget(&links.items[i], scn_link_none(scene, &links.items[i]));
         }
     }
-    diff_roots(diff, source, scn_field_root(scn_scene_schema(scene), source, root), cleared,
+    scn_diff_roots(diff, source, scn_field_root(scn_scene_schema(scene), source, root), cleared,
                scn_entity_text(entity).len, &arena);
     free(links.items);
     scn_arena_free(&arena);
@@ -133,6 +76,16 @@ static void note_links(differ *d, scn_change *change, const scn_node *root) {
     }
     free(refers.items);
     free(links.items);
+}
+
+static void note_context(differ *d, scn_change *change, const scn_node *before, bool may_claim) {
+    scn_field root = scn_field_root(scn_scene_schema(d->a), change->entity, before);
+    change->given = scn_given_for(change, root, &d->diff->arena);
+    if (may_claim) {
+        const scn_node *holders = scn_holders_for(change, root, (const scn_scene *[]){d->a, d->b},
+                                                  &d->census, &d->scratch);
+        change->holders = scn_node_copy(&d->diff->arena, holders);
+    }
 }
 
 static void note_dependants(differ *d, scn_str deleted) {
@@ -182,11 +135,11 @@ static void diff_entity(differ *d, scn_str id, const scn_entity *old, const scn_
     const scn_node *after = new ? scn_entity_parse(new, &d->scratch) : NULL;
     size_t first = d->diff->changes.count;
     if (old && new) {
-        diff_roots(d->diff, id, scn_field_root(scn_scene_schema(d->a), id, before), after,
+        scn_diff_roots(d->diff, id, scn_field_root(scn_scene_schema(d->a), id, before), after,
                    scn_entity_text(old).len + scn_entity_text(new).len, &d->scratch);
     } else {
         scn_diff_add(d->diff,
-                     &(scn_change){old ? SCN_DELETE : SCN_CREATE, id, .from = before, .to = after});
+                     &(scn_change){old ? SCN_DELETE : SCN_CREATE, id, .from = before, .to = after, .among = scn_table_get(&d->amongs, id)});
     }
     bool settings = scn_str_is(id, SCN_SETTINGS_ID);
     if (settings) {
@@ -199,11 +152,15 @@ static void diff_entity(differ *d, scn_str id, const scn_entity *old, const scn_
         settings ? NULL
                  : scn_scene_name_node(new ? d->b : d->a, new ? after : before, &d->scratch, NULL);
     scn_str name = scn_str_copy(&d->diff->arena, scn_node_text(named));
+    bool may_claim = new && d->mode != SCN_DIFF_BARE && scn_may_claim(scn_scene_schema(d->a), scn_entity_text(new));
     for (size_t i = first; i < d->diff->changes.count; i++) {
         scn_change *change = &d->diff->changes.items[i];
         change->name = name;
-        if (d->mode != SCN_DIFF_BARE && change->to) {
+        if (d->mode != SCN_DIFF_BARE && change->to && change->kind != SCN_ORDER) {
             note_links(d, change, after);
+        }
+        if (d->mode != SCN_DIFF_BARE) {
+            note_context(d, change, before, may_claim);
         }
     }
     if (d->mode != SCN_DIFF_BARE && !new) {
@@ -216,7 +173,37 @@ static void diff_entity(differ *d, scn_str id, const scn_entity *old, const scn_
     }
 }
 
-static void finish(differ *d) {
+// Where the order of entities matters, finds the place of each that comes or goes, and returns the
+// Order of the others. That has no To when there is nothing to say.
+static scn_change find_order(differ *d) {
+    scn_change order = {.kind = SCN_ORDER,
+                        .entity = SCN_STR(SCN_SETTINGS_ID),
+                        .path = scn_scene_list_path(d->a)};
+    if (!scn_scene_schema(d->a)->merging.entity_order_matters) {
+        return order;
+    }
+    const scn_scene *scenes[] = {d->a, d->b};
+    scn_strs ids[2] = {0};
+    for (size_t side = 0; side < 2; side++) {
+        size_t cursor = 0;
+        for (const scn_entity *entity; (entity = scn_scene_next(scenes[side], &cursor));) {
+            SCN_PUSH(ids[side], scn_entity_id(entity));
+        }
+    }
+    scn_find_amongs(&ids[0], &ids[1], false, &d->arena, &d->amongs);
+    scn_find_amongs(&ids[1], &ids[0], false, &d->arena, &d->amongs);
+    scn_order_change(&ids[0], &ids[1], &d->arena, &order.from, &order.to);
+    free(ids[0].items);
+    free(ids[1].items);
+    return order;
+}
+
+static void finish(differ *d, const scn_change *order) {
+    if (order->to) {
+        scn_diff_add(d->diff, order);
+    }
+    scn_census_free(&d->census);
+    scn_table_free(&d->amongs);
     scn_table_free(&d->examined);
     scn_arena_free(&d->scratch);
     scn_arena_free(&d->arena);
@@ -224,6 +211,7 @@ static void finish(differ *d) {
 
 void scn_diff_scenes(scn_diff *diff, const scn_scene *a, scn_scene *b, scn_diff_mode mode) {
     differ d = {.diff = diff, .a = a, .b = b, .mode = mode};
+    scn_change order = find_order(&d);
     scn_str settings = SCN_STR(SCN_SETTINGS_ID);
     diff_entity(&d, settings, scn_scene_find(a, settings), scn_scene_find(b, settings));
     size_t kept = 0;
@@ -244,18 +232,20 @@ void scn_diff_scenes(scn_diff *diff, const scn_scene *a, scn_scene *b, scn_diff_
             diff_entity(&d, scn_entity_id(old), old, NULL);
         }
     }
-    finish(&d);
+    finish(&d, &order);
 }
 
 void scn_diff_entities(scn_diff *diff, const scn_scene *a, scn_scene *b, const scn_str *ids,
                        size_t count, scn_diff_mode mode) {
     differ d = {.diff = diff, .a = a, .b = b, .mode = mode};
+    scn_change order = find_order(&d);
     scn_table done = {0};
     for (size_t i = 0; i < count; i++) {
         if (!scn_table_put(&done, ids[i], &d)) {
             diff_entity(&d, ids[i], scn_scene_find(a, ids[i]), scn_scene_find(b, ids[i]));
         }
     }
+    order.to = scn_table_get(&done, order.entity) ? order.to : NULL;
     scn_table_free(&done);
-    finish(&d);
+    finish(&d, &order);
 }

@@ -2,16 +2,21 @@
 #include "common/base/limits.h"
 #include "common/base/number.h"
 #include "common/merge/diff.h"
+#include "common/merge/value/patch.h"
 
 static const struct {
     const char *name;
     bool has_path;
     bool has_to;
-    bool may_have_from;
+    const char *keys[8]; // that it may have, beside its name and its Path
 } kinds[] = {
-    [SCN_CREATE] = {"Create", false, true, false}, [SCN_SET] = {"Set", true, true, true},
-    [SCN_ADD] = {"Add", true, true, false},        [SCN_REMOVE] = {"Remove", true, false, true},
-    [SCN_DELETE] = {"Delete", false, false, true},
+    [SCN_CREATE] = {"Create", false, true, {"To", "Refers", "Revives", "Among", "Holders"}},
+    [SCN_SET] = {"Set", true, true, {"From", "To", "Refers", "Revives", "Given", "Holders"}},
+    [SCN_ADD] = {"Add", true, true, {"To", "Refers", "Revives", "Among", "Given", "Holders"}},
+    [SCN_REMOVE] = {"Remove", true, false, {"From", "Among", "Given"}},
+    [SCN_DELETE] = {"Delete", false, false, {"From", "Among"}},
+    [SCN_PATCH] = {"Patch", true, false, {"Length", "Parts", "Refers", "Given"}},
+    [SCN_ORDER] = {"Order", true, true, {"From", "To"}},
 };
 
 const char *scn_change_kind_name(scn_change_kind kind) {
@@ -56,9 +61,7 @@ static bool check_keys(const scn_diff *diff, const scn_node *item, const scn_nod
         scn_str key = entry->key;
         bool known =
             scn_str_equal(key, target->key) || (kinds[kind].has_path && scn_str_is(key, "Path")) ||
-            (kinds[kind].may_have_from && scn_str_is(key, "From")) ||
-            (kinds[kind].has_to &&
-             (scn_str_is(key, "To") || scn_str_is(key, "Refers") || scn_str_is(key, "Revives")));
+            scn_str_among(key, kinds[kind].keys);
         if (known && scn_node_get(item, key) == entry) {
             continue;
         }
@@ -69,6 +72,37 @@ static bool check_keys(const scn_diff *diff, const scn_node *item, const scn_nod
         return at_node(diff, entry, error);
     }
     return true;
+}
+
+static bool maps_paths(const scn_node *map) {
+    scn_arena arena = {0};
+    bool valid = map->kind == SCN_MAP && map->count;
+    for (size_t i = 0; valid && i < map->count; i++) {
+        scn_path path;
+        valid = scn_path_parse(&arena, map->items[i].key, &path, NULL) && path.count;
+    }
+    scn_arena_free(&arena);
+    return valid;
+}
+
+static const char *what_is_wrong_with_lists(const scn_change *change) {
+    if (change->refers && !lists_scalars(change->refers)) {
+        return "Refers must be a list of ids";
+    }
+    if (change->holders && !lists_scalars(change->holders)) {
+        return "Holders must be a list of ids";
+    }
+    if (change->among && !lists_scalars(change->among)) {
+        return "Among must be a list of keys, like [Gate, Tower, Well]";
+    }
+    if (change->given && !maps_paths(change->given)) {
+        return "Given must map paths to values, like {ScriptComponent.ClassName: Game.Door}";
+    }
+    if (change->kind == SCN_ORDER &&
+        (!lists_scalars(change->to) || (change->from && !lists_scalars(change->from)))) {
+        return "the From and To of an Order must be lists of keys, like [Gate, Tower, Well]";
+    }
+    return change->patch ? scn_patch_fault(change->patch) : NULL;
 }
 
 static const char *what_is_wrong(const scn_change *change) {
@@ -90,10 +124,7 @@ static const char *what_is_wrong(const scn_change *change) {
     if (change->kind == SCN_DELETE && change->from && change->from->kind != SCN_MAP) {
         return "the From of a Delete must be the whole entity; leave it out to delete regardless";
     }
-    if (change->refers && !lists_scalars(change->refers)) {
-        return "Refers must be a list of ids";
-    }
-    return NULL;
+    return what_is_wrong_with_lists(change);
 }
 
 // The comment that scn_diff_write puts after an id.
@@ -115,8 +146,8 @@ static bool read_change(scn_diff *diff, const scn_node *item, scn_error *error) 
     const scn_node *target = find_kind(item, &change.kind);
     if (!target) {
         return refuse(diff, item,
-                      "this is not a change; begin it with Create, Set, Add, Remove or Delete and "
-                      "an entity's id",
+                      "this is not a change; begin it with Create, Set, Add, Remove, Delete, "
+                      "Patch or Order and an entity's id",
                       error);
     }
     if (!check_keys(diff, item, target, change.kind, error)) {
@@ -131,6 +162,10 @@ static bool read_change(scn_diff *diff, const scn_node *item, scn_error *error) 
     change.from = scn_node_child(item, "From");
     change.to = scn_node_child(item, "To");
     change.refers = scn_node_child(item, "Refers");
+    change.patch = change.kind == SCN_PATCH ? item : NULL;
+    change.among = scn_node_child(item, "Among");
+    change.given = scn_node_child(item, "Given");
+    change.holders = scn_node_child(item, "Holders");
     change.revives = scn_is_true(scn_node_text(scn_node_child(item, "Revives")));
     const char *wrong = what_is_wrong(&change);
     if (wrong) {
@@ -225,14 +260,21 @@ static void write_change(scn_buf *out, const scn_change *change, scn_arena *aren
         scn_node path = scn_path_node(arena, change->path);
         scn_write_entry(out, SCN_STR("Path"), &path, INDENT, &style);
     }
-    if (change->from) {
-        scn_write_entry(out, SCN_STR("From"), change->from, INDENT, &style);
-    }
-    if (change->to) {
-        scn_write_entry(out, SCN_STR("To"), change->to, INDENT, &style);
-    }
-    if (change->refers) {
-        scn_write_entry(out, SCN_STR("Refers"), change->refers, INDENT, &style);
+    const struct {
+        scn_str key;
+        const scn_node *value;
+    } entries[] = {{SCN_STR("From"), change->from},
+                   {SCN_STR("To"), change->to},
+                   {SCN_STR("Length"), scn_node_child(change->patch, "Length")},
+                   {SCN_STR("Parts"), scn_node_child(change->patch, "Parts")},
+                   {SCN_STR("Among"), change->among},
+                   {SCN_STR("Given"), change->given},
+                   {SCN_STR("Holders"), change->holders},
+                   {SCN_STR("Refers"), change->refers}};
+    for (size_t i = 0; i < SCN_COUNT(entries); i++) {
+        if (entries[i].value) {
+            scn_write_entry(out, entries[i].key, entries[i].value, INDENT, &style);
+        }
     }
     if (change->revives) {
         scn_buf_add_text(out, "    Revives: true\n");

@@ -3,6 +3,7 @@
 
 #include "common/base/nearest.h"
 #include "common/base/number.h"
+#include "common/merge/context.h"
 #include "common/scene/hierarchy.h"
 #include "common/scene/links.h"
 
@@ -286,6 +287,7 @@ static bool set(scn_diff *diff, scn_scene *scene, const opened *o, scn_path path
         return no_field(o, path, error);
     }
     change.refers = references_in(scene, o, field, &change);
+    scn_change_add_context(&change, scene, o->root, o->arena);
     scn_diff_add(diff, &change);
     return true;
 }

@@ -1,6 +1,6 @@
 // When two values are the same, have only drifted, or differ.
 #include "common/base/number.h"
-#include "common/schema/field.h"
+#include "common/schema/items.h"
 
 #include <float.h>
 #include <math.h>
@@ -153,8 +153,30 @@ static scn_likeness compare_items(scn_field field, const scn_node *a, const scn_
     return likeness;
 }
 
+// Whether two lists of one length have the same items, spelled alike, in any order.
+static bool same_items(const scn_node *a, const scn_node *b) {
+    scn_arena arena = {0};
+    scn_table surplus = {0};
+    bool same = true;
+    for (size_t i = 0; same && i < 2 * (size_t)a->count; i++) {
+        scn_buf spelled = {0};
+        scn_write_inline(&spelled, i < a->count ? &a->items[i] : &b->items[i - a->count]);
+        scn_str text = scn_buf_move(&spelled, &arena);
+        size_t *count = scn_table_get(&surplus, text);
+        if (!count) {
+            count = scn_arena_copy(&arena, &(size_t){0}, sizeof *count);
+            scn_table_put(&surplus, text, count);
+        }
+        same = i < a->count || *count > 0;
+        *count = i < a->count ? *count + 1 : *count - 1;
+    }
+    scn_table_free(&surplus);
+    scn_arena_free(&arena);
+    return same;
+}
+
 scn_likeness scn_field_compare(scn_field field, const scn_node *a, const scn_node *b) {
-    if (!a || !b || a->kind != b->kind || a->count != b->count) {
+    if (a == b || !a || !b || a->kind != b->kind || a->count != b->count) {
         return a == b ? SCN_SAME : SCN_DIFFERENT;
     }
     if (!scn_field_tags_agree(field, a, b)) {
@@ -166,13 +188,16 @@ scn_likeness scn_field_compare(scn_field field, const scn_node *a, const scn_nod
     scn_arena arena = {0};
     scn_field_pairs pairs = {0};
     if (!scn_field_pair_up(scn_field_holding(field, a), b, &arena, &pairs)) {
-        return compare_items(field, a, b);
+        scn_likeness in_order = compare_items(field, a, b);
+        bool may_differ_in_order = in_order == SCN_DIFFERENT && a->kind == SCN_LIST && !scn_field_order_matters(field);
+        return may_differ_in_order && same_items(a, b) ? SCN_SAME : in_order;
     }
+    bool ordered = a->kind == SCN_LIST && scn_field_order_matters(field);
     scn_likeness likeness = SCN_SAME;
     for (size_t i = 0; likeness != SCN_DIFFERENT && i < pairs.count; i++) {
         const scn_field_pair *pair = &pairs.items[i];
-        likeness =
-            worse(likeness, scn_field_compare(pair->before, pair->before.node, pair->after.node));
+        bool moved = ordered && (i >= a->count || !scn_item_is(&a->items[i], pair->before.node));
+        likeness = worse(likeness, moved ? SCN_DIFFERENT : scn_field_compare(pair->before, pair->before.node, pair->after.node));
     }
     free(pairs.items);
     scn_arena_free(&arena);

@@ -1,5 +1,7 @@
 #include "common/schema/items.h"
 
+#include "common/base/number.h"
+
 // The fields that give a list's items an identity, best first, unless the schema names one.
 static const char *const identity_keys[] = {"guid", "GUID", "UUID", "uuid",          "Name", "name",
                                             "ID",   "Id",   "id",   "ComponentName", NULL};
@@ -163,7 +165,8 @@ static bool begins_with_a_map(const scn_node *list) {
 }
 
 bool scn_items_keyed(scn_field a, scn_field b, scn_str *by) {
-    if (!begins_with_a_map(a.node) || !begins_with_a_map(b.node)) {
+    // No path spells a key of several fields, so such a list is one field, and merges inside.
+    if ((a.type && a.type->key_fields) || !begins_with_a_map(a.node) || !begins_with_a_map(b.node)) {
         return false;
     }
     for (size_t nth = 0; keying(a, nth, by); nth++) {
@@ -200,4 +203,41 @@ const scn_node *scn_item_for(scn_field field, const scn_node *value, scn_arena *
     scn_split_repeat(field.key, &nodes[1].key);
     nodes[0] = scn_node_collection(SCN_MAP, &nodes[1], 1);
     return nodes;
+}
+
+bool scn_item_is(const scn_node *item, const scn_node *part) {
+    return part && (item == part || item->items == part);
+}
+
+bool scn_list_may_repeat(scn_field list) {
+    scn_str by;
+    return list.node && list.node->kind == SCN_LIST && scn_is_components_key(list.key) &&
+           scn_items_keyed(list, list, &by) && scn_items_may_repeat(list, by);
+}
+
+static bool holds_components(scn_field list) {
+    return scn_is_components_key(list.key) || (list.type && list.type->kind == SCN_TYPE_MAP);
+}
+
+bool scn_may_wrap(scn_field list, const scn_node *item) {
+    const scn_node *value = item->items;
+    const scn_node *first = list.node->count ? list.node->items->items : NULL;
+    if ((list.type && list.type->key.len) ||
+        (scn_is_integer(value->key) && !(first && scn_is_integer(first->key)))) {
+        return false;
+    }
+    bool is_script_field = scn_node_child(value, "Type") &&
+                           (scn_node_child(value, "Data") || scn_node_child(value, "Value"));
+    return first || holds_components(list) || (value->kind == SCN_MAP && !is_script_field);
+}
+
+bool scn_items_need_vouching(scn_field list, const scn_node *version) {
+    static const scn_node empty = {.kind = SCN_LIST};
+    bool wrapped = is_wrapped(version);
+    for (size_t i = 0; wrapped && i < version->count; i++) {
+        if (!scn_may_wrap(scn_field_holding(list, &empty), &version->items[i])) {
+            return true;
+        }
+    }
+    return false;
 }

@@ -26,4 +26,15 @@ const scn_node *scn_item_find(scn_field list, scn_str key, bool *ambiguous);
 // The item to append to the list of `field` to give it this value. NULL when none would fit there.
 const scn_node *scn_item_for(scn_field field, const scn_node *value, scn_arena *arena);
 
+// Whether `part`, which may be NULL, is what a path finds for this item.
+bool scn_item_is(const scn_node *item, const scn_node *part);
+// Whether the list holds components of which two may be of one kind.
+bool scn_list_may_repeat(scn_field list);
+// Whether the list, or the schema, shows that `item` from scn_item_for is of its form, and so that
+// the key around it is no invention.
+bool scn_may_wrap(scn_field list, const scn_node *item);
+// Whether this version of the list has items that could not be told to be of its form once it is
+// empty. A change that adds or removes one vouches for it with an Among.
+bool scn_items_need_vouching(scn_field list, const scn_node *version);
+
 #endif

@@ -56,6 +56,9 @@ static void validate(scn_merge *m, scn_str id, const scn_written *written) {
 
 // Most changes put one value in place of another that is no id, and tell a reader nothing new.
 static bool changes_shape(const scn_scene *scene, const scn_change *effect) {
+    if (effect->kind == SCN_PATCH) {
+        return false;
+    }
     if (effect->kind != SCN_SET || scn_is_id_key(effect->path.keys[effect->path.count - 1])) {
         return true;
     }
@@ -76,26 +79,39 @@ static void check_round_trip(scn_merge *m) {
 
 static void forget_pass(scn_merge *m) {
     for (size_t i = 0; i < m->child_lists.count; i++) {
-        scn_table_free(&((scn_child_list *)m->child_lists.items[i].value)->involved);
+        scn_child_list *list = m->child_lists.items[i].value;
+        scn_table_free(&list->involved);
+        free((void *)list->changes.items);
     }
     scn_table_free(&m->child_lists);
     scn_table_free(&m->touched);
     m->holds.count = 0;
 }
 
+// Whether this pass has shown that some change must wait, which it has let through.
+static bool must_run_again(scn_merge *m, int pass) {
+    bool cycles = !m->failed && scn_merge_cycles(m, pass >= MOST_PASSES);
+    bool twins = !m->failed && scn_merge_twins(m);
+    return !m->failed && (scn_merge_together(m) || cycles || twins);
+}
+
 static void run(scn_merge *m) {
     scn_merge_prepare(m);
+    scn_merge_check_givens(m);
     for (int pass = 1;; pass++) {
         scn_merge_creates(m);
         scn_merge_edits(m);
-        if (m->failed || !scn_merge_cycles(m, pass >= MOST_PASSES)) {
+        if (!must_run_again(m, pass)) {
             break;
         }
         scn_writer_retract(&m->writer);
         forget_pass(m);
     }
+    scn_merge_restore_givens(m);
+    scn_merge_orders(m);
     scn_merge_deletes(m);
     scn_merge_relist(m);
+    scn_merge_audit(m);
     bool demands = m->schema->components.field_count || m->schema->settings.field_count ||
                    m->schema->id_type.kind;
     for (size_t i = 0; demands && !m->failed && i < m->touched.count; i++) {
@@ -121,7 +137,7 @@ bool scn_apply(scn_scene *scene, const scn_diff *diff, const scn_apply_options *
                    .diff = diff,
                    .options = options ? options : &ordinary,
                    .error = error,
-                   .writer = {.scene = scene, .outcome = outcome}};
+                   .writer = {.scene = scene, .outcome = outcome, .narrows = true}};
     run(&m);
     if (m.failed) {
         scn_writer_retract(&m.writer);
@@ -141,6 +157,8 @@ bool scn_apply(scn_scene *scene, const scn_diff *diff, const scn_apply_options *
     free(m.entries.items);
     scn_table_free(&m.broken);
     scn_table_free(&m.creating);
+    scn_table_free(&m.by_entity);
+    scn_census_free(&m.census);
     scn_table_free(&m.recalled);
     scn_diff_free(&m.rewritten);
     scn_diff_free(&renumbered);

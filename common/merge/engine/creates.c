@@ -46,13 +46,23 @@ static scn_written *create_cut_loose(scn_merge *m, const scn_change *change) {
     return written;
 }
 
-static void create(scn_merge *m, const scn_change *change) {
+static void create(scn_merge *m, const scn_change *authors) {
+    const scn_change *change = authors;
     if (scn_scene_find(m->scene, change->entity)) {
         // Only the second of two creates with one id can still differ here.
         if (!change->revives && !scn_merge_is_unedited(m, change->entity, change->to)) {
             scn_merge_hold(m, SCN_CONFLICT_ID_TAKEN, change);
         }
         return;
+    }
+    if (scn_merge_is_locked(m, change->entity)) {
+        scn_merge_hold(m, SCN_CONFLICT_LOCKED, change);
+        return;
+    }
+    if (change->holders) {
+        scn_change *settled = scn_arena_copy(&m->arena, authors, sizeof *authors);
+        settled->to = scn_merge_settle_claims(m, authors);
+        change = settled;
     }
     scn_link_list links = {0};
     scn_merge_links_brought(m, change, &links);
@@ -68,7 +78,7 @@ static void create(scn_merge *m, const scn_change *change) {
 
 void scn_merge_creates(scn_merge *m) {
     for (size_t i = 0; !m->failed && i < m->entries.count; i++) {
-        const scn_entry *entry = &m->entries.items[i];
+        scn_entry *entry = &m->entries.items[i];
         scn_arena_reset(&m->scratch);
         if (entry->held_with_id) {
             scn_hold *hold = scn_merge_hold(m, SCN_CONFLICT_ID_TAKEN, &entry->change);
@@ -76,6 +86,7 @@ void scn_merge_creates(scn_merge *m) {
             hold->place = (scn_path){0};
         } else if (entry->change.kind == SCN_CREATE) {
             create(m, &entry->change);
+            scn_merge_witness(m, entry);
         }
     }
 }

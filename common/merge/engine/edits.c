@@ -1,4 +1,4 @@
-// Set, Add and Remove: the changes within an entity.
+// Set, Add, Remove and Patch: the changes within an entity.
 #include "common/base/number.h"
 #include "common/merge/engine/merge.h"
 #include "common/schema/items.h"
@@ -66,16 +66,40 @@ static bool links_allow(scn_merge *m, const scn_entry *entry, scn_field field,
     return !hold;
 }
 
+// A change that could be applied still waits if one that it belongs with does.
+static bool is_free_to_go(scn_merge *m, const scn_entry *entry, scn_field field,
+                          const scn_change *change) {
+    if (!entry->stale && !entry->waits) {
+        return true;
+    }
+    scn_hold *hold = hold_unless_drift(m, SCN_CONFLICT_COUPLED, field, change);
+    if (hold && !entry->stale) {
+        hold->role = SCN_HOLD_COMPANION;
+    }
+    return false;
+}
+
+// With `merging`, someone else has changed the field, and only what merges into it is written.
 static void carry_out(scn_merge *m, scn_entry *entry, scn_field field, const scn_change *change,
-                      scn_relation relation) {
-    bool may_move = relation || scn_relation_of(m->schema, change->path, field.node) ||
+                      bool merging) {
+    bool may_move = scn_relation_of(m->schema, change->path, change->to) ||
+                    scn_relation_of(m->schema, change->path, field.node) ||
                     has_parts(field.node) || has_parts(change->to) || scn_is_integer(field.key);
     bool reparents = false;
-    if (!is_vector(field, change->to) && !links_allow(m, entry, field, change, &reparents)) {
+    if ((!is_vector(field, change->to) && !links_allow(m, entry, field, change, &reparents)) ||
+        !is_free_to_go(m, entry, field, change)) {
+        return;
+    }
+    const scn_node *value = merging ? scn_merge_inside(m, field, change, true) : change->to;
+    if (change->holders && !merging) {
+        value = scn_merge_settle_claims(m, change);
+        field = scn_writer_read(&m->writer, change->entity, change->path);
+    }
+    if (value != change->to && scn_field_compare(field, field.node, value) == SCN_SAME) {
         return;
     }
     scn_written *written =
-        scn_merge_write_nested(m, &entry->change, change->entity, change->path, change->to);
+        scn_merge_write_nested(m, &entry->change, change->entity, change->path, value);
     if (written && may_move) {
         written->relations_may_differ = true;
     }
@@ -86,6 +110,9 @@ static void carry_out(scn_merge *m, scn_entry *entry, scn_field field, const scn
 
 // Whether the place that the change was made in has been deleted or removed.
 static bool is_gone(const scn_merge *m, scn_field field, const scn_change *change) {
+    if (change->kind == SCN_PATCH) {
+        return !field.node;
+    }
     bool unconditional = !change->from || m->options->take;
     if (!field.container) {
         return !unconditional || !scn_str_is(change->entity, SCN_SETTINGS_ID);
@@ -116,6 +143,7 @@ static void judge_with_container(scn_merge *m, scn_entry *entry, const scn_chang
     whole.kind = old ? SCN_SET : SCN_ADD;
     whole.from = scn_node_copy(&m->arena, old);
     whole.revives = false;
+    whole.among = NULL;
     judge(m, entry, scn_arena_copy(&m->arena, &whole, sizeof whole));
 }
 
@@ -183,6 +211,33 @@ static bool add_with_its_list(scn_merge *m, scn_entry *entry, scn_field field,
     return true;
 }
 
+static void refuse_invented_key(scn_merge *m, const scn_entry *entry, const scn_change *change) {
+    scn_path list = {change->path.keys, change->path.count - 1};
+    scn_fail(m->error, SCN_BAD_INPUT,
+             "%.*s of entity %.*s is a list, and has no item %.*s; add an item that holds that as "
+             "its own name or id, or set the whole list",
+             SCN_FMT(scn_path_text(&m->scratch, list)), SCN_FMT(change->entity),
+             SCN_FMT(change->path.keys[list.count]));
+    scn_merge_fail(m, &entry->change);
+}
+
+// Whether the path's last key would end up in the scene as a key, though nothing shows that the
+// list's items have one.
+static bool invents_a_key(scn_merge *m, scn_field field, const scn_change *change) {
+    if (field.node || !change->to || !field.container || field.container->kind != SCN_LIST ||
+        change->among || change->revives || change->path.count < 2) {
+        return false;
+    }
+    scn_path above = {change->path.keys, change->path.count - 1};
+    scn_field list = scn_writer_read(&m->writer, change->entity, above);
+    const scn_node *item = scn_item_for(field, change->to, &m->scratch);
+    if (!item) {
+        // Taking it would put a map in place of the list.
+        return m->options->take && (scn_is_integer(field.key) || has_parts(list.node));
+    }
+    return item != change->to && !scn_may_wrap(list, item);
+}
+
 // Someone has put a value with no parts where the map or list was. Taking the change replaces that.
 static bool has_lost_its_place(scn_merge *m, scn_entry *entry, scn_field field,
                                const scn_change *change) {
@@ -226,49 +281,107 @@ static bool waits_with_its_kind(scn_merge *m, const scn_change *change) {
     return false;
 }
 
-static void judge(scn_merge *m, scn_entry *entry, const scn_change *change) {
-    scn_field field = scn_writer_read(&m->writer, change->entity, change->path);
+static void hold_gone(scn_merge *m, scn_field field, const scn_change *change) {
+    scn_hold *hold = hold_unless_drift(m, SCN_CONFLICT_GONE, field, change);
+    if (hold) {
+        hold->place = scn_merge_missing_part(m, change->entity, change->path);
+    }
+}
+
+static void judge_patch(scn_merge *m, scn_entry *entry, scn_field field, const scn_change *patch) {
+    scn_change whole;
+    if (is_gone(m, field, patch)) {
+        hold_gone(m, field, patch);
+    } else if (scn_merge_widen(m, field, patch, &whole)) {
+        judge(m, entry, &whole);
+    } else {
+        scn_merge_hold(m, SCN_CONFLICT_CHANGED, patch);
+    }
+}
+
+// The field holds neither what the change's author saw, nor just what they made of it.
+static void judge_contested(scn_merge *m, scn_entry *entry, scn_field field,
+                            const scn_change *change, scn_likeness likeness) {
+    bool take = m->options->take;
+    if (!take && (likeness != SCN_DIFFERENT || judge_part_by_part(m, entry, field, change))) {
+        return;
+    }
+    bool merges = scn_merge_inside(m, field, change, false);
+    if (merges || take) {
+        carry_out(m, entry, field, change, merges);
+    } else {
+        hold_unless_drift(m, change->to ? SCN_CONFLICT_CHANGED : SCN_CONFLICT_EDITED, field, change);
+    }
+}
+
+static bool is_derived(scn_merge *m, scn_field field, const scn_change *change) {
     const scn_node *value = change->to ? change->to : field.node;
     scn_relation relation = scn_str_is(change->entity, SCN_SETTINGS_ID)
                                 ? scn_settings_relation_of(m->schema, change->path)
                                 : scn_relation_of(m->schema, change->path, value);
-    if (relation > SCN_RELATION_PARENT) {
-        scn_merge_note_derived(m, change, relation);
+    // With its entity, a list of children is gone, and so is the value that would tell what it is.
+    if (change->kind == SCN_PATCH && !field.node &&
+        scn_path_equal(change->path, m->schema->hierarchy.children)) {
+        relation = SCN_RELATION_CHILDREN;
+    }
+    if (relation <= SCN_RELATION_PARENT ||
+        (change->kind == SCN_PATCH && relation != SCN_RELATION_CHILDREN)) {
+        return false;
+    }
+    scn_merge_note_derived(m, change, relation);
+    return true;
+}
+
+static void judge(scn_merge *m, scn_entry *entry, const scn_change *change) {
+    scn_field field = scn_writer_read(&m->writer, change->entity, change->path);
+    bool widened = change->patch && change->kind == SCN_SET;
+    if (!widened && is_derived(m, field, change)) {
         return;
     }
     if (field.ambiguous) {
         scn_merge_hold(m, SCN_CONFLICT_CHANGED, change);
         return;
     }
+    if (change->kind == SCN_PATCH) {
+        judge_patch(m, entry, field, change);
+        return;
+    }
+    if (invents_a_key(m, field, change)) {
+        refuse_invented_key(m, entry, change);
+        return;
+    }
     scn_likeness likeness = scn_field_compare(field, field.node, change->to);
+    entry->found_removed = !field.node && !change->to && field.container;
     if (likeness == SCN_SAME || (change->revives && field.node) ||
         add_with_its_list(m, entry, field, change) || has_lost_its_place(m, entry, field, change)) {
         return;
     }
     if (is_gone(m, field, change)) {
-        scn_hold *hold = hold_unless_drift(m, SCN_CONFLICT_GONE, field, change);
-        if (hold) {
-            hold->place = scn_merge_missing_part(m, change->entity, change->path);
-        }
+        hold_gone(m, field, change);
     } else if (scn_merge_is_locked(m, change->entity)) {
         hold_unless_drift(m, SCN_CONFLICT_LOCKED, field, change);
-    } else if (m->options->take || expected(field, change)) {
-        if (!waits_with_its_kind(m, change)) {
-            carry_out(m, entry, field, change, relation);
-        }
-    } else if (likeness == SCN_DIFFERENT && !judge_part_by_part(m, entry, field, change)) {
-        hold_unless_drift(m, change->to ? SCN_CONFLICT_CHANGED : SCN_CONFLICT_EDITED, field,
-                          change);
+    } else if (entry->replaces && !field.node) {
+        scn_merge_hold_twin(m, change, entry->replaces);
+    } else if (!expected(field, change)) {
+        judge_contested(m, entry, field, change, likeness);
+    } else if (!waits_with_its_kind(m, change)) {
+        carry_out(m, entry, field, change, false);
     }
 }
 
 void scn_merge_edits(scn_merge *m) {
     for (size_t i = 0; !m->failed && i < m->entries.count; i++) {
         scn_entry *entry = &m->entries.items[i];
-        if (!entry->change.path.count || entry->held_with_id) {
+        if (!entry->change.path.count || entry->change.kind == SCN_ORDER || entry->held_with_id) {
             continue;
         }
         scn_arena_reset(&m->scratch);
+        size_t first = m->holds.count;
         judge(m, entry, &entry->change);
+        for (size_t h = first; h < m->holds.count; h++) {
+            m->holds.items[h].entry = entry;
+            m->holds.items[h].place = entry->waits ? entry->waits_at : m->holds.items[h].place;
+        }
+        scn_merge_witness(m, entry);
     }
 }

@@ -1,5 +1,6 @@
 // Turns held changes into conflicts, each with the diff that lets it win.
 #include "common/merge/engine/merge.h"
+#include "common/merge/value/excerpt.h"
 
 #include <assert.h>
 
@@ -7,18 +8,38 @@ typedef struct group {
     SCN_VECTOR(const scn_hold *) holds;
 } group;
 
+void scn_merge_show(scn_merge *m, scn_hold *hold, scn_versions versions) {
+    scn_arena arena = {0};
+    versions = scn_excerpt(versions, &arena);
+    for (size_t side = 0; side < SCN_SIDES; side++) {
+        hold->shown[side] = scn_conflict_value(&m->arena, versions.of[side]);
+    }
+    scn_arena_free(&arena);
+}
+
 scn_hold *scn_merge_hold(scn_merge *m, scn_conflict_kind kind, const scn_change *change) {
     // One list can be held for each of its many ids.
     scn_hold *last = m->holds.count ? &m->holds.items[m->holds.count - 1] : NULL;
-    if (last && change->to && last->change.to == change->to &&
+    if (last && (change->patch ? last->change.patch == change->patch
+                               : change->to && last->change.to == change->to) &&
         scn_str_equal(last->change.entity, change->entity) &&
         scn_path_equal(last->change.path, change->path)) {
         last->kind = kind;
         return last;
     }
+    scn_hold hold = {kind, *change, change->entity, .place = change->path};
     const scn_node *current = scn_writer_read(&m->writer, change->entity, change->path).node;
-    SCN_PUSH(m->holds, (scn_hold){kind, *change, change->entity, change->path,
-                                  .current = scn_conflict_value(&m->arena, current)});
+    scn_versions versions = {{[SCN_OURS] = current, [SCN_THEIRS] = change->to, [SCN_BASE] = change->from}};
+    if (change->patch) {
+        // It waits as the Patch that it came as, and not as the Set that it was widened to.
+        hold.change.kind = SCN_PATCH;
+        hold.change.from = hold.change.to = NULL;
+    }
+    if (change->kind == SCN_PATCH) {
+        versions = scn_excerpt_of_patch(change->patch, current, &m->scratch);
+    }
+    scn_merge_show(m, &hold, versions);
+    SCN_PUSH(m->holds, hold);
     return &m->holds.items[m->holds.count - 1];
 }
 
@@ -36,41 +57,54 @@ static scn_str name_of(scn_merge *m, const scn_hold *hold, const scn_diff *take)
     return first && scn_str_equal(first->entity, hold->entity) ? first->name : hold->change.name;
 }
 
-// The hold that the conflict shows: the newcomer whose id is taken, or else the last at its
-// place.
+// How well a hold speaks for its conflict: best the newcomer whose id is taken, then a change at
+// the conflict's very place, and least one that only waits with the others.
+static int rank_of(const scn_hold *hold) {
+    if (hold->change.kind == SCN_CREATE && scn_str_equal(hold->change.entity, hold->entity)) {
+        return 3;
+    }
+    if (hold->role != SCN_HOLD_OWN) {
+        return 0;
+    }
+    return scn_path_equal(hold->change.path, hold->place) && hold->kind != SCN_CONFLICT_GONE ? 2 : 1;
+}
+
+// The last of the best.
 static const scn_hold *primary_hold(const group *g) {
     assert(g->holds.count > 0);
-    const scn_hold *last = g->holds.items[g->holds.count - 1];
+    const scn_hold *best = g->holds.items[0];
+    for (size_t i = 1; i < g->holds.count; i++) {
+        best = rank_of(g->holds.items[i]) >= rank_of(best) ? g->holds.items[i] : best;
+    }
+    return best;
+}
+
+static void add_held(const group *g, bool restoring, const scn_conflict *conflict, scn_diff *take) {
     for (size_t i = 0; i < g->holds.count; i++) {
-        const scn_hold *hold = g->holds.items[i];
-        if (hold->change.kind == SCN_CREATE && scn_str_equal(hold->change.entity, hold->entity)) {
-            return hold;
+        scn_change change = g->holds.items[i]->change;
+        if (scn_str_equal(change.entity, conflict->entity)) {
+            change.name = conflict->name;
         }
-        if (scn_path_equal(hold->change.path, hold->place) && hold->kind != SCN_CONFLICT_GONE) {
-            last = hold;
+        if ((g->holds.items[i]->role == SCN_HOLD_RESTORING) == restoring) {
+            scn_diff_add(take, &change);
         }
     }
-    return last;
 }
 
 static scn_conflict conflict_of(scn_merge *m, const group *g, scn_arena *arena) {
     const scn_hold *hold = primary_hold(g);
     scn_diff take = {0};
     scn_merge_revive(m, hold, g->holds.items, g->holds.count, &take);
-    scn_conflict conflict = {hold->kind, scn_str_copy(arena, hold->entity),
-                             scn_str_copy(arena, name_of(m, hold, &take)),
-                             .current = scn_str_copy(arena, hold->current)};
-    for (size_t i = 0; i < g->holds.count; i++) {
-        scn_change change = g->holds.items[i]->change;
-        if (scn_str_equal(change.entity, hold->entity)) {
-            change.name = conflict.name;
-        }
-        scn_diff_add(&take, &change);
-    }
-    conflict.path =
-        scn_path_text(arena, hold->kind == SCN_CONFLICT_GONE ? hold->place : hold->change.path);
-    conflict.base = scn_conflict_value(arena, hold->change.from);
-    conflict.incoming = scn_conflict_value(arena, hold->change.to);
+    scn_conflict conflict = {
+        hold->kind,
+        scn_str_copy(arena, hold->entity),
+        scn_str_copy(arena, name_of(m, hold, &take)),
+        scn_path_text(arena, hold->kind == SCN_CONFLICT_GONE ? hold->place : hold->change.path),
+        .base = scn_str_copy(arena, hold->shown[SCN_BASE]),
+        .current = scn_str_copy(arena, hold->shown[SCN_OURS]),
+        .incoming = scn_str_copy(arena, hold->shown[SCN_THEIRS])};
+    add_held(g, true, &conflict, &take);
+    add_held(g, false, &conflict, &take);
     scn_conflict_set_diff(&conflict, &take, arena);
     scn_diff_free(&take);
     return conflict;

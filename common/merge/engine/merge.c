@@ -1,6 +1,7 @@
 #include "common/merge/engine/merge.h"
 
 #include "common/base/limits.h"
+#include "common/merge/value/patch.h"
 
 void scn_merge_fail(scn_merge *m, const scn_change *cause) {
     m->failed = true;
@@ -18,8 +19,8 @@ static scn_written *note_revival(scn_merge *m, const scn_change *cause, scn_str 
     return written;
 }
 
-scn_written *scn_merge_write(scn_merge *m, const scn_change *cause, scn_str id, scn_path path,
-                             const scn_node *value) {
+scn_written *scn_merge_carry_out(scn_merge *m, const scn_change *cause, const scn_change *change) {
+    scn_str id = change->entity;
     if (m->failed) {
         return NULL;
     }
@@ -36,11 +37,18 @@ scn_written *scn_merge_write(scn_merge *m, const scn_change *cause, scn_str id, 
                  "the changes to entity %.*s, times its size, pass the limit of %zu MiB; set whole "
                  "components, or split the diff",
                  SCN_FMT(id), SCN_MAX_ENTITY_WORK >> 20);
-    } else if (scn_writer_write(&m->writer, id, path, value, m->error)) {
+    } else if (scn_writer_write(&m->writer, change, m->error)) {
         return note_revival(m, cause, id, written);
     }
     scn_merge_fail(m, cause);
     return NULL;
+}
+
+scn_written *scn_merge_write(scn_merge *m, const scn_change *cause, scn_str id, scn_path path,
+                             const scn_node *value) {
+    bool own = cause && scn_str_equal(cause->entity, id) && scn_path_equal(cause->path, path);
+    return scn_merge_carry_out(
+        m, cause, &(scn_change){SCN_SET, id, path, .to = value, .among = own ? cause->among : NULL});
 }
 
 scn_path scn_merge_missing_part(scn_merge *m, scn_str id, scn_path path) {
@@ -101,8 +109,13 @@ void scn_merge_links_brought(scn_merge *m, const scn_change *change, scn_link_li
         return;
     }
     scn_field field = scn_writer_read(&m->writer, change->entity, change->path);
-    scn_links_in(m->scene, change->entity, scn_field_holding(field, change->to), change->path,
-                 &m->scratch, links);
+    bool in_parts = change->patch && !change->to;
+    size_t count = in_parts ? scn_patch_count(change->patch) : 1;
+    for (size_t i = 0; i < count; i++) {
+        const scn_node *value = in_parts ? scn_patch_brings(change->patch, i) : change->to;
+        scn_links_in(m->scene, change->entity, scn_field_holding(field, value), change->path,
+                     &m->scratch, links);
+    }
 }
 
 bool scn_merge_is_unedited(scn_merge *m, scn_str id, const scn_node *seen) {
@@ -130,4 +143,18 @@ scn_str scn_merge_parent_of(scn_merge *m, const scn_entity *entity) {
     parent = scn_str_copy(&m->arena, parent);
     scn_arena_free(&arena);
     return parent;
+}
+
+scn_field scn_merge_root_before(scn_merge *m, scn_str id) {
+    const scn_written *written = scn_table_get(&m->touched, id);
+    const scn_entity *entity = written ? written->before : scn_scene_find(m->scene, id);
+    return scn_field_root(m->schema, id, entity ? scn_entity_parse(entity, &m->scratch) : NULL);
+}
+
+scn_entry *scn_merge_entries_of(scn_merge *m, scn_str id) {
+    for (size_t i = m->by_entity.count ? 0 : m->entries.count; i--;) {
+        scn_entry *entry = &m->entries.items[i];
+        entry->next = scn_table_put(&m->by_entity, entry->change.entity, entry);
+    }
+    return scn_table_get(&m->by_entity, id);
 }

@@ -62,8 +62,19 @@ static bool collides(scn_merge *m, const scn_change *change) {
 
 static void rename_in(scn_merge *m, scn_change *change, const scn_table *fresh) {
     const scn_str *id = scn_table_get(fresh, change->entity);
-    if (change->to) {
+    if (change->kind == SCN_CREATE && change->among) {
+        scn_node *among = scn_node_copy(&m->arena, change->among);
+        for (size_t i = 0; i < among->count; i++) {
+            const scn_str *renamed = scn_table_get(fresh, among->items[i].text);
+            if (renamed) {
+                ((scn_node *)among->items)[i] = scn_node_string(*renamed);
+            }
+        }
+        change->among = among;
+    }
+    if (change->to || change->patch) {
         change->to = scn_node_copy(&m->arena, change->to);
+        change->patch = scn_node_copy(&m->arena, change->patch);
         scn_link_list links = {0};
         scn_arena_reset(&m->scratch);
         scn_merge_links_brought(m, change, &links);

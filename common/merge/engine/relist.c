@@ -1,7 +1,8 @@
 // Brings lists of children, their counts and sibling links in line with the parents. The author's
-// own changes to them only suggest an order. Entries that this diff has nothing to do with are left
+// own changes to them give only the order. Entries that this diff has nothing to do with are left
 // as they are, right or wrong.
-#include "common/merge/engine/merge.h"
+#include "common/merge/engine/child_order.h"
+#include "common/merge/value/patch.h"
 
 scn_child_list *scn_merge_child_list(scn_merge *m, scn_str parent) {
     parent = parent.len ? parent : SCN_TOP_LEVEL;
@@ -36,21 +37,12 @@ void scn_merge_note_derived(scn_merge *m, const scn_change *change, scn_relation
     scn_child_list *edit =
         scn_merge_child_list(m, among_siblings ? scn_merge_parent_of(m, entity) : change->entity);
     if (relation == SCN_RELATION_CHILDREN) {
-        edit->list = change;
+        SCN_PUSH(edit->changes, change);
     } else if (relation == SCN_RELATION_COUNT && change->kind == SCN_SET) {
         edit->count = change;
     } else {
         write_if_different(m, change, change->entity, change->path, change->to);
     }
-}
-
-static bool same_ids(const scn_strs *a, const scn_strs *b) {
-    for (size_t i = 0; a->count == b->count && i < a->count; i++) {
-        if (!scn_str_equal(a->items[i], b->items[i])) {
-            return false;
-        }
-    }
-    return a->count == b->count;
 }
 
 static scn_relations relations_in(scn_merge *m, const scn_entity *entity) {
@@ -76,49 +68,20 @@ static void note_move(scn_merge *m, scn_str id, const scn_written *written) {
         scn_children_listed(versions[i].nodes[SCN_RELATION_CHILDREN], &lists[i]);
     }
     bool in_hierarchy = is || versions[1].nodes[SCN_RELATION_CHILDREN];
-    if ((in_hierarchy && !written->before) || !same_ids(&lists[0], &lists[1])) {
+    if ((in_hierarchy && !written->before) || !scn_same_ids(&lists[0], &lists[1])) {
         scn_merge_child_list(m, id)->all_involved = true;
     }
     free(lists[0].items);
     free(lists[1].items);
 }
 
-static scn_table set_of(const scn_strs *ids) {
-    scn_table set = {0};
-    for (size_t i = 0; i < ids->count; i++) {
-        scn_table_put(&set, ids->items[i], (void *)ids);
-    }
-    return set;
-}
-
-// Whether the ids that both lists have stand in the same order in both.
-static bool same_order(const scn_strs *a, const scn_strs *b) {
-    const scn_strs *lists[] = {a, b};
-    scn_strs shared[2] = {0};
-    for (size_t i = 0; i < 2; i++) {
-        scn_table other = set_of(lists[!i]);
-        for (size_t j = 0; j < lists[i]->count; j++) {
-            if (scn_table_get(&other, lists[i]->items[j])) {
-                SCN_PUSH(shared[i], lists[i]->items[j]);
-            }
-        }
-        scn_table_free(&other);
-    }
-    bool same = same_ids(&shared[0], &shared[1]);
-    free(shared[0].items);
-    free(shared[1].items);
-    return same;
-}
-
-// One parent's list as it stands, and as the author saw and left it.
+// One parent's list as it stands, and as it is to be.
 typedef struct relisting {
     scn_merge *m;
     scn_str parent;
     scn_child_list *edit;
     scn_relations relations;
-    scn_strs current;
-    scn_strs from;
-    scn_strs to;
+    scn_child_order ids;
     scn_strs result;
 } relisting;
 
@@ -126,58 +89,36 @@ static bool is_child(relisting *r, scn_str id) {
     return scn_str_equal(scn_merge_parent_of(r->m, scn_scene_find(r->m->scene, id)), r->parent);
 }
 
-static void involve_differences(relisting *r, const scn_strs *a, const scn_strs *b) {
-    scn_table in_b = set_of(b);
-    for (size_t i = 0; i < a->count; i++) {
-        if (!scn_table_get(&in_b, a->items[i])) {
-            involve(r->m, r->edit, a->items[i]);
+static void find_involved(relisting *r) {
+    scn_strs ids = {0};
+    if (r->edit->all_involved) {
+        scn_children_listed(r->relations.nodes[SCN_RELATION_CHILDREN], &ids);
+        scn_links_children(scn_scene_links(r->m->scene), r->parent, &r->m->scratch, &ids);
+    }
+    for (size_t i = 0; i < ids.count; i++) {
+        involve(r->m, r->edit, ids.items[i]);
+    }
+    free(ids.items);
+    const scn_table *sets[] = {&r->ids.added, &r->ids.dropped};
+    for (size_t set = 0; set < SCN_COUNT(sets); set++) {
+        for (size_t i = 0; i < sets[set]->count; i++) {
+            involve(r->m, r->edit, sets[set]->items[i].key);
         }
     }
-    scn_table_free(&in_b);
 }
 
-// The author's order is used when the author moved children about, or when nothing else happened.
-static bool authors_order_wins(relisting *r) {
-    if (!r->edit->list) {
-        return false;
-    }
-    involve_differences(r, &r->to, &r->current);
-    involve_differences(r, &r->current, &r->to);
-    if (!r->edit->list->from || r->m->options->take) {
-        return r->edit->list->kind == SCN_SET || !r->current.count;
-    }
-    if (same_order(&r->from, &r->to)) {
-        scn_table kept = set_of(&r->to);
-        bool wins = same_ids(&r->current, &r->from);
-        for (size_t i = 0; wins && i < r->from.count; i++) {
-            wins = scn_table_get(&kept, r->from.items[i]) || !is_child(r, r->from.items[i]);
-        }
-        scn_table_free(&kept);
-        return wins;
-    }
-    if (same_order(&r->from, &r->current) || same_order(&r->to, &r->current)) {
-        return true;
-    }
-    scn_merge_hold(r->m, SCN_CONFLICT_CHANGED, r->edit->list);
-    return false;
-}
-
+// A child that nobody gave a place goes last.
 static void settle_order(relisting *r) {
-    scn_child_list *edit = r->edit;
-    if (edit->all_involved) {
-        scn_strs children = {0};
-        scn_links_children(scn_scene_links(r->m->scene), r->parent, &r->m->scratch, &children);
-        involve_differences(r, &r->current, &(scn_strs){0});
-        involve_differences(r, &children, &(scn_strs){0});
-        free(children.items);
+    const scn_table *involved = &r->edit->involved;
+    const scn_strs *order = &r->ids.order;
+    find_involved(r);
+    if (r->ids.clashed) {
+        scn_merge_hold(r->m, SCN_CONFLICT_CHANGED, r->ids.clashed);
     }
-    const scn_strs *order = authors_order_wins(r) ? &r->to : &r->current;
     scn_table placed = {0};
-    for (size_t i = 0; i < order->count + edit->involved.count; i++) {
-        scn_str id =
-            i < order->count ? order->items[i] : edit->involved.items[i - order->count].key;
-        if (!scn_table_get(&edit->involved, id) ||
-            (!scn_table_put(&placed, id, r) && is_child(r, id))) {
+    for (size_t i = 0; i < order->count + involved->count; i++) {
+        scn_str id = i < order->count ? order->items[i] : involved->items[i - order->count].key;
+        if (!scn_table_get(involved, id) || (!scn_table_put(&placed, id, r) && is_child(r, id))) {
             SCN_PUSH(r->result, id);
         }
     }
@@ -189,8 +130,8 @@ static scn_node list_node(relisting *r, const scn_hierarchy *spelling) {
     scn_arena *arena = &r->m->scratch;
     scn_hierarchy own = {0};
     const scn_node *present = r->relations.nodes[SCN_RELATION_CHILDREN];
-    if ((!present || !present->count) && r->edit->list && r->to.count) {
-        present = r->edit->list->to;
+    if ((!present || !present->count) && r->ids.is_whole && r->ids.to.count) {
+        present = r->ids.last->to;
     }
     if (present && present->count) {
         own = scn_children_spelling(present);
@@ -206,10 +147,10 @@ static scn_path place_of(const scn_relations *relations, scn_relation relation, 
 }
 
 static void write_list(relisting *r, const scn_hierarchy *spelling) {
-    const scn_change *authors = r->edit->list;
-    if (authors && same_ids(&r->result, &r->to)) {
+    const scn_change *authors = r->ids.last;
+    if (r->ids.is_whole && scn_same_ids(&r->result, &r->ids.to)) {
         write_if_different(r->m, authors, r->parent, authors->path, authors->to);
-    } else if (!same_ids(&r->result, &r->current)) {
+    } else if (!scn_same_ids(&r->result, &r->ids.current)) {
         scn_node list = list_node(r, spelling);
         scn_path usual = authors ? authors->path : spelling->children;
         // What stands there and is no list of ids, such as whole entities, is not ours to replace.
@@ -259,12 +200,21 @@ static void write_count(relisting *r, const scn_hierarchy *spelling) {
 // The author's scene had this list wrong, and asked for it as it was there.
 static bool keep_verbatim(relisting *r) {
     const scn_child_list *edit = r->edit;
-    if (!scn_merge_was_broken(r->m, r->parent, r->parent) ||
-        (edit->list && !same_ids(&r->current, &r->from))) {
+    const scn_change *list = r->ids.last;
+    if (!scn_merge_was_broken(r->m, r->parent, r->parent)) {
         return false;
     }
-    if (edit->list) {
-        write_if_different(r->m, edit->list, r->parent, edit->list->path, edit->list->to);
+    if (list && list->kind == SCN_PATCH) {
+        const scn_node *now = scn_writer_read(&r->m->writer, r->parent, list->path).node;
+        if (!scn_patch_fits(list->patch, now, &r->m->scratch)) {
+            return false;
+        }
+        scn_merge_carry_out(r->m, list, list);
+    } else if (list) {
+        if (!scn_same_ids(&r->ids.current, &r->ids.from)) {
+            return false;
+        }
+        write_if_different(r->m, list, r->parent, list->path, list->to);
     }
     if (edit->count) {
         write_if_different(r->m, edit->count, r->parent, edit->count->path, edit->count->to);
@@ -274,13 +224,13 @@ static bool keep_verbatim(relisting *r) {
 
 static void derive(relisting *r) {
     scn_merge *m = r->m;
-    scn_hierarchy spelling = *scn_links_hierarchy(scn_scene_links(m->scene));
+    scn_hierarchy spelling = m->schema->hierarchy;
     bool top = scn_str_equal(r->parent, SCN_TOP_LEVEL);
     if (spelling.form == SCN_CHILDREN_LINKED) {
         rechain(r, &spelling);
     } else if (top) {
         return;
-    } else if (spelling.form || r->edit->list) {
+    } else if (spelling.form || r->ids.last) {
         settle_order(r);
         write_list(r, &spelling);
     } else {
@@ -300,17 +250,11 @@ static void relist(scn_merge *m, scn_str parent, scn_child_list *edit) {
     if (!scn_str_equal(parent, SCN_TOP_LEVEL)) {
         r.relations = relations_in(m, entity);
     }
-    scn_children_listed(r.relations.nodes[SCN_RELATION_CHILDREN], &r.current);
-    if (edit->list) {
-        scn_children_listed(edit->list->from, &r.from);
-        scn_children_listed(edit->list->to, &r.to);
-    }
+    r.ids = scn_child_order_of(m, edit, r.relations.nodes[SCN_RELATION_CHILDREN]);
     if (!keep_verbatim(&r)) {
         derive(&r);
     }
-    free(r.current.items);
-    free(r.from.items);
-    free(r.to.items);
+    scn_child_order_free(&r.ids);
     free(r.result.items);
 }
 
@@ -320,9 +264,8 @@ static bool has_lists_only(scn_merge *m) {
     for (size_t i = 0; !concerned && i < m->touched.count; i++) {
         concerned = !scn_scene_find(m->scene, m->touched.items[i].key);
     }
-    const scn_hierarchy *spelling =
-        concerned ? scn_links_hierarchy(scn_scene_links(m->scene)) : NULL;
-    return spelling && !spelling->parent.count && spelling->form != SCN_CHILDREN_LINKED;
+    const scn_hierarchy *spelling = &m->schema->hierarchy;
+    return concerned && !spelling->parent.count && spelling->form != SCN_CHILDREN_LINKED;
 }
 
 void scn_merge_relist(scn_merge *m) {

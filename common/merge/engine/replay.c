@@ -8,8 +8,7 @@ bool scn_replay(scn_scene *scene, const scn_diff *effects, scn_outcome *outcome,
     own.schema_before = scn_learn_from_diff(scene, effects, NULL);
     bool done = true;
     for (size_t i = 0; done && i < effects->changes.count; i++) {
-        const scn_change *effect = &effects->changes.items[i];
-        done = scn_writer_write(&writer, effect->entity, effect->path, effect->to, error);
+        done = scn_writer_write(&writer, &effects->changes.items[i], error);
     }
     if (!done) {
         scn_writer_retract(&writer);

@@ -68,8 +68,7 @@ typedef struct tombstone {
 static void shorten_children(scn_merge *m, const scn_node *root) {
     scn_relations relations = scn_relations_of(m->schema, root, &m->scratch);
     scn_node *children = (scn_node *)relations.nodes[SCN_RELATION_CHILDREN];
-    bool follows = relations.nodes[SCN_RELATION_PARENT] ||
-                   scn_links_hierarchy(scn_scene_links(m->scene))->parent.count;
+    bool follows = m->schema->hierarchy.parent.count;
     if (follows && children && children->count > FEW_CHILDREN) {
         children->count = 1;
     }
@@ -116,7 +115,7 @@ static void revive(scn_merge *m, const scn_hold *hold, scn_diff *take) {
     }
     if (!hold->place.count) {
         revive_entity(m, hold->entity, hold, take);
-    } else if (hold->place.count < hold->change.path.count) {
+    } else if (hold->place.count < hold->change.path.count || hold->change.kind == SCN_PATCH) {
         const scn_node *removed = recall(m, hold->entity, hold->place).node;
         if (removed) {
             add_revival(m, take, (scn_change){SCN_ADD, hold->entity, hold->place, .to = removed});
@@ -132,7 +131,7 @@ void scn_merge_revive(scn_merge *m, const scn_hold *primary, const scn_hold *con
     for (size_t i = 0; i < count; i++) {
         const scn_change *change = &holds[i]->change;
         links.count = 0;
-        if (change->to) {
+        if (change->to || change->patch) {
             scn_merge_links_brought(m, change, &links);
         }
         for (size_t j = 0; j < links.count; j++) {

@@ -129,7 +129,7 @@ static void add_parts(excerpts *e, const scn_node *patch, const scn_node *curren
     scn_sequence items = {0};
     bool exists = scn_sequence_of(current, e->arena, &items);
     for (size_t i = 0; i < scn_patch_count(patch); i++) {
-        scn_part part = scn_patch_part(patch, i);
+        scn_patch_part part = scn_patch_part_at(patch, i);
         scn_str place = label(e->arena, within, exists && current->kind == SCN_SCALAR, part.at);
         bool within_reach = exists && part.at < items.count;
         if (part.inner) {

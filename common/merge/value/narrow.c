@@ -13,7 +13,7 @@ typedef struct span {
     scn_hunk hunk;
     size_t start;
     size_t end;
-    scn_part nested;
+    scn_patch_part nested;
 } span;
 
 typedef struct narrowing {
@@ -92,8 +92,8 @@ static const scn_node *narrow(const scn_node *from, const scn_node *to, size_t d
                               scn_arena *arena);
 
 // A long row of a tilemap, or the one entry of an item that changed, has a patch of its own.
-static scn_part nest(const scn_node *from, const scn_node *to, size_t depth, scn_arena *arena) {
-    scn_part part = {0};
+static scn_patch_part nest(const scn_node *from, const scn_node *to, size_t depth, scn_arena *arena) {
+    scn_patch_part part = {0};
     if (from->kind != SCN_MAP || to->kind != SCN_MAP) {
         part.inner = narrow(from, to, depth, arena);
         return part;
@@ -174,8 +174,8 @@ static void add_span(narrowing *n, span s) {
     SCN_PUSH(n->spans, s);
 }
 
-static scn_part part_of(const narrowing *n, const span *s) {
-    scn_part part = s->nested.inner ? s->nested : (scn_part){0};
+static scn_patch_part part_of(const narrowing *n, const span *s) {
+    scn_patch_part part = s->nested.inner ? s->nested : (scn_patch_part){0};
     part.at = s->start;
     if (!part.inner) {
         size_t before = s->hunk.start - s->start;
@@ -210,7 +210,7 @@ static const scn_node *patch_between(const scn_node *from, const scn_node *to, s
     for (size_t i = 0; i < hunks.count; i++) {
         add_span(&n, span_of(&n, hunks.items[i]));
     }
-    scn_part *parts = scn_arena_alloc(&scratch, (n.spans.count + 1) * sizeof *parts);
+    scn_patch_part *parts = scn_arena_alloc(&scratch, (n.spans.count + 1) * sizeof *parts);
     for (size_t i = 0; i < n.spans.count; i++) {
         parts[i] = part_of(&n, &n.spans.items[i]);
     }

@@ -21,9 +21,9 @@ size_t scn_patch_count(const scn_node *patch) {
     return scn_node_child(patch, "Parts")->count;
 }
 
-scn_part scn_patch_part(const scn_node *patch, size_t index) {
+scn_patch_part scn_patch_part_at(const scn_node *patch, size_t index) {
     const scn_node *map = &scn_node_child(patch, "Parts")->items[index];
-    scn_part part = {.from = scn_items_of(scn_node_child(map, "From")),
+    scn_patch_part part = {.from = scn_items_of(scn_node_child(map, "From")),
                      .to = scn_items_of(scn_node_child(map, "To")),
                      .unique = scn_is_true(scn_node_text(scn_node_child(map, "Unique"))),
                      .inner = scn_node_child(map, "Parts") ? map : NULL,
@@ -32,10 +32,14 @@ scn_part scn_patch_part(const scn_node *patch, size_t index) {
     return part;
 }
 
+const scn_node *scn_patch_brings(const scn_node *patch, size_t index) {
+    return scn_node_child(&scn_node_child(patch, "Parts")->items[index], "To");
+}
+
 size_t scn_patch_new_length(const scn_node *patch) {
     size_t length = scn_patch_length(patch);
     for (size_t i = 0; i < scn_patch_count(patch); i++) {
-        scn_part part = scn_patch_part(patch, i);
+        scn_patch_part part = scn_patch_part_at(patch, i);
         length += part.to.count - part.from.count;
     }
     return length;
@@ -75,7 +79,7 @@ const char *scn_patch_fault(const scn_node *patch) {
         if (fault) {
             return fault;
         }
-        scn_part part = scn_patch_part(patch, i);
+        scn_patch_part part = scn_patch_part_at(patch, i);
         if (part.at < passed) {
             return "the Parts overlap or are out of order; sort them by At";
         }
@@ -113,7 +117,7 @@ static scn_node collect(scn_node_kind kind, scn_nodes *nodes, scn_arena *arena) 
     return scn_node_collection(kind, moved.items, moved.count);
 }
 
-static scn_node part_node(const scn_part *part, bool flow, scn_arena *arena) {
+static scn_node part_node(const scn_patch_part *part, bool flow, scn_arena *arena) {
     scn_nodes map = {0};
     add_entry(&map, "At", number_node(part->at, arena));
     if (part->inner) {
@@ -132,7 +136,7 @@ static scn_node part_node(const scn_part *part, bool flow, scn_arena *arena) {
     return collect(SCN_MAP, &map, arena);
 }
 
-const scn_node *scn_patch_of(size_t length, const scn_part *parts, size_t count, bool flow,
+const scn_node *scn_patch_of(size_t length, const scn_patch_part *parts, size_t count, bool flow,
                              scn_arena *arena) {
     scn_nodes list = {0};
     for (size_t i = 0; i < count; i++) {
@@ -147,12 +151,12 @@ const scn_node *scn_patch_of(size_t length, const scn_part *parts, size_t count,
 
 const scn_node *scn_patch_invert(const scn_node *patch, scn_arena *arena) {
     size_t count = scn_patch_count(patch);
-    scn_part *parts = scn_arena_alloc(arena, (count + 1) * sizeof *parts);
+    scn_patch_part *parts = scn_arena_alloc(arena, (count + 1) * sizeof *parts);
     size_t growth = 0; // may wrap below zero, and wraps back in the sum
     bool flow = true;
     for (size_t i = 0; i < count; i++) {
-        scn_part part = scn_patch_part(patch, i);
-        parts[i] = (scn_part){part.at + growth,
+        scn_patch_part part = scn_patch_part_at(patch, i);
+        parts[i] = (scn_patch_part){part.at + growth,
                               part.to,
                               part.from,
                               part.unique,
@@ -165,9 +169,38 @@ const scn_node *scn_patch_invert(const scn_node *patch, scn_arena *arena) {
     return scn_patch_of(scn_patch_new_length(patch), parts, count, flow, arena);
 }
 
+static bool changes_item(const scn_patch_part *part, size_t offset) {
+    return !scn_identical(&part->from.items[offset], &part->to.items[offset]);
+}
+
+static bool part_covers(const scn_patch_part *newer, const scn_patch_part *older) {
+    if (newer->at != older->at || !newer->inner != !older->inner) {
+        return false;
+    }
+    if (newer->inner) {
+        return scn_str_equal(scn_node_text(newer->key), scn_node_text(older->key)) &&
+               scn_patch_covers(newer->inner, older->inner);
+    }
+    size_t count = older->from.count;
+    bool covers = newer->from.count == count && newer->to.count == count && older->to.count == count;
+    for (size_t i = 0; covers && i < count; i++) {
+        covers = changes_item(newer, i) || !changes_item(older, i);
+    }
+    return covers;
+}
+
+bool scn_patch_covers(const scn_node *newer, const scn_node *older) {
+    size_t covered = 0;
+    for (size_t i = 0; i < scn_patch_count(newer) && covered < scn_patch_count(older); i++) {
+        scn_patch_part parts[] = {scn_patch_part_at(newer, i), scn_patch_part_at(older, covered)};
+        covered += part_covers(&parts[0], &parts[1]);
+    }
+    return covered == scn_patch_count(older) && scn_patch_length(newer) == scn_patch_length(older);
+}
+
 void scn_patch_items(const scn_node *patch, scn_nodes *from, scn_nodes *to) {
     for (size_t i = 0; i < scn_patch_count(patch); i++) {
-        scn_part part = scn_patch_part(patch, i);
+        scn_patch_part part = scn_patch_part_at(patch, i);
         scn_nodes_append(from, part.from);
         scn_nodes_append(to, part.to);
         if (part.inner) {
@@ -176,11 +209,11 @@ void scn_patch_items(const scn_node *patch, scn_nodes *from, scn_nodes *to) {
     }
 }
 
-const scn_node *scn_part_target(const scn_part *part, const scn_node *item) {
+const scn_node *scn_part_target(const scn_patch_part *part, const scn_node *item) {
     return part->key ? scn_node_get(item, part->key->text) : item;
 }
 
-scn_node scn_part_with(const scn_part *part, const scn_node *item, const scn_node *value,
+scn_node scn_part_with(const scn_patch_part *part, const scn_node *item, const scn_node *value,
                        scn_arena *arena) {
     if (!part->key) {
         return *value;
@@ -201,7 +234,7 @@ bool scn_patch_fits(const scn_node *patch, const scn_node *value, scn_arena *are
     scn_sequence items;
     bool fits = open_value(patch, value, arena, &items);
     for (size_t i = 0; fits && i < scn_patch_count(patch); i++) {
-        scn_part part = scn_patch_part(patch, i);
+        scn_patch_part part = scn_patch_part_at(patch, i);
         for (size_t j = 0; fits && j < part.from.count; j++) {
             fits = scn_identical(&part.from.items[j], &items.items[part.at + j]);
         }
@@ -233,7 +266,7 @@ static void put(output *out, scn_node item) {
 }
 
 // The neighbours that a part carries keep the text that they have.
-static void put_part(output *out, const scn_part *part) {
+static void put_part(output *out, const scn_patch_part *part) {
     scn_sequence old = scn_sequence_slice(out->old, part->at, part->at + part->from.count);
     size_t shorter = old.count < part->to.count ? old.count : part->to.count;
     size_t tail = 0;
@@ -251,7 +284,7 @@ static void put_part(output *out, const scn_part *part) {
     keep(out, part->at + old.count - tail, part->at + old.count);
 }
 
-const scn_node *scn_patch_apply(const scn_node *patch, const scn_node *value, scn_arena *arena,
+const scn_node *scn_patched(const scn_node *patch, const scn_node *value, scn_arena *arena,
                                 const uint32_t **origins) {
     output out = {0};
     if (!open_value(patch, value, arena, &out.old)) {
@@ -262,7 +295,7 @@ const scn_node *scn_patch_apply(const scn_node *patch, const scn_node *value, sc
     out.origins = scn_arena_alloc(arena, room * sizeof *out.origins);
     size_t passed = 0;
     for (size_t i = 0; i < scn_patch_count(patch); i++) {
-        scn_part part = scn_patch_part(patch, i);
+        scn_patch_part part = scn_patch_part_at(patch, i);
         keep(&out, passed, part.at);
         passed = part.at + (part.inner ? 1 : part.from.count);
         if (!part.inner) {
@@ -271,7 +304,7 @@ const scn_node *scn_patch_apply(const scn_node *patch, const scn_node *value, sc
         }
         const scn_node *item = &out.old.items[part.at];
         const scn_node *inner =
-            scn_patch_apply(part.inner, scn_part_target(&part, item), arena, NULL);
+            scn_patched(part.inner, scn_part_target(&part, item), arena, NULL);
         if (!inner) {
             return NULL;
         }

@@ -24,7 +24,7 @@ static void index_current(widening *w) {
 }
 
 // Where each item of the part's From now stands, as far as that is plain and keeps their order.
-static uint32_t *find_anchors(widening *w, const scn_part *part) {
+static uint32_t *find_anchors(widening *w, const scn_patch_part *part) {
     if (!w->places) {
         index_current(w);
     }
@@ -37,7 +37,7 @@ static uint32_t *find_anchors(widening *w, const scn_part *part) {
     return anchors;
 }
 
-static bool locate_by_neighbours(widening *w, const scn_part *part, scn_hunk *place) {
+static bool locate_by_neighbours(widening *w, const scn_patch_part *part, scn_hunk *place) {
     size_t count = part->from.count;
     bool opens = part->at == 0;
     bool closes = part->at + count == w->length;
@@ -69,13 +69,13 @@ static bool locate_by_neighbours(widening *w, const scn_part *part, scn_hunk *pl
     return true;
 }
 
-static bool has_an_end_in_place(const widening *w, const scn_part *part) {
+static bool has_an_end_in_place(const widening *w, const scn_patch_part *part) {
     size_t count = part->from.count;
     return count == 0 || scn_identical(&part->from.items[0], &w->current.items[part->at]) ||
            scn_identical(&part->from.items[count - 1], &w->current.items[part->at + count - 1]);
 }
 
-static bool locate(widening *w, const scn_part *part, scn_hunk *place) {
+static bool locate(widening *w, const scn_patch_part *part, scn_hunk *place) {
     bool same_length = w->current.count == w->length;
     if (part->unique && w->how != SCN_LOCATE_CELLS &&
         !(same_length && has_an_end_in_place(w, part)) && locate_by_neighbours(w, part, place)) {
@@ -91,7 +91,7 @@ static void keep_until(widening *w, size_t end) {
     scn_nodes_append(&w->to, scn_sequence_slice(w->current, w->passed, end));
 }
 
-static bool widen_part(widening *w, const scn_part *part) {
+static bool widen_part(widening *w, const scn_patch_part *part) {
     scn_hunk place;
     if (!locate(w, part, &place)) {
         return false;
@@ -118,19 +118,19 @@ bool scn_patch_widen(const scn_node *patch, const scn_node *current, scn_locatin
                      scn_arena *arena, const scn_node **from, const scn_node **to) {
     if (scn_patch_fits(patch, current, arena)) {
         *from = current;
-        *to = scn_patch_apply(patch, current, arena, NULL);
+        *to = scn_patched(patch, current, arena, NULL);
         return true;
     }
     const scn_node *inverse = scn_patch_invert(patch, arena);
     if (scn_patch_fits(inverse, current, arena)) {
-        *from = scn_patch_apply(inverse, current, arena, NULL);
+        *from = scn_patched(inverse, current, arena, NULL);
         *to = current;
         return true;
     }
     widening w = {arena, how, .length = scn_patch_length(patch), .alphabet.arena = arena};
     bool found = scn_sequence_of(current, arena, &w.current);
     for (size_t i = 0; found && i < scn_patch_count(patch); i++) {
-        scn_part part = scn_patch_part(patch, i);
+        scn_patch_part part = scn_patch_part_at(patch, i);
         found = widen_part(&w, &part);
     }
     if (found) {

@@ -121,7 +121,7 @@ void assert_same_bytes(const scn_scene *a, const scn_scene *b) {
 void assert_conflicts(const scn_outcome *outcome, const char *kinds) {
     scn_buf names = {0};
     scn_buf_reserve(&names, 0);
-    for (scn_conflict_kind kind = 0; kind <= SCN_CONFLICT_LOCKED; kind++) {
+    for (scn_conflict_kind kind = 0; kind < SCN_CONFLICT_KINDS; kind++) {
         for (size_t i = 0; i < outcome->conflicts.count; i++) {
             if (outcome->conflicts.items[i].kind == kind) {
                 scn_buf_format(&names, "%s%s", names.len ? " " : "", scn_conflict_kind_name(kind));
