@@ -4,6 +4,7 @@
 #include "client/replica/in_flight.h"
 #include "client/replica/intake.h"
 #include "client/replica/recovery.h"
+#include "common/merge/release.h"
 #include "protocol/features.h"
 #include "protocol/message.h"
 
@@ -428,6 +429,15 @@ bool scn_subscription_may_send(scn_subscription *self, int64_t now) {
     return true;
 }
 
+// The outbox keeps whole values, since it cannot know which server will take them.
+static void fit_to_server(scn_subscription *self, const json_t *request, scn_str *body) {
+    scn_buf_consume(&self->outgoing, self->outgoing.len);
+    if (scn_str_is(scn_get_str(request, "type"), "submit") &&
+        scn_diff_text_for_server(*body, self->features & SCN_FEATURE_DIFFS_2, &self->outgoing)) {
+        *body = scn_buf_str(&self->outgoing);
+    }
+}
+
 json_t *scn_subscription_next(scn_subscription *self, int64_t id, bool hold_outbox, int64_t now,
                               scn_str *body) {
     assert(self->phase != OFFLINE);
@@ -448,6 +458,7 @@ json_t *scn_subscription_next(scn_subscription *self, int64_t id, bool hold_outb
         request = scn_in_flight_next(self->in_flight, id, body);
         if (request) {
             scn_set_text(request, "scene", parts->identity->uid);
+            fit_to_server(self, request, body);
         }
     }
     return request;

@@ -91,7 +91,8 @@ static bool changes_a_given(const folding *list, scn_arena *arena) {
 bool scn_compose(scn_diff *both, const scn_diff *earlier, const scn_diff *later) {
     folding list = {0};
     list.end = &list.first;
-    bool composed = fold_all(&list, earlier) && fold_all(&list, later) && !changes_a_given(&list, &list.arena);
+    bool composed =
+        fold_all(&list, earlier) && fold_all(&list, later) && !changes_a_given(&list, &list.arena);
     for (const folded *item = list.first; composed && item; item = item->next) {
         const scn_change *change = &item->change;
         if (!item->rewritten || !change->from || !spelled_alike(change->from, change->to)) {

@@ -49,7 +49,8 @@ static scn_str values_by_path(const scn_diff *take, bool incoming, scn_arena *ar
         const scn_change *change = &take->changes.items[i];
         const scn_node *value = incoming ? change->to : change->from;
         if (change->patch) {
-            value = scn_excerpt_of_patch(change->patch, NULL, &scratch).of[incoming ? SCN_THEIRS : SCN_BASE];
+            value = scn_excerpt_of_patch(change->patch, NULL, &scratch)
+                        .of[incoming ? SCN_THEIRS : SCN_BASE];
         }
         if (value && !change->revives) {
             entries[count] = *value;
@@ -85,7 +86,8 @@ static bool covers(const scn_change *newer, const scn_change *old) {
     if (newer->kind == SCN_PATCH || (old->kind == SCN_PATCH && newer->kind == SCN_SET)) {
         return old->patch && newer->patch && scn_patch_covers(newer->patch, old->patch);
     }
-    return newer->kind != SCN_ORDER || (old->kind == SCN_ORDER && scn_keys_cover(newer->to, old->to));
+    return newer->kind != SCN_ORDER ||
+           (old->kind == SCN_ORDER && scn_keys_cover(newer->to, old->to));
 }
 
 // The change of `newer` that makes `old` pointless, or NULL.

@@ -48,16 +48,16 @@ void scn_diff_append(scn_diff *diff, const scn_diff *more) {
 }
 
 void scn_diff_invert(scn_diff *inverse, const scn_diff *effects) {
-    static const scn_change_kind opposite[] = {[SCN_CREATE] = SCN_DELETE,
-                                               [SCN_SET] = SCN_SET,
-                                               [SCN_ADD] = SCN_REMOVE,
-                                               [SCN_REMOVE] = SCN_ADD,
-                                               [SCN_DELETE] = SCN_CREATE, [SCN_PATCH] = SCN_PATCH, [SCN_ORDER] = SCN_ORDER};
+    static const scn_change_kind opposite[] = {
+        [SCN_CREATE] = SCN_DELETE, [SCN_SET] = SCN_SET,       [SCN_ADD] = SCN_REMOVE,
+        [SCN_REMOVE] = SCN_ADD,    [SCN_DELETE] = SCN_CREATE, [SCN_PATCH] = SCN_PATCH,
+        [SCN_ORDER] = SCN_ORDER};
     scn_arena arena = {0};
     for (size_t i = effects->changes.count; i--;) {
         const scn_change *effect = &effects->changes.items[i];
         scn_change change = {opposite[effect->kind], effect->entity,     effect->path,
-                             .from = effect->to,     .to = effect->from, .name = effect->name, .among = effect->among};
+                             .from = effect->to,     .to = effect->from, .name = effect->name,
+                             .among = effect->among};
         change.patch = effect->patch ? scn_patch_invert(effect->patch, &arena) : NULL;
         scn_diff_add(inverse, &change);
     }

@@ -31,7 +31,8 @@ static void find_repeats(const scn_field_pairs *pairs, scn_table *keys) {
     }
 }
 
-static bool is_paired_in_place(scn_field list, const scn_node *after, const scn_field_pairs *pairs) {
+static bool is_paired_in_place(scn_field list, const scn_node *after,
+                               const scn_field_pairs *pairs) {
     for (size_t i = 0; list.node->count == after->count && i < pairs->count; i++) {
         if (i >= after->count || !scn_item_is(&list.node->items[i], pairs->items[i].before.node)) {
             return false;
@@ -58,8 +59,8 @@ static bool list_keys(const comparing *c, scn_field list, const scn_node *after,
     }
     scn_table_free(&paired);
     for (size_t side = 0; agree && side < 2; side++) {
-        scn_find_amongs(&l->keys[side], &l->keys[!side], scn_items_need_vouching(list, versions[side]),
-                        c->arena, &l->amongs);
+        scn_find_amongs(&l->keys[side], &l->keys[!side],
+                        scn_items_need_vouching(list, versions[side]), c->arena, &l->amongs);
     }
     return agree;
 }
@@ -82,7 +83,8 @@ static void add_parts(const comparing *c, const scn_field_pairs *pairs, const li
         scn_field part = pairs->items[i].before;
         const scn_node *after = pairs->items[i].after.node;
         scn_path inner = scn_path_join(c->arena, path, part.key);
-        bool whole = l && (scn_is_retyped(part.node, after) || scn_table_get(&l->repeats, part.key));
+        bool whole =
+            l && (scn_is_retyped(part.node, after) || scn_table_get(&l->repeats, part.key));
         if (whole || !add_by_parts(c, part, inner, after, deepest)) {
             add_whole(c, part, inner, after, l ? scn_table_get(&l->amongs, part.key) : NULL);
         }

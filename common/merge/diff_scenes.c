@@ -32,7 +32,7 @@ void scn_diff_clear_links(scn_diff *diff, scn_scene *scene, scn_str source,
         }
     }
     scn_diff_roots(diff, source, scn_field_root(scn_scene_schema(scene), source, root), cleared,
-               scn_entity_text(entity).len, &arena);
+                   scn_entity_text(entity).len, &arena);
     free(links.items);
     scn_arena_free(&arena);
 }
@@ -127,7 +127,7 @@ static void note_hierarchy(differ *d, scn_str id, const scn_node *before, const 
 }
 
 static void diff_entity(differ *d, scn_str id, const scn_entity *old, const scn_entity *new) {
-    if (old == new || (old && new &&scn_str_equal(scn_entity_text(old), scn_entity_text(new)))) {
+    if (old == new || (old && new && scn_str_equal(scn_entity_text(old), scn_entity_text(new)))) {
         return;
     }
     scn_arena_reset(&d->scratch);
@@ -136,10 +136,10 @@ static void diff_entity(differ *d, scn_str id, const scn_entity *old, const scn_
     size_t first = d->diff->changes.count;
     if (old && new) {
         scn_diff_roots(d->diff, id, scn_field_root(scn_scene_schema(d->a), id, before), after,
-                   scn_entity_text(old).len + scn_entity_text(new).len, &d->scratch);
+                       scn_entity_text(old).len + scn_entity_text(new).len, &d->scratch);
     } else {
-        scn_diff_add(d->diff,
-                     &(scn_change){old ? SCN_DELETE : SCN_CREATE, id, .from = before, .to = after, .among = scn_table_get(&d->amongs, id)});
+        scn_diff_add(d->diff, &(scn_change){old ? SCN_DELETE : SCN_CREATE, id, .from = before,
+                                            .to = after, .among = scn_table_get(&d->amongs, id)});
     }
     bool settings = scn_str_is(id, SCN_SETTINGS_ID);
     if (settings) {
@@ -152,7 +152,8 @@ static void diff_entity(differ *d, scn_str id, const scn_entity *old, const scn_
         settings ? NULL
                  : scn_scene_name_node(new ? d->b : d->a, new ? after : before, &d->scratch, NULL);
     scn_str name = scn_str_copy(&d->diff->arena, scn_node_text(named));
-    bool may_claim = new && d->mode != SCN_DIFF_BARE && scn_may_claim(scn_scene_schema(d->a), scn_entity_text(new));
+    bool may_claim = new && d->mode != SCN_DIFF_BARE &&scn_may_claim(scn_scene_schema(d->a),
+                                                                     scn_entity_text(new));
     for (size_t i = first; i < d->diff->changes.count; i++) {
         scn_change *change = &d->diff->changes.items[i];
         change->name = name;
@@ -176,9 +177,8 @@ static void diff_entity(differ *d, scn_str id, const scn_entity *old, const scn_
 // Where the order of entities matters, finds the place of each that comes or goes, and returns the
 // Order of the others. That has no To when there is nothing to say.
 static scn_change find_order(differ *d) {
-    scn_change order = {.kind = SCN_ORDER,
-                        .entity = SCN_STR(SCN_SETTINGS_ID),
-                        .path = scn_scene_list_path(d->a)};
+    scn_change order = {
+        .kind = SCN_ORDER, .entity = SCN_STR(SCN_SETTINGS_ID), .path = scn_scene_list_path(d->a)};
     if (!scn_scene_schema(d->a)->merging.entity_order_matters) {
         return order;
     }

@@ -59,9 +59,9 @@ static bool check_keys(const scn_diff *diff, const scn_node *item, const scn_nod
     for (size_t i = 0; i < item->count; i++) {
         const scn_node *entry = &item->items[i];
         scn_str key = entry->key;
-        bool known =
-            scn_str_equal(key, target->key) || (kinds[kind].has_path && scn_str_is(key, "Path")) ||
-            scn_str_among(key, kinds[kind].keys);
+        bool known = scn_str_equal(key, target->key) ||
+                     (kinds[kind].has_path && scn_str_is(key, "Path")) ||
+                     scn_str_among(key, kinds[kind].keys);
         if (known && scn_node_get(item, key) == entry) {
             continue;
         }

@@ -189,7 +189,8 @@ scn_likeness scn_field_compare(scn_field field, const scn_node *a, const scn_nod
     scn_field_pairs pairs = {0};
     if (!scn_field_pair_up(scn_field_holding(field, a), b, &arena, &pairs)) {
         scn_likeness in_order = compare_items(field, a, b);
-        bool may_differ_in_order = in_order == SCN_DIFFERENT && a->kind == SCN_LIST && !scn_field_order_matters(field);
+        bool may_differ_in_order =
+            in_order == SCN_DIFFERENT && a->kind == SCN_LIST && !scn_field_order_matters(field);
         return may_differ_in_order && same_items(a, b) ? SCN_SAME : in_order;
     }
     bool ordered = a->kind == SCN_LIST && scn_field_order_matters(field);
@@ -197,7 +198,9 @@ scn_likeness scn_field_compare(scn_field field, const scn_node *a, const scn_nod
     for (size_t i = 0; likeness != SCN_DIFFERENT && i < pairs.count; i++) {
         const scn_field_pair *pair = &pairs.items[i];
         bool moved = ordered && (i >= a->count || !scn_item_is(&a->items[i], pair->before.node));
-        likeness = worse(likeness, moved ? SCN_DIFFERENT : scn_field_compare(pair->before, pair->before.node, pair->after.node));
+        likeness = worse(
+            likeness, moved ? SCN_DIFFERENT
+                            : scn_field_compare(pair->before, pair->before.node, pair->after.node));
     }
     free(pairs.items);
     scn_arena_free(&arena);

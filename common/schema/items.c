@@ -166,7 +166,8 @@ static bool begins_with_a_map(const scn_node *list) {
 
 bool scn_items_keyed(scn_field a, scn_field b, scn_str *by) {
     // No path spells a key of several fields, so such a list is one field, and merges inside.
-    if ((a.type && a.type->key_fields) || !begins_with_a_map(a.node) || !begins_with_a_map(b.node)) {
+    if ((a.type && a.type->key_fields) || !begins_with_a_map(a.node) ||
+        !begins_with_a_map(b.node)) {
         return false;
     }
     for (size_t nth = 0; keying(a, nth, by); nth++) {

@@ -44,7 +44,8 @@ static bool children_follow(audit *a, const scn_change *change, const scn_node *
     scn_table sets[3] = {0};
     const scn_node *wholes[] = {change->from, change->to, list};
     for (size_t v = 0; v < 3; v++) {
-        scn_node parts = v < 2 ? scn_node_collection(SCN_LIST, items[v].items, items[v].count) : (scn_node){0};
+        scn_node parts =
+            v < 2 ? scn_node_collection(SCN_LIST, items[v].items, items[v].count) : (scn_node){0};
         scn_children_listed(wholes[v] ? wholes[v] : &parts, &ids[v]);
         for (size_t i = 0; i < ids[v].count; i++) {
             scn_table_put(&sets[v], ids[v].items[i], a);
@@ -55,11 +56,13 @@ static bool children_follow(audit *a, const scn_change *change, const scn_node *
     for (size_t added = 0; added < 2; added++) {
         for (size_t i = 0; follow && i < ids[added].count; i++) {
             scn_str id = ids[added].items[i];
-            if (scn_table_get(&sets[!added], id) || (scn_table_get(&sets[2], id) != NULL) == added) {
+            if (scn_table_get(&sets[!added], id) ||
+                (scn_table_get(&sets[2], id) != NULL) == added) {
                 continue;
             }
-            follow = scn_scene_find(m->scene, id) ? has_parents && is_child(m, id, change->entity) != added
-                                                  : !added || has_parents || a->has_deleted;
+            follow = scn_scene_find(m->scene, id)
+                         ? has_parents && is_child(m, id, change->entity) != added
+                         : !added || has_parents || a->has_deleted;
         }
     }
     for (size_t v = 0; v < 3; v++) {
@@ -92,7 +95,10 @@ static scn_relation relation_at(const scn_merge *m, const scn_change *change, co
     if (change->patch && scn_path_equal(change->path, m->schema->hierarchy.children)) {
         return SCN_RELATION_CHILDREN;
     }
-    return scn_relation_of(m->schema, change->path, change->to ? change->to : change->from ? change->from : now);
+    return scn_relation_of(m->schema, change->path,
+                           change->to     ? change->to
+                           : change->from ? change->from
+                                          : now);
 }
 
 static bool follows_from_parents(audit *a, const scn_change *change, scn_field now,
@@ -119,10 +125,10 @@ static bool are_parts_accounted(audit *a, const scn_change *change, scn_field no
     bool accounted = scn_field_pair_up(now, removes ? change->from : change->to, arena, &pairs);
     for (size_t i = 0; accounted && i < pairs.count; i++) {
         const scn_field_pair *pair = &pairs.items[i];
-        scn_change part = {SCN_SET, change->entity,
-                           scn_path_join(arena, change->path, pair->before.key),
-                           .from = scn_field_child(scn_field_holding(now, change->from), pair->before.key).node,
-                           .to = removes ? NULL : pair->after.node};
+        scn_change part = {
+            SCN_SET, change->entity, scn_path_join(arena, change->path, pair->before.key),
+            .from = scn_field_child(scn_field_holding(now, change->from), pair->before.key).node,
+            .to = removes ? NULL : pair->after.node};
         accounted = (!part.from && !part.to) || is_accounted(a, &part, pair->before);
     }
     free(pairs.items);
@@ -184,7 +190,8 @@ static bool is_order_there(scn_merge *m, const scn_change *change, scn_field lis
 static bool is_there(audit *a, const scn_change *change) {
     scn_merge *m = a->m;
     if (change->kind == SCN_DELETE) {
-        return !scn_scene_find(m->scene, change->entity) || is_held(a, change->entity, change->path);
+        return !scn_scene_find(m->scene, change->entity) ||
+               is_held(a, change->entity, change->path);
     }
     scn_field now = scn_writer_read(&m->writer, change->entity, change->path);
     if (change->kind == SCN_ORDER) {

@@ -17,8 +17,6 @@ static void add_ids(scn_sequence items, scn_strs *ids) {
     scn_children_listed(&list, ids);
 }
 
-
-
 // Moves the ids that only `own` has into one set, and out of the other.
 static void note_difference(const scn_strs *own, const scn_strs *other, scn_table *into,
                             scn_table *out_of) {

@@ -83,8 +83,8 @@ static bool is_free_to_go(scn_merge *m, const scn_entry *entry, scn_field field,
 static void carry_out(scn_merge *m, scn_entry *entry, scn_field field, const scn_change *change,
                       bool merging) {
     bool may_move = scn_relation_of(m->schema, change->path, change->to) ||
-                    scn_relation_of(m->schema, change->path, field.node) ||
-                    has_parts(field.node) || has_parts(change->to) || scn_is_integer(field.key);
+                    scn_relation_of(m->schema, change->path, field.node) || has_parts(field.node) ||
+                    has_parts(change->to) || scn_is_integer(field.key);
     bool reparents = false;
     if ((!is_vector(field, change->to) && !links_allow(m, entry, field, change, &reparents)) ||
         !is_free_to_go(m, entry, field, change)) {
@@ -310,7 +310,8 @@ static void judge_contested(scn_merge *m, scn_entry *entry, scn_field field,
     if (merges || take) {
         carry_out(m, entry, field, change, merges);
     } else {
-        hold_unless_drift(m, change->to ? SCN_CONFLICT_CHANGED : SCN_CONFLICT_EDITED, field, change);
+        hold_unless_drift(m, change->to ? SCN_CONFLICT_CHANGED : SCN_CONFLICT_EDITED, field,
+                          change);
     }
 }
 

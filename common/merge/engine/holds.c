@@ -20,8 +20,9 @@ void scn_merge_show(scn_merge *m, scn_hold *hold, scn_versions versions) {
 scn_hold *scn_merge_hold(scn_merge *m, scn_conflict_kind kind, const scn_change *change) {
     // One list can be held for each of its many ids.
     scn_hold *last = m->holds.count ? &m->holds.items[m->holds.count - 1] : NULL;
-    if (last && (change->patch ? last->change.patch == change->patch
-                               : change->to && last->change.to == change->to) &&
+    if (last &&
+        (change->patch ? last->change.patch == change->patch
+                       : change->to && last->change.to == change->to) &&
         scn_str_equal(last->change.entity, change->entity) &&
         scn_path_equal(last->change.path, change->path)) {
         last->kind = kind;
@@ -29,7 +30,8 @@ scn_hold *scn_merge_hold(scn_merge *m, scn_conflict_kind kind, const scn_change 
     }
     scn_hold hold = {kind, *change, change->entity, .place = change->path};
     const scn_node *current = scn_writer_read(&m->writer, change->entity, change->path).node;
-    scn_versions versions = {{[SCN_OURS] = current, [SCN_THEIRS] = change->to, [SCN_BASE] = change->from}};
+    scn_versions versions = {
+        {[SCN_OURS] = current, [SCN_THEIRS] = change->to, [SCN_BASE] = change->from}};
     if (change->patch) {
         // It waits as the Patch that it came as, and not as the Set that it was widened to.
         hold.change.kind = SCN_PATCH;
@@ -66,7 +68,8 @@ static int rank_of(const scn_hold *hold) {
     if (hold->role != SCN_HOLD_OWN) {
         return 0;
     }
-    return scn_path_equal(hold->change.path, hold->place) && hold->kind != SCN_CONFLICT_GONE ? 2 : 1;
+    return scn_path_equal(hold->change.path, hold->place) && hold->kind != SCN_CONFLICT_GONE ? 2
+                                                                                             : 1;
 }
 
 // The last of the best.

@@ -48,7 +48,8 @@ scn_written *scn_merge_write(scn_merge *m, const scn_change *cause, scn_str id, 
                              const scn_node *value) {
     bool own = cause && scn_str_equal(cause->entity, id) && scn_path_equal(cause->path, path);
     return scn_merge_carry_out(
-        m, cause, &(scn_change){SCN_SET, id, path, .to = value, .among = own ? cause->among : NULL});
+        m, cause,
+        &(scn_change){SCN_SET, id, path, .to = value, .among = own ? cause->among : NULL});
 }
 
 scn_path scn_merge_missing_part(scn_merge *m, scn_str id, scn_path path) {

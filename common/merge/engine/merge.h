@@ -1,6 +1,6 @@
 // One run of scn_apply, shared by the files that judge its phases. A diff is judged whole: creates
-// come first, then edits, reorderings and deletes, so that the order of its changes does not matter.
-// Who is in a list of children follows, last of all, from what happened to the parents.
+// come first, then edits, reorderings and deletes, so that the order of its changes does not
+// matter. Who is in a list of children follows, last of all, from what happened to the parents.
 #ifndef SCN_MERGE_ENGINE_MERGE_H
 #define SCN_MERGE_ENGINE_MERGE_H
 
@@ -18,9 +18,9 @@ typedef struct scn_entry {
     scn_str reported_as;    // then, the id under which that conflict is reported
     // What was found out before this pass.
     bool closes_cycle;
-    bool stale;         // a field of its Given has changed
-    bool waits;         // with a change that it belongs with
-    scn_path waits_at;  // the place of their one conflict
+    bool stale;                 // a field of its Given has changed
+    bool waits;                 // with a change that it belongs with
+    scn_path waits_at;          // the place of their one conflict
     const scn_change *replaces; // the Remove of the same item under its former id
     // What this pass has found.
     bool found_removed;        // it removes an item that was not there
@@ -41,9 +41,9 @@ typedef struct scn_hold {
     scn_str entity;
     scn_path place;
     scn_hold_role role;
-    scn_entry *entry;          // that it came from, if that is an edit
+    scn_entry *entry;         // that it came from, if that is an edit
     scn_str shown[SCN_SIDES]; // the values, as a conflict has them
-    scn_str needs;             // a deleted entity that taking it must bring back
+    scn_str needs;            // a deleted entity that taking it must bring back
 } scn_hold;
 
 // An entity that this run has written to.
@@ -58,7 +58,7 @@ typedef struct scn_written {
 
 // A parent whose children must be looked at again.
 typedef struct scn_child_list {
-    scn_table involved;     // the children whose place in the list is in question
+    scn_table involved; // the children whose place in the list is in question
     // What the author did to the list, in order, and to its count.
     SCN_VECTOR(const scn_change *) changes;
     const scn_change *count;
@@ -78,7 +78,7 @@ typedef struct scn_merge {
     SCN_VECTOR(scn_entry) entries;
     scn_diff rewritten; // changes made up in place of the author's
     scn_table broken;
-    scn_table creating; // ids that will exist
+    scn_table creating;  // ids that will exist
     scn_table by_entity; // the first entry of each
     scn_census census;
     // What the conflicts bring back.

@@ -29,8 +29,8 @@ static void judge(scn_merge *m, const scn_change *change) {
     bool of_entities = scn_orders_entities(m->scene, change);
     if (!of_entities && !list.container) {
         scn_path missing = scn_merge_missing_part(m, change->entity, change->path);
-        scn_merge_hold(m, list.ambiguous ? SCN_CONFLICT_CHANGED : SCN_CONFLICT_GONE, change)->place =
-            missing;
+        scn_merge_hold(m, list.ambiguous ? SCN_CONFLICT_CHANGED : SCN_CONFLICT_GONE, change)
+            ->place = missing;
         return;
     }
     // With fewer than two items left, there is no order.

@@ -30,7 +30,8 @@ static void renumber(scn_strs *keys, scn_arena *arena) {
             count = scn_arena_copy(arena, &(size_t){0}, sizeof *count);
             scn_table_put(&seen, kind, count);
         }
-        keys->items[i] = ++*count > 1 ? scn_str_format(arena, "%.*s#%zu", SCN_FMT(kind), *count) : kind;
+        keys->items[i] =
+            ++*count > 1 ? scn_str_format(arena, "%.*s#%zu", SCN_FMT(kind), *count) : kind;
     }
     scn_table_free(&seen);
 }
@@ -53,7 +54,8 @@ scn_reordering scn_reorder(const scn_scene *scene, scn_field list, const scn_cha
             SCN_PUSH(to, change->to->items[i].text);
         }
     }
-    // The list may have come to go by another key, which leaves the paths to its items as they were.
+    // The list may have come to go by another key, which leaves the paths to its items as they
+    // were.
     if (to.count == 0 && change->to->count) {
         r.keyed = r.keyed && !scn_field_child(list, change->to->items->text).node;
     }

@@ -34,6 +34,7 @@ bool scn_entity_place(const scn_scene *scene, scn_str id, const scn_node *among,
                       const scn_entity **previous);
 // The Among that would put back the item at `index`, or the entity. NULL where none is needed.
 const scn_node *scn_item_among(scn_field list, scn_str key, size_t index, scn_arena *arena);
-const scn_node *scn_entity_among(const scn_scene *scene, const scn_entity *entity, scn_arena *arena);
+const scn_node *scn_entity_among(const scn_scene *scene, const scn_entity *entity,
+                                 scn_arena *arena);
 
 #endif

@@ -43,9 +43,9 @@ static bool make_wait(scn_entry *entry, const scn_hold *hold) {
 
 static bool is_reparent(const scn_merge *m, const scn_entry *entry) {
     const scn_change *change = &entry->change;
-    return is_edit(entry) && scn_relation_of(m->schema, change->path,
-                                             change->to ? change->to : change->from) ==
-                                 SCN_RELATION_PARENT;
+    return is_edit(entry) &&
+           scn_relation_of(m->schema, change->path, change->to ? change->to : change->from) ==
+               SCN_RELATION_PARENT;
 }
 
 static bool is_placing(const scn_merge *m, const scn_entry *entry) {
@@ -132,7 +132,8 @@ static given given_of(scn_merge *m, const subject *s, const scn_node *entry) {
     scn_path_parse(&m->arena, entry->key, &g.path, NULL);
     g.now = scn_field_find(s->root, g.path);
     g.changed_by = change_at(s, g.path);
-    g.differs = scn_field_compare(g.now, or_nothing(g.now.node), or_nothing(entry)) == SCN_DIFFERENT;
+    g.differs =
+        scn_field_compare(g.now, or_nothing(g.now.node), or_nothing(entry)) == SCN_DIFFERENT;
     return g;
 }
 
@@ -179,8 +180,11 @@ void scn_merge_check_givens(scn_merge *m) {
 
 static void hold_restoring(scn_merge *m, scn_hold like, const given *g) {
     const scn_node *seen = scn_node_is_null(g->seen) ? NULL : g->seen;
-    scn_change change = {!seen ? SCN_REMOVE : g->now.node ? SCN_SET : SCN_ADD, like.change.entity,
-                         g->path, .from = scn_node_copy(&m->arena, g->now.node), .to = seen};
+    scn_change change = {!seen         ? SCN_REMOVE
+                         : g->now.node ? SCN_SET
+                                       : SCN_ADD,
+                         like.change.entity, g->path, .from = scn_node_copy(&m->arena, g->now.node),
+                         .to = seen};
     scn_hold *hold = scn_merge_hold(m, SCN_CONFLICT_COUPLED, &change);
     hold->place = like.place;
     hold->role = SCN_HOLD_RESTORING;
@@ -233,7 +237,8 @@ static void recount(scn_merge *m, const subject *s, scn_hold hold, scn_table *re
         const scn_change *change = &entry->change;
         if (change->path.count == sizes.members[0].count + 1 &&
             scn_path_within(change->path, sizes.members[0])) {
-            length += (size_t)(change->to != NULL) - (scn_field_find(s->root, change->path).node != NULL);
+            length +=
+                (size_t)(change->to != NULL) - (scn_field_find(s->root, change->path).node != NULL);
         }
     }
     scn_node number = scn_node_plain(scn_str_format(&m->arena, "%zu", length));

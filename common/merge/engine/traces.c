@@ -53,9 +53,9 @@ static bool shows_leaves(const scn_node *const versions[VERSIONS], scn_arena *ar
     for (size_t i = 0; shown && i < tallies.count; i++) {
         const size_t *n = tallies.items[i].counts;
         // What the author took out may be there still only if a colleague has put some in.
-        shown = n[TO] > n[FROM] ? n[NOW] >= n[TO] - n[FROM]
-                                : n[TO] || !n[FROM] || n[NOW] < n[BEFORE] || !n[NOW] ||
-                                      n[BEFORE] > n[FROM];
+        shown = n[TO] > n[FROM]
+                    ? n[NOW] >= n[TO] - n[FROM]
+                    : n[TO] || !n[FROM] || n[NOW] < n[BEFORE] || !n[NOW] || n[BEFORE] > n[FROM];
     }
     free(tallies.items);
     scn_table_free(&alphabet.symbols);

@@ -5,7 +5,8 @@
 
 #include "common/merge/diff.h"
 
-// Whether `now`, which was `before`, has what a Set or a Patch puts in, and lacks what it takes out.
+// Whether `now`, which was `before`, has what a Set or a Patch puts in, and lacks what it takes
+// out.
 bool scn_shows_items(scn_field now, const scn_node *before, const scn_change *change);
 // Whether each two neighbours of `to` that `from` has the other way round are so in `now`.
 bool scn_shows_order(const scn_strs *now, const scn_strs *from, const scn_strs *to);

@@ -74,7 +74,8 @@ void scn_merge_hold_twin(scn_merge *m, const scn_change *add, const scn_change *
     size_t rivals = 0;
     for (size_t i = 0; i < items.count; i++) {
         if (are_twins(remove->from, items.items[i].node, id) && rivals++ == 0) {
-            rival.path = scn_path_join(&m->arena, above, scn_str_copy(&m->arena, items.items[i].key));
+            rival.path =
+                scn_path_join(&m->arena, above, scn_str_copy(&m->arena, items.items[i].key));
             rival.from = scn_node_copy(&m->arena, items.items[i].node);
         }
     }
@@ -87,5 +88,6 @@ void scn_merge_hold_twin(scn_merge *m, const scn_change *add, const scn_change *
     }
     scn_merge_show(
         m, scn_merge_hold(m, SCN_CONFLICT_CHANGED, add),
-        (scn_versions){{[SCN_OURS] = rival.from, [SCN_THEIRS] = add->to, [SCN_BASE] = remove->from}});
+        (scn_versions){
+            {[SCN_OURS] = rival.from, [SCN_THEIRS] = add->to, [SCN_BASE] = remove->from}});
 }

@@ -56,7 +56,8 @@ static bool finish_step(scn_writer *writer, scn_step step, scn_entity *made, con
 static bool write_splice(scn_writer *writer, scn_change *effect, const scn_splice *splice,
                          scn_arena *arena, scn_error *error) {
     const scn_node *root = NULL;
-    scn_entity *made = scn_entity_splice(writer->scene, writer->entity, splice, arena, &root, error);
+    scn_entity *made =
+        scn_entity_splice(writer->scene, writer->entity, splice, arena, &root, error);
     if (!made) {
         return false;
     }
@@ -100,8 +101,8 @@ static bool write_order(scn_writer *writer, const scn_change *change, scn_field 
 static void place_item(scn_writer *writer, const scn_change *change, scn_change *effect,
                        scn_splice *splice, scn_arena *arena) {
     scn_str key = change->path.keys[change->path.count - 1];
-    scn_field list =
-        scn_writer_read(writer, change->entity, (scn_path){change->path.keys, change->path.count - 1});
+    scn_field list = scn_writer_read(writer, change->entity,
+                                     (scn_path){change->path.keys, change->path.count - 1});
     if (splice->kind == SCN_SPLICE_REMOVE) {
         effect->among = scn_item_among(list, key, splice->index, arena);
         return;
@@ -109,7 +110,8 @@ static void place_item(scn_writer *writer, const scn_change *change, scn_change 
     size_t index = scn_item_place(list, key, change->among, arena);
     if (index < list.node->count) {
         scn_splice_insertion(list, splice->value, index, arena, splice);
-        const scn_node *among = scn_item_among(scn_field_holding(list, splice->value), key, index, arena);
+        const scn_node *among =
+            scn_item_among(scn_field_holding(list, splice->value), key, index, arena);
         effect->among = among ? among : change->among;
     } else if (list.node->count == 0) {
         scn_node alone = scn_node_collection(SCN_LIST, splice->value, 1);
@@ -119,7 +121,8 @@ static void place_item(scn_writer *writer, const scn_change *change, scn_change 
 
 static bool write_field(scn_writer *writer, const scn_change *change, scn_field field,
                         scn_arena *arena, scn_error *error) {
-    scn_change effect = {SCN_SET, change->entity, change->path, .from = field.node, .to = change->to};
+    scn_change effect = {SCN_SET, change->entity, change->path, .from = field.node,
+                         .to = change->to};
     effect.patch = writer->narrows ? scn_narrow(field.node, change->to, arena) : NULL;
     if (effect.patch) {
         return write_patch(writer, &effect, field, arena, error);
@@ -150,7 +153,8 @@ static bool write_create(scn_writer *writer, const scn_change *change, scn_arena
     scn_change effect = {SCN_CREATE, change->entity, .to = change->to};
     const scn_entity *previous = NULL;
     bool placed = scn_entity_place(scene, change->entity, change->among, &previous);
-    scn_step step = placed ? scn_scene_put_after(scene, made, previous) : scn_scene_put(scene, made);
+    scn_step step =
+        placed ? scn_scene_put_after(scene, made, previous) : scn_scene_put(scene, made);
     effect.among = placed ? scn_entity_among(scene, step.after, arena) : NULL;
     record(writer, &effect, root, arena);
     return finish_step(writer, step, made, root, error);

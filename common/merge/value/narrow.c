@@ -92,7 +92,8 @@ static const scn_node *narrow(const scn_node *from, const scn_node *to, size_t d
                               scn_arena *arena);
 
 // A long row of a tilemap, or the one entry of an item that changed, has a patch of its own.
-static scn_patch_part nest(const scn_node *from, const scn_node *to, size_t depth, scn_arena *arena) {
+static scn_patch_part nest(const scn_node *from, const scn_node *to, size_t depth,
+                           scn_arena *arena) {
     scn_patch_part part = {0};
     if (from->kind != SCN_MAP || to->kind != SCN_MAP) {
         part.inner = narrow(from, to, depth, arena);

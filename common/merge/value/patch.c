@@ -24,10 +24,10 @@ size_t scn_patch_count(const scn_node *patch) {
 scn_patch_part scn_patch_part_at(const scn_node *patch, size_t index) {
     const scn_node *map = &scn_node_child(patch, "Parts")->items[index];
     scn_patch_part part = {.from = scn_items_of(scn_node_child(map, "From")),
-                     .to = scn_items_of(scn_node_child(map, "To")),
-                     .unique = scn_is_true(scn_node_text(scn_node_child(map, "Unique"))),
-                     .inner = scn_node_child(map, "Parts") ? map : NULL,
-                     .key = scn_node_child(map, "Key")};
+                           .to = scn_items_of(scn_node_child(map, "To")),
+                           .unique = scn_is_true(scn_node_text(scn_node_child(map, "Unique"))),
+                           .inner = scn_node_child(map, "Parts") ? map : NULL,
+                           .key = scn_node_child(map, "Key")};
     read_number(map, "At", &part.at);
     return part;
 }
@@ -157,11 +157,11 @@ const scn_node *scn_patch_invert(const scn_node *patch, scn_arena *arena) {
     for (size_t i = 0; i < count; i++) {
         scn_patch_part part = scn_patch_part_at(patch, i);
         parts[i] = (scn_patch_part){part.at + growth,
-                              part.to,
-                              part.from,
-                              part.unique,
-                              part.inner ? scn_patch_invert(part.inner, arena) : NULL,
-                              part.key};
+                                    part.to,
+                                    part.from,
+                                    part.unique,
+                                    part.inner ? scn_patch_invert(part.inner, arena) : NULL,
+                                    part.key};
         growth += part.to.count - part.from.count;
         const scn_node *from = scn_node_child(&scn_node_child(patch, "Parts")->items[i], "From");
         flow = flow && (!from || from->flow);
@@ -182,7 +182,8 @@ static bool part_covers(const scn_patch_part *newer, const scn_patch_part *older
                scn_patch_covers(newer->inner, older->inner);
     }
     size_t count = older->from.count;
-    bool covers = newer->from.count == count && newer->to.count == count && older->to.count == count;
+    bool covers =
+        newer->from.count == count && newer->to.count == count && older->to.count == count;
     for (size_t i = 0; covers && i < count; i++) {
         covers = changes_item(newer, i) || !changes_item(older, i);
     }
@@ -285,7 +286,7 @@ static void put_part(output *out, const scn_patch_part *part) {
 }
 
 const scn_node *scn_patched(const scn_node *patch, const scn_node *value, scn_arena *arena,
-                                const uint32_t **origins) {
+                            const uint32_t **origins) {
     output out = {0};
     if (!open_value(patch, value, arena, &out.old)) {
         return NULL;
@@ -303,8 +304,7 @@ const scn_node *scn_patched(const scn_node *patch, const scn_node *value, scn_ar
             continue;
         }
         const scn_node *item = &out.old.items[part.at];
-        const scn_node *inner =
-            scn_patched(part.inner, scn_part_target(&part, item), arena, NULL);
+        const scn_node *inner = scn_patched(part.inner, scn_part_target(&part, item), arena, NULL);
         if (!inner) {
             return NULL;
         }

@@ -50,6 +50,6 @@ bool scn_patch_fits(const scn_node *patch, const scn_node *value, scn_arena *are
 // The value with every To in its place, whatever stands there; NULL if its length is another.
 // `origins`, unless NULL, is given what scn_splice takes under that name.
 const scn_node *scn_patched(const scn_node *patch, const scn_node *value, scn_arena *arena,
-                                const uint32_t **origins);
+                            const uint32_t **origins);
 
 #endif
