@@ -24,6 +24,7 @@ bool scn_role_named(scn_str name, scn_role *role);
     ROW(DIGESTS, "digests", VIEWER, true)                                                          \
     ROW(CHECKSUM, "checksum", VIEWER, true)                                                        \
     ROW(SCHEMA_GET, "schema_get", VIEWER, true)                                                    \
+    ROW(DEFAULTS, "defaults", VIEWER, true)                                                        \
     ROW(LOG, "log", VIEWER, true)                                                                  \
     ROW(SHOW, "show", VIEWER, true)                                                                \
     ROW(BLAME, "blame", VIEWER, true)                                                              \
@@ -41,6 +42,7 @@ bool scn_role_named(scn_str name, scn_role *role);
     ROW(PUBLISH, "publish", EDITOR, false)                                                         \
     ROW(SUBMIT, "submit", EDITOR, true)                                                            \
     ROW(CREATE, "create", EDITOR, true)                                                            \
+    ROW(EDIT, "edit", EDITOR, true)                                                                \
     ROW(RESOLVE, "resolve", EDITOR, true)                                                          \
     ROW(UNDO, "undo", EDITOR, true)                                                                \
     ROW(RESTORE, "restore", EDITOR, true)                                                          \

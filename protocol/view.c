@@ -192,6 +192,12 @@ static void write_entity(writer *view, const scn_scene *scene, const scn_entity 
     scn_arena_reset(&view->arena);
 }
 
+void scn_view_entity(scn_buf *out, const scn_scene *scene, const scn_entity *entity) {
+    writer view = {.out = out};
+    write_entity(&view, scene, entity);
+    writer_free(&view);
+}
+
 static void add_settings(scn_buf *out, const scn_entity *settings) {
     scn_arena arena = {0};
     scn_buf_add_text(out, "\"settings\":");

@@ -13,6 +13,8 @@ void scn_view_string(scn_buf *out, scn_str text);
 void scn_view_node(scn_buf *out, const scn_node *node);
 // Adds "dialect" to the object that ends `out`.
 void scn_view_add_dialect(scn_buf *out, const scn_scene *scene);
+// {"id", "name", "parent", "data", "keyed"?, "raw"?}
+void scn_view_entity(scn_buf *out, const scn_scene *scene, const scn_entity *entity);
 // {"settings", "schema", "entities"}. Parses every entity.
 void scn_view_snapshot(scn_buf *out, const scn_scene *scene);
 // {"changed", "deleted", "settings"?} for the steps of one outcome, each entity once and as its

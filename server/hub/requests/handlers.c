@@ -2,6 +2,7 @@
 
 #include "server/hub/dispatch.h"
 #include "server/hub/fast_path.h"
+#include "server/hub/requests/authoring.h"
 
 static scn_room *to_lobby(scn_request *request) {
     return request->hub->lobby;
@@ -22,6 +23,7 @@ static const scn_handler handlers[SCN_REQUEST_COUNT] = {
     [SCN_REQUEST_DIGESTS] = {scn_handle_digests, .scans = always, .bulky = true},
     [SCN_REQUEST_CHECKSUM] = {scn_handle_checksum, .scans = scn_checksum_scans, .bulky = true},
     [SCN_REQUEST_SCHEMA_GET] = {scn_handle_schema_get, .bulky = true},
+    [SCN_REQUEST_DEFAULTS] = {scn_handle_defaults, .loads = true, .bulky = true},
     [SCN_REQUEST_LOG] = {scn_handle_log, .scans = scn_names_by_search, .bulky = true},
     [SCN_REQUEST_SHOW] = {scn_handle_show, .bulky = true},
     [SCN_REQUEST_BLAME] = {scn_handle_blame, .scans = scn_names_by_search, .loads = true,
@@ -42,6 +44,7 @@ static const scn_handler handlers[SCN_REQUEST_COUNT] = {
     [SCN_REQUEST_SUBMIT] = {scn_handle_submit, .fast_path = scn_fast_path_request, .loads = true,
                             .changes = true},
     [SCN_REQUEST_CREATE] = {scn_handle_create, .loads = true, .changes = true},
+    [SCN_REQUEST_EDIT] = {scn_handle_edit, .loads = true, .changes = true},
     [SCN_REQUEST_RESOLVE] = {scn_handle_resolve, .loads = true, .changes = true},
     [SCN_REQUEST_UNDO] = {scn_handle_undo, .loads = true, .changes = true},
     [SCN_REQUEST_RESTORE] = {scn_handle_restore, .loads = true, .changes = true},

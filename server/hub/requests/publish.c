@@ -89,7 +89,8 @@ static bool read_scene(scn_request *request, scn_db *db) {
     if (schema_text.len > 0 && !schema) {
         return false;
     }
-    scn_read_options options = {.file = request->room->name, .schema = schema};
+    const char *file = scn_get_str(request->header, "file").ptr;
+    scn_read_options options = {.file = file ? file : request->room->name, .schema = schema};
     request->scene = scn_scene_read(scn_buf_str(&request->body), &options, request->error);
     scn_schema_release(schema);
     if (request->scene) {
