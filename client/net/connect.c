@@ -1,6 +1,6 @@
 #include "client/net/connect.h"
 
-#include <stdio.h>
+#include "client/net/lookup.h"
 
 enum {
     HEAD_START_MS = 250
@@ -8,9 +8,7 @@ enum {
 
 struct scn_connector {
     uv_timer_t timer;
-    uv_getaddrinfo_t lookup;
-    int users; // the timer, and the lookup while it runs
-    bool over;
+    scn_lookup *lookup; // NULL once it is done
     struct addrinfo *addresses;
     const struct addrinfo *next;
     SCN_VECTOR(scn_socket_handle *) attempts;
@@ -28,27 +26,21 @@ void scn_socket_handle_close(scn_socket_handle *tcp) {
     scn_socket_close(tcp->socket);
 }
 
-static void release(scn_connector *connector) {
-    if (--connector->users == 0) {
-        uv_freeaddrinfo(connector->addresses);
-        free(connector->attempts.items);
-        free(connector);
-    }
-}
-
-static void on_timer_closed(uv_handle_t *timer) {
-    release(timer->data);
+static void free_connector(uv_handle_t *timer) {
+    scn_connector *connector = timer->data;
+    uv_freeaddrinfo(connector->addresses);
+    free(connector->attempts.items);
+    free(connector);
 }
 
 void scn_connect_cancel(scn_connector *connector) {
-    connector->over = true;
     for (size_t i = 0; i < connector->attempts.count; i++) {
         scn_socket_handle_close(connector->attempts.items[i]);
     }
-    if (connector->users > 1) {
-        uv_cancel((uv_req_t *)&connector->lookup);
+    if (connector->lookup) {
+        scn_lookup_abandon(connector->lookup);
     }
-    uv_close((uv_handle_t *)&connector->timer, on_timer_closed);
+    uv_close((uv_handle_t *)&connector->timer, free_connector);
 }
 
 static void finish(scn_connector *connector, scn_socket_handle *tcp) {
@@ -114,34 +106,22 @@ static void try_next(uv_timer_t *timer) {
     }
 }
 
-static void on_found(uv_getaddrinfo_t *lookup, int status, struct addrinfo *addresses) {
-    scn_connector *connector = lookup->data;
+static void on_found(void *user, struct addrinfo *addresses, int status) {
+    scn_connector *connector = user;
+    connector->lookup = NULL;
     connector->next = connector->addresses = addresses;
     connector->status = status;
-    if (!connector->over) {
-        uv_timer_start(&connector->timer, try_next, 0, 0);
-    }
-    release(connector);
+    try_next(&connector->timer);
 }
 
 scn_connector *scn_connect_start(uv_loop_t *loop, const char *host, int port,
                                  scn_connect_done *done, void *user) {
     scn_connector *connector = scn_alloc(sizeof *connector);
-    *connector = (scn_connector){.users = 2, .done = done, .user = user};
+    *connector = (scn_connector){.done = done, .user = user};
     uv_timer_init(loop, &connector->timer);
-    connector->timer.data = connector->lookup.data = connector;
-    char service[16];
-    snprintf(service, sizeof service, "%d", port);
-    struct addrinfo hints = {.ai_socktype = SOCK_STREAM};
-    // An address needs no lookup, and so none of libuv's threads.
-    struct in6_addr unused;
-    bool numeric = !uv_inet_pton(AF_INET, host, &unused) || !uv_inet_pton(AF_INET6, host, &unused);
-    int status =
-        uv_getaddrinfo(loop, &connector->lookup, numeric ? NULL : on_found, host, service, &hints);
-    if (numeric || status != 0) {
-        connector->users--;
-        connector->next = connector->addresses = status == 0 ? connector->lookup.addrinfo : NULL;
-        connector->status = status;
+    connector->timer.data = connector;
+    connector->lookup = scn_lookup_start(loop, host, port, on_found, connector, &connector->status);
+    if (!connector->lookup) {
         uv_timer_start(&connector->timer, try_next, 0, 0);
     }
     return connector;

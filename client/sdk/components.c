@@ -47,6 +47,7 @@ static bool open_site(scn_level *level, const char *id, const char *name, site *
     }
     *at = site_of(level, root, component);
     at->id = scn_str_of(id);
+    at->record.entity = id;
     return true;
 }
 
@@ -87,7 +88,9 @@ static void return_scratch(site *at) {
     scn_arena_free(&at->level->scratch);
     at->level->scratch = *at->record.arena;
     free(at->record.fields.items);
+    free(at->record.removed.items);
     free(at->defaults.fields.items);
+    free(at->defaults.removed.items);
 }
 
 bool scn_level_read(scn_level *level, const char *id, const char *name, void *object) {
@@ -218,6 +221,42 @@ static bool change_script_field(site *at, const scn_recorded *field, const scn_n
     return set(at, list, list_of(at, script_item(at, field), 1));
 }
 
+static scn_path path_in_entity(site *at, scn_path field) {
+    scn_arena *arena = at->record.arena;
+    scn_path path = at->record.component->script
+                        ? scn_path_join(arena, at->path, at->record.layout.fields)
+                        : at->path;
+    for (size_t k = 0; k < field.count; k++) {
+        path = scn_path_join(arena, path, field.keys[k]);
+    }
+    return path;
+}
+
+static bool remove_fields(site *at) {
+    bool removed = true;
+    for (size_t i = 0; removed && i < at->record.removed.count; i++) {
+        scn_path path = path_in_entity(at, at->record.removed.items[i]);
+        scn_scene *scene = at->level->scene;
+        scn_diff diff = {0};
+        removed = !scn_edit_get(scene, at->id, path, at->record.arena, NULL) ||
+                  scn_level_edit(at->level, &diff,
+                                 scn_edit_unset(&diff, scene, at->id, path, scn_thread_error()));
+    }
+    return removed;
+}
+
+// An inspector may turn an angle into degrees and back on every frame. Were that an edit, it would
+// follow each undo at once, and be all that the next undo took back.
+static bool is_unchanged(const site *at, const scn_recorded *field, const scn_node *present) {
+    const scn_member *held = &field->held;
+    bool floats = held->as == SCN_AS_VECTOR || held->as == SCN_AS_COLOR ||
+                  (held->as == SCN_AS_FLOAT && held->size == sizeof(float));
+    const scn_node *value = scn_codec_shape(held, field->value, present, at->record.arena);
+    return scn_codec_alike(held, present, value) ||
+           (floats && scn_field_compare((scn_field){.schema = at->holder.schema}, present, value) !=
+                          SCN_DIFFERENT);
+}
+
 static bool change_fields(site *at) {
     scn_arena *arena = at->record.arena;
     bool has_list = at->record.from.node && at->record.from.node->count > 0;
@@ -225,8 +264,7 @@ static bool change_fields(site *at) {
     for (size_t i = 0; changed && i < at->record.fields.count; i++) {
         const scn_recorded *field = &at->record.fields.items[i];
         const scn_node *present = scn_record_find(&at->record, field->path);
-        if (present ? scn_codec_alike(&field->held, present, field->value)
-                    : may_stay_out(at, field, i)) {
+        if (present ? is_unchanged(at, field, present) : may_stay_out(at, field, i)) {
             continue;
         }
         const scn_node *value = scn_codec_shape(&field->held, field->value, present, arena);
@@ -234,11 +272,7 @@ static bool change_fields(site *at) {
             changed = change_script_field(at, field, value, present != NULL, &has_list);
             continue;
         }
-        scn_path path = at->path;
-        for (size_t k = 0; k < field->path.count; k++) {
-            path = scn_path_join(arena, path, field->path.keys[k]);
-        }
-        changed = set(at, path, value);
+        changed = set(at, path_in_entity(at, field->path), value);
     }
     return changed;
 }
@@ -259,7 +293,8 @@ bool scn_level_write(scn_level *level, const char *id, const char *name, const v
                     scn_record_from_object(&at.defaults, component->defaults, error)) &&
                    (at.present          ? change_fields(&at)
                     : component->script ? add_script(&at)
-                                        : add_component(&at));
+                                        : add_component(&at)) &&
+                   remove_fields(&at);
     if (written) {
         scn_level_commit(level);
     } else {

@@ -2,6 +2,7 @@
 // is rebased here in place. Entity events come from comparing it with the last frame.
 #include "client/sdk/level.h"
 #include "common/scene/links.h"
+#include "common/schema/items.h"
 
 #define ANNOUNCED_PER_FRAME 1024
 #define ARRIVALS_PER_FRAME 256
@@ -12,7 +13,7 @@ void scn_earlier_remember(scn_table *table, const scn_entity *before, const scn_
     const scn_entity *named = before ? before : after;
     if (named && !scn_table_get(table, scn_entity_id(named))) {
         scn_earlier *earlier = scn_alloc(sizeof *earlier);
-        *earlier = (scn_earlier){scn_entity_retain(named), before != NULL};
+        *earlier = (scn_earlier){scn_entity_retain(named), .existed = before != NULL};
         scn_table_put(table, scn_entity_id(named), earlier);
     }
 }
@@ -112,6 +113,29 @@ static void refresh_links(scn_level *level) {
     free(none.items);
 }
 
+static bool differs(const scn_earlier *earlier, const scn_entity *now) {
+    if (!earlier->existed || !now) {
+        return earlier->existed || now;
+    }
+    return earlier->entity != now &&
+           !scn_str_equal(scn_entity_text(earlier->entity), scn_entity_text(now));
+}
+
+// Adds what one rebase has touched to the frame. The echo of an own edit changes nothing, so an
+// entity that the rebase did change was changed by someone else.
+static void remember_rebased(scn_level *level, scn_table *rebased) {
+    for (size_t i = 0; i < rebased->count; i++) {
+        const scn_earlier *before = rebased->items[i].value;
+        scn_str id = rebased->items[i].key;
+        if (differs(before, scn_scene_find(level->scene, id))) {
+            scn_earlier_remember(&level->last_frame, before->existed ? before->entity : NULL,
+                                 before->entity);
+            ((scn_earlier *)scn_table_get(&level->last_frame, id))->by_colleague = true;
+        }
+    }
+    scn_earlier_free(rebased);
+}
+
 static void rebase(scn_level *level, bool everything) {
     const scn_arrivals *arrivals = &level->arrivals;
     size_t count = arrivals->by_id.count;
@@ -119,6 +143,8 @@ static void rebase(scn_level *level, bool everything) {
         (level->own.count == 0 || level->own.items[0].number > arrivals->included)) {
         return;
     }
+    scn_table frame = level->last_frame;
+    level->last_frame = (scn_table){0};
     lift_own_edits(level);
     put_arrivals(level, everything ? count : ARRIVALS_PER_FRAME + count / MOST_FRAMES);
     if (level->arrived == count && arrivals->successor) {
@@ -126,6 +152,9 @@ static void rebase(scn_level *level, bool everything) {
     }
     // Own edits stay on top until all that includes them is in, so that none flickers.
     lay_own_edits(level, level->arrived == count ? arrivals->included : 0);
+    scn_table rebased = level->last_frame;
+    level->last_frame = frame;
+    remember_rebased(level, &rebased);
     refresh_links(level);
 }
 
@@ -149,6 +178,7 @@ typedef struct event_list {
 } event_list;
 
 static scn_event *add_event(event_list *list, scn_event_kind kind) {
+    static const char *const none[] = {NULL};
     static const scn_event blank = {.entity = "",
                                     .user = "",
                                     .text = "",
@@ -157,7 +187,8 @@ static scn_event *add_event(event_list *list, scn_event_kind kind) {
                                     .base = "",
                                     .current = "",
                                     .incoming = "",
-                                    .body = ""};
+                                    .body = "",
+                                    .components = none};
     scn_event *event = scn_arena_copy(&list->level->given, &blank, sizeof blank);
     event->kind = kind;
     *list->end = event;
@@ -165,22 +196,69 @@ static scn_event *add_event(event_list *list, scn_event_kind kind) {
     return event;
 }
 
+typedef SCN_VECTOR(const char *) names;
+
+// The way from the entity to its components is not itself a component.
+static void list_changed(scn_level *level, scn_field before, const scn_node *after,
+                         names *changed) {
+    scn_path way = before.schema->components_path;
+    scn_field_pairs pairs = {0};
+    if (!scn_field_pair_up(before, after, &level->scratch, &pairs) && before.depth > 0) {
+        SCN_PUSH(*changed, scn_level_give(level, before.key));
+    }
+    for (size_t i = 0; i < pairs.count; i++) {
+        scn_field was = pairs.items[i].before;
+        scn_field is = pairs.items[i].after;
+        scn_str key = was.node ? was.key : is.key;
+        bool leads_on = way.count
+                            ? before.depth < way.count && scn_str_equal(key, way.keys[before.depth])
+                            : before.depth == 0 && scn_is_components_key(key);
+        if (scn_field_compare(was, was.node, is.node) == SCN_SAME) {
+            continue;
+        }
+        if (leads_on && was.node && is.node) {
+            list_changed(level, was, is.node, changed);
+        } else {
+            SCN_PUSH(*changed, scn_level_give(level, key));
+        }
+    }
+    free(pairs.items);
+}
+
+static void name_components(scn_level *level, scn_event *event, const scn_entity *before,
+                            const scn_entity *after) {
+    scn_arena_reset(&level->scratch);
+    names changed = {0};
+    list_changed(level,
+                 scn_field_root(scn_scene_schema(level->scene), scn_entity_id(after),
+                                scn_entity_parse(before, &level->scratch)),
+                 scn_entity_parse(after, &level->scratch), &changed);
+    event->component_count = changed.count;
+    SCN_PUSH(changed, NULL);
+    event->components =
+        scn_arena_copy(&level->given, changed.items, changed.count * sizeof *changed.items);
+    free(changed.items);
+}
+
 static void add_entity_events(event_list *list) {
     scn_level *level = list->level;
     for (size_t i = 0; i < level->last_frame.count; i++) {
         scn_str id = level->last_frame.items[i].key;
-        const scn_earlier *earlier = level->last_frame.items[i].value;
+        scn_earlier *earlier = level->last_frame.items[i].value;
         scn_entity *unannounced = scn_table_remove(&level->unannounced, id);
-        bool known = earlier->existed && !unannounced;
-        scn_entity_release(unannounced);
+        earlier->existed &= !unannounced;
         const scn_entity *now = scn_scene_find(level->scene, id);
-        if (known && now ? !scn_str_equal(scn_entity_text(earlier->entity), scn_entity_text(now))
-                         : known || now) {
-            scn_event_kind kind = !now    ? SCN_EVENT_DELETED
-                                  : known ? SCN_EVENT_CHANGED
-                                          : SCN_EVENT_CREATED;
-            add_event(list, kind)->entity = scn_level_give(level, id);
+        if (differs(earlier, now)) {
+            scn_event *event = add_event(list, !now               ? SCN_EVENT_DELETED
+                                               : earlier->existed ? SCN_EVENT_CHANGED
+                                                                  : SCN_EVENT_CREATED);
+            event->entity = scn_level_give(level, id);
+            event->own = !earlier->by_colleague && !unannounced;
+            if (event->kind == SCN_EVENT_CHANGED) {
+                name_components(level, event, earlier->entity, now);
+            }
         }
+        scn_entity_release(unannounced);
     }
     scn_earlier_free(&level->last_frame);
 }

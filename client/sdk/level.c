@@ -3,6 +3,7 @@
 
 #include "client/platform/file.h"
 #include "client/platform/paths.h"
+#include "client/sdk/locate.h"
 #include "common/base/limits.h"
 #include "common/yaml/encoding.h"
 
@@ -92,57 +93,34 @@ static scn_scene *first_scene(const scn_level_desc *desc, scn_error *error) {
     return scene;
 }
 
-// One file for each server and scene. The hash keeps apart names that a file system would not.
-static char *default_store(const scn_invite *invite, const char *name, scn_error *error) {
-    enum {
-        SHOWN = 24
-    };
-    char *settings = scn_config_folder(error);
-    if (!settings) {
-        return NULL;
+static void join(scn_level *level, const scn_level_desc *desc, scn_error *error) {
+    scn_location location = {0};
+    bool located = scn_locate(desc, &location, error);
+    scn_scene *scene = located && desc->publish ? first_scene(desc, error) : NULL;
+    if (located && (scene || !desc->publish)) {
+        level->worker =
+            scn_worker_start(&location.invite, location.name, location.store, scene, error);
     }
-    scn_buf text = {0};
-    scn_invite_write_address(invite, &text);
-    scn_buf_format(&text, "%s/%s", invite->prefix, name);
-    unsigned char hash[crypto_generichash_BYTES_MIN];
-    crypto_generichash(hash, sizeof hash, (const unsigned char *)text.ptr, text.len, NULL, 0);
-    char hex[2 * sizeof hash + 1];
-    sodium_bin2hex(hex, sizeof hex, hash, sizeof hash);
-    size_t shown = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_");
-    scn_buf_set_len(&text, 0);
-    scn_buf_format(&text, "levels/%.*s-%s.db", shown < SHOWN ? (int)shown : SHOWN, name, hex);
-    char *path = scn_filepath_join(settings, text.ptr);
-    scn_buf_free(&text);
-    free(settings);
-    return path;
-}
-
-static scn_worker *join(const scn_level_desc *desc, scn_error *error) {
-    scn_invite invite;
-    if (!desc->name || !desc->name[0]) {
-        scn_fail(error, SCN_BAD_INPUT, "set `name` to the scene's name on the server");
-        return NULL;
+    if (level->worker) {
+        level->mailbox = scn_worker_mailbox(level->worker);
+        level->project_root = scn_strdup(location.root);
+        level->asset_folder = scn_strdup(location.assets);
     }
-    if (!scn_invite_parse(scn_str_of(desc->invite), &invite, error)) {
-        return NULL;
-    }
-    // Resolved now, since the host may change its folder before the worker opens the store.
-    char *store = desc->store ? scn_filepath_resolve(desc->store, error)
-                              : default_store(&invite, desc->name, error);
-    scn_scene *scene = store && desc->publish ? first_scene(desc, error) : NULL;
-    scn_worker *worker = store && (scene || !desc->publish)
-                             ? scn_worker_start(&invite, desc->name, store, scene, error)
-                             : NULL;
-    free(store);
-    return worker;
+    scn_location_free(&location);
 }
 
 static bool check_desc(const scn_level_desc *desc, scn_error *error) {
     if (sodium_init() < 0) {
         return scn_fail(error, SCN_IO, "the system gives no random numbers; check /dev/urandom");
     }
+    if (desc->project_file && (desc->invite || desc->name || desc->file || desc->publish)) {
+        return scn_fail(
+            error, SCN_BAD_INPUT,
+            "`project_file` stands for `invite`, `name` and `file`, and is published by "
+            "`scenesync sync`; set one or the others");
+    }
     // Otherwise an unset variable would quietly give a level whose edits go nowhere.
-    if (!desc->invite && (desc->name || desc->store || desc->publish)) {
+    if (!desc->invite && !desc->project_file && (desc->name || desc->store || desc->publish)) {
         return scn_fail(error, SCN_BAD_INPUT,
                         "`name`, `store` and `publish` need a server; set `invite` to the URL that "
                         "`scenesync invite` prints");
@@ -158,9 +136,8 @@ scn_level *scn_level_open(const scn_level_desc *desc) {
         return NULL;
     }
     scn_level *level = scn_alloc(sizeof *level);
-    if (desc->invite) {
-        level->worker = join(desc, error);
-        level->mailbox = level->worker ? scn_worker_mailbox(level->worker) : NULL;
+    if (desc->invite || desc->project_file) {
+        join(level, desc, error);
     } else {
         level->scene = first_scene(desc, error);
     }
@@ -168,6 +145,8 @@ scn_level *scn_level_open(const scn_level_desc *desc) {
         free(level);
         return NULL;
     }
+    const char *file = desc->project_file ? desc->project_file : desc->file;
+    level->file = file ? scn_filepath_resolve(file, NULL) : NULL;
     if (level->scene) {
         scn_roster_fill(&level->unannounced, level->scene);
         level->announcing = true;
@@ -198,6 +177,10 @@ bool scn_level_close(scn_level *level) {
     scn_arrivals_free(&level->arrivals);
     json_decref(level->events);
     json_decref(level->notices);
+    scn_assets_free(level->assets);
+    free(level->file);
+    free(level->project_root);
+    free(level->asset_folder);
     scn_scene_free(level->workbench);
     scn_scene_free(level->scene);
     scn_arena_free(&level->given);
@@ -260,6 +243,9 @@ scn_level *scn_level_play(scn_level *level) {
     scn_level *copy = scn_alloc(sizeof *copy);
     copy->scene = scn_scene_copy(level->scene);
     copy->played = true;
+    copy->file = scn_strdup(level->file);
+    copy->project_root = scn_strdup(level->project_root);
+    copy->asset_folder = scn_strdup(level->asset_folder);
     return copy;
 }
 

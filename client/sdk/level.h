@@ -2,6 +2,7 @@
 #ifndef SCN_SDK_LEVEL_H
 #define SCN_SDK_LEVEL_H
 
+#include "client/assets/assets.h"
 #include "client/sdk/last_error.h"
 #include "client/sdk/worker.h"
 #include "common/merge/apply.h"
@@ -27,7 +28,8 @@ typedef SCN_VECTOR(scn_undo_step) scn_undo_steps;
 // How an entity was at some earlier time.
 typedef struct scn_earlier {
     scn_entity *entity;
-    bool existed; // if not, `entity` is only there for its id
+    bool existed;      // if not, `entity` is only there for its id
+    bool by_colleague; // something other than the level's own calls has changed it since
 } scn_earlier;
 
 struct scn_level {
@@ -36,6 +38,12 @@ struct scn_level {
     scn_mailbox *mailbox; // the worker's
     scn_arena given;      // what has been given out since the last update
     scn_arena scratch;    // for one call
+
+    // Where the scene's assets are, which is found out when it is first needed.
+    char *file;         // or NULL
+    char *project_root; // or NULL, and then so is the next
+    char *asset_folder;
+    scn_assets *assets;
 
     scn_arrivals arrivals;
     size_t arrived; // how many of them are in the scene

@@ -21,7 +21,9 @@ if(MSVC)
 endif()
 
 if(UNIX AND NOT APPLE)
-  target_link_options(scenesync_shared PRIVATE LINKER:--exclude-libs,ALL LINKER:--gc-sections)
+  # A name lookup may outlast its level, so the code that it runs must stay loaded.
+  target_link_options(scenesync_shared PRIVATE
+    LINKER:--exclude-libs,ALL LINKER:--gc-sections LINKER:-z,nodelete)
 
   # An archive knows nothing of visibility, so the static library is linked into one object whose
   # hidden symbols are then made local.

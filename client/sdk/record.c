@@ -79,6 +79,17 @@ void scn_record_put(scn_record *record, const char *name, scn_as as, const void 
                true);
 }
 
+void scn_record_remove(scn_record *record, const char *name) {
+    scn_path path;
+    if (path_of(record, name, &path)) {
+        SCN_PUSH(record->removed, path);
+    }
+}
+
+const char *scn_record_entity(const scn_record *record) {
+    return record->entity ? record->entity : "";
+}
+
 static bool check(const scn_record *record, scn_error *error) {
     if (record->failure.status != SCN_OK) {
         *error = record->failure;

@@ -40,6 +40,8 @@ struct scn_record {
     scn_field from; // when reading: the component, or a script's list of fields
     scn_script_layout layout;
     SCN_VECTOR(scn_recorded) fields; // when writing; the owner frees them
+    SCN_VECTOR(scn_path) removed;    // likewise
+    const char *entity;              // or NULL
     scn_error failure;               // the first
 };
 

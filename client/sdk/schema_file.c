@@ -149,6 +149,7 @@ static const scn_node *with_component(const scn_node *root, const scn_component 
         root = component->script ? with_script_type(root, field->held, arena) : root;
     }
     free(record.fields.items);
+    free(record.removed.items);
     return listed ? with_in(arena, root, component->script ? "Scripts" : "Components",
                             scn_str_of(component->name), fields)
                   : NULL;

@@ -121,6 +121,9 @@ struct test_editor {
             scripts.set(entity, words.at(2), YAML::Load(words.at(3)));
         }
         scripts.fill(entity);
+        if (command == "dump") {
+            return YAML::Dump(entity);
+        }
         if (command == "get") {
             const YAML::Node value = follow(entity, words.at(2));
             return value ? YAML::Dump(value) : "";
@@ -175,6 +178,8 @@ struct test_editor {
             open(YAML::LoadFile(words.at(1)));
         } else if (command == "read") {
             open(YAML::Load(words.at(1)));
+        } else if (command == "load") {
+            edited.add(load_entity(YAML::Load(words.at(1))));
         } else if (command == "parse") {
             YAML::LoadFile(words.at(1));
         } else if (command == "delete") {

@@ -22,6 +22,7 @@ void test_editor_free(test_editor *editor);
 //   list                 get ENTITY PATH         set ENTITY PATH VALUE
 //   create NAME [ID]     delete ENTITY           add ENTITY COMPONENT
 //   remove ENTITY COMPONENT
+//   dump ENTITY          its YAML, as a save has it; load YAML adds one entity, as opening does
 //   project FILE.hproj   its asset folder goes before each texture's path from then on
 //   assets FOLDER        the same, with no file to say so
 //   browse               what the Content Browser shows

@@ -42,7 +42,7 @@ void World::load(const char *id) {
 const scn_event *World::update() {
     const scn_event *events = scn_level_update(level());
     for (const scn_event *event = events; event; event = event->next) {
-        if (event->kind == SCN_EVENT_DELETED) {
+        if (event->kind == SCN_EVENT_DELETED && find(event->entity) != entt::null) {
             registry.destroy(find(event->entity));
             m_entities.erase(event->entity);
         } else if ((event->kind == SCN_EVENT_CREATED || event->kind == SCN_EVENT_CHANGED) &&

@@ -2,7 +2,13 @@
 // description carries, in `user`, the functions that find, add, remove and copy it.
 #pragma once
 
+// Hazel has EnTT as one header.
+#if __has_include(<entt/entity/registry.hpp>)
 #include <entt/entity/registry.hpp>
+#else
+#include <entt.hpp>
+#endif
+
 #include <scenesync/scenesync.h>
 
 #include <memory>
@@ -24,7 +30,11 @@ scn_component component(const char *name, const scn_member *members) noexcept {
     static Hooks hooks{
         [](entt::registry &all, entt::entity one) -> void * { return all.try_get<T>(one); },
         [](entt::registry &all, entt::entity one) -> void * { return &all.get_or_emplace<T>(one); },
-        [](entt::registry &all, entt::entity one) { all.remove<T>(one); },
+        [](entt::registry &all, entt::entity one) {
+            if (all.try_get<T>(one)) { // older versions of EnTT, Hazel's among them, require it
+                all.remove<T>(one);
+            }
+        },
         [](const entt::registry &from, entt::registry &to, entt::entity one) {
             if (const T *value = from.try_get<T>(one)) {
                 to.emplace<T>(one, *value);

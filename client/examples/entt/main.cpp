@@ -22,10 +22,12 @@ std::ostream &operator<<(std::ostream &out, const Vec3 &vector) {
 // Prints the engine's own structs, not the level.
 void list(const World &world) {
     std::set<std::string> lines;
-    auto view = world.registry.view<scenesync::Id, TagComponent, TransformComponent>();
-    for (auto [entity, id, tag, transform] : view.each()) {
+    for (const entt::entity entity :
+         world.registry.view<const TagComponent, const TransformComponent>()) {
+        const auto &tag = world.registry.get<TagComponent>(entity);
+        const auto &transform = world.registry.get<TransformComponent>(entity);
         std::ostringstream line;
-        line << id.text << ' ' << tag.Tag << " at " << transform.Translation;
+        line << world.id_of(entity) << ' ' << tag.Tag << " at " << transform.Translation;
         if (const auto *player = world.registry.try_get<PlayerScript>(entity)) {
             line << " speed " << player->Speed;
         }

@@ -1,4 +1,5 @@
 // libscenesync: edit one level together, from inside an engine's editor. The manual is docs/sdk.md.
+// An editor in C++ whose engine can write one entity as YAML needs only <scenesync/editor.hpp>.
 //
 //     scn_level *level = scn_level_open(&(scn_level_desc){
 //         .invite = getenv("SCENESYNC_URL"), .name = "harbour"});
@@ -13,6 +14,8 @@
 //            events too, lasts until that level's next scn_level_update or scn_level_close.
 // Threads.   Use a level from one thread at a time. Separate levels are independent.
 // Structs.   Zero is the default for every field. Those that the library fills in may grow.
+// Memory.    When it runs out, the library calls abort(): no call fails for want of it. The store
+//            survives that as it does a crash, with every edit that is not counted in `unstored`.
 // The library never prints, exits or changes signal handling, and ignores the locale.
 #ifndef SCENESYNC_SCENESYNC_H
 #define SCENESYNC_SCENESYNC_H
@@ -53,14 +56,19 @@ typedef struct scn_level_desc {
     const char *name;  // of the scene on the server
     const char *store; // the file that keeps it and unsent edits; NULL is in the user's settings
     bool publish;      // make the scene if the server has none of that name
-    void *reserved[8];
+    // In place of `invite` and `name`: the path of a scene's file in a project, whose
+    // scenesync.yaml names the server. The login is the one that `scenesync join` saved, or
+    // SCENESYNC_URL. The file itself is neither read nor written, and `scenesync watch` may keep it
+    // up to date meanwhile.
+    const char *project_file;
+    void *reserved[7];
 } scn_level_desc;
 
 // Reads `file`, but does not wait for a server: see SCN_EVENT_READY and scn_level_wait.
 SCN_API scn_level *scn_level_open(const scn_level_desc *desc);
 // Waits until every edit is in the store, from which the next open sends what is still unsent. The
 // level is gone either way; false means that some could not be stored. An open transaction is
-// cancelled. NULL is allowed.
+// cancelled. It never waits for the network, or for a name lookup. NULL is allowed.
 SCN_API bool scn_level_close(scn_level *level);
 // Writes the scene as it is shown, by temporary file and rename. Untouched text keeps its bytes.
 SCN_API bool scn_level_save(scn_level *level, const char *file);
@@ -89,7 +97,7 @@ SCN_API const scn_level_status *scn_level_get_status(scn_level *level);
 typedef enum scn_event_kind {
     SCN_EVENT_READY = 1,  // every entity that was there at the start has had its CREATED
     SCN_EVENT_CREATED,    // entity
-    SCN_EVENT_CHANGED,    // entity, which is "scene" for the keys outside the entity list
+    SCN_EVENT_CHANGED,    // entity ("scene" is the keys outside the entity list), components
     SCN_EVENT_DELETED,    // entity
     SCN_EVENT_CONFLICT,   // id, entity, path, user, text (why), base, current, incoming, time
     SCN_EVENT_RESOLVED,   // id
@@ -121,6 +129,10 @@ typedef struct scn_event {
     size_t selection_count;
     int64_t revision;
     int64_t time; // milliseconds since 1970
+    bool own; // an entity's event that comes only of calls on this level, undo and redo included
+    // The components that were added, changed or removed, and likewise the entity's other keys.
+    const char *const *components;
+    size_t component_count;
 } scn_event;
 
 // Call it once a frame. It takes in what colleagues did, and returns the first of a list of events,
@@ -151,6 +163,19 @@ SCN_API const char *scn_level_create(scn_level *level, const scn_entity_desc *de
 SCN_API bool scn_level_delete(scn_level *level, const char *id);
 // NULL or "" makes it a root. Lists of children follow by themselves.
 SCN_API bool scn_level_set_parent(scn_level *level, const char *id, const char *parent);
+
+// Entities as YAML, from the engine's own serializer: a map, as in the scene's list of entities.
+// The editor's habits are taken out of it, as they are out of a saved file: rounding, assumed
+// defaults, script fields that its code lacks, and the folder before an asset's path. To load an
+// entity, give the engine scn_level_get_yaml(level, id, "").
+
+// Returns the id, which is the one in the YAML. A list of entities that refer to each other is
+// created together, and gives the first one's id.
+SCN_API const char *scn_level_create_from_yaml(scn_level *level, const char *yaml);
+// Changes the fields in which `after` differs from `before`, and no others. `before` is what the
+// serializer gave when the entity was last loaded or stored, so load each update's events first.
+SCN_API bool scn_level_store_yaml(scn_level *level, const char *id, const char *before,
+                                  const char *after);
 
 // Fields. A path is dotted, as "TransformComponent.Scale". For these two it may also be the name of
 // a registered component or script class.
@@ -194,7 +219,8 @@ SCN_API bool scn_level_commit(scn_level *level);
 // Ends the innermost transaction, and takes its edits back.
 SCN_API bool scn_level_cancel(scn_level *level);
 
-// Colleagues see the edits between these as they happen, and they are one undo step.
+// Colleagues see the edits between these as they happen, and they are one undo step. Those that set
+// fields travel as previews, and are stored about every second and at the end.
 SCN_API void scn_level_begin_drag(scn_level *level);
 SCN_API void scn_level_end_drag(scn_level *level);
 
@@ -278,6 +304,10 @@ SCN_API const char *scn_record_get_text(scn_record *record, const char *name, sc
 // Text ends at its terminator or after `size` bytes.
 SCN_API void scn_record_put(scn_record *record, const char *name, scn_as as, const void *value,
                             size_t size);
+// Takes a field out of the scene. One that is merely not put stays as it is.
+SCN_API void scn_record_remove(scn_record *record, const char *name);
+// The id of the entity that is being read or written; "" for the component's `defaults`.
+SCN_API const char *scn_record_entity(const scn_record *record);
 
 // Give it `members`, the callbacks, or both. It is borrowed for as long as it is registered.
 typedef struct scn_component {
@@ -304,8 +334,8 @@ SCN_API bool scn_save_schema(const char *file, const char *base);
 // Fills `object` from the entity's component or script of that name. A field that the scene lacks
 // gets its default, if there are `defaults`. After a failure `object` may be partly filled.
 SCN_API bool scn_level_read(scn_level *level, const char *id, const char *name, void *object);
-// Changes the fields that differ, and no others. Adds the component, or gives the entity that
-// script, if need be.
+// Changes the fields that differ by more than rounding. Adds the component, or gives the entity
+// that script, if need be.
 SCN_API bool scn_level_write(scn_level *level, const char *id, const char *name,
                              const void *object);
 // The class name of the entity's script, registered or not.

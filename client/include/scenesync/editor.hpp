@@ -1,0 +1,454 @@
+// Makes an engine's editor live, through the serializer that the engine already has. It needs C++17
+// and libscenesync, and includes nothing of any engine. docs/sdk.md has all the lines for Hazel.
+//
+//     scenesync::Editor<uint64_t> live{{entity_to_yaml, entity_from_yaml, destroy_entity}};
+//     live.open(path);                  // in place of loading the file
+//     live.touch(id);                   // when the editor creates or destroys an entity
+//     live.update({selected}, dragging); // every frame
+//     live.undo();
+//
+// Each frame it has the engine write the entities that are selected or were touched, and sends what
+// differs from the last time. Then it loads what colleagues have changed. Use it from one thread.
+#ifndef SCENESYNC_EDITOR_HPP
+#define SCENESYNC_EDITOR_HPP
+
+#include <scenesync/scenesync.h>
+
+#include <algorithm>
+#include <charconv>
+#include <exception>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+namespace scenesync {
+
+// `Id` is the engine's own id for an entity: an integer type, or std::string.
+template <typename Id> struct Engine {
+    // The entity's map as the scene's file would have it; "" when there is no such entity.
+    std::function<std::string(Id)> to_yaml;
+    // Creates the entity, which `destroy` has just been called for. It may throw.
+    std::function<void(const std::string &yaml)> from_yaml;
+    // Destroys that one entity, if it is there, and leaves its children alone.
+    std::function<void(Id)> destroy;
+};
+
+// What an editor's panels show of the team. Entities are named by their ids as text.
+struct Team {
+    struct Person {
+        std::string user;
+        std::vector<std::string> selection;
+    };
+    struct Lock {
+        std::string user;
+        std::int64_t expires; // milliseconds since 1970
+    };
+    struct Conflict {
+        std::string entity, path, user, reason;
+        std::string current, incoming; // YAML
+    };
+
+    std::string user;                      // who this editor is signed in as
+    std::map<std::int64_t, Person> people; // by connection, without this user's own
+    std::map<std::string, Lock> locks;
+    std::map<std::int64_t, Conflict> conflicts; // by the id that scn_level_resolve takes
+    std::vector<std::string> notices; // the latest, oldest first; clear it once they are shown
+
+    std::vector<std::string> selected_by(const std::string &entity) const {
+        std::vector<std::string> users;
+        for (const auto &entry : people) {
+            const std::vector<std::string> &ids = entry.second.selection;
+            if (std::find(ids.begin(), ids.end(), entity) != ids.end()) {
+                users.push_back(entry.second.user);
+            }
+        }
+        return users;
+    }
+
+    // The colleague whose lock would turn an edit of it into a conflict, or "".
+    std::string locked_by(const std::string &entity) const {
+        for (const char *key : {entity.c_str(), "*"}) { // "*" is a lock on the whole scene
+            const auto lock = locks.find(key);
+            if (lock != locks.end() && lock->second.user != user) {
+                return lock->second.user;
+            }
+        }
+        return "";
+    }
+
+    void notice(std::string text) {
+        constexpr std::size_t most = 100;
+        if (notices.empty() || notices.back() != text) {
+            notices.erase(notices.begin(), notices.begin() + (notices.size() >= most));
+            notices.push_back(std::move(text));
+        }
+    }
+
+    void hear(const scn_event &event) {
+        if (event.kind == SCN_EVENT_PRESENCE && user != event.user) {
+            people[event.id] = {event.user,
+                                {event.selection, event.selection + event.selection_count}};
+        } else if (event.kind == SCN_EVENT_LEFT) {
+            people.erase(event.id);
+        } else if (event.kind == SCN_EVENT_LOCKED) {
+            locks[event.entity] = {event.user, event.time};
+        } else if (event.kind == SCN_EVENT_UNLOCKED) {
+            locks.erase(event.entity);
+        } else if (event.kind == SCN_EVENT_CONFLICT) {
+            conflicts[event.id] = {event.entity, event.path,    event.user,
+                                   event.text,   event.current, event.incoming};
+        } else if (event.kind == SCN_EVENT_RESOLVED) {
+            conflicts.erase(event.id);
+        } else if (event.kind == SCN_EVENT_NOTICE ||
+                   (event.kind == SCN_EVENT_REPLY && *event.code)) {
+            notice(event.text);
+        }
+    }
+};
+
+template <typename Id = std::uint64_t> class Editor {
+  public:
+    explicit Editor(Engine<Id> engine) : m_engine(std::move(engine)) {
+    }
+    Editor(const Editor &) = delete;
+    Editor &operator=(const Editor &) = delete;
+    // It calls the engine no more, which may be half destroyed: close() first to send the last
+    // frame.
+    ~Editor() {
+        release();
+    }
+
+    // Opens a project's scene by its file's path. The engine's scene must be empty by the next
+    // update, from which on the entities arrive. Waits at most `patience_ms` for a scene that was
+    // never opened here. After a failure, which scn_last_error explains, load the file as usual.
+    bool open(const std::string &path, int patience_ms = 5000) {
+        scn_level_desc desc{};
+        desc.project_file = path.c_str();
+        return open(desc, patience_ms);
+    }
+
+    bool open(const scn_level_desc &desc, int patience_ms = 5000) {
+        close();
+        Level opened(scn_level_open(&desc), scn_level_close);
+        for (int waited = 0; opened && !scn_level_get_status(opened.get())->ready;
+             waited += pace_ms) {
+            if (!scn_level_wait(opened.get(), pace_ms) &&
+                !scn_level_get_status(opened.get())->ready &&
+                (waited >= patience_ms || std::string(scn_last_code()) != "unreachable")) {
+                return false;
+            }
+        }
+        m_level = std::move(opened);
+        return is_open();
+    }
+
+    // Leaves the engine's scene as it is. What cannot be sent in a moment goes at the next opening.
+    void close() {
+        store_edits();
+        release();
+    }
+
+    bool is_open() const {
+        return m_level != nullptr;
+    }
+
+    // For the rest of the C interface, such as scn_level_lock. NULL when it is not open.
+    scn_level *level() const {
+        return m_level.get();
+    }
+
+    Team &team() {
+        return m_team;
+    }
+
+    // Has the next update look at an entity that is not selected. Call it for each that the editor
+    // creates, destroys or changes by other means.
+    void touch(Id id) {
+        if (is_open() && !m_loading) {
+            m_touched.push_back(text_of(id));
+        }
+    }
+
+    // Once a frame. The edits made while `dragging` are one step to undo, and colleagues see them
+    // as they happen. It replaces entities, so look up any handle again afterwards. Returns the
+    // level's events, which last until the next update.
+    const scn_event *update(const std::vector<Id> &selection, bool dragging) {
+        if (!is_open()) {
+            return nullptr;
+        }
+        if (dragging && !m_dragging) {
+            scn_level_begin_drag(level());
+        }
+        select(selection);
+        store_edits();
+        if (!dragging && m_dragging) {
+            scn_level_end_drag(level());
+        }
+        m_dragging = dragging;
+        return load_changes();
+    }
+
+    // The engine's scene follows at the next update.
+    bool undo() {
+        return step(scn_level_undo);
+    }
+
+    bool redo() {
+        return step(scn_level_redo);
+    }
+
+    // For an engine that plays in the scene that it edits. One that plays a copy needs none of
+    // these. From `play` on nothing is sent or loaded, and `stop` loads every entity as the team
+    // has it.
+    void play() {
+        store_edits();
+        m_played.reset(is_open() ? scn_level_play(level()) : nullptr);
+    }
+
+    // Makes what the game has done to one entity an edit. It fails if a colleague has changed one
+    // of the same fields meanwhile.
+    bool keep(Id id) {
+        const std::string text = text_of(id);
+        const auto known = m_known.find(text);
+        std::string now = m_engine.to_yaml(id);
+        if (!m_played || known == m_known.end() ||
+            !succeeds(scn_level_store_yaml(m_played.get(), text.c_str(), known->second.c_str(),
+                                           now.c_str()))) {
+            return false;
+        }
+        known->second = std::move(now);
+        return succeeds(scn_level_keep(level(), m_played.get(), text.c_str()));
+    }
+
+    void stop() {
+        if (!m_played) {
+            return;
+        }
+        m_played.reset();
+        // What the game made, changed or destroyed is no edit.
+        m_stale.insert(m_stale.end(), m_touched.begin(), m_touched.end());
+        for (const auto &entry : m_known) {
+            m_stale.push_back(entry.first);
+        }
+        m_touched.clear();
+        load_stale();
+    }
+
+    static std::string text_of(const Id &id) {
+        if constexpr (std::is_integral_v<Id>) {
+            return std::to_string(id);
+        } else {
+            return id;
+        }
+    }
+
+  private:
+    using Level = std::unique_ptr<scn_level, bool (*)(scn_level *)>;
+    static constexpr int pace_ms = 20;
+    static constexpr int farewell_ms = 1000;
+
+    // False for "scene", which stands for the keys outside the entity list, and for an id that the
+    // engine cannot hold.
+    static bool parse(const std::string &text, Id &id) {
+        if constexpr (std::is_integral_v<Id>) {
+            return std::from_chars(text.data(), text.data() + text.size(), id).ec == std::errc() &&
+                   text_of(id) == text;
+        } else {
+            id = text;
+            return text != "scene";
+        }
+    }
+
+    bool succeeds(bool result) {
+        if (!result) {
+            m_team.notice(scn_last_error());
+        }
+        return result;
+    }
+
+    void release() {
+        if (is_open() && scn_level_get_status(level())->online) {
+            scn_level_wait(level(), farewell_ms);
+        }
+        m_played.reset();
+        m_level.reset();
+        m_known.clear();
+        m_stored.clear();
+        m_stale.clear();
+        m_touched.clear();
+        m_selection.clear();
+        m_team = {};
+        m_dragging = false;
+    }
+
+    void select(const std::vector<Id> &selection) {
+        std::vector<std::string> texts;
+        std::vector<const char *> pointers;
+        texts.reserve(selection.size());
+        for (const Id &id : selection) {
+            pointers.push_back(texts.emplace_back(text_of(id)).c_str());
+        }
+        if (texts != m_selection) {
+            scn_level_select(level(), pointers.data(), pointers.size());
+            // They may have been edited in the very frame in which they were let go.
+            m_touched.insert(m_touched.end(), m_selection.begin(), m_selection.end());
+            m_selection = std::move(texts);
+        }
+    }
+
+    bool step(bool (*take)(scn_level *)) {
+        store_edits();
+        // Taking back an edit of this very frame leaves nothing for an event to tell.
+        m_stale.insert(m_stale.end(), m_stored.begin(), m_stored.end());
+        m_stored.clear();
+        m_dragging = false;
+        return is_open() && !m_played && take(level());
+    }
+
+    struct Edit {
+        std::string id;
+        std::string yaml; // "" for an entity that is gone
+    };
+
+    // New entities are created together, since they may refer to each other. If that is refused
+    // they stay in the engine, and are tried again while they are selected.
+    void create(const std::vector<Edit> &created) {
+        std::string list;
+        for (const Edit &edit : created) {
+            list += "\n- ";
+            for (const char letter : edit.yaml) {
+                list += letter;
+                list += letter == '\n' ? "  " : "";
+            }
+        }
+        if (!created.empty() && succeeds(scn_level_create_from_yaml(level(), list.c_str()))) {
+            for (const Edit &edit : created) {
+                m_known[edit.id] = edit.yaml;
+                m_stored.insert(edit.id);
+            }
+        }
+    }
+
+    // What the level refuses, the engine gives up too.
+    void change(const Edit &edit) {
+        const char *id = edit.id.c_str();
+        const bool done =
+            edit.yaml.empty()
+                ? !scn_level_has(level(), id, "") || scn_level_delete(level(), id)
+                : scn_level_store_yaml(level(), id, m_known[edit.id].c_str(), edit.yaml.c_str());
+        if (!succeeds(done)) {
+            m_stale.push_back(edit.id);
+        }
+        m_stored.insert(edit.id);
+        if (edit.yaml.empty()) {
+            m_known.erase(edit.id);
+        } else {
+            m_known[edit.id] = edit.yaml;
+        }
+    }
+
+    void store_edits() {
+        if (!is_open() || m_played) {
+            return;
+        }
+        std::vector<std::string> ids = std::exchange(m_touched, {});
+        ids.insert(ids.end(), m_selection.begin(), m_selection.end());
+        std::unordered_set<std::string> seen;
+        std::vector<Edit> created;
+        std::vector<Edit> changed;
+        for (const std::string &text : ids) {
+            Id id{};
+            if (!seen.insert(text).second || !parse(text, id)) {
+                continue;
+            }
+            const auto known = m_known.find(text);
+            std::string yaml = m_engine.to_yaml(id);
+            if (known == m_known.end() ? !yaml.empty() : yaml != known->second) {
+                (known == m_known.end() ? created : changed).push_back({text, std::move(yaml)});
+            }
+        }
+        // Deletions come last, since they take along whatever is still below them.
+        std::stable_partition(changed.begin(), changed.end(),
+                              [](const Edit &edit) { return !edit.yaml.empty(); });
+        scn_level_begin(level(), nullptr);
+        create(created);
+        for (const Edit &edit : changed) {
+            change(edit);
+        }
+        scn_level_commit(level());
+    }
+
+    // Makes the engine's entity what the level has, or destroys it if the level has none.
+    void load(const std::string &text) {
+        Id id{};
+        if (!parse(text, id)) {
+            return;
+        }
+        m_loading = true;
+        m_engine.destroy(id);
+        m_known.erase(text);
+        if (const char *yaml = scn_level_get_yaml(level(), text.c_str(), "")) {
+            try {
+                m_engine.from_yaml(yaml);
+            } catch (const std::exception &error) {
+                m_team.notice("entity " + text + " cannot be loaded: " + error.what());
+            }
+            m_known[text] = m_engine.to_yaml(id);
+        }
+        m_loading = false;
+    }
+
+    void load_stale() {
+        std::unordered_set<std::string> loaded;
+        for (const std::string &id : std::exchange(m_stale, {})) {
+            if (loaded.insert(id).second) {
+                load(id);
+            }
+        }
+    }
+
+    const scn_event *load_changes() {
+        const scn_event *events = scn_level_update(level());
+        m_team.user = scn_level_get_status(level())->user;
+        for (const scn_event *event = events; event; event = event->next) {
+            const bool of_entity = event->kind == SCN_EVENT_CREATED ||
+                                   event->kind == SCN_EVENT_CHANGED ||
+                                   event->kind == SCN_EVENT_DELETED;
+            const bool echo =
+                event->own && event->kind != SCN_EVENT_DELETED && m_stored.count(event->entity);
+            if (!of_entity) {
+                m_team.hear(*event);
+            } else if (!echo) {
+                m_stale.emplace_back(event->entity);
+            }
+        }
+        if (!m_played) {
+            load_stale();
+        }
+        m_stored.clear();
+        return events;
+    }
+
+    Engine<Id> m_engine;
+    Level m_level{nullptr, scn_level_close};
+    Level m_played{nullptr, scn_level_close}; // as it was when play began
+    Team m_team;
+    // What the engine wrote for each entity when that was last loaded or stored.
+    std::unordered_map<std::string, std::string> m_known;
+    std::unordered_set<std::string> m_stored; // since the last update
+    std::vector<std::string> m_stale;         // to be loaded again
+    std::vector<std::string> m_touched;
+    std::vector<std::string> m_selection;
+    bool m_dragging = false;
+    bool m_loading = false;
+};
+
+} // namespace scenesync
+
+#endif

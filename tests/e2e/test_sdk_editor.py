@@ -1,0 +1,234 @@
+"""Two Hazel-like editors, live through <scenesync/editor.hpp> and their own serializers."""
+
+import pytest
+import yaml
+
+from support import entity, program, run, scene, wait_for
+from support.editors import Conversation
+from support.team import NAME, POSITION, exported, moved
+
+DOOR, CRATE, HERO = 101, 102, 103
+SPEED = "ScriptComponent.ScriptFields.Speed.Data"
+TURNED = {"Translation": [0, 0, 0], "Rotation": [0.1, 0.7, 4.2], "Scale": [1.3, 1, 1]}
+FIELDS = [{"Name": "Speed", "Type": "Float", "Data": 2},
+          {"Name": "Range", "Type": "Int", "Data": 7}]
+LEVEL = scene(
+    entity(DOOR, "Door", TransformComponent=TURNED, Mystery={"Kept": 1}),
+    entity(CRATE, "Crate", SpriteRendererComponent={
+        "Color": [1, 1, 1, 1], "TexturePath": "Textures/Crate.png", "Gloss": 3}),
+    entity(HERO, "Hero", ScriptComponent={"ClassName": "Game.Hero", "ScriptFields": FIELDS}))
+
+
+class Live(Conversation):
+    """tests/sdk/live_editor.cpp"""
+
+    def __init__(self, user):
+        super().__init__([program("test-live-editor")], user.variables())
+        self.user = user
+
+    def attempt(self, *words):
+        self.say("\t".join(map(str, words)))
+        return self.hear()
+
+    def do(self, *words):
+        status, _, answer = self.attempt(*words).partition(" ")
+        assert status == "ok", answer
+        return answer
+
+    def change(self, id, path, value):
+        self.do("pick", id)
+        self.do("set", id, path, value)
+
+    def expect(self, id, path, value):
+        wait_for(lambda: self.attempt("get", id, path) == f"ok {value}", f"{path} to be {value}")
+
+    def expect_entities(self, *ids):
+        wait_for(lambda: set(self.do("list").split()) == set(map(str, ids)), f"entities {ids}")
+
+
+@pytest.fixture
+def start(admin, cleanup):
+    admin.write("level.hazel", LEVEL)
+    admin.run("publish", "level.hazel", "--as", NAME)
+
+    def open_editor(user, build="Game.Hero Speed:Float Range:Int Jump:Float"):
+        editor = Live(user)
+        cleanup.callback(editor.close)
+        user.write("Game.hproj", "Project:\n  AssetDirectory: Assets\n")
+        editor.do("project", user.folder / "Game.hproj")
+        editor.do("build", build)
+        editor.do("join", NAME)
+        editor.do("settle")
+        return editor
+
+    return open_editor
+
+
+@pytest.fixture
+def pair(start, join):
+    return start(join("ada")), start(join("ben"))
+
+
+def on_server(admin, id):
+    return next(each for each in yaml.safe_load(exported(admin))["Entities"]
+                if each["Entity"] == id)
+
+
+def revisions(admin):
+    return len(admin.json("log", NAME)) - 1
+
+
+def test_opening_and_selecting_send_nothing(admin, pair):
+    ada, ben = pair
+    for id in (DOOR, CRATE, HERO):
+        ada.do("pick", id)
+        ada.do("frame")
+        ada.do("frame")
+    ada.do("settle")
+    assert revisions(admin) == 0
+    ben.do("pick", HERO)
+    wait_for(lambda: "selected by ada" in ben.do("team"), "Ada's selection")
+    assert "nothing to undo" in ada.attempt("undo")
+
+
+def test_an_edit_changes_its_field_alone_and_undo_gets_past_the_inspector(admin, pair):
+    ada, ben = pair
+    ada.change(DOOR, "TagComponent.Tag", "Gate")
+    ada.change(DOOR, POSITION, "[1, 0, 0]")
+    ben.expect(DOOR, POSITION, "[1, 0, 0]")
+    assert exported(admin) == LEVEL.replace("Door", "Gate").replace("[0, 0, 0]", "[1, 0, 0]", 1)
+    for _ in range(2):
+        ada.do("undo")
+        ada.do("frame")
+    for editor in pair:
+        editor.expect(DOOR, "TagComponent.Tag", "Door")
+    assert exported(admin) == LEVEL
+    ada.do("redo")
+    ben.expect(DOOR, "TagComponent.Tag", "Gate")
+
+
+def test_an_edit_undone_in_its_own_frame_leaves_the_engine_too(pair):
+    ada, _ = pair
+    ada.do("pick", DOOR)
+    ada.do("set", DOOR, POSITION, "[1, 0, 0]", "now")
+    ada.do("undo")
+    assert ada.do("get", DOOR, POSITION) == "[0, 0, 0]"
+
+
+def test_a_drag_is_seen_moving_is_one_step_and_spares_a_colleagues_rescale(admin, pair):
+    ada, ben = pair
+    ada.do("pick", DOOR)
+    ada.do("hold")
+    for step in range(12):
+        ada.do("drag", DOOR, 0.25, 10)
+        ben.expect(DOOR, POSITION, ada.do("get", DOOR, POSITION))
+        if step == 4:
+            ben.change(DOOR, "TransformComponent.Scale", "[2, 2, 2]")
+    ada.do("release")
+    ada.do("undo")
+    for editor in pair:
+        editor.do("settle")
+    ben.expect(DOOR, POSITION, "[0, 0, 0]")
+    assert on_server(admin, DOOR)["TransformComponent"] == {**TURNED, "Scale": [2, 2, 2]}
+    assert admin.json("conflicts", NAME) == []
+
+
+def test_entities_and_components_come_and_go(admin, pair):
+    ada, ben = pair
+    lamp = int(ada.do("create", "Lamp"))
+    ben.expect_entities(DOOR, CRATE, HERO, lamp)
+    ben.do("pick", lamp)
+    ben.do("add", lamp, "CircleRendererComponent")
+    ada.expect(lamp, "CircleRendererComponent.Thickness", 1)
+    ada.do("pick", CRATE)
+    ada.do("remove", CRATE, "SpriteRendererComponent")
+    ada.do("delete", DOOR)
+    ben.expect_entities(CRATE, HERO, lamp)
+    assert "SpriteRendererComponent" not in on_server(admin, CRATE)
+    ada.do("undo")
+    ada.do("undo")
+    for editor in pair:
+        editor.expect_entities(DOOR, CRATE, HERO, lamp)
+        editor.do("settle")
+    assert on_server(admin, DOOR)["Mystery"] == {"Kept": 1}
+    assert on_server(admin, CRATE)["SpriteRendererComponent"]["Gloss"] == 3
+
+
+def test_lagging_scripts_and_texture_folders_stay_on_their_own_disk(admin, join, start):
+    ada, ben = start(join("ada"), build="Game.Hero Speed:Float"), start(join("ben"))
+    ada.do("pick", HERO)
+    ada.do("field", HERO, "Speed", 5)
+    ben.expect(HERO, SPEED, 5)
+    ada.change(CRATE, "SpriteRendererComponent.TilingFactor", 4)
+    ben.expect(CRATE, "SpriteRendererComponent.TilingFactor", 4)
+    assert on_server(admin, HERO)["ScriptComponent"]["ScriptFields"][1] == FIELDS[1]
+    assert on_server(admin, CRATE)["SpriteRendererComponent"]["TexturePath"] == "Textures/Crate.png"
+
+
+def test_a_script_field_that_the_editor_never_forgets_can_be_set_again(admin, pair):
+    ada, ben = pair
+    ada.do("pick", HERO)
+    ada.do("field", HERO, "Jump", 1)
+    ada.do("undo")
+    ada.do("settle")
+    assert on_server(admin, HERO)["ScriptComponent"]["ScriptFields"] == FIELDS
+    ada.do("field", HERO, "Jump", 3)
+    ben.expect(HERO, "ScriptComponent.ScriptFields.Jump.Data", 3)
+
+
+def test_play_in_the_scene_itself_sends_only_what_is_kept(admin, pair):
+    ada, ben = pair
+    ada.do("begin-play")
+    for id in (DOOR, CRATE, HERO):
+        ada.change(id, POSITION, "[9, 0, 0]")
+    ada.do("create", "Bullet")
+    ben.change(CRATE, POSITION, "[2, 0, 0]")
+    ben.do("settle")
+    ada.do("settle")
+    assert ada.do("get", CRATE, POSITION) == "[9, 0, 0]"
+    ada.do("keep", HERO)
+    assert ada.attempt("keep", CRATE).startswith("error")
+    ada.do("end-play")
+    ada.do("settle")
+    ada.expect_entities(DOOR, CRATE, HERO)
+    assert [ada.do("get", id, POSITION) for id in (DOOR, CRATE, HERO)] == [
+        "[0, 0, 0]", "[2, 0, 0]", "[9, 0, 0]"]
+    assert revisions(admin) == 2
+
+
+def test_edits_made_apart_merge_and_the_panel_shows_what_does_not(admin, join, start, proxy):
+    user = join("ada")
+    user.invite = proxy.route(user.invite)
+    ada, ben = start(user), start(join("ben"))
+    proxy.refuse = True
+    proxy.cut()
+    ada.change(DOOR, POSITION, "[1, 0, 0]")
+    ada.change(CRATE, POSITION, "[3, 0, 0]")
+    ben.change(DOOR, POSITION, "[2, 0, 0]")
+    ben.do("lock", HERO)
+    ben.do("settle")
+    proxy.refuse = False
+    ben.expect(CRATE, POSITION, "[3, 0, 0]")
+    ada.expect(DOOR, POSITION, "[2, 0, 0]")
+    ada.do("pick", HERO)
+    wait_for(lambda: ada.do("team") == "locked by 'ben'; ada wanted [1, 0, 0]; ", "the conflict")
+    if (panel := ada.do("panel")) == "no panel":
+        pytest.skip("Dear ImGui was not found")
+    for text in ("Live as ada", "ben: Door", "Hero, by ben", "ada wanted [1, 0, 0]", "Take"):
+        assert text in panel
+
+
+def test_an_edit_that_the_schema_refuses_goes_back_with_a_notice(admin, pair):
+    ada, _ = pair
+    admin.write("strict.yaml", "Schema: strict\nComponents:\n"
+                               "  TagComponent: {Tag: {Type: string, Max: 5}}\n")
+    admin.run("schema", "set", NAME, "strict.yaml")
+    admin.run("submit", NAME, "-", stdin=moved(CRATE, 1))
+    ada.expect(CRATE, POSITION, "[1, 0, 0]")
+    ada.change(DOOR, "TagComponent.Tag", "Far too long")
+    assert "notice" in ada.do("team") and revisions(admin) == 2
+    ada.expect(DOOR, "TagComponent.Tag", "Door")
+
+
+def test_closing_never_waits_for_a_name_lookup(local):
+    run([program("test-stuck-lookup"), local.folder / "store.db"], env=local.variables())
