@@ -1,6 +1,7 @@
 #include "client/net/channel.h"
 
 #include "client/net/connect.h"
+#include "client/net/tunnel.h"
 #include "common/base/table.h"
 #include "protocol/connection.h"
 #include "protocol/features.h"
@@ -28,6 +29,8 @@ struct scn_channel {
     scn_buf address;
     scn_connector *connector;
     scn_socket_handle *tcp;
+    scn_tunnel *tunnel; // until a proxy has let us through; the connection waits meanwhile
+    scn_error bad_proxy;
     scn_connection *connection;
     int watched; // the events that the socket is polled for
     scn_buf output;
@@ -52,7 +55,7 @@ static scn_str id_key(const int64_t *id) {
 // Sends until the socket is full, which it reports as 0, like having nothing left to send.
 static int flush(scn_channel *channel) {
     for (int turn = 0; turn < BLOCKS_IN_TURN; turn++) {
-        if (channel->output_start == channel->output.len) {
+        if (channel->output_start == channel->output.len && !channel->tunnel) {
             channel->output.len = channel->output_start = 0;
             scn_connection_output(channel->connection, &channel->output, BLOCK_BYTES);
         }
@@ -149,6 +152,20 @@ static void take_events(scn_channel *channel) {
     }
 }
 
+static void receive(scn_channel *channel, scn_str bytes) {
+    bool open = !channel->tunnel;
+    scn_error error;
+    if (!open && !scn_tunnel_receive(channel->tunnel, &bytes, &open, &error)) {
+        lose(channel, &error);
+    }
+    if (open) {
+        scn_tunnel_free(channel->tunnel);
+        channel->tunnel = NULL;
+        scn_connection_receive(channel->connection, bytes);
+        take_events(channel);
+    }
+}
+
 static void read_input(scn_channel *channel) {
     for (int turn = 0; turn < BLOCKS_IN_TURN && !channel->lost; turn++) {
         int count = scn_socket_receive(channel->tcp->socket, channel->input, sizeof channel->input);
@@ -162,8 +179,7 @@ static void read_input(scn_channel *channel) {
             channel->quiet_ticks = 0;
         }
         channel->received += (uint64_t)count;
-        scn_connection_receive(channel->connection, (scn_str){channel->input, (size_t)count});
-        take_events(channel);
+        receive(channel, (scn_str){channel->input, (size_t)count});
         if (count < BLOCK_BYTES) {
             return;
         }
@@ -174,7 +190,7 @@ static void on_poll(uv_poll_t *poll, int status, int events);
 
 static void watch(scn_channel *channel) {
     bool has_output = channel->output_start < channel->output.len ||
-                      scn_connection_has_output(channel->connection);
+                      (!channel->tunnel && scn_connection_has_output(channel->connection));
     int events = UV_READABLE | (has_output ? UV_WRITABLE : 0);
     if (channel->tcp && events != channel->watched) {
         channel->watched = events;
@@ -249,6 +265,25 @@ static void on_hello(void *user, scn_message *reply, const scn_error *error) {
     }
 }
 
+static void on_bad_proxy(uv_timer_t *timer) {
+    scn_channel *channel = timer->data;
+    lose(channel, &channel->bad_proxy);
+}
+
+static void start_connecting(scn_channel *channel, const scn_invite *invite) {
+    if (!scn_tunnel_start(invite, &channel->tunnel, &channel->output, &channel->bad_proxy)) {
+        uv_timer_start(&channel->timer, on_bad_proxy, 0, 0);
+        return;
+    }
+    const scn_invite *first = channel->tunnel ? scn_tunnel_proxy(channel->tunnel) : invite;
+    if (channel->tunnel) {
+        scn_buf_add_text(&channel->address, " through the proxy at ");
+        scn_invite_write_address(first, &channel->address);
+    }
+    channel->connector =
+        scn_connect_start(channel->timer.loop, first->host, first->port, on_connected, channel);
+}
+
 scn_channel *scn_channel_open(uv_loop_t *loop, const scn_invite *invite,
                               const scn_channel_options *options) {
     scn_channel *channel = scn_alloc(sizeof *channel);
@@ -259,7 +294,7 @@ scn_channel *scn_channel_open(uv_loop_t *loop, const scn_invite *invite,
     uv_timer_init(loop, &channel->timer);
     channel->timer.data = channel;
     start_timer(channel, options->connect_timeout_ms, DEFAULT_CONNECT_TIMEOUT_MS);
-    channel->connector = scn_connect_start(loop, invite->host, invite->port, on_connected, channel);
+    start_connecting(channel, invite);
 
     scn_message hello = scn_message_new("hello");
     scn_set_int(hello.header, "protocol", SCN_PROTOCOL_VERSION);
@@ -276,6 +311,7 @@ static void free_channel(uv_handle_t *timer) {
         free(channel->awaited.items[i].value);
     }
     scn_table_free(&channel->awaited);
+    scn_tunnel_free(channel->tunnel);
     scn_connection_free(channel->connection);
     scn_buf_free(&channel->address);
     scn_buf_free(&channel->output);

@@ -27,8 +27,9 @@ def program(name: str) -> Path:
 
 
 def environment(extra: Optional[Mapping[str, str]] = None) -> dict[str, str]:
-    """This process's variables, without the developer's own scenesync settings."""
-    variables = {k: v for k, v in os.environ.items() if not k.startswith("SCENESYNC")}
+    """This process's variables, without the developer's own scenesync and proxy settings."""
+    variables = {k: v for k, v in os.environ.items()
+                 if not k.startswith("SCENESYNC") and k.upper() not in ("HTTPS_PROXY", "NO_PROXY")}
     for name in _SANITIZERS:
         # The default of 1 is an exit code that the programs use themselves.
         variables[name] = f"exitcode=99:{variables.get(name, '')}"
