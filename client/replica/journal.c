@@ -203,9 +203,12 @@ void scn_journal_spare(scn_journal *journal, const scn_cursor *base, int64_t rev
                                 " WHERE replica = ? AND revision = ? AND hash = ?",
                                 SCN_VALUES(key, SCN_INT(base->revision), SCN_STRING(base->hash)));
     if (era >= 0) {
+        // What an earlier fork has left unverified or lost is not in that base.
         scn_db_run(db,
-                   "UPDATE history SET fate = ? WHERE replica = ? AND (era, revision) <= (?, ?)",
-                   SCN_VALUES(SCN_INT(FATE_SPENT), key, SCN_INT(era), SCN_INT(base->revision)));
+                   "UPDATE history SET fate = ?1 WHERE replica = ?2 AND (era, revision) <= (?3, ?4)"
+                   " AND (era = ?3 OR fate = ?5)",
+                   SCN_VALUES(SCN_INT(FATE_SPENT), key, SCN_INT(era), SCN_INT(base->revision),
+                              SCN_INT(FATE_HELD)));
     } else if (revision < base->revision) {
         // It is probably ahead of us. As that cannot be proved, our own scene will be kept.
         scn_db_run(

@@ -36,13 +36,13 @@ void scn_recovery_republish(const scn_replica_parts *parts, json_t *request, scn
 }
 
 void scn_recovery_begin(const scn_replica_parts *parts, const json_t *reply) {
-    scn_journal_begin_fork(parts->journal);
     // What a republished scene includes must not be applied to it a second time.
     scn_str origin = scn_get_str(reply, "origin");
     scn_cursor base;
     if (!scn_str_is(origin, parts->identity->origin) && parse_republished(origin, &base)) {
         scn_journal_spare(parts->journal, &base, scn_confirmed_cursor(parts->confirmed)->revision);
     }
+    scn_journal_begin_fork(parts->journal);
 }
 
 static void copy_field(json_t *to, const json_t *from, const char *key) {
