@@ -228,8 +228,11 @@ static bool matches_any(const scn_strs *patterns, scn_str path, const char *path
 }
 
 bool scn_project_config_covers(const scn_project_config *config, scn_str path) {
-    return matches_any(&config->scenes, path, "", "") &&
-           !matches_any(&config->ignore, path, "", "");
+    return matches_any(&config->scenes, path, "", "") && !scn_project_config_ignores(config, path);
+}
+
+bool scn_project_config_ignores(const scn_project_config *config, scn_str path) {
+    return config->ignore.count > 0 && matches_any(&config->ignore, path, "", "");
 }
 
 bool scn_project_config_ignores_folder(const scn_project_config *config, scn_str path) {

@@ -33,6 +33,7 @@ bool scn_project_config_take_settings(scn_project_config *config, const json_t *
 // Whether a path from the root, with `/` between its parts, is a scene's by the patterns. In a
 // pattern `*` is any text, slashes included, `?` is one character, and case does not count.
 bool scn_project_config_covers(const scn_project_config *config, scn_str path);
+bool scn_project_config_ignores(const scn_project_config *config, scn_str path);
 // Whether everything below this folder is ignored, as by "Build/*".
 bool scn_project_config_ignores_folder(const scn_project_config *config, scn_str path);
 

@@ -3,9 +3,16 @@
 #include "client/platform/folder.h"
 #include "client/platform/native.h"
 #include "client/platform/paths.h"
+#include "client/platform/system.h"
 #include "common/base/limits.h"
 #include "common/schema/schema.h"
 #include "protocol/project_names.h"
+
+#include <stdio.h>
+
+// How finely disks keep times: FAT to two seconds, and others to the kernel's tick.
+#define COARSE_TICK_MS 2000
+#define FINE_TICK_MS 20
 
 static void replace_bytes(char *text, char from, char to) {
     for (; *text; text++) {
@@ -41,7 +48,7 @@ char *scn_project_scene_file(const char *root, scn_str path, scn_error *error) {
     return file;
 }
 
-static char *path_below(const char *root, const char *file) {
+char *scn_project_path_below(const char *root, const char *file) {
     char *prefix = scn_filepath_join(root, "");
     size_t length = strlen(prefix);
     char *path = strncmp(file, prefix, length) == 0 ? scn_strdup(file + length) : NULL;
@@ -54,7 +61,7 @@ static char *path_below(const char *root, const char *file) {
 
 char *scn_project_path_of(const char *root, const char *file) {
     char *resolved = scn_filepath_resolve(file, NULL);
-    char *path = resolved ? path_below(root, resolved) : NULL;
+    char *path = resolved ? scn_project_path_below(root, resolved) : NULL;
     free(resolved);
     return path;
 }
@@ -70,6 +77,24 @@ void scn_project_prune_folders(const char *root, scn_str path) {
     }
 }
 
+scn_stamp scn_stamp_of(const char *file) {
+    scn_stamp stamp = {0};
+    scn_file_info info;
+    if (scn_file_stat(file, &info, NULL) && info.is_file) {
+        (void)snprintf(stamp.text, sizeof stamp.text, "%llx.%llx.%llx/%llx",
+                       (unsigned long long)info.size, (unsigned long long)info.modified_ns,
+                       (unsigned long long)info.inode, (unsigned long long)info.changed_ns);
+        int64_t tick_ms = info.modified_ns % 1000000000 == 0 ? COARSE_TICK_MS : FINE_TICK_MS;
+        int64_t age_ms = scn_clock_ms() - info.modified_ns / 1000000;
+        stamp.is_recent = age_ms > -tick_ms && age_ms < tick_ms;
+    }
+    return stamp;
+}
+
+scn_str scn_stamp_identity(const char *text) {
+    return (scn_str){text, strcspn(text, "/ ")};
+}
+
 typedef struct project_walk {
     const char *root;
     const scn_project_config *config;
@@ -83,13 +108,25 @@ static bool is_project(const char *folder) {
     return found;
 }
 
+bool scn_project_is_nested(const char *root, scn_str path) {
+    bool nested = false;
+    while (!nested && path.len > 0) {
+        if (path.ptr[--path.len] == '/') {
+            char *folder = scn_project_file(root, path);
+            nested = is_project(folder);
+            free(folder);
+        }
+    }
+    return nested;
+}
+
 static bool visit(void *user, const char *file, const char *name, bool is_folder) {
     const project_walk *walk = user;
     const scn_project_visitor *visitor = walk->visitor;
     if (name[0] == '.') {
         return false;
     }
-    char *path = path_below(walk->root, file);
+    char *path = scn_project_path_below(walk->root, file);
     bool enters = is_folder && !scn_project_config_ignores_folder(walk->config, scn_str_of(path)) &&
                   !is_project(file);
     if (enters && visitor->on_folder) {
@@ -119,6 +156,12 @@ bool scn_looks_like_scene(scn_str text) {
     return false;
 }
 
+// Such as a file of no bytes, which an editor has only begun to save.
+static bool is_blank(const scn_scene *scene, scn_str text) {
+    return scn_scene_count(scene) == 0 && !scn_looks_like_scene(text) &&
+           !scn_str_contains(text, SCN_STR("Scene:"));
+}
+
 scn_scene *scn_project_read_scene(const char *file, const scn_schema *schema, scn_buf *bytes,
                                   scn_error *error) {
     if (!scn_file_read(file, SCN_MAX_SCENE_BYTES, bytes, error)) {
@@ -127,7 +170,8 @@ scn_scene *scn_project_read_scene(const char *file, const scn_schema *schema, sc
     char *shown = scn_filepath_display(file);
     scn_read_options options = {.file = shown, .schema = schema, .allow_repeated_ids = true};
     scn_scene *scene = scn_scene_read(scn_buf_str(bytes), &options, error);
-    if ((!scene || scn_scene_count(scene) == 0) && !scn_looks_like_scene(scn_buf_str(bytes))) {
+    if (scene ? !scn_scene_is_recognised(scene, NULL, NULL) || is_blank(scene, scn_buf_str(bytes))
+              : !scn_looks_like_scene(scn_buf_str(bytes))) {
         scn_fail(error, SCN_NOT_FOUND, "%s has no entities, so it is not taken for a scene", shown);
         scn_scene_free(scene);
         scene = NULL;

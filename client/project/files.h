@@ -16,8 +16,22 @@ char *scn_project_file(const char *root, scn_str path);
 char *scn_project_scene_file(const char *root, scn_str path, scn_error *error);
 // The path of a file that lies below the root; otherwise NULL.
 char *scn_project_path_of(const char *root, const char *file);
+// The same for a file whose name begins with the root's, resolving nothing.
+char *scn_project_path_below(const char *root, const char *file);
+// Whether a folder on the way to the path is another project's root.
+bool scn_project_is_nested(const char *root, scn_str path);
 // Removes the folders above a file that has gone, as far as they are empty.
 void scn_project_prune_folders(const char *root, scn_str path);
+
+// Changes whenever a file does. The text has no space, and is empty when there is no such file.
+typedef struct scn_stamp {
+    char text[96];
+    bool is_recent; // so another write within the same tick of the disk's clock would not show
+} scn_stamp;
+
+scn_stamp scn_stamp_of(const char *file);
+// The start of a stamp's text that renaming the file leaves as it is.
+scn_str scn_stamp_identity(const char *text);
 
 typedef struct scn_project_visitor {
     void *user;

@@ -1,5 +1,7 @@
 #include "server/hub/project.h"
 
+#define MAX_FORMER_PATHS 8
+
 scn_project *scn_project_new(scn_hub *hub, const scn_project_record *record) {
     scn_project *project = scn_alloc(sizeof *project);
     project->hub = hub;
@@ -7,6 +9,7 @@ scn_project *scn_project_new(scn_hub *hub, const scn_project_record *record) {
     project->name = scn_str_dup(record->name);
     project->author = scn_str_dup(record->author);
     project->time = record->time;
+    project->former = json_object();
     project->settings =
         json_loadb(record->settings.ptr, record->settings.len, JSON_ALLOW_NUL, NULL);
     scn_table_put(&hub->projects, scn_str_of(project->name), project);
@@ -19,12 +22,28 @@ void scn_project_free(scn_project *project) {
     SCN_DROP(project->hub->changed_projects, project)
     scn_path_set_free(&project->paths);
     json_decref(project->settings);
+    json_decref(project->former);
     free(project->rooms.items);
     free(project->followers.items);
     free(project->changed.items);
     free(project->author);
     free(project->name);
     free(project);
+}
+
+// Git may hold a scene at an old path for weeks. Clients must know that such a file is no new
+// level.
+static void remember_former_path(scn_project *project, const char *uid,
+                                 const scn_path_change *change, bool is_latest) {
+    if (change->from.len > 0 && !scn_str_is(change->kind, "add")) {
+        json_t *paths = json_object_get(project->former, uid);
+        if (!paths) {
+            json_object_set_new(project->former, uid, paths = json_array());
+        }
+        json_array_insert_new(paths, is_latest ? 0 : json_array_size(paths),
+                              scn_json_string(change->from));
+        json_array_remove(paths, MAX_FORMER_PATHS);
+    }
 }
 
 static void read_list(scn_project *project, scn_db *db) {
@@ -39,6 +58,10 @@ static void read_list(scn_project *project, scn_db *db) {
             return;
         }
         scn_project_list_room(project, room, &change);
+    }
+    rows = scn_path_changes_back_from(db, project->id, SCN_LAST_CHANGE);
+    for (scn_path_change change; scn_path_changes_next(db, rows, &change);) {
+        remember_former_path(project, change.uid.ptr, &change, false);
     }
 }
 
@@ -156,6 +179,7 @@ void scn_placement_finish(scn_placement *placement, scn_room *room) {
         scn_path_set_add(&project->paths, change->path, NULL); // the same, in another case
     }
     placement->reserved = false;
+    remember_former_path(project, room->uid, change, true);
     scn_project_list_room(project, room, change);
 }
 

@@ -23,6 +23,7 @@ struct scn_project {
 
     SCN_VECTOR(scn_room *) rooms;
     scn_path_set paths; // of the scenes that are not archived, and those that are reserved
+    json_t *former;     // by uid, the last few paths that a scene has left
     SCN_VECTOR(scn_peer *) followers;
     SCN_VECTOR(scn_room *) changed; // since the followers were last told
     int64_t announced;

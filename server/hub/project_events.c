@@ -55,6 +55,8 @@ json_t *scn_room_describe(const scn_room *room, json_t *entry) {
         scn_set_int(entry, "locks", (int64_t)room->locks.count);
         scn_set_int(entry, "listed", room->listed);
         scn_set_text(entry, "listed_by", room->listed_by);
+        const json_t *former = json_object_get(room->project->former, room->uid);
+        json_object_set_new(entry, "former", former ? json_deep_copy(former) : json_array());
     }
     return entry;
 }

@@ -37,6 +37,7 @@ def test_the_list_and_its_history_survive_a_crash(game):
     before = listing(ada)
     game.crash()
     assert listing(game.admin) == before
+    assert before["Main.hazel"]["former"] == ["Levels/Main.hazel"]
     assert {path: entry["archived"] for path, entry in before.items()} == {
         "Main.hazel": False, "Levels/Cave.hazel": True, "Old.hazel": False}
     assert changes(game.admin)[2:] == [("move", "Main.hazel", "Levels/Main.hazel", "ada"),

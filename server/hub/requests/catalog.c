@@ -116,7 +116,10 @@ static void relist(scn_request *request, scn_str name) {
     relisting *state = request->state;
     scn_room *room = request->room;
     bool renames = !scn_str_is(name, room->name);
-    if (request->error->status != SCN_OK || (!renames && state->archived == room->archived) ||
+    // One who has `seen` a move that a restore has lost outdates it, even by changing nothing.
+    bool outdates = room->project && scn_get_int(request->header, "seen", 0) > room->listed;
+    bool is_repeat = !renames && state->archived == room->archived && !outdates;
+    if (request->error->status != SCN_OK || is_repeat ||
         !scn_room_check_unlocked(room, scn_request_user(request), request->now, request->error) ||
         (renames && !may_take_name(request, name)) ||
         !scn_placement_decide(&state->placement, room, name, state->archived, request->error)) {

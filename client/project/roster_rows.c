@@ -1,0 +1,68 @@
+#include "client/project/roster_rows.h"
+
+// docs/replica.md explains the table.
+static const scn_migration steps[] = {
+    {.sql = "CREATE TABLE members(replica INTEGER PRIMARY KEY, uid TEXT, here TEXT,"
+            " path TEXT, archived INT, time INT, author TEXT,"
+            " wish TEXT, wish_archived INT, wish_time INT, wish_author TEXT,"
+            " adopting INT, rest TEXT);"
+            "CREATE INDEX members_by_path ON members(here COLLATE NOCASE);"},
+};
+
+bool scn_roster_rows_migrate(scn_local *store, scn_error *error) {
+    return scn_local_migrate(store, "project", steps, SCN_COUNT(steps), error);
+}
+
+#define COLUMNS                                                                                    \
+    "replica, uid, here, path, archived, time, author, wish, wish_archived, wish_time,"            \
+    " wish_author, adopting, rest"
+#define PLACE_VALUES(place)                                                                        \
+    SCN_STRING((place).path), SCN_INT((place).archived), SCN_INT((place).time),                    \
+        SCN_STRING((place).author)
+
+void scn_roster_rows_put(scn_local *store, const scn_member *member) {
+    scn_db_run(scn_local_db(store),
+               "INSERT OR REPLACE INTO members(" COLUMNS
+               ") VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               SCN_VALUES(SCN_INT(member->key), SCN_STRING(member->uid), SCN_STRING(member->here),
+                          PLACE_VALUES(member->listed), PLACE_VALUES(member->wish),
+                          SCN_INT(member->adopting), SCN_STRING(member->rest)));
+}
+
+scn_rows *scn_roster_rows_list(scn_local *store) {
+    return scn_db_query(scn_local_db(store), "SELECT " COLUMNS " FROM members ORDER BY replica",
+                        NULL);
+}
+
+static char *text_in(scn_rows *rows, int column) {
+    return (char *)scn_column_string(rows, column);
+}
+
+static scn_list_place place_in(scn_rows *rows, int first) {
+    return (scn_list_place){text_in(rows, first), scn_column_int(rows, first + 1) != 0,
+                            scn_column_int(rows, first + 2), text_in(rows, first + 3)};
+}
+
+bool scn_roster_rows_next(scn_local *store, scn_rows *rows, scn_member *row) {
+    if (!scn_db_next(scn_local_db(store), rows)) {
+        return false;
+    }
+    *row = (scn_member){.key = scn_column_int(rows, 0),
+                        .uid = text_in(rows, 1),
+                        .here = text_in(rows, 2),
+                        .listed = place_in(rows, 3),
+                        .wish = place_in(rows, 7),
+                        .adopting = scn_column_int(rows, 11) != 0,
+                        .rest = text_in(rows, 12)};
+    return true;
+}
+
+bool scn_roster_look_up(scn_local *store, scn_str path, int64_t *key, scn_error *error) {
+    if (!scn_roster_rows_migrate(store, error) || !scn_local_begin(store, error)) {
+        return false;
+    }
+    *key = scn_db_number(scn_local_db(store),
+                         "SELECT replica FROM members WHERE here = ? COLLATE NOCASE",
+                         SCN_VALUES(SCN_TEXT(path)));
+    return scn_local_commit(store, error);
+}
