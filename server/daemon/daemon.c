@@ -212,6 +212,8 @@ static bool open_hub(scn_daemon *daemon, scn_error *error) {
                            .on_event = log_event,
                            .write_invite = write_invite,
                            .idle_ms = daemon->settings->unload_after,
+                           .rate = daemon->settings->max_rate,
+                           .project_bytes = daemon->settings->project_megabytes << 20,
                            .image_bytes = (size_t)daemon->settings->image_megabytes << 20},
         error);
     return daemon->hub != NULL;

@@ -20,6 +20,8 @@ typedef struct scn_settings {
     int64_t sign_in_timeout;
     int64_t peer_timeout;
     int64_t unload_after;
+    int64_t max_rate;
+    int64_t project_megabytes;
     int64_t image_megabytes;
     int64_t backup_every;
     const char *backup_dir;

@@ -1,6 +1,7 @@
 #include "server/hub/dispatch.h"
 
 #include "common/base/nearest.h"
+#include "server/hub/quota.h"
 
 #include <assert.h>
 
@@ -61,6 +62,9 @@ static bool admit(scn_request *request, const scn_request_kind *kind, const char
                         "invite",
                         kind->name, scn_role_name(kind->role), peer->user,
                         scn_role_name(peer->role));
+    }
+    if (peer->allowance && !scn_quota_spend(peer, request->error)) {
+        return false;
     }
     return !request->hub->draining ||
            scn_fail(request->error, SCN_UNREACHABLE, "the server is stopping; try again shortly");

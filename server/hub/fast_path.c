@@ -2,6 +2,7 @@
 
 #include "common/base/number.h"
 #include "server/hub/pending.h"
+#include "server/hub/quota.h"
 
 typedef struct submission {
     scn_str type;
@@ -22,6 +23,7 @@ static bool is_eligible(const scn_room *room, const submission *edit) {
     return room->scene && room->linked && edit->body.len <= room->hub->options.large_bytes &&
            edit->batch.len <= SCN_MAX_BATCH_BYTES && edit->gesture.len <= SCN_MAX_BATCH_BYTES &&
            edit->message.len <= SCN_MAX_REVISION_MESSAGE_BYTES &&
+           scn_quota_has_room(room, room->project, edit->body.len, NULL) &&
            scn_room_knows_run(room, batch.run, &highest) && batch.counter > highest &&
            batch.counter >= 0 &&
            (edit->after.len == 0 ||
@@ -154,11 +156,13 @@ bool scn_fast_path_message(scn_peer *peer, scn_str message) {
     }
     scn_room *room = scn_room_find(hub, edit.scene);
     if (!room || room->queue.first || room->owner || room->archived ||
-        !scn_peer_may_use(peer, room, edit.scene, NULL) || !is_eligible(room, &edit)) {
+        !scn_peer_may_use(peer, room, edit.scene, NULL) || !is_eligible(room, &edit) ||
+        !scn_quota_spend(peer, NULL)) {
         return false;
     }
     scn_request *request = scn_request_of(peer, room, (int64_t)id);
     if (!decide(request, &edit)) {
+        scn_quota_refund(peer); // it is counted on its longer way
         scn_request_free(request);
         return false;
     }

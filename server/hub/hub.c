@@ -5,6 +5,7 @@
 #include "server/hub/maintenance.h"
 #include "server/hub/previews.h"
 #include "server/hub/project.h"
+#include "server/hub/quota.h"
 #include "server/store/format.h"
 
 #include <sodium.h>
@@ -20,6 +21,8 @@ static scn_hub_options with_defaults(scn_hub_options options) {
     options.snapshot_bytes = options.snapshot_bytes ? options.snapshot_bytes : (size_t)1 << 20;
     options.large_bytes = options.large_bytes ? options.large_bytes : (size_t)64 << 10;
     options.image_bytes = options.image_bytes ? options.image_bytes : (size_t)1 << 30;
+    options.project_bytes = options.project_bytes ? options.project_bytes : (int64_t)100 << 30;
+    options.rate = options.rate ? options.rate : 200000;
     return options;
 }
 
@@ -34,6 +37,7 @@ static void read_room(scn_hub *hub, const scn_listing *listing) {
     room->published = true;
     room->head = room->tip = (scn_revision_cursor){head.number, head.hash};
     room->entities = head.entities;
+    room->stored_bytes = scn_scenes_stored_bytes(db, room->id);
     scn_rows *rows = scn_locks_list(db, room->id);
     for (scn_lock lock; scn_locks_next(db, rows, &lock);) {
         scn_room_set_lock(room, &lock);
@@ -108,6 +112,7 @@ void scn_hub_close(scn_hub *hub) {
     }
     scn_room_free(hub->lobby);
     scn_hub_free_jobs(hub);
+    scn_quota_free(hub);
     scn_db_close(hub->writer);
     scn_outgoing_release(hub->lent);
     scn_buf_free(&hub->scratch);

@@ -41,6 +41,8 @@ typedef struct scn_hub_options {
     int64_t idle_ms;       // until a scene that nobody uses leaves memory; 5 minutes
     size_t snapshot_bytes; // the least log between two snapshots of a scene; 1 MiB
     size_t large_bytes;    // work on more than this leaves the loop and is stored in slices; 64 KiB
+    int64_t project_bytes; // of one project's scenes and their history; 100 GiB
+    int64_t rate;          // of one token's requests, each second; 200,000
     size_t image_bytes;    // of all the images of one project; 1 GiB
 } scn_hub_options;
 

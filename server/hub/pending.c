@@ -1,5 +1,6 @@
 #include "server/hub/pending.h"
 
+#include "server/hub/quota.h"
 #include "server/store/names.h"
 
 #include <assert.h>
@@ -226,6 +227,11 @@ static bool decide_with_store(scn_request *request, scn_db *db) {
     pending->linked = true;
     int64_t highest = scn_batches_highest(db, room->id, pending->batch.run);
     pending->highest = highest > pending->batch.counter ? highest : pending->batch.counter;
+    // Only now, so that a batch that is stored already gets its answer.
+    if (pending->refusal) {
+        *request->error = *pending->refusal;
+        return false;
+    }
     bool decided = comes_in_order(pending, request->error) &&
                    scn_pending_recover_conflicts(pending, recovered, request->error) &&
                    pending->decide(pending, request->error) && !scn_db_failed(db);
@@ -254,6 +260,11 @@ void scn_pending_start(scn_request *request, const char *kind, scn_job_kind scal
     if (!scn_read_revision_fields(request, &pending->revision, !pending->dry_run)) {
         scn_request_end(request);
         return;
+    }
+    scn_error refusal;
+    if (!pending->dry_run &&
+        !scn_quota_has_room(request->room, request->room->project, request->body.len, &refusal)) {
+        pending->refusal = scn_arena_copy(&pending->arena, &refusal, sizeof refusal);
     }
     pending->batch = scn_batch_of(pending->revision.batch);
     if (!pending->linked && scale == SCN_JOB_QUICK) {

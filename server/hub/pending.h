@@ -24,10 +24,11 @@ struct scn_pending {
     scn_batch batch;
     bool atomic;
     bool dry_run;
-    bool reopens;     // the conflicts that it opens are old ones
-    bool viewed;      // someone follows the JSON view
-    bool linked;      // the scene has its links
-    bool needs_store; // it cannot be decided on the loop after all
+    bool reopens;             // the conflicts that it opens are old ones
+    const scn_error *refusal; // by the project's quota, or NULL
+    bool viewed;              // someone follows the JSON view
+    bool linked;              // the scene has its links
+    bool needs_store;         // it cannot be decided on the loop after all
 
     // What was decided.
     scn_revision revision;
@@ -50,6 +51,8 @@ struct scn_pending {
     bool large; // it is stored in slices, and cannot be rolled back in memory
     size_t log_bytes;
     size_t scene_bytes;
+    size_t stored_bytes;
+    scn_usage usage; // to be stored with it, unless zero
     int64_t highest; // of its run, with this batch
     scn_buf texts;   // the revision's own copies of its batch, gesture, message and summary
     scn_receipt receipt;

@@ -148,6 +148,7 @@ static void make_revision(scn_pending *pending, scn_str diff, json_t *notes, scn
     revision->hash = scn_revision_hash(revision, room->tip.hash, diff);
     pending->scene_bytes = scn_scene_bytes(room->scene);
     pending->log_bytes = REVISION_OVERHEAD + diff.len;
+    pending->stored_bytes = SCN_REVISION_BYTES + diff.len + revision->notes.len;
     index_entities(pending);
     collect_tombstones(pending);
     // Only a pending revision that holds the room can be stored in slices.

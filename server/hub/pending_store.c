@@ -4,11 +4,14 @@
 #include "server/hub/maintenance.h"
 #include "server/hub/pending.h"
 #include "server/hub/project.h"
+#include "server/hub/quota.h"
 #include "server/store/resolutions.h"
 
 #include <assert.h>
 
 #define ROW_OVERHEAD 256
+// A scene's usage is stored once in so many revisions, and a start counts the rest from the log.
+#define USAGE_PERIOD 128
 
 static bool write_tombstones(scn_pending *pending, scn_db *db) {
     for (; pending->tombstones_stored < pending->tombstones.count; pending->tombstones_stored++) {
@@ -57,6 +60,9 @@ static void write_revision(scn_pending *pending, scn_db *db) {
         if (!is_staged(pending, &pending->opened.items[i])) {
             scn_conflicts_put(db, scene, &pending->opened.items[i]);
         }
+    }
+    if (pending->usage.revision) {
+        scn_scenes_set_usage(db, scene, pending->usage);
     }
     if (pending->new_conflicts > 0) {
         scn_conflicts_set_last_id(db, scene, pending->last_conflict);
@@ -110,6 +116,7 @@ static void publish_revision(scn_pending *pending) {
     room->scene_bytes = pending->scene_bytes;
     room->log_bytes += pending->log_bytes;
     room->undigested++;
+    scn_quota_add_bytes(room, (int64_t)pending->stored_bytes);
     if (pending->schema) {
         free(room->schema);
         room->schema = scn_str_dup(pending->schema->name);
@@ -148,6 +155,9 @@ void scn_pending_store(scn_request *request) {
     scn_room_remember_run(room, (scn_batch){pending->batch.run, pending->highest});
     room->tip = (scn_revision_cursor){pending->receipt.revision, pending->receipt.hash};
     room->unstored++;
+    if (pending->revision.number % USAGE_PERIOD == 0) {
+        pending->usage = (scn_usage){room->stored_bytes, room->head.revision};
+    }
     request->roll_back = roll_back;
     if (pending->large) {
         scn_request_stage(request, write_pending, stored);

@@ -193,6 +193,7 @@ void scn_placement_release(scn_placement *placement) {
 void scn_project_list_room(scn_project *project, scn_room *room, const scn_path_change *change) {
     if (!room->project) {
         room->project = project;
+        project->stored_bytes += room->stored_bytes;
         SCN_PUSH(project->rooms, room);
     }
     // A scene that a restore lost comes back at whatever path its bringer last knew. That counts

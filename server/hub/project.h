@@ -19,7 +19,8 @@ struct scn_project {
     char *author;
     int64_t time;
     json_t *settings;
-    bool stored; // until then nothing can be put into it
+    int64_t stored_bytes; // of all its rooms
+    bool stored;          // until then nothing can be put into it
 
     SCN_VECTOR(scn_room *) rooms;
     scn_path_set paths; // of the scenes that are not archived, and those that are reserved

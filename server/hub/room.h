@@ -36,6 +36,7 @@ struct scn_room {
     scn_revision_cursor head;
     int64_t entities;
     int64_t conflicts;
+    int64_t stored_bytes;      // as its quota counts them
     scn_table locks;           // entity to scn_lock
     scn_blob *cached_snapshot; // the file at `cached_at`, kept for the next to join; or NULL
     scn_revision_cursor cached_at;

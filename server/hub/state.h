@@ -10,6 +10,7 @@ typedef struct scn_room scn_room;
 typedef struct scn_project scn_project;
 typedef struct scn_request scn_request;
 typedef struct scn_follower scn_follower;
+typedef struct scn_allowance scn_allowance;
 
 // Requests in order. A request waits in one queue at a time.
 typedef struct scn_queue {
@@ -28,6 +29,7 @@ struct scn_hub {
     SCN_VECTOR(scn_peer *) ready;   // for the host to attend to
     SCN_VECTOR(scn_peer *) resumed; // they may be able to go on with their inboxes
     int64_t last_connection;
+    scn_table allowances; // of quota.h
 
     SCN_VECTOR(scn_room *) rooms;
     scn_table addresses; // uid or name to room

@@ -2,6 +2,8 @@
 // snapshots of their own, one at a time.
 #include "server/hub/dispatch.h"
 
+#include "server/hub/quota.h"
+
 #include <stdio.h>
 
 typedef struct trim {
@@ -12,6 +14,7 @@ typedef struct trim {
     scn_blob *snapshot;
     scn_staging staging;
     int64_t deleted;
+    scn_usage usage; // once it is done
 } trim;
 
 static void release_trim(scn_request *request) {
@@ -36,6 +39,12 @@ static bool find_unsaved(scn_request *request, scn_db *db) {
             scn_scene_free(scene);
         }
     }
+    if (!state->snapshot && state->floor > state->old_floor) {
+        size_t bytes =
+            scn_blob_stored_size(db, scn_snapshots_near(db, room->id, state->floor).blob) +
+            scn_revisions_bytes(db, room->id, state->floor, SIZE_MAX);
+        state->usage = (scn_usage){(int64_t)bytes, request->head.revision};
+    }
     return true;
 }
 
@@ -51,12 +60,14 @@ static bool write_snapshot(scn_request *request, scn_commit *commit) {
 
 static bool delete_revisions(scn_request *request, scn_commit *commit) {
     trim *state = request->state;
+    scn_scenes_set_usage(commit->db, request->room->id, state->usage);
     return scn_revisions_trim(commit->db, request->room->id, state->floor, &state->deleted);
 }
 
 static void report(scn_request *request) {
     const trim *state = request->state;
     scn_room *room = request->room;
+    scn_quota_add_bytes(room, state->usage.bytes - room->stored_bytes);
     char detail[64];
     snprintf(detail, sizeof detail, "history now starts at revision %lld", (long long)state->floor);
     scn_hub_emit(request->hub,

@@ -63,6 +63,8 @@ static const scn_migration steps[] = {
     {.sql = "ALTER TABLE schemas ADD COLUMN dialect BLOB;"
             "ALTER TABLE revisions ADD COLUMN released_bytes INT DEFAULT 0",
      .convert = scn_schemas_find_dialects},
+    {.sql = "ALTER TABLE scenes ADD COLUMN usage_bytes INT DEFAULT 0;"
+            "ALTER TABLE scenes ADD COLUMN usage_revision INT DEFAULT 0"},
 };
 
 static const scn_db_format format = {APPLICATION_ID, steps, SCN_COUNT(steps)};
@@ -105,7 +107,8 @@ static bool check_format(scn_db *db, int64_t *found, scn_error *error) {
 }
 
 bool scn_store_migrate(scn_db *db, scn_error *error) {
-    scn_db_script(db, "PRAGMA journal_size_limit = 16777216");
+    // A checkpoint costs its commit three more syncs; docs/storage.md says why it stays there.
+    scn_db_script(db, "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 20971520");
     return (scn_db_make_durable(db, error) && scn_db_migrate(db, &format, error)) ||
            scn_error_context(error, "%s", scn_db_path(db));
 }

@@ -8,7 +8,6 @@
 // The index is cut into periods of revisions. A commit then dirties the few pages of the current
 // period, where one index over all of history would cost a page for each edit.
 #define PERIOD_BITS 10
-#define EVENT_HEADER_BYTES 200
 #define TRIM_STEP 256
 
 #define COLUMNS                                                                                    \
@@ -284,12 +283,14 @@ int64_t scn_revisions_floor(scn_db *db, int64_t scene) {
 
 size_t scn_revisions_bytes(scn_db *db, int64_t scene, int64_t after, size_t enough) {
     scn_rows *rows = scn_db_query(
-        db, "SELECT length(diff), blob FROM revisions WHERE key > ? AND key <= ?",
+        db,
+        "SELECT length(diff) + length(CAST(notes AS BLOB)), blob FROM revisions WHERE key > ? AND "
+        "key <= ?",
         SCN_VALUES(SCN_INT(scn_key(scene, after)), SCN_INT(scn_key(scene, SCN_LAST_REVISION))));
     size_t bytes = 0;
     while (bytes <= enough && scn_db_next(db, rows)) {
         int64_t blob = scn_column_int(rows, 1);
-        bytes += EVENT_HEADER_BYTES + (size_t)scn_column_int(rows, 0);
+        bytes += SCN_REVISION_BYTES + (size_t)scn_column_int(rows, 0);
         bytes += blob ? scn_blob_stored_size(db, blob) : 0;
     }
     return bytes;
@@ -313,7 +314,7 @@ int64_t scn_revisions_last_before(scn_db *db, int64_t scene, int64_t time) {
 bool scn_revisions_trim(scn_db *db, int64_t scene, int64_t floor, int64_t *next) {
     scn_db_run(db, "UPDATE scenes SET floor = ? WHERE id = ?",
                SCN_VALUES(SCN_INT(floor), SCN_INT(scene)));
-    while (*next < floor && scn_db_spend(db, (size_t)TRIM_STEP * EVENT_HEADER_BYTES)) {
+    while (*next < floor && scn_db_spend(db, (size_t)TRIM_STEP * SCN_REVISION_BYTES)) {
         // An earlier trim has left little but gaps here, so they are jumped.
         int64_t first = scn_db_number(db, "SELECT min(key) FROM revisions WHERE key >= ?",
                                       SCN_VALUES(SCN_INT(scn_key(scene, *next)))) &

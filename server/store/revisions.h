@@ -7,6 +7,7 @@
 #include "server/store/blob.h"
 
 #define SCN_HASH_BYTES 16
+#define SCN_REVISION_BYTES 200 // about what one takes besides its diff and notes
 #define SCN_REVISION_BITS 40
 #define SCN_LAST_REVISION (((int64_t)1 << SCN_REVISION_BITS) - 1)
 

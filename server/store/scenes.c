@@ -44,6 +44,21 @@ void scn_scenes_update(scn_db *db, int64_t scene, scn_str name, bool archived) {
                SCN_VALUES(SCN_TEXT(name), SCN_INT(archived), SCN_INT(scene)));
 }
 
+void scn_scenes_set_usage(scn_db *db, int64_t scene, scn_usage usage) {
+    scn_db_run(db, "UPDATE scenes SET usage_bytes = ?, usage_revision = ? WHERE id = ?",
+               SCN_VALUES(SCN_INT(usage.bytes), SCN_INT(usage.revision), SCN_INT(scene)));
+}
+
+int64_t scn_scenes_stored_bytes(scn_db *db, int64_t scene) {
+    scn_rows *rows = scn_db_query(db, "SELECT usage_bytes, usage_revision FROM scenes WHERE id = ?",
+                                  SCN_VALUES(SCN_INT(scene)));
+    if (!scn_db_next(db, rows)) {
+        return 0;
+    }
+    return scn_column_int(rows, 0) +
+           (int64_t)scn_revisions_bytes(db, scene, scn_column_int(rows, 1), SIZE_MAX);
+}
+
 void scn_schemas_add(scn_db *db, int64_t scene, int64_t revision, const scn_schema *schema) {
     scn_db_run(db, "INSERT INTO schemas(key, name, text, dialect) VALUES(?, ?, ?, ?)",
                SCN_VALUES(SCN_INT(scn_key(scene, revision)), SCN_TEXT(schema->name),

@@ -25,6 +25,16 @@ bool scn_scenes_next(scn_db *db, scn_rows *rows, scn_listing *listing);
 void scn_scenes_add(scn_db *db, const scn_listing *listing);
 void scn_scenes_update(scn_db *db, int64_t scene, scn_str name, bool archived);
 
+// What a scene stores, as text: its oldest file, and its revisions up to this one.
+typedef struct scn_usage {
+    int64_t bytes;
+    int64_t revision;
+} scn_usage;
+
+void scn_scenes_set_usage(scn_db *db, int64_t scene, scn_usage usage);
+// The usage that was last set, and the revisions since.
+int64_t scn_scenes_stored_bytes(scn_db *db, int64_t scene);
+
 // Stores the schema with its dialect, from a revision that changes either of them on.
 void scn_schemas_add(scn_db *db, int64_t scene, int64_t revision, const scn_schema *schema);
 

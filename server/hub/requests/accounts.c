@@ -2,6 +2,7 @@
 // revocation.
 #include "server/hub/requests/handlers.h"
 
+#include "server/hub/quota.h"
 #include "server/store/names.h"
 #include "server/store/tokens.h"
 
@@ -58,6 +59,7 @@ static void sign_in(scn_request *request) {
     peer->expires = grant->expires;
     peer->zstd = scn_str_is(scn_get_str(request->header, "compress"), "zstd");
     peer->features = scn_features_read(request->header);
+    peer->allowance = scn_quota_allowance(request->hub, scn_get_str(request->header, "token"));
     peer->signing_in = false;
     if (peer->state == SCN_PEER_NEW) {
         peer->state = SCN_PEER_SIGNED_IN;

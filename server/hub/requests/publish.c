@@ -1,6 +1,7 @@
 // Making a scene. Its room exists from the moment the request arrives, so that its name is taken,
 // and a repeat or an edit that follows it waits its turn.
 #include "server/hub/pending.h"
+#include "server/hub/quota.h"
 #include "server/hub/requests/handlers.h"
 #include "server/store/names.h"
 
@@ -146,6 +147,7 @@ static void published(scn_request *request) {
     room->published = room->linked = true;
     room->head = room->tip = (scn_revision_cursor){1, state->revision.hash};
     room->entities = state->revision.entities;
+    scn_quota_add_bytes(room, SCN_REVISION_BYTES + (int64_t)state->snapshot->size);
     room->scene = request->scene;
     room->scene_bytes = state->snapshot->size;
     request->scene = NULL;
@@ -203,7 +205,9 @@ void scn_handle_publish(scn_request *request) {
     } else if (other_uid || !scn_str_is(name, room->name)) {
         scn_fail(request->error, SCN_STORAGE, "another publish of it has just failed; try again");
         scn_request_end(request);
-    } else if (!decide_place(request, name)) {
+    } else if (!decide_place(request, name) ||
+               !scn_quota_has_room(room, state->placement.project, request->body.len,
+                                   request->error)) {
         scn_request_end(request);
     } else {
         bool large = request->body.len > request->hub->options.large_bytes;
