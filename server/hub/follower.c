@@ -2,6 +2,7 @@
 
 #include "server/hub/events.h"
 #include "server/hub/previews.h"
+#include "server/hub/released.h"
 
 #define FETCH_BYTES ((size_t)512 << 10)
 
@@ -21,6 +22,8 @@ scn_follower *scn_follower_add(scn_peer *peer, scn_room *room, bool view, bool p
     }
     follower = scn_alloc(sizeof *follower);
     *follower = (scn_follower){peer, room, view, presence, .since = room->hub->now};
+    follower->released = !view && scn_peer_is_released(peer);
+    room->released += follower->released;
     room->viewers += view;
     room->watchers += presence;
     SCN_PUSH(room->followers, follower);
@@ -50,6 +53,7 @@ void scn_follower_remove(scn_follower *follower) {
     scn_room *room = follower->room;
     SCN_DROP(room->followers, follower)
     SCN_DROP(follower->peer->followers, follower)
+    room->released -= follower->released;
     room->viewers -= follower->view;
     room->watchers -= follower->presence;
     scn_previews_leave(follower);
@@ -72,15 +76,18 @@ void scn_follower_remove_all(scn_peer *peer) {
     }
 }
 
-void scn_broadcast_revision(scn_room *room, scn_outgoing *event, scn_outgoing *view_event) {
+void scn_broadcast_revision(scn_room *room, const scn_revision_events *events) {
+    scn_outgoing *released = events->released ? events->released : events->current;
     for (size_t i = 0; i < room->followers.count; i++) {
         scn_follower *follower = room->followers.items[i];
         if (follower->started && follower->next == room->head.revision && !follower->watcher) {
             follower->next++;
-            scn_peer_send(follower->peer, follower->view ? view_event : event);
+            scn_peer_send(follower->peer, follower->view       ? events->view
+                                          : follower->released ? released
+                                                               : events->current);
         } else if (follower->view) {
-            view_event->refs++;
-            SCN_PUSH(follower->held, view_event);
+            events->view->refs++;
+            SCN_PUSH(follower->held, events->view);
         }
     }
 }
@@ -100,6 +107,7 @@ void scn_broadcast(scn_room *room, json_t *header, bool presence_only) {
 typedef struct fetch {
     scn_follower *follower; // NULL once it has gone
     int64_t first;
+    bool released;
     SCN_VECTOR(scn_outgoing *) events;
 } fetch;
 
@@ -117,27 +125,44 @@ static void release_fetch(scn_request *request) {
     }
 }
 
+// `translator` is NULL unless the follower takes the first release's forms.
+static scn_outgoing *stored_event(scn_db *db, const scn_room *room, const scn_revision *revision,
+                                  scn_translator *translator) {
+    scn_buf header = {0};
+    scn_buf translated = {0};
+    scn_str body = revision->diff;
+    scn_blob *blob = NULL;
+    (translator ? scn_released_event : scn_write_revision_event)(&header, room->uid, revision);
+    if (translator && revision->released_bytes > 0) {
+        scn_translate_revision(translator, db, revision->number, &translated);
+        body = scn_buf_str(&translated);
+    } else if (revision->blob) {
+        blob = scn_blob_load(db, revision->blob);
+    }
+    scn_outgoing *event =
+        blob ? scn_outgoing_with_blob(SCN_OUTGOING_BACKLOG, scn_buf_str(&header), blob)
+             : scn_outgoing_new(SCN_OUTGOING_BACKLOG, scn_buf_str(&header), body);
+    scn_blob_release(blob);
+    scn_buf_free(&header);
+    scn_buf_free(&translated);
+    return event;
+}
+
 static bool read_events(scn_request *request, scn_db *db) {
     fetch *state = request->state;
     const scn_room *room = request->room;
-    scn_rows *rows = scn_revisions_forward(db, room->id, state->first, request->head.revision);
-    scn_buf header = {0};
+    scn_translator translator = {.scene = room->id};
+    scn_revision revision;
     size_t bytes = 0;
-    for (scn_revision revision; bytes < FETCH_BYTES && scn_revisions_next(db, rows, &revision);) {
-        if (revision.number != state->first + (int64_t)state->events.count) {
-            break;
-        }
-        scn_buf_consume(&header, header.len);
-        scn_write_revision_event(&header, room->uid, &revision);
-        scn_blob *blob = revision.blob ? scn_blob_load(db, revision.blob) : NULL;
+    for (int64_t number = state->first; bytes < FETCH_BYTES && number <= request->head.revision &&
+                                        scn_revisions_find(db, room->id, number, &revision);
+         number++) {
         scn_outgoing *event =
-            blob ? scn_outgoing_with_blob(SCN_OUTGOING_BACKLOG, scn_buf_str(&header), blob)
-                 : scn_outgoing_new(SCN_OUTGOING_BACKLOG, scn_buf_str(&header), revision.diff);
-        bytes += event->length + (blob ? blob->memory : 0);
+            stored_event(db, room, &revision, state->released ? &translator : NULL);
+        bytes += event->length + (event->blob ? event->blob->memory : 0);
         SCN_PUSH(state->events, event);
-        scn_blob_release(blob);
     }
-    scn_buf_free(&header);
+    scn_scene_free(translator.state);
     return true;
 }
 
@@ -165,6 +190,8 @@ void scn_follower_catch_up(scn_follower *follower) {
     fetch *state = scn_request_state(request, sizeof *state, release_fetch);
     state->follower = follower;
     state->first = follower->next;
+    state->released = follower->released;
     follower->watcher = &state->follower;
-    scn_request_work(request, SCN_JOB_QUICK, read_events, send_events);
+    scn_request_work(request, follower->released ? scn_request_scale(request) : SCN_JOB_QUICK,
+                     read_events, send_events);
 }

@@ -10,6 +10,7 @@ struct scn_follower {
     scn_room *room;
     bool view; // it takes JSON, which the log cannot give
     bool presence;
+    bool released;                   // it takes YAML in the first release's forms
     struct scn_previews *previews;   // NULL unless it takes them
     int64_t next;                    // the revision that it is to get next
     bool started;                    // it has been answered
@@ -32,8 +33,16 @@ void scn_follower_remove_all(scn_peer *peer);
 // Fetches more of the log for it, if it is behind.
 void scn_follower_catch_up(scn_follower *follower);
 
-// The room's new head, as YAML and, if the room has viewers, as JSON.
-void scn_broadcast_revision(scn_room *room, scn_outgoing *event, scn_outgoing *view_event);
+// One revision's event in each form that its room's followers take. The other two are NULL where
+// nobody needs them, and `released` also where `current` will do.
+typedef struct scn_revision_events {
+    scn_outgoing *current;
+    scn_outgoing *view;
+    scn_outgoing *released;
+} scn_revision_events;
+
+// The room's new head.
+void scn_broadcast_revision(scn_room *room, const scn_revision_events *events);
 // Consumes the header, and adds `scene` to it.
 void scn_broadcast(scn_room *room, json_t *header, bool presence_only);
 

@@ -20,8 +20,9 @@ static void release_pending(scn_request *request) {
     scn_schema_release(pending->learned);
     json_decref(pending->answer);
     scn_blob_release(pending->blob);
-    scn_outgoing_release(pending->event);
-    scn_outgoing_release(pending->view_event);
+    scn_outgoing_release(pending->events.current);
+    scn_outgoing_release(pending->events.view);
+    scn_outgoing_release(pending->events.released);
     scn_arena_free(&pending->arena);
     scn_buf_free(&pending->texts);
 }
@@ -69,6 +70,7 @@ scn_pending *scn_pending_new(scn_request *request) {
     pending->request = request;
     pending->room = request->room;
     pending->viewed = request->room->viewers > 0;
+    pending->released = request->room->released > 0;
     pending->linked = request->room->linked;
     return pending;
 }

@@ -5,6 +5,7 @@
 #define SCN_HUB_PENDING_H
 
 #include "server/hub/events.h"
+#include "server/hub/follower.h"
 #include "server/hub/request.h"
 
 #define SCN_MAX_BATCH_BYTES 128
@@ -27,6 +28,7 @@ struct scn_pending {
     bool reopens;             // the conflicts that it opens are old ones
     const scn_error *refusal; // by the project's quota, or NULL
     bool viewed;              // someone follows the JSON view
+    bool released;            // someone follows in the first release's forms
     bool linked;              // the scene has its links
     bool needs_store;         // it cannot be decided on the loop after all
 
@@ -62,8 +64,7 @@ struct scn_pending {
     SCN_VECTOR(scn_entity *) tombstones;
     size_t tombstones_stored;
     size_t opened_staged;
-    scn_outgoing *event;
-    scn_outgoing *view_event;
+    scn_revision_events events;
 };
 
 // Takes the request, which holds its room, to its end. `kind` is NULL for an edit.

@@ -1,6 +1,7 @@
 // From a decided revision to its row, its events and its answer.
 #include "protocol/view.h"
 #include "server/hub/pending.h"
+#include "server/hub/released.h"
 
 // Past this many, a revision is indexed as touching everything, and its conflicts go in slices.
 #define MAX_LISTED_STEPS 256
@@ -137,6 +138,18 @@ static scn_outgoing *view_event(scn_pending *pending, json_t *notes) {
     return event;
 }
 
+static scn_outgoing *released_event(const scn_pending *pending) {
+    scn_buf header = {0};
+    scn_buf body = {0};
+    scn_released_event(&header, pending->room->uid, &pending->revision);
+    scn_released_diff(&pending->outcome, pending->room->scene, &body);
+    scn_outgoing *event =
+        scn_outgoing_new(SCN_OUTGOING_EVENT, scn_buf_str(&header), scn_buf_str(&body));
+    scn_buf_free(&header);
+    scn_buf_free(&body);
+    return event;
+}
+
 static void make_revision(scn_pending *pending, scn_str diff, json_t *notes, scn_buf *text) {
     scn_room *room = pending->room;
     scn_revision *revision = &pending->revision;
@@ -145,6 +158,7 @@ static void make_revision(scn_pending *pending, scn_str diff, json_t *notes, scn
     revision->entities = (int64_t)scn_scene_count(room->scene);
     revision->changes = (int64_t)pending->outcome.steps.count;
     revision->notes = json_object_size(notes) ? json_text(&pending->arena, notes) : (scn_str){0};
+    revision->released_bytes = (int64_t)scn_released_bytes(&pending->outcome);
     revision->hash = scn_revision_hash(revision, room->tip.hash, diff);
     pending->scene_bytes = scn_scene_bytes(room->scene);
     pending->log_bytes = REVISION_OVERHEAD + diff.len;
@@ -159,18 +173,21 @@ static void make_revision(scn_pending *pending, scn_str diff, json_t *notes, scn
     scn_write_revision_event(text, room->uid, revision);
     if (pending->large && diff.len > large_bytes) {
         pending->blob = scn_blob_of_text(diff);
-        pending->event =
+        pending->events.current =
             scn_outgoing_with_blob(SCN_OUTGOING_EVENT, scn_buf_str(text), pending->blob);
     } else {
-        pending->event = scn_outgoing_new(SCN_OUTGOING_EVENT, scn_buf_str(text), diff);
-        revision->diff = pending->event->blob
+        pending->events.current = scn_outgoing_new(SCN_OUTGOING_EVENT, scn_buf_str(text), diff);
+        revision->diff = pending->events.current->blob
                              ? scn_str_copy(&pending->arena, diff)
-                             : (scn_str){pending->event->text + text->len + 1, diff.len};
+                             : (scn_str){pending->events.current->text + text->len + 1, diff.len};
     }
     if (pending->schema) {
         scn_scene_set_schema(room->scene, pending->schema);
     }
-    pending->view_event = pending->viewed ? view_event(pending, notes) : NULL;
+    pending->events.view = pending->viewed ? view_event(pending, notes) : NULL;
+    if (pending->released && (revision->released_bytes > 0 || pending->schema)) {
+        pending->events.released = released_event(pending);
+    }
 }
 
 // The dialect changes only with a revision's changes, and is stored with them.
@@ -199,7 +216,11 @@ void scn_pending_finalise(scn_pending *pending) {
     scn_buf text = {0};
     scn_buf_reserve(&diff, 511);
     scn_buf_reserve(&text, 511);
-    scn_diff_write(&pending->outcome.effects, &diff);
+    if (pending->dry_run && scn_peer_is_released(pending->request->peer)) {
+        scn_released_diff(&pending->outcome, room->scene, &diff);
+    } else {
+        scn_diff_write(&pending->outcome.effects, &diff);
+    }
 
     pending->receipt = (scn_receipt){room->tip.revision, (int64_t)changes, room->tip.hash, {0}};
     if (pending->answer) {

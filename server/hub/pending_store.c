@@ -106,6 +106,19 @@ static void roll_back(scn_request *request) {
     settle(room);
 }
 
+// No edit is lost by it, but it means that the merge has a fault.
+static void warn_of_unaccounted(const scn_pending *pending) {
+    for (size_t i = 0; i < pending->opened.count; i++) {
+        const scn_conflict_record *record = &pending->opened.items[i];
+        if (record->conflict.kind == SCN_CONFLICT_UNACCOUNTED && !pending->reopens) {
+            scn_hub_emit(pending->room->hub,
+                         (scn_hub_event){true, "change_unaccounted", record->author.ptr,
+                                         pending->room->name, "it is kept as a conflict"});
+            return;
+        }
+    }
+}
+
 static void publish_revision(scn_pending *pending) {
     scn_room *room = pending->room;
     assert(pending->revision.number == room->head.revision + 1);
@@ -123,8 +136,9 @@ static void publish_revision(scn_pending *pending) {
     }
     room->hub->counters.revisions++;
     room->hub->counters.conflicts += (uint64_t)pending->new_conflicts;
-    scn_broadcast_revision(room, pending->event, pending->view_event);
+    scn_broadcast_revision(room, &pending->events);
     scn_project_touch(room);
+    warn_of_unaccounted(pending);
     scn_follower *author = scn_follower_find(pending->request->peer, room);
     if (author && pending->outcome.steps.count > 0) {
         scn_presence_touch(author, &pending->outcome);

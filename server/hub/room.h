@@ -70,6 +70,7 @@ struct scn_room {
     int64_t last_used;
     SCN_VECTOR(scn_follower *) followers;
     size_t viewers;  // followers of the JSON view
+    size_t released; // followers that take the first release's forms
     size_t watchers; // followers of presence
 };
 

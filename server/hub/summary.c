@@ -51,7 +51,9 @@ static void write_entity(scn_buf *out, const scn_diff *effects, const scn_change
         const scn_change *change = &effects->changes.items[i];
         others += change != first && scn_str_equal(change->entity, first->entity);
     }
-    scn_buf_add_text(out, " (");
+    scn_buf_add_text(out, first->kind == SCN_ORDER   ? " (the order of "
+                          : first->kind == SCN_PATCH ? " (part of "
+                                                     : " (");
     for (size_t i = 0; i < first->path.count; i++) {
         scn_buf_add_text(out, i ? "." : "");
         write_short(out, first->path.keys[i]);

@@ -12,7 +12,7 @@
 
 #define COLUMNS                                                                                    \
     "SELECT key, time, author, kind, batch, hash, entities, changes, undone, blob, gesture,"       \
-    " recovered_by, message, summary, notes, diff FROM revisions "
+    " recovered_by, message, summary, notes, diff, released_bytes FROM revisions "
 
 static void hash_number(crypto_generichash_state *state, uint64_t number) {
     unsigned char bytes[8];
@@ -56,9 +56,11 @@ static uint32_t hash_texts(const scn_str *texts, size_t count) {
     return hash ? hash : 1;
 }
 
+// A list's order counts as a path of its own, so that reordering does not hide who set the items.
 scn_index_entry scn_index_entry_of(const scn_change *change) {
+    uint32_t path = hash_texts(change->path.keys, change->path.count);
     return (scn_index_entry){hash_texts(&change->entity, 1),
-                             hash_texts(change->path.keys, change->path.count)};
+                             change->kind == SCN_ORDER ? ~path : path};
 }
 
 void scn_revisions_add(scn_db *db, int64_t scene, const scn_revision *revision,
@@ -67,14 +69,14 @@ void scn_revisions_add(scn_db *db, int64_t scene, const scn_revision *revision,
     scn_str hash = {(const char *)r->hash.bytes, SCN_HASH_BYTES};
     scn_db_run(db,
                "INSERT INTO revisions(key, time, author, kind, batch, hash, entities, changes, "
-               "undone, blob, gesture, recovered_by, message, summary, notes, diff)"
-               " VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               "undone, blob, gesture, recovered_by, message, summary, notes, diff, released_bytes)"
+               " VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                SCN_VALUES(SCN_INT(scn_key(scene, r->number)), SCN_INT(r->time), SCN_TEXT(r->author),
                           SCN_TEXT(r->kind), SCN_TEXT(r->batch), SCN_BLOB(hash),
                           SCN_INT(r->entities), SCN_INT(r->changes), SCN_INT(r->undone),
                           SCN_INT(r->blob), SCN_TEXT(r->gesture), SCN_TEXT(r->recovered_by),
                           SCN_TEXT(r->message), SCN_TEXT(r->summary), SCN_TEXT(r->notes),
-                          SCN_BLOB(r->diff)));
+                          SCN_BLOB(r->diff), SCN_INT(r->released_bytes)));
     for (size_t i = 0; i < count; i++) {
         scn_db_run(db,
                    "INSERT OR IGNORE INTO touches(period, entity, revision, path)"
@@ -105,6 +107,7 @@ bool scn_revisions_next(scn_db *db, scn_rows *rows, scn_revision *revision) {
         .summary = scn_column_str(rows, 13),
         .notes = scn_column_str(rows, 14),
         .diff = scn_column_str(rows, 15),
+        .released_bytes = scn_column_int(rows, 16),
     };
     scn_str hash = scn_column_str(rows, 5);
     if (hash.len != SCN_HASH_BYTES) {
@@ -294,6 +297,12 @@ size_t scn_revisions_bytes(scn_db *db, int64_t scene, int64_t after, size_t enou
         bytes += blob ? scn_blob_stored_size(db, blob) : 0;
     }
     return bytes;
+}
+
+size_t scn_revisions_released_bytes(scn_db *db, int64_t scene, int64_t after) {
+    return (size_t)scn_db_number(
+        db, "SELECT sum(released_bytes) FROM revisions WHERE key > ? AND key <= ?",
+        SCN_VALUES(SCN_INT(scn_key(scene, after)), SCN_INT(scn_key(scene, SCN_LAST_REVISION))));
 }
 
 int64_t scn_revisions_last_before(scn_db *db, int64_t scene, int64_t time) {

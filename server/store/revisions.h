@@ -29,6 +29,8 @@ typedef struct scn_revision {
     int64_t changes;
     int64_t undone; // the revision that an undo took back
     int64_t blob;   // holds a large diff, or the published file; 0 when `diff` does
+    // About the size of its diff in the first release's forms; 0 when it is in them.
+    int64_t released_bytes;
     scn_str author;
     scn_str kind;
     scn_str batch;
@@ -85,6 +87,8 @@ bool scn_revisions_diff(scn_db *db, const scn_revision *revision, scn_diff *diff
 int64_t scn_revisions_floor(scn_db *db, int64_t scene);
 // About how many bytes the events after `after` would take. Stops counting once past `enough`.
 size_t scn_revisions_bytes(scn_db *db, int64_t scene, int64_t after, size_t enough);
+// About how many more they would take in the first release's forms.
+size_t scn_revisions_released_bytes(scn_db *db, int64_t scene, int64_t after);
 // The last revision of those that, like all before them, were made before `time`; or the floor.
 int64_t scn_revisions_last_before(scn_db *db, int64_t scene, int64_t time);
 // Deletes a share of what lies below `floor` and has no checkpoint, going on from `*next`, which

@@ -29,7 +29,7 @@ def test_a_project_shares_one_quota_which_survives_restarts_and_trimming_relieve
     for name in ("game/a.hazel", "game/b.hazel", "alone"):
         admin.publish(name=name)
     for number in range(140):
-        admin.do("submit", set_field(DOOR, "TagComponent.Tag", f"{number:a>3000}"),
+        admin.do("submit", set_field(DOOR, "Note", f"{number:a>3000}"),
                  scene="game/a.hazel")
     assert note(admin, 100 * KIB, 1, scene="game/b.hazel", batch="kept:1")["type"] == "ok"
 
@@ -55,7 +55,7 @@ def test_refused_work_waits_and_arrives_once_there_is_room(make_server, make_use
     ada = make_user("ada", server.invite)
     text = level()
     ada.write(FILE, "#" * (1024 * KIB - len(text) - 220) + "\n" + text)
-    ada.run("publish", FILE, "--name", NAME)
+    ada.run("publish", FILE, "--as", NAME)
     ada.run("set", FILE, DOOR, POSITION, "[7, 0, 0]")
     assert "--project-megabytes" in ada.run("sync", code=3).err
     server.flags = []

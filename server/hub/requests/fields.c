@@ -4,6 +4,7 @@
 #include "common/base/number.h"
 #include "common/schema/validate.h"
 #include "protocol/view.h"
+#include "server/hub/released.h"
 
 #define MAX_SCHEMA_BYTES ((size_t)1 << 20)
 #define MAX_SECONDS ((int64_t)100 * 365 * 24 * 3600)
@@ -80,6 +81,10 @@ void scn_reply_schema(scn_request *request, scn_db *db, int64_t revision) {
         scn_set_str(scn_request_reply(request), "schema", stored.name);
         scn_set_str(request->reply, "schema_text", stored.text);
         scn_set_str(request->reply, "dialect", stored.dialect);
+    }
+    if (scn_peer_is_released(request->peer) &&
+        !scn_str_is(scn_get_str(request->header, "view"), "json")) {
+        scn_released_schema(request->reply);
     }
 }
 

@@ -1,5 +1,6 @@
 // Reading history: the log, one revision, and checkpoints.
 #include "server/hub/events.h"
+#include "server/hub/released.h"
 #include "server/hub/requests/handlers.h"
 #include "server/store/names.h"
 #include "server/store/resolutions.h"
@@ -219,6 +220,13 @@ static bool read_revision(scn_request *request, scn_db *db) {
     scn_diff diff = {0};
     if (scn_revisions_diff(db, &revision, &diff)) {
         list_entities(&diff, entities);
+    }
+    if (revision.released_bytes > 0 && scn_peer_is_released(request->peer) &&
+        revision.number > scn_revisions_floor(db, scene)) {
+        scn_translator translator = {.scene = scene};
+        scn_translate_revision(&translator, db, revision.number, &request->reply_body);
+        scn_scene_free(translator.state);
+    } else {
         scn_buf_add(&request->reply_body, diff.source);
     }
     scn_diff_free(&diff);

@@ -2,6 +2,7 @@
 #include "protocol/cursor.h"
 #include "server/hub/events.h"
 #include "server/hub/follower.h"
+#include "server/hub/released.h"
 #include "server/hub/requests/handlers.h"
 
 #include <sodium.h>
@@ -58,6 +59,15 @@ static size_t file_bytes(const scn_request *request, scn_db *db) {
                      db, scn_snapshots_near(db, room->id, request->head.revision).blob);
 }
 
+// Whether the events after a revision would take this peer no more than `most` bytes.
+static bool log_fits(const scn_request *request, scn_db *db, int64_t after, size_t most) {
+    size_t bytes = scn_revisions_bytes(db, request->room->id, after, most);
+    if (bytes <= most && scn_peer_is_released(request->peer)) {
+        bytes += scn_revisions_released_bytes(db, request->room->id, after);
+    }
+    return bytes <= most;
+}
+
 static void judge_cursor(scn_request *request, opening *state, scn_db *db) {
     int64_t scene = request->room->id;
     int64_t number = state->cursor.revision;
@@ -70,7 +80,7 @@ static void judge_cursor(scn_request *request, opening *state, scn_db *db) {
     } else if (found && !state->view && number >= scn_revisions_floor(db, scene)) {
         size_t file = file_bytes(request, db);
         size_t most = file > CHEAP_LOG_BYTES ? file : CHEAP_LOG_BYTES;
-        state->from_log = scn_revisions_bytes(db, scene, number, most) <= most;
+        state->from_log = log_fits(request, db, number, most);
         state->start = state->cursor;
     }
 }
@@ -84,7 +94,7 @@ static bool is_recent(const scn_request *request, scn_db *db, int64_t revision) 
     // A peer with a cursor must not be taken back to before it.
     return state->earlier_will_do && !state->has_cursor &&
            revision >= scn_revisions_floor(db, request->room->id) &&
-           scn_revisions_bytes(db, request->room->id, revision, most) <= most;
+           log_fits(request, db, revision, most);
 }
 
 static void find_snapshot(scn_request *request, opening *state, scn_db *db) {
