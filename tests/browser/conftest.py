@@ -1,22 +1,30 @@
-"""One Chromium, and the same few tabs of it, serve every test of a run."""
+"""One browser, and the same few tabs of it, serve every test of a run."""
 
 import contextlib
+import os
 from typing import Callable, Iterator
 
 import pytest
 
 from support import User, entity, scene
 from support.browser import Browser, find_chromium
+from support.firefox import Firefox, FirefoxPage, find_firefox
 from support.page import Page
 from support.team import FILE, NAME
 
 
 @pytest.fixture(scope="session")
-def browser(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Browser]:
+def open_page(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Callable[[], Page]]:
+    profile = tmp_path_factory.mktemp("profile")
+    if os.environ.get("SCENESYNC_BROWSER") == "firefox":
+        assert find_firefox(), "there is no firefox-esr or firefox on the PATH"
+        with contextlib.closing(Firefox(profile)) as firefox:
+            yield lambda: FirefoxPage(firefox)
+        return
     if not find_chromium():
         pytest.skip("there is no chromium on the PATH; SCENESYNC_CHROMIUM names another")
-    with contextlib.closing(Browser(tmp_path_factory.mktemp("chromium"))) as started:
-        yield started
+    with contextlib.closing(Browser(profile)) as chromium:
+        yield lambda: Page(chromium)
 
 
 @pytest.fixture(scope="session")
@@ -25,12 +33,13 @@ def spare_pages() -> list[Page]:
 
 
 @pytest.fixture
-def new_page(browser: Browser, spare_pages: list[Page]) -> Iterator[Callable[[], Page]]:
+def new_page(open_page: Callable[[], Page],
+             spare_pages: list[Page]) -> Iterator[Callable[[], Page]]:
     """Fails the test if any page threw an exception or broke its Content-Security-Policy."""
     pages: list[Page] = []
 
     def take() -> Page:
-        pages.append(spare_pages.pop() if spare_pages else Page(browser))
+        pages.append(spare_pages.pop() if spare_pages else open_page())
         return pages[-1]
 
     yield take

@@ -6,7 +6,8 @@ import itertools
 import pytest
 import yaml
 
-from support import real_scenes
+from support import entity, real_scenes, scene, wait_for
+from support.page import position, publish
 from support.process import ROOT
 from support.team import NAME, exported
 
@@ -99,3 +100,47 @@ def test_a_large_3d_scene_is_usable(admin, new_page):
     page.press("Ctrl+z")
     page.saved()
     assert exported(admin) == path.read_text()
+
+
+def test_names_are_written_where_there_is_room_and_meshes_are_boxes(admin, new_page):
+    mesh = {"MeshComponent": {"Asset": 1}}
+    crowd = [entity(10 + n, f"Pebble {n}", [3, 0, 3 + n / 1000], **mesh) for n in range(20)]
+    publish(admin, scene(entity(1, "Statue", [-3, 0, 0], **mesh), *crowd), "level.yaml")
+    page = new_page().enter(admin.invite, NAME)
+    page.press("-")
+    wait_for(lambda: len(page.labels()) > 1, "the names")
+    names = page.labels()
+    assert len(names) == 2 and "Statue" in names
+    page.press("t", "4")
+    wait_for(lambda: not page.labels(), "the names to go")
+    page.press("-", "-")
+
+    def seen(*point):
+        return page.on_stage("""const {left, top} = stage.element.getBoundingClientRect();
+            const [x, y] = stage.lens.project(args);
+            const {data} = stage.element.firstChild.getContext('2d').getImageData(x, y, 1, 1);
+            return {at: [left + x, top + y], color: [...data]};""", *point)
+
+    top, side, beside = seen(-3, 0.5, 0), seen(-3, 0, 0.5), seen(-3, 2, 0)
+    assert len({str(face["color"]) for face in (top, side, beside)}) == 3
+    page.slide(beside["at"], (beside["at"][0] + 60, beside["at"][1]))
+    assert seen(-3, 0.5, 0)["at"] != top["at"] and len(admin.json("log", NAME)) == 1
+
+    page.mouse("Moved", seen(-3, 0.5, 0)["at"], button="none")
+    assert page.labels() == ["Statue"]
+    page.click_at(seen(-3, 0.5, 0)["at"])
+    page.slide(seen(-3, 0, 0)["at"], seen(-2, 0, 1)["at"], held="Ctrl")
+    page.saved()
+    assert position(admin, "Statue") == [-2, 0, 1]
+
+
+def test_a_crowd_is_sharp_again_after_zooming(admin, new_page):
+    colors = [[1, 0, 0, 1], [0, 0, 1, 1]]
+    publish(admin, scene(*(entity(n + 1, "Tile", [n % 45, n // 45, 0],
+                                  SpriteRendererComponent={"Color": colors[n % 2]})
+                           for n in range(1800))))
+    page = new_page().enter(admin.invite, NAME)
+    page.press("-", "-", "=")
+    row = [(x / 10, 20) for x in range(100, 200)]
+    wait_for(lambda: {str(color) for color in page.colors(*row)} == {
+        "[255, 0, 0, 255]", "[0, 0, 255, 255]"}, "no blended pixels")

@@ -4,20 +4,11 @@ import pytest
 import yaml
 
 from support import entity, scene, set_field, wait_for
-from support.page import field
+from support.page import entities, field, link, position, submit
 from support.team import BARREL, CRATE, DOOR, FILE, NAME, POSITION, exported
 
 RED, GREEN = [255, 0, 0, 255], [0, 255, 0, 255]
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-def entities(user):
-    listed = yaml.safe_load(exported(user))["Entities"]
-    return {item["TagComponent"]["Tag"]: item for item in listed}
-
-
-def position(user, name):
-    return entities(user)[name]["TransformComponent"]["Translation"]
 
 
 def test_two_pages_and_a_watcher_see_each_other(published, join, new_page):
@@ -86,14 +77,11 @@ def test_conflicts_of_two_commands_are_resolved_on_the_page(published, join, new
 
 
 def test_the_inbox_shows_what_the_scene_holds_now(published, new_page):
-    def submit(diff, code=0):
-        published.run("submit", NAME, "-", stdin=diff, code=code)
-
     page = new_page().enter(published.invite, NAME)
-    submit(set_field(DOOR, POSITION, [-4, 2.5, 0], [9, 9, 9]), code=1)
-    submit(set_field(DOOR, POSITION, [-4, 1, 0]))
-    submit(f"Changes: [{{Delete: {BARREL}}}]")
-    submit(set_field(BARREL, POSITION, [2, 2, 0]), code=1)
+    submit(published, set_field(DOOR, POSITION, [-4, 2.5, 0], [9, 9, 9]), code=1)
+    submit(published, set_field(DOOR, POSITION, [-4, 1, 0]))
+    submit(published, f"Changes: [{{Delete: {BARREL}}}]")
+    submit(published, set_field(BARREL, POSITION, [2, 2, 0]), code=1)
 
     page.click("#tab-conflicts", "2")
     values = "[...e.querySelectorAll('.sides .value')].map((value) => value.innerText)"
@@ -110,7 +98,7 @@ def test_a_viewer_cannot_edit_and_names_stay_text(admin, join, new_page):
     assert page.texts(".row .name") == [MARKUP]
     assert page.see(".subject code") == str(2**64 - 1)
     assert page.each("main img", "e.src") == []
-    assert page.events("Page.javascriptDialogOpening") == []
+    assert page.alerts == []
 
     page.see(".toolbar", "View only")
     assert all(page.each(".panel input", "e.readOnly || e.disabled"))
@@ -127,9 +115,7 @@ def test_edits_made_offline_arrive_once_after_a_reload(published, proxy, new_pag
     proxy.drop_down = True
     page.set("Tag", "Gate")
     wait_for(lambda: "Gate" in exported(published), "the edit whose answer is lost")
-    proxy.refuse = True
-    proxy.cut()
-    page.see(".banner", "No connection")
+    page.go_offline(proxy)
 
     page.drag((0, 0), (0, 2))
     page.press("Ctrl+d")
@@ -141,7 +127,7 @@ def test_edits_made_offline_arrive_once_after_a_reload(published, proxy, new_pag
     proxy.refuse = proxy.drop_down = False
     tabs = [page, new_page()]
     for tab in tabs:
-        tab.call("Page.navigate", url=f"http://127.0.0.1:{proxy.port}/#scene={NAME}")
+        tab.go(link(proxy.route(published.invite), scene=NAME))
     for tab in tabs:
         tab.see(".row", "Crate 2")
         tab.saved()
@@ -160,13 +146,14 @@ def test_everything_by_keyboard(published, new_page):
     page.saved()
     assert position(published, "Crate") == [0.1, 1, 0]
 
-    page.press("n")
+    page.press("n", "Enter")
     page.saved()
     page.press("i", "Tab", "Tab", "Tab")
     assert page.each(":focus", "e.ariaLabel") == ["Tag"]
     page.type("Lamp: 007")
     page.press("Tab")
-    page.choose(field("Add a component"), "BoxCollider2DComponent")
+    page.first('[aria-label="Add a component"]', "(e.focus(), true)")
+    page.press(*"box", "Enter")
     page.set("Rotation Z", "90")
     page.set("Friction", "a lot")
     page.see(".notice", "not a number")
@@ -201,6 +188,8 @@ def test_history_shows_marks_and_restores(published, new_page):
     page.press("Enter")
     page.see(".log .chosen .badge", "playtest")
     page.click(".past button", "Restore")
+    assert "in 1 entity" in page.see("dialog") and len(published.json("log", NAME)) == 3
+    page.click("dialog button", "Restore")
     page.saved()
     assert exported(published) == published.run("export", NAME, "--at", "playtest").out
 
@@ -208,9 +197,7 @@ def test_history_shows_marks_and_restores(published, new_page):
 def test_a_refused_edit_is_kept_until_it_is_discarded(published, proxy, new_page):
     page = new_page().enter(proxy.route(published.invite), NAME)
     page.select("Door")
-    proxy.refuse = True
-    proxy.cut()
-    page.see(".banner", "No connection")
+    page.go_offline(proxy)
     page.set("Tag", "Gate")
     published.write("strict.yaml", "Schema: strict\nComponents:\n  TagComponent:\n"
                     "    Tag: {Type: enum, Values: [Door, Crate, Barrel]}\n")
@@ -226,7 +213,7 @@ def test_a_refused_edit_is_kept_until_it_is_discarded(published, proxy, new_page
     assert page.texts(field("Tag") + " option") == ["Door", "Crate", "Barrel"]
 
 
-def test_a_reference_is_chosen_by_name_and_guards_its_target(admin, new_page):
+def test_a_reference_is_chosen_by_name_and_cleared_with_its_target(admin, new_page):
     script = {"ClassName": "Lock", "ScriptFields": [{"Name": "Key", "Type": "Entity", "Data": 0}]}
     admin.write(FILE, scene(entity(1, "Door", ScriptComponent=script), entity(2**53 + 1, "Gem")))
     admin.run("publish", FILE, "--as", NAME)
@@ -238,10 +225,11 @@ def test_a_reference_is_chosen_by_name_and_guards_its_target(admin, new_page):
 
     page.click('[aria-label="Go to Gem"]')
     page.click('[aria-label="Delete"]')
-    page.click(".notice button", "Review")
-    page.click('[aria-label="Take this: Gem"]')
     page.saved()
-    assert str(2**53 + 1) not in exported(admin)
+    assert str(2**53 + 1) not in exported(admin), "as `scenesync delete` clears it"
+    page.press("Ctrl+z")
+    page.saved()
+    assert f"Data: {2**53 + 1}" in exported(admin)
 
 
 OTHER_ENGINE = b"""\

@@ -19,11 +19,12 @@ Point = Sequence[float]
 _FLAGS = """--headless --remote-debugging-pipe --disable-gpu --disable-quic --no-first-run
     --disable-background-networking --disable-component-update --disable-sync --disable-extensions
     --disable-dev-shm-usage --disable-background-timer-throttling --force-color-profile=srgb
-    --disable-features=SpareRendererForSitePerProcess --no-startup-window""".split()
+    --disable-features=SpareRendererForSitePerProcess --no-startup-window
+    --ignore-certificate-errors""".split()
 _ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 _MODIFIERS = {"Alt": 1, "Ctrl": 2, "Shift": 8}
 _KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "ArrowLeft": 37, "ArrowUp": 38,
-              "ArrowRight": 39, "ArrowDown": 40, "Delete": 46}
+              "ArrowRight": 39, "Backspace": 8, "F2": 113, "ArrowDown": 40, "Delete": 46}
 
 
 def find_chromium() -> Optional[str]:
@@ -89,6 +90,8 @@ class Browser:
 class Tab:
     """Elements are named by a CSS selector, and perhaps by text that they hold."""
 
+    REPORTED = "ws"  # the last kind of request that the page makes and `requested` has
+
     def __init__(self, browser: Browser) -> None:
         self.browser = browser
         target = browser.call("Target.createTarget", url="about:blank", newWindow=True)
@@ -127,6 +130,10 @@ class Tab:
         return ([event["request"]["url"] for event in self.events("Network.requestWillBeSent")]
                 + [event["url"] for event in self.events("Network.webSocketCreated")])
 
+    @property
+    def alerts(self) -> list[Any]:
+        return self.events("Page.javascriptDialogOpening")
+
     def resize(self, width: int, height: int, ratio: float = 1) -> None:
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height,
                   deviceScaleFactor=ratio, mobile=False)
@@ -135,11 +142,15 @@ class Tab:
         self.call("Emulation.setEmulatedMedia",
                   features=[{"name": "prefers-color-scheme", "value": scheme}])
 
+    def go(self, url: str) -> None:
+        """Does not wait for the page."""
+        self.call("Page.navigate", url=url)
+
     def load(self, url: Optional[str] = None) -> None:
         """Loads a new document, or the same one again."""
         loads = len(self.events("Page.loadEventFired"))
         if url:
-            self.call("Page.navigate", url=url)
+            self.go(url)
         else:
             self.call("Page.reload")
         wait_for(lambda: len(self.events("Page.loadEventFired")) > loads, "the page to load")
@@ -171,18 +182,38 @@ class Tab:
         """Waits for the element, and returns its text."""
         return self.first(selector, "e.textContent", holding)
 
-    def mouse(self, kind: str, point: Point, **more: Any) -> None:
-        self.call("Input.dispatchMouseEvent", type=f"mouse{kind}", x=point[0], y=point[1],
-                  **{"button": "left", "clickCount": 1, **more})
+    def gone(self, selector: str, holding: str = "") -> None:
+        wait_for(lambda: not self.each(selector, "1", holding), f"no {selector} {holding}")
 
-    def click_at(self, point: Point) -> None:
-        self.mouse("Pressed", point)
-        self.mouse("Released", point)
-
-    def click(self, selector: str, holding: str = "") -> None:
+    def middle(self, selector: str, holding: str = "") -> Point:
         box = self.first(selector, "(e.scrollIntoView({block: 'nearest'}),"
                          " e.getBoundingClientRect().toJSON())", holding)
-        self.click_at((box["x"] + box["width"] / 2, box["y"] + box["height"] / 2))
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def mouse(self, kind: str, point: Point, button: str = "left", held: str = "",
+              count: int = 1) -> None:
+        """`kind` is Pressed, Moved or Released, `held` a modifier, and `count` 2 in the second
+        half of a double click. To hover, move with the button "none"."""
+        self.call("Input.dispatchMouseEvent", type=f"mouse{kind}", x=point[0], y=point[1],
+                  button=button, clickCount=count, modifiers=_MODIFIERS.get(held, 0))
+
+    def click_at(self, point: Point, **options: Any) -> None:
+        self.mouse("Pressed", point, **options)
+        self.mouse("Released", point, **options)
+
+    def click(self, selector: str, holding: str = "", **options: Any) -> None:
+        self.click_at(self.middle(selector, holding), **options)
+
+    def double_click(self, selector: str, holding: str = "") -> None:
+        """Both clicks land on one spot, whatever has come there meanwhile."""
+        point = self.middle(selector, holding)
+        self.click_at(point)
+        self.click_at(point, count=2)
+
+    def slide(self, start: Point, end: Point, **options: Any) -> None:
+        """A whole drag between two points of the window."""
+        for kind, point in (("Pressed", start), ("Moved", end), ("Released", end)):
+            self.mouse(kind, point, **options)
 
     def press(self, *chords: str) -> None:
         """Each is a key, perhaps with modifiers: "n", "Enter", "Ctrl+Shift+z"."""

@@ -54,8 +54,8 @@ def measure(bench: Bench) -> None:
     with bench.site(level=entities) as site, \
             contextlib.closing(Browser(bench.scratch())) as browser:
         page = Page(browser).enter(site.server.invite, "level")
-        for kind, aim in (("panning", "16 ms"), ("zooming", "")):
+        for kind in ("panning", "zooming"):
             seen, = bench.medians(lambda: frame_times(page, kind, frames))
             bench.report_several(f"The web page, {kind} {entities:,} entities",
-                                 {what: (value, "ms") for what, value in seen.items()}, aim)
+                                 {what: (value, "ms") for what, value in seen.items()}, "16 ms")
         assert not page.faults

@@ -3,8 +3,9 @@ import { test } from 'node:test';
 
 import { encodeText, writeDiff } from '../../../server/web/page/model/diff.js';
 import { ancestorsOf, entry, valueAt, withValue } from '../../../server/web/page/model/entity.js';
-import { newId } from '../../../server/web/page/model/ids.js';
-import { describe, faultIn, missingParts } from '../../../server/web/page/model/schema.js';
+import { idLike } from '../../../server/web/page/model/ids.js';
+import { readNumber, shortNumber } from '../../../server/web/page/model/numbers.js';
+import { describe, faultIn } from '../../../server/web/page/model/schema.js';
 
 const entity = (data, more) => ({
   id: '18446744073709551615',
@@ -100,24 +101,48 @@ test('a cycle of parents ends', () => {
   assert.deepEqual(ancestorsOf(entities, '1'), ['2']);
 });
 
-test("a new id is in the scene's style", () => {
-  const like = (ids) => newId({ entities: new Map(ids.map((id) => [id, {}])), schema: {} });
-  const many = (ids) => Array.from({ length: 50 }, () => like(ids));
-  assert.ok(many(['1', '2']).every((id) => id > 0 && id < 2 ** 31));
-  assert.ok(many(['1', '9007199254740993']).some((id) => BigInt(id) > 2n ** 62n));
-  assert.ok(many([]).every((id) => /^[1-9]\d*$/.test(id) && BigInt(id) < 2n ** 64n));
+test("a new id is in the style of the server's", () => {
+  const many = (model) => Array.from({ length: 50 }, () => idLike(model));
+  assert.ok(many('2').every((id) => id > 0 && id < 2 ** 31));
+  assert.ok(many('9007199254740993').some((id) => BigInt(id) > 2n ** 62n));
+  assert.ok(
+    many('9007199254740993').every((id) => /^[1-9]\d*$/.test(id) && BigInt(id) < 2n ** 64n),
+  );
   assert.match(
-    like(['123e4567-e89b-12d3-a456-426614174000']),
+    idLike('123e4567-e89b-12d3-a456-426614174000'),
     /^.{8}-.{4}-4.{3}-[89ab].{3}-.{12}$/,
   );
-  assert.match(like(['ab'.repeat(32)]), /^[\da-f]{64}$/);
+  assert.match(idLike('ab'.repeat(32)), /^[\da-f]{64}$/);
+  assert.match(idLike('AB'.repeat(16)), /^[\dA-F]{32}$/);
 });
 
-test('the schema types fields and offers what is missing', () => {
+test('a number is shown without noise, and never as another', () => {
+  const shown = ['0.100000001', '0.0004', '-0', '1234567.25', '18446744073709551615', '4.37e-08'];
+  assert.deepEqual(
+    shown.map((text) => shortNumber(text)),
+    ['0.1', '0.0004', '0', '1234567', '18446744073709551615', '4.4e-8'],
+  );
+});
+
+test('a typed number is spelled as every engine reads it', () => {
+  const typed = ['010', ' +5 ', '.5', '-007.50', '1,5', '1e3', '18446744073709551615'];
+  assert.deepEqual(typed.map(readNumber), [
+    '10',
+    '5',
+    '0.5',
+    '-7.5',
+    '1.5',
+    '1000',
+    '18446744073709551615',
+  ]);
+  for (const text of ['', 'a', '0x10', '1,000', '1e999', '1.2.3'])
+    assert.equal(readNumber(text), undefined);
+});
+
+test('the schema types fields', () => {
   const schema = {
     Components: {
       Door: { Data: { TypedBy: 'Kind' }, Kind: 'string' },
-      Lamp: { Tint: { Type: 'color3', Default: ['1', '1', '1'] }, On: 'bool', Note: 'string?' },
     },
     ScriptTypes: { Long: { Type: 'int', Max: '9223372036854775807' } },
   };
@@ -125,5 +150,4 @@ test('the schema types fields and offers what is missing', () => {
   const { type } = root.parts[0].parts[0];
   assert.equal(faultIn(type, '9223372036854775807'), undefined);
   assert.match(faultIn(type, '9223372036854775808'), /most/);
-  assert.deepEqual(missingParts(root), [['Lamp', { Tint: ['1', '1', '1'], On: 'false' }]]);
 });

@@ -1,6 +1,6 @@
 // One entity flattened onto the plane that is looked at. Plane units are the world's, with y down.
 
-import { column, dot } from './matrix.js';
+import { column, dot, plus } from './matrix.js';
 
 /** @import {Entity} from '../model/types.js' */
 /** @import {Look, Shape} from './looks.js' */
@@ -47,7 +47,7 @@ const SQUARE = [
   [-1, 1],
   [-1, -1],
 ];
-const CIRCLE = Array.from({ length: 41 }, (_, i) => [
+export const CIRCLE = Array.from({ length: 41 }, (_, i) => [
   Math.cos((i * Math.PI) / 20),
   Math.sin((i * Math.PI) / 20),
 ]);
@@ -68,15 +68,28 @@ export function boxAround(points) {
   return box;
 }
 
+/** @type {(box: Box) => Point} */
+export const middle = ({ left, top, right, bottom }) => [(left + right) / 2, (top + bottom) / 2];
+
+/** @type {(figure: Figure) => Vector} Where it is in the world. */
+export const originOf = ({ matrix }) => column(matrix, 3);
+
+/** @type {(outer: Box, inner: Box) => boolean} */
+export const encloses = (outer, inner) =>
+  inner.left >= outer.left &&
+  inner.right <= outer.right &&
+  inner.top >= outer.top &&
+  inner.bottom <= outer.bottom;
+
 /** @type {(a: Box, b: Box) => boolean} */
 export const overlap = (a, b) =>
   a.left <= b.right && a.right >= b.left && a.top <= b.bottom && a.bottom >= b.top;
 
 /**
  * The local rectangle that a fill covers: left, bottom, right, top.
- * @param {Fill} fill
+ * @param {Extract<Shape, {color: number[]}>} fill
  */
-function localBounds(fill) {
+export function localBounds(fill) {
   if (fill.form !== 'text') return [-0.5, -0.5, 0.5, 0.5];
   const ems = fill.lines.map((line) => line.length + (line.match(/[\u2e80-\uffff]/g)?.length ?? 0));
   return [
@@ -94,7 +107,7 @@ function localBounds(fill) {
  * @param {(unscaled: Vector) => Point} at
  * @returns {Point[][]}
  */
-function outline(shape, scale, at) {
+export function outline(shape, scale, at) {
   switch (shape.form) {
     case 'box': {
       /** @type {(corner: Vector) => Point} */
@@ -113,9 +126,10 @@ function outline(shape, scale, at) {
       return [CIRCLE.map(([u, v]) => at([x + u * radius, y + v * radius, z]))];
     }
     case 'sphere': {
-      const [x, y] = at(shape.offset);
       const radius = shape.radius * Math.max(...scale);
-      return [CIRCLE.map(([u, v]) => [x + u * radius, y + v * radius])];
+      return [0, 1, 2].map((axis) =>
+        CIRCLE.map((point) => at(plus(shape.offset, point.toSpliced(axis, 0, 0), radius))),
+      );
     }
     case 'polygon':
       return [

@@ -6,7 +6,7 @@ import { conventionsOf, lookOf } from './looks.js';
 import { IDENTITY, multiply } from './matrix.js';
 
 /** @import {Entity, Scene} from '../model/types.js' */
-/** @import {Box, Figure, Plane, Point} from './figure.js' */
+/** @import {Figure, Plane, Point} from './figure.js' */
 /** @import {Conventions} from './looks.js' */
 
 const SOLID_OPACITY = 0.6;
@@ -26,7 +26,7 @@ const sameSchema = (a, b) => a.schema === b.schema;
  * The least and the greatest of some numbers, leaving out a few at each end.
  * @param {number[]} numbers
  */
-function middleOf(numbers) {
+export function middleOf(numbers) {
   const sorted = Float64Array.from(numbers).sort();
   const left = sorted.length > 4 ? Math.ceil(sorted.length / 50) : 0;
   return [sorted[left], sorted[sorted.length - 1 - left]];
@@ -109,11 +109,12 @@ export class Layout {
    * What a click here means: a marker, else the nearest solid thing, else a faint one.
    * @param {Point} point
    * @param {number} reach How far from a marker counts as on it.
+   * @param {Figure[]} among Farthest first.
    */
-  pick(point, reach) {
+  pick(point, reach, among = this.ordered) {
     const [x, y] = point;
     const near = { left: x - reach, top: y - reach, right: x + reach, bottom: y + reach };
-    const candidates = this.ordered.filter(({ body }) => overlap(body, near)).reverse();
+    const candidates = among.filter(({ body }) => overlap(body, near)).reverse();
     /** @param {Figure} figure */
     const distance = ({ frame }) => Math.hypot(frame[4] - x, frame[5] - y);
     /** @param {Figure} figure */
@@ -133,14 +134,6 @@ export class Layout {
     /** @type {(a: Layout, b: Layout) => Figure[]} */
     const only = (a, b) => a.ordered.filter((figure) => b.figures.get(figure.entity.id) !== figure);
     return [...only(this, other), ...only(other, this)];
-  }
-
-  /** @param {Box} box */
-  within({ left, top, right, bottom }) {
-    return this.ordered.filter(
-      ({ body }) =>
-        body.left >= left && body.right <= right && body.top >= top && body.bottom <= bottom,
-    );
   }
 
   /** What "fit" shows: everything, unless a few strays would shrink the rest to a speck. */

@@ -1,16 +1,18 @@
 // What an entity looks like, in its own space. Engines spell one idea in many ways, so components
 // and fields are recognised by the words in their names.
 
-import { entry, isMap, isNumber, isVector, partsOf } from '../model/entity.js';
-import { compose, IDENTITY, quaternionOf } from './matrix.js';
+import { componentsOf, plainName } from '../model/components.js';
+import { entry, isMap, isNumber, isVector } from '../model/entity.js';
+import { compose, quaternionOf, times } from './matrix.js';
 
+/** @import {Component} from '../model/components.js' */
 /** @import {Entity, Path, Value, ValueMap} from '../model/types.js' */
 /** @import {Matrix, Vector} from './matrix.js' */
 
 /** @typedef {'sprite' | 'circle' | 'text' | 'camera' | 'light' | 'audio' | 'mesh' | 'empty'} Kind */
 
 /**
- * @typedef {{form: 'quad', color: number[]}
+ * @typedef {{form: 'quad', color: number[], texture?: string, tiling: number}
  *   | {form: 'disc', color: number[], thickness: number, fade: number}
  *   | {form: 'text', color: number[], lines: string[], spacing: number}
  *   | {form: 'box', offset: Vector, half: Vector}
@@ -28,61 +30,19 @@ import { compose, IDENTITY, quaternionOf } from './matrix.js';
  * @property {Matrix} matrix
  * @property {boolean} absolute Its transform is in the world's space, not its parent's.
  * @property {Path | null} positionPath Null when it has no position that a diff can name.
- * @property {Path | null} radiansPath Its rotation, when that is Euler angles in radians.
+ * @property {Path | null} rotationPath To one angle about z, three Euler angles or a quaternion.
+ * @property {Path | null} scalePath
+ * @property {number[]} quaternion
+ * @property {Conventions} conventions
  */
 
 /** @typedef {{wFirst: boolean, degrees: boolean}} Conventions */
-/** @typedef {{name: string, path: Path | null, fields: ValueMap}} Component */
 
-const HOLDER = /^(Entity|Actor|Components)$/i;
+const IMAGE = /\.(png|jpe?g|gif|webp|bmp)$/i;
 const TRANSFORM = /^transform/;
 const POSITION = /^(world|local|relative)?_?(translation|position|location|transform|pos)$/i;
 const ROTATION = /^(world|local|relative)?_?(rotation|orientation|euler_?angles)$/i;
 const SCALE = /^(world|local|relative)?_?scale$/i;
-
-/**
- * "struct Moon::SpriteComponent" gives "sprite".
- * @param {string} key
- */
-const plainName = (key) =>
-  key
-    .slice(key.lastIndexOf(':') + 1)
-    .replace(/component|[\s_]/gi, '')
-    .toLowerCase();
-
-/**
- * A component that is an item of a list may carry its name inside.
- * @type {(key: string, value: Value) => string}
- */
-export function componentName(key, value) {
-  const inner = entry(value, 'ComponentName') ?? entry(value, 'Component');
-  return typeof inner === 'string' ? inner : key;
-}
-
-/** @type {(key: string, value: Value) => boolean} */
-export const holdsComponents = (key, value) =>
-  HOLDER.test(key) && typeof value === 'object' && value !== null;
-
-/** @type {(entity: Entity, path?: Path, value?: Value) => Component[]} */
-function componentsOf(entity, path = [], value = entity.data) {
-  const parts = partsOf(entity, path, value);
-  if (parts) {
-    return parts.flatMap(([key, part]) => {
-      if (holdsComponents(key, part)) return componentsOf(entity, [...path, key], part);
-      return isMap(part)
-        ? [{ name: plainName(componentName(key, part)), path: [...path, key], fields: part }]
-        : [];
-    });
-  }
-  // The items of a list with no keys can be drawn, but no path leads into them.
-  return (Array.isArray(value) ? value : []).filter(isMap).flatMap((item) => {
-    const [key, inner] = Object.entries(item)[0] ?? ['', null];
-    const name = componentName(key, item);
-    return [
-      { name: plainName(name), path: null, fields: name === key && isMap(inner) ? inner : item },
-    ];
-  });
-}
 
 /** @type {(fields: ValueMap, pattern: RegExp) => string | undefined} */
 const vectorKey = (fields, pattern) =>
@@ -158,6 +118,24 @@ const writing = (fields) => ({
   spacing: 1 + number(fields, /^linespac/i, 0),
 });
 
+/** @type {(value: Value) => string | undefined} */
+const imageIn = (value) =>
+  typeof value === 'string'
+    ? IMAGE.test(value)
+      ? value
+      : undefined
+    : Object.values(value ?? {})
+        .map(imageIn)
+        .find(Boolean);
+
+/** @type {(fields: ValueMap) => Shape} */
+const sprite = (fields) => ({
+  form: 'quad',
+  color: color(fields),
+  texture: imageIn(fields),
+  tiling: number(fields, /^til(ing|e)_?factor$/i, 1),
+});
+
 /** @type {(fields: ValueMap) => Shape} */
 const disc = (fields) => ({
   form: 'disc',
@@ -183,7 +161,7 @@ const RECOGNISED = [
   [/(sphere|capsule)collider/, null, round('sphere')],
   [/polygoncollider/, null, polygon],
   [/collider|^text2d|listener/, null],
-  [/^(animated)?sprite|^quad/, 'sprite', (fields) => ({ form: 'quad', color: color(fields) })],
+  [/^(animated)?sprite|^quad/, 'sprite', sprite],
   [/^circle/, 'circle', disc],
   [/^text(?!ure)/, 'text', writing],
   [/^camera/, 'camera', camera],
@@ -192,8 +170,12 @@ const RECOGNISED = [
   [/mesh|model/, 'mesh'],
 ];
 
-/** @param {Entity} entity */
-const transformOf = (entity) => componentsOf(entity).find(({ name }) => TRANSFORM.test(name));
+/** @param {Component[]} components */
+const transformIn = (components) => components.find(({ kind }) => TRANSFORM.test(plainName(kind)));
+
+/** @type {(component: string) => Kind | undefined} */
+export const kindShownBy = (component) =>
+  RECOGNISED.find(([pattern]) => pattern.test(plainName(component)))?.[1] ?? undefined;
 
 /**
  * No file says how it spells rotations, so they are judged together: most quaternions lie near the
@@ -205,7 +187,9 @@ export function conventionsOf(entities) {
   let wFirst = 0;
   let degrees = 0;
   for (const entity of entities) {
-    const rotation = vector(transformOf(entity)?.fields ?? {}, ROTATION, []).map(Math.abs);
+    const rotation = vector(transformIn(componentsOf(entity))?.fields ?? {}, ROTATION, []).map(
+      Math.abs,
+    );
     const most = Math.max(0, ...rotation);
     if (rotation.length === 4) wFirst += rotation[0] - rotation[3];
     else if (most > 0.01) degrees += most > 2 * Math.PI + 0.01 ? 1 : -1;
@@ -214,27 +198,30 @@ export function conventionsOf(entities) {
 }
 
 /** @type {(transform: Component | undefined, conventions: Conventions) => Omit<Look, 'kind' | 'shapes' | 'layer'>} */
-function placement(transform, { wFirst, degrees }) {
-  if (!transform)
-    return { matrix: IDENTITY, absolute: false, positionPath: null, radiansPath: null };
-  const { fields, path } = transform;
+function placement(transform, conventions) {
+  const { fields = {}, path = null } = transform ?? {};
   const positionKey = vectorKey(fields, POSITION);
+  const angleKey = Object.keys(fields).find((key) => ROTATION.test(key) && isNumber(fields[key]));
   const rotationKey = vectorKey(fields, ROTATION);
   const turn = vector(fields, ROTATION, [0, 0, rotationKey ? 0 : number(fields, ROTATION, 0)]);
-  let quaternion = wFirst ? [...turn.slice(1), turn[0]] : turn;
-  if (turn.length < 4)
-    quaternion = quaternionOf(turn.map((angle) => (degrees ? (angle * Math.PI) / 180 : angle)));
+  let quaternion = conventions.wFirst ? [...turn.slice(1), turn[0]] : turn;
+  if (turn.length < 4) quaternion = quaternionOf(times(turn, radiansIn(conventions)));
+  /** @param {string | undefined} key */
+  const pathTo = (key) => (path && key ? [...path, key] : null);
+  const position = vector(fields, POSITION, [0, 0, 0]).slice(0, 3);
   return {
-    matrix: compose(
-      vector(fields, POSITION, [0, 0, 0]).slice(0, 3),
-      quaternion,
-      vector(fields, SCALE, [1, 1, 1]),
-    ),
+    matrix: compose(position, quaternion, vector(fields, SCALE, [1, 1, 1])),
     absolute: /^world/i.test(positionKey ?? ''),
-    positionPath: path && positionKey ? [...path, positionKey] : null,
-    radiansPath: path && rotationKey && turn.length < 4 && !degrees ? [...path, rotationKey] : null,
+    positionPath: pathTo(positionKey),
+    rotationPath: pathTo(rotationKey ?? angleKey),
+    scalePath: pathTo(vectorKey(fields, SCALE)),
+    quaternion,
+    conventions,
   };
 }
+
+/** @type {(conventions: Conventions) => number} Radians to one of the scene's units of angle. */
+export const radiansIn = ({ degrees }) => (degrees ? Math.PI / 180 : 1);
 
 /**
  * @param {Entity} entity
@@ -247,7 +234,8 @@ export function lookOf(entity, conventions) {
   const shapes = [];
   let first = RECOGNISED.length;
   let layer = 0;
-  for (const { name, fields } of components) {
+  for (const { kind: spelled, fields } of components) {
+    const name = plainName(spelled);
     const row = RECOGNISED.findIndex(([pattern]) => pattern.test(name));
     if (row < 0) continue;
     const [, kind, read] = RECOGNISED[row];
@@ -255,11 +243,20 @@ export function lookOf(entity, conventions) {
     if (kind) first = Math.min(first, row);
     if (kind && read) layer ||= number(fields, /^(z_?index|layer|sortingorder)$/i, 0);
   }
-  const transform = components.find(({ name }) => TRANSFORM.test(name));
   return {
     kind: RECOGNISED[first]?.[1] ?? 'empty',
     shapes,
     layer,
-    ...placement(transform, conventions),
+    ...placement(transformIn(components), conventions),
   };
 }
+
+/**
+ * Whether a field holds a transform's angles in radians, which a person reads in degrees.
+ * @type {(path: Path, value: Value | undefined, conventions: Conventions) => boolean}
+ */
+export const isRadians = (path, value, { degrees }) =>
+  !degrees &&
+  ROTATION.test(path.at(-1) ?? '') &&
+  TRANSFORM.test(plainName(path.at(-2) ?? '')) &&
+  (isNumber(value) || (isVector(value) && value.length < 4));

@@ -1,11 +1,14 @@
-// Paints what lies over the scene: selections, names, locks, conflicts and a revision's changes.
+// Paints what lies over the scene: names, selections, locks, conflicts, a revision's changes and
+// the handles. All of it is in CSS pixels, and seen through any lens.
 
-import { overlap } from './figure.js';
-import { brushFor, paintFills, trace } from './paint.js';
+import { boxAround, middle, originOf, overlap } from './figure.js';
+import { NAME_HEIGHT, placeOfName, shortName } from './names.js';
+import { paintFills } from './paint.js';
 
 /** @import {Box, Figure, Point} from './figure.js' */
-/** @import {Brush, Palette} from './paint.js' */
-/** @import {Viewport} from './viewport.js' */
+/** @import {Handle} from './handles.js' */
+/** @import {Brush} from './paint.js' */
+/** @import {Lens} from './viewport.js' */
 
 /**
  * @typedef {object} Mark
@@ -17,111 +20,187 @@ import { brushFor, paintFills, trace } from './paint.js';
  * @property {Figure} [towards] Another version of it, to draw a line to.
  */
 
+/**
+ * @typedef {object} Overlay
+ * @property {Figure[]} named
+ * @property {Mark[]} marks
+ * @property {Handle[]} handles
+ * @property {Handle | undefined} active The handle under the pointer.
+ * @property {Box | null} marquee
+ * @property {{at: Point, text: string} | null} readout
+ * @property {boolean} flat Whether the brush can paint figures as this lens sees them.
+ */
+
 const MAX_LABELS = 60;
-const MAX_LABEL_LENGTH = 40;
+const MAX_LABEL_LENGTH = 64;
 const LABEL_HEIGHT = 19;
+const MARKER_RADIUS = 10;
+// More marks than this are drawn thin, which is faster.
+const MAX_BOLD_MARKS = 300;
 
-/** @type {(brush: Brush, point: Point) => Point} */
-const inPixels = ({ origin, zoom }, point) => origin.map((n, i) => n + point[i] * zoom);
+/** @type {(context: CanvasRenderingContext2D, points: Point[]) => void} */
+function addLine(context, points) {
+  points.forEach(([x, y], i) => (i ? context.lineTo(x, y) : context.moveTo(x, y)));
+}
 
-/** @type {(brush: Brush, mark: Mark, color: string) => void} */
-function paintMark(brush, { figure, ghost, faint, towards }, color) {
-  const { context, ratio, palette } = brush;
-  if (ghost) {
-    context.globalAlpha = 0.5;
-    paintFills(brush, figure);
-    context.globalAlpha = 1;
-  }
-  /** @param {boolean | undefined} dashed */
-  const stroke = (dashed) => {
-    context.setLineDash([]);
-    context.strokeStyle = palette.halo;
-    context.lineWidth = (faint ? 2 : 4) * ratio;
-    context.stroke();
-    context.setLineDash(dashed ? [5 * ratio, 4 * ratio] : []);
-    context.strokeStyle = color;
-    context.lineWidth = (faint ? 1 : 2) * ratio;
-    context.stroke();
-  };
-  if (towards) {
-    trace(brush, [figure.frame.slice(4), towards.frame.slice(4)]);
-    stroke(true);
-  }
-  trace(brush, figure.contour);
-  if (figure.contour.length === 0) {
-    const [x, y] = inPixels(brush, figure.frame.slice(4));
-    context.arc(x, y, 10 * ratio, 0, 2 * Math.PI);
-  }
-  context.closePath();
-  stroke(ghost);
+/** @type {(brush: Brush, color: string, width: number, dashed?: boolean) => void} */
+function stroke({ context, palette }, color, width, dashed) {
+  context.strokeStyle = palette.halo;
+  context.lineWidth = width + 1.25;
+  context.stroke();
+  context.setLineDash(dashed ? [5, 4] : []);
+  context.strokeStyle = palette[color] ?? color;
+  context.lineWidth = width;
+  context.stroke();
+  context.setLineDash([]);
 }
 
 /**
- * Above its figure, and above any label that is there already.
- * @type {(brush: Brush, figure: Figure, label: string, color: string, taken: Box[]) => void}
+ * A figure's outline, or a ring round its marker.
+ * @type {(lens: Lens, figure: Figure) => Point[]}
  */
-function paintLabel(brush, { body, contour }, label, color, taken) {
-  const { context, ratio, palette } = brush;
-  const text = label.length > MAX_LABEL_LENGTH ? `${label.slice(0, MAX_LABEL_LENGTH)}…` : label;
-  const width = context.measureText(text).width + 12 * ratio;
-  const height = LABEL_HEIGHT * ratio;
-  const [x, y] = inPixels(brush, [(body.left + body.right) / 2, body.top]);
-  const left = Math.max(0, Math.min(x - width / 2, context.canvas.width - width));
-  const top = Math.max(0, y - height - (contour.length > 0 ? 5 : 14) * ratio);
-  const box = { left, top, right: left + width, bottom: top + height };
+function surround(lens, figure) {
+  const outline = lens.outline(figure);
+  const at = outline.length === 0 && lens.project(originOf(figure));
+  if (!at) return outline;
+  return [
+    [0, -1],
+    [1, 0],
+    [0, 1],
+    [-1, 0],
+  ].map(([x, y]) => [at[0] + x * MARKER_RADIUS, at[1] + y * MARKER_RADIUS]);
+}
+
+/** @type {(brush: Brush, lens: Lens, marks: (Mark & {points: Point[]})[]) => void} */
+function paintMarks(brush, lens, marks) {
+  const { context, palette } = brush;
+  for (const { figure, points, color, ghost, faint, towards } of marks) {
+    const ends = towards ? [figure, towards].map((end) => lens.project(originOf(end))) : [];
+    if (ends[0] && ends[1]) {
+      context.beginPath();
+      addLine(context, [ends[0], ends[1]]);
+      stroke(brush, color, 2, true);
+    }
+    context.beginPath();
+    addLine(context, points);
+    context.closePath();
+    if (marks.length <= MAX_BOLD_MARKS) {
+      stroke(brush, color, faint ? 1 : 2, ghost);
+    } else {
+      context.strokeStyle = palette[color] ?? color;
+      context.stroke();
+    }
+  }
+}
+
+/**
+ * Above `at`, and above any label that is there already.
+ * @type {(brush: Brush, at: Point, label: string, color: string, taken: Box[]) => void}
+ */
+function paintLabel({ context, ratio, palette }, [x, y], label, color, taken) {
+  const text = shortName(label, MAX_LABEL_LENGTH);
+  const width = context.measureText(text).width + 12;
+  const left = Math.max(0, Math.min(x - width / 2, context.canvas.width / ratio - width));
+  const top = Math.max(0, y - LABEL_HEIGHT - 5);
+  const box = { left, top, right: left + width, bottom: top + LABEL_HEIGHT };
   while (taken.some((other) => overlap(other, box))) {
-    box.top -= height + 2 * ratio;
-    box.bottom = box.top + height;
+    box.top -= LABEL_HEIGHT + 2;
+    box.bottom = box.top + LABEL_HEIGHT;
   }
   taken.push(box);
 
-  context.fillStyle = color;
+  context.fillStyle = palette[color] ?? color;
   context.beginPath();
-  context.roundRect(box.left, box.top, width, height, 5 * ratio);
+  context.roundRect(box.left, box.top, width, LABEL_HEIGHT, 5);
   context.fill();
   context.fillStyle = palette.label;
-  context.fillText(text, box.left + 6 * ratio, box.top + 13.5 * ratio);
+  context.fillText(text, box.left + 6, box.top + 13.5);
 }
 
-/**
- * @param {HTMLCanvasElement} canvas
- * @param {Viewport} viewport
- * @param {Palette} palette
- * @param {Mark[]} marks
- * @param {Box | null} marquee
- */
-export function paintOverlay(canvas, viewport, palette, marks, marquee) {
-  const { visible } = viewport;
-  const shown = marks.filter(({ figure, towards }) => towards || overlap(figure.body, visible));
-  canvas.hidden = shown.length === 0 && !marquee;
+/** @type {(brush: Brush, lens: Lens, figures: Figure[]) => void} */
+function paintNames({ context, palette }, lens, figures) {
+  context.font = `11px ${palette.font}`;
+  for (const figure of figures) {
+    const box = placeOfName(lens, figure);
+    if (!box) continue;
+    const text = shortName(figure.entity.name);
+    context.fillStyle = palette.plate;
+    context.fillRect(box.left - 3, box.top, context.measureText(text).width + 6, NAME_HEIGHT);
+    context.fillStyle = palette.name;
+    context.fillText(text, box.left, box.top + 11);
+  }
+}
+
+/** @type {(brush: Brush, handle: Handle, active: boolean) => void} */
+function paintHandle(brush, { tool, axis, color, points }, active) {
+  const { context, palette } = brush;
+  const [x, y] = points[points.length - 1];
+  context.beginPath();
+  addLine(context, points);
+  stroke(brush, color, active ? 3.5 : 2.25);
+  if (tool === 'rotate') return;
+  const size = active ? 6 : 4.5;
+  context.beginPath();
+  if (tool === 'move' && axis) {
+    const angle = Math.atan2(y - points[0][1], x - points[0][0]);
+    const tips = [0, 2.2, -2.2].map((turn) => [Math.cos(angle + turn), Math.sin(angle + turn)]);
+    addLine(
+      context,
+      tips.map(([u, v]) => [x + 1.7 * size * u, y + 1.7 * size * v]),
+    );
+    context.closePath();
+  } else {
+    context.rect(x - size, y - size, 2 * size, 2 * size);
+  }
+  stroke(brush, color, 1.25);
+  context.fillStyle = palette[color];
+  if (axis || active) context.fill();
+}
+
+/** @type {(brush: Brush, lens: Lens, overlay: Overlay) => void} */
+export function paintOverlay(
+  brush,
+  lens,
+  { named, marks, handles, active, marquee, readout, flat },
+) {
+  const { context, ratio, palette } = brush;
+  const { canvas } = context;
+  const screen = { left: 0, top: 0, right: lens.width, bottom: lens.height };
+  const shown = marks
+    .map((mark) => ({ ...mark, points: surround(lens, mark.figure) }))
+    .filter(({ points, towards }) => towards || overlap(boxAround(points), screen));
+  canvas.hidden = shown.length + named.length + handles.length === 0 && !marquee;
   if (canvas.hidden) return;
 
-  const brush = brushFor(canvas, viewport, palette);
-  const { context } = brush;
   context.clearRect(0, 0, canvas.width, canvas.height);
+  context.save();
+  context.globalAlpha = 0.5;
+  for (const { figure, ghost } of shown) if (ghost && flat) paintFills(brush, figure);
+  context.globalAlpha = 1;
+  context.scale(ratio, ratio);
   context.lineJoin = 'round';
-  for (const mark of shown) paintMark(brush, mark, palette[mark.color] ?? mark.color);
+  paintNames(brush, lens, named);
+  paintMarks(brush, lens, shown);
+  for (const handle of handles) paintHandle(brush, handle, handle.color === active?.color);
 
-  context.font = `600 ${11 * brush.ratio}px ${palette.font}`;
-  /** @type {Box[]} */
-  const taken = [];
-  for (const { figure, label, color } of shown) {
-    if (label && taken.length < MAX_LABELS && overlap(figure.body, visible)) {
-      paintLabel(brush, figure, label, palette[color] ?? color, taken);
-    }
+  context.font = `600 11px ${palette.font}`;
+  const taken = handles.length > 0 ? [boxAround(handles.flatMap(({ points }) => points))] : [];
+  for (const { points, label, color } of shown) {
+    const box = boxAround(points);
+    if (label && taken.length < MAX_LABELS && overlap(box, screen))
+      paintLabel(brush, [middle(box)[0], box.top], label, color, taken);
   }
-
+  if (readout)
+    paintLabel(brush, [readout.at[0] + 40, readout.at[1] + 44], readout.text, 'locked', []);
   if (marquee) {
-    const { left, top, right, bottom } = marquee;
-    trace(brush, [
-      [left, top],
-      [right, top],
-      [right, bottom],
-      [left, bottom],
-    ]);
     context.fillStyle = palette.selected;
     context.globalAlpha = 0.25;
-    context.fill();
-    context.globalAlpha = 1;
+    context.fillRect(
+      marquee.left,
+      marquee.top,
+      marquee.right - marquee.left,
+      marquee.bottom - marquee.top,
+    );
   }
+  context.restore();
 }

@@ -1,20 +1,25 @@
 // Paints the scene itself. Panning moves the pixels that it has and paints just the strips that came
-// into sight, and an edit paints just where its entities were and are.
+// into sight, and an edit paints just where its entities were and are. Zooming a crowd stretches the
+// pixels in the same way, and they are painted sharp when it pauses.
 
 import { cssColor, overlap, TEXT_EM } from './figure.js';
 
-/** @import {Box, Figure, Fill, Point} from './figure.js' */
+/** @import {Box, Figure, Point} from './figure.js' */
+/** @import {Kind, Shape} from './looks.js' */
 /** @import {Layout} from './layout.js' */
+/** @import {Textures} from './textures.js' */
 /** @import {Viewport} from './viewport.js' */
 
 /** @typedef {Record<string, string>} Palette The canvas's colours, which the style sheet owns. */
-/** @typedef {{context: CanvasRenderingContext2D, zoom: number, origin: Point, ratio: number, palette: Palette}} Brush */
+/** @typedef {{context: CanvasRenderingContext2D, zoom: number, origin: Point, ratio: number, palette: Palette, textures?: Textures}} Brush */
 
 const MARKER_REACH = 12;
 const MAX_PATCHES = 16;
 // Markers shrink in a scene of more entities than this, until it is zoomed in this far.
 const CROWD = 400;
 const CROWDED_SCALE = 60;
+// More figures than this cannot be painted in one frame without a GPU.
+const MAX_SHARP = 1500;
 const FONT_SIZE = 64;
 const TURN = 2 * Math.PI;
 
@@ -26,7 +31,7 @@ function smoothstep(low, high, x) {
 
 /**
  * Follows Hazel's circle shader.
- * @type {(context: CanvasRenderingContext2D, disc: Extract<Fill, {form: 'disc'}>) => void}
+ * @type {(context: CanvasRenderingContext2D, disc: Extract<Shape, {form: 'disc'}>) => void}
  */
 function paintDisc(context, { color, thickness, fade }) {
   context.beginPath();
@@ -45,12 +50,43 @@ function paintDisc(context, { color, thickness, fade }) {
   context.fill();
 }
 
-/** @type {(brush: Brush, text: Extract<Fill, {form: 'text'}>) => void} */
+/** @type {(brush: Brush, text: Extract<Shape, {form: 'text'}>) => void} */
 function paintText({ context, palette }, { lines, spacing }) {
   const unit = FONT_SIZE / TEXT_EM;
   context.scale(1 / unit, -1 / unit);
   context.font = `${FONT_SIZE}px ${palette.font}`;
   lines.forEach((line, i) => context.fillText(line, 0, i * spacing * unit));
+}
+
+/**
+ * A texture repeats from the lower left corner, and keeps its pixels square when it is enlarged.
+ * @type {(context: CanvasRenderingContext2D, image: HTMLCanvasElement, tiling: number) => void}
+ */
+function paintTexture(context, image, tiling) {
+  const { a, b } = context.getTransform();
+  context.imageSmoothingEnabled = Math.hypot(a, b) < 2 * image.width * tiling;
+  context.translate(-0.5, -0.5);
+  context.scale(1 / (image.width * tiling), -1 / (image.height * tiling));
+  if (tiling === 1) {
+    context.drawImage(image, 0, -image.height);
+    return;
+  }
+  context.fillStyle = /** @type {CanvasPattern} */ (context.createPattern(image, 'repeat'));
+  context.fillRect(0, 0, image.width * tiling, -image.height * tiling);
+}
+
+/**
+ * Paints in the fill's own space, which the context must be in, and with the context's colour.
+ * @type {(brush: Brush, fill: Extract<Shape, {color: number[]}>) => void}
+ */
+export function paintFill(brush, fill) {
+  const { context, textures } = brush;
+  if (fill.form === 'disc') return paintDisc(context, fill);
+  if (fill.form === 'text') return paintText(brush, fill);
+  const image = textures?.imageFor(fill);
+  return image
+    ? paintTexture(context, image, fill.tiling || 1)
+    : context.fillRect(-0.5, -0.5, 1, 1);
 }
 
 /** @type {(brush: Brush, figure: Figure) => void} */
@@ -60,7 +96,8 @@ export function paintFills(brush, { fills, frame }) {
   const y = origin[1] + frame[5] * zoom;
   for (const fill of fills) {
     context.fillStyle = fill.css;
-    if (fill.form === 'quad' && frame[1] === 0 && frame[2] === 0) {
+    const image = fill.form === 'quad' ? brush.textures?.imageFor(fill) : undefined;
+    if (fill.form === 'quad' && !image && frame[1] === 0 && frame[2] === 0) {
       const width = Math.max(Math.abs(frame[0] * zoom), 1);
       const height = Math.max(Math.abs(frame[3] * zoom), 1);
       // Whole pixels leave no seams between tiles.
@@ -75,34 +112,30 @@ export function paintFills(brush, { fills, frame }) {
       continue;
     }
     context.setTransform(frame[0] * zoom, frame[1] * zoom, frame[2] * zoom, frame[3] * zoom, x, y);
-    if (fill.form === 'quad') context.fillRect(-0.5, -0.5, 1, 1);
-    else if (fill.form === 'disc') paintDisc(context, fill);
-    else paintText(brush, fill);
+    paintFill(brush, fill);
     context.resetTransform();
   }
 }
 
 /** @type {(brush: Brush, points: Point[]) => void} */
-export function trace({ context, zoom, origin }, points) {
+function trace({ context, zoom, origin }, points) {
   context.beginPath();
   for (const [x, y] of points) context.lineTo(origin[0] + x * zoom, origin[1] + y * zoom);
 }
 
-/** @type {(brush: Brush, figure: Figure, crowded: boolean) => void} */
-function paintMarker({ context, zoom, origin, ratio, palette }, { frame, look }, crowded) {
-  const x = origin[0] + frame[4] * zoom;
-  const y = origin[1] + frame[5] * zoom;
-  const plain = look.kind === 'mesh' || look.kind === 'empty';
+/** @type {(brush: Brush, kind: Kind, at: Point, crowded: boolean) => void} In device pixels. */
+export function paintMarker({ context, ratio, palette }, kind, [x, y], crowded) {
+  const plain = kind === 'mesh' || kind === 'empty';
   const size = ratio * (crowded ? (plain ? 1.5 : 2.5) : 4.5);
-  context.fillStyle = palette[look.kind] ?? palette.empty;
+  context.fillStyle = palette[kind] ?? palette.empty;
   if (crowded && plain) {
     context.fillRect(Math.round(x - size), Math.round(y - size), 2 * size, 2 * size);
     return;
   }
   context.beginPath();
-  if (look.kind === 'mesh') {
+  if (kind === 'mesh') {
     context.rect(x - size, y - size, 2 * size, 2 * size);
-  } else if (look.kind === 'camera') {
+  } else if (kind === 'camera') {
     const body = [
       [-1.4, -0.9],
       [0.5, -0.9],
@@ -114,7 +147,7 @@ function paintMarker({ context, zoom, origin, ratio, palette }, { frame, look },
       [-1.4, 0.9],
     ];
     for (const [u, v] of body) context.lineTo(x + u * size, y + v * size);
-  } else if (look.kind === 'light' || look.kind === 'audio') {
+  } else if (kind === 'light' || kind === 'audio') {
     context.arc(x, y, size, 0, TURN);
   } else {
     for (const [u, v] of [
@@ -158,14 +191,21 @@ export function brushFor(canvas, { width, height, ratio, scale, origin }, palett
 }
 
 export class Painter {
-  /** @type {{inputs: unknown[], layout: Layout, origin: Point} | null} What the canvas holds now. */
+  /** @type {Textures | undefined} */
+  textures;
+  /** @type {{inputs: unknown[], layout: Layout, brush: Brush, sharp: boolean} | null} What the canvas holds now. */
   #painted = null;
 
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
     this.canvas = canvas;
     canvas.getContext('2d', { alpha: false });
-    canvas.addEventListener('contextrestored', () => (this.#painted = null));
+    canvas.addEventListener('contextrestored', () => this.forget());
+  }
+
+  /** To be called when something else has drawn on the canvas. */
+  forget() {
+    this.#painted = null;
   }
 
   /**
@@ -173,18 +213,31 @@ export class Painter {
    * @param {Viewport} viewport
    * @param {Palette} palette
    * @param {boolean} guides Whether to show colliders, cameras and markers.
+   * @param {boolean} [moving] Whether another paint will follow, so that this one may be blurred.
    */
-  paint(layout, viewport, palette, guides) {
-    const brush = brushFor(this.canvas, viewport, palette);
+  paint(layout, viewport, palette, guides, moving) {
+    const brush = { ...brushFor(this.canvas, viewport, palette), textures: this.textures };
     const { width, height } = this.canvas;
     const crowded = layout.ordered.length > CROWD && viewport.scale < CROWDED_SCALE;
-    const inputs = [palette, guides, crowded, brush.zoom, width, height];
-    const old = this.#painted;
-    this.#painted = { inputs, layout, origin: brush.origin };
-
+    const inputs = [
+      palette,
+      guides,
+      layout.ordered.length > CROWD,
+      width,
+      height,
+      layout.plane,
+      this.textures?.version,
+    ];
     const whole = { left: 0, top: 0, right: width, bottom: height };
-    const areas = old?.inputs.every((input, i) => input === inputs[i])
-      ? [...scroll(brush, whole, old.origin), ...changedAreas(brush, whole, old.layout, layout)]
+    const old = this.#painted?.inputs.every((input, i) => input === inputs[i])
+      ? this.#painted
+      : null;
+    const exact = Boolean(old?.sharp && old.brush.zoom === brush.zoom);
+    const reused = old && (exact || (moving && figuresIn(brush, whole, layout).length > MAX_SHARP));
+    this.#painted = { inputs, layout, brush, sharp: exact || !reused };
+
+    const areas = reused
+      ? [...shift(brush, whole, old.brush), ...changedAreas(brush, whole, old.layout, layout)]
       : [whole];
     for (const area of areas) {
       const figures = figuresIn(brush, area, layout);
@@ -198,16 +251,20 @@ export class Painter {
 }
 
 /**
- * Moves the pixels that were painted with another origin, and returns what that leaves bare.
- * @type {(brush: Brush, whole: Box, oldOrigin: Point) => Box[]}
+ * Moves the pixels that were painted with another origin or zoom, and returns what that leaves bare.
+ * @type {(brush: Brush, whole: Box, old: Brush) => Box[]}
  */
-function scroll({ context, origin }, whole, oldOrigin) {
-  const [dx, dy] = origin.map((n, i) => n - oldOrigin[i]);
-  if (!(Math.abs(dx) < whole.right && Math.abs(dy) < whole.bottom)) return [whole];
-  if (dx || dy) context.drawImage(context.canvas, dx, dy);
+function shift({ context, origin, zoom }, whole, old) {
+  const factor = zoom / old.zoom;
+  const [left, top] = origin.map((n, i) => n - old.origin[i] * factor);
+  const [width, height] = [whole.right * factor, whole.bottom * factor];
+  if (!overlap({ left, top, right: left + width, bottom: top + height }, whole)) return [whole];
+  if (left || top || factor !== 1) context.drawImage(context.canvas, left, top, width, height);
   return [
-    dx > 0 ? { ...whole, right: dx } : { ...whole, left: whole.right + dx },
-    dy > 0 ? { ...whole, bottom: dy } : { ...whole, top: whole.bottom + dy },
+    { ...whole, right: Math.ceil(left) },
+    { ...whole, left: Math.floor(left + width) },
+    { ...whole, bottom: Math.ceil(top) },
+    { ...whole, top: Math.floor(top + height) },
   ].filter((area) => area.left < area.right && area.top < area.bottom);
 }
 
@@ -259,7 +316,7 @@ function paintGround(brush, area, gridStep) {
 
 /** @type {(brush: Brush, figures: Figure[], crowded: boolean) => void} */
 function paintGuides(brush, figures, crowded) {
-  const { context, zoom, ratio, palette } = brush;
+  const { context, zoom, origin, ratio, palette } = brush;
   context.lineWidth = ratio;
   for (const { lines, extent } of figures) {
     if (Math.max(extent.right - extent.left, extent.bottom - extent.top) * zoom < 8 * ratio)
@@ -272,7 +329,8 @@ function paintGuides(brush, figures, crowded) {
   }
   context.lineWidth = 2 * ratio;
   context.strokeStyle = palette.ground;
-  for (const figure of figures) {
-    if (figure.fills.length === 0) paintMarker(brush, figure, crowded);
+  for (const { fills, look, frame } of figures) {
+    const at = [origin[0] + frame[4] * zoom, origin[1] + frame[5] * zoom];
+    if (fills.length === 0) paintMarker(brush, look.kind, at, crowded);
   }
 }

@@ -1,9 +1,11 @@
-// Mouse, pen and touch on the stage: select, move, pan, zoom and pinch.
+// Mouse, pen and touch on the stage: select, drag a handle, pan, orbit, zoom and pinch.
 
-import { boxAround } from './figure.js';
+import { boxAround, originOf } from './figure.js';
+import { bodyOf, dragOf, handleAt } from './handles.js';
 
+/** @import {Gesture} from '../model/gesture.js' */
 /** @import {Figure, Point} from './figure.js' */
-/** @import {Move} from './move.js' */
+/** @import {Handle, Tool} from './handles.js' */
 /** @import {Stage} from './stage.js' */
 
 /**
@@ -12,22 +14,20 @@ import { boxAround } from './figure.js';
  * @property {() => Set<string>} selection
  * @property {(ids: Iterable<string>) => void} select
  * @property {(figure: Figure) => boolean} movable
- * @property {() => Move | null} beginMove Of the selection.
- * @property {() => boolean} idle Whether everything so far has reached the server.
+ * @property {(tool: Tool) => {gesture: Gesture, figures: Figure[]} | null} begin Of the selection.
+ * @property {() => boolean} snapping Ctrl does the opposite.
  */
 
 /** @typedef {{move: (at: Point, event: PointerEvent) => void, end?: () => void, cancel?: () => void}} Drag */
 
 const CLICK_SLOP = 4;
-const PICK_REACH = 7;
-const STEP_MS = 100;
 
 export class Pointer {
   #stage;
   #host;
   /** @type {Map<number, Point>} */
   #down = new Map();
-  /** @type {{at: Point, figure: Figure | undefined, event: PointerEvent} | null} Not a drag yet. */
+  /** @type {{at: Point, event: PointerEvent} | null} Not a drag yet. */
   #press = null;
   /** @type {Drag | null} */
   #drag = null;
@@ -43,8 +43,9 @@ export class Pointer {
     element.onpointerdown = (event) => this.#pressed(event);
     element.onpointermove = (event) => this.#moved(event);
     element.onpointerup = element.onpointercancel = (event) => this.#released(event);
-    element.onpointerleave = () => this.#hover(undefined);
-    element.oncontextmenu = (event) => event.preventDefault();
+    element.onpointerleave = () => this.#hover(null);
+    for (const type of ['contextmenu', 'dragstart'])
+      element.addEventListener(type, (event) => event.preventDefault());
     element.addEventListener('wheel', (event) => this.#wheeled(event), { passive: false });
   }
 
@@ -54,7 +55,7 @@ export class Pointer {
 
   cancel() {
     this.#drag?.cancel?.();
-    this.#drag = this.#press = this.#stage.marquee = null;
+    this.#drag = this.#press = this.#stage.marquee = this.#stage.readout = null;
     this.#stage.repaint();
   }
 
@@ -64,30 +65,43 @@ export class Pointer {
     return [clientX - left, clientY - top];
   }
 
-  /** @param {Point} at */
-  #figureAt(at) {
-    const { layout, viewport } = this.#stage;
-    return layout?.pick(viewport.toPlane(at), PICK_REACH / viewport.scale);
+  /** @type {(at: Point, among?: Figure[]) => Figure | undefined} */
+  #figureAt(at, among = this.#stage.shown) {
+    const { layout, lens } = this.#stage;
+    return layout ? lens.pick(layout, at, among) : undefined;
   }
 
   /**
-   * A backdrop moves only once it is selected, or a level that fills the screen could not be panned.
-   * @param {Figure} figure
+   * What a drag from here moves. The selection comes first, whatever lies over it. A backdrop moves
+   * only once it is selected, or a level that fills the screen could not be panned.
+   * @type {(at: Point, top?: Figure) => Figure | undefined}
    */
-  #grabs(figure) {
-    const { body, entity } = figure;
-    const { scale, width, height } = this.#stage.viewport;
+  #grabbed(at, top = this.#figureAt(at)) {
+    const { layout, lens } = this.#stage;
+    const selected = [...this.#host.selection()].flatMap((id) => layout?.figures.get(id) ?? []);
+    const held = this.#figureAt(at, selected.filter(this.#host.movable));
+    if (held || !top || !this.#host.movable(top)) return held;
+    const box = boxAround(lens.outline(top));
     const backdrop =
-      (body.right - body.left) * scale > width / 3 || (body.bottom - body.top) * scale > height / 3;
-    return this.#host.movable(figure) && (!backdrop || this.#host.selection().has(entity.id));
+      box.right - box.left > lens.width / 3 || box.bottom - box.top > lens.height / 3;
+    // In perspective there is often nothing but boxes to take hold of in order to orbit.
+    return backdrop || this.#stage.orbiting ? undefined : top;
   }
 
-  /** @param {Figure | undefined} figure */
-  #hover(figure) {
-    this.#stage.element.style.cursor = figure && this.#grabs(figure) ? 'move' : '';
-    if (figure === this.#stage.hovered) return;
-    this.#stage.hovered = figure;
-    this.#stage.repaint();
+  /** @param {Point | null} at */
+  #hover(at) {
+    const stage = this.#stage;
+    const handle = at ? handleAt(stage.handles, at) : undefined;
+    const figure = at && !handle ? this.#figureAt(at) : undefined;
+    stage.element.style.cursor = handle
+      ? 'grab'
+      : at && figure && this.#grabbed(at, figure)
+        ? 'move'
+        : '';
+    if (figure === stage.hovered && handle?.color === stage.activeHandle?.color) return;
+    stage.hovered = figure;
+    stage.activeHandle = handle;
+    stage.repaint();
   }
 
   /** @param {PointerEvent} event */
@@ -96,14 +110,14 @@ export class Pointer {
     this.#stage.element.setPointerCapture(event.pointerId);
     this.#down.set(event.pointerId, at);
     if (this.#down.size > 1) this.cancel();
-    else this.#press = { at, event, figure: event.button === 0 ? this.#figureAt(at) : undefined };
+    else this.#press = { at, event };
   }
 
   /** @param {PointerEvent} event */
   #moved(event) {
     const at = this.#position(event);
     const last = this.#down.get(event.pointerId);
-    if (!last) return this.#hover(this.#figureAt(at));
+    if (!last) return this.#hover(at);
     const other = [...this.#down.values()].find((point) => point !== last);
     this.#down.set(event.pointerId, at);
     if (other) this.#pinch(other, last, at);
@@ -111,8 +125,8 @@ export class Pointer {
     const press = this.#press;
     if (press && Math.hypot(at[0] - press.at[0], at[1] - press.at[1]) > CLICK_SLOP) {
       this.#press = null;
-      this.#hover(undefined);
-      this.#drag = this.#beginDrag(press.at, press.figure, press.event);
+      this.#stage.hovered = undefined;
+      this.#drag = this.#beginDrag(press.at, press.event);
     }
     this.#drag?.move(at, event);
     return this.#stage.repaint();
@@ -122,7 +136,8 @@ export class Pointer {
   #released(event) {
     this.#down.delete(event.pointerId);
     if (event.type === 'pointerup') {
-      if (this.#press?.event.button === 0) this.#click(this.#press.figure?.entity.id, event);
+      if (this.#press?.event.button === 0)
+        this.#click(this.#figureAt(this.#press.at)?.entity.id, event);
       this.#drag?.end?.();
       this.#drag = null;
     }
@@ -136,21 +151,28 @@ export class Pointer {
     this.#host.select(ids);
   }
 
-  /** @type {(start: Point, figure: Figure | undefined, event: PointerEvent) => Drag} */
-  #beginDrag(start, figure, { shiftKey, button, altKey }) {
-    if (shiftKey && button === 0) return this.#marquee(start);
-    if (!figure || altKey || !this.#grabs(figure)) return this.#pan(start);
-    if (!this.#host.selection().has(figure.entity.id)) this.#host.select([figure.entity.id]);
-    const move = this.#host.beginMove();
-    return move ? this.#carry(start, move) : this.#pan(start);
+  /** @type {(start: Point, event: PointerEvent) => Drag} */
+  #beginDrag(start, { shiftKey, button, altKey }) {
+    if (button !== 0 || altKey)
+      return this.#look(start, button === 2 || (button === 0 && !shiftKey));
+    if (shiftKey) return this.#marquee(start);
+    const handle = handleAt(this.#stage.handles, start);
+    const figure = handle ? undefined : this.#grabbed(start);
+    if (figure && !this.#host.selection().has(figure.entity.id))
+      this.#host.select([figure.entity.id]);
+    const held = handle ?? (figure && bodyOf(figure));
+    return (held && this.#transform(start, held, figure)) ?? this.#look(start, true);
   }
 
-  /** @type {(start: Point) => Drag} */
-  #pan(start) {
+  /** @type {(start: Point, mayOrbit: boolean) => Drag} */
+  #look(start, mayOrbit) {
+    const { lens, orbit, orbiting } = this.#stage;
     let last = start;
     return {
       move: (at) => {
-        this.#stage.viewport.pan([at[0] - last[0], at[1] - last[1]]);
+        const pixels = [at[0] - last[0], at[1] - last[1]];
+        if (orbiting && mayOrbit) orbit.turn(pixels);
+        else lens.pan(pixels);
         last = at;
       },
     };
@@ -159,36 +181,34 @@ export class Pointer {
   /** @type {(start: Point) => Drag} */
   #marquee(start) {
     const stage = this.#stage;
-    const corner = stage.viewport.toPlane(start);
     return {
-      move: (at) => (stage.marquee = boxAround([corner, stage.viewport.toPlane(at)])),
+      move: (at) => (stage.marquee = boxAround([start, at])),
       end: () => {
-        const inside = (stage.marquee && stage.layout?.within(stage.marquee)) ?? [];
+        const { layout, lens, marquee } = stage;
+        const shown = new Set(stage.shown);
+        const inside =
+          layout && marquee
+            ? lens.within(layout, marquee).filter((figure) => shown.has(figure))
+            : [];
         this.#host.select([...this.#host.selection(), ...inside.map(({ entity }) => entity.id)]);
       },
     };
   }
 
-  /**
-   * Steps are sent only while the server keeps up, so a drag made offline is one edit.
-   * @type {(start: Point, move: Move) => Drag}
-   */
-  #carry(start, move) {
-    const { viewport } = this.#stage;
-    const grip = viewport.toPlane(start);
-    const timer = setInterval(() => this.#host.idle() && move.send(), STEP_MS);
-    /** @type {(last: () => void) => () => void} */
-    const finish = (last) => () => {
-      clearInterval(timer);
-      last();
-    };
+  /** @type {(start: Point, handle: Handle, grabbed: Figure | undefined) => Drag | undefined} */
+  #transform(start, handle, grabbed) {
+    const begun = this.#host.begin(handle.tool);
+    if (!begun) return undefined;
+    const { gesture, figures } = begun;
+    const drag = dragOf(this.#stage.lens, handle, start, figures, originOf(grabbed ?? figures[0]));
     return {
       move: (at, { ctrlKey, metaKey }) => {
-        const distance = viewport.toPlane(at).map((n, i) => n - grip[i]);
-        move.to(distance, viewport.gridStep / (ctrlKey || metaKey ? 2 : 100));
+        const { targets, readout } = drag(at, this.#host.snapping() !== (ctrlKey || metaKey));
+        this.#stage.readout = { at, text: readout };
+        gesture.show(targets);
       },
-      end: finish(() => move.send()),
-      cancel: finish(() => move.cancel()),
+      end: () => gesture.end(),
+      cancel: () => gesture.cancel(),
     };
   }
 
@@ -196,9 +216,9 @@ export class Pointer {
   #pinch(still, from, to) {
     /** @param {Point} point */
     const span = ([x, y]) => Math.max(1, Math.hypot(x - still[0], y - still[1]));
-    const { viewport } = this.#stage;
-    viewport.pan([(to[0] - from[0]) / 2, (to[1] - from[1]) / 2]);
-    viewport.zoom(span(to) / span(from), [(still[0] + to[0]) / 2, (still[1] + to[1]) / 2]);
+    const { lens } = this.#stage;
+    lens.pan([(to[0] - from[0]) / 2, (to[1] - from[1]) / 2]);
+    lens.zoom(span(to) / span(from), [(still[0] + to[0]) / 2, (still[1] + to[1]) / 2]);
   }
 
   /** @param {WheelEvent} event */
@@ -207,7 +227,7 @@ export class Pointer {
     const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
     // A pinch on a trackpad arrives as small steps with Ctrl held.
     const rate = event.ctrlKey && Math.abs(pixels) < 50 ? 0.01 : 0.0015;
-    this.#stage.viewport.zoom(Math.exp(-pixels * rate), this.#position(event));
+    this.#stage.lens.zoom(Math.exp(-pixels * rate), this.#position(event));
     this.#stage.repaint();
   }
 }

@@ -1,6 +1,7 @@
 // Writes changes as the YAML diff of docs/diffs.md. The page never reads YAML.
 
-import { isMap } from './entity.js';
+import { CLASS_KEY } from './components.js';
+import { entry, isMap, sameValue, valueAt } from './entity.js';
 
 /** @import {Entity, Path, Value, ValueMap} from './types.js' */
 
@@ -12,6 +13,8 @@ import { isMap } from './entity.js';
  * @property {Value} [from] What the author saw. Without it the change is unconditional.
  * @property {Value} [to]
  */
+
+/** @typedef {ValueMap} Plan The keys of an `edit` request other than its changes. */
 
 const PLAIN = /^-?[\p{L}\p{N}_.][\p{L}\p{N}_.+/ -]*(?<! )$/u;
 const READS_AS_NULL = /^(null|Null|NULL)$/;
@@ -77,18 +80,48 @@ function write(value, indent, raw) {
   return value.map((item) => `\n${indent}- ${write(item, deeper, raw).trimStart()}`).join('');
 }
 
+/**
+ * A script's field means nothing to another class, so its change says which class the author saw.
+ * @type {(entity: Entity, path: Path) => ValueMap | undefined}
+ */
+function classOf(entity, path) {
+  for (let depth = 1; depth < path.length && isPlain(path.slice(0, depth)); depth++) {
+    const holder = path.slice(0, depth);
+    const fields = valueAt(entity, holder);
+    const key = isMap(fields) && Object.keys(fields).find((name) => CLASS_KEY.test(name));
+    if (key && Array.isArray(entry(fields, path[depth]) ?? []))
+      return { [[...holder, key].join('.')]: fields[key] };
+  }
+  return undefined;
+}
+
+/** @param {Path} path */
+const isPlain = (path) => path.every((key) => /^[\w ]+$/.test(key));
+
 /** @param {Change} change */
 function writeChange({ kind, entity, path, from, to }) {
   /** @type {ValueMap} */
   const fields = { [kind]: entity.id };
-  if (path) fields.Path = path.every((key) => /^[\w ]+$/.test(key)) ? path.join('.') : path;
+  if (path) fields.Path = isPlain(path) ? path.join('.') : path;
   if (from !== undefined) fields.From = from;
   if (to !== undefined) fields.To = to;
+  const given = path && to !== undefined && classOf(entity, path);
+  if (given) fields.Given = given;
   return write([fields], '  ', entity.raw ?? {});
 }
 
 /** @param {Change[]} changes */
-export const writeDiff = (changes) => `Changes:${changes.map(writeChange).join('')}\n`;
+export const writeDiff = (changes) => `Changes:${changes.map(writeChange).join('') || ' []'}\n`;
+
+/**
+ * @param {Plan} plan
+ * @param {Entity[]} quoted The entities whose data it holds.
+ * @param {Change[]} changes
+ */
+export function writePlan(plan, quoted, changes) {
+  const raw = Object.fromEntries(quoted.flatMap((entity) => Object.entries(entity.raw ?? {})));
+  return `${write(plan, '', raw).trimStart()}\n${writeDiff(changes)}`;
+}
 
 /**
  * UTF-8, but for the stray bytes that writeDiff put in.
@@ -101,4 +134,14 @@ export function encodeText(text) {
     .map((piece, i) =>
       i % 2 ? Uint8Array.of(piece.charCodeAt(0) - STRAY_BASE) : encoder.encode(piece),
     );
+}
+
+/**
+ * What sets, adds or, when `to` is undefined, removes a field or a component. None if it is so.
+ * @type {(entity: Entity, path: Path, to: Value | undefined) => Change[]}
+ */
+export function changeOf(entity, path, to) {
+  const from = valueAt(entity, path);
+  const kind = from === undefined ? 'Add' : to === undefined ? 'Remove' : 'Set';
+  return sameValue(from, to) ? [] : [{ kind, entity, path, from, to }];
 }

@@ -1,50 +1,75 @@
-// Turns what a person does into batches for the outbox. Each change says what its author saw, so
-// that the server keeps it as a conflict rather than overwrite someone's work.
+// Turns what a person does into batches for the outbox, each one step to undo. Every change says
+// what its author saw, so that the server keeps it as a conflict rather than overwrite someone's work.
 
-import { writeDiff } from './diff.js';
-import { ancestorsOf, childrenByParent, namePath, valueAt, withValue } from './entity.js';
-import { newId } from './ids.js';
-import { newEntityData } from './schema.js';
+import { changeOf, writeDiff, writePlan } from './diff.js';
+import { creationOf, effectOf } from './effects.js';
+import { ancestorsOf, mentions, namePaths, subtreesOf, withIds } from './entity.js';
+import { Gesture } from './gesture.js';
+import { idMaker } from './ids.js';
+import { UndoStack } from './undo.js';
 
-/** @import {Change} from './diff.js' */
+/** @import {Change, Plan} from './diff.js' */
+/** @import {Effect} from './effects.js' */
 /** @import {Level} from './level.js' */
-/** @import {Entity, Header, Path, Preview, Scene, Value} from './types.js' */
+/** @import {Entity, Header, Scene} from './types.js' */
+/** @import {Part} from './undo.js' */
 /** @import {Outbox} from '../net/outbox.js' */
+
+const MAX_NAME_IN_LABEL = 80;
 
 /** @type {(entities: Entity[]) => string} */
 export const nameAll = (entities) =>
-  entities.length === 1 ? entities[0].name || 'an entity' : `${entities.length} entities`;
+  entities.length === 1
+    ? [...entities[0].name].slice(0, MAX_NAME_IN_LABEL).join('') || 'an entity'
+    : `${entities.length.toLocaleString('en')} entities`;
 
 /**
  * Those of `ids` that exist and lie below no other of them.
- * @type {(scene: Scene, ids: Set<string>) => Entity[]}
+ * @type {(entities: Map<string, Entity>, ids: Set<string>) => Entity[]}
  */
-export const topmost = ({ entities }, ids) =>
+export const topmost = (entities, ids) =>
   [...ids]
     .filter((id) => !ancestorsOf(entities, id).some((above) => ids.has(above)))
     .flatMap((id) => entities.get(id) ?? []);
 
-/** @type {(change: Change) => Preview} */
-export const previewOf = ({ entity: { id }, path, to }) =>
-  path ? { id, path, to } : { id, entity: null };
-
 /**
- * "Crate" if no entity has that name, or else "Crate 2", "Crate 3" and so on.
- * @type {(scene: Scene, name: string) => string}
+ * Gives "Crate" if no entity has that name, or else "Crate 2", "Crate 3" and so on.
+ * @type {(scene: Scene) => (name: string) => string}
  */
-function unusedName(scene, name) {
+function nameMaker(scene) {
   const taken = new Set(Array.from(scene.entities.values(), (entity) => entity.name));
-  const stem = name.replace(/ \d+$/, '');
-  let unused = name;
-  for (let number = 2; taken.has(unused); number++) unused = `${stem} ${number}`;
-  return unused;
+  /** @type {Map<string, number>} */
+  const next = new Map();
+  return (name) => {
+    const stem = name.replace(/ \d+$/, '');
+    let unused = name;
+    while (taken.has(unused)) {
+      const number = next.get(stem) ?? 2;
+      next.set(stem, number + 1);
+      unused = `${stem} ${number}`;
+    }
+    taken.add(unused);
+    return unused;
+  };
 }
 
+/** @type {(entity: Entity, name: string) => Change[]} */
+const renaming = (entity, name) =>
+  namePaths(entity).flatMap((path) => changeOf(entity, path, name));
+
+/**
+ * What the server put into a provisional entity is unknown, and nobody else has seen it.
+ * @type {(change: Change) => Change}
+ */
+const asSent = (change) => (change.entity.provisional ? { ...change, from: undefined } : change);
+
 export class Edits {
+  stack = new UndoStack(
+    (label, batches, effects) =>
+      this.#add(label, 'undo', { batches, message: label }, effects).batch,
+  );
   #level;
   #outbox;
-  /** @type {number[]} The revisions that our latest undos made. */
-  #undos = [];
 
   /**
    * @param {Level} level
@@ -53,143 +78,150 @@ export class Edits {
   constructor(level, outbox) {
     this.#level = level;
     this.#outbox = outbox;
+    level.onOwnRevision = (batch, effects) => this.stack.learn(batch, effects);
   }
 
-  get canRedo() {
-    return this.#undos.length > 0;
+  /**
+   * Sends changes that are only part of a step.
+   * @type {(label: string, changes: Change[], gesture?: string) => Part}
+   */
+  send(label, changes, gesture) {
+    const body = writeDiff(changes.map(asSent));
+    return this.#add(label, 'submit', { message: label, gesture }, changes.map(effectOf), body);
   }
 
   /**
    * @param {string} label
    * @param {Change[]} changes
-   * @param {string} [gesture]
+   * @param {boolean} [repeated] It comes from a key that is held down, and joins the step before.
    */
-  submit(label, changes, gesture) {
-    // What the server put into a provisional entity is unknown, and nobody else has seen it.
-    const sent = changes.map((change) =>
-      change.entity.provisional ? { ...change, from: undefined } : change,
-    );
-    this.#add(
-      label,
-      'submit',
-      { message: label, gesture },
-      changes.map(previewOf),
-      writeDiff(sent),
-    );
+  submit(label, changes, repeated) {
+    if (changes.length === 0) return;
+    const last = this.stack.done.at(-1);
+    if (repeated && last?.label === label) last.parts.push(this.send(label, changes));
+    else this.stack.push({ label, parts: [this.send(label, changes)] });
+  }
+
+  /** @param {string} label */
+  begin(label) {
+    return new Gesture(this.#level, this, label);
+  }
+
+  /** @type {(entity: Entity, name: string) => void} */
+  rename(entity, name) {
+    const label = `Rename ${nameAll([entity])} to ${nameAll([{ ...entity, name }])}`;
+    this.submit(label, renaming(entity, name));
   }
 
   /**
-   * Sets, adds or, when `to` is undefined, removes a field or a component.
-   * @param {Entity} entity As its editor saw it.
-   * @param {Path} path
-   * @param {Value | undefined} to
-   */
-  set(entity, path, to) {
-    const from = valueAt(entity, path);
-    if (JSON.stringify(from) === JSON.stringify(to)) return;
-    const kind = from === undefined ? 'Add' : to === undefined ? 'Remove' : 'Set';
-    const field = path.at(/^(Data|Value)$/.test(path.at(-1) ?? '') ? -2 : -1);
-    const preposition = { Add: 'to', Remove: 'from', Set: 'of' }[kind];
-    this.submit(`${kind} ${field} ${preposition} ${nameAll([entity])}`, [
-      { kind, entity, path, from, to },
-    ]);
-  }
-
-  /**
-   * Makes an entity, which is a copy of `original` and its descendants if that is given.
    * @param {Scene} scene
-   * @param {Entity} [original]
+   * @param {string} stem Of its name.
+   * @param {(entity: Entity) => Change[]} furnish What else to do to it.
    * @returns {string} Its id.
    */
-  create(scene, original) {
-    const id = newId(scene);
-    const name = unusedName(scene, original?.name || 'Entity');
-    const model = original ?? {
-      id,
-      name: 'Entity',
-      parent: null,
-      data: newEntityData(scene.schema),
-    };
-    const path = namePath(model);
-    const entity = {
-      ...(path ? withValue(model, path, name) : model),
-      id,
-      name,
-      provisional: true,
-    };
-    const label = original ? `Duplicate ${nameAll([original])}` : `Create ${name}`;
-    this.#add(label, 'create', { entity: id, name, copy: original?.id, message: label }, [
-      { id, entity },
-    ]);
+  create(scene, stem, furnish) {
+    const blank = this.#level.defaults.entity;
+    const [id, name] = [idMaker(scene, blank)(), nameMaker(scene)(stem)];
+    const entity = { ...withIds(blank, new Map([[blank.id, id]])), provisional: true };
+    const effects = [creationOf(entity), ...renaming(entity, name).map(effectOf)];
+    this.#edit(`Create ${name}`, { New: [{ Id: id, Name: name }] }, furnish(entity), effects);
     return id;
   }
 
   /**
-   * Deletes entities with their descendants.
+   * Copies entities. References among them lead to the copies.
    * @param {Scene} scene
-   * @param {Entity[]} entities
+   * @param {Entity[]} originals With all of their descendants.
+   * @param {((copy: Entity, original: Entity) => Change[]) | null} place Given when they come from
+   *   the clipboard, and not from this scene. It is called for each that becomes a root.
+   * @returns {string[]} The ids of the topmost copies.
+   */
+  copy(scene, originals, place) {
+    const [newId, newName] = [idMaker(scene, this.#level.defaults.entity), nameMaker(scene)];
+    const ids = new Map(originals.map(({ id }) => [id, newId()]));
+    const pairs = originals.map((original) => {
+      const top = !ids.has(original.parent ?? '');
+      const copy = { ...withIds(original, ids), provisional: true };
+      if (top && place) copy.parent = null;
+      return { original, copy, top };
+    });
+    const tops = pairs.filter(({ top }) => top);
+    const changes = tops.flatMap(({ original, copy }) => [
+      ...(copy.name ? renaming(copy, newName(copy.name)) : []),
+      ...(place?.(copy, original) ?? []),
+    ]);
+    const Copies = pairs.map(({ original, copy }) => ({
+      Id: copy.id,
+      Of: original.id,
+      ...(place && { Entity: original.data }),
+    }));
+    const label = `${place ? 'Paste' : 'Duplicate'} ${nameAll(tops.map(({ original }) => original))}`;
+    const effects = pairs.map(({ copy }) => creationOf(copy));
+    this.#edit(label, { Copies }, changes, effects, originals);
+    return tops.map(({ copy }) => copy.id);
+  }
+
+  /**
+   * Deletes entities with their descendants. The server clears the references to them that the
+   * author could see; a reference or a child that is newer makes it a conflict.
+   * @type {(scene: Scene, entities: Entity[]) => void}
    */
   delete(scene, entities) {
-    const children = childrenByParent(scene.entities);
-    const ids = new Set(entities.map(({ id }) => id));
-    for (const id of ids) children.get(id)?.forEach((child) => ids.add(child));
-    const doomed = [...ids].flatMap((id) => scene.entities.get(id) ?? []);
-    this.submit(
-      `Delete ${nameAll(entities)}`,
-      doomed.map((entity) => ({ kind: 'Delete', entity, from: entity.data })),
-    );
+    const doomed = subtreesOf(scene.entities, entities);
+    const ids = new Set(doomed.map(({ id }) => id));
+    const Referrers = [scene.settings, ...scene.entities.values()]
+      .filter(({ id, data }) => !ids.has(id) && mentions(data, ids))
+      .map(({ id }) => id);
+    /** @type {Change[]} */
+    const changes = doomed.map((entity) => ({ kind: 'Delete', entity, from: entity.data }));
+    this.#edit(`Delete ${nameAll(entities)}`, { Referrers }, changes, []);
   }
 
-  undo() {
-    this.#outbox.add({
-      label: 'Undo',
-      type: 'undo',
-      fields: { scene: this.#level.uid, further: true },
-    });
-  }
-
-  redo() {
-    const at = this.#undos.pop();
-    if (at)
-      this.#outbox.add({ label: 'Redo', type: 'undo', fields: { scene: this.#level.uid, at } });
-  }
-
-  /** @param {number} revision The one that an undo of ours made. */
-  noteUndo(revision) {
-    this.#undos.push(revision);
+  /**
+   * @param {Entity[]} entities
+   * @param {Entity | null} parent
+   * @param {Change[]} changes Which keep them where they are in the world.
+   */
+  reparent(entities, parent, changes) {
+    const to = parent?.id ?? null;
+    const label = `Move ${nameAll(entities)} ${parent ? `into ${nameAll([parent])}` : 'to the top'}`;
+    const Parents = entities.map(({ id, parent: from }) => ({ Id: id, From: from, To: to }));
+    /** @type {Effect[]} */
+    const effects = entities.map(({ id, parent: from }) => ({ kind: 'parent', id, from, to }));
+    this.#edit(label, { Parents }, changes, effects);
   }
 
   /** @param {number} at */
   restore(at) {
-    this.#add(`Restore revision ${at}`, 'restore', { at });
-  }
-
-  /**
-   * @param {number[]} conflicts
-   * @param {boolean} take
-   */
-  resolve(conflicts, take) {
-    this.#add(take ? 'Take the waiting change' : 'Keep the scene as it is', 'resolve', {
-      conflicts,
-      take,
-    });
+    this.#step(`Restore revision ${at}`, 'restore', { at }, []);
   }
 
   /**
    * @param {string} label
-   * @param {string} type
-   * @param {Header} fields
-   * @param {Preview[]} [previews]
-   * @param {string} [body]
+   * @param {number[]} conflicts
+   * @param {boolean} take
+   * @param {Effect[]} effects On the scene, as far as they can be foreseen.
    */
-  #add(label, type, fields, previews, body) {
-    this.#undos = [];
-    this.#outbox.add({
-      label,
-      type,
-      fields: { scene: this.#level.uid, ...fields },
-      previews,
-      body,
-    });
+  resolve(label, conflicts, take, effects) {
+    /** @type {Effect} */
+    const settled = { kind: 'settled', conflicts, from: false, to: true };
+    this.#step(label, 'resolve', { conflicts, take }, [...effects, settled]);
+  }
+
+  /** @type {(label: string, plan: Plan, changes: Change[], effects: Effect[], quoted?: Entity[]) => void} */
+  #edit(label, plan, changes, effects, quoted = []) {
+    const body = writePlan(plan, quoted, changes.map(asSent));
+    this.#step(label, 'edit', { message: label }, [...effects, ...changes.map(effectOf)], body);
+  }
+
+  /** @type {(label: string, type: string, fields: Header, effects: Effect[], body?: string) => void} */
+  #step(label, type, fields, effects, body) {
+    this.stack.push({ label, parts: [this.#add(label, type, fields, effects, body)] });
+  }
+
+  /** @type {(label: string, type: string, fields: Header, effects: Effect[], body?: string) => Part} */
+  #add(label, type, fields, effects, body) {
+    const edit = { label, type, fields: { scene: this.#level.uid, ...fields }, effects, body };
+    return { batch: this.#outbox.add(edit), effects };
   }
 }

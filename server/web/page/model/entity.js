@@ -3,6 +3,7 @@
 /** @import {Entity, Path, Scene, Value, ValueMap} from './types.js' */
 
 export const SETTINGS_ID = 'scene';
+const NAME_KEY = /^(tag|name|entity|actor)$/i;
 
 /** @type {(value: Value | undefined) => value is ValueMap} */
 export const isMap = (value) =>
@@ -25,6 +26,9 @@ export const entry = (map, key) => (isMap(map) && Object.hasOwn(map, key) ? map[
 
 /** @type {(a: Path, b: Path) => boolean} */
 export const samePath = (a, b) => a.length === b.length && a.every((key, i) => key === b[i]);
+
+/** @type {(a: Value | undefined, b: Value | undefined) => boolean} */
+export const sameValue = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
 
 /** @type {(entity: Entity, path: Path) => {keys: string[], wrapped?: boolean} | undefined} */
 const keyingAt = (entity, path) => entity.keyed?.find((list) => samePath(list.path, path));
@@ -55,7 +59,9 @@ export function valueAt(entity, path) {
   /** @type {Value | undefined} */
   let value = entity.data;
   for (const [depth, key] of path.entries()) {
-    value = partsOf(entity, path.slice(0, depth), value)?.find((part) => part[0] === key)?.[1];
+    value = isMap(value)
+      ? entry(value, key)
+      : partsOf(entity, path.slice(0, depth), value)?.find((part) => part[0] === key)?.[1];
   }
   return value;
 }
@@ -73,12 +79,15 @@ export function fieldsOf(entity, path = [], value = entity.data) {
   return parts.flatMap(([key, part]) => fieldsOf(entity, [...path, key], part));
 }
 
-/** @param {Entity} entity */
-export const namePath = (entity) =>
-  fieldsOf(entity).find(
-    ({ path, value }) =>
-      value === entity.name && /^(tag|name|entity|actor)$/i.test(path.at(-1) ?? ''),
-  )?.path;
+/**
+ * Where an entity states its name. Some engines open the entity with it, and state it again.
+ * @param {Entity} entity
+ */
+export const namePaths = (entity) =>
+  fieldsOf(entity)
+    .filter(({ path, value }) => (value ?? '') === entity.name && NAME_KEY.test(path.at(-1) ?? ''))
+    .map(({ path }) => path)
+    .filter((path, i) => i === 0 || path.length === 1);
 
 /**
  * A copy with `to` at `path`, or with nothing there when `to` is undefined.
@@ -109,7 +118,10 @@ export function withValue(entity, path, to) {
   };
 
   const data = rebuild(entity.data, 0);
-  const renamed = typeof to === 'string' && samePath(namePath(entity) ?? [], path);
+  const renamed =
+    typeof to === 'string' &&
+    NAME_KEY.test(path.at(-1) ?? '') &&
+    namePaths(entity).some((named) => samePath(named, path));
   return { ...entity, data: isMap(data) ? data : {}, keyed, name: renamed ? to : entity.name };
 }
 
@@ -128,7 +140,7 @@ export function differences(before, after) {
     const key = JSON.stringify(path);
     fields.set(key, { ...fields.get(key), path, to: value });
   }
-  return [...fields.values()].filter(({ from, to }) => JSON.stringify(from) !== JSON.stringify(to));
+  return [...fields.values()].filter(({ from, to }) => !sameValue(from, to));
 }
 
 /** @type {(data: Value) => Entity} */
@@ -181,4 +193,38 @@ export function ancestorsOf(entities, id) {
     if (parent && entities.has(parent)) chain.add(parent);
   }
   return [...chain].slice(1);
+}
+
+/**
+ * The entities, followed by all that lie below them.
+ * @type {(entities: Map<string, Entity>, tops: Entity[]) => Entity[]}
+ */
+export function subtreesOf(entities, tops) {
+  const children = childrenByParent(entities);
+  const ids = new Set(tops.map(({ id }) => id));
+  for (const id of ids) children.get(id)?.forEach((child) => ids.add(child));
+  return [...ids].flatMap((id) => entities.get(id) ?? []);
+}
+
+/** @type {(value: Value, texts: Set<string>) => boolean} */
+export const mentions = (value, texts) =>
+  typeof value === 'string'
+    ? texts.has(value)
+    : Object.values(value ?? {}).some((part) => mentions(part, texts));
+
+/**
+ * Roughly how a copy will look, given the new id for each old one. Only the server knows which
+ * values are references, so one that could as well be a number is left alone.
+ * @type {(entity: Entity, ids: Map<string, string>) => Entity}
+ */
+export function withIds(entity, ids) {
+  /** @type {(key: string, value: Value) => Value} */
+  const renewed = (_, value) =>
+    typeof value === 'string' && value.length > 6 ? (ids.get(value) ?? value) : value;
+  return {
+    ...entity,
+    id: ids.get(entity.id) ?? entity.id,
+    parent: ids.get(entity.parent ?? '') ?? entity.parent,
+    data: JSON.parse(JSON.stringify(entity.data), renewed),
+  };
 }

@@ -1,6 +1,6 @@
 // Random ids. Entity ids are text throughout: most do not fit a JavaScript number.
 
-/** @import {Scene} from './types.js' */
+/** @import {Entity, Scene} from './types.js' */
 
 /** @param {number} bytes */
 export const randomHex = (bytes) =>
@@ -19,19 +19,26 @@ function randomUuid() {
 }
 
 /**
- * An id in the scene's own style, chosen as common/scene/id.c chooses.
- * @param {Scene} scene
+ * A random id that is spelled like this one.
+ * @param {string} model
  */
-export function newId({ entities, schema }) {
-  const ids = [...entities.keys()];
-  const model = ids.find((id) => !/^\d{1,20}$/.test(id)) ?? '';
-  const uuid = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(model);
-  if (uuid || /^([\da-f]{16}|[\da-f]{32}|[\da-f]{64})$/i.test(model)) {
-    const id = uuid ? randomUuid() : randomHex(model.length / 2);
-    return /[A-F]/.test(model) ? id.toUpperCase() : id;
-  }
-  // An engine whose ids are all small may read them into an int.
-  const small =
-    ids.length > 0 && schema.Schema !== 'hazel' && ids.every((id) => Number(id) < 2 ** 31);
-  return randomDecimal(small ? 31 : 64);
+export function idLike(model) {
+  if (/^\d{1,20}$/.test(model) || !/^[\da-f-]{16,}$/i.test(model))
+    return randomDecimal(Number(model) < 2 ** 31 ? 31 : 64);
+  const id = model.includes('-') ? randomUuid() : randomHex(Math.ceil(model.length / 2));
+  return /[A-F]/.test(model) ? id.toUpperCase() : id;
+}
+
+/**
+ * Gives unused ids in the scene's style, which the id of the server's blank entity shows.
+ * @type {(scene: Scene, blank: Entity) => () => string}
+ */
+export function idMaker({ entities }, blank) {
+  const given = new Set();
+  return () => {
+    let id = idLike(blank.id);
+    while (entities.has(id) || given.has(id)) id = idLike(blank.id);
+    given.add(id);
+    return id;
+  };
 }

@@ -1,34 +1,39 @@
-// A scene that the page follows: the server's latest revision, who is there, what is locked and
-// what is in conflict. `scene` shows our unanswered edits on top; the server alone merges them.
+// A scene that the page follows: the server's latest revision and what is in conflict. `scene` shows
+// our unanswered edits and colleagues' drags on top; the server alone merges them.
 
+import { cachedScene, cacheRevision, cacheSnapshot } from '../net/cache.js';
 import { RequestError } from '../net/connection.js';
-import { readSnapshot, SETTINGS_ID, settingsEntity, withValue } from './entity.js';
+import { effectsBetween, withEffects } from './effects.js';
+import { readSnapshot, settingsEntity } from './entity.js';
+import { Presence } from './presence.js';
+import { Previews } from './previews.js';
 
-/** @import {Conflict, Entity, Header, Lock, Message, Person, Preview, Scene} from './types.js' */
+/** @import {Effect} from './effects.js' */
+/** @import {Conflict, Defaults, Entity, Header, Message, Scene} from './types.js' */
 /** @import {Connection} from '../net/connection.js' */
 /** @import {Outbox} from '../net/outbox.js' */
 
-const RECENT_MS = 3000;
 const REOPEN_MS = 2000;
-const MAX_SHARED_SELECTION = 100;
-const MAX_TIMER_MS = 2 ** 31 - 1;
+// The cache gets a fresh snapshot after this many revisions.
+const CACHED_REVISIONS = 1000;
 
-/** @type {(scene: Scene, previews: Preview[]) => Scene} */
-function withPreviews(scene, previews) {
-  const entities = new Map(scene.entities).set(SETTINGS_ID, scene.settings);
-  for (const preview of previews) {
-    const entity = entities.get(preview.id);
-    if ('path' in preview) {
-      if (entity) entities.set(entity.id, withValue(entity, preview.path, preview.to));
-    } else if (!preview.entity) {
-      entities.delete(preview.id);
-    } else if (!entity) {
-      entities.set(preview.id, preview.entity);
-    }
-  }
-  const settings = entities.get(SETTINGS_ID) ?? scene.settings;
-  entities.delete(SETTINGS_ID);
-  return { ...scene, entities, settings };
+/**
+ * Carries a revision out.
+ * @param {Scene} scene
+ * @param {string} body
+ * @returns {(Entity | undefined)[][]} Each entity that it touched, before and after.
+ */
+function advance(scene, body) {
+  /** @type {{changed?: Entity[], deleted?: string[], settings?: Entity['data']}} */
+  const { changed = [], deleted = [], settings } = JSON.parse(body || '{}');
+  const pairs = [
+    ...changed.map((entity) => [scene.entities.get(entity.id), entity]),
+    ...deleted.map((id) => [scene.entities.get(id), undefined]),
+  ];
+  for (const entity of changed) scene.entities.set(entity.id, entity);
+  for (const id of deleted) scene.entities.delete(id);
+  if (settings) pairs.push([scene.settings, (scene.settings = settingsEntity(settings))]);
+  return pairs;
 }
 
 export class Level {
@@ -37,16 +42,12 @@ export class Level {
   archived = false;
   /** Why it cannot be opened. */
   failure = '';
-  /** @type {Conflict[]} */
-  conflicts = [];
-  /** @type {Map<Person['connection'], Person>} */
-  people = new Map();
-  /** @type {Map<string, Lock>} */
-  locks = new Map();
-  /** @type {Map<string, string[]>} What each other user changed a moment ago. */
-  recent = new Map();
-  /** @type {Set<string>} */
-  selection = new Set();
+  /** @type {Defaults} */
+  defaults = { entity: settingsEntity(null), fields: [], settings: [], parent: [], derived: [] };
+  /** @type {(batch: string, effects: Effect[]) => void} */
+  onOwnRevision = () => {};
+  /** @type {() => void} Called once the server has sent a snapshot. */
+  onOpen = () => {};
 
   #connection;
   #outbox;
@@ -55,10 +56,13 @@ export class Level {
   #confirmed = null;
   /** @type {Scene | null} */
   #shown = null;
-  /** @type {Preview[]} */
+  /** @type {Map<number, Conflict>} */
+  #conflicts = new Map();
+  /** @type {{list: Conflict[], entities: Set<string>} | null} */
+  #unsettled = null;
+  /** @type {Effect[]} */
   #draft = [];
-  /** @type {Map<string, number>} */
-  #timers = new Map();
+  #cachedAt = 0;
   #closed = false;
 
   /**
@@ -72,30 +76,53 @@ export class Level {
     this.#connection = connection;
     this.#outbox = outbox;
     this.#onChange = onChange;
+    this.presence = new Presence(connection, (type, fields) => this.ask(type, fields), onChange);
+    this.previews = new Previews((body) =>
+      connection.request('preview', { scene: this.uid }, body),
+    );
   }
 
   /** Null until it has been opened. */
   get scene() {
     if (this.#confirmed && !this.#shown) {
-      const ours = this.#outbox.waiting.filter((batch) => batch.fields.scene === this.uid);
-      const previews = ours.flatMap((batch) => batch.previews ?? []);
-      this.#shown = withPreviews(this.#confirmed, [...previews, ...this.#draft]);
+      const ours = [...this.#pending(), ...this.#draft];
+      this.#shown = withEffects(this.#confirmed, [...ours, ...this.previews.beside(ours)]);
     }
     return this.#shown;
   }
 
+  /** The open conflicts, less those that our unanswered edits settle, and their entities. */
+  get conflicts() {
+    if (!this.#unsettled) {
+      const settled = new Map();
+      for (const effect of this.#pending()) {
+        if (effect.kind === 'settled') effect.conflicts.forEach((id) => settled.set(id, effect.to));
+      }
+      const list = [...this.#conflicts.values()].filter(({ id }) => !settled.get(id));
+      this.#unsettled = { list, entities: new Set(list.map(({ entity }) => entity)) };
+    }
+    return this.#unsettled;
+  }
+
+  /** Whether everything so far has reached the server. */
+  get idle() {
+    return this.#connection.online && this.#outbox.waiting.length === 0;
+  }
+
   /**
    * Shows changes that are not in the outbox yet, such as the pointer's latest position.
-   * @param {Preview[]} previews
+   * @param {Effect[]} effects
    */
-  showDraft(previews) {
-    this.#draft = previews;
+  showDraft(effects) {
+    this.#draft = effects;
     this.refresh();
   }
 
-  /** To be called when the outbox has changed. */
+  /** To be called when the outbox or the connection has changed. */
   refresh() {
-    this.#shown = null;
+    if (!this.#connection.online) this.previews.clear();
+    if (this.idle) this.previews.settle();
+    this.#shown = this.#unsettled = null;
     this.#onChange();
   }
 
@@ -111,148 +138,126 @@ export class Level {
   /** Starts again from a snapshot, as after every new connection. */
   async open() {
     try {
-      const { header, body } = await this.ask('open', { view: 'json', presence: true });
-      this.uid = header.scene;
+      const defaults = (await this.ask('defaults')).body;
+      const { header, body } = await this.ask('open', {
+        view: 'json',
+        presence: true,
+        previews: true,
+      });
+      this.#start(header, body, defaults);
       if (this.#closed) return this.close();
-      this.name = header.name;
-      this.revision = header.revision;
-      this.failure = '';
-      this.#confirmed = readSnapshot(body);
-      this.refresh();
-      this.#shareSelection();
-      await Promise.all([this.#fetchConflicts(), this.#fetchPeople()]);
+      cacheSnapshot(this.#connection.user, { header, body, defaults });
+      this.onOpen();
+      await Promise.all([this.#fetchConflicts(), this.presence.open()]);
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
       if (!error.passing) this.failure = error.message;
-      else if (this.#connection.online) this.#after('open', REOPEN_MS, () => this.open());
+      else setTimeout(() => this.#closed || !this.#connection.online || this.open(), REOPEN_MS);
     }
     return this.#onChange();
   }
 
+  /** Shows the scene as this browser last had it, until the server can be reached. */
+  async openCached() {
+    const cached = this.#confirmed ? null : await cachedScene(this.#connection.user, this.name);
+    if (this.#confirmed || this.#connection.online) return;
+    if (!cached) {
+      if (this.#connection.state === 'offline')
+        this.failure = 'The server cannot be reached, and this browser has no copy of the scene.';
+      this.#onChange();
+      return;
+    }
+    const scene = this.#start(cached.header, cached.body, cached.defaults);
+    for (const body of cached.later) advance(scene, body);
+    this.revision += cached.later.length;
+  }
+
   close() {
     this.#closed = true;
-    this.#timers.forEach(clearTimeout);
+    this.presence.close();
     if (this.uid) this.ask('close').catch(() => {});
-  }
-
-  /** @param {Iterable<string>} ids */
-  select(ids) {
-    this.selection = new Set(ids);
-    this.#shareSelection();
-    this.#onChange();
-  }
-
-  /**
-   * Someone else's lock on this entity.
-   * @param {string} id
-   */
-  foreignLock(id) {
-    const lock = this.locks.get(id);
-    return lock?.user === this.#connection.user ? undefined : lock;
-  }
-
-  /** @param {Lock[]} locks */
-  setLocks(locks) {
-    this.locks = new Map(locks.map((lock) => [lock.entity, lock]));
-    // No event says that a lock has run out, and our clock may be wrong, so ask.
-    const next = locks.reduce(
-      (least, { expires }) => Math.min(least, expires - Date.now()),
-      MAX_TIMER_MS,
-    );
-    this.#after('locks', Math.max(next, REOPEN_MS), () => this.#fetchPeople().catch(() => {}));
-    this.#onChange();
   }
 
   /** @param {Message} event */
   receive({ header, body }) {
     if (header.scene !== this.uid || !this.#confirmed) return;
     if (header.type === 'revision') this.#advance(this.#confirmed, header, body);
-    else if (header.type === 'locks') this.setLocks(header.locks);
+    else if (header.type === 'preview') this.#showPreview(header, body);
     else if (header.type === 'scene')
       Object.assign(this, { name: header.name, archived: header.archived });
-    else if (header.type === 'presence' && header.left) this.people.delete(header.connection);
-    else if (header.type === 'presence')
-      this.people.set(header.connection, /** @type {Person} */ (header));
+    else this.presence.receive(header);
     this.#onChange();
   }
 
-  /**
-   * @param {Scene} scene
-   * @param {Header} header
-   * @param {string} body
-   */
+  #pending() {
+    return this.#outbox.waiting.flatMap(({ fields, effects }) =>
+      fields.scene === this.uid ? effects : [],
+    );
+  }
+
+  /** @type {(header: Header, body: string, defaults: string) => Scene} */
+  #start(header, body, defaults) {
+    this.uid = header.scene;
+    this.name = header.name;
+    this.archived = Boolean(header.archived);
+    this.revision = this.#cachedAt = header.revision;
+    this.failure = '';
+    this.defaults = { ...this.defaults, no_hierarchy: undefined, ...JSON.parse(defaults) };
+    this.previews.clear();
+    this.#confirmed = readSnapshot(body);
+    this.refresh();
+    return this.#confirmed;
+  }
+
+  /** @type {(scene: Scene, header: Header, body: string) => void} */
   #advance(scene, header, body) {
-    /** @type {{changed: Entity[], deleted: string[], settings?: Entity['data']}} */
-    const { changed = [], deleted = [], settings } = JSON.parse(body || '{}');
-    for (const entity of changed) scene.entities.set(entity.id, entity);
-    for (const id of deleted) scene.entities.delete(id);
-    if (settings) scene.settings = settingsEntity(settings);
+    const { user } = this.#connection;
+    const pairs = advance(scene, body);
     this.revision = header.revision;
     this.#shown = null;
+    cacheRevision(user, this.name, header.revision, body);
 
-    if (header.author !== this.#connection.user) this.#noteRecent(header.author, changed);
-    if (header.schema_text) this.open();
-    // An edit of a field in conflict changes that conflict's current value too.
-    else if (
-      header.conflicts?.length ||
-      header.resolved?.length ||
-      this.#touchesConflict(changed, deleted)
-    ) {
-      this.#fetchConflicts().catch(() => {});
+    if (header.author === user) {
+      const effects = pairs.flatMap(([before, after]) => effectsBetween(before, after));
+      this.onOwnRevision(header.batch, effects);
+    } else {
+      this.presence.noteWork(
+        header.author,
+        pairs.flatMap(([, after]) => after?.id ?? []),
+      );
     }
+    for (const id of header.resolved ?? []) this.#conflicts.delete(id);
+    for (const conflict of header.conflicts ?? []) this.#conflicts.set(conflict.id, conflict);
+    if (header.resolved || header.conflicts) this.#unsettled = null;
+    if (header.more) this.#fetchConflicts().catch(() => {});
+    if (
+      header.schema_text ||
+      header.dialect ||
+      header.revision === this.#cachedAt + CACHED_REVISIONS
+    )
+      this.open();
   }
 
-  /**
-   * @param {Entity[]} changed
-   * @param {string[]} deleted
-   */
-  #touchesConflict(changed, deleted) {
-    const ids = new Set([...changed.map(({ id }) => id), ...deleted]);
-    return this.conflicts.some(({ entity }) => ids.has(entity));
+  /** @type {(header: Header, body: string) => void} */
+  #showPreview({ connection, user }, body) {
+    const ids = this.previews.receive(connection, body);
+    if (body && user !== this.#connection.user) this.presence.noteWork(user, ids);
+    this.#shown = null;
   }
 
-  /**
-   * @param {string} user
-   * @param {Entity[]} changed
-   */
-  #noteRecent(user, changed) {
-    this.recent.set(
-      user,
-      changed.slice(0, MAX_SHARED_SELECTION).map(({ id }) => id),
-    );
-    this.#after(`recent ${user}`, RECENT_MS, () => {
-      this.recent.delete(user);
-      this.#onChange();
-    });
-  }
-
+  // Events go on arriving between the pages, so each page replaces only its own range of ids.
   async #fetchConflicts() {
-    this.conflicts = (await this.ask('conflicts', { view: 'json' })).header.conflicts;
-    this.#onChange();
-  }
-
-  async #fetchPeople() {
-    /** @type {Header & {people?: Person[]}} */
-    const { people = [], locks } = (await this.ask('who')).header;
-    this.people = new Map(people.map((person) => [person.connection, person]));
-    this.setLocks(locks);
-  }
-
-  // Presence is a courtesy: if this fails, the next connection sends it again.
-  #shareSelection() {
-    this.ask('select', { selection: [...this.selection].slice(0, MAX_SHARED_SELECTION) }).catch(
-      () => {},
-    );
-  }
-
-  /**
-   * Replaces the timer of this name.
-   * @param {string} name
-   * @param {number} milliseconds
-   * @param {() => void} action
-   */
-  #after(name, milliseconds, action) {
-    clearTimeout(this.#timers.get(name));
-    if (!this.#closed) this.#timers.set(name, setTimeout(action, milliseconds));
+    for (let after = 0, more = true; more;) {
+      const { header } = await this.ask('conflicts', { view: 'json', after });
+      /** @type {Conflict[]} */
+      const page = header.conflicts;
+      more = Boolean(header.more) && page.length > 0;
+      const last = more ? page[page.length - 1].id : Infinity;
+      const others = [...this.#conflicts.values()].filter(({ id }) => id <= after || id > last);
+      const all = [...others, ...page].sort((a, b) => a.id - b.id);
+      this.#conflicts = new Map(all.map((conflict) => [conflict.id, conflict]));
+      after = last;
+    }
+    this.refresh();
   }
 }

@@ -6,7 +6,7 @@ import { entry, isMap, isNumber, isVector, partsOf, SETTINGS_ID } from './entity
 
 /**
  * @typedef {object} Type
- * @property {string} name As in a schema's file: "vec3", "enum" and so on.
+ * @property {string} name As in a schema's file: "vec3", "enum" and so on; or "number", for a guess.
  * @property {boolean} required
  * @property {ValueMap} spec
  */
@@ -51,7 +51,7 @@ function guessType(key, value, siblings) {
   if (/^(Data|Value)$/.test(key) && entry(siblings, 'Type') === 'Entity') return 'entity';
   if (/^Parent(ID|Entity)?$/i.test(key)) return 'entity';
   if (/^(true|false)$/i.test(value)) return 'bool';
-  return isNumber(value) && !/^(tag|name|text)/i.test(key) ? 'float' : 'string';
+  return isNumber(value) && !/^(tag|name|text)/i.test(key) ? 'number' : 'string';
 }
 
 /** @type {(schema: ValueMap) => Path} */
@@ -96,61 +96,11 @@ export function describe(schema, entity) {
 }
 
 /**
- * @param {Value | undefined} written
- * @returns {Value}
- */
-function defaultOf(written) {
-  const { name, spec } = readType(written);
-  if (spec.Default !== undefined) return spec.Default;
-  if (/^(vec|color)\d$/.test(name)) return Array(Number(name.at(-1))).fill('0');
-  if (name === 'enum') return Array.isArray(spec.Values) ? spec.Values[0] : '';
-  if (name === 'list') return [];
-  if (name === 'map') {
-    const wanted = Object.entries(asMap(spec.Fields)).filter(
-      ([, field]) => readType(field).required || entry(field, 'Default') !== undefined,
-    );
-    return Object.fromEntries(wanted.map(([key, field]) => [key, defaultOf(field)]));
-  }
-  return name === 'bool' ? 'false' : ['int', 'float', 'entity'].includes(name) ? '0' : '';
-}
-
-/**
- * The components or fields that the schema knows and this one lacks, with their defaults.
- * @param {Field} field
- * @returns {[string, Value][]}
- */
-export const missingParts = ({ type, parts }) =>
-  Object.entries(asMap(type.spec.Fields))
-    .filter(([key]) => !parts?.some((part) => part.key === key))
-    .map(([key, written]) => [key, defaultOf(written)]);
-
-/**
- * Whether every new entity gets this component, so that removing it is not offered.
- * @type {(schema: ValueMap, component: string) => boolean}
- */
-export const isBasic = ({ NewEntity: names }, component) =>
-  Array.isArray(names) ? names.includes(component) : /(^|::)(Tag|Transform|ID)/.test(component);
-
-/**
- * What the server is expected to put into a new entity.
- * @param {ValueMap} schema
- * @returns {ValueMap}
- */
-export function newEntityData(schema) {
-  const names =
-    Array.isArray(schema.NewEntity) && !schema.ComponentsIn ? schema.NewEntity.map(String) : [];
-  return Object.fromEntries(
-    names.map((name) => [name, defaultOf({ Fields: asMap(entry(schema.Components, name)) })]),
-  );
-}
-
-/**
- * Why `text` cannot be a value of this type, or nothing if it can. The server has the last word.
+ * Why the number `text` cannot be a value of this type, or nothing if it can. The server has the last word.
  * @param {Type} type
  * @param {string} text
  */
 export function faultIn({ name, spec }, text) {
-  if (name === 'float' && !isNumber(text)) return `“${text}” is not a number.`;
   if (name !== 'int') return undefined;
   if (!/^-?\d+$/.test(text)) return `“${text}” is not a whole number.`;
   if (typeof spec.Min === 'string' && BigInt(text) < BigInt(spec.Min))

@@ -26,8 +26,14 @@
  */
 
 /**
- * What an unanswered edit is expected to do, shown until the server has decided.
- * @typedef {{id: string, path: Path, to?: Value} | {id: string, entity: Entity | null}} Preview
+ * What the server puts into new things.
+ * @typedef {object} Defaults
+ * @property {Entity} entity
+ * @property {{path: Path, value: Value}[]} fields Each component and field that the schema knows.
+ * @property {{path: Path, value: Value}[]} settings
+ * @property {Path} parent Where an entity names its parent; empty if none does.
+ * @property {Path[]} derived The fields that follow from the parents.
+ * @property {string} [no_hierarchy] Why an entity cannot be given a parent.
  */
 
 /**
@@ -52,6 +58,9 @@
  * @property {string} [message]
  * @property {string} [summary]
  * @property {string} [kind]
+ * @property {number} changes
+ * @property {number} [opened] How many conflicts.
+ * @property {string} [gesture]
  * @property {string[]} [checkpoints]
  * @property {string} [recovered_by]
  */
@@ -67,9 +76,13 @@
  * @property {number} entities
  * @property {string} schema
  * @property {number} conflicts
+ * @property {boolean} archived
+ * @property {string} [project]
+ * @property {string[]} [people]
+ * @property {number} [listed] When it was added to its project, or moved there.
  */
 
 /** @typedef {Record<string, any>} Header */
-/** @typedef {{header: Header, body: string}} Message */
+/** @typedef {{header: Header, body: string, pieces: Uint8Array<ArrayBuffer>[]}} Message */
 
 export {};

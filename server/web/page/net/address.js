@@ -1,14 +1,13 @@
 // The address bar and the token. Both live in the fragment, which a browser never sends.
 
-import { load, store } from './storage.js';
-
-/** @typedef {{scene?: string, page?: string}} Place */
+/** @typedef {{scene?: string, project?: string, page?: string}} Place */
 
 const fragment = () => new URLSearchParams(location.hash.slice(1));
 
 /** @returns {Place} */
 export function currentPlace() {
-  return { scene: fragment().get('scene') ?? undefined, page: fragment().get('page') ?? undefined };
+  const keys = ['scene', 'project', 'page'];
+  return Object.fromEntries([...fragment()].filter(([key]) => keys.includes(key)));
 }
 
 /** @param {Place} place */
@@ -33,16 +32,4 @@ export function takeTokenFromAddress() {
   const token = fragment().get('token');
   if (token !== null) history.replaceState(null, '', linkTo(currentPlace()));
   return token;
-}
-
-/**
- * A tab keeps its own user; a new tab gets the one who signed in last.
- * @returns {string | undefined}
- */
-export const savedToken = () => load('sessionStorage', 'token') ?? load('localStorage', 'token');
-
-/** @param {string | undefined} token Undefined signs out. */
-export function saveToken(token) {
-  store('sessionStorage', 'token', token);
-  store('localStorage', 'token', token);
 }

@@ -3,6 +3,7 @@
 import { encodeText } from '../model/diff.js';
 
 /** @import {Header, Message} from '../model/types.js' */
+/** @import {Account} from './accounts.js' */
 /** @typedef {'connecting' | 'online' | 'offline' | 'refused'} State */
 
 const PROTOCOL = 1;
@@ -11,7 +12,7 @@ const LAST_RETRY_MS = 5000;
 // A page cannot see pings, so it asks a question now and then to learn that the line is dead.
 const PROBE_MS = 5000;
 const SILENT_PROBES = 4;
-const MAX_BODY_BYTES = 19 << 20;
+const CHUNK_BYTES = 1 << 20;
 const LINE_FEED = 10;
 
 export class RequestError extends Error {
@@ -29,33 +30,47 @@ export class RequestError extends Error {
 
 const unreachable = () => new RequestError('unreachable', 'The server cannot be reached.');
 
+/** @type {(socket: WebSocket, header: Header, body: string | Blob) => void} */
+function send(socket, header, body) {
+  const line = JSON.stringify(header);
+  const pieces = typeof body === 'string' ? encodeText(line + (body && `\n${body}`)) : [];
+  if (pieces.length === 1 && pieces[0].length <= CHUNK_BYTES) {
+    socket.send(pieces[0]);
+    return;
+  }
+  const bytes = typeof body === 'string' ? new Blob(encodeText(body)) : body;
+  const chunks = Math.ceil(bytes.size / CHUNK_BYTES);
+  for (let at = 0; at < bytes.size; at += CHUNK_BYTES)
+    socket.send(new Blob(['{"type":"chunk"}\n', bytes.slice(at, at + CHUNK_BYTES)]));
+  socket.send(JSON.stringify({ ...header, chunks: chunks || undefined }));
+}
+
 export class Connection {
   /** @type {State} */
   state = 'connecting';
   /** Why the server turned us away, in the state `refused`. */
   refusal = '';
-  user = '';
-  role = 'viewer';
   /** @type {() => void} */
   onState = () => {};
   /** @type {(message: Message) => void} */
   onEvent = () => {};
 
-  #token;
   /** @type {WebSocket | null} */
   #socket = null;
   /** @type {Map<number, {resolve: (reply: Message) => void, reject: (error: Error) => void}>} */
   #waiting = new Map();
   #lastId = 0;
-  /** @type {Uint8Array[]} */
+  /** @type {Uint8Array<ArrayBuffer>[]} */
   #chunks = [];
   #retryMs = FIRST_RETRY_MS;
   #timer = 0;
   #silence = 0;
 
-  /** @param {string} token */
-  constructor(token) {
-    this.#token = token;
+  /** @param {Account} account Its user and role stand until the server has answered. */
+  constructor({ token, user = '', role = 'viewer' }) {
+    this.token = token;
+    this.user = user;
+    this.role = role;
   }
 
   get online() {
@@ -90,28 +105,20 @@ export class Connection {
   /**
    * @param {string} type
    * @param {Header} fields
-   * @param {string} body
+   * @param {string | Blob} body
    * @returns {Promise<Message>}
    */
   async request(type, fields = {}, body = '') {
     const socket = this.#socket;
     if (!socket || (!this.online && type !== 'hello')) throw unreachable();
     const id = ++this.#lastId;
-    const pieces = encodeText(JSON.stringify({ ...fields, type, id }) + (body && `\n${body}`));
-    const size = pieces.reduce((sum, piece) => sum + piece.length, 0);
-    if (size > MAX_BODY_BYTES) {
-      throw new RequestError(
-        'limit',
-        'One edit on this page is at most 19 MiB. Use the scenesync command.',
-      );
-    }
-    socket.send(pieces.length === 1 ? pieces[0] : new Blob(pieces));
+    send(socket, { ...fields, type, id }, body);
     return new Promise((resolve, reject) => this.#waiting.set(id, { resolve, reject }));
   }
 
   async #greet() {
     try {
-      const { header } = await this.request('hello', { protocol: PROTOCOL, token: this.#token });
+      const { header } = await this.request('hello', { protocol: PROTOCOL, token: this.token });
       this.user = header.user;
       this.role = header.role;
       this.#retryMs = FIRST_RETRY_MS;
@@ -149,7 +156,7 @@ export class Connection {
     this.onState();
   }
 
-  /** @param {Uint8Array} bytes */
+  /** @param {Uint8Array<ArrayBuffer>} bytes */
   #receive(bytes) {
     this.#silence = 0;
     const decoder = new TextDecoder();
@@ -162,14 +169,21 @@ export class Connection {
       return;
     }
     const pieces = header.chunks ? this.#chunks.splice(0) : [content];
-    const body = pieces.map((piece) => decoder.decode(piece, { stream: true })).join('');
+    /** @type {Message} */
+    const message = {
+      header,
+      pieces,
+      get body() {
+        return pieces.map((piece) => decoder.decode(piece, { stream: true })).join('');
+      },
+    };
 
     const error = header.type === 'error' && new RequestError(header.code, header.message);
     const waiter = this.#waiting.get(header.re);
     this.#waiting.delete(header.re);
     if (waiter && error) waiter.reject(error);
-    else if (waiter) waiter.resolve({ header, body });
+    else if (waiter) waiter.resolve(message);
     else if (error) this.#turnedAway(error);
-    else this.onEvent({ header, body });
+    else this.onEvent(message);
   }
 }

@@ -3,7 +3,7 @@
 
 /** @typedef {'localStorage' | 'sessionStorage'} Area */
 
-const PREFIX = `scenesync ${new URL('.', location.href).pathname} `;
+export const PREFIX = `scenesync ${new URL('.', location.href).pathname} `;
 
 /**
  * @param {Area} area
@@ -34,15 +34,28 @@ export function store(area, key, value) {
   }
 }
 
-/**
- * The keys of local storage that begin with `start`.
- * @param {string} start
- */
-export function keysStarting(start) {
+/** @type {(area: Area, start: string) => string[]} */
+export function keysStarting(area, start) {
   try {
-    const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX + start));
+    const keys = Object.keys(window[area]).filter((key) => key.startsWith(PREFIX + start));
     return keys.map((key) => key.slice(PREFIX.length));
   } catch {
     return [];
   }
+}
+
+/**
+ * Follows what other tabs do to the keys of local storage that begin with `start`.
+ * @param {string} start
+ * @param {(rest: string, value: any) => unknown} changed Given the rest of the key; null if removed.
+ * @returns {() => void} Stops it.
+ */
+export function watch(start, changed) {
+  /** @param {StorageEvent} event */
+  const listener = ({ key, newValue, storageArea }) => {
+    if (storageArea === localStorage && key?.startsWith(PREFIX + start))
+      changed(key.slice((PREFIX + start).length), JSON.parse(newValue ?? 'null'));
+  };
+  addEventListener('storage', listener);
+  return () => removeEventListener('storage', listener);
 }

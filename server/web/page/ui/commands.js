@@ -1,13 +1,15 @@
-// One table of the editor's commands, which gives the keys, the toolbars and the list of keys.
+// One table of the editor's commands, which gives the keys, the toolbars and the menus.
 
-import { boundsOf } from '../canvas/layout.js';
-import { h, redraw } from './dom.js';
-import { button, dialog, iconButton } from './widgets.js';
+import { arrange, copy, duplicate, layoutOf, paste, remove } from './actions.js';
+import { download } from './files.js';
+import { openMenu } from './menu.js';
+import { attempt, notify } from './notices.js';
+import { create, startItems } from './starts.js';
 
 /** @import {Plane} from '../canvas/figure.js' */
-/** @import {Scene} from '../model/types.js' */
-/** @import {Child} from './dom.js' */
+/** @import {Tool} from '../canvas/handles.js' */
 /** @import {Editor, Tab} from './editor.js' */
+/** @import {Item} from './menu.js' */
 /** @import {IconName} from './widgets.js' */
 
 /**
@@ -18,33 +20,17 @@ import { button, dialog, iconButton } from './widgets.js';
  * @property {(editor: Editor) => boolean} [enabled]
  * @property {(editor: Editor) => boolean} [pressed]
  * @property {IconName} [icon]
- * @property {'edit' | 'plane' | 'view'} [bar]
+ * @property {'tool' | 'edit' | 'history' | 'plane' | 'view' | 'arrange'} [bar]
+ * @property {boolean} [edits] Its key works only from the canvas, the tree or a toolbar, and once.
  */
 
-const PAN_PIXELS = 60;
-/** @type {Record<string, number[]>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-
-/** @param {Editor} editor */
-const sceneOf = (editor) => /** @type {Scene} */ (editor.layout?.scene);
 /** @param {Editor} editor */
 const mayEdit = (editor) => editor.mayEdit();
 /** @param {Editor} editor */
+const hasSelection = (editor) => editor.selected.length > 0;
+/** @param {Editor} editor */
 const mayEditSelection = (editor) =>
   editor.selected.some(({ entity }) => editor.mayEdit(entity.id));
-
-/** @param {Editor} editor */
-function duplicate(editor) {
-  editor.select(
-    editor.editable().map((original) => editor.edits.create(sceneOf(editor), original)),
-  );
-}
-
-/** @param {Editor} editor */
-function create(editor) {
-  editor.goTo(editor.edits.create(sceneOf(editor)));
-  editor.showTab('inspector');
-}
 
 /** @param {Editor} editor */
 function stepBack(editor) {
@@ -56,16 +42,46 @@ function stepBack(editor) {
 /** @param {Editor} editor */
 function search(editor) {
   if (!document.getElementById('search')) editor.showTab('entities');
-  queueMicrotask(() => document.getElementById('search')?.focus());
+  queueMicrotask(() =>
+    /** @type {HTMLInputElement} */ (document.getElementById('search')).select(),
+  );
 }
 
-/** @type {(plane: Plane, label: string, key: string) => Command} */
+/** @type {(editor: Editor, title: string, items: Item[]) => void} */
+function menuUnder(editor, title, items) {
+  const anchor = document.querySelector(`.toolbar [aria-label="${title}"]`) ?? editor.stage.element;
+  openMenu(title, items, anchor.getBoundingClientRect());
+}
+
+/** @type {(editor: Editor, command: Command) => Item} */
+const itemOf = (editor, { label, keys, icon, enabled, run }) => ({
+  label,
+  icon,
+  hint: keys[0],
+  disabled: enabled && !enabled(editor),
+  run: () => run(editor),
+});
+
+/** @type {(tool: Tool, label: string, key: string) => Command} */
+const toolCommand = (tool, label, key) => ({
+  label,
+  keys: [key],
+  icon: tool,
+  bar: 'tool',
+  run: ({ stage }) => (stage.tool = tool),
+  pressed: ({ stage }) => stage.tool === tool,
+});
+
+/** @type {(plane: Plane | null, label: string, key: string) => Command} */
 const planeCommand = (plane, label, key) => ({
   label,
   keys: [key],
   bar: 'plane',
-  run: (editor) => (editor.plane = plane),
-  pressed: (editor) => editor.plane === plane,
+  run: (editor) => {
+    editor.stage.orbiting = !plane;
+    editor.plane = plane ?? editor.plane;
+  },
+  pressed: (editor) => (editor.stage.orbiting ? !plane : editor.plane === plane),
 });
 
 /** @type {(tab: Tab, label: string) => Command} */
@@ -78,14 +94,103 @@ const tabCommand = (tab, label) => ({
   },
 });
 
+/** @type {(label: string, icon: IconName, axis: number, share?: number) => Command} */
+const arrangeCommand = (label, icon, axis, share) => ({
+  label,
+  keys: [],
+  icon,
+  bar: 'arrange',
+  enabled: (editor) =>
+    !editor.stage.orbiting && editor.editable().length > (share === undefined ? 2 : 1),
+  run: (editor) => arrange(editor, axis, share),
+});
+
+/** @type {(verb: 'undo' | 'redo', label: string, past: string, keys: string[]) => Command} */
+const historyCommand = (verb, label, past, keys) => ({
+  label,
+  keys,
+  icon: verb,
+  bar: 'history',
+  enabled: (editor) =>
+    editor.mayEdit() && editor.edits.stack[verb === 'undo' ? 'done' : 'undone'].length > 0,
+  run: ({ edits }) => notify({ text: `${past} “${edits.stack[verb]()}”.`, topic: 'undo' }),
+});
+
+/** @type {(label: string, key: string, icon: IconName, setting: 'guides' | 'naming') => Command} */
+const layerCommand = (label, key, icon, setting) => ({
+  label,
+  keys: [key],
+  icon,
+  bar: 'view',
+  run: ({ stage }) => (stage[setting] = !stage[setting]),
+  pressed: ({ stage }) => stage[setting],
+});
+
 /** @type {Command[]} */
-const COMMANDS = [
-  { label: 'New entity', keys: ['N'], icon: 'add', bar: 'edit', enabled: mayEdit, run: create },
+const MORE = [
+  {
+    label: 'Rename',
+    keys: ['F2'],
+    edits: true,
+    enabled: mayEditSelection,
+    run: ({ tree, selected }) => tree.rename(selected[0].entity.id),
+  },
+  { label: 'Copy', keys: ['Ctrl+C'], enabled: hasSelection, run: copy },
+  {
+    label: 'Cut',
+    keys: ['Ctrl+X'],
+    edits: true,
+    enabled: mayEditSelection,
+    run: (editor) => [copy, remove].forEach((action) => action(editor)),
+  },
+  { label: 'Paste', keys: ['Ctrl+V'], edits: true, enabled: mayEdit, run: paste },
+  {
+    label: 'Select all',
+    keys: ['Ctrl+A'],
+    run: (editor) => editor.select(editor.tree.found ?? layoutOf(editor).figures.keys()),
+  },
+  {
+    label: 'Download the scene',
+    keys: [],
+    run: ({ connection, level }) => attempt(() => download(connection, level.uid)),
+  },
+];
+
+/** @type {Command[]} */
+export const COMMANDS = [
+  toolCommand('move', 'Move', 'W'),
+  toolCommand('rotate', 'Rotate', 'E'),
+  toolCommand('scale', 'Scale', 'R'),
+  {
+    label: 'Snap',
+    keys: ['S'],
+    icon: 'snap',
+    bar: 'tool',
+    run: (editor) => (editor.snapping = !editor.snapping),
+    pressed: (editor) => editor.snapping,
+  },
+  {
+    label: 'New entity',
+    keys: ['Shift+N'],
+    icon: 'add',
+    bar: 'edit',
+    edits: true,
+    enabled: mayEdit,
+    run: (editor) => menuUnder(editor, 'New entity', startItems(editor)),
+  },
+  {
+    label: 'New entity, like the last',
+    keys: ['N'],
+    edits: true,
+    enabled: mayEdit,
+    run: (editor) => create(editor),
+  },
   {
     label: 'Duplicate',
     keys: ['Ctrl+D'],
     icon: 'duplicate',
     bar: 'edit',
+    edits: true,
     enabled: mayEditSelection,
     run: duplicate,
   },
@@ -94,28 +199,37 @@ const COMMANDS = [
     keys: ['Delete', 'Backspace'],
     icon: 'delete',
     bar: 'edit',
+    edits: true,
     enabled: mayEditSelection,
-    run: (editor) => editor.edits.delete(sceneOf(editor), editor.editable()),
+    run: remove,
   },
   {
-    label: 'Undo',
-    keys: ['Ctrl+Z'],
-    icon: 'undo',
+    label: 'More',
+    keys: [],
+    icon: 'more',
     bar: 'edit',
-    enabled: mayEdit,
-    run: ({ edits }) => edits.undo(),
+    run: (editor) =>
+      menuUnder(
+        editor,
+        'More',
+        MORE.map((command) => itemOf(editor, command)),
+      ),
   },
-  {
-    label: 'Redo',
-    keys: ['Ctrl+Shift+Z', 'Ctrl+Y'],
-    icon: 'redo',
-    bar: 'edit',
-    enabled: (editor) => editor.mayEdit() && editor.edits.canRedo,
-    run: ({ edits }) => edits.redo(),
-  },
+  ...MORE,
+  historyCommand('undo', 'Undo', 'Undid', ['Ctrl+Z']),
+  historyCommand('redo', 'Redo', 'Redid', ['Ctrl+Shift+Z', 'Ctrl+Y']),
+  arrangeCommand('Align left', 'left', 0, 0),
+  arrangeCommand('Align centres', 'centres', 0, 0.5),
+  arrangeCommand('Align right', 'right', 0, 1),
+  arrangeCommand('Align top', 'top', 1, 0),
+  arrangeCommand('Align middles', 'middles', 1, 0.5),
+  arrangeCommand('Align bottom', 'bottom', 1, 1),
+  arrangeCommand('Distribute across', 'across', 0),
+  arrangeCommand('Distribute down', 'down', 1),
   planeCommand('front', 'Front', '1'),
   planeCommand('top', 'Top', '2'),
   planeCommand('side', 'Side', '3'),
+  planeCommand(null, '3D', '4'),
   {
     label: 'Zoom out',
     keys: ['-'],
@@ -137,19 +251,9 @@ const COMMANDS = [
     bar: 'view',
     run: ({ stage }) => stage.fit(),
   },
-  {
-    label: 'Fit the selection',
-    keys: ['F'],
-    run: ({ stage, selected }) => stage.fit(selected.length > 0 ? boundsOf(selected) : undefined),
-  },
-  {
-    label: 'Colliders and markers',
-    keys: ['G'],
-    icon: 'guides',
-    bar: 'view',
-    run: ({ stage }) => (stage.guides = !stage.guides),
-    pressed: ({ stage }) => stage.guides,
-  },
+  { label: 'Fit the selection', keys: ['F'], run: ({ stage, selected }) => stage.fit(selected) },
+  layerCommand('Colliders and markers', 'G', 'guides', 'guides'),
+  layerCommand('Names', 'T', 'names', 'naming'),
   { label: 'Search', keys: ['/'], run: search },
   { label: 'Go to the canvas', keys: ['V'], run: ({ stage }) => stage.element.focus() },
   tabCommand('inspector', 'Inspector'),
@@ -164,97 +268,3 @@ const COMMANDS = [
     run: (editor) => (editor.showingKeys = true),
   },
 ];
-
-const GESTURES = [
-  ['Move the selection, or pan', 'Arrows'],
-  ['Move it ten times as far', 'Shift+Arrows'],
-  ['Select an area', 'Shift+Drag'],
-  ['Snap to the grid', 'Ctrl+Drag'],
-  ['Pan over anything', 'Alt+Drag'],
-];
-
-/** @type {(command: Command, editor: Editor) => void} */
-function run(command, editor) {
-  if (command.enabled?.(editor) ?? true) command.run(editor);
-  redraw();
-}
-
-/** @type {(direction: number[], far: boolean, editor: Editor) => void} */
-function nudge([x, y], far, editor) {
-  const { viewport } = editor.stage;
-  const move = editor.beginMove();
-  const step = viewport.gridStep / (far ? 1 : 10);
-  move?.to([x * step, y * step], viewport.gridStep / 10_000);
-  move?.send();
-  if (!move) viewport.pan([-x * PAN_PIXELS, -y * PAN_PIXELS]);
-  redraw();
-}
-
-/** @param {KeyboardEvent} event */
-function keyName({ key, ctrlKey, metaKey, shiftKey }) {
-  const control = ctrlKey || metaKey ? `Ctrl+${shiftKey ? 'Shift+' : ''}` : '';
-  return control + (key?.length === 1 ? key.toUpperCase() : key);
-}
-
-/** @type {(event: KeyboardEvent, editor: Editor) => void} */
-export function runCommandFor(event, editor) {
-  const { target, shiftKey, repeat } = event;
-  const name = keyName(event);
-  const typing =
-    target instanceof Element &&
-    target.closest('input:not([type=checkbox]), textarea, select, dialog');
-  if (typing || event.defaultPrevented || event.altKey) return;
-  if (editor.pointer.dragging && name !== 'Escape') return;
-
-  const command = COMMANDS.find(({ keys }) => keys.includes(name));
-  const arrow = target === editor.stage.element ? ARROWS[name] : undefined;
-  if (command || arrow) event.preventDefault();
-  if (arrow) nudge(arrow, shiftKey, editor);
-  else if (command && !(repeat && command.bar === 'edit')) run(command, editor);
-}
-
-/** @param {Editor} editor */
-export function toolbars(editor) {
-  /** @param {Command} command */
-  const control = (command) => {
-    const { label, keys, icon, enabled, pressed } = command;
-    // Not `disabled`, which would drop the keyboard's focus when Delete has done its work.
-    const props = {
-      title: `${label} (${keys[0]})`,
-      'aria-pressed': pressed?.(editor),
-      'aria-disabled': enabled && !enabled(editor),
-    };
-    const action = () => run(command, editor);
-    return icon
-      ? iconButton(icon, label, action, props)
-      : button(label, action, { ...props, class: 'tool' });
-  };
-  /** @type {(name: Command['bar'], label: string) => Child} */
-  const bar = (name, label) =>
-    h(
-      'div.toolbar',
-      { class: name, role: 'group', 'aria-label': label },
-      COMMANDS.filter((command) => command.bar === name).map(control),
-    );
-  const readOnly = h(
-    'div.toolbar.edit.readonly',
-    null,
-    editor.level.archived ? 'Archived' : 'View only',
-  );
-  return [
-    !editor.history.past && (editor.writable ? bar('edit', 'Edit') : readOnly),
-    bar('plane', 'Seen from'),
-    bar('view', 'View'),
-  ];
-}
-
-/** @param {Editor} editor */
-export function keysDialog(editor) {
-  /** @param {string[]} row */
-  const rowView = ([label, keys]) => {
-    const caps = keys.split(/\+(?=.)/).map((key) => h('kbd', null, key));
-    return h('div', null, h('dt', null, label), h('dd', null, caps));
-  };
-  const rows = [...COMMANDS.map(({ label, keys }) => [label, keys[0]]), ...GESTURES];
-  return dialog('Keys', () => (editor.showingKeys = false), h('dl.keys', null, rows.map(rowView)));
-}

@@ -107,6 +107,8 @@ function patchChildren(parent, parts) {
   for (const node of old) if (!kept.has(node)) node.remove();
   let next = parent.firstChild;
   for (const node of nodes) {
+    // Moving an element would take the focus from it, so the others move round it.
+    if (node !== next && node.contains(document.activeElement)) next = node;
     if (node === next) next = node.nextSibling;
     else parent.insertBefore(node, next);
   }
@@ -135,7 +137,22 @@ export function mount(root, view) {
   for (const type of ['change', 'focusout']) {
     root.addEventListener(type, ({ target }) => target && drafts.delete(target) && redraw());
   }
+  // The browser has one history of typing for the whole page, which would reach into these fields.
+  root.addEventListener('beforeinput', (event) => {
+    if (
+      event.inputType.startsWith('history') &&
+      event.target instanceof Element &&
+      draftState(event.target)
+    )
+      event.preventDefault();
+  });
   render();
+}
+
+/** @type {(field: Element) => 'typing' | 'clean' | undefined} Undefined unless it is a `draft` field. */
+export function draftState(field) {
+  if (!views.get(field)?.props.draft) return undefined;
+  return drafts.has(field) ? 'typing' : 'clean';
 }
 
 /**

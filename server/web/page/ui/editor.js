@@ -1,45 +1,58 @@
 // One open level: the stage in the middle, the tree on one side and three panels on the other.
 
-import { boundsOf, Layout } from '../canvas/layout.js';
-import { Move } from '../canvas/move.js';
+import { Layout } from '../canvas/layout.js';
 import { Pointer } from '../canvas/pointer.js';
 import { Stage } from '../canvas/stage.js';
-import { Edits, topmost } from '../model/edits.js';
+import { Textures } from '../canvas/textures.js';
+import { movers } from '../canvas/transform.js';
+import { Edits, nameAll, topmost } from '../model/edits.js';
+import { Learning } from '../model/learning.js';
 import { Level } from '../model/level.js';
 import { currentPlace, linkTo } from '../net/address.js';
-import { keysDialog, runCommandFor, toolbars } from './commands.js';
+import { markSeen } from '../net/seen.js';
+import { load, store } from '../net/storage.js';
 import { h, redraw } from './dom.js';
 import { History } from './history.js';
-import { conflictMarks, inboxView } from './inbox.js';
+import { Inbox } from './inbox.js';
 import { inspectorView } from './inspector.js';
-import { notify } from './notices.js';
+import { keysDialog, runCommandFor } from './keys.js';
+import { divider, panelWidths } from './panels.js';
 import { presenceMarks } from './presence.js';
+import { toolbars } from './toolbars.js';
 import { Tree } from './tree.js';
-import { counted, emptyState } from './widgets.js';
+import { emptyState } from './widgets.js';
 
 /** @import {Figure, Plane} from '../canvas/figure.js' */
-/** @import {Header, Message, Scene} from '../model/types.js' */
-/** @import {Batch} from '../net/outbox.js' */
+/** @import {Tool} from '../canvas/handles.js' */
+/** @import {Mark} from '../canvas/overlay.js' */
+/** @import {Knowledge} from '../model/offers.js' */
+/** @import {Message} from '../model/types.js' */
 /** @import {Session} from './app.js' */
+/** @import {Child} from './dom.js' */
 
 /** @typedef {'entities' | 'inspector' | 'history' | 'conflicts'} Tab */
 
 /** @type {Tab[]} The first is a tab only in a narrow window. */
 const TABS = ['entities', 'inspector', 'history', 'conflicts'];
+const VERBS = { move: 'Move', rotate: 'Rotate', scale: 'Scale' };
+const MAX_NAMED = 8;
 const narrow = matchMedia('(max-width: 860px)');
 narrow.onchange = redraw;
 
 export class Editor {
-  stage = new Stage();
   /** @type {Plane | null} Chosen to suit the scene when it first arrives. */
   plane = null;
   /** @type {Tab} */
   tab = narrow.matches ? 'entities' : 'inspector';
   showingKeys = false;
+  snapping = false;
   /** @type {Set<string>} The components that are folded in the inspector. */
   folded = new Set();
   /** @type {Layout | null} */
   #layout = null;
+  /** @type {{inputs: unknown[], selected: Figure[], tops: Figure[]}} */
+  #selection = { inputs: [], selected: [], tops: [] };
+  #learning;
 
   /**
    * @param {Session} session
@@ -49,15 +62,25 @@ export class Editor {
     this.connection = connection;
     this.level = new Level(name, connection, outbox, redraw);
     this.edits = new Edits(this.level, outbox);
+    this.textures = new Textures((type, fields) => this.level.ask(type, fields), redraw);
+    this.stage = new Stage(this.textures);
     this.tree = new Tree(this);
     this.history = new History(this);
+    this.inbox = new Inbox(this);
     this.pointer = new Pointer(this.stage, {
-      selection: () => this.level.selection,
+      selection: () => this.selection,
       select: (ids) => this.select(ids),
       movable: ({ entity, look }) => look.positionPath !== null && this.mayEdit(entity.id),
-      beginMove: () => this.beginMove(),
-      idle: () => connection.online && outbox.waiting.length === 0,
+      begin: (tool) => this.#begin(tool),
+      snapping: () => this.snapping,
     });
+    this.#learning = new Learning(connection, this.level, redraw);
+    this.level.onOpen = () => this.textures.list();
+    [this.edits.stack.done, this.edits.stack.undone] = load('sessionStorage', this.#undoKey) ?? [
+      [],
+      [],
+    ];
+    store('sessionStorage', this.#undoKey, undefined);
   }
 
   get title() {
@@ -75,10 +98,23 @@ export class Editor {
     return this.#layout;
   }
 
-  /** @returns {Figure[]} */
+  /** The ids that are selected, of which some may be gone. */
+  get selection() {
+    return this.level.presence.selection;
+  }
+
   get selected() {
-    const figures = this.layout?.figures;
-    return [...this.level.selection].flatMap((id) => figures?.get(id) ?? []);
+    return this.#selectedFigures().selected;
+  }
+
+  /** The selected figures, but for those that a selected parent carries along. */
+  get tops() {
+    return this.#selectedFigures().tops;
+  }
+
+  /** @returns {Knowledge} */
+  get knowledge() {
+    return { defaults: this.level.defaults, catalog: this.#learning.catalog };
   }
 
   /** Whether the user may change this scene at all. */
@@ -88,32 +124,49 @@ export class Editor {
 
   /** @param {string} [id] An entity, which must not be locked by someone else. */
   mayEdit(id) {
-    return this.writable && !this.history.past && !(id !== undefined && this.level.foreignLock(id));
+    return this.writable && !this.history.past && !this.level.presence.foreignLock(id);
+  }
+
+  /** Those of `tops` that the user may change. */
+  editable() {
+    return this.tops.filter(({ entity }) => this.mayEdit(entity.id));
   }
 
   open() {
     return this.level.open();
   }
 
+  openOffline() {
+    return this.level.openCached();
+  }
+
+  /** Keeps what should outlast a reload, or a visit to another scene. */
+  suspend() {
+    const { done, undone } = this.edits.stack;
+    if (done.length + undone.length > 0) store('sessionStorage', this.#undoKey, [done, undone]);
+    if (this.level.uid) markSeen(this.connection.user, this.level.uid, this.level.revision);
+  }
+
   close() {
     this.pointer.cancel();
+    this.suspend();
     this.level.close();
     this.stage.close();
   }
 
   /** @param {Iterable<string>} ids */
   select(ids) {
-    this.level.select(ids);
-    this.tree.reveal([...this.level.selection].at(-1));
+    this.level.presence.select(ids);
+    this.tree.reveal([...this.selection].at(-1));
   }
 
   /**
-   * Selects an entity and brings it into sight.
-   * @param {string} id
+   * Selects entities and brings them into sight.
+   * @param {string[]} ids
    */
-  goTo(id) {
-    this.select([id]);
-    if (this.selected.length > 0) this.stage.reveal(boundsOf(this.selected));
+  goTo(...ids) {
+    this.select(ids);
+    if (this.selected.length > 0) this.stage.lens.reveal(this.selected);
   }
 
   /** @param {Tab} tab */
@@ -122,47 +175,20 @@ export class Editor {
     redraw();
   }
 
-  /** The selected entities that the user may change, but for those that a parent carries along. */
-  editable() {
-    const scene = /** @type {Scene} */ (this.layout?.scene);
-    return topmost(scene, new Set([...this.level.selection].filter((id) => this.mayEdit(id))));
-  }
-
-  beginMove() {
-    const { layout } = this;
-    const figures = this.editable().flatMap(({ id }) => layout?.figures.get(id) ?? []);
-    return layout && figures.length > 0
-      ? new Move(this.level, this.edits, layout.plane, figures)
-      : null;
-  }
-
   /** @param {KeyboardEvent} event */
   pressed(event) {
     if (this.layout) runCommandFor(event, this);
   }
 
-  /**
-   * @param {Batch} batch
-   * @param {Header} result
-   */
-  answered({ label, fields }, { conflicts, left, changes, revision, undone }) {
-    if (conflicts?.length) {
-      const action = { label: 'Review', run: () => this.showTab('conflicts') };
-      notify({
-        text: `${label} is kept as a conflict: ${conflicts[0].reason}.`,
-        bad: true,
-        action,
-      });
-    } else if (left?.length) {
-      const [{ name, reason }] = left;
-      notify({
-        text: `${label} left ${counted(left.length, 'change')} alone. ${name}: ${reason}.`,
-        bad: true,
-      });
-    } else if (fields.further) {
-      notify({ text: changes ? `Undid revision ${undone}.` : 'There was nothing to take back.' });
-    }
-    if (fields.further && changes) this.edits.noteUndo(revision);
+  /** @param {Message} event */
+  receive(event) {
+    const { type, scene } = event.header;
+    const addressed = currentPlace().scene === this.level.name;
+    this.level.receive(event);
+    if (type === 'images' && scene === this.level.uid) this.textures.list();
+    // The scene may have been renamed, and a reload must still find it.
+    if (addressed && type === 'scene')
+      history.replaceState(null, '', linkTo({ scene: this.level.name }));
   }
 
   view() {
@@ -180,11 +206,17 @@ export class Editor {
 
     const tab = this.tab === 'entities' && !narrow.matches ? 'inspector' : this.tab;
     const panel = { key: tab, class: tab, role: 'tabpanel', 'aria-labelledby': `tab-${tab}` };
-    this.stage.show(layout, this.#marks(layout, tab));
+    this.stage.show(layout, this.#marks(layout, tab), this.editable());
     return h(
       'main.editor',
-      { key: this },
-      !narrow.matches && h('section.outline', { 'aria-label': 'Entities' }, this.tree.view(layout)),
+      { key: this, style: panelWidths() },
+      !narrow.matches &&
+        h(
+          'section.outline',
+          { 'aria-label': 'Entities' },
+          this.tree.view(layout),
+          divider('outline', 'Width of the list'),
+        ),
       h(
         'section.canvas',
         { 'aria-label': 'Level' },
@@ -195,6 +227,7 @@ export class Editor {
       h(
         'section.side',
         { 'aria-label': 'Details' },
+        !narrow.matches && divider('side', 'Width of the details'),
         this.#tabs(tab),
         h('div.panel', panel, this.#panel(layout, tab)),
       ),
@@ -202,35 +235,54 @@ export class Editor {
     );
   }
 
-  /** @param {Message} event */
-  receive(event) {
-    const addressed = currentPlace().scene === this.level.name;
-    this.level.receive(event);
-    // The scene may have been renamed, and a reload must still find it.
-    if (addressed && event.header.type === 'scene')
-      history.replaceState(null, '', linkTo({ scene: this.level.name }));
+  get #undoKey() {
+    return `undo ${this.connection.user} ${this.level.name}`;
   }
 
-  /**
-   * @param {Layout} layout
-   * @param {Tab} tab
-   */
+  #selectedFigures() {
+    const { layout, selection } = this;
+    const { inputs } = this.#selection;
+    if (layout && (inputs[0] !== layout || inputs[1] !== selection)) {
+      /** @param {string} id */
+      const figure = (id) => layout.figures.get(id) ?? [];
+      const tops = topmost(layout.scene.entities, selection).flatMap(({ id }) => figure(id));
+      this.#selection = {
+        inputs: [layout, selection],
+        selected: [...selection].flatMap(figure),
+        tops,
+      };
+    }
+    return this.#selection;
+  }
+
+  /** @param {Tool} tool */
+  #begin(tool) {
+    const tops = this.editable();
+    if (!this.layout || tops.length === 0) return null;
+    const figures = movers(this.layout, tops).filter(({ entity }) => this.mayEdit(entity.id));
+    const gesture = this.edits.begin(`${VERBS[tool]} ${nameAll(tops.map(({ entity }) => entity))}`);
+    return { gesture, figures };
+  }
+
+  /** @type {(layout: Layout, tab: Tab) => Mark[]} */
   #marks(layout, tab) {
-    const selected = this.selected.map((figure) => ({ figure, color: 'selected' }));
+    const named = this.selected.length <= MAX_NAMED && !this.history.past;
+    const selected = this.selected.map((figure) => ({
+      figure,
+      color: 'selected',
+      label: named ? figure.entity.name : undefined,
+    }));
     if (this.history.past) return [...selected, ...this.history.marks(layout)];
     // Both kinds of mark carry people's names, so they are not shown together.
-    const resolving = tab === 'conflicts' && this.level.conflicts.length > 0;
-    return [...(resolving ? conflictMarks : presenceMarks)(this, layout), ...selected];
+    const resolving = tab === 'conflicts' && this.level.conflicts.list.length > 0;
+    return [...(resolving ? this.inbox.marks(layout) : presenceMarks(this, layout)), ...selected];
   }
 
-  /**
-   * @param {Layout} layout
-   * @param {Tab} tab
-   */
+  /** @type {(layout: Layout, tab: Tab) => Child} */
   #panel(layout, tab) {
     if (tab === 'entities') return this.tree.view(layout);
-    if (tab === 'history') return this.history.view();
-    return tab === 'conflicts' ? inboxView(this) : inspectorView(this, layout);
+    if (tab === 'history') return this.history.view(layout);
+    return tab === 'conflicts' ? this.inbox.view(layout) : inspectorView(this, layout);
   }
 
   /** @param {Tab} current */
@@ -244,7 +296,7 @@ export class Editor {
       this.showTab(next);
       document.getElementById(`tab-${next}`)?.focus();
     };
-    const open = this.level.conflicts.length;
+    const open = this.level.conflicts.list.length;
     /** @param {Tab} tab */
     const tabView = (tab) =>
       h(
@@ -259,7 +311,7 @@ export class Editor {
           onclick: () => this.showTab(tab),
         },
         tab,
-        tab === 'conflicts' && open > 0 && h('span.badge.warn', null, open),
+        tab === 'conflicts' && open > 0 && h('span.badge.warn', null, open.toLocaleString('en')),
       );
     return h('div.tabs', { role: 'tablist', onkeydown }, tabs.map(tabView));
   }

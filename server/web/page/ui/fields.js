@@ -1,24 +1,30 @@
-// A control for each type of field. A field that is being typed in keeps the entity as it was when
-// the typing began, so a colleague's change meanwhile becomes a conflict and is not overwritten.
+// A control for each type of field. It edits that field in all of the selected entities.
 
-import { entry, isNumber, isVector, samePath, valueAt } from '../model/entity.js';
+import { isNumber, isVector, samePath, sameValue, valueAt } from '../model/entity.js';
 import { faultIn } from '../model/schema.js';
-import { abandonDraft, h } from './dom.js';
-import { notify } from './notices.js';
+import { h } from './dom.js';
+import { MIXED, numberInput, scrubbing, shownNumber, typed } from './inputs.js';
 import { valueView } from './values.js';
-import { iconButton, inWords, shortNumber } from './widgets.js';
+import { iconButton, inWords } from './widgets.js';
 
 /** @import {Field} from '../model/schema.js' */
-/** @import {Entity, Path, Scene, Value} from '../model/types.js' */
-/** @import {Child, Props} from './dom.js' */
+/** @import {Defaults, Entity, Path, Scene, Value} from '../model/types.js' */
+/** @import {Child} from './dom.js' */
+/** @import {Numbers} from './inputs.js' */
+
+/** @typedef {(value: Value) => Value | undefined} Update */
 
 /**
  * @typedef {object} Context
  * @property {Scene} scene
- * @property {Entity} entity
+ * @property {Defaults} defaults
+ * @property {Entity[]} entities
  * @property {Path} radiansPath The field to show in degrees, as editors do.
  * @property {boolean} readOnly
- * @property {(path: Path, to: Value | undefined) => void} set
+ * @property {(field: Field) => string[]} choices What a text field holds elsewhere.
+ * @property {(path: Path, update: Update, repeated?: boolean) => void} update
+ * @property {(path: Path) => {show: (update: Update) => void, end: () => void, cancel: () => void}} begin
+ * @property {(parent: string | null) => void} reparent
  * @property {(id: string) => void} goTo
  */
 
@@ -26,78 +32,100 @@ import { iconButton, inWords, shortNumber } from './widgets.js';
 
 const MAX_SUGGESTIONS = 300;
 const LONG_LABEL = 15;
+const LONG_VALUE = 14;
 const DEGREES = 180 / Math.PI;
-// The server keeps these in line with the parents.
-const DERIVED = /^(child|children)(ids?|count)?$/i;
+// A longer whole number is a handle or an id.
+const HANDLE = /^-?\d{10,}$/;
 
-/**
- * @param {string} tag
- * @param {Props} props
- * @param {Context} context
- * @param {(text: string) => string | void} commit Returns why it cannot, if it cannot.
- */
-function typed(tag, props, { readOnly }, commit) {
-  /** @param {{target: HTMLInputElement}} event */
-  const onchange = ({ target }) => {
-    const fault = target.value !== props.value && commit(target.value);
-    if (fault) notify({ text: `${props['aria-label']}: ${fault}`, bad: true });
+/** @type {(field: Field, context: Context) => boolean} */
+const isMixed = ({ path, value }, { entities }) =>
+  entities.some((entity) => !sameValue(valueAt(entity, path), value));
+
+/** @type {(field: Field, context: Context, label: string, shown: Value | undefined) => Record<string, unknown>} */
+function inputProps(field, context, label, shown) {
+  const mixed = isMixed(field, context);
+  return {
+    'aria-label': label,
+    value: mixed ? '' : shown,
+    placeholder: mixed ? MIXED : undefined,
+    readonly: context.readOnly,
   };
-  /** @param {KeyboardEvent & {target: HTMLElement}} event */
-  const onkeydown = ({ key, target }) => {
-    if (key !== 'Escape') return;
-    abandonDraft(target);
-    queueMicrotask(() => target.blur());
-  };
-  const plain = { spellcheck: 'false', autocomplete: 'off' };
-  return h(tag, { ...props, ...plain, draft: true, readonly: readOnly, onchange, onkeydown });
+}
+
+/** @type {(field: Field, choices: string[]) => [string | undefined, Child]} */
+function suggestions({ path }, choices) {
+  const id = `choices-${path.join('.')}`;
+  const options = choices.map((value) => h('option', { value }));
+  return choices.length > 0 ? [id, h('datalist', { id }, options)] : [undefined, null];
 }
 
 /** @type {Control} */
-function textControl({ key, path, value }, context, label) {
-  const text = String(value ?? '');
+function textControl(field, context, label) {
+  const text = String(field.value ?? '');
   const lines = text.split('\n').length;
-  const props = { 'aria-label': label, value: text };
+  const props = inputProps(field, context, label, text);
   /** @param {string} to */
   const commit = (to) =>
-    context.set(path, text.includes('\r\n') ? to.replaceAll('\n', '\r\n') : to);
-  if (lines === 1 && !/^text(string)?$/i.test(key)) return typed('input', props, context, commit);
-  return typed('textarea', { ...props, rows: Math.min(lines + 1, 6) }, context, commit);
+    context.update(field.path, () => (text.includes('\r\n') ? to.replaceAll('\n', '\r\n') : to));
+  if (lines > 1 || /^text(string)?$/i.test(field.key))
+    return typed('textarea', { ...props, rows: Math.min(lines + 1, 6) }, commit);
+  const [list, options] = suggestions(field, context.readOnly ? [] : context.choices(field));
+  return [typed('input', { ...props, list, title: text }, commit), options];
 }
 
-/** @type {Control} */
-function numberControl({ path, value, type }, context, label) {
-  /** @param {string} text */
-  const commit = (text) => faultIn(type, text.trim()) ?? context.set(path, text.trim());
-  return typed(
-    'input.number',
-    { 'aria-label': label, value: shortNumber(String(value)) },
-    context,
-    commit,
-  );
+/** @type {(field: Field, texts: string[], angles: boolean) => number} */
+function stepOf({ type, value, key }, texts, angles) {
+  if (texts.some((text) => HANDLE.test(text))) return 0;
+  // A number that no schema describes may have to stay whole.
+  const whole = type.name === 'number' && /^-?\d+$/.test(String(value));
+  if (angles || whole || type.name === 'int' || /rotation/i.test(key))
+    return Array.isArray(value) && value.length === 4 ? 0.01 : 1;
+  return type.name.startsWith('color') ? 0.01 : 0.1;
 }
 
-/** @type {Control} */
-function vectorControl({ path, value, type }, context, label) {
-  const parts = /** @type {string[]} */ (value);
+/** @type {(field: Field, context: Context, label: string, index?: number) => Numbers} */
+function numbersOf(field, context, label, index) {
+  const { path, type } = field;
+  /** @type {(value: any) => string} */
+  const part = (value) => String(index === undefined ? value : value?.[index]);
+  /** @type {(update: (text: string) => string) => Update} */
+  const whole = (update) => (value) => {
+    if (index === undefined) return isNumber(value) ? update(part(value)) : value;
+    return isVector(value) && index < value.length ? value.with(index, update(part(value))) : value;
+  };
+  const texts = context.entities.map((entity) => part(valueAt(entity, path)));
   const angles = samePath(path, context.radiansPath);
-  const letters = type.name.startsWith('color') ? 'RGBA' : 'XYZW';
-  return parts.map((part, i) => {
-    /** @param {string} text */
-    const commit = (text) => {
-      if (!isNumber(text.trim())) return `“${text}” is not a number.`;
-      const to = angles ? String(Number((Number(text) / DEGREES).toPrecision(9))) : text.trim();
-      return context.set(path, parts.with(i, to));
-    };
-    const shown = String(Number((Number(part) * (angles ? DEGREES : 1)).toFixed(angles ? 2 : 3)));
-    const props = {
-      'aria-label': `${label} ${letters[i]}`,
-      value: shown,
-      title: angles ? `${part} radians` : part,
-    };
+  return {
+    label,
+    texts,
+    step: stepOf(field, texts, angles),
+    factor: angles ? DEGREES : 1,
+    readOnly: context.readOnly,
+    fault: (text) => faultIn(type, text),
+    change: (update, repeated) => context.update(path, whole(update), repeated),
+    begin: () => {
+      const gesture = context.begin(path);
+      return { ...gesture, show: (update) => gesture.show(whole(update)) };
+    },
+  };
+}
+
+/** @type {Control} */
+const numberControl = (field, context, label) => numberInput(numbersOf(field, context, label));
+
+/** @type {Control} */
+function vectorControl(field, context, label) {
+  const letters = field.type.name.startsWith('color') ? 'RGBA' : 'XYZW';
+  return /** @type {string[]} */ (field.value).map((_, i) => {
+    const numbers = numbersOf(field, context, `${label} ${letters[i]}`, i);
+    const text = shownNumber(numbers);
+    const style = { '--digits': text.length - (text.match(/[-.]/g)?.length ?? 0) * 0.45 };
+    const letter = h('i', { ...scrubbing(numbers), 'aria-hidden': true }, letters[i]);
     return h(
       'span.axis',
-      { class: letters[i], 'data-letter': letters[i] },
-      typed('input.number', props, context, commit),
+      { class: letters[i], style },
+      letter,
+      numberInput(numbers, letters === 'RGBA' ? '–' : MIXED),
     );
   });
 }
@@ -111,17 +139,15 @@ function colorControl(field, context, label) {
   const value = `#${bytes.map((byte) => byte.toString(16).padStart(2, '0')).join('')}`;
   /** @param {string} hex */
   const commit = (hex) => {
-    const picked = [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16) / 255);
-    context.set(field.path, [
-      ...picked.map((part) => String(Number(part.toFixed(3)))),
-      ...parts.slice(3),
-    ]);
+    const picked = [1, 3, 5].map((at) =>
+      String(Number((parseInt(hex.slice(at, at + 2), 16) / 255).toFixed(3))),
+    );
+    context.update(field.path, (old) => (isVector(old) ? [...picked, ...old.slice(3)] : old));
   };
   return [
     typed(
       'input',
       { type: 'color', 'aria-label': label, value, disabled: context.readOnly },
-      context,
       commit,
     ),
     vectorControl(field, context, label),
@@ -129,107 +155,111 @@ function colorControl(field, context, label) {
 }
 
 /** @type {Control} */
-function boolControl({ path, value }, { readOnly, set }, label) {
-  /** @param {{target: HTMLInputElement}} event */
-  const onchange = ({ target }) => set(path, String(target.checked));
-  const checked = /^(true|yes|on|y)$/i.test(String(value));
-  return h('input', {
+const boolControl = (field, context, label) =>
+  h('input', {
     type: 'checkbox',
     'aria-label': label,
-    checked,
-    disabled: readOnly,
-    onchange,
+    checked: /^(true|yes|on|y)$/i.test(String(field.value)),
+    disabled: context.readOnly,
+    after: (/** @type {HTMLInputElement} */ input) =>
+      (input.indeterminate = isMixed(field, context)),
+    onchange: (/** @type {{target: HTMLInputElement}} */ { target }) =>
+      context.update(field.path, () => String(target.checked)),
   });
-}
 
 /** @type {Control} */
-function enumControl({ path, value, type }, { readOnly, set }, label) {
+function enumControl(field, context, label) {
+  const { path, value, type } = field;
   const known = Array.isArray(type.spec.Values) ? type.spec.Values : [];
-  const choices = [...new Set([...known, value].map(String))];
+  const mixed = isMixed(field, context);
+  const options = [...new Set([...known, value].map(String))].map((choice) =>
+    h('option', { value: choice }, choice),
+  );
   /** @param {{target: HTMLSelectElement}} event */
-  const onchange = ({ target }) => set(path, target.value);
+  const onchange = ({ target }) => context.update(path, () => target.value);
   return h(
     'select',
-    { 'aria-label': label, value, disabled: readOnly, onchange },
-    choices.map((choice) => h('option', { value: choice }, choice)),
+    { 'aria-label': label, value: mixed ? '' : value, disabled: context.readOnly, onchange },
+    mixed && h('option', { value: '', disabled: true }, MIXED),
+    options,
   );
-}
-
-/**
- * How this field says "no entity": as a root spells its parent, or else 0.
- * @type {(path: Path, scene: Scene) => Value}
- */
-function noneAt(path, { entities, schema }) {
-  if (!/^parent/i.test(path.at(-1) ?? '')) return '0';
-  const root = [...entities.values()].find(
-    (entity) => !entity.parent && valueAt(entity, path) !== undefined,
-  );
-  return entry(schema.Hierarchy, 'None') ?? (root && valueAt(root, path)) ?? '0';
 }
 
 /** @type {Control} */
-function referenceControl({ path, value }, context, label) {
+function referenceControl(field, context, label) {
+  const { path, value } = field;
   const { entities } = context.scene;
-  const target = entities.get(String(value));
+  const target = isMixed(field, context) ? undefined : entities.get(String(value));
+  /** @param {string | null} id */
+  const point = (id) =>
+    samePath(path, context.defaults.parent)
+      ? context.reparent(id)
+      : context.update(path, () => id ?? '0');
   /** @param {string} text */
   const commit = (text) => {
-    if (text.trim() === '') return context.set(path, noneAt(path, context.scene));
+    if (text.trim() === '') return point(null);
     const found = [...entities.values()].filter(
       ({ id, name }) => id === text.trim() || name === text,
     );
-    if (found.length === 1) return context.set(path, found[0].id);
+    if (found.length === 1) return point(found[0].id);
     return found.length
       ? `${found.length} entities are called “${text}”. Give its id.`
       : `No entity is called “${text}”.`;
   };
-  const list = `names-${path.join('.')}`;
   const few = entities.size > MAX_SUGGESTIONS ? [] : [...entities.values()];
-  const options = [...new Set(few.map(({ name }) => name))].map((name) =>
-    h('option', { value: name }),
+  const [list, options] = suggestions(field, [...new Set(few.map(({ name }) => name))]);
+  const root = samePath(path, context.defaults.parent) && !context.entities[0].parent;
+  const props = inputProps(
+    field,
+    context,
+    label,
+    target?.name || (root || /^(0|-1|)$/.test(String(value ?? '')) ? '' : value),
   );
-  const shown = target?.name || (/^(0|-1|)$/.test(String(value ?? '')) ? '' : value);
   return [
-    typed(
-      'input',
-      { 'aria-label': label, value: shown, placeholder: 'None', list },
-      context,
-      commit,
-    ),
-    h('datalist', { id: list }, options),
+    typed('input', { ...props, placeholder: props.placeholder ?? 'None', list }, commit),
+    options,
     target && iconButton('chevron', `Go to ${target.name}`, () => context.goTo(target.id)),
   ];
 }
 
 /**
  * A value that is not of its schema's type is shown as it is.
- * @param {Field} field
- * @returns {Control}
+ * @type {(field: Field, context: Context) => Control}
  */
-function controlFor({ value, type: { name } }) {
+function controlFor({ path, value, type: { name } }, { defaults }) {
   if (isVector(value))
     return name.startsWith('color') && value.length > 2 ? colorControl : vectorControl;
   if (value !== null && typeof value !== 'string') return () => valueView(value);
-  if (name === 'float' || name === 'int') return isNumber(value) ? numberControl : textControl;
-  if (name === 'entity') return referenceControl;
+  if (name === 'entity' || samePath(path, defaults.parent)) return referenceControl;
+  if (['float', 'int', 'number'].includes(name))
+    return isNumber(value) ? numberControl : textControl;
   return name === 'bool' ? boolControl : name === 'enum' ? enumControl : textControl;
 }
 
 /**
- * @param {Field} field
- * @param {Context} context
- * @returns {Child}
+ * Whether to show it: all of the entities have it, and it is not one of the lists of children and
+ * the like, which the server keeps in line with the parents.
+ * @type {(field: Field, context: Context) => boolean}
  */
+export const isShown = ({ path }, { entities, defaults }) =>
+  !defaults.derived.some((derived) => samePath(derived, path)) &&
+  entities.every((entity) => valueAt(entity, path) !== undefined);
+
+/** @type {(field: Field, context: Context) => Child} */
 export function fieldView(field, context) {
   const { key, parts } = field;
+  if (!isShown(field, context)) return null;
   const label = inWords(key);
-  const fixed = DERIVED.test(key) || (field.value === context.entity.id && /id$/i.test(key));
+  const fixed =
+    /id$/i.test(key) &&
+    (field.value === context.entities[0].id || field.value === field.path.at(-2));
   const inner = fixed ? { ...context, readOnly: true } : context;
   // A script field is a name, a type and a value, of which only the value is for editing.
   const payload =
     parts?.some((part) => part.key === 'Name') &&
     parts.find((part) => /^(Data|Value)$/.test(part.key));
   const shown = payload || field;
-  if (shown.parts && !DERIVED.test(key)) {
+  if (shown.parts) {
     return h(
       'fieldset',
       { key },
@@ -237,13 +267,22 @@ export function fieldView(field, context) {
       shown.parts.map((part) => fieldView(part, inner)),
     );
   }
-  const roomy = label.length > LONG_LABEL && typeof shown.value === 'string';
-  const children =
-    DERIVED.test(key) && typeof field.value === 'object' && Object.keys(field.value ?? []);
+  const control = controlFor(shown, context);
+  const roomy =
+    label.length > LONG_LABEL && typeof shown.value === 'string' && shown.value.length < LONG_VALUE;
+  const handle = control === numberControl ? scrubbing(numbersOf(shown, inner, label)) : {};
   return h(
     'div.field',
-    { key, class: controlFor(shown) === colorControl ? 'color' : roomy && 'roomy' },
-    h('span', { title: key }, label, samePath(field.path, context.radiansPath) && ' °'),
-    h('div', null, children ? children.length : controlFor(shown)(shown, inner, label)),
+    {
+      key,
+      class:
+        control === colorControl
+          ? 'color'
+          : control === vectorControl
+            ? 'vector'
+            : roomy && 'roomy',
+    },
+    h('span', { title: key, ...handle }, label, samePath(field.path, context.radiansPath) && ' °'),
+    h('div', null, control(shown, inner, label)),
   );
 }

@@ -2,79 +2,61 @@
 
 import { Layout } from '../canvas/layout.js';
 import { differences, readSnapshot } from '../model/entity.js';
+import { compare, fetchRuns } from '../model/log.js';
+import { askFirst } from './confirm.js';
 import { h, redraw } from './dom.js';
+import { download } from './files.js';
 import { attempt, notify } from './notices.js';
 import { pathInWords, valueView } from './values.js';
-import { avatar, button, counted, form, icon, when } from './widgets.js';
+import { avatar, button, counted, form, icon, iconButton, segments, when } from './widgets.js';
 
+/** @import {Conventions} from '../canvas/looks.js' */
 /** @import {Mark} from '../canvas/overlay.js' */
-/** @import {Entity, LogEntry, Path, Scene, Value} from '../model/types.js' */
+/** @import {Difference, Run} from '../model/log.js' */
+/** @import {Path, Scene, Value} from '../model/types.js' */
+/** @import {Child} from './dom.js' */
 /** @import {Editor} from './editor.js' */
 /** @import {Submit} from './widgets.js' */
 
-/** @typedef {{kind: string, before?: Entity, after?: Entity, entity: Entity}} Difference */
 /** @typedef {{revision: number, scene: Scene, earlier: Scene | null, changes: Difference[]}} Past */
-/** @typedef {LogEntry & {first: number}} Run Revisions that read as one: the steps of a move. */
+/** @typedef {{label: string, revision: number, author: string, time: number}} Checkpoint */
+/** @typedef {'all' | 'selected' | 'checkpoints'} Listing */
 
-const PAGE = 100;
-const RUN_MS = 3000;
+const PAGE = 50;
 const REFRESH_MS = 300;
 const MAX_LISTED = 30;
 const MAX_MARKED = 2000;
 
-/** @param {LogEntry[]} log Newest first. */
-function runsIn(log) {
-  /** @type {Run[]} */
-  const runs = [];
-  log.forEach((entry, i) => {
-    const run = runs.at(-1);
-    const continues =
-      run?.first === entry.revision + 1 &&
-      run.author === entry.author &&
-      run.message === entry.message &&
-      entry.message?.startsWith('Move ') &&
-      log[i - 1].time - entry.time < RUN_MS &&
-      !entry.checkpoints?.length;
-    if (continues) run.first = entry.revision;
-    else runs.push({ ...entry, first: entry.revision });
-  });
-  return runs;
-}
-
-/** @type {(earlier: Scene, later: Scene) => Difference[]} */
-function compare(earlier, later) {
-  const ids = new Set([...later.entities.keys(), ...earlier.entities.keys()]);
-  const pairs = [...ids].map((id) => [earlier.entities.get(id), later.entities.get(id)]);
-  return [...pairs, [earlier.settings, later.settings]].flatMap(([before, after]) => {
-    const entity = after ?? before;
-    if (!entity || JSON.stringify(before?.data) === JSON.stringify(after?.data)) return [];
-    return [
-      { kind: before && after ? 'changed' : after ? 'created' : 'deleted', before, after, entity },
-    ];
-  });
-}
-
-/** @param {{path: Path, from?: Value, to?: Value}} change */
-const fieldChangeView = ({ path, from, to }) =>
+/** @type {(change: {path: Path, from?: Value, to?: Value}, conventions: Conventions) => Child} */
+const fieldChangeView = ({ path, from, to }, conventions) =>
   h(
     'p',
     null,
     h('small', null, pathInWords(path)),
-    h('del', null, valueView(from, path.join('.'))),
+    h('del', null, valueView(from, { path, conventions, other: to })),
     ' → ',
-    valueView(to, path.join('.')),
+    valueView(to, { path, conventions, other: from }),
   );
+
+/** @param {Run} run */
+function outcomeOf({ opened, changes, kind }) {
+  if (!opened || kind === 'undo') return null;
+  const text = changes > 0 ? `In part: ${counted(opened, 'conflict')}` : 'Not done: a conflict';
+  return h('span.badge.warn', null, icon('warning'), text);
+}
 
 export class History {
   /** @type {Past | null} The revision that is shown in place of the live scene. */
   past = null;
 
   #editor;
-  /** @type {LogEntry[]} */
-  #log = [];
-  #more = false;
+  /** @type {{runs: Run[], more: boolean}} */
+  #log = { runs: [], more: false };
+  /** @type {Checkpoint[]} */
+  #checkpoints = [];
   #limit = PAGE;
-  #onlySelected = false;
+  /** @type {Listing} */
+  #listing = 'all';
   /** What the log was last asked for, so that it is asked again when that changes. */
   #asked = '';
   #fetching = false;
@@ -95,28 +77,24 @@ export class History {
   }
 
   async #refresh() {
-    const { level, connection } = this.#editor;
-    const entity =
-      this.#onlySelected && level.selection.size === 1 ? [...level.selection][0] : undefined;
-    const asked = JSON.stringify([level.revision, entity, this.#limit, connection.online]);
+    const { level, connection, selection } = this.#editor;
+    const entity = this.#listing === 'selected' ? [...selection][0] : undefined;
+    const asked = JSON.stringify([
+      level.revision,
+      this.#listing,
+      entity,
+      this.#limit,
+      connection.online,
+    ]);
     if (asked === this.#asked || this.#fetching) return;
     this.#asked = asked;
     if (!connection.online) return;
     this.#fetching = true;
     await attempt(async () => {
-      /** @type {LogEntry[]} */
-      const log = [];
-      let more = true;
-      while (more && log.length < this.#limit) {
-        const { header } = await level.ask('log', {
-          entity,
-          limit: PAGE,
-          before: log.at(-1)?.revision,
-        });
-        log.push(...header.log);
-        more = header.more && header.log.length > 0;
-      }
-      [this.#log, this.#more] = [log, more];
+      if (this.#listing === 'checkpoints')
+        this.#checkpoints = (await level.ask('checkpoints')).header.checkpoints;
+      else
+        this.#log = await fetchRuns((type, fields) => level.ask(type, fields), this.#limit, entity);
     });
     setTimeout(() => {
       this.#fetching = false;
@@ -124,7 +102,7 @@ export class History {
     }, REFRESH_MS);
   }
 
-  /** @param {Run} run */
+  /** @param {{revision: number, first: number}} run */
   #visit({ revision, first }) {
     const { level } = this.#editor;
     /** @param {number} at */
@@ -153,7 +131,7 @@ export class History {
       const label = `${entity.name || entity.id} ${kind}`;
       /** @type {Mark[]} */
       const marks = now ? [{ figure: now, color: kind, label }] : [];
-      if (then && String(then.frame) !== String(now?.frame)) {
+      if (then && String(then.matrix) !== String(now?.matrix)) {
         marks.unshift({
           figure: then,
           color: kind,
@@ -169,47 +147,87 @@ export class History {
   banner() {
     if (!this.past) return null;
     const { revision } = this.past;
-    const { writable, edits, level } = this.#editor;
-    const restore = () => {
-      edits.restore(revision);
-      this.leave();
-    };
+    const { writable, level, connection } = this.#editor;
+    const save = () => attempt(() => download(connection, level.uid, revision));
     return h(
       'div.toolbar.edit.past',
       { role: 'status' },
       h('b', null, `Revision ${revision}`),
+      iconButton('download', 'Download this revision', save),
+      // With no connection it would also take back whatever colleagues do until there is one.
       writable &&
+        connection.online &&
         revision < level.revision &&
-        button('Restore', restore, { title: 'Return to this, as a new revision' }),
+        button('Restore', () => this.#restore()),
       button('Back to live', () => this.leave(), { class: 'primary' }),
     );
   }
 
-  view() {
-    this.#refresh();
+  #restore() {
+    const { edits, level } = this.#editor;
+    if (!this.past || !level.scene) return;
+    const { revision, scene } = this.past;
+    const changes = compare(level.scene, scene);
+    const locked = changes.filter(({ entity }) => level.presence.foreignLock(entity.id)).length;
+    const run = () => {
+      edits.restore(revision);
+      this.leave();
+    };
+    const text = [
+      `This takes back everyone’s later work, which is in ${counted(changes.length, 'entity', 'entities')}. `,
+      locked > 0 &&
+        `Someone else has locked ${locked} of them, whose changes will wait as conflicts. `,
+      'It makes a revision of its own, which Undo takes back.',
+    ];
+    askFirst(`Restore revision ${revision}?`, text, { label: 'Restore', run });
+  }
+
+  /** @param {Layout} layout */
+  view({ conventions }) {
     const { selected, writable } = this.#editor;
-    /** @param {{target: HTMLInputElement}} event */
-    const onchange = ({ target }) => {
-      this.#onlySelected = target.checked;
+    if (this.#listing === 'selected' && selected.length !== 1) this.#listing = 'all';
+    this.#refresh();
+    /** @type {[Listing, string][]} */
+    const listings = [
+      ['all', 'All'],
+      ['checkpoints', 'Checkpoints'],
+    ];
+    if (selected.length === 1) listings.push(['selected', 'Selected entity']);
+    /** @param {Listing} listing */
+    const choose = (listing) => {
+      this.#listing = listing;
       redraw();
     };
     const older = () => {
       this.#limit += PAGE;
       redraw();
     };
-    const runs = runsIn(this.#log).map((run) => this.#runView(run));
+    const named = this.#listing === 'checkpoints';
+    const runs = named ? this.#checkpointRuns() : this.#log.runs;
     return [
       writable && this.#checkpointForm(),
-      selected.length === 1 &&
-        h(
-          'label.filter',
-          null,
-          h('input', { type: 'checkbox', checked: this.#onlySelected, onchange }),
-          `Only ${selected[0].entity.name || 'the selected entity'}`,
-        ),
-      h('ol.log', null, runs),
-      this.#more && button('Show older', older, { class: 'older' }),
+      segments('Show', listings, this.#listing, choose),
+      h(
+        'ol.log',
+        null,
+        runs.map((run) => this.#runView(run, conventions)),
+      ),
+      named && runs.length === 0 && h('p.aside', null, 'A checkpoint gives a revision a name.'),
+      !named && this.#log.more && button('Show older', older, { class: 'older' }),
     ];
+  }
+
+  /** @returns {Run[]} */
+  #checkpointRuns() {
+    return this.#checkpoints
+      .map(({ label, ...rest }) => ({
+        ...rest,
+        message: label,
+        first: rest.revision,
+        changes: 0,
+        opened: 0,
+      }))
+      .sort((a, b) => b.revision - a.revision);
   }
 
   #checkpointForm() {
@@ -221,7 +239,7 @@ export class History {
         await level.ask('checkpoint', { label, at });
         element.reset();
         this.#asked = '';
-        notify({ text: `Revision ${at} is now called ${label}.` });
+        notify({ text: `Revision ${at} is called ${label}.` });
       });
     return form(
       { class: 'heading' },
@@ -237,8 +255,8 @@ export class History {
     );
   }
 
-  /** @param {Run} run */
-  #runView(run) {
+  /** @type {(run: Run, conventions: Conventions) => Child} */
+  #runView(run, conventions) {
     const { revision, first, author, time, message, summary, checkpoints } = run;
     const past = this.past?.revision === revision ? this.past : null;
     const recovery = run.recovered_by && ` · brought back by ${run.recovered_by}`;
@@ -247,20 +265,21 @@ export class History {
       null,
       h('b', null, message || summary),
       h('small', null, `${author} · `, when(time), recovery),
+      outcomeOf(run),
       checkpoints?.map((label) => h('span.badge', null, icon('flag'), label)),
     );
     const number = h('span.revision', null, first < revision ? `${first}–${revision}` : revision);
     const toggle = () => (past ? this.leave() : this.#visit(run));
     return h(
       'li',
-      { key: first, class: past && 'chosen' },
+      { key: `${first} ${message}`, class: past && 'chosen' },
       button([avatar(author), text, number], toggle, { 'aria-expanded': past !== null }),
-      past && this.#changesView(past.changes),
+      past && this.#changesView(past.changes, conventions),
     );
   }
 
-  /** @param {Difference[]} changes */
-  #changesView(changes) {
+  /** @type {(changes: Difference[], conventions: Conventions) => Child} */
+  #changesView(changes, conventions) {
     /** @param {Difference} difference */
     const item = ({ kind, before, after, entity }) =>
       h(
@@ -268,7 +287,11 @@ export class History {
         null,
         h('span.kind', { class: kind }, kind),
         button(entity.name || entity.id, () => this.#editor.goTo(entity.id), { class: 'link' }),
-        before && after && differences(before, after).slice(0, MAX_LISTED).map(fieldChangeView),
+        before &&
+          after &&
+          differences(before, after)
+            .slice(0, MAX_LISTED)
+            .map((change) => fieldChangeView(change, conventions)),
       );
     return h(
       'ul.differences',

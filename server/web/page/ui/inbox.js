@@ -1,170 +1,268 @@
-// The conflict inbox: what the scene has beside what is waiting, and one click to choose.
+// The conflict inbox, which may hold thousands: filtered, grouped, and shown a page at a time.
 
-import { differences, isMap, isVector, valueAt, withValue } from '../model/entity.js';
-import { h } from './dom.js';
-import { pathInWords, valueView } from './values.js';
-import { button, counted, emptyState, when } from './widgets.js';
+import { askFirst } from './confirm.js';
+import { conflictMarks, conflictView, effectsOfTaking } from './conflict.js';
+import { h, redraw } from './dom.js';
+import {
+  avatar,
+  button,
+  counted,
+  emptyState,
+  icon,
+  iconButton,
+  searchBox,
+  segments,
+} from './widgets.js';
 
 /** @import {Layout} from '../canvas/layout.js' */
-/** @import {Mark} from '../canvas/overlay.js' */
-/** @import {Conflict, Entity, Path, Value} from '../model/types.js' */
+/** @import {Conflict} from '../model/types.js' */
 /** @import {Child} from './dom.js' */
 /** @import {Editor} from './editor.js' */
 
-const MAX_SHOWN = 100;
-const MAX_FIELDS = 8;
+/** @typedef {'author' | 'entity'} Grouping */
+/** @typedef {{by: Grouping, key: string, label: string}} Group */
 
-/** @type {(conflict: Conflict) => Path} */
-const pathOf = ({ path }) => (path ? path.split('.') : []);
+const PAGE = 25;
+// Of more than this, the canvas shows both sides only for those that are selected or pointed at.
+const MAX_LABELLED = 4;
+// Foreseeing more would fill the browser's storage.
+const MAX_FORESEEN = 200;
 
-/** @type {(data: Value) => Entity} */
-const asEntity = (data) => ({ id: '', name: '', parent: null, data: isMap(data) ? data : {} });
+/** @type {(conflict: Conflict, by: Grouping) => Group} */
+const groupOf = (conflict, by) => ({
+  by,
+  key: conflict[by],
+  label: by === 'author' ? conflict.author : conflict.name || conflict.entity,
+});
 
-/**
- * A conflict holds the value that it met, which may have been changed again since.
- * @type {(conflict: Conflict, editor: Editor) => Pick<Conflict, 'current_author'> & {value: Value}}
- */
-function standing(conflict, { level }) {
-  const entity = level.scene?.entities.get(conflict.entity);
-  const met = conflict.values.current;
-  const value = (entity && valueAt(entity, pathOf(conflict))) ?? met;
-  const unchanged = JSON.stringify(value) === JSON.stringify(met);
-  return { value, current_author: unchanged ? conflict.current_author : undefined };
-}
+export class Inbox {
+  #editor;
+  #query = '';
+  /** @type {Grouping | null} */
+  #grouping = null;
+  /** @type {Group | null} The one that has been opened. */
+  #group = null;
+  #page = 0;
+  /** @type {Conflict | null} */
+  #hovered = null;
+  /** @type {{inputs: unknown[], conflicts: Conflict[]}} */
+  #matched = { inputs: [], conflicts: [] };
 
-/**
- * One side's value. Of a whole entity or component, only what differs from `other` is of interest.
- * @type {(value: Value, other: Value, conflict: Conflict, absent: string) => Child}
- */
-function sideView(value, other, conflict, absent) {
-  if (value === null) return h('span.value.none', null, absent);
-  if (!isMap(value)) return valueView(value, conflict.path);
-  const comparable = isMap(other) || conflict.kind === 'gone';
-  const changed = comparable ? differences(asEntity(other), asEntity(value)) : [];
-  if (changed.length === 0) return valueView(conflict.path ? value : conflict.name);
-  return changed
-    .slice(0, MAX_FIELDS)
-    .map(({ path, to }) =>
-      h(
-        'div',
-        null,
-        h('small', null, pathInWords(path.join('.').split('.').slice(-1))),
-        valueView(to, path.join('.')),
-      ),
-    );
-}
-
-/** @type {(conflict: Conflict, editor: Editor) => Child} */
-function conflictView(conflict, editor) {
-  const { id, entity, name, path, author, reason, time } = conflict;
-  const { base, incoming } = conflict.values;
-  const { value: current, current_author: currentAuthor } = standing(conflict, editor);
-  const subject = name || entity;
-  const gone = path && editor.level.scene?.entities.has(entity) ? 'removed' : 'deleted';
-  /** @type {(label: string, take: boolean) => Child} */
-  const choose = (label, take) => {
-    const resolve = () => {
-      editor.edits.resolve([id], take);
-      document.getElementById('tab-conflicts')?.focus();
-    };
-    return editor.writable && button(label, resolve, { 'aria-label': `${label}: ${subject}` });
-  };
-  const before =
-    base !== null && !isMap(base) && h('small', null, 'Before: ', valueView(base, path));
-  const kept = h(
-    'div.current',
-    null,
-    h('h4', null, 'In the scene', h('span', null, currentAuthor || '\u00a0')),
-    h('div', null, sideView(current, incoming ?? base, conflict, gone)),
-    choose('Keep this', false),
-  );
-  const waiting = h(
-    'div.incoming',
-    null,
-    h('h4', null, 'Waiting', h('span', null, author)),
-    h('div', null, sideView(incoming, current ?? base, conflict, gone)),
-    choose('Take this', true),
-  );
-  return h(
-    'article.conflict',
-    { key: id, class: editor.level.selection.has(entity) && 'chosen' },
-    h(
-      'h3',
-      null,
-      button(subject, () => editor.goTo(entity), { class: 'link' }),
-      when(time),
-    ),
-    path && h('p.path', null, pathInWords(pathOf(conflict))),
-    h('p.reason', null, `${reason}.`, before),
-    h('div.sides', null, kept, waiting),
-  );
-}
-
-/** @param {Editor} editor */
-export function inboxView(editor) {
-  const { conflicts } = editor.level;
-  if (conflicts.length === 0) {
-    return emptyState(
-      'check',
-      'No conflicts',
-      'When two people change the same thing, the later change waits here.',
-    );
+  /** @param {Editor} editor */
+  constructor(editor) {
+    this.#editor = editor;
   }
-  const ids = conflicts.map(({ id }) => id);
-  return [
-    conflicts.length > 1 &&
+
+  /** @param {string} id */
+  showEntity(id) {
+    const conflict = this.#editor.level.conflicts.list.find(({ entity }) => entity === id);
+    this.#query = '';
+    this.#show('entity', conflict ? groupOf(conflict, 'entity') : null);
+    this.#editor.showTab('conflicts');
+  }
+
+  /** @type {(conflicts: Conflict[], take: boolean) => void} */
+  settle(conflicts, take) {
+    const { level, edits } = this.#editor;
+    const { scene } = level;
+    const [{ author, name, entity }] = conflicts;
+    const what =
+      conflicts.length > 1
+        ? counted(conflicts.length, 'conflict')
+        : `${author}’s change to ${name || entity}`;
+    const foreseen = take && scene && conflicts.length <= MAX_FORESEEN;
+    const effects = foreseen
+      ? conflicts.flatMap((conflict) => effectsOfTaking(conflict, scene))
+      : [];
+    edits.resolve(
+      `${take ? 'Take' : 'Dismiss'} ${what}`,
+      conflicts.map(({ id }) => id),
+      take,
+      effects,
+    );
+    document.getElementById('tab-conflicts')?.focus();
+  }
+
+  /** @param {Layout} layout */
+  marks(layout) {
+    const shown = this.#listsGroups ? [] : this.#onPage(this.#matching());
+    return shown.flatMap((conflict) => {
+      const marks = conflictMarks(conflict, layout);
+      const attended = conflict === this.#hovered || this.#editor.selection.has(conflict.entity);
+      if (attended || shown.length <= MAX_LABELLED) return marks;
+      return marks
+        .filter(({ ghost }) => !ghost)
+        .map(({ figure, color }) => ({ figure, color, faint: true }));
+    });
+  }
+
+  /** @param {Conflict | null} conflict The one whose card is under the pointer. */
+  hover(conflict) {
+    this.#hovered = conflict;
+    redraw();
+  }
+
+  /** @param {Layout} layout */
+  view(layout) {
+    const total = this.#editor.level.conflicts.list.length;
+    if (total === 0)
+      return emptyState(
+        'check',
+        'No conflicts',
+        'When two people change the same thing, the later change waits here.',
+      );
+    const conflicts = this.#matching();
+    const groups =
+      this.#grouping && this.#listsGroups ? this.#groups(conflicts, this.#grouping) : null;
+    const items = groups
+      ? this.#onPage(groups).map(({ group, count }) => this.#groupView(group, count))
+      : this.#onPage(conflicts).map((conflict) => conflictView(conflict, this.#editor, layout));
+    return [
+      (total > 1 || this.#query || this.#group) && this.#controls(conflicts, total),
+      h('div', { key: this.#page }, items),
+      this.#pager((groups ?? conflicts).length),
+    ];
+  }
+
+  get #listsGroups() {
+    return this.#grouping !== null && !this.#group;
+  }
+
+  /** @type {(grouping: Grouping | null, group: Group | null) => void} */
+  #show(grouping, group) {
+    this.#grouping = grouping;
+    this.#group = group;
+    this.#page = 0;
+    redraw();
+  }
+
+  #matching() {
+    const { list } = this.#editor.level.conflicts;
+    const inputs = [list, this.#query, this.#group];
+    if (inputs.some((input, i) => input !== this.#matched.inputs[i])) {
+      const words = this.#query.toLowerCase().split(/\s+/);
+      const inGroup = list.filter(
+        (conflict) => !this.#group || conflict[this.#group.by] === this.#group.key,
+      );
+      if (inGroup.length === 0) this.#group = null;
+      const conflicts = (this.#group ? inGroup : list).filter(
+        ({ name, entity, author, path, reason }) => {
+          const text = `${name} ${author} ${path} ${reason}`.toLowerCase();
+          return words.every((word) => word === entity || text.includes(word));
+        },
+      );
+      this.#matched = { inputs, conflicts };
+    }
+    return this.#matched.conflicts;
+  }
+
+  /** @type {<T>(items: T[]) => T[]} */
+  #onPage(items) {
+    this.#page = Math.max(0, Math.min(this.#page, Math.ceil(items.length / PAGE) - 1));
+    return items.slice(this.#page * PAGE, (this.#page + 1) * PAGE);
+  }
+
+  /** @type {(conflicts: Conflict[], by: Grouping) => {group: Group, count: number}[]} The largest first. */
+  #groups(conflicts, by) {
+    const groups = new Map();
+    for (const conflict of conflicts) {
+      const counting = groups.get(conflict[by]) ?? { group: groupOf(conflict, by), count: 0 };
+      groups.set(conflict[by], counting);
+      counting.count++;
+    }
+    return [...groups.values()].sort((a, b) => b.count - a.count);
+  }
+
+  /** @type {(group: Group, count: number) => Child} */
+  #groupView(group, count) {
+    const content = [
+      group.by === 'author' && avatar(group.key),
+      h('b', null, group.label),
+      h('span.badge.warn', null, count.toLocaleString('en')),
+      icon('chevron'),
+    ];
+    return button(content, () => this.#show(group.by, group), { key: group.key, class: 'group' });
+  }
+
+  /** @type {(conflicts: Conflict[], total: number) => Child} */
+  #controls(conflicts, total) {
+    const number = conflicts.length.toLocaleString('en');
+    const all = counted(conflicts.length, 'waiting change');
+    /** @type {(label: string, take: boolean, text: string) => Child} */
+    const forAll = (label, take, text) => {
+      const run = () => this.settle(conflicts, take);
+      return button(label, () =>
+        askFirst(`${take ? 'Take' : 'Dismiss'} ${all}?`, text, { label, run }),
+      );
+    };
+    /** @type {[Grouping | null, string][]} */
+    const groupings = [
+      [null, 'All'],
+      ['author', 'By author'],
+      ['entity', 'By entity'],
+    ];
+    /** @param {string} query */
+    const filter = (query) => {
+      this.#query = query;
+      this.#page = 0;
+    };
+    return h(
+      'div.sifting',
+      null,
+      searchBox('Filter by name, author or field', this.#query, filter),
+      segments('Group', groupings, this.#grouping, (grouping) => this.#show(grouping, null)),
       h(
         'div.heading',
         null,
-        h('span', null, counted(conflicts.length, 'conflict')),
-        editor.writable && [
-          button('Keep all', () => editor.edits.resolve(ids, false)),
-          button('Take all', () => editor.edits.resolve(ids, true)),
-        ],
+        h(
+          'span',
+          null,
+          this.#group && h('b', null, `${this.#group.label}: `),
+          conflicts.length < total && `${number} of `,
+          counted(total, 'conflict'),
+        ),
+        this.#editor.writable &&
+          conflicts.length > 1 && [
+            forAll(
+              'Keep all',
+              false,
+              'The scene stays as it is. History keeps what was waiting, and Undo opens it again.',
+            ),
+            forAll(
+              'Take all',
+              true,
+              'They replace what the scene has, oldest first. Undo takes that back.',
+            ),
+          ],
       ),
-    conflicts.slice(0, MAX_SHOWN).map((conflict) => conflictView(conflict, editor)),
-    conflicts.length > MAX_SHOWN && h('p.count', null, `The first ${MAX_SHOWN} are shown.`),
-  ];
-}
-
-/** @type {(path: string, value: Value) => boolean} */
-const isMove = (path, value) => isVector(value) && /translation|position|location/i.test(path);
-
-/**
- * The entity as it would be if the conflict were taken, as far as the conflict tells.
- * @type {(conflict: Conflict, entity: Entity | undefined) => Entity | undefined}
- */
-function ifTaken(conflict, entity) {
-  const { incoming } = conflict.values;
-  // The edits of a deleted entity are a map from path to value.
-  if (conflict.kind === 'gone' && !conflict.path && isMap(incoming)) {
-    const move = Object.entries(incoming).find(([path, value]) => isMove(path, value));
-    return move && withValue(asEntity(null), move[0].split('.'), move[1]);
+    );
   }
-  if (!conflict.path)
-    return isMap(incoming) ? { ...asEntity(incoming), parent: entity?.parent ?? null } : undefined;
-  if (!entity && !isMove(conflict.path, incoming)) return undefined;
-  return withValue(entity ?? asEntity(null), pathOf(conflict), incoming ?? undefined);
-}
 
-/** @type {(editor: Editor, layout: Layout) => Mark[]} */
-export const conflictMarks = ({ level }, layout) =>
-  level.conflicts.slice(0, MAX_SHOWN).flatMap((conflict) => {
-    const figure = layout.figures.get(conflict.entity);
-    const other = ifTaken(conflict, figure?.entity);
-    const ghost = other && layout.place(other);
-    /** @type {Mark[]} */
-    const marks = figure
-      ? [{ figure, color: 'current', label: conflict.current_author || 'In the scene' }]
-      : [];
-    if (ghost && String(ghost.frame) !== String(figure?.frame)) {
-      marks.push({
-        figure: ghost,
-        color: 'incoming',
-        label: conflict.author,
-        ghost: true,
-        towards: figure,
+  /** @param {number} count */
+  #pager(count) {
+    if (count <= PAGE) return null;
+    const first = this.#page * PAGE;
+    /** @type {(label: string, step: number, possible: boolean) => Child} */
+    const turn = (label, step, possible) => {
+      const go = () => {
+        this.#page += step;
+        document.querySelector('.panel')?.scrollTo(0, 0);
+        redraw();
+      };
+      return iconButton('chevron', label, go, {
+        class: step < 0 && 'back',
+        'aria-disabled': !possible,
       });
-    }
-    return marks;
-  });
+    };
+    const [from, to, of] = [first + 1, Math.min(first + PAGE, count), count].map((n) =>
+      n.toLocaleString('en'),
+    );
+    return h(
+      'nav.pager',
+      { 'aria-label': 'Pages' },
+      turn('Previous page', -1, first > 0),
+      `${from}–${to} of ${of}`,
+      turn('Next page', 1, first + PAGE < count),
+    );
+  }
+}

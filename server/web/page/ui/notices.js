@@ -4,9 +4,10 @@ import { RequestError } from '../net/connection.js';
 import { h, redraw } from './dom.js';
 import { button, icon, iconButton } from './widgets.js';
 
-/** @typedef {{text: string, bad?: boolean, action?: {label: string, run: () => void}}} Notice */
+/** @typedef {{text: string, bad?: boolean, topic?: string, action?: {label: string, run: () => void}}} Notice One replaces another of its topic. */
 
-const SHOWN_MS = 8000;
+const SHOWN_MS = 3500;
+const WARNING_MS = 10_000;
 const MAX_SHOWN = 3;
 
 /** @type {Notice[]} */
@@ -20,21 +21,29 @@ function dismiss(notice) {
 
 /** @param {Notice} notice */
 export function notify(notice) {
-  notices = [...notices.filter(({ text }) => text !== notice.text), notice].slice(-MAX_SHOWN);
-  setTimeout(() => dismiss(notice), SHOWN_MS);
+  notices = [
+    ...notices.filter(({ text, topic = text }) => topic !== (notice.topic ?? notice.text)),
+    notice,
+  ].slice(-MAX_SHOWN);
+  setTimeout(() => dismiss(notice), notice.bad ? WARNING_MS : SHOWN_MS);
   redraw();
+}
+
+export function clearNotices() {
+  notices = [];
 }
 
 /**
  * Runs what a person asked for, and tells them if the server would not.
  * @param {() => Promise<unknown>} action
+ * @param {string} context Comes before the server's message.
  */
-export async function attempt(action) {
+export async function attempt(action, context = '') {
   try {
     await action();
   } catch (error) {
     if (!(error instanceof RequestError)) throw error;
-    notify({ text: error.message, bad: true });
+    notify({ text: context + error.message, bad: true });
   }
   redraw();
 }

@@ -1,12 +1,14 @@
 // For admins: who may sign in, new invites, and revoking them.
 
 import { signInLink } from '../net/address.js';
-import { h, redraw } from './dom.js';
+import { askFirst } from './confirm.js';
+import { h } from './dom.js';
 import { attempt, notify } from './notices.js';
-import { avatar, button, dialog, emptyState, form, when } from './widgets.js';
+import { avatar, button, emptyState, form, when } from './widgets.js';
 
-/** @import {SceneSummary} from '../model/types.js' */
+/** @import {Header, SceneSummary} from '../model/types.js' */
 /** @import {Connection} from '../net/connection.js' */
+/** @import {Answer} from './confirm.js' */
 /** @import {Child} from './dom.js' */
 /** @import {Submit} from './widgets.js' */
 
@@ -15,6 +17,7 @@ import { avatar, button, dialog, emptyState, form, when } from './widgets.js';
  * @property {string} user
  * @property {string} role
  * @property {string[]} [scenes]
+ * @property {string[]} [projects]
  * @property {number} created
  * @property {number} [expires]
  * @property {unknown} [revoked]
@@ -32,6 +35,12 @@ const LIFETIMES = [
   [`${7 * DAY}`, 'In a week'],
   [`${30 * DAY}`, 'In 30 days'],
 ];
+
+/** @type {(account: User) => string | undefined} Why it can no longer be used, if it cannot. */
+function endOf({ revoked, expires }) {
+  if (revoked) return 'revoked';
+  return expires && expires <= Date.now() ? 'expired' : undefined;
+}
 
 /** @type {(label: string, name: string, choices: string[][]) => Child} */
 function choice(label, name, choices) {
@@ -68,7 +77,6 @@ export class People {
   #scenes = [];
   /** @type {{user: string, token: string, invite: string} | null} */
   #invited = null;
-  #revoking = '';
 
   /** @param {Connection} connection */
   constructor(connection) {
@@ -108,29 +116,74 @@ export class People {
         h('thead', null, h('tr', null, headings, h('td'))),
         h('tbody', null, rows),
       ),
-      this.#revoking && this.#revokeDialog(this.#revoking),
     );
+  }
+
+  /** @type {(fields: Header, replacing: boolean) => Promise<void>} */
+  async #invite(fields, replacing) {
+    if (replacing) await this.#connection.request('revoke', { user: fields.user });
+    const { header } = await this.#connection.request('invite', fields);
+    this.#invited = { user: fields.user, token: header.token, invite: header.invite };
+    await this.open();
+  }
+
+  /**
+   * An invite never takes rights away, so an admin who may mean it to is asked.
+   * @type {(fields: Header, earlier: User[]) => void}
+   */
+  #inviteAgain(fields, earlier) {
+    const held = [
+      ...new Set(earlier.map((account) => `${account.role} of ${this.#reach(account)}`)),
+    ];
+    /** @type {(label: string, replacing: boolean) => Answer} */
+    const answer = (label, replacing) => ({
+      label,
+      class: replacing ? 'primary' : '',
+      run: () => attempt(() => this.#invite(fields, replacing)),
+    });
+    askFirst(
+      `${fields.user} is invited already`,
+      `They can sign in as ${held.join(', and as ')}. That stays so unless you replace it, which signs them out.`,
+      answer('Add another invite', false),
+      ...(fields.user === this.#connection.user ? [] : [answer('Replace', true)]),
+    );
+  }
+
+  /** @param {User} account */
+  #reach({ scenes, projects }) {
+    const named = (scenes ?? []).map(
+      (uid) => this.#scenes.find(({ scene }) => scene === uid)?.name ?? uid,
+    );
+    return [...(projects ?? []), ...named].join(', ') || 'all scenes';
   }
 
   #inviteForm() {
     /** @type {Submit} */
     const invite = ({ user, role, scene, seconds }, element) =>
       attempt(async () => {
-        const limits = {
-          scenes: scene ? [scene] : undefined,
-          seconds: Number(seconds) || undefined,
-        };
-        const { header } = await this.#connection.request('invite', { user, role, ...limits });
-        this.#invited = { user, token: header.token, invite: header.invite };
-        element.reset();
+        const project = scene.endsWith('/');
+        const reach = scene
+          ? { [project ? 'projects' : 'scenes']: [project ? scene.slice(0, -1) : scene] }
+          : {};
+        const fields = { user, role, ...reach, seconds: Number(seconds) || undefined };
         await this.open();
+        const earlier = this.#users.filter((account) => account.user === user && !endOf(account));
+        if (earlier.length > 0) this.#inviteAgain(fields, earlier);
+        else await this.#invite(fields, false);
+        element.reset();
       });
+    const projects = [...new Set(this.#scenes.flatMap(({ project }) => project ?? []))];
+    const reaches = [
+      ['', 'All'],
+      ...projects.map((project) => [`${project}/`, `The project ${project}`]),
+      ...this.#scenes.map(({ name }) => [name, name]),
+    ];
     return form(
       { class: 'card invite', 'aria-label': 'Invite someone' },
       invite,
       h('label', null, 'Name', h('input', { name: 'user', required: true, autocomplete: 'off' })),
       choice('Role', 'role', ROLES),
-      choice('Scenes', 'scene', [['', 'All'], ...this.#scenes.map(({ name }) => [name, name])]),
+      choice('Scenes', 'scene', reaches),
       choice('Expires', 'seconds', LIFETIMES),
       h('button.primary', null, 'Invite'),
     );
@@ -150,40 +203,35 @@ export class People {
   }
 
   /** @param {User} account */
-  #row({ user, role, scenes, created, expires, revoked }) {
-    /** @param {string} uid */
-    const nameOf = (uid) => this.#scenes.find(({ scene }) => scene === uid)?.name ?? uid;
-    const ask = () => {
-      this.#revoking = user;
-      redraw();
-    };
-    const revoke = button('Revoke', ask, { class: 'danger', 'aria-label': `Revoke ${user}` });
+  #row(account) {
+    const { user, role, created, expires } = account;
+    const ended = endOf(account);
+    const revoke = button('Revoke', () => this.#revoke(user), {
+      class: 'danger',
+      'aria-label': `Revoke ${user}`,
+    });
     return h(
       'tr',
-      { class: Boolean(revoked) && 'revoked' },
+      { class: ended && `ended ${ended}` },
       h('th', { scope: 'row' }, avatar(user), user),
       h('td', null, role),
-      h('td', null, scenes?.map(nameOf).join(', ') || 'all'),
+      h('td', null, this.#reach(account)),
       h('td', null, when(created)),
       h('td', null, expires ? when(expires) : 'never'),
-      h('td', null, revoked ? 'revoked' : user === this.#connection.user ? 'you' : revoke),
+      h('td', null, ended ?? (user === this.#connection.user ? 'you' : revoke)),
     );
   }
 
   /** @param {string} user */
-  #revokeDialog(user) {
-    const revoke = () =>
+  #revoke(user) {
+    const run = () =>
       attempt(async () => {
-        this.#revoking = '';
         await this.#connection.request('revoke', { user });
         if (this.#invited?.user === user) this.#invited = null;
         await this.open();
       });
-    return dialog(
-      `Revoke ${user}?`,
-      () => (this.#revoking = ''),
-      h('p', null, 'They are cut off at once. Their history stays, and so does their unsent work.'),
-      h('div.actions', null, button('Revoke', revoke, { class: 'danger' })),
-    );
+    const text =
+      'All of their invites end at once. Their history stays, and so does their unsent work.';
+    askFirst(`Revoke ${user}?`, text, { label: 'Revoke', run, class: 'danger' });
   }
 }

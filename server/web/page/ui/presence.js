@@ -9,23 +9,9 @@ import { avatar, button, userColor } from './widgets.js';
 
 const MAX_FACES = 5;
 
-/**
- * What each other user has selected or has just changed.
- * @param {Editor} editor
- */
-export function othersAtWork({ level, connection }) {
-  /** @type {Map<string, string[]>} */
-  const others = new Map(level.recent);
-  for (const { user, selection } of connection.online ? level.people.values() : []) {
-    if (user !== connection.user)
-      others.set(user, [...(selection ?? []), ...(others.get(user) ?? [])]);
-  }
-  return others;
-}
-
 /** @param {Editor} editor */
 export function presenceView(editor) {
-  const others = [...othersAtWork(editor)].sort(([a], [b]) => a.localeCompare(b));
+  const others = [...editor.level.presence.others].sort(([a], [b]) => a.localeCompare(b));
   const faces = others
     .slice(0, MAX_FACES)
     .map(([user, [id]]) => button(avatar(user), () => id && editor.goTo(id), { key: user }));
@@ -40,12 +26,12 @@ export function presenceView(editor) {
 
 /** @type {(editor: Editor, layout: Layout) => Mark[]} */
 export function presenceMarks(editor, { figures }) {
-  const locks = [...editor.level.locks.values()].flatMap(({ entity, user }) => {
+  const locks = [...editor.level.presence.locks.values()].flatMap(({ entity, user }) => {
     const figure = figures.get(entity);
     const label = `Locked by ${user === editor.connection.user ? 'you' : user}`;
     return figure ? [{ figure, color: 'locked', label }] : [];
   });
-  const selections = [...othersAtWork(editor)].flatMap(([user, ids]) =>
+  const selections = [...editor.level.presence.others].flatMap(([user, ids]) =>
     [...new Set(ids)]
       .flatMap((id) => figures.get(id) ?? [])
       .map((figure, i) => ({ figure, color: userColor(user), label: i === 0 ? user : undefined })),

@@ -1,108 +1,303 @@
-// The list of scenes, each with a picture of itself.
+// The scenes of one folder, each with a picture of itself; and adding scenes to it.
 
-import { Layout } from '../canvas/layout.js';
-import { Painter } from '../canvas/paint.js';
-import { currentPalette } from '../canvas/stage.js';
-import { Viewport } from '../canvas/viewport.js';
-import { readSnapshot } from '../model/entity.js';
 import { linkTo } from '../net/address.js';
+import { cachedNames } from '../net/cache.js';
+import { newsIn } from '../net/seen.js';
 import { h, redraw } from './dom.js';
-import { attempt } from './notices.js';
-import { counted, emptyState, icon } from './widgets.js';
+import { download, publish, sceneName } from './files.js';
+import { facesOf, folderOf, foldersView, liesIn } from './folders.js';
+import { attempt, notify } from './notices.js';
+import { Pictures } from './pictures.js';
+import { byName } from './rows.js';
+import {
+  button,
+  counted,
+  dialog,
+  emptyState,
+  form,
+  icon,
+  iconButton,
+  searchBox,
+} from './widgets.js';
 
 /** @import {SceneSummary} from '../model/types.js' */
 /** @import {Connection} from '../net/connection.js' */
+/** @import {Submit} from './widgets.js' */
 
 const REFRESH_MS = 5000;
-// A picture costs a whole snapshot, so a visit fetches only so many entities for them.
-const PICTURE_BUDGET = 12_000;
+const PAGE = 24;
+const EMPTY_SCENE = 'Scene: Untitled\nEntities:\n  []\n';
 
 export class Scenes {
-  title = 'Scenes';
   #connection;
+  #folder;
+  #pictures;
   /** @type {SceneSummary[] | null} */
   #scenes = null;
-  /** @type {Map<string, {layout: Layout, viewport: Viewport, painter: Painter} | null>} */
-  #pictures = new Map();
-  #budget = PICTURE_BUDGET;
+  /** @type {string[]} */
+  #projects = [];
+  /** @type {Map<string, string>} */
+  #news = new Map();
+  /** @type {string[]} The scenes that can be opened with no server. */
+  #cached = [];
+  #query = '';
+  #limit = PAGE;
+  #showingArchived = false;
+  #creating = false;
+  #dropping = false;
   #timer = setInterval(() => document.hidden || this.#list().catch(() => {}), REFRESH_MS);
 
-  /** @param {Connection} connection */
-  constructor(connection) {
+  /**
+   * @param {Connection} connection
+   * @param {string} folder A project, perhaps with a path in it; or empty.
+   */
+  constructor(connection, folder) {
     this.#connection = connection;
+    this.#folder = folder;
+    this.#pictures = new Pictures(connection);
+    this.title = folder.split('/').at(-1) || 'Scenes';
   }
 
   open() {
     return attempt(() => this.#list());
   }
 
+  async openOffline() {
+    this.#cached = await cachedNames(this.#connection.user);
+    redraw();
+  }
+
   close() {
     clearInterval(this.#timer);
-    this.#budget = 0;
-  }
-
-  async #list() {
-    /** @type {SceneSummary[]} */
-    const scenes = (await this.#connection.request('scenes')).header.scenes;
-    this.#scenes = scenes;
-    redraw();
-    for (const { scene, entities } of [...scenes].sort((a, b) => a.entities - b.entities)) {
-      if (this.#pictures.has(scene) || entities >= this.#budget) continue;
-      this.#budget -= entities;
-      this.#pictures.set(scene, null);
-      await this.#fetchPicture(scene);
-    }
-  }
-
-  /** @param {string} scene */
-  async #fetchPicture(scene) {
-    const { body } = await this.#connection.request('export', { scene, view: 'json' });
-    const layout = Layout.natural(readSnapshot(body));
-    const viewport = Object.assign(new Viewport(), { width: 480, height: 270, ratio: 1.5 });
-    viewport.fit(layout.bounds(), 0.9);
-    const painter = new Painter(document.createElement('canvas'));
-    this.#pictures.set(scene, { layout, viewport, painter });
-    redraw();
+    this.#pictures.close();
   }
 
   view() {
     const scenes = this.#scenes;
-    const how = ['Publish one with ', h('code', null, 'scenesync publish FILE'), '.'];
+    const writable = this.#connection.role !== 'viewer' && this.#connection.online;
+    const found = this.#found();
+    const more = () => {
+      this.#limit += PAGE;
+      redraw();
+    };
+    if (this.#connection.online) this.#pictures.fetch(found.slice(0, this.#limit)).catch(() => {});
+    const how = writable && [
+      'Drop scene files here, or publish them with ',
+      h('code', null, 'scenesync init'),
+      '.',
+    ];
     return h(
-      'main.page',
-      { key: 'scenes' },
-      h('h1', null, 'Scenes'),
-      scenes?.length === 0 && emptyState('sprite', 'No scenes yet', how),
+      'main.library',
+      { key: 'scenes', class: this.#dropping && 'dropping', ...(writable && this.#dropTarget()) },
+      foldersView(
+        scenes?.filter(({ archived }) => !archived) ?? [],
+        this.#news,
+        this.#projects,
+        this.#folder,
+      ),
       h(
-        'ul.scenes',
+        'div.page',
         null,
-        scenes?.map((scene) => this.#card(scene)),
+        this.#heading(writable),
+        scenes &&
+          found.length === 0 &&
+          emptyState('sprite', this.#query ? 'Nothing matches' : 'No scenes yet', how),
+        !scenes && this.#cached.length > 0 && this.#cachedView(),
+        h(
+          'ul.scenes',
+          null,
+          found.slice(0, this.#limit).map((scene) => this.#card(scene)),
+        ),
+        found.length > this.#limit &&
+          button(`Show more of ${found.length.toLocaleString('en')}`, more, { class: 'older' }),
+      ),
+      this.#creating && this.#newSceneDialog(),
+    );
+  }
+
+  get #inProject() {
+    return this.#projects.includes(this.#folder.split('/')[0]);
+  }
+
+  async #list() {
+    const [{ header }, projects] = await Promise.all([
+      this.#connection.request('scenes', { archived: true }),
+      this.#connection.request('projects'),
+    ]);
+    /** @type {SceneSummary[]} */
+    const scenes = header.scenes;
+    this.#scenes = scenes.sort((a, b) => byName(a.name, b.name));
+    this.#projects = projects.header.projects.map(
+      (/** @type {{project: string}} */ { project }) => project,
+    );
+    this.#news = newsIn(this.#connection.user, scenes);
+    redraw();
+  }
+
+  #found() {
+    const words = this.#query.toLowerCase().split(/\s+/);
+    return (this.#scenes ?? []).filter(
+      ({ name, archived }) =>
+        liesIn(name, this.#folder) &&
+        (!archived || this.#showingArchived) &&
+        words.every((word) => name.toLowerCase().includes(word)),
+    );
+  }
+
+  /** @param {File[]} files */
+  async #upload(files) {
+    let added = 0;
+    for (const file of files) {
+      const name = sceneName(this.#folder, file.name, this.#inProject);
+      await attempt(async () => {
+        await publish(this.#connection, name, file, { file: file.name });
+        notify({
+          text: `Uploaded ${++added > 1 ? counted(added, 'scene') : name}.`,
+          topic: 'upload',
+        });
+      }, `${file.name} was not uploaded: `);
+    }
+    await this.open();
+  }
+
+  #dropTarget() {
+    /** @param {boolean} dropping */
+    const show = (dropping) => {
+      this.#dropping = dropping;
+      redraw();
+    };
+    return {
+      ondragover: (/** @type {DragEvent} */ { dataTransfer }) =>
+        show(Boolean(dataTransfer?.types.includes('Files'))),
+      ondragleave: () => show(false),
+      ondrop: (/** @type {DragEvent} */ { dataTransfer }) => {
+        show(false);
+        this.#upload([...(dataTransfer?.files ?? [])]);
+      },
+    };
+  }
+
+  /** @param {boolean} writable */
+  #heading(writable) {
+    /** @param {{target: HTMLInputElement}} event */
+    const onchange = async ({ target }) => {
+      await this.#upload([...(target.files ?? [])]);
+      target.value = '';
+    };
+    const archived = this.#scenes?.some(
+      (scene) => scene.archived && liesIn(scene.name, this.#folder),
+    );
+    const toggle = () => {
+      this.#showingArchived = !this.#showingArchived;
+      redraw();
+    };
+    const create = () => {
+      this.#creating = true;
+      redraw();
+    };
+    return h(
+      'header',
+      null,
+      h('h1', null, this.title),
+      searchBox('Find a scene', this.#query, (query) => (this.#query = query)),
+      archived && button('Archived', toggle, { 'aria-pressed': this.#showingArchived }),
+      writable && [
+        h('input', { id: 'upload', type: 'file', multiple: true, hidden: true, onchange }),
+        button([icon('upload'), 'Upload'], () => document.getElementById('upload')?.click()),
+        button([icon('add'), 'New scene'], create, { class: 'primary' }),
+      ],
+    );
+  }
+
+  #newSceneDialog() {
+    const models = (this.#scenes ?? []).filter(
+      ({ name, archived }) => !archived && liesIn(name, this.#folder),
+    );
+    /** @type {Submit} */
+    const create = ({ title, model }) =>
+      attempt(async () => {
+        const copied = model ? await this.#connection.request('export', { scene: model }) : null;
+        const extension = copied?.header.name.match(/\.[^./]+$/)?.[0] ?? '.hazel';
+        const file = title.endsWith(extension) ? title : title + extension;
+        const name = sceneName(this.#folder, file, this.#inProject);
+        const body = new Blob(copied?.pieces ?? [EMPTY_SCENE]);
+        await publish(this.#connection, name, body, {
+          file,
+          schema_text: copied?.header.schema_text,
+        });
+        location.hash = linkTo({ scene: name });
+      });
+    const options = models.map(({ name, scene }) =>
+      h('option', { value: scene }, `A copy of ${name}`),
+    );
+    return dialog(
+      'New scene',
+      () => (this.#creating = false),
+      form(
+        { class: 'stacked' },
+        create,
+        h(
+          'label',
+          null,
+          'Name',
+          h('input', { name: 'title', required: true, autofocus: true, autocomplete: 'off' }),
+        ),
+        h(
+          'label',
+          null,
+          'Start from',
+          h(
+            'select',
+            { name: 'model' },
+            h('option', { value: '' }, 'An empty Hazel scene'),
+            options,
+          ),
+        ),
+        h('div.actions', null, h('button.primary', null, 'Create')),
       ),
     );
   }
 
+  #cachedView() {
+    const links = this.#cached.map((scene) =>
+      h('li', null, h('a', { href: linkTo({ scene }) }, scene)),
+    );
+    return h(
+      'section.card.cached',
+      null,
+      h('h2', null, 'These can be opened without a connection'),
+      h('ul', null, links),
+    );
+  }
+
   /** @param {SceneSummary} summary */
-  #card({ name, scene, entities, revision, conflicts }) {
-    const picture = this.#pictures.get(scene);
-    if (picture) {
-      const { layout, viewport, painter } = picture;
-      const drawn = layout.ordered.filter(({ fills }) => fills.length > 0);
-      painter.paint(layout, viewport, currentPalette(), drawn.length < layout.ordered.length / 2);
-    }
+  #card({ name, scene, entities, revision, conflicts, archived, people = [] }) {
+    const news = this.#news.get(scene);
+    const folder = folderOf(name.slice(this.#folder ? this.#folder.length + 1 : 0));
     return h(
       'li',
-      { key: scene },
+      { key: scene, class: archived && 'archived' },
       h(
         'a.card',
-        { href: linkTo({ scene: name }) },
-        h('div.picture', null, picture ? picture.painter.canvas : icon('mesh')),
-        h('h2', null, name),
+        { href: linkTo({ scene: name }), title: name },
+        h('div.picture', null, this.#pictures.canvasOf(scene) ?? icon('mesh')),
         h(
-          'p',
+          'h2',
           null,
-          `${counted(entities, 'entity', 'entities')} · revision ${revision}`,
-          conflicts > 0 && h('span.badge.warn', null, counted(conflicts, 'conflict')),
+          folder && h('span', null, `${folder}/`),
+          h('b', null, name.split('/').at(-1)),
         ),
+        h('p', null, `${counted(entities, 'entity', 'entities')} · revision ${revision}`),
+      ),
+      h(
+        'div.signs',
+        null,
+        (archived || news) && h('span.badge', null, archived ? 'archived' : news),
+        conflicts > 0 && h('span.badge.warn', null, counted(conflicts, 'conflict')),
+        h('span.here', null, facesOf(people)),
+      ),
+      iconButton('download', `Download ${name}`, () =>
+        attempt(() => download(this.#connection, scene)),
       ),
     );
   }

@@ -1,7 +1,7 @@
 // Says plainly whether edits have reached the server, and shows those that it refused.
 
 import { h, redraw } from './dom.js';
-import { button, counted, dialog, icon } from './widgets.js';
+import { button, counted, dialog, icon, onceButton } from './widgets.js';
 
 /** @import {Batch} from '../net/outbox.js' */
 /** @import {Session} from './app.js' */
@@ -34,9 +34,14 @@ export class Status {
     return h('span.status', { class: state }, WORDS[state]);
   }
 
-  banner() {
+  /** @param {string | undefined} scene The one that is open, whose refused edits alone are shown. */
+  banner(scene) {
     const { connection, outbox } = this.#session;
-    const { waiting, refused, obstacle, atRisk } = outbox;
+    const { waiting, obstacle, atRisk } = outbox;
+    const refused = outbox.refused.filter(
+      ({ fields }) => scene === undefined || fields.scene === scene,
+    );
+    this.#reviewing &&= refused.length > 0;
     const edits = waiting.length ? `${counted(waiting.length, 'edit')} kept` : 'Edits are kept';
     const kept = atRisk
       ? 'This browser has no room to store your edits, so keep the page open.'
@@ -66,13 +71,6 @@ export class Status {
   /** @param {Batch} batch */
   #refusedView(batch) {
     const { outbox } = this.#session;
-    /** @type {(action: () => void) => () => void} */
-    const settle = (action) => () => {
-      action();
-      this.#reviewing = outbox.refused.length > 0;
-    };
-    const retry = settle(() => outbox.retry(batch));
-    const discard = settle(() => outbox.discard(batch));
     return h(
       'article.refused',
       { key: batch.id },
@@ -82,8 +80,8 @@ export class Status {
       h(
         'div.actions',
         null,
-        button('Try again', retry),
-        button('Discard', discard, { class: 'danger' }),
+        onceButton('Try again', () => outbox.retry(batch)),
+        onceButton('Discard', () => outbox.discard(batch), { class: 'danger' }),
       ),
     );
   }

@@ -1,43 +1,38 @@
 // The searchable tree of entities. Only the rows in sight exist in the document.
 
-import { cssColor } from '../canvas/figure.js';
-import { ancestorsOf, childrenByParent } from '../model/entity.js';
+import { ancestorsOf } from '../model/entity.js';
 import { h, redraw } from './dom.js';
-import { othersAtWork } from './presence.js';
-import { avatar, counted, icon } from './widgets.js';
+import { typed } from './inputs.js';
+import { entityIcon, matchingRows, outlineRows, sameOutline } from './rows.js';
+import { TreeDrag } from './tree-drag.js';
+import { avatar, counted, icon, searchBox } from './widgets.js';
 
 /** @import {Figure} from '../canvas/figure.js' */
 /** @import {Layout} from '../canvas/layout.js' */
 /** @import {Entity} from '../model/types.js' */
 /** @import {Child} from './dom.js' */
 /** @import {Editor} from './editor.js' */
-
-/** @typedef {{id: string, depth: number, branch: boolean}} Row */
+/** @import {Row} from './rows.js' */
 
 const ROW_HEIGHT = 28;
 // Browsers cannot lay out an element much taller than this many rows.
 const MAX_ROWS = 500_000;
 const PAGE = 15;
-const byName = new Intl.Collator('en', { numeric: true }).compare;
-
-/** @type {(a: Map<string, Entity>, b: Map<string, Entity>) => boolean} */
-function sameOutline(a, b) {
-  if (a === b) return true;
-  for (const { id, name, parent } of a.values()) {
-    const other = b.get(id);
-    if (other?.name !== name || other.parent !== parent) return false;
-  }
-  return a.size === b.size;
-}
+const TAIL = 12;
 
 /**
- * An entity's icon, in its own colour if it has one.
- * @param {Figure} figure
+ * Engines number their names at the end, so a long one is cut in its middle.
+ * @param {Entity} entity
  */
-export function entityIcon({ look }) {
-  const shape = look.shapes.find(({ form }) => form === 'quad' || form === 'disc');
-  const fill = shape && 'color' in shape ? cssColor(shape.color.slice(0, 3)) : undefined;
-  return icon(look.kind, { class: fill && 'filled', style: { fill } });
+function nameView({ name, id }) {
+  const letters = [...(name || id)];
+  const parts =
+    letters.length > 2 * TAIL ? [letters.slice(0, -TAIL), letters.slice(-TAIL)] : [letters];
+  return h(
+    'span.name',
+    { class: !name && 'unnamed', title: name },
+    parts.map((part) => h('span', null, part.join(''))),
+  );
 }
 
 /** @type {(name: 'warning' | 'lock', title: string) => Child} */
@@ -57,10 +52,38 @@ export class Tree {
   #cursor = '';
   #scrollToCursor = false;
   #scrollTop = 0;
+  /** The entity whose name is being typed. */
+  #renaming = '';
+  /** @type {string | null} The search whose first match Enter has shown. */
+  #shownFor = null;
+  #drag;
 
   /** @param {Editor} editor */
   constructor(editor) {
     this.#editor = editor;
+    this.#drag = new TreeDrag(editor);
+  }
+
+  /** The ids that match the search, if there is one. */
+  get found() {
+    return this.#query ? this.#rows?.map(({ id }) => id) : undefined;
+  }
+
+  /** @param {string} id */
+  rename(id) {
+    if (!this.#editor.mayEdit(id)) return;
+    if (!this.found?.includes(id)) this.#search('');
+    if (!document.getElementById('tree')) this.#editor.showTab('entities');
+    this.#renaming = id;
+    this.reveal(id);
+    redraw();
+  }
+
+  /** @param {string} query */
+  #search(query) {
+    if (query !== this.#query) this.#rows = null;
+    this.#query = query;
+    redraw();
   }
 
   /** @param {string | undefined} id */
@@ -80,62 +103,13 @@ export class Tree {
     redraw();
   }
 
-  /**
-   * The order of a file's entities means nothing, so they are shown by name.
-   * @param {string[]} ids
-   */
-  #sorted(ids) {
-    const named = ids.flatMap((id) => this.#entities.get(id) ?? []);
-    return named.sort((a, b) => byName(a.name, b.name)).map(({ id }) => id);
-  }
-
-  /**
-   * Those with each word in their name, or else in the name of a component.
-   * @returns {Row[]}
-   */
-  #matches() {
-    const words = this.#query.toLowerCase().split(/\s+/);
-    /** @param {(entity: Entity) => string} textOf */
-    const matching = (textOf) => {
-      const found = [...this.#entities.values()].filter((entity) =>
-        words.every((word) => word === entity.id || textOf(entity).toLowerCase().includes(word)),
-      );
-      return this.#sorted(found.map(({ id }) => id));
-    };
-    const named = matching(({ name }) => name);
-    const ids =
-      named.length > 0 ? named : matching(({ name, data }) => `${name} ${Object.keys(data)}`);
-    return ids.map((id) => ({ id, depth: 0, branch: false }));
-  }
-
-  /** @returns {Row[]} */
-  #outline() {
-    const children = childrenByParent(this.#entities);
-    const roots = children.get(null) ?? [];
-    const rooted = new Set(roots);
-    for (const id of rooted) children.get(id)?.forEach((child) => rooted.add(child));
-    const inCycles = [...this.#entities.keys()].filter((id) => !rooted.has(id));
-
-    /** @type {(ids: string[], depth: number) => Row[]} */
-    const stacked = (ids, depth) =>
-      this.#sorted(ids)
-        .reverse()
-        .map((id) => ({ id, depth, branch: children.has(id) && rooted.has(id) }));
-    const rows = [];
-    const stack = stacked([...roots, ...inCycles], 0);
-    for (let row = stack.pop(); row; row = stack.pop()) {
-      rows.push(row);
-      const below = row.branch && this.#expanded.has(row.id) ? children.get(row.id) : undefined;
-      for (const child of stacked(below ?? [], row.depth + 1)) stack.push(child);
-    }
-    return rows;
-  }
-
   /** @param {Layout} layout */
   view({ scene: { entities }, figures }) {
     if (!sameOutline(entities, this.#entities)) this.#rows = null;
     this.#entities = entities;
-    this.#rows ??= (this.#query ? this.#matches() : this.#outline()).slice(0, MAX_ROWS);
+    this.#rows ??= (
+      this.#query ? matchingRows(entities, this.#query) : outlineRows(entities, this.#expanded)
+    ).slice(0, MAX_ROWS);
     const rows = this.#rows;
 
     const first = Math.max(
@@ -143,7 +117,7 @@ export class Tree {
       Math.min(Math.floor(this.#scrollTop / ROW_HEIGHT), rows.length) - PAGE,
     );
     const inSight = rows.slice(first, first + Math.ceil(innerHeight / ROW_HEIGHT) + 2 * PAGE);
-    const others = [...othersAtWork(this.#editor)];
+    const others = [...this.#editor.level.presence.others];
     const views = inSight.map((row) =>
       this.#row(row, /** @type {Figure} */ (figures.get(row.id)), others),
     );
@@ -161,44 +135,55 @@ export class Tree {
         ? `row-${this.#cursor}`
         : undefined,
       onscroll: (/** @type {{target: HTMLElement}} */ { target }) => this.#scrolled(target),
-      onkeydown: (/** @type {KeyboardEvent} */ event) => this.#pressed(event, rows),
+      onkeydown: (/** @type {KeyboardEvent} */ event) => {
+        if (event.target !== event.currentTarget) return;
+        // Beside a search, Backspace is for correcting that.
+        if (event.key === 'Backspace' && this.#query) {
+          event.stopPropagation();
+          document.getElementById('search')?.focus();
+        }
+        this.#pressed(event, rows);
+      },
       after: (/** @type {HTMLElement} */ element) => this.#keepCursorInSight(element, rows),
     };
+    const drag = this.#drag.state;
     const total = counted(entities.size, 'entity', 'entities');
     return [
       this.#searchBox(),
       h('div.tree', props, h('div', { style }, views)),
-      h('p.count', null, this.#query ? `${rows.length.toLocaleString('en')} of ${total}` : total),
+      drag
+        ? h('p.count.hint', { class: drag.parent === null && 'target' }, drag.hint)
+        : h(
+            'p.count',
+            null,
+            this.#query ? `${rows.length.toLocaleString('en')} of ${total}` : total,
+          ),
     ];
   }
 
   #searchBox() {
-    /** @param {{target: HTMLInputElement}} event */
-    const oninput = ({ target }) => {
-      this.#query = target.value;
-      this.#rows = null;
+    /** @param {string} query */
+    const oninput = (query) => {
+      this.#search(query);
       document.getElementById('tree')?.scrollTo(0, 0);
-      redraw();
     };
+    // Enter shows the first match and leaves the typing open; Enter again goes to the canvas.
     /** @param {KeyboardEvent} event */
     const onkeydown = (event) => {
-      if (event.key !== 'Enter' && event.key !== 'ArrowDown') return;
+      const id = this.#rows?.[0]?.id;
+      if (id === undefined || (event.key !== 'Enter' && event.key !== 'ArrowDown')) return;
       event.preventDefault();
-      if (this.#rows?.[0]) this.#editor.goTo(this.#rows[0].id);
-      document.getElementById('tree')?.focus();
+      const shown = this.#shownFor === this.#query;
+      this.#shownFor = this.#query;
+      this.#editor.goTo(id);
+      if (event.key === 'ArrowDown') document.getElementById('tree')?.focus();
+      else if (shown) this.#editor.stage.element.focus();
     };
-    const props = {
-      id: 'search',
-      type: 'search',
-      placeholder: 'Search',
-      'aria-label': 'Search entities',
+    const onblur = () => {
+      this.#shownFor = null;
     };
-    return h(
-      'label.search',
-      null,
-      icon('search'),
-      h('input', { ...props, value: this.#query, oninput, onkeydown }),
-    );
+    const props = { id: 'search', placeholder: 'Search', onkeydown, onblur };
+    return searchBox('Search entities', this.#query, oninput, props);
   }
 
   /**
@@ -207,8 +192,9 @@ export class Tree {
    * @param {[string, string[]][]} others
    */
   #row({ id, depth, branch }, figure, others) {
-    const { level, stage } = this.#editor;
-    const lock = level.locks.get(id);
+    const { level, stage, selection } = this.#editor;
+    const lock = level.presence.locks.get(id);
+    const parent = this.#query && this.#entities.get(figure.entity.parent ?? '')?.name;
     /** @param {MouseEvent} event */
     const unfold = (event) => {
       event.stopPropagation();
@@ -218,29 +204,62 @@ export class Tree {
       key: id,
       id: `row-${id}`,
       role: 'treeitem',
-      class: id === this.#cursor && 'cursor',
+      class: this.#drag.state?.parent === id ? 'target' : id === this.#cursor && 'cursor',
       'aria-level': depth + 1,
-      'aria-selected': level.selection.has(id),
+      'aria-selected': selection.has(id),
       'aria-expanded': branch ? this.#expanded.has(id) : undefined,
       style: { '--depth': Math.min(depth, 12) },
       onclick: (/** @type {MouseEvent} */ event) => this.#clicked(id, event),
-      ondblclick: () => stage.fit(figure.body),
+      onpointerdown: (/** @type {PointerEvent} */ event) => this.#drag.press(id, event),
+      ondblclick: (/** @type {{target: Element}} */ { target }) =>
+        target.closest('.name') && this.#editor.mayEdit(id) ? this.rename(id) : stage.fit([figure]),
     };
     return h(
       'div.row',
       props,
       h('span.twist', { onclick: branch ? unfold : undefined }, branch && icon('chevron')),
       entityIcon(figure),
-      h('span.name', { class: !figure.entity.name && 'unnamed' }, figure.entity.name || id),
-      level.conflicts.some(({ entity }) => entity === id) && sign('warning', 'In conflict'),
+      id === this.#renaming ? this.#nameInput(figure.entity) : nameView(figure.entity),
+      // Namesakes are told apart by their parents.
+      parent && h('small', { title: `In ${parent}` }, parent),
+      level.conflicts.entities.has(id) && sign('warning', 'In conflict'),
       lock && sign('lock', `Locked by ${lock.user}`),
       others.filter(([, ids]) => ids.includes(id)).map(([user]) => avatar(user)),
     );
   }
 
+  /** @param {Entity} entity */
+  #nameInput(entity) {
+    /** @param {Event} event */
+    const keep = (event) => event.stopPropagation();
+    const props = {
+      'aria-label': 'Name',
+      value: entity.name,
+      after: (/** @type {HTMLInputElement} */ input) => {
+        if (document.activeElement === input || this.#renaming !== entity.id) return;
+        input.focus({ preventScroll: true });
+        input.select();
+      },
+      onkeydown: (/** @type {KeyboardEvent} */ event) => {
+        if (event.key === 'Enter') this.#editor.stage.element.focus();
+      },
+      onblur: () => {
+        this.#renaming = '';
+        this.reveal(entity.id);
+        redraw();
+      },
+      onclick: keep,
+      ondblclick: keep,
+      onpointerdown: keep,
+    };
+    return typed('input.rename', props, (name) => {
+      if (name.trim()) this.#editor.edits.rename(entity, name);
+    });
+  }
+
   /** @type {(id: string, event: MouseEvent) => void} */
   #clicked(id, { shiftKey, ctrlKey, metaKey }) {
-    const selection = new Set(this.#editor.level.selection);
+    const selection = new Set(this.#editor.selection);
     const ids = (this.#rows ?? []).map((row) => row.id);
     if (shiftKey && ids.includes(this.#cursor)) {
       const [start, end] = [ids.indexOf(this.#cursor), ids.indexOf(id)].sort((a, b) => a - b);
@@ -280,7 +299,7 @@ export class Tree {
 
     const { id } = rows[Math.max(0, Math.min(move, rows.length - 1))];
     if (row?.branch && event.key === (open ? 'ArrowLeft' : 'ArrowRight')) this.#toggle(row.id);
-    else if (event.shiftKey) this.#editor.select([...this.#editor.level.selection, id]);
+    else if (event.shiftKey) this.#editor.select([...this.#editor.selection, id]);
     else this.#editor.goTo(id);
     if (event.key === 'Enter') this.#editor.stage.element.focus();
   }

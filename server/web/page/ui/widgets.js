@@ -33,6 +33,23 @@ const ICONS = {
   theme: 'M13.5 9.5A5.8 5.8 0 1 1 6.5 2.5a4.95 4.95 0 0 0 7 7',
   people:
     'M3.5 5.5a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0-5 0M2 14a4 3.5 0 0 1 8 0M11 3q3 2.5 0 5m1 3q2 1 2 3',
+  move: 'M8 1.5v13M1.5 8h13M6 3.5l2-2l2 2M6 12.5l2 2l2-2M3.5 6l-2 2l2 2M12.5 6l2 2l-2 2',
+  rotate: 'M13.3 9.5a5.5 5.5 0 1 1-1-5L13.5 6M13.5 2.5V6H10',
+  scale: 'M2.5 8.5h5v5h-5zM9.5 2.5h4v4M13.5 2.5l-4 4M2.5 5.5v-3h3M13.5 10.5v3h-3',
+  snap: 'M3 2.5h3V8a2 2 0 0 0 4 0V2.5h3V8a5 5 0 0 1-10 0zM3 5.5h3M10 5.5h3',
+  more: 'M3 8h.5M7.75 8h.5M12.5 8h.5',
+  names: 'M1.5 4h9l4 4l-4 4h-9zM4.5 8h4',
+  left: 'M2.5 2v12M5 4h8v3H5zM5 9.5h5v3H5z',
+  centres: 'M8 1.5V4M8 7v2.5M8 12.5v2M3 4h10v3H3zM5 9.5h6v3H5z',
+  right: 'M13.5 2v12M3 4h8v3H3zM6 9.5h5v3H6z',
+  top: 'M2 2.5h12M4 5h3v8H4zM9.5 5h3v5h-3z',
+  middles: 'M1.5 8H4M7 8h2.5M12.5 8h2M4 3h3v10H4zM9.5 5h3v6h-3z',
+  bottom: 'M2 13.5h12M4 3h3v8H4zM9.5 6h3v5h-3z',
+  across: 'M2.5 2.5v11M13.5 2.5v11M6.5 5h3v6h-3z',
+  down: 'M2.5 2.5h11M2.5 13.5h11M5 6.5h6v3H5z',
+  folder: 'M1.5 3.5H6L7.5 5h7v8h-13z',
+  upload: 'M8 10.5v-8M5 5.5l3-3l3 3M2.5 10.5v3h11v-3',
+  download: 'M8 2.5v8M5 7.5l3 3l3-3M2.5 10.5v3h11v-3',
   leave: 'M6.5 2.5h-4v11h4M10.5 5l3 3l-3 3M13.5 8h-7',
 };
 
@@ -50,6 +67,21 @@ export const icon = (name, props) =>
 export const button = (label, onclick, props) =>
   h('button', { type: 'button', onclick, ...props }, label);
 
+/**
+ * Ignores the second click of a double click, which may have landed on it when something else went.
+ * @type {(label: Child, onclick: () => unknown, props?: Props) => Child}
+ */
+export const onceButton = (label, onclick, props) =>
+  h(
+    'button',
+    {
+      type: 'button',
+      onclick: (/** @type {MouseEvent} */ { detail }) => detail > 1 || onclick(),
+      ...props,
+    },
+    label,
+  );
+
 /** @type {(name: IconName, label: string, onclick: () => unknown, props?: Props) => Child} */
 export const iconButton = (name, label, onclick, props) =>
   h(
@@ -60,16 +92,29 @@ export const iconButton = (name, label, onclick, props) =>
 
 /** @typedef {(values: Record<string, string>, form: HTMLFormElement) => unknown} Submit */
 
-/** @type {(props: Props, submit: Submit, ...children: Children) => Child} */
+/** @type {WeakSet<HTMLFormElement>} */
+const busyForms = new WeakSet();
+
+/**
+ * It is not submitted again until the last time has finished.
+ * @type {(props: Props, submit: Submit, ...children: Children) => Child}
+ */
 export function form(props, submit, ...children) {
   /** @param {SubmitEvent & {target: HTMLFormElement}} event */
-  const onsubmit = (event) => {
+  const onsubmit = async (event) => {
     event.preventDefault();
+    const { target } = event;
+    if (busyForms.has(target)) return;
     const values = [...new FormData(event.target)].map(([name, value]) => [
       name,
       String(value).trim(),
     ]);
-    submit(Object.fromEntries(values), event.target);
+    busyForms.add(target);
+    try {
+      await submit(Object.fromEntries(values), target);
+    } finally {
+      busyForms.delete(target);
+    }
   };
   return h('form', { ...props, onsubmit }, children);
 }
@@ -82,13 +127,12 @@ export const emptyState = (name, title, ...text) =>
 export function dialog(title, close, ...content) {
   /** @param {HTMLDialogElement} element */
   const after = (element) => element.open || element.showModal();
-  const shut = iconButton('close', 'Close', () => document.querySelector('dialog')?.close());
   const onclose = () => {
     close();
     redraw();
   };
-  const header = h('header', null, h('h2', null, title), shut);
-  return h('dialog', { 'aria-label': title, after, onclose }, header, content);
+  const header = h('header', null, h('h2', null, title), iconButton('close', 'Close', onclose));
+  return h('dialog', { key: title, 'aria-label': title, after, onclose }, header, content);
 }
 
 // Each holds white text at 4.5 to 1 or better.
@@ -150,9 +194,26 @@ export const inWords = (key) =>
     .replace(/([A-Z])([A-Z][a-z])/g, '$1 $2')
     .replaceAll('_', ' ');
 
+/** @type {(label: string, value: string, oninput: (text: string) => void, props?: Props) => Child} */
+export function searchBox(label, value, oninput, props) {
+  /** @param {{target: HTMLInputElement}} event */
+  const typing = ({ target }) => {
+    oninput(target.value);
+    redraw();
+  };
+  const own = { type: 'search', placeholder: label, 'aria-label': label, value, oninput: typing };
+  return h('label.search', null, icon('search'), h('input', { ...own, ...props }));
+}
+
 /**
- * A float as a person would have typed it: 0.100000001 gives 0.1. Integers stay exact.
- * @param {string} text
+ * One of a few choices, as buttons side by side.
+ * @type {<T>(label: string, choices: [T, string][], chosen: T, choose: (value: T) => void) => Child}
  */
-export const shortNumber = (text) =>
-  text.includes('.') ? String(Number(Number(text).toPrecision(6))) : text;
+export const segments = (label, choices, chosen, choose) =>
+  h(
+    'div.segments',
+    { role: 'group', 'aria-label': label },
+    choices.map(([value, text]) =>
+      button(text, () => choose(value), { 'aria-pressed': value === chosen }),
+    ),
+  );
