@@ -41,6 +41,7 @@ bool scn_role_named(scn_str name, scn_role *role);
     ROW(IMAGE, "image", VIEWER, true)                                                              \
     ROW(PUBLISH, "publish", EDITOR, false)                                                         \
     ROW(SUBMIT, "submit", EDITOR, true)                                                            \
+    ROW(PREVIEW, "preview", EDITOR, true)                                                          \
     ROW(CREATE, "create", EDITOR, true)                                                            \
     ROW(EDIT, "edit", EDITOR, true)                                                                \
     ROW(RESOLVE, "resolve", EDITOR, true)                                                          \

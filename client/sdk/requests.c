@@ -60,7 +60,8 @@ int64_t scn_level_history(scn_level *level, const char *id, int64_t before, int 
 
 int64_t scn_level_ask(scn_level *level, const char *type, const char *fields) {
     // The first two would unseat the replica, and the others need a body.
-    static const char *const kept_back[] = {"open", "close", "submit", "schema_set", NULL};
+    static const char *const kept_back[] = {"open",    "close",      "submit",
+                                            "preview", "schema_set", NULL};
     const scn_request_kind *kind = type ? scn_request_kind_named(type) : NULL;
     if (!type || (kind && !kind->names_scene) || scn_str_among(scn_str_of(type), kept_back)) {
         scn_fail(scn_thread_error(), SCN_BAD_INPUT,

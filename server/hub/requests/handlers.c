@@ -43,6 +43,8 @@ static const scn_handler handlers[SCN_REQUEST_COUNT] = {
     [SCN_REQUEST_PUBLISH] = {scn_handle_publish, .route = scn_route_publish},
     [SCN_REQUEST_SUBMIT] = {scn_handle_submit, .fast_path = scn_fast_path_request, .loads = true,
                             .changes = true},
+    [SCN_REQUEST_PREVIEW] = {scn_handle_preview, .instant = true, .unqueued = true,
+                             .changes = true},
     [SCN_REQUEST_CREATE] = {scn_handle_create, .loads = true, .changes = true},
     [SCN_REQUEST_EDIT] = {scn_handle_edit, .loads = true, .changes = true},
     [SCN_REQUEST_RESOLVE] = {scn_handle_resolve, .loads = true, .changes = true},

@@ -2,6 +2,7 @@
 #include "protocol/cursor.h"
 #include "server/hub/events.h"
 #include "server/hub/follower.h"
+#include "server/hub/previews.h"
 #include "server/hub/released.h"
 #include "server/hub/requests/handlers.h"
 
@@ -211,6 +212,10 @@ void scn_handle_open(scn_request *request) {
     state->follower = scn_follower_add(request->peer, request->room, state->view,
                                        scn_get_bool(request->header, "presence", false));
     state->follower->watcher = &state->follower;
+    if (scn_get_bool(request->header, "previews", false)) {
+        state->follower->previews = scn_previews_new();
+        scn_set_bool(scn_request_reply(request), "previews", true);
+    }
     scn_request_work(request, SCN_JOB_QUICK, plan, planned);
 }
 
