@@ -48,8 +48,34 @@ static bool renumber_value(const scn_scene *scene, scn_str id, scn_field field, 
 // `list` is the caller's own copy of a list of ids, or NULL.
 static void renumber_list(const scn_node *list, const scn_table *ids) {
     for (size_t i = 0; list && i < list->count; i++) {
-        scn_link_retarget(&(scn_link){.node = &list->items[i]},
-                          renumbered(ids, list->items[i].text));
+        const scn_str *other = scn_table_get(ids, list->items[i].text);
+        if (other) {
+            scn_link_retarget(&(scn_link){.node = &list->items[i]}, *other);
+        }
+    }
+}
+
+static void renumber_given(const scn_scene *scene, scn_str id, scn_field root,
+                           const scn_node *given, const scn_table *ids, scn_arena *arena) {
+    for (size_t i = 0; given && i < given->count; i++) {
+        scn_path path;
+        if (scn_path_parse(arena, given->items[i].key, &path, NULL) && path.count) {
+            scn_field field = scn_field_holding(scn_field_find(root, path), &given->items[i]);
+            renumber_value(scene, id, field, path, ids, arena);
+        }
+    }
+}
+
+// The items that a patch carries are looked at as if they were the whole list.
+static void renumber_patch(const scn_scene *scene, scn_str id, scn_field field,
+                           const scn_change *change, const scn_table *ids, scn_arena *arena) {
+    const scn_node *parts = scn_node_child(change->patch, "Parts");
+    for (size_t i = 0; parts && field.node && field.node->kind == SCN_LIST && i < parts->count; i++) {
+        const scn_node *lists[] = {scn_node_child(&parts->items[i], "From"),
+                                   scn_node_child(&parts->items[i], "To")};
+        for (size_t j = 0; j < SCN_COUNT(lists); j++) {
+            renumber_value(scene, id, scn_field_holding(field, lists[j]), change->path, ids, arena);
+        }
     }
 }
 
@@ -59,10 +85,20 @@ static void renumber_change(scn_change *change, const scn_scene *scene, const sc
     change->entity = renumbered(ids, id);
     const scn_entity *entity = change->path.count ? scn_scene_find(scene, change->entity) : NULL;
     const scn_node *root = entity ? scn_entity_parse(entity, arena) : NULL;
-    scn_field field =
-        scn_field_find(scn_field_root(scn_scene_schema(scene), id, root), change->path);
-    renumber_value(scene, id, scn_field_holding(field, change->from), change->path, ids, arena);
-    renumber_value(scene, id, scn_field_holding(field, change->to), change->path, ids, arena);
+    scn_field whole = scn_field_root(scn_scene_schema(scene), id, root);
+    scn_field field = scn_field_find(whole, change->path);
+    if (change->kind != SCN_ORDER) {
+        renumber_value(scene, id, scn_field_holding(field, change->from), change->path, ids, arena);
+        renumber_value(scene, id, scn_field_holding(field, change->to), change->path, ids, arena);
+    } else if (scn_str_is(id, SCN_SETTINGS_ID) &&
+               scn_path_equal(change->path, scn_scene_list_path(scene))) {
+        renumber_list(change->from, ids);
+        renumber_list(change->to, ids);
+    }
+    renumber_patch(scene, id, field, change, ids, arena);
+    renumber_given(scene, id, whole, change->given, ids, arena);
+    renumber_list(change->path.count ? NULL : change->among, ids);
+    renumber_list(change->holders, ids);
     renumber_list(change->refers, ids);
 }
 

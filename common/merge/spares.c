@@ -70,6 +70,9 @@ void scn_spares_attach(scn_diff *edits, scn_str inherited, const scn_scene *writ
         scn_table_put(&mentioned, change->entity, &mentioned);
         note_scalars(change->from, &mentioned);
         note_scalars(change->to, &mentioned);
+        note_scalars(change->among, &mentioned);
+        note_scalars(change->given, &mentioned);
+        note_scalars(change->holders, &mentioned);
     }
     for (size_t i = 0; i < pairs.count; i++) {
         // An id that is counted a second time is another entity's.

@@ -48,6 +48,10 @@ void chance_start(uint64_t seed) {
     state = first_seed = seed;
 }
 
+uint64_t chance_seed(void) {
+    return first_seed;
+}
+
 void print_seed(void) {
     (void)fprintf(stderr, "replay it with --seed %llu --verbose\n", (unsigned long long)first_seed);
 }

@@ -6,6 +6,7 @@
 #include "common/base/text.h"
 
 void chance_start(uint64_t seed);
+uint64_t chance_seed(void);
 size_t below(size_t bound);
 bool one_in(size_t odds);
 void chance_fill(void *bytes, size_t count);

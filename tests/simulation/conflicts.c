@@ -88,6 +88,10 @@ void conflicts_follow(json_t *open, const json_t *event, const scn_diff *effects
     const json_t *opened = json_object_get(event, "conflicts");
     for (size_t i = 0; i < json_array_size(opened); i++) {
         json_t *conflict = json_array_get(opened, i);
+        if (scn_str_is(scn_get_str(conflict, "kind"), "unaccounted")) {
+            broken("apply dropped a change, and only its own check kept it:\n%.*s",
+                   SCN_FMT(scn_get_str(conflict, "diff")));
+        }
         int64_t id = scn_get_int(conflict, "id", 0);
         const json_t *older = find(open, id);
         if (older) {

@@ -17,16 +17,25 @@ static const char schema_text[] =
 static const char script_text[] = "    Script:\n      Class: Prop\n      Fields:\n"
                                   "        - Name: Speed\n          Type: Int\n          Data: 0\n";
 
+static const char misleading_text[] =
+    "    ChildCount: 7\n    SpawnParams:\n      ChildCount: 0\n      NextSibling: 0\n"
+    "    DialogueNode:\n      Children: [greet]\n    BoneNode:\n      Parent: hips\n"
+    "    Loot:\n      ID: 101\n      Name: Coin\n      Count: 2\n";
+
+static bool is_declared(void) {
+    return chance_seed() % 4 < 2;
+}
+
 scn_scene *designer_level(void) {
     scn_buf text = {0};
     scn_buf_add_text(&text, "Scene: Simulated\nEntities:\n");
     for (int i = 1; i <= 4; i++) {
         scn_buf_format(&text,
                        "  - Entity: %d\n    Parent: 0\n    Children:\n      []\n    Tag:\n"
-                       "      Name: Prop %d\n    Place:\n      At: [0, 0]\n      Turn: 0\n%s",
-                       100 + i, i, i % 2 ? script_text : "");
+                       "      Name: Prop %d\n    Place:\n      At: [0, 0]\n      Turn: 0\n%s%s",
+                       100 + i, i, is_declared() ? "" : misleading_text, i % 2 ? script_text : "");
     }
-    scn_schema *schema = scn_schema_read(scn_str_of(schema_text), NULL, NULL);
+    scn_schema *schema = is_declared() ? scn_schema_read(scn_str_of(schema_text), NULL, NULL) : NULL;
     scn_read_options options = {.file = "level", .schema = schema};
     scn_scene *scene = scn_scene_read(scn_buf_str(&text), &options, NULL);
     scn_schema_release(schema);
@@ -70,15 +79,30 @@ static void edit_script(scn_diff *diff, scn_scene *view, scn_str id, scn_str oth
     const char *item = scn_str_format(arena, "Script.Fields.%s", name).ptr;
     scn_path list = path_of(diff, "Script.Fields");
     if (!scn_edit_get(view, id, path_of(diff, item), arena, NULL)) {
-        set(diff, view, id, item,
-            scn_str_format(arena, "{Name: %s, Type: %s, Data: %s}", name, refers ? "Entity" : "Int",
-                           value.ptr));
+        scn_str field = scn_str_format(arena, "{Name: %s, Type: %s, Data: %s}", name,
+                                       refers ? "Entity" : "Int", value.ptr);
+        // Only a schema knows that a list which is not there yet is one.
+        if (is_declared() || scn_edit_get(view, id, list, arena, NULL)) {
+            set(diff, view, id, item, field);
+        } else {
+            set(diff, view, id, "Script.Fields", scn_str_format(arena, "[%s]", field.ptr));
+        }
     } else if (one_in(2)) {
         set(diff, view, id, scn_str_format(arena, "%s.Data", item).ptr, value);
     } else {
         bool whole = scn_edit_get(view, id, list, arena, NULL)->count == 1 && one_in(2);
         scn_edit_unset(diff, view, id, whole ? list : path_of(diff, item), NULL);
     }
+}
+
+static void edit_misleading_field(scn_diff *diff, scn_scene *view, scn_str id, scn_str mark) {
+    static const char *const fields[] = {
+        "ChildCount",      "SpawnParams.ChildCount", "SpawnParams.NextSibling",
+        "BoneNode.Parent", "DialogueNode.Children",  "Loot.ID",
+        "Loot.Name",       "Loot.Count"};
+    const char *field = fields[below(SCN_COUNT(fields))];
+    bool is_list = strstr(field, ".Children");
+    set(diff, view, id, field, is_list ? scn_str_format(&diff->arena, "[%s]", mark.ptr) : mark);
 }
 
 static void create(scn_diff *diff, scn_scene *view, scn_str id, scn_str other) {
@@ -111,6 +135,9 @@ void designer_edit(work *made, scn_scene *view, size_t index) {
         scn_edit_delete(diff, view, id, NULL);
     } else if (choice == 3) {
         set(diff, view, id, "Parent", one_in(4) ? SCN_STR("0") : other);
+    } else if (!is_declared() && (choice == 4 || choice == 9)) {
+        edit_misleading_field(diff, view, id, mark);
+        return;
     } else if (choice == 4) {
         set(diff, view, id, "Joint.Target", other);
     } else if (choice == 5) {

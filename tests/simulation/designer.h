@@ -4,6 +4,8 @@
 
 #include "tests/simulation/model.h"
 
+// Half of the seeds have a schema that declares everything. The others have none, so that their
+// hierarchy must be found when its first child arrives, among keys that only sound like one.
 scn_scene *designer_level(void);
 // Empty in an empty scene.
 scn_str designer_pick(const scn_scene *scene, scn_arena *arena);

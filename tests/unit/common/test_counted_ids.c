@@ -104,6 +104,24 @@ static void what_points_at_the_newcomer_follows_it(void **state) {
     leave(&ada, &ben, team);
 }
 
+static void a_patch_and_what_a_change_was_given_are_renumbered_too(void **state) {
+    (void)state;
+    scn_scene *team = scene_of(NODE(1, Room, 0, "2, 700") NODE(2, Crate, 1, "")
+                                   NODE(700, Lamp, 1, "3") NODE(3, Bulb, 700, "")
+                                       "    Position: [0, 0]\n    Targets: [1, 700]\n");
+    scn_outcome outcome = applied(
+        team,
+        "- {Set: 3, Path: Position, From: [0, 0], To: [2, 0], Given: {Parent: 2}}\n"
+        "- {Patch: 3, Path: Targets, Length: 2, Parts: [{At: 1, From: [2], To: [3, 2]}]}\n"
+        "Spares: {2: 700}\n",
+        NULL);
+    assert_conflicts(&outcome, "");
+    assert_field(team, "3", "Position", "[2, 0]");
+    assert_field(team, "3", "Targets", "[1, 3, 700]");
+    scn_outcome_free(&outcome);
+    scn_scene_free(team);
+}
+
 static scn_entity *recall_one(void *context, scn_str id, size_t age) {
     return age == 0 && scn_str_equal(id, scn_entity_id(context)) ? scn_entity_retain(context)
                                                                  : NULL;
@@ -227,6 +245,7 @@ int main(void) {
         cmocka_unit_test(each_authors_later_saves_reach_their_own_entity),
         cmocka_unit_test(two_that_are_just_alike_stay_two),
         cmocka_unit_test(what_points_at_the_newcomer_follows_it),
+        cmocka_unit_test(a_patch_and_what_a_change_was_given_are_renumbered_too),
         cmocka_unit_test(an_edit_of_a_deleted_spare_does_not_fall_to_the_colleagues),
         cmocka_unit_test(an_id_that_is_counted_again_is_another_entity),
         cmocka_unit_test(a_merge_follows_an_entity_that_an_earlier_one_renumbered),
