@@ -209,6 +209,7 @@ static bool believe_list(jury *j) {
     } else if (!h->form) {
         // Empty lists do not show their form. An entity's own are Hazel's, a component's are bare.
         h->form = h->children.count == 1 ? SCN_CHILDREN_HANDLES : SCN_CHILDREN_IDS;
+        h->handle_key = SCN_STR("Handle");
     }
     return list.proven;
 }

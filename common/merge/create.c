@@ -2,6 +2,7 @@
 #include "common/dialect/components.h"
 #include "common/merge/blank.h"
 #include "common/merge/edit.h"
+#include "common/merge/learn.h"
 #include "common/scene/hierarchy.h"
 #include "common/scene/links.h"
 
@@ -11,16 +12,19 @@ typedef struct maker {
     scn_scene *scene;
     scn_schema *schema; // whoever asks for a parent takes the hierarchy for granted
     const scn_create_request *request;
+    scn_diff *diff;
+    size_t first; // of the changes that are added to it
     scn_arena arena;
 } maker;
 
 static const scn_node empty_map = {.kind = SCN_MAP};
 
-static maker open_maker(scn_scene *scene, const scn_create_request *request) {
-    return (maker){scene, scn_schema_assume_hierarchy(scn_scene_schema(scene)), .request = request};
+static maker open_maker(scn_diff *diff, scn_scene *scene, const scn_create_request *request) {
+    return (maker){scene, scn_schema_assume_hierarchy(scn_scene_schema(scene)), request, diff, .first = diff->changes.count};
 }
 
 static void close_maker(maker *m) {
+    scn_vouch_for_parents(m->diff, m->first, m->scene);
     scn_schema_release(m->schema);
     scn_arena_free(&m->arena);
 }
@@ -396,7 +400,7 @@ bool scn_edit_create(scn_diff *diff, scn_scene *scene, const scn_create_request 
     }
     *id = request->id.len ? scn_str_copy(&diff->arena, request->id)
                           : scn_scene_new_id(scene, &diff->arena);
-    maker m = open_maker(scene, request);
+    maker m = open_maker(diff, scene, request);
     bool done = request->copy.len ? copy(&m, diff, *id, error)
                                   : add_top(&m, diff, *id, blank(&m, *id), error);
     close_maker(&m);
@@ -405,7 +409,7 @@ bool scn_edit_create(scn_diff *diff, scn_scene *scene, const scn_create_request 
 
 bool scn_edit_copy(scn_diff *diff, scn_scene *scene, const scn_copy *copies, size_t count,
                    scn_error *error) {
-    maker m = open_maker(scene, NULL);
+    maker m = open_maker(diff, scene, NULL);
     scn_table fresh = {0};
     SCN_VECTOR(const scn_node *) roots = {0};
     for (size_t i = 0; i < count; i++) {
@@ -463,7 +467,7 @@ bool scn_edit_reparent(scn_diff *diff, scn_scene *scene, scn_str id, scn_str see
         !scn_edit_can_reparent(scene, error)) {
         return false;
     }
-    maker m = open_maker(scene, NULL);
+    maker m = open_maker(diff, scene, NULL);
     const scn_node *now = scn_entity_parse(scn_scene_find(scene, id), &m.arena);
     // In a scene with no hierarchy yet, the author cannot have seen a parent.
     bool spelled = m.schema->hierarchy.parent.count > 0;

@@ -13,4 +13,9 @@ scn_schema *scn_learn_from_diff(scn_scene *scene, const scn_diff *diff,
 // then the scene gets it back.
 void scn_learn_settle(scn_scene *scene, scn_schema *before, scn_outcome *outcome);
 
+// For the changes of `diff` from `first` on, which were made in `scene`. Adds each parent that they
+// name there to their Refers, unless the schema declares the hierarchy. That is evidence enough for
+// a scene that has no child yet and has lost the parent.
+void scn_vouch_for_parents(scn_diff *diff, size_t first, const scn_scene *scene);
+
 #endif

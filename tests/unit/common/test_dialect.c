@@ -17,7 +17,8 @@ static const struct finding_case {
     {"names in different places", THING(1, "Name: Door") THING(2, "Meta: {Name: Gate}"), ""},
     {"parents and children that agree", NODE(1, 0, "2") NODE(2, 1, ""), "Hierarchy:\n" LISTED},
     {"roots alone", NODE(1, 0, ""),
-     "Unproven:\n  Parent: Parent\n  None: 0\n  Children: Children\n  Form: handles\n"},
+     "Unproven:\n  Parent: Parent\n  None: 0\n  Children: Children\n  Form: handles\n"
+     "  Handle: Handle\n"},
     {"a count with no hierarchy", THING(1, "SpawnParams: {ChildCount: 3}"), ""},
     {"a list of words", THING(1, "DialogueNode: {Children: [greet, leave]}"), ""},
     {"a parent that is a word", THING(1, "Parent: hips") THING(2, "Parent: spine"), ""},
@@ -91,6 +92,31 @@ static void a_deleted_entity_is_evidence_of_a_parent(void **state) {
     scn_outcome_free(&outcome);
     scn_step_release(&gone);
     scn_scene_free(scene);
+}
+
+// As on a server that was restored to before the parent was made.
+static void the_author_vouches_for_a_parent_that_the_scene_never_had(void **state) {
+    (void)state;
+    scn_scene *seen = scene_of(THING(1, "Parent: 0") THING(2, "Parent: 0"));
+    scn_scene *saved = scene_of(THING(1, "Parent: 2") THING(2, "Parent: 0"));
+    scn_diff diffs[3] = {0};
+    scn_str key = SCN_STR("Parent");
+    scn_node parent = scn_node_plain(SCN_STR("2"));
+    scn_create_request request = {.parent = parent.text};
+    scn_str id;
+    assert_true(scn_edit_create(&diffs[0], seen, &request, &id, NULL));
+    assert_true(scn_edit_set(&diffs[1], seen, SCN_STR("1"), (scn_path){&key, 1}, &parent, NULL));
+    scn_diff_scenes(&diffs[2], seen, saved, SCN_DIFF_EDITS);
+    for (size_t i = 0; i < SCN_COUNT(diffs); i++) {
+        scn_scene *scene = scene_of(THING(1, "Parent: 0"));
+        scn_outcome outcome = applied_diff(scene, &diffs[i], NULL);
+        assert_conflicts(&outcome, i ? "target_gone" : "parent_gone");
+        scn_outcome_free(&outcome);
+        scn_diff_free(&diffs[i]);
+        scn_scene_free(scene);
+    }
+    scn_scene_free(seen);
+    scn_scene_free(saved);
 }
 
 static void a_hierarchy_outlives_its_last_child(void **state) {
@@ -171,6 +197,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_first_child_is_evidence_and_is_taken_back_with_it),
         cmocka_unit_test(a_deleted_entity_is_evidence_of_a_parent),
+        cmocka_unit_test(the_author_vouches_for_a_parent_that_the_scene_never_had),
         cmocka_unit_test(a_hierarchy_outlives_its_last_child),
         cmocka_unit_test(a_stored_dialect_is_never_guessed_again),
         cmocka_unit_test(a_schema_overrules_the_evidence),
