@@ -212,7 +212,7 @@ static void list_changed(scn_level *level, scn_field before, const scn_node *aft
         scn_str key = was.node ? was.key : is.key;
         bool leads_on = way.count
                             ? before.depth < way.count && scn_str_equal(key, way.keys[before.depth])
-                            : before.depth == 0 && scn_is_components_key(key);
+                            : before.depth == 0 && scn_is_components(was);
         if (scn_field_compare(was, was.node, is.node) == SCN_SAME) {
             continue;
         }

@@ -51,7 +51,7 @@ static void add_primary_cameras(scn_field field, scn_path path, scn_arena *arena
     if (path.count > 1 && scn_str_among(field.key, primary_keys) &&
         scn_is_true(scn_node_text(field.node)) &&
         (scn_word_contains(path.keys[path.count - 2], "camera") ||
-         scn_word_contains(scn_component_kind(field.container), "camera"))) {
+         scn_word_contains(scn_component_kind(field.schema, field.container), "camera"))) {
         add_claim(field, path, SCN_STR("camera"), arena, claims);
     }
     scn_fields parts = {0};

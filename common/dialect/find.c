@@ -92,6 +92,7 @@ scn_schema *scn_dialect_find(const scn_sample *sample) {
     find_shape(&f);
     find_hierarchy(&f);
     find_habits(&f);
+    add(&f, "Keys", scn_vocabulary_node(&known->keys, &f.arena));
     scn_buf text = {0};
     scn_node document = scn_node_collection(SCN_MAP, f.findings.items, f.findings.count);
     scn_write_document(&text, &document, &(scn_style){.empty_in_line = true});

@@ -4,14 +4,17 @@
 #include "common/dialect/shape.h"
 
 bool scn_is_reference(scn_field field) {
-    static const char *const value_keys[] = {"Data", "Value", "data", "value", NULL};
     if (field.type && field.type->kind != SCN_TYPE_ANY) {
         return field.type->kind == SCN_TYPE_ENTITY;
     }
-    if (scn_str_among(field.key, value_keys)) {
+    if (scn_str_among(field.key, field.schema->keys.of[SCN_KEYS_VALUE])) {
         return scn_str_is(scn_node_text(scn_node_child(field.container, "Type")), "Entity");
     }
-    return scn_str_starts(field.key, "Connected") && scn_id_is_distinctive(field.node->text) &&
+    const char *const *start = field.schema->keys.of[SCN_KEYS_REFERENCE_START];
+    while (*start && !scn_str_starts(field.key, *start)) {
+        start++;
+    }
+    return *start && scn_id_is_distinctive(field.node->text) &&
            !scn_str_contains(field.key, SCN_STR("Anchor"));
 }
 

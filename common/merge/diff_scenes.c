@@ -2,6 +2,7 @@
 #include "common/merge/context.h"
 #include "common/merge/diff_fields.h"
 #include "common/merge/value/order.h"
+#include "common/merge/learn.h"
 #include "common/scene/children.h"
 #include "common/scene/links.h"
 
@@ -163,6 +164,9 @@ static void diff_entity(differ *d, scn_str id, const scn_entity *old, const scn_
         if (d->mode != SCN_DIFF_BARE) {
             note_context(d, change, before, may_claim);
         }
+    }
+    if (d->mode != SCN_DIFF_BARE && !scn_hierarchy_exists(&scn_scene_schema(d->a)->hierarchy)) {
+        scn_vouch_for_parents(d->diff, first, d->b);
     }
     if (d->mode != SCN_DIFF_BARE && !new) {
         note_dependants(d, id);

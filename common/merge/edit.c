@@ -4,6 +4,7 @@
 #include "common/base/nearest.h"
 #include "common/base/number.h"
 #include "common/merge/context.h"
+#include "common/merge/learn.h"
 #include "common/scene/hierarchy.h"
 #include "common/scene/links.h"
 
@@ -289,6 +290,7 @@ static bool set(scn_diff *diff, scn_scene *scene, const opened *o, scn_path path
     change.refers = references_in(scene, o, field, &change);
     scn_change_add_context(&change, scene, o->root, o->arena);
     scn_diff_add(diff, &change);
+    scn_vouch_for_parents(diff, diff->changes.count - 1, scene);
     return true;
 }
 

@@ -15,20 +15,18 @@ enum {
 
 // Spelling does not tell the type: yaml-cpp writes the name "1.0" without quotes.
 static bool holds_text(scn_field field) {
-    static const char *const keys[] = {"Tag",   "tag",   "name",  "text",  "Entity",
-                                       "Actor", "Label", "Title", "Scene", NULL};
-    static const char *const endings[] = {"Name", "_name", "Path", "path", "Text", "String"};
     static const char *const types[] = {"String", "string", NULL};
     if (field.type && field.type->kind != SCN_TYPE_ANY) {
         return field.type->kind == SCN_TYPE_STRING || field.type->kind == SCN_TYPE_ENUM;
     }
-    for (size_t i = 0; i < SCN_COUNT(endings); i++) {
-        if (scn_str_ends(field.key, endings[i])) {
+    const scn_vocabulary *keys = &field.schema->keys;
+    for (const char *const *ending = keys->of[SCN_KEYS_TEXT_ENDING]; *ending; ending++) {
+        if (scn_str_ends(field.key, *ending)) {
             return true;
         }
     }
     scn_path name = field.schema->name_path;
-    return scn_str_among(field.key, keys) ||
+    return scn_str_among(field.key, keys->of[SCN_KEYS_TEXT]) ||
            (name.count && scn_str_equal(field.key, name.keys[name.count - 1])) ||
            (field.container && field.container->count <= WIDEST_SCRIPT_FIELD &&
             scn_str_among(scn_node_text(scn_node_child(field.container, "Type")), types));

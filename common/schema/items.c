@@ -2,19 +2,17 @@
 
 #include "common/base/number.h"
 
-// The fields that give a list's items an identity, best first, unless the schema names one.
-static const char *const identity_keys[] = {"guid", "GUID", "UUID", "uuid",          "Name", "name",
-                                            "ID",   "Id",   "id",   "ComponentName", NULL};
-
-const char *const scn_kind_keys[] = {"ComponentName", "Component", "Type", NULL};
-
-bool scn_is_components_key(scn_str key) {
-    return scn_str_is(key, "Components") || scn_str_is(key, "components");
+static bool has_role(scn_field field, scn_str key, scn_key_role role) {
+    return scn_str_among(key, field.schema->keys.of[role]);
 }
 
-scn_str scn_component_kind(const scn_node *component) {
+bool scn_is_components(scn_field field) {
+    return has_role(field, field.key, SCN_KEYS_COMPONENTS);
+}
+
+scn_str scn_component_kind(const scn_schema *schema, const scn_node *component) {
     scn_str kind = {0};
-    for (const char *const *key = scn_kind_keys; !kind.len && *key; key++) {
+    for (const char *const *key = schema->keys.of[SCN_KEYS_KIND]; !kind.len && *key; key++) {
         kind = scn_node_text(scn_node_child(component, *key));
     }
     return kind;
@@ -23,7 +21,7 @@ scn_str scn_component_kind(const scn_node *component) {
 bool scn_field_is_identity_of(scn_field field, const scn_node *item) {
     for (size_t i = 0; item->kind == SCN_MAP && i < item->count; i++) {
         const scn_node *entry = &item->items[i];
-        bool identifies = scn_str_among(entry->key, identity_keys) ||
+        bool identifies = has_role(field, entry->key, SCN_KEYS_IDENTITY) ||
                           (field.type && !scn_str_equal(field.type->name, field.key));
         if (identifies && entry->kind == SCN_SCALAR && scn_str_equal(entry->text, field.key)) {
             return true;
@@ -37,24 +35,25 @@ static bool names_itself(scn_field field, const scn_node *value) {
     scn_str kind = field.key;
     scn_split_repeat(field.key, &kind);
     return scn_field_is_identity_of(field, value) ||
-           (kind.len && scn_str_equal(scn_component_kind(value), kind));
+           (kind.len && scn_str_equal(scn_component_kind(field.schema, value), kind));
 }
 
 // `- Transform: {...}` is one, while `- Name: Speed` and `- Type: Light` could be bare items.
-static bool is_wrapper(const scn_node *item) {
+static bool is_wrapper(scn_field list, const scn_node *item) {
     const scn_node *entry = item->items;
     return entry->kind != SCN_SCALAR ||
-           !(scn_str_among(entry->key, identity_keys) || scn_str_among(entry->key, scn_kind_keys));
+           !(has_role(list, entry->key, SCN_KEYS_IDENTITY) || has_role(list, entry->key, SCN_KEYS_KIND));
 }
 
 // Whether the list shows that its items go by their one key.
-static bool is_wrapped(const scn_node *list) {
+static bool is_wrapped(scn_field field) {
+    const scn_node *list = field.node;
     bool shown = false;
     for (size_t i = 0; i < list->count; i++) {
         if (list->items[i].kind != SCN_MAP || list->items[i].count != 1) {
             return false;
         }
-        shown = shown || is_wrapper(&list->items[i]);
+        shown = shown || is_wrapper(field, &list->items[i]);
     }
     return shown;
 }
@@ -73,17 +72,26 @@ static bool keying(scn_field list, size_t nth, scn_str *by) {
         *by = list.type->key;
         return nth == 0;
     }
-    // The NULL that ends each table stands for an item's one key.
-    size_t usual = SCN_COUNT(identity_keys);
-    if (nth >= usual + (scn_is_components_key(list.key) ? SCN_COUNT(scn_kind_keys) - 1 : 0)) {
-        return false;
+    // The NULL that ends the first list stands for an item's one key.
+    const char *const *key = list.schema->keys.of[SCN_KEYS_IDENTITY];
+    for (; *key && nth; nth--) {
+        key++;
     }
-    *by = scn_str_of(nth < usual ? identity_keys[nth] : scn_kind_keys[nth - usual]);
+    if (nth) {
+        key = list.schema->keys.of[SCN_KEYS_KIND];
+        while (*key && --nth) {
+            key++;
+        }
+        if (!*key || !scn_is_components(list)) {
+            return false;
+        }
+    }
+    *by = scn_str_of(*key);
     return true;
 }
 
 bool scn_items_may_repeat(scn_field list, scn_str by) {
-    return scn_is_components_key(list.key) && (!by.len || scn_str_among(by, scn_kind_keys));
+    return scn_is_components(list) && (!by.len || has_role(list, by, SCN_KEYS_KIND));
 }
 
 // The item that is the `wanted`th, from 1, with this identity, and how many have it.
@@ -103,7 +111,7 @@ static const scn_node *nth_item(const scn_node *list, scn_str by, scn_str key, u
 const scn_node *scn_item_find(scn_field list, scn_str key, bool *ambiguous) {
     scn_str base = {0};
     uint64_t repeat = scn_split_repeat(key, &base);
-    bool wrapped = !(list.type && list.type->key.len) && is_wrapped(list.node);
+    bool wrapped = !(list.type && list.type->key.len) && is_wrapped(list);
     scn_str by;
     for (size_t nth = 0; keying(list, nth, &by); nth++) {
         if (wrapped && by.len) {
@@ -148,12 +156,12 @@ static bool is_keyed_by(scn_field list, scn_str by) {
 // In a list that does not show its form, `- Camera: {Name: Camera}` would be added as
 // `- Name: Camera`, and that would be found in place of `- Camera: {...}`.
 static bool could_be_mistaken(scn_field list) {
-    scn_field part = {.type =
+    scn_field part = {list.schema, .type =
                           list.type && list.type->kind == SCN_TYPE_LIST ? list.type->item : NULL};
     for (size_t i = 0; i < list.node->count; i++) {
         const scn_node *item = &list.node->items[i];
         part.key = item->items->key;
-        if (!is_wrapper(item) || names_itself(part, item->items)) {
+        if (!is_wrapper(list, item) || names_itself(part, item->items)) {
             return true;
         }
     }
@@ -174,7 +182,7 @@ bool scn_items_keyed(scn_field a, scn_field b, scn_str *by) {
         if (!is_keyed_by(a, *by) || (a.node != b.node && !is_keyed_by(b, *by))) {
             continue;
         }
-        if (by->len || (is_wrapped(a.node) && is_wrapped(b.node)) ||
+        if (by->len || (is_wrapped(a) && is_wrapped(b)) ||
             !(could_be_mistaken(a) || could_be_mistaken(b))) {
             return true;
         }
@@ -189,7 +197,7 @@ const scn_node *scn_item_for(scn_field field, const scn_node *value, scn_arena *
     }
     // Under a schema's own key, `- Slot: a` is a bare item like the new `- Slot: b`.
     bool wraps =
-        is_wrapped(list) &&
+        is_wrapped(scn_field_holding(field, list)) &&
         !(field.type && list->items->items->kind == SCN_SCALAR &&
           scn_str_equal(scn_node_text(scn_node_get(value, list->items->items->key)), field.key));
     if (!wraps && names_itself(field, value)) {
@@ -212,12 +220,12 @@ bool scn_item_is(const scn_node *item, const scn_node *part) {
 
 bool scn_list_may_repeat(scn_field list) {
     scn_str by;
-    return list.node && list.node->kind == SCN_LIST && scn_is_components_key(list.key) &&
+    return list.node && list.node->kind == SCN_LIST && scn_is_components(list) &&
            scn_items_keyed(list, list, &by) && scn_items_may_repeat(list, by);
 }
 
 static bool holds_components(scn_field list) {
-    return scn_is_components_key(list.key) || (list.type && list.type->kind == SCN_TYPE_MAP);
+    return scn_is_components(list) || (list.type && list.type->kind == SCN_TYPE_MAP);
 }
 
 bool scn_may_wrap(scn_field list, const scn_node *item) {
@@ -234,7 +242,7 @@ bool scn_may_wrap(scn_field list, const scn_node *item) {
 
 bool scn_items_need_vouching(scn_field list, const scn_node *version) {
     static const scn_node empty = {.kind = SCN_LIST};
-    bool wrapped = is_wrapped(version);
+    bool wrapped = is_wrapped(scn_field_holding(list, version));
     for (size_t i = 0; wrapped && i < version->count; i++) {
         if (!scn_may_wrap(scn_field_holding(list, &empty), &version->items[i])) {
             return true;

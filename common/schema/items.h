@@ -5,13 +5,10 @@
 
 #include "common/schema/field.h"
 
-// The fields by which a component in a list says what it is, ending with NULL.
-extern const char *const scn_kind_keys[];
-
-// Whether an entity's components lie under this key.
-bool scn_is_components_key(scn_str key);
+// Whether the field is the one under which an entity's components lie.
+bool scn_is_components(scn_field field);
 // What a component in a list says it is, as with `ComponentName: Light`. Empty if it does not.
-scn_str scn_component_kind(const scn_node *component);
+scn_str scn_component_kind(const scn_schema *schema, const scn_node *component);
 // Whether `item` holds the key of `field` as its identity, as a script field holds its name.
 bool scn_field_is_identity_of(scn_field field, const scn_node *item);
 

@@ -336,6 +336,7 @@ static bool read_document(const reader *r, const scn_node *root) {
 scn_schema *scn_schema_read(scn_str text, const char *file, scn_error *error) {
     scn_schema *schema = scn_alloc(sizeof *schema);
     schema->refs = 1;
+    schema->keys = scn_original_vocabulary;
     reader r = {schema, file ? file : "the schema", error, &schema->text};
     const scn_node *root = scn_yaml_parse_copy(&schema->arena, text, r.file, &schema->text, error);
     if (root && read_document(&r, root)) {
@@ -351,6 +352,7 @@ static bool read_findings(const reader *r, const scn_node *root) {
         return scn_fail(r->error, SCN_BAD_INPUT, "%s:1: this is not a map of findings", r->file);
     }
     schema->findings = root;
+    scn_vocabulary_read(&schema->keys, scn_node_child(root, "Keys"), &schema->arena);
     schema->first_root = scn_node_text(scn_node_child(root, "FirstRoot"));
     bool open = !schema->flat && !scn_hierarchy_exists(&schema->hierarchy);
     return read_path(r, root, "List", &schema->found_list_path) &&

@@ -5,6 +5,7 @@
 
 #include "common/base/table.h"
 #include "common/schema/habits.h"
+#include "common/schema/vocabulary.h"
 #include "common/schema/merging.h"
 #include "common/yaml/splice.h"
 
@@ -101,6 +102,7 @@ typedef struct scn_schema {
     const struct scn_schema *declared; // NULL when there is no dialect
     scn_str dialect;                   // its text
     const scn_node *findings;          // and that text parsed
+    scn_vocabulary keys;
     scn_path found_list_path;
     scn_path found_id_path;
     scn_hierarchy unproven; // spelled like a hierarchy, but no entity has a child yet

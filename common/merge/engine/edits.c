@@ -204,7 +204,7 @@ static bool add_with_its_list(scn_merge *m, scn_entry *entry, scn_field field,
     }
     scn_path path = {change->path.keys, change->path.count - 1};
     scn_field place = scn_writer_read(&m->writer, change->entity, path);
-    if (!place.container || place.container->kind != SCN_MAP || scn_is_components_key(place.key)) {
+    if (!place.container || place.container->kind != SCN_MAP || scn_is_components(place)) {
         return false;
     }
     judge_with_container(m, entry, change, true);

@@ -20,10 +20,10 @@ static const scn_node *id_entry(const scn_node *item, scn_str id) {
 }
 
 // Whether they are components of one kind, or else differ in their id alone.
-static bool are_twins(const scn_node *a, const scn_node *b, const scn_node *id) {
-    scn_str kind = scn_component_kind(a);
+static bool are_twins(const scn_schema *schema, const scn_node *a, const scn_node *b, const scn_node *id) {
+    scn_str kind = scn_component_kind(schema, a);
     if (kind.len) {
-        return scn_str_equal(kind, scn_component_kind(b));
+        return scn_str_equal(kind, scn_component_kind(schema, b));
     }
     for (size_t i = 0; a->count == b->count && i < a->count; i++) {
         const scn_node *other = scn_node_get(b, a->items[i].key);
@@ -46,7 +46,7 @@ static bool mark_twins_of(scn_merge *m, const scn_change *remove) {
     for (scn_entry *other = id ? scn_merge_entries_of(m, remove->entity) : NULL; other;
          other = other->next) {
         if (!other->replaces && adds_beside(&other->change, remove) &&
-            are_twins(remove->from, other->change.to, id)) {
+            are_twins(m->schema, remove->from, other->change.to, id)) {
             other->replaces = remove;
             marked = true;
         }
@@ -73,7 +73,7 @@ void scn_merge_hold_twin(scn_merge *m, const scn_change *add, const scn_change *
     scn_change rival = {.kind = SCN_REMOVE, .entity = add->entity};
     size_t rivals = 0;
     for (size_t i = 0; i < items.count; i++) {
-        if (are_twins(remove->from, items.items[i].node, id) && rivals++ == 0) {
+        if (are_twins(m->schema, remove->from, items.items[i].node, id) && rivals++ == 0) {
             rival.path =
                 scn_path_join(&m->arena, above, scn_str_copy(&m->arena, items.items[i].key));
             rival.from = scn_node_copy(&m->arena, items.items[i].node);

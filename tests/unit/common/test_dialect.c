@@ -46,7 +46,10 @@ static const struct finding_case {
 
 static void assert_dialect(const scn_scene *scene, const char *rest) {
     scn_arena arena = {0};
-    assert_string_equal(scn_scene_dialect(scene).ptr, scn_str_format(&arena, SHAPE "%s", rest).ptr);
+    scn_str text = scn_scene_dialect(scene);
+    text.len = scn_str_find(text, 0, SCN_STR("Keys:\n  Identity: [guid, "));
+    assert_true(text.len < scn_scene_dialect(scene).len);
+    assert_string_equal(scn_str_copy(&arena, text).ptr, scn_str_format(&arena, SHAPE "%s", rest).ptr);
     scn_arena_free(&arena);
 }
 
@@ -146,6 +149,18 @@ static void a_stored_dialect_is_never_guessed_again(void **state) {
     scn_scene_free(scene);
 }
 
+static void paths_go_by_the_keys_of_the_dialect_as_it_learns_more(void **state) {
+    (void)state;
+    scn_scene *scene = scene_of(THING(1, "Slots: [{Slot: a, Name: b}, {Slot: b, Name: a}]"));
+    assert_field(scene, "1", "Slots.a.Slot", "b");
+    assert_true(scn_scene_set_dialect(scene, SCN_STR(SHAPE "Keys: {Identity: [Slot]}\n"), NULL));
+    scn_outcome outcome = applied(scene, "- {Create: 2, To: {Entity: 2, Parent: 1}}\n", NULL);
+    assert_non_null(outcome.schema_before);
+    assert_field(scene, "1", "Slots.a.Slot", "a");
+    scn_outcome_free(&outcome);
+    scn_scene_free(scene);
+}
+
 static void a_schema_overrules_the_evidence(void **state) {
     (void)state;
     static const char file[] = "Entities:\n" NODE(1, 0, "2") NODE(2, 1, "");
@@ -200,6 +215,7 @@ int main(void) {
         cmocka_unit_test(the_author_vouches_for_a_parent_that_the_scene_never_had),
         cmocka_unit_test(a_hierarchy_outlives_its_last_child),
         cmocka_unit_test(a_stored_dialect_is_never_guessed_again),
+        cmocka_unit_test(paths_go_by_the_keys_of_the_dialect_as_it_learns_more),
         cmocka_unit_test(a_schema_overrules_the_evidence),
         cmocka_unit_test(every_side_of_a_merge_gives_evidence),
         cmocka_unit_test(a_large_scene_is_searched_to_its_end),
