@@ -20,7 +20,8 @@ typedef struct maker {
 static const scn_node empty_map = {.kind = SCN_MAP};
 
 static maker open_maker(scn_diff *diff, scn_scene *scene, const scn_create_request *request) {
-    return (maker){scene, scn_schema_assume_hierarchy(scn_scene_schema(scene)), request, diff, .first = diff->changes.count};
+    return (maker){scene, scn_schema_assume_hierarchy(scn_scene_schema(scene)), request, diff,
+                   .first = diff->changes.count};
 }
 
 static void close_maker(maker *m) {

@@ -1,8 +1,8 @@
 // Finds the changes from one scene to another.
 #include "common/merge/context.h"
 #include "common/merge/diff_fields.h"
-#include "common/merge/value/order.h"
 #include "common/merge/learn.h"
+#include "common/merge/value/order.h"
 #include "common/scene/children.h"
 #include "common/scene/links.h"
 

@@ -70,7 +70,8 @@ static void renumber_given(const scn_scene *scene, scn_str id, scn_field root,
 static void renumber_patch(const scn_scene *scene, scn_str id, scn_field field,
                            const scn_change *change, const scn_table *ids, scn_arena *arena) {
     const scn_node *parts = scn_node_child(change->patch, "Parts");
-    for (size_t i = 0; parts && field.node && field.node->kind == SCN_LIST && i < parts->count; i++) {
+    for (size_t i = 0; parts && field.node && field.node->kind == SCN_LIST && i < parts->count;
+         i++) {
         const scn_node *lists[] = {scn_node_child(&parts->items[i], "From"),
                                    scn_node_child(&parts->items[i], "To")};
         for (size_t j = 0; j < SCN_COUNT(lists); j++) {

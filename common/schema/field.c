@@ -25,7 +25,8 @@ static const scn_type *type_of_part(scn_field parent, scn_str key, const scn_nod
     }
     const scn_type *type = scn_type_field(parent.type, key);
     bool listed = parent.node && parent.node->kind == SCN_LIST;
-    for (const char *const *kind = parent.schema->keys.of[SCN_KEYS_KIND]; listed && !type && *kind; kind++) {
+    for (const char *const *kind = parent.schema->keys.of[SCN_KEYS_KIND]; listed && !type && *kind;
+         kind++) {
         type = scn_type_field(parent.type, scn_node_text(scn_node_child(node, *kind)));
     }
     return scn_type_resolve(parent.schema, type, parent.node);

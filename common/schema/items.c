@@ -41,8 +41,8 @@ static bool names_itself(scn_field field, const scn_node *value) {
 // `- Transform: {...}` is one, while `- Name: Speed` and `- Type: Light` could be bare items.
 static bool is_wrapper(scn_field list, const scn_node *item) {
     const scn_node *entry = item->items;
-    return entry->kind != SCN_SCALAR ||
-           !(has_role(list, entry->key, SCN_KEYS_IDENTITY) || has_role(list, entry->key, SCN_KEYS_KIND));
+    return entry->kind != SCN_SCALAR || !(has_role(list, entry->key, SCN_KEYS_IDENTITY) ||
+                                          has_role(list, entry->key, SCN_KEYS_KIND));
 }
 
 // Whether the list shows that its items go by their one key.
@@ -156,8 +156,9 @@ static bool is_keyed_by(scn_field list, scn_str by) {
 // In a list that does not show its form, `- Camera: {Name: Camera}` would be added as
 // `- Name: Camera`, and that would be found in place of `- Camera: {...}`.
 static bool could_be_mistaken(scn_field list) {
-    scn_field part = {list.schema, .type =
-                          list.type && list.type->kind == SCN_TYPE_LIST ? list.type->item : NULL};
+    scn_field part = {list.schema, .type = list.type && list.type->kind == SCN_TYPE_LIST
+                                               ? list.type->item
+                                               : NULL};
     for (size_t i = 0; i < list.node->count; i++) {
         const scn_node *item = &list.node->items[i];
         part.key = item->items->key;

@@ -5,8 +5,8 @@
 
 #include "common/base/table.h"
 #include "common/schema/habits.h"
-#include "common/schema/vocabulary.h"
 #include "common/schema/merging.h"
+#include "common/schema/vocabulary.h"
 #include "common/yaml/splice.h"
 
 // The id under which the keys outside the entity list, the settings, are addressed.

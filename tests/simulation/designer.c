@@ -35,7 +35,8 @@ scn_scene *designer_level(void) {
                        "      Name: Prop %d\n    Place:\n      At: [0, 0]\n      Turn: 0\n%s%s",
                        100 + i, i, is_declared() ? "" : misleading_text, i % 2 ? script_text : "");
     }
-    scn_schema *schema = is_declared() ? scn_schema_read(scn_str_of(schema_text), NULL, NULL) : NULL;
+    scn_schema *schema =
+        is_declared() ? scn_schema_read(scn_str_of(schema_text), NULL, NULL) : NULL;
     scn_read_options options = {.file = "level", .schema = schema};
     scn_scene *scene = scn_scene_read(scn_buf_str(&text), &options, NULL);
     scn_schema_release(schema);
@@ -96,10 +97,14 @@ static void edit_script(scn_diff *diff, scn_scene *view, scn_str id, scn_str oth
 }
 
 static void edit_misleading_field(scn_diff *diff, scn_scene *view, scn_str id, scn_str mark) {
-    static const char *const fields[] = {
-        "ChildCount",      "SpawnParams.ChildCount", "SpawnParams.NextSibling",
-        "BoneNode.Parent", "DialogueNode.Children",  "Loot.ID",
-        "Loot.Name",       "Loot.Count"};
+    static const char *const fields[] = {"ChildCount",
+                                         "SpawnParams.ChildCount",
+                                         "SpawnParams.NextSibling",
+                                         "BoneNode.Parent",
+                                         "DialogueNode.Children",
+                                         "Loot.ID",
+                                         "Loot.Name",
+                                         "Loot.Count"};
     const char *field = fields[below(SCN_COUNT(fields))];
     bool is_list = strstr(field, ".Children");
     set(diff, view, id, field, is_list ? scn_str_format(&diff->arena, "[%s]", mark.ptr) : mark);

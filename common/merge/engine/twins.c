@@ -20,7 +20,8 @@ static const scn_node *id_entry(const scn_node *item, scn_str id) {
 }
 
 // Whether they are components of one kind, or else differ in their id alone.
-static bool are_twins(const scn_schema *schema, const scn_node *a, const scn_node *b, const scn_node *id) {
+static bool are_twins(const scn_schema *schema, const scn_node *a, const scn_node *b,
+                      const scn_node *id) {
     scn_str kind = scn_component_kind(schema, a);
     if (kind.len) {
         return scn_str_equal(kind, scn_component_kind(schema, b));

@@ -106,15 +106,14 @@ static void what_points_at_the_newcomer_follows_it(void **state) {
 
 static void a_patch_and_what_a_change_was_given_are_renumbered_too(void **state) {
     (void)state;
-    scn_scene *team = scene_of(NODE(1, Room, 0, "2, 700") NODE(2, Crate, 1, "")
-                                   NODE(700, Lamp, 1, "3") NODE(3, Bulb, 700, "")
-                                       "    Position: [0, 0]\n    Targets: [1, 700]\n");
-    scn_outcome outcome = applied(
-        team,
-        "- {Set: 3, Path: Position, From: [0, 0], To: [2, 0], Given: {Parent: 2}}\n"
-        "- {Patch: 3, Path: Targets, Length: 2, Parts: [{At: 1, From: [2], To: [3, 2]}]}\n"
-        "Spares: {2: 700}\n",
-        NULL);
+    scn_scene *team = scene_of(NODE(1, Room, 0, "2, 700") NODE(2, Crate, 1, "") NODE(
+        700, Lamp, 1, "3") NODE(3, Bulb, 700, "") "    Position: [0, 0]\n    Targets: [1, 700]\n");
+    scn_outcome outcome =
+        applied(team,
+                "- {Set: 3, Path: Position, From: [0, 0], To: [2, 0], Given: {Parent: 2}}\n"
+                "- {Patch: 3, Path: Targets, Length: 2, Parts: [{At: 1, From: [2], To: [3, 2]}]}\n"
+                "Spares: {2: 700}\n",
+                NULL);
     assert_conflicts(&outcome, "");
     assert_field(team, "3", "Position", "[2, 0]");
     assert_field(team, "3", "Targets", "[1, 3, 700]");

@@ -49,7 +49,8 @@ static void assert_dialect(const scn_scene *scene, const char *rest) {
     scn_str text = scn_scene_dialect(scene);
     text.len = scn_str_find(text, 0, SCN_STR("Keys:\n  Identity: [guid, "));
     assert_true(text.len < scn_scene_dialect(scene).len);
-    assert_string_equal(scn_str_copy(&arena, text).ptr, scn_str_format(&arena, SHAPE "%s", rest).ptr);
+    assert_string_equal(scn_str_copy(&arena, text).ptr,
+                        scn_str_format(&arena, SHAPE "%s", rest).ptr);
     scn_arena_free(&arena);
 }
 
