@@ -9,11 +9,25 @@ typedef struct claim {
     const scn_node *value;
 } claim;
 
+// The designers' only plain lists have one item, so a patch of one is all of it.
+static void make_whole(scn_change *change) {
+    const scn_node *parts = scn_node_child(change->patch, "Parts");
+    if (parts && parts->count == 1 && scn_str_is(change->path.keys[0], "DialogueNode")) {
+        change->kind = SCN_SET;
+        change->from = scn_node_child(parts->items, "From");
+        change->to = scn_node_child(parts->items, "To");
+        change->patch = NULL;
+    }
+}
+
 void changes_read(scn_diff *diff, scn_str text) {
     scn_diff all = {0};
     scn_error error;
     if (text.len && !scn_diff_read(&all, text, NULL, &error)) {
         broken("a diff does not parse: %s\n%.*s", error.message, SCN_FMT(text));
+    }
+    for (size_t i = 0; i < all.changes.count; i++) {
+        make_whole(&all.changes.items[i]);
     }
     scn_diff_append(diff, &all);
     scn_diff_free(&all);
