@@ -57,6 +57,9 @@ static json_t *record_conflicts(scn_pending *pending) {
         }
         scn_conflict_list_add(&list, &pending->opened.items[i]);
     }
+    if (list.full) {
+        scn_set_int(notes, "opened", (int64_t)pending->opened.count);
+    }
     if (pending->opened.count > 0) {
         scn_conflict_list_move(&list, notes, "conflicts");
     }

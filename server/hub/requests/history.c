@@ -28,7 +28,8 @@ static void describe(scn_db *db, int64_t scene, const scn_revision *revision, js
     }
     json_t *notes = json_loadb(revision->notes.ptr, revision->notes.len, JSON_ALLOW_NUL, NULL);
     if (scn_has(notes, "conflicts")) {
-        scn_set_int(entry, "opened", (int64_t)json_array_size(json_object_get(notes, "conflicts")));
+        size_t listed = json_array_size(json_object_get(notes, "conflicts"));
+        scn_set_int(entry, "opened", scn_get_int(notes, "opened", (int64_t)listed));
     }
     json_decref(notes);
     json_t *labels = json_array();

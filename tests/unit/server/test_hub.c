@@ -271,6 +271,7 @@ static void more_conflicts_than_fit_in_a_message_come_in_pages(void **state) {
     }
     const scn_message *reply = hub_ok(rig, "submit", "'scene':'many'", diff.ptr);
     assert_true(scn_get_bool(reply->header, "more", false));
+    assert_int_equal(hub_int(reply, "opened"), COUNT);
     scn_buf_free(&diff);
 
     size_t seen = 0;
