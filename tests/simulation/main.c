@@ -146,6 +146,7 @@ static void assert_nothing_is_missing(world *w) {
     }
     server_assert_lists_the_conflicts(w);
     server_assert_exports_the_history(w);
+    server_assert_undo_reverses_a_dismissal(w);
 }
 
 static void found(world *w) {

@@ -9,7 +9,8 @@ enum {
     OPEN = 2,
     CONFLICTS,
     EXPORT,
-    PUBLISH
+    PUBLISH,
+    DECIDE
 };
 
 static void witness_says(world *w, const char *format, ...) SCN_PRINTF(2, 3);
@@ -234,6 +235,27 @@ void server_assert_lists_the_conflicts(world *w) {
     assert_same_conflicts(w->model.history.conflicts, w->listed, "the server");
     json_decref(w->listed);
     w->listed = NULL;
+}
+
+void server_assert_undo_reverses_a_dismissal(world *w) {
+    history *h = &w->model.history;
+    if (json_array_size(h->conflicts) == 0) {
+        return;
+    }
+    json_t *before = json_deep_copy(h->conflicts);
+    witness_says(w,
+                 "{\"type\":\"resolve\",\"id\":%d,\"scene\":\"level\",\"batch\":\"last:1\",\"all\":"
+                 "true,\"take\":false}",
+                 DECIDE);
+    server_assert_lists_the_conflicts(w);
+    witness_says(w, "{\"type\":\"undo\",\"id\":%d,\"scene\":\"level\",\"batch\":\"last:2\"}",
+                 DECIDE);
+    for (size_t i = 0; i < json_array_size(before); i++) {
+        scn_set_int(json_array_get(before, i), "reopened", h->revision);
+    }
+    assert_same_conflicts(before, h->conflicts, "an undone dismissal");
+    server_assert_lists_the_conflicts(w);
+    json_decref(before);
 }
 
 void server_assert_exports_the_history(world *w) {

@@ -233,8 +233,11 @@ void workspace_command(workspace *s) {
     json_t *request;
     switch (below(6)) {
     case 0:
+        request = json_pack("{ss sb}", "type", "undo", "further", take);
+        break;
     case 1:
-        request = json_pack("{ss}", "type", "undo");
+        request = take ? json_pack("{ss}", "type", "undo")
+                       : json_pack("{ss sI}", "type", "undo", "at", revision);
         break;
     case 2:
     case 3:

@@ -82,6 +82,8 @@ void server_back_up(world *w);
 void server_restore(world *w);
 void server_trim(world *w);
 void server_assert_lists_the_conflicts(world *w);
+// Makes two revisions, so it comes last.
+void server_assert_undo_reverses_a_dismissal(world *w);
 void server_assert_exports_the_history(world *w);
 
 // workspace.c
