@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #define SHOWN_BYTES 60
+#define LARGEST_ANGLE 16.0F // in radians, with room for a second turn
 
 static bool holds_text(const scn_member *held) {
     return held->as == SCN_AS_TEXT || held->as == SCN_AS_YAML ||
@@ -321,6 +322,28 @@ bool scn_codec_alike(const scn_member *held, const scn_node *a, const scn_node *
     }
     scn_arena_free(&arena);
     return alike;
+}
+
+static bool floats_close(const scn_node *a, const scn_node *b) {
+    float x = 0;
+    float y = 0;
+    return decode_float(a, &x, sizeof x) && decode_float(b, &y, sizeof y) &&
+           fabsf(x) < LARGEST_ANGLE && fabsf(x - y) <= 2 * FLT_EPSILON * fabsf(x);
+}
+
+bool scn_codec_close(const scn_member *held, const scn_node *a, const scn_node *b) {
+    if (scn_codec_alike(held, a, b)) {
+        return true;
+    }
+    if (held->as == SCN_AS_FLOAT) {
+        return held->size == sizeof(float) && floats_close(a, b);
+    }
+    bool close = (held->as == SCN_AS_VECTOR || held->as == SCN_AS_COLOR) && a->kind != SCN_SCALAR &&
+                 a->count == b->count;
+    for (size_t i = 0; close && i < a->count; i++) {
+        close = floats_close(&a->items[i], &b->items[i]);
+    }
+    return close;
 }
 
 const scn_node *scn_codec_shape(const scn_member *held, const scn_node *value,

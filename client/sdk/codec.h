@@ -16,6 +16,10 @@ bool scn_codec_read(const scn_member *held, const scn_node *node, void *value, s
 const char *scn_codec_text(scn_as as, const scn_node *node, scn_arena *arena, scn_error *error);
 // Whether reading either gives the same C value, so that writing `b` over `a` would be no edit.
 bool scn_codec_alike(const scn_member *held, const scn_node *a, const scn_node *b);
+// The same, but small floats may also differ in their last two bits. An inspector may turn an angle
+// into degrees and back on every frame. Were that an edit, it would follow each undo at once, and
+// be all that the next undo took back.
+bool scn_codec_close(const scn_member *held, const scn_node *a, const scn_node *b);
 // A vector in the spelling of the one that it replaces, which may be NULL. Anything else as it is.
 const scn_node *scn_codec_shape(const scn_member *held, const scn_node *value,
                                 const scn_node *present, scn_arena *arena);

@@ -245,18 +245,6 @@ static bool remove_fields(site *at) {
     return removed;
 }
 
-// An inspector may turn an angle into degrees and back on every frame. Were that an edit, it would
-// follow each undo at once, and be all that the next undo took back.
-static bool is_unchanged(const site *at, const scn_recorded *field, const scn_node *present) {
-    const scn_member *held = &field->held;
-    bool floats = held->as == SCN_AS_VECTOR || held->as == SCN_AS_COLOR ||
-                  (held->as == SCN_AS_FLOAT && held->size == sizeof(float));
-    const scn_node *value = scn_codec_shape(held, field->value, present, at->record.arena);
-    return scn_codec_alike(held, present, value) ||
-           (floats && scn_field_compare((scn_field){.schema = at->holder.schema}, present, value) !=
-                          SCN_DIFFERENT);
-}
-
 static bool change_fields(site *at) {
     scn_arena *arena = at->record.arena;
     bool has_list = at->record.from.node && at->record.from.node->count > 0;
@@ -264,7 +252,8 @@ static bool change_fields(site *at) {
     for (size_t i = 0; changed && i < at->record.fields.count; i++) {
         const scn_recorded *field = &at->record.fields.items[i];
         const scn_node *present = scn_record_find(&at->record, field->path);
-        if (present ? is_unchanged(at, field, present) : may_stay_out(at, field, i)) {
+        if (present ? scn_codec_close(&field->held, present, field->value)
+                    : may_stay_out(at, field, i)) {
             continue;
         }
         const scn_node *value = scn_codec_shape(&field->held, field->value, present, arena);

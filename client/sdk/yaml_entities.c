@@ -1,8 +1,10 @@
 // Entities as an engine's own serializer writes them. Only what differs between two of its texts is
 // an edit, so whatever the engine does not know, assumes or respells never reaches the level.
+#include "client/sdk/codec.h"
 #include "client/sdk/level.h"
 #include "common/dialect/hierarchy.h"
 #include "common/habits/habits.h"
+#include "common/merge/context.h"
 
 static scn_save_facts facts_of(scn_level *level) {
     if (!level->assets && level->file) {
@@ -78,19 +80,53 @@ static const scn_node *parse_version(scn_level *level, const scn_entity *entity,
     return id.len > 0 ? root : NULL;
 }
 
-// Lists of children and the like follow from the parents, and the level keeps them by itself.
+static bool is_reordering(const scn_node *from, const scn_node *to) {
+    scn_strs before = {0};
+    scn_strs after = {0};
+    scn_table members = {0};
+    scn_children_listed(from, &before);
+    scn_children_listed(to, &after);
+    for (size_t i = 0; i < before.count; i++) {
+        scn_table_put(&members, before.items[i], &before);
+    }
+    bool same = before.count == after.count && after.count > 0;
+    for (size_t i = 0; same && i < after.count; i++) {
+        same = scn_table_remove(&members, after.items[i]) != NULL;
+    }
+    scn_table_free(&members);
+    free(before.items);
+    free(after.items);
+    return same;
+}
+
+// Lists of children and the like follow from the parents, and the level keeps them by itself. Only
+// their order is the editor's to say.
 static bool is_derived(const scn_schema *schema, const scn_change *change) {
-    bool changes_value =
-        change->kind == SCN_SET || change->kind == SCN_ADD || change->kind == SCN_REMOVE;
     const scn_node *value = change->to ? change->to : change->from;
-    return changes_value && scn_relation_of(schema, change->path, value) > SCN_RELATION_PARENT;
+    scn_relation relation = change->kind == SCN_ORDER
+                                ? SCN_RELATION_NONE
+                                : scn_relation_of(schema, change->path, value);
+    return relation > SCN_RELATION_PARENT &&
+           !(relation == SCN_RELATION_CHILDREN && is_reordering(change->from, change->to));
+}
+
+// Whatever the schema knows of this editor's habits, its inspector must not get in undo's way.
+static bool is_rounding(scn_field root, const scn_change *change) {
+    if (change->kind != SCN_SET || scn_field_compare(scn_field_find(root, change->path),
+                                                     change->from, change->to) != SCN_DRIFTED) {
+        return false;
+    }
+    bool vector = change->to->kind != SCN_SCALAR;
+    scn_member floats = {.as = vector ? SCN_AS_VECTOR : SCN_AS_FLOAT,
+                         .size = (vector ? change->to->count : 1) * sizeof(float)};
+    return scn_codec_close(&floats, change->from, change->to);
 }
 
 // Adds the change as one of `present`, the level's entity, which differs from the editor's in all
 // that the editor drops, assumes or rounds. `after` is the editor's entity.
-static void add_as_seen(scn_diff *diff, scn_field present, const scn_node *after,
-                        scn_change change) {
-    if (change.kind != SCN_SET && change.kind != SCN_ADD && change.kind != SCN_REMOVE) {
+static void add_as_seen(scn_diff *diff, const scn_scene *scene, scn_field present,
+                        const scn_node *after, scn_change change) {
+    if (change.kind == SCN_ORDER) {
         scn_diff_add(diff, &change);
         return;
     }
@@ -116,6 +152,7 @@ static void add_as_seen(scn_diff *diff, scn_field present, const scn_node *after
             return;
         }
     }
+    scn_change_add_context(&change, scene, present, &diff->arena);
     scn_diff_add(diff, &change);
 }
 
@@ -143,11 +180,11 @@ bool scn_level_store_yaml(scn_level *level, const char *id, const char *before, 
     scn_diff diff = {0};
     for (size_t i = 0; i < raw.changes.count; i++) {
         const scn_change *change = &raw.changes.items[i];
-        if (is_derived(present.schema, change)) {
+        if (is_derived(present.schema, change) || is_rounding(present, change)) {
             continue;
         }
         if (has_seen_all) {
-            add_as_seen(&diff, present, is, *change);
+            add_as_seen(&diff, level->scene, present, is, *change);
         } else {
             scn_diff_add(&diff, change);
         }

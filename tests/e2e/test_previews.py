@@ -163,6 +163,20 @@ def test_a_drag_goes_on_after_the_server_is_killed(server, admin, pair):
     assert "[9, 0, 0]" in exported(admin) and admin.json("conflicts", NAME) == []
 
 
+def test_the_echo_of_an_edit_is_ones_own_and_a_preview_is_not(pair):
+    ada, ben = pair
+    ada.do("drag")
+    for x in range(1, 6):
+        drag_to(ada, ben, x)
+        ada.events += ada.rows("frame")
+    ada.do("drop")
+    ada.settle()
+    ada.events += ada.rows("frame")
+    for puppet, own in ((ada, "1"), (ben, "0")):
+        assert [(event["own"], event["components"]) for event in puppet.events
+                if event["kind"] == "changed"] == [(own, "TransformComponent")] * 5
+
+
 def test_two_who_drag_one_thing_keep_their_own_hands_on_it_and_lose_nothing(admin, pair):
     ada, ben = pair
     for puppet in pair:

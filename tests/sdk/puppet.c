@@ -35,6 +35,10 @@ static void print_event(const scn_event *event) {
     for (size_t i = 0; i < event->selection_count; i++) {
         printf("%s%s", i ? "," : "", event->selection[i]);
     }
+    printf("\town=%d\tcomponents=", event->own);
+    for (size_t i = 0; i < event->component_count; i++) {
+        printf("%s%s", i ? "," : "", event->components[i]);
+    }
     putchar('\n');
 }
 

@@ -2,7 +2,7 @@
 
 import json
 
-from support import Process, program
+from support import Process, program, set_field
 
 from bench import Bench, under_load
 
@@ -29,8 +29,22 @@ def measure(bench: Bench) -> None:
         assert seen["changes"] > OTHERS * 0.9, f"the editor fell behind: {seen}"
         return seen
 
-    seen, = bench.medians(once)
+    def schema_change() -> dict[str, float]:
+        with bench.site(level=entities) as site:
+            editor = Process([program("bench-frame"), "level", seconds],
+                             env=site.user().variables())
+            try:
+                editor.wait_for_output("ready")
+                site.admin.run("submit", "level", "-", stdin=set_field("scene", "Scene", "Go"))
+                site.admin.run("schema", "set", "level", "generic")
+                assert editor.running and editor.wait() == 0, editor.err
+            finally:
+                editor.kill()
+        return dict(json.loads(editor.out))
+
+    seen, changed = bench.medians(once, schema_change)
     where = f"{entities:,} entities, {OTHERS} others dragging at {HERTZ} Hz"
     bench.report(f"The library's per-frame call, {where}, p99", seen["p99"], "ms", "under 1 ms")
+    bench.report("Its slowest while the schema changes", changed["most"], "ms", "under 16 ms")
     bench.report("One step of that editor's own drag, p99", seen["edit_p99"], "ms")
     bench.report("Starting play there, the slowest of 9", seen["play"], "ms", "under 20 ms")
