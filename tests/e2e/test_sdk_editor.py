@@ -230,5 +230,13 @@ def test_an_edit_that_the_schema_refuses_goes_back_with_a_notice(admin, pair):
     ada.expect(DOOR, "TagComponent.Tag", "Door")
 
 
+def test_an_edit_that_was_not_touched_is_not_lost_in_silence(pair):
+    ada, ben = pair
+    ada.do("set", DOOR, "TagComponent.Tag", "Unseen")
+    ben.change(DOOR, POSITION, "[1, 0, 0]")
+    ada.expect(DOOR, POSITION, "[1, 0, 0]")
+    assert "Tag: Unseen" in ada.do("team")
+
+
 def test_closing_never_waits_for_a_name_lookup(local):
     run([program("test-stuck-lookup"), local.folder / "store.db"], env=local.variables())

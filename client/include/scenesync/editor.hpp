@@ -148,7 +148,9 @@ template <typename Id = std::uint64_t> class Editor {
         return is_open();
     }
 
-    // Leaves the engine's scene as it is. What cannot be sent in a moment goes at the next opening.
+    // Leaves the engine's scene as it is. Call it, or `open`, before that scene is emptied or
+    // replaced, which would otherwise be an edit. What cannot be sent in a moment goes at the next
+    // opening.
     void close() {
         store_edits();
         release();
@@ -172,6 +174,13 @@ template <typename Id = std::uint64_t> class Editor {
     void touch(Id id) {
         if (is_open() && !m_loading) {
             m_touched.push_back(text_of(id));
+        }
+    }
+
+    // The same for every entity, at the cost of a save: for after a tool that may have changed any.
+    void touch_all() {
+        for (const auto &entry : m_known) {
+            m_touched.push_back(entry.first);
         }
     }
 
@@ -232,10 +241,8 @@ template <typename Id = std::uint64_t> class Editor {
         }
         m_played.reset();
         // What the game made, changed or destroyed is no edit.
+        touch_all();
         m_stale.insert(m_stale.end(), m_touched.begin(), m_touched.end());
-        for (const auto &entry : m_known) {
-            m_stale.push_back(entry.first);
-        }
         m_touched.clear();
         load_stale();
     }
@@ -404,6 +411,22 @@ template <typename Id = std::uint64_t> class Editor {
         m_loading = false;
     }
 
+    // The editor has changed an entity without touching it. It is too late to merge that.
+    void report_unseen_edit(const std::string &text) {
+        const auto known = m_known.find(text);
+        Id id{};
+        if (m_played || known == m_known.end() || !parse(text, id)) {
+            return;
+        }
+        const std::string yaml = m_engine.to_yaml(id);
+        if (yaml != known->second) {
+            m_team.notice("entity " + text +
+                          " was changed here without touch(), and a colleague's change has "
+                          "replaced it. It was:\n" +
+                          yaml);
+        }
+    }
+
     void load_stale() {
         std::unordered_set<std::string> loaded;
         for (const std::string &id : std::exchange(m_stale, {})) {
@@ -425,6 +448,7 @@ template <typename Id = std::uint64_t> class Editor {
             if (!of_entity) {
                 m_team.hear(*event);
             } else if (!echo) {
+                report_unseen_edit(event->entity);
                 m_stale.emplace_back(event->entity);
             }
         }
