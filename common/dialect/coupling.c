@@ -61,6 +61,7 @@ typedef struct size {
 static bool read_size(const scn_node *entry, size *read) {
     static const char *const words[] = {"width", "height", "depth", "size", "count",      "length",
                                         "num",   "row",    "col",   "dim",  "resolution", NULL};
+    static const char *const letters[] = {"w", "h", "n", NULL};
     static const uint64_t largest = 1 << 20;
     *read = (size){entry->key, 1, entry->kind != SCN_SCALAR, false};
     size_t count = read->is_vector ? entry->count : 1;
@@ -75,7 +76,7 @@ static bool read_size(const scn_node *entry, size *read) {
         }
         read->value *= factor;
     }
-    read->named = entry->key.len == 1 || has_word(entry->key, words);
+    read->named = scn_word_among(entry->key, letters) || has_word(entry->key, words);
     // Any list would have an unrelated 0 or 1 among its sizes.
     return read->named || (read->value > 1 && !read->is_vector);
 }

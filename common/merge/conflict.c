@@ -133,13 +133,26 @@ static void join(scn_diff *joined, const scn_diff *older, scn_diff *newer) {
     }
 }
 
-// Two excerpts as one map.
+// Two excerpts as one map. Of a place that both have, the newer's items stand.
 static scn_str join_excerpts(scn_str older, scn_str newer, scn_arena *arena) {
-    if (!scn_is_excerpt(older) || !scn_is_excerpt(newer)) {
+    const scn_node *maps[] = {scn_yaml_parse(arena, older, "", NULL),
+                              scn_yaml_parse(arena, newer, "", NULL)};
+    if (!scn_is_excerpt(older) || !scn_is_excerpt(newer) || !maps[0] || !maps[1]) {
         return newer;
     }
-    return scn_str_format(arena, "%.*s, %.*s", SCN_FMT(scn_str_slice(older, 0, older.len - 1)),
-                          SCN_FMT(scn_str_slice(newer, 1, newer.len)));
+    scn_table places = {0};
+    for (size_t m = 0; m < SCN_COUNT(maps); m++) {
+        for (size_t i = 0; i < maps[m]->count; i++) {
+            scn_table_put(&places, maps[m]->items[i].key, (void *)&maps[m]->items[i]);
+        }
+    }
+    scn_node *entries = scn_arena_alloc(arena, places.count * sizeof *entries);
+    for (size_t i = 0; i < places.count; i++) {
+        entries[i] = *(const scn_node *)places.items[i].value;
+    }
+    scn_node joined = scn_node_collection(SCN_MAP, entries, places.count);
+    scn_table_free(&places);
+    return scn_conflict_value(arena, &joined);
 }
 
 void scn_conflict_supersede(scn_conflict *newer, const scn_conflict *older, scn_arena *arena) {
@@ -151,7 +164,7 @@ void scn_conflict_supersede(scn_conflict *newer, const scn_conflict *older, scn_
     if (scn_diff_read(&old, older->diff, NULL, NULL) &&
         scn_diff_read(&new, newer->diff, NULL, NULL) && new.changes.count) {
         join(&joined, &old, &new);
-        if (joined.changes.count > new.changes.count && scn_is_excerpt(base)) {
+        if (scn_is_excerpt(base)) {
             newer->base = join_excerpts(older->base, base, arena);
             newer->current = join_excerpts(older->current, newer->current, arena);
             newer->incoming = join_excerpts(older->incoming, newer->incoming, arena);

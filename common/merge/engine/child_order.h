@@ -23,6 +23,10 @@ typedef struct scn_child_order {
 scn_child_order scn_child_order_of(const scn_merge *m, const scn_child_list *edit,
                                    const scn_node *list);
 void scn_child_order_free(scn_child_order *o);
+
+// chains.c: the same for children that are linked to their siblings. Rearranges `children`.
+void scn_order_chain(scn_merge *m, scn_str parent, const scn_child_list *edit, scn_strs *children);
+
 bool scn_same_ids(const scn_strs *a, const scn_strs *b);
 
 #endif

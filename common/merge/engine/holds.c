@@ -98,14 +98,15 @@ static scn_conflict conflict_of(scn_merge *m, const group *g, scn_arena *arena) 
     const scn_hold *hold = primary_hold(g);
     scn_diff take = {0};
     scn_merge_revive(m, hold, g->holds.items, g->holds.count, &take);
-    scn_conflict conflict = {
-        hold->kind,
-        scn_str_copy(arena, hold->entity),
-        scn_str_copy(arena, name_of(m, hold, &take)),
-        scn_path_text(arena, hold->kind == SCN_CONFLICT_GONE ? hold->place : hold->change.path),
-        .base = scn_str_copy(arena, hold->shown[SCN_BASE]),
-        .current = scn_str_copy(arena, hold->shown[SCN_OURS]),
-        .incoming = scn_str_copy(arena, hold->shown[SCN_THEIRS])};
+    bool at_place = hold->kind == SCN_CONFLICT_GONE ||
+                    (hold->place.count && !scn_str_equal(hold->entity, hold->change.entity));
+    scn_conflict conflict = {hold->kind,
+                             scn_str_copy(arena, hold->entity),
+                             scn_str_copy(arena, name_of(m, hold, &take)),
+                             scn_path_text(arena, at_place ? hold->place : hold->change.path),
+                             .base = scn_str_copy(arena, hold->shown[SCN_BASE]),
+                             .current = scn_str_copy(arena, hold->shown[SCN_OURS]),
+                             .incoming = scn_str_copy(arena, hold->shown[SCN_THEIRS])};
     add_held(g, true, &conflict, &take);
     add_held(g, false, &conflict, &take);
     scn_conflict_set_diff(&conflict, &take, arena);

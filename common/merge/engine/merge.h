@@ -63,6 +63,8 @@ typedef struct scn_child_list {
     SCN_VECTOR(const scn_change *) changes;
     const scn_change *count;
     bool all_involved;
+    bool relinked;  // the author changed links between the children,
+    bool contested; // and someone else had changed one of those
 } scn_child_list;
 
 typedef struct scn_merge {

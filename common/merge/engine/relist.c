@@ -41,6 +41,10 @@ void scn_merge_note_derived(scn_merge *m, const scn_change *change, scn_relation
     } else if (relation == SCN_RELATION_COUNT && change->kind == SCN_SET) {
         edit->count = change;
     } else {
+        const scn_node *link = scn_writer_read(&m->writer, change->entity, change->path).node;
+        edit->relinked = true;
+        edit->contested = edit->contested ||
+                          (change->from && !scn_str_equal(scn_node_text(link), change->from->text));
         write_if_different(m, change, change->entity, change->path, change->to);
     }
 }
@@ -172,8 +176,11 @@ static void write_sibling(scn_merge *m, scn_str id, scn_path path, const scn_str
 
 static void rechain(relisting *r, const scn_hierarchy *spelling) {
     scn_merge *m = r->m;
-    if (scn_children_chained(m->scene, r->parent, &m->scratch, &r->result)) {
+    if (scn_children_chained(m->scene, r->parent, &m->scratch, &r->result) && !r->edit->contested) {
         return;
+    }
+    if (r->edit->relinked) {
+        scn_order_chain(m, r->parent, r->edit, &r->result);
     }
     scn_str none = spelling->no_sibling;
     const scn_node *first_root = scn_first_root(m->scene, &m->scratch);

@@ -4,7 +4,8 @@
 #include <assert.h>
 
 enum {
-    MOST_PAIRINGS = 1024 // of old and new records that one hunk is searched for
+    MOST_PAIRINGS = 1024,   // of old and new records that one hunk is searched for
+    MOST_LOOKUPS = 1 << 20, // likewise, in a whole list
 };
 
 static const scn_node *combine_item(scn_combining *c, const scn_division *d, const size_t *at) {
@@ -25,12 +26,13 @@ bool scn_divide_by_position(scn_combining *c, const scn_division *d, scn_nodes *
     return true;
 }
 
-bool scn_division_shifts(const scn_division *d) {
+bool scn_division_shifts(const scn_division *d, bool may_be_cells) {
     scn_arena arena = {0};
     scn_alphabet alphabet = {.arena = &arena};
     scn_symbols base = scn_symbols_of(&alphabet, d->items[SCN_BASE]);
+    bool are_cells = may_be_cells && alphabet.symbols.count * 4 < base.count * 3;
     bool shifts = false;
-    for (size_t side = 0; !shifts && side < 2; side++) {
+    for (size_t side = 0; !are_cells && !shifts && side < 2; side++) {
         shifts = scn_symbols_shift(base, scn_symbols_of(&alphabet, d->items[side]), &alphabet);
     }
     scn_table_free(&alphabet.symbols);
@@ -79,6 +81,56 @@ static void match_edited_records(scn_sequence base, scn_sequence side, uint32_t 
         scn_keep_rising(matches + gap.start, old.count);
     }
     free(gaps.items);
+}
+
+// Gives each edited record the symbol that it has in an earlier version. Those below `known` are
+// the base's.
+static void recognise_records(scn_sequence base, scn_symbols old, size_t known, scn_sequence side,
+                              scn_symbols symbols) {
+    size_t lookups = 0;
+    for (size_t i = 0; i < side.count && lookups < MOST_LOOKUPS; i++) {
+        if (symbols.items[i] >= known && side.items[i].kind == SCN_MAP) {
+            uint32_t found = closest(&side.items[i], base);
+            lookups += base.count;
+            ((uint32_t *)symbols.items)[i] =
+                found != SCN_UNMATCHED ? old.items[found] : symbols.items[i];
+        }
+    }
+}
+
+bool scn_splits_a_move(const scn_combining *c, const scn_division *d, scn_sequence merged) {
+    enum {
+        MERGED = 2
+    };
+    scn_arena arena = {0};
+    scn_alphabet alphabet = {.arena = &arena};
+    scn_symbols old = scn_symbols_of(&alphabet, d->items[SCN_BASE]);
+    size_t known = alphabet.symbols.count;
+    const uint8_t *in_base = scn_count_symbols(old, known, &arena);
+    const scn_sequence versions[] = {d->items[SCN_OURS], d->items[SCN_THEIRS], merged};
+    const uint8_t *counts[SCN_COUNT(versions)];
+    scn_symbols symbols[SCN_COUNT(versions)];
+    for (size_t v = 0; v < SCN_COUNT(versions); v++) {
+        symbols[v] = scn_symbols_of(&alphabet, versions[v]);
+        recognise_records(d->items[SCN_BASE], old, known, versions[v], symbols[v]);
+        // A record that both have edited is more like either of theirs.
+        for (size_t side = 0; v == MERGED && side < MERGED; side++) {
+            recognise_records(versions[side], symbols[side], known, merged, symbols[v]);
+        }
+        counts[v] = scn_count_symbols(symbols[v], alphabet.symbols.count, &arena);
+    }
+    bool splits = false;
+    for (size_t s = 0; !splits && s < known; s++) {
+        int ours = counts[SCN_OURS][s];
+        int theirs = counts[SCN_THEIRS][s];
+        int now = counts[MERGED][s];
+        bool is_removed = !c->clashes || (!ours && c->winner == SCN_OURS);
+        splits = in_base[s] == 1 && ours <= 1 && theirs <= 1 &&
+                 (ours && theirs ? now != 1 : now > !is_removed);
+    }
+    scn_table_free(&alphabet.symbols);
+    scn_arena_free(&arena);
+    return splits;
 }
 
 static bool are_same(const scn_division *d, const scn_node *a, const scn_node *b) {

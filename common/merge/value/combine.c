@@ -47,26 +47,21 @@ static plan plan_for(const scn_combining *c, const scn_division *d) {
     size_t length = d->items[SCN_BASE].count;
     bool resized[] = {d->items[SCN_OURS].count != length, d->items[SCN_THEIRS].count != length};
     scn_node_kind kind = length ? d->items[SCN_BASE].items->kind : SCN_MAP;
-    bool cells = kind == SCN_SCALAR && !d->is_text;
     if (resized[SCN_OURS] || resized[SCN_THEIRS]) {
         // The sizes beside a list fit one side's length, and a grid's cells mean nothing apart from
         // its width.
         bool sized = is_grid(c) || c->coupling == SCN_COUPLING_SIZE;
-        bool whole = (sized && resized[SCN_OURS] && resized[SCN_THEIRS]) || (is_grid(c) && cells);
+        bool whole = (sized && resized[SCN_OURS] && resized[SCN_THEIRS]) ||
+                     (is_grid(c) && kind == SCN_SCALAR);
         return whole ? (plan){0} : (plan){{scn_divide_by_key, scn_divide_by_alignment}};
     }
-    if (is_grid(c)) {
-        return (plan){{scn_divide_by_position}};
-    }
-    if (cells) {
-        return (plan){{scn_divide_by_key, scn_divide_by_position, scn_divide_by_alignment}};
-    }
-    if (!scn_division_shifts(d)) {
+    bool has_cells = kind != SCN_MAP && !d->is_text;
+    if (is_grid(c) || !scn_division_shifts(d, has_cells)) {
         return (plan){{scn_divide_by_key, scn_divide_by_position}};
     }
-    // By position, the edit of one record would land on another. A row of tiles is only a place.
-    return (plan){{scn_divide_by_key, scn_divide_by_alignment,
-                   kind == SCN_LIST ? scn_divide_by_position : NULL}};
+    // By position, the edit of one record or line would land on another.
+    return (plan){
+        {scn_divide_by_key, scn_divide_by_alignment, has_cells ? scn_divide_by_position : NULL}};
 }
 
 // The first way that has no clash, or else the first that can be used at all.
@@ -79,7 +74,9 @@ static const scn_node *combine_sequences(scn_combining *c, const scn_division *d
         scn_combining attempt = {c->arena, c->winner, is_grid(c) ? c->coupling : SCN_COUPLING_NONE,
                                  0};
         scn_nodes items = {0};
-        if (!(*way)(&attempt, d, &items) || (best && attempt.clashes)) {
+        if (!(*way)(&attempt, d, &items) || (best && attempt.clashes) ||
+            (*way != scn_divide_by_key &&
+             scn_splits_a_move(&attempt, d, (scn_sequence){items.items, items.count}))) {
             free(items.items);
             continue;
         }

@@ -16,8 +16,13 @@ typedef bool scn_divider(scn_combining *c, const scn_division *d, scn_nodes *mer
 // by_place.c. By position is for versions of one length.
 scn_divider scn_divide_by_position;
 scn_divider scn_divide_by_alignment;
-// Whether either side has moved an item that can be told from all others.
-bool scn_division_shifts(const scn_division *d);
+// Whether either side has moved an item that can be told from all others. In a list that may be a
+// map of cells, most items must be like that: one tile that was moved shifts nothing.
+bool scn_division_shifts(const scn_division *d, bool may_be_cells);
+// To these two ways a move is a removal and an insertion, of which only one may have landed. This
+// says whether an item that the base has once is doubled, or gone though both sides kept it, or
+// there though a side removed it without a clash.
+bool scn_splits_a_move(const scn_combining *c, const scn_division *d, scn_sequence merged);
 
 // by_key.c: for records that have an identity, as prefab overrides do.
 scn_divider scn_divide_by_key;

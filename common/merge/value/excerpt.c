@@ -1,5 +1,6 @@
 #include "common/merge/value/excerpt.h"
 
+#include "common/base/number.h"
 #include "common/merge/value/patch.h"
 
 enum {
@@ -152,6 +153,43 @@ scn_versions scn_excerpt_of_patch(const scn_node *patch, const scn_node *current
     excerpts e = {.arena = arena};
     add_parts(&e, patch, current, (scn_str){0});
     return finish(&e);
+}
+
+// Each number of a label but the last leads into an item.
+static scn_sequence items_at(scn_str place, size_t count, const scn_node *value, scn_arena *arena) {
+    scn_sequence items = {value, 1};
+    size_t index = 0;
+    for (size_t at = 0, end = 0; at < place.len; at = ++end) {
+        while (end < place.len && place.ptr[end] >= '0' && place.ptr[end] <= '9') {
+            end++;
+        }
+        uint64_t number = 0;
+        if (!scn_parse_u64(scn_str_slice(place, at, end), &number)) {
+            continue;
+        }
+        const scn_node *within = index < items.count ? &items.items[index] : NULL;
+        if (!scn_sequence_of(within, arena, &items)) {
+            return (scn_sequence){0};
+        }
+        index = (size_t)number - scn_str_ends(scn_str_slice(place, 0, at), "line ");
+    }
+    size_t start = index < items.count ? index : items.count;
+    return scn_sequence_slice(items, start,
+                              count < items.count - start ? start + count : items.count);
+}
+
+const scn_node *scn_excerpt_again(const scn_node *excerpt, const scn_node *value,
+                                  scn_arena *arena) {
+    excerpts e = {.arena = arena};
+    scn_sequence all;
+    bool has_items = scn_sequence_of(value, arena, &all);
+    // A text is split into lines once, and not for each place.
+    scn_node lines = scn_node_collection(SCN_LIST, all.items, all.count);
+    for (size_t i = 0; has_items && i < excerpt->count; i++) {
+        const scn_node *entry = &excerpt->items[i];
+        add(&e, SCN_OURS, entry->key, items_at(entry->key, entry->count, &lines, arena));
+    }
+    return finish(&e).of[SCN_OURS];
 }
 
 bool scn_is_excerpt(scn_str value) {

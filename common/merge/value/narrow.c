@@ -36,7 +36,7 @@ static bool is_unique(const narrowing *n, size_t index) {
 }
 
 static void find_hunks(narrowing *n, bool is_text, scn_hunks *hunks) {
-    bool cells = !is_text && !n->distinct && n->from.count && n->from.items->kind == SCN_SCALAR;
+    bool cells = !is_text && !n->distinct && n->from.count && n->from.items->kind != SCN_MAP;
     n->by_position =
         n->from.count == n->to.count && (cells || !scn_symbols_shift(n->old, n->new, &n->alphabet));
     if (n->by_position) {

@@ -69,16 +69,17 @@ static bool locate_by_neighbours(widening *w, const scn_patch_part *part, scn_hu
     return true;
 }
 
-static bool has_an_end_in_place(const widening *w, const scn_patch_part *part) {
+static bool has_its_ends_in_place(const widening *w, const scn_patch_part *part) {
     size_t count = part->from.count;
-    return count == 0 || scn_identical(&part->from.items[0], &w->current.items[part->at]) ||
-           scn_identical(&part->from.items[count - 1], &w->current.items[part->at + count - 1]);
+    return count == 0 ||
+           (scn_identical(&part->from.items[0], &w->current.items[part->at]) &&
+            scn_identical(&part->from.items[count - 1], &w->current.items[part->at + count - 1]));
 }
 
 static bool locate(widening *w, const scn_patch_part *part, scn_hunk *place) {
     bool same_length = w->current.count == w->length;
     if (part->unique && w->how != SCN_LOCATE_CELLS &&
-        !(same_length && has_an_end_in_place(w, part)) && locate_by_neighbours(w, part, place)) {
+        !(same_length && has_its_ends_in_place(w, part)) && locate_by_neighbours(w, part, place)) {
         return place->start >= w->passed;
     }
     *place = (scn_hunk){.start = part->at, .end = part->at + (part->inner ? 1 : part->from.count)};

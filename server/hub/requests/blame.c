@@ -1,4 +1,5 @@
 // Who last set each field of an entity.
+#include "common/merge/value/keys.h"
 #include "common/schema/field.h"
 #include "server/hub/requests/handlers.h"
 
@@ -12,6 +13,8 @@ typedef struct blaming {
     json_t *fields;
     size_t unknown;
     scn_table open; // the text of a path to the fields that lie within it and have no author yet
+    scn_field root;
+    scn_table ordered; // the lists whose order has been credited
 } blaming;
 
 typedef SCN_VECTOR(json_t *) field_list;
@@ -22,23 +25,35 @@ static void release_blaming(scn_request *request) {
         free(((field_list *)state->open.items[i].value)->items);
     }
     scn_table_free(&state->open);
+    scn_table_free(&state->ordered);
     scn_entity_release(state->entity);
     scn_schema_release(state->schema);
     scn_arena_free(&state->arena);
 }
 
-static void add_field(blaming *state, scn_field field, scn_path path) {
+static json_t *add_row(blaming *state, scn_str path, const scn_node *node) {
     json_t *item = json_object();
     scn_buf value = {0};
-    scn_write_inline(&value, field.node);
+    scn_write_inline(&value, node);
     if (value.len > MAX_VALUE_BYTES) {
         scn_buf_set_len(&value, MAX_VALUE_BYTES);
         scn_buf_add_text(&value, "...");
     }
-    scn_set_str(item, "path", scn_path_text(&state->arena, path));
+    scn_set_str(item, "path", path);
     scn_set_str(item, "value", scn_buf_str(&value));
     scn_buf_free(&value);
     json_array_append_new(state->fields, item);
+    return item;
+}
+
+static void set_author(json_t *item, const scn_revision *revision) {
+    json_object_set_new(item, "revision", revision ? json_integer(revision->number) : json_null());
+    json_object_set_new(item, "author", revision ? scn_json_string(revision->author) : json_null());
+    json_object_set_new(item, "time", revision ? json_integer(revision->time) : json_null());
+}
+
+static void add_field(blaming *state, scn_field field, scn_path path) {
+    json_t *item = add_row(state, scn_path_text(&state->arena, path), field.node);
     state->unknown++;
     for (size_t length = 0; length <= path.count; length++) {
         scn_str prefix = scn_path_text(&state->arena, (scn_path){path.keys, length});
@@ -74,20 +89,31 @@ static void credit(blaming *state, scn_path path, const scn_revision *revision) 
         if (json_object_get(item, "revision")) {
             continue;
         }
-        json_object_set_new(item, "revision",
-                            revision ? json_integer(revision->number) : json_null());
-        json_object_set_new(item, "author",
-                            revision ? scn_json_string(revision->author) : json_null());
-        json_object_set_new(item, "time", revision ? json_integer(revision->time) : json_null());
+        set_author(item, revision);
         state->unknown--;
     }
+}
+
+// The order of a list is a field only once someone has changed it. Its value is the keys.
+static void credit_order(blaming *state, scn_path path, const scn_revision *revision) {
+    scn_str text = scn_path_text(&state->arena, path);
+    scn_strs keys = {0};
+    if (!scn_table_put(&state->ordered, text, state) &&
+        scn_list_keys(scn_field_find(state->root, path), &state->arena, &keys)) {
+        json_t *item = add_row(state, text, scn_keys_node(keys.items, keys.count, &state->arena));
+        set_author(item, revision);
+    }
+    free(keys.items);
 }
 
 static bool credit_changes(void *context, const scn_revision *revision, const scn_diff *changes) {
     blaming *state = context;
     for (size_t i = 0; i < changes->changes.count; i++) {
-        if (changes->changes.items[i].to) {
-            credit(state, changes->changes.items[i].path, revision);
+        const scn_change *change = &changes->changes.items[i];
+        if (change->kind == SCN_ORDER) {
+            credit_order(state, change->path, revision);
+        } else if (change->to || change->patch) {
+            credit(state, change->path, revision);
         }
     }
     return state->unknown > 0;
@@ -98,9 +124,8 @@ static bool search_history(scn_request *request, scn_db *db) {
     scn_str id = scn_entity_id(state->entity);
     state->fields = json_array();
     json_object_set_new(request->reply, "fields", state->fields);
-    add_fields(state,
-               scn_field_root(state->schema, id, scn_entity_parse(state->entity, &state->arena)),
-               (scn_path){0});
+    state->root = scn_field_root(state->schema, id, scn_entity_parse(state->entity, &state->arena));
+    add_fields(state, state->root, (scn_path){0});
     scn_revision_filter filter = {request->room->id, request->head.revision, .entity = id,
                                   .latest_only = true};
     scn_revisions_search(db, &filter, credit_changes, state);

@@ -1,4 +1,5 @@
 // Listing the open conflicts.
+#include "common/merge/present.h"
 #include "server/hub/follower.h"
 #include "server/hub/pending.h"
 #include "server/hub/requests/handlers.h"
@@ -11,7 +12,6 @@ typedef struct present {
     scn_arena nodes;
 } present;
 
-// A conflict is stored with the value that it met, which may have been changed again since.
 static void bring_up_to_date(present *now, scn_conflict_record *record) {
     scn_conflict *conflict = &record->conflict;
     scn_arena *arena = &now->search.arena;
@@ -22,13 +22,9 @@ static void bring_up_to_date(present *now, scn_conflict_record *record) {
         now->parsed = entity;
         now->root = entity ? scn_entity_parse(entity, &now->nodes) : NULL;
     }
-    scn_path path = {0};
     scn_arena_reset(arena);
-    if (conflict->path.len > 0 && !scn_path_parse(arena, conflict->path, &path, NULL)) {
-        return;
-    }
     scn_field root = scn_field_root(scn_scene_schema(scene), conflict->entity, now->root);
-    scn_str value = scn_conflict_value(arena, scn_field_find(root, path).node);
+    scn_str value = scn_conflict_present(conflict, root, arena);
     if (!scn_str_equal(value, conflict->current)) {
         conflict->current = value;
         record->current_author =

@@ -37,12 +37,10 @@ static bool step_back(scn_db *db, const scn_revision *revision, scn_scene *scene
     scn_diff inverse = {0};
     bool exact =
         !scn_str_is(revision->kind, "schema") && scn_revisions_diff(db, revision, &effects);
-    for (size_t i = effects.changes.count; exact && i-- > 0;) {
-        scn_change change = effects.changes.items[i];
-        exact = change.kind != SCN_REMOVE;
-        change.to = change.from;
-        SCN_PUSH(inverse.changes, change);
+    for (size_t i = 0; exact && i < effects.changes.count; i++) {
+        exact = effects.changes.items[i].kind != SCN_REMOVE;
     }
+    scn_diff_invert(&inverse, &effects);
     exact = exact && scn_replay(scene, &inverse, NULL, NULL);
     scn_diff_free(&inverse);
     scn_diff_free(&effects);

@@ -47,6 +47,11 @@ scn_outcome applied_diff(scn_scene *scene, const scn_diff *diff, const scn_apply
     if (!scn_apply(scene, diff, options, &outcome, &error)) {
         fail_msg("%s", error.message);
     }
+    for (size_t i = 0; i < outcome.conflicts.count; i++) {
+        if (outcome.conflicts.items[i].kind == SCN_CONFLICT_UNACCOUNTED) {
+            fail_msg("apply could not account for\n%s", outcome.conflicts.items[i].diff.ptr);
+        }
+    }
     scn_diff effects = through_text(&outcome.effects);
     if (!scn_replay(replica, &effects, NULL, &error)) {
         fail_msg("%s", error.message);

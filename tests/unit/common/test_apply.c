@@ -1,27 +1,7 @@
 // The table of what apply decides, as three-way merges of small scenes.
-#include "tests/unit/common/merging.h"
+#include "tests/unit/common/merge_table.h"
 
-#define FAR "9000000000000000001"
-#define NODE(id, parent, children)                                                                 \
-    "  - Entity: " #id "\n    Parent: " #parent "\n    Children: [" children "]\n"
-#define THING(id, body) "  - Entity: " #id "\n    " body "\n"
-#define AIM(id, target) THING(id, "Fields: [{Name: Aim, Type: Entity, Data: " #target "}]")
-#define INDEXED(id, parent, count, children)                                                       \
-    THING(id, "Relationship: {Parent: " #parent ", ChildrenCount: " #count                         \
-              ", Children: {" children "}}")
-#define LINKED(id, parent, first, next, previous)                                                  \
-    THING(id, "Family: {ParentID: " #parent ", ChildID: " #first ", NextSiblingID: " #next         \
-              ", PreviousSiblingID: " #previous "}")
-
-static const struct merge_case {
-    const char *name;
-    const char *base;
-    const char *ours;
-    const char *theirs;
-    const char *conflicts;
-    const char *result; // NULL when ours stands as it is
-    const char *taken;  // after taking every conflict; NULL when there are none
-} cases[] = {
+static const merge_case cases[] = {
     {"neighbouring fields both land", THING(1, "T: {Move: [0, 0], Turn: 0}"),
      THING(1, "T: {Move: [1, 0], Turn: 0}"), THING(1, "T: {Move: [0, 0], Turn: 2}"), "",
      THING(1, "T: {Move: [1, 0], Turn: 2}"), NULL},
@@ -131,7 +111,7 @@ static const struct merge_case {
     {"sibling links follow the children", LINKED(1, 69420, 0, 0, 0),
      LINKED(1, 69420, 2, 0, 0) LINKED(2, 1, 0, 0, 0),
      LINKED(1, 69420, 3, 0, 0) LINKED(3, 1, 0, 0, 0), "",
-     LINKED(1, 69420, 3, 0, 0) LINKED(3, 1, 0, 2, 0) LINKED(2, 1, 0, 0, 3), NULL},
+     LINKED(1, 69420, 2, 0, 0) LINKED(2, 1, 0, 3, 0) LINKED(3, 1, 0, 0, 2), NULL},
     {"a reorder survives a new child", NODE(1, 0, "2, 3") NODE(2, 1, "") NODE(3, 1, ""),
      NODE(1, 0, "2, 3, 4") NODE(2, 1, "") NODE(3, 1, "") NODE(4, 1, ""),
      NODE(1, 0, "3, 2") NODE(2, 1, "") NODE(3, 1, ""), "",
@@ -161,27 +141,6 @@ static const struct merge_case {
      NODE(1, 0, "2, 3") NODE(2, 1, "") "    A: 1\n" NODE(3, 1, "") NODE(9, 0, ""), "gone", NULL,
      NODE(1, 0, "2") NODE(2, 1, "") "    A: 1\n" NODE(9, 0, "")},
 };
-
-static void merge_goes_by_the_table(void **state) {
-    const struct merge_case *c = *state;
-    scn_scene *base = scene_of(c->base);
-    scn_scene *ours = scene_of(c->ours);
-    scn_scene *theirs = scene_of(c->theirs);
-    scn_scene *result = scene_of(c->result ? c->result : c->ours);
-    scn_scene *taken = scene_of(c->taken ? c->taken : c->result ? c->result : c->ours);
-    scn_outcome outcome = merged(base, ours, theirs);
-    assert_conflicts(&outcome, c->conflicts);
-    assert_same_meaning(ours, result);
-    for (size_t i = 0; i < outcome.conflicts.count; i++) {
-        take_conflict(ours, &outcome.conflicts.items[i]);
-    }
-    assert_same_meaning(ours, taken);
-    scn_outcome_free(&outcome);
-    scn_scene *scenes[] = {base, ours, theirs, result, taken};
-    for (size_t i = 0; i < SCN_COUNT(scenes); i++) {
-        scn_scene_free(scenes[i]);
-    }
-}
 
 static void a_newcomer_with_a_taken_id_keeps_its_child(void **state) {
     (void)state;
@@ -367,11 +326,6 @@ int main(void) {
         cmocka_unit_test(a_repeated_conflict_keeps_every_edit),
         cmocka_unit_test(a_bad_diff_names_its_line_and_cause),
     };
-    struct CMUnitTest tests[SCN_COUNT(cases) + SCN_COUNT(others)];
-    for (size_t i = 0; i < SCN_COUNT(cases); i++) {
-        tests[i] = (struct CMUnitTest){cases[i].name, merge_goes_by_the_table, NULL, NULL,
-                                       (void *)&cases[i]};
-    }
-    memcpy(tests + SCN_COUNT(cases), others, sizeof others);
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_merge_table(NULL, cases, SCN_COUNT(cases)) +
+           cmocka_run_group_tests(others, NULL, NULL);
 }
