@@ -50,6 +50,7 @@ const cli_command cli_commands[] = {
                 "sync Harbour.hazel --discard",
      .flags = FLAGS({"message", 'm', "TEXT", "what to call this work in the history"},
                     {"fresh", 0, NULL, "a script or text editor changed the file as it stood"},
+                    {"base", 0, "BASE", "the file was made from the scene in BASE; infer nothing"},
                     {PULL_FLAG}, {"confirm", 0, NULL, "send a held save"},
                     {"discard", 0, NULL, "set a held or refused save aside, keeping a copy"},
                     {"revert", 0, NULL, "take back what the last save lacked"}),
@@ -65,6 +66,14 @@ const cli_command cli_commands[] = {
      .summary = "show unsent, held and conflicting work", .example = "status",
      .details = "It needs no server and changes nothing. The exit code is 1 when a save is held or "
                 "refused, or a conflict is open."},
+    {"pause", cli_pause, "[FILE...]", 0, CLI_MANY, .summary = "give the tracked files back to git",
+     .example = "pause",
+     .details = "It takes any save, keeps unsent work for later, and puts HEAD's version in each "
+                "file, so that any git command works. Nothing is sent or written until `resume`."},
+    {"resume", cli_resume, "[FILE...]", 0, CLI_MANY, .summary = "take the tracked files up again",
+     .example = "resume",
+     .details = "For a file that is not paused, it says that this git branch follows the team, and "
+                "that no stash is to be waited for."},
     {"untrack", cli_untrack, "FILE", 1, 1, .summary = "stop tracking a file, and keep it",
      .example = "untrack Harbour.hazel"},
 

@@ -20,6 +20,8 @@ bool cli_clone(cli_call *call);
 bool cli_sync(cli_call *call);
 bool cli_watch(cli_call *call);
 bool cli_status(cli_call *call);
+bool cli_pause(cli_call *call);
+bool cli_resume(cli_call *call);
 bool cli_untrack(cli_call *call);
 
 bool cli_new(cli_call *call);

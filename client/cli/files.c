@@ -27,15 +27,15 @@ bool cli_choose_schema(cli_call *call, const char *file, scn_schema **schema) {
         *schema = cli_load_schema(call, cli_value(call, "schema"));
         return *schema != NULL;
     }
-    scn_tracked tracked;
+    scn_tracked_scene tracked;
     *schema = NULL;
-    if (!scn_tracked_find(file, &tracked, &call->error)) {
+    if (!scn_tracked_scene_find(file, &tracked, &call->error)) {
         return false;
     }
     if (tracked.schema) {
         *schema = scn_schema_retain(tracked.schema);
     }
-    scn_tracked_free(&tracked);
+    scn_tracked_scene_free(&tracked);
     return true;
 }
 
@@ -45,14 +45,14 @@ bool cli_is_file(const char *path) {
 }
 
 bool cli_is_tracked(const char *file) {
-    scn_tracked tracked;
+    scn_tracked_scene tracked;
     scn_error error;
     // Records that cannot be read count, so that editing the file reports them.
-    if (!scn_tracked_find(file, &tracked, &error)) {
+    if (!scn_tracked_scene_find(file, &tracked, &error)) {
         return true;
     }
     bool found = tracked.uid != NULL;
-    scn_tracked_free(&tracked);
+    scn_tracked_scene_free(&tracked);
     return found;
 }
 
@@ -148,11 +148,11 @@ bool cli_read_diff(cli_call *call, const char *file, scn_diff *diff) {
     return ok;
 }
 
-static void print_notices(const char *file, scn_notes *notices) {
+static void print_notices(const char *file, scn_file_events *notices) {
     for (size_t i = 0; i < notices->list.count; i++) {
         cli_notice("%s: %.*s", file, SCN_FMT(notices->list.items[i].text));
     }
-    scn_notes_free(notices);
+    scn_file_events_clear(notices);
 }
 
 bool cli_edit_untracked(cli_call *call, const char *file, const char *output, scn_file_edit edit,
@@ -176,7 +176,7 @@ bool cli_edit_file(cli_call *call, const char *file, scn_file_edit edit, void *c
     if (cli_has(call, "schema")) {
         cli_notice("%s is tracked, so its scene's schema is used and not --schema.", file);
     }
-    scn_notes notices = {0};
+    scn_file_events notices = {0};
     bool ok = scn_edit_file(file, edit, context, &notices, &call->error);
     print_notices(file, &notices);
     return ok;
@@ -184,7 +184,7 @@ bool cli_edit_file(cli_call *call, const char *file, scn_file_edit edit, void *c
 
 bool cli_rewrite_file(cli_call *call, const char *file, scn_str old, const scn_scene *scene) {
     scn_buf text = {0};
-    scn_notes notices = {0};
+    scn_file_events notices = {0};
     scn_scene_write(scene, &text);
     bool ok = scn_rewrite_file(file, old, scn_buf_str(&text), &notices, &call->error);
     print_notices(file, &notices);

@@ -3,7 +3,7 @@
 #define SCN_CLI_FILES_H
 
 #include "client/cli/call.h"
-#include "client/working/tracked.h"
+#include "client/tracked/edit.h"
 #include "common/merge/diff.h"
 
 // "hazel", "generic" or a file. The caller releases it.

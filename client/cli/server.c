@@ -4,7 +4,7 @@
 #include "client/platform/file.h"
 #include "client/project/config.h"
 #include "client/request/login.h"
-#include "client/working/tracked.h"
+#include "client/tracked/edit.h"
 #include "common/base/number.h"
 #include "protocol/project_names.h"
 
@@ -52,8 +52,8 @@ bool cli_connect(cli_call *call) {
 bool cli_find_scene(cli_call *call, const char *name_or_file, cli_scene *scene) {
     *scene = (cli_scene){.key = name_or_file, .name = name_or_file};
     call->subject = name_or_file;
-    scn_tracked tracked;
-    if (!scn_tracked_find(name_or_file, &tracked, &call->error)) {
+    scn_tracked_scene tracked;
+    if (!scn_tracked_scene_find(name_or_file, &tracked, &call->error)) {
         return false;
     }
     if (tracked.uid) {
@@ -61,7 +61,7 @@ bool cli_find_scene(cli_call *call, const char *name_or_file, cli_scene *scene) 
         scene->name = scn_str_copy(&call->arena, scn_str_of(tracked.name)).ptr;
         scene->file = name_or_file;
     }
-    scn_tracked_free(&tracked);
+    scn_tracked_scene_free(&tracked);
     return true;
 }
 

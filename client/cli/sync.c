@@ -1,99 +1,77 @@
-// publish, clone, sync and untrack.
-#include "client/working/sync.h"
+// publish, clone, sync, pause, resume and untrack.
+#include "client/tracked/sync.h"
 #include "client/cli/commands.h"
 #include "client/cli/files.h"
 #include "client/cli/output.h"
 #include "client/cli/server.h"
 #include "client/cli/working.h"
+#include "client/platform/file.h"
 #include "client/platform/paths.h"
-#include "client/working/folder.h"
+#include "common/base/limits.h"
 
-static bool run_sync(cli_call *call, const scn_invite *invite, scn_working *const *copies,
-                     size_t count, scn_decision decision) {
-    scn_sync_options options = {decision, cli_timeout_ms(call), cli_show_progress, &call->progress};
-    return scn_working_sync(invite, copies, count, &options, &call->error);
-}
+// Files with stores of their own are synced so many at a time, since each holds descriptors.
+#define MOST_OPEN 64
 
-// Prints what happened to one file, and returns that for --json.
-static json_t *report(cli_call *call, scn_working *working) {
-    scn_working_status status = scn_working_get_status(working);
-    json_t *result = cli_file_json(&status);
-    json_t *notices = json_array();
-    scn_notes notes = scn_working_take_notes(working);
-    for (size_t i = 0; i < notes.list.count; i++) {
-        const scn_note *note = &notes.list.items[i];
-        cli_notice("%s: %s", status.file, note->text.ptr);
-        json_array_append_new(notices, json_pack("{ssso}", "kind", scn_note_kind_name(note->kind),
-                                                 "text", cli_json_text(note->text)));
-        if (note->kind == SCN_NOTE_REFUSED) {
-            cli_needs_attention(call);
-        }
-    }
-    scn_notes_free(&notes);
-    json_t *conflicts = scn_working_take_conflicts(working);
-    cli_print_new_conflicts(call, status.file, conflicts);
-    if (status.state == SCN_FILE_HELD) {
-        cli_notice("%s: %s", status.file, cli_held_text(call, &status));
-    }
-    if (status.state == SCN_FILE_HELD || json_array_size(conflicts)) {
-        cli_needs_attention(call);
-    }
-    if (status.trouble.status) {
-        cli_report_error(call, &status.trouble);
-    }
-    scn_set_int(result, "sent", (int64_t)status.sent);
-    scn_set_int(result, "received", (int64_t)status.received);
-    json_object_set_new(result, "conflicts", conflicts);
-    json_object_set_new(result, "notices", notices);
-    return result;
+static bool run_sync(cli_call *call, const scn_invite *invite, scn_tracked *const *files,
+                     size_t count, bool *reached) {
+    scn_sync_options options = {cli_timeout_ms(call), cli_show_progress, &call->progress, reached};
+    return scn_tracked_sync(invite, files, count, &options, &call->error);
 }
 
 // A first sync that came to nothing leaves nothing behind. But if the connection broke, the server
 // may have the scene, and only this working copy can show that it is the same one.
-static bool must_give_up(const scn_working_status *status, bool connected, bool publishing) {
-    if (!status->new_here) {
-        return false;
-    }
+static bool must_give_up(const scn_working_status *status, bool broke_off, bool publishing) {
     if (status->revision) {
-        return !publishing && status->state == SCN_FILE_REFUSED;
+        return !publishing && status->state == SCN_WORKING_REFUSED;
     }
-    return connected || !status->offered || !publishing;
+    return !broke_off || !publishing;
 }
 
-static bool attach(cli_call *call, const scn_invite *invite, scn_working *working,
+static void give_up(cli_call *call, scn_tracked *tracked, bool connected) {
+    scn_working_status status = scn_working_get_status(scn_tracked_working(tracked));
+    if (connected) {
+        call->error = status.problem;
+    }
+    if (call->error.status == SCN_EXISTS) {
+        scn_fail(
+            &call->error, SCN_EXISTS,
+            "a scene called \"%s\" already exists; choose another name with --as, or track that "
+            "one with `scenesync clone`",
+            status.name);
+    }
+    scn_file_events ignored = {0};
+    scn_tracked_untrack(tracked, &ignored, NULL);
+    scn_file_events_clear(&ignored);
+}
+
+static bool attach(cli_call *call, const scn_invite *invite, scn_tracked *tracked,
                    bool publishing) {
-    bool connected = run_sync(call, invite, &working, 1, SCN_DECIDE_NOTHING);
+    bool reached = false;
+    bool connected = run_sync(call, invite, &tracked, 1, &reached);
+    scn_working *working = scn_tracked_working(tracked);
+    const scn_scene *scene = scn_working_latest(working, NULL);
     scn_working_status status = scn_working_get_status(working);
-    if (must_give_up(&status, connected, publishing)) {
-        if (connected) {
-            call->error = status.trouble;
-        }
-        if (call->error.status == SCN_EXISTS) {
-            scn_fail(&call->error, SCN_EXISTS,
-                     "a scene called \"%s\" already exists; choose another name with --as, or "
-                     "track that one with `scenesync clone`",
-                     status.name);
-        }
-        scn_notes ignored = {0};
-        scn_error unimportant;
-        scn_working_untrack(working, &ignored, &unimportant);
-        scn_notes_free(&ignored);
+    if (scn_tracked_is_new(tracked) && must_give_up(&status, reached && !connected, publishing)) {
+        give_up(call, tracked, connected);
         return false;
     }
-    json_t *result = report(call, working);
-    scn_set_text(result, "schema", status.schema);
-    if (status.schema) {
-        scn_set_int(result, "entities", (int64_t)status.entities);
+    json_t *result = cli_report_sync(call, tracked);
+    const char *schema = scene ? scn_scene_schema(scene)->name.ptr : NULL;
+    size_t entities = scene ? scn_scene_count(scene) : 0;
+    scn_set_text(result, "schema", schema);
+    if (scene) {
+        scn_set_int(result, "entities", (int64_t)entities);
     }
     cli_set_result(call, result);
-    if (connected && !status.trouble.status && publishing) {
+    if (scene && connected && !status.problem.status && publishing) {
+        cli_warn_if_unrecognised(scene, status.file);
         cli_print(call, "Published %s as \"%s\": %zu %s, %s schema", status.file, status.name,
-                  status.entities, cli_entities(status.entities), status.schema);
-    } else if (connected && !status.trouble.status) {
+                  entities, cli_entities(entities), schema);
+    } else if (connected && !status.problem.status) {
         cli_print(call, "%s tracks \"%s\", at revision %lld", status.file, status.name,
                   (long long)status.revision);
     }
-    scn_working_close(working);
+    scn_tracked_close(tracked);
     return connected;
 }
 
@@ -121,9 +99,9 @@ bool cli_publish(cli_call *call) {
     if (schema_name && !schema) {
         return false;
     }
-    scn_working *working = scn_working_publish(file, name, schema, &call->error);
+    scn_tracked *tracked = scn_tracked_publish(file, name, schema, &call->error);
     scn_schema_release(schema);
-    return working && attach(call, &invite, working, true);
+    return tracked && attach(call, &invite, tracked, true);
 }
 
 bool cli_clone(cli_call *call) {
@@ -132,8 +110,8 @@ bool cli_clone(cli_call *call) {
     if (!check_name(call, name) || !cli_find_server(call, &invite)) {
         return false;
     }
-    scn_working *working = scn_working_clone(cli_argument(call, 1), name, &call->error);
-    return working && attach(call, &invite, working, false);
+    scn_tracked *tracked = scn_tracked_clone(cli_argument(call, 1), name, &call->error);
+    return tracked && attach(call, &invite, tracked, false);
 }
 
 static bool read_decision(cli_call *call, scn_decision *decision) {
@@ -158,60 +136,114 @@ static bool read_decision(cli_call *call, scn_decision *decision) {
     return true;
 }
 
-static void report_all(cli_call *call, const cli_copies *copies, bool connected) {
-    json_t *files = json_array();
-    json_t *conflicts = json_array();
-    for (size_t i = 0; i < copies->count; i++) {
-        json_t *result = report(call, copies->items[i]);
-        json_array_extend(conflicts, json_object_get(result, "conflicts"));
-        json_array_append_new(files, result);
-        scn_working_status status = scn_working_get_status(copies->items[i]);
-        if (connected && status.state == SCN_FILE_TAKEN && !status.trouble.status) {
+static bool read_base(cli_call *call, scn_working_options *options) {
+    options->base_name = cli_value(call, "base");
+    if (!options->base_name) {
+        return true;
+    }
+    if (call->arguments.count != 1 || options->fresh) {
+        return cli_usage_error(call,
+                               "--base needs the one FILE that was made from it, and no --fresh");
+    }
+    scn_buf text = {0};
+    bool read = scn_file_read(options->base_name, SCN_MAX_SCENE_BYTES, &text, &call->error);
+    options->base = scn_buf_move(&text, &call->arena);
+    return read;
+}
+
+// With no invite, each file has its turn without the server.
+static bool sync_some(cli_call *call, const scn_invite *invite, const scn_working_options *options,
+                      const scn_str *names, size_t count, json_t *results) {
+    scn_tracked *files[MOST_OPEN];
+    size_t open = 0;
+    for (size_t i = 0; i < count; i++) {
+        files[open] = cli_open_tracked(call, names[i].ptr, options);
+        open += files[open] != NULL;
+    }
+    bool connected = invite && run_sync(call, invite, files, open, NULL);
+    for (size_t i = 0; i < open; i++) {
+        if (!invite) {
+            scn_tracked_turn(files[i], SCN_TURN_SYNC_OFFLINE, (scn_str){0}, NULL);
+        }
+        json_array_append_new(results, cli_report_sync(call, files[i]));
+        scn_working_status status = scn_working_get_status(scn_tracked_working(files[i]));
+        if (connected && status.state == SCN_WORKING_IN_STEP && !status.problem.status) {
             cli_print(call, "%s is at revision %lld", status.file, (long long)status.revision);
         }
+        scn_tracked_close(files[i]);
+    }
+    return connected;
+}
+
+static bool sync_all(cli_call *call, const scn_invite *invite, const scn_working_options *options,
+                     const scn_strs *names) {
+    json_t *files = json_array();
+    json_t *conflicts = json_array();
+    bool connected = invite != NULL;
+    for (size_t i = 0; i < names->count; i += MOST_OPEN) {
+        size_t count = names->count - i < MOST_OPEN ? names->count - i : MOST_OPEN;
+        connected =
+            sync_some(call, connected ? invite : NULL, options, names->items + i, count, files);
+    }
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        json_array_extend(conflicts, json_object_get(json_array_get(files, i), "conflicts"));
     }
     cli_set_result(call, json_pack("{soso}", "files", files, "conflicts", conflicts));
+    if (invite && !connected) {
+        cli_notice("your work is kept, and goes with the next sync");
+    }
+    return connected || !invite;
+}
+
+static bool sync_named(cli_call *call, const scn_invite *invite,
+                       const scn_working_options *options) {
+    scn_strs names = {0};
+    bool one_only =
+        options->base_name || (options->decision && options->decision < SCN_DECIDE_PAUSE);
+    bool done = cli_list_tracked(call, &names) &&
+                (names.count || scn_fail(&call->error, SCN_NOT_FOUND, SCN_NOTHING_TRACKED)) &&
+                (!one_only || names.count == 1 ||
+                 cli_usage_error(call, "name one file, and not a folder")) &&
+                sync_all(call, invite, options, &names);
+    free(names.items);
+    return done;
 }
 
 bool cli_sync(cli_call *call) {
     scn_working_options options = {.message = cli_value(call, "message"),
                                    .fresh = cli_has(call, "fresh"),
                                    .pull_only = cli_has(call, "pull-only")};
-    scn_decision decision;
     scn_invite invite;
-    cli_copies copies = {0};
-    if (!read_decision(call, &decision) || !cli_find_server(call, &invite) ||
-        !cli_open_copies(call, &options, &copies)) {
-        return false;
+    return read_decision(call, &options.decision) && read_base(call, &options) &&
+           cli_find_server(call, &invite) && sync_named(call, &invite, &options);
+}
+
+bool cli_pause(cli_call *call) {
+    return sync_named(call, NULL, &(scn_working_options){.decision = SCN_DECIDE_PAUSE});
+}
+
+bool cli_resume(cli_call *call) {
+    bool resumed = sync_named(call, NULL, &(scn_working_options){.decision = SCN_DECIDE_RESUME});
+    if (resumed) {
+        cli_print(call, "Resumed; `watch` or the next `sync` sends and receives.");
     }
-    bool done = copies.count || scn_fail(&call->error, SCN_NOT_FOUND, SCN_NOTHING_TRACKED);
-    if (done && decision && copies.count > 1) {
-        done = cli_usage_error(call, "name one file, and not a folder");
-    }
-    if (done) {
-        done = run_sync(call, &invite, copies.items, copies.count, decision);
-        report_all(call, &copies, done);
-        if (!done) {
-            cli_notice("your work is kept, and goes with the next sync");
-        }
-    }
-    cli_close_copies(&copies);
-    return done;
+    return resumed;
 }
 
 bool cli_untrack(cli_call *call) {
     const char *file = cli_argument(call, 0);
-    scn_working *working = scn_working_open(file, NULL, &call->error);
-    if (!working) {
+    scn_tracked *tracked = scn_tracked_open(file, NULL, &call->error);
+    if (!tracked) {
         return false;
     }
-    scn_str name = scn_str_copy(&call->arena, scn_str_of(scn_working_get_status(working).name));
-    scn_notes notes = {0};
-    bool done = scn_working_untrack(working, &notes, &call->error);
-    for (size_t i = 0; i < notes.list.count; i++) {
-        cli_notice("%s: %s", file, notes.list.items[i].text.ptr);
+    scn_str name = scn_str_copy(
+        &call->arena, scn_str_of(scn_working_get_status(scn_tracked_working(tracked)).name));
+    scn_file_events events = {0};
+    bool done = scn_tracked_untrack(tracked, &events, &call->error);
+    for (size_t i = 0; i < events.list.count; i++) {
+        cli_notice("%s: %s", file, events.list.items[i].text.ptr);
     }
-    scn_notes_free(&notes);
+    scn_file_events_clear(&events);
     if (done) {
         cli_print(call, "%s no longer tracks \"%s\"; the file and the scene both stay", file,
                   name.ptr);

@@ -10,6 +10,10 @@ static int status_of(BOOL succeeded) {
     return succeeded ? 0 : uv_translate_sys_error((int)GetLastError());
 }
 
+void scn_raise_descriptor_limit(void) {
+    // Handles have no such limit.
+}
+
 static bool is_separator(char byte) {
     return byte == '\\' || byte == '/';
 }

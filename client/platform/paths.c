@@ -48,6 +48,26 @@ char *scn_filepath_folder(const char *path) {
     return scn_str_dup(length > 0 ? (scn_str){path, length} : SCN_STR("."));
 }
 
+char *scn_filepath_above(const char *path) {
+    char *above = scn_filepath_folder(path);
+    if (strlen(above) < strlen(path)) {
+        return above;
+    }
+    free(above);
+    return NULL;
+}
+
+const char *scn_filepath_within(const char *path, const char *folder) {
+    size_t length = strlen(folder);
+    if (strncmp(path, folder, length) != 0) {
+        return NULL;
+    }
+    const char *rest = path + length;
+    size_t separators = strspn(rest, scn_native_separators);
+    return !*rest || separators || length == scn_native_root_length(folder) ? rest + separators
+                                                                            : NULL;
+}
+
 bool scn_filepath_is_absolute(const char *path) {
     return scn_native_root_length(path) > 0;
 }

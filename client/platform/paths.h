@@ -9,6 +9,11 @@
 char *scn_filepath_join(const char *folder, const char *name);
 char *scn_filepath_folder(const char *path);     // "." when the path has none
 const char *scn_filepath_name(const char *path); // the last part, borrowed
+// The folder above an absolute path; NULL at the top.
+char *scn_filepath_above(const char *path);
+// What follows `folder` in `path`, borrowed: empty for the folder itself, and NULL for a path that
+// lies elsewhere. Both are resolved.
+const char *scn_filepath_within(const char *path, const char *folder);
 bool scn_filepath_is_absolute(const char *path);
 // The one spelling of a file: absolute, with links resolved and, on Windows, its true case. The end
 // of the path need not exist.

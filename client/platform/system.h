@@ -12,5 +12,7 @@ void scn_sleep_ms(int milliseconds);
 char *scn_environment(const char *name);
 // This program's own path, to be released with free(), or NULL.
 char *scn_program_path(void);
+// Lets this process open as many files as the system allows it.
+void scn_raise_descriptor_limit(void);
 
 #endif

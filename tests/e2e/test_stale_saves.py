@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from support import entity, level, scene
-from support.editor import agreed, by_name, positions
+from support.editor import agreed, by_name
 from support.team import FILE, NAME, POSITION, exported, move, share
 
 FLAG = "Rigidbody2DComponent.FixedRotation"
@@ -367,14 +367,14 @@ def test_an_editor_that_writes_one_id_for_all_is_paired_by_name(a, b):
     assert by_name(exported(a))["Crate"]["Entity"] == ids["Crate"]
 
 
-def test_two_entities_given_one_small_id_are_a_conflict(a, b):
+def test_two_entities_given_one_small_id_both_stay(a, b):
     share(a, b)
     b.write(FILE, level("Door", "Crate", "Barrel", "Lamp"))
     b.run("sync")
     a.run("sync")
     a.write(FILE, level("Door", "Crate", "Barrel", "Torch"))
-    assert a.json("sync", code=1)["conflicts"][0]["kind"] == "id_taken"
-    assert "Lamp" in positions(exported(a))
+    a.run("sync")
+    assert set(agreed(a)) == {"Door", "Crate", "Barrel", "Lamp", "Torch"}
 
 
 def test_drift_yields_to_an_edit_in_either_order(a, b):

@@ -1,11 +1,11 @@
-// Three editors that reopen only now and then, against the rules of client/working/judge.h. The
+// Three editors that reopen only now and then, against the rules of client/saves/judge.h. The
 // test knows which version each editor really holds, so it knows what each save should have done.
 // SCENESYNC_SAVES sets the number of saves in each run, and SCENESYNC_SEED the seed.
 // An argument, such as "on_the_same*", picks among the tests.
 #include "client/platform/file.h"
 #include "client/platform/system.h"
-#include "client/working/judge.h"
-#include "client/working/unsent.h"
+#include "client/saves/join.h"
+#include "client/saves/judge.h"
 #include "common/merge/apply.h"
 #include "tests/editor/editor.h"
 
@@ -23,7 +23,7 @@ enum {
 typedef struct designer {
     test_editor *editor;
     char file[64];
-    scn_memory memory;
+    scn_versions versions;
     scn_scene *held; // what the editor last loaded or saved
 } designer;
 
@@ -122,7 +122,7 @@ static scn_scene *save(designer *d) {
     RUN(d->editor, "save", d->file);
     scn_buf bytes = {0};
     assert_true(scn_file_read(d->file, SIZE_MAX / 2, &bytes, NULL));
-    scn_read_options options = {.file = d->file, .like = d->memory.latest};
+    scn_read_options options = {.file = d->file, .like = d->versions.latest};
     scn_scene *scene = scn_scene_read(scn_buf_str(&bytes), &options, NULL);
     assert_non_null(scene);
     scn_buf_free(&bytes);
@@ -136,7 +136,7 @@ static void hold(designer *d, const scn_scene *scene) {
 
 static void write_file(studio *s, const designer *d) {
     scn_buf bytes = {0};
-    scn_scene_write(d->memory.latest, &bytes);
+    scn_scene_write(d->versions.latest, &bytes);
     FILE *file = fopen(d->file, "wb");
     assert_int_equal(fwrite(bytes.ptr, 1, bytes.len, file), bytes.len);
     assert_int_equal(fclose(file), 0);
@@ -145,11 +145,11 @@ static void write_file(studio *s, const designer *d) {
 }
 
 static void receive(studio *s, designer *d) {
-    scn_scene *next = scn_scene_copy(d->memory.latest);
+    scn_scene *next = scn_scene_copy(d->versions.latest);
     scn_outcome outcome;
     assert_true(scn_conform(next, s->server, &outcome, NULL));
     if (outcome.steps.count) {
-        scn_memory_add(&d->memory, next);
+        scn_versions_add_written(&d->versions, next, 0, false);
         write_file(s, d);
     } else {
         scn_scene_free(next);
@@ -172,7 +172,7 @@ static bool mentions(const scn_diff *diff, const scn_change *change) {
 static void count_differences(studio *s, scn_scene *right, const scn_verdict *verdict,
                               const scn_outcome *outcome) {
     scn_diff told = {0};
-    scn_diff_append(&told, &verdict->lacked);
+    scn_diff_append(&told, &verdict->omitted);
     scn_diff_append(&told, &verdict->replaced);
     for (size_t i = 0; i < outcome->conflicts.count; i++) {
         scn_diff waiting = {0};
@@ -200,13 +200,14 @@ static void save_and_send(studio *s, designer *d) {
     scn_outcome_free(&outcome);
 
     scn_verdict verdict;
-    assert_true(scn_judge(&d->memory, &saved, &verdict, NULL));
+    assert_true(scn_judge(&d->versions, &saved, &verdict, NULL));
     assert_true(scn_apply(s->server, &verdict.edits, NULL, &outcome, NULL));
     s->tally.edits += meant.changes.count;
     s->tally.conflicts += outcome.conflicts.count;
-    s->tally.stopped += verdict.accident != SCN_ACCIDENT_NONE;
+    s->tally.stopped += verdict.hold != SCN_HOLD_NONE;
     count_differences(s, right, &verdict, &outcome);
-    scn_judge_accept(&d->memory, &saved, &verdict);
+    scn_judge_accept(&d->versions, &verdict);
+    scn_scene_free(saved.scene);
 
     scn_verdict_free(&verdict);
     scn_outcome_free(&outcome);
@@ -216,7 +217,7 @@ static void save_and_send(studio *s, designer *d) {
 
 static void reopen(designer *d) {
     RUN(d->editor, "open", d->file);
-    hold(d, d->memory.latest);
+    hold(d, d->versions.latest);
 }
 
 static int open_studio(void **state) {
@@ -237,7 +238,7 @@ static int open_studio(void **state) {
     for (size_t who = 0; who < DESIGNERS; who++) {
         designer *d = &s->designers[who];
         d->editor = who ? test_editor_new() : d->editor;
-        scn_memory_reset(&d->memory, scn_scene_copy(s->server), SCN_ORIGIN_CLONED);
+        scn_versions_reset(&d->versions, scn_scene_copy(s->server), SCN_ORIGIN_CLONED);
         write_file(s, d);
         reopen(d);
     }
@@ -249,7 +250,7 @@ static int close_studio(void **state) {
     for (size_t who = 0; who < DESIGNERS; who++) {
         designer *d = &s->designers[who];
         test_editor_free(d->editor);
-        scn_memory_free(&d->memory);
+        scn_versions_free(&d->versions);
         scn_scene_free(d->held);
         unlink(d->file);
     }

@@ -1,7 +1,7 @@
 // The rules for saves, on scenes spelled as "a0 b1": entities a and b, whose X is 0 and 1. A
 // capital letter is an entity with a long random id, and "a0+" has a component besides.
-#include "client/working/describe.h"
-#include "client/working/judge.h"
+#include "client/saves/describe.h"
+#include "client/saves/judge.h"
 
 #include <setjmp.h>
 #include <stdio.h>
@@ -25,43 +25,44 @@ static scn_scene *scene_of(const char *spelled) {
 }
 
 static int set_up(void **state) {
-    *state = scn_alloc(sizeof(scn_memory));
+    *state = scn_alloc(sizeof(scn_versions));
     return 0;
 }
 
 static int tear_down(void **state) {
-    scn_memory_free(*state);
+    scn_versions_free(*state);
     free(*state);
     return 0;
 }
 
-static void remember(scn_memory *memory, const char *const *versions) {
-    scn_memory_reset(memory, scene_of(*versions), SCN_ORIGIN_SAVED);
-    while (*++versions) {
-        scn_memory_add(memory, scene_of(*versions));
+static void remember(scn_versions *versions, const char *const *spelled) {
+    scn_versions_reset(versions, scene_of(*spelled), SCN_ORIGIN_SAVED);
+    while (*++spelled) {
+        scn_versions_add_written(versions, scene_of(*spelled), 0, false);
     }
 }
 
 #define REMEMBER(...) remember(*state, (const char *[]){__VA_ARGS__, NULL})
 
 // Takes a save, whose edits must be these. Returns how many of them are reported as doubtful.
-static size_t save(scn_memory *memory, const char *spelled, const char *edits) {
+static size_t save(scn_versions *versions, const char *spelled, const char *edits) {
     scn_save saved = {.scene = scene_of(spelled), .file = "t"};
     scn_verdict verdict;
-    assert_true(scn_judge(memory, &saved, &verdict, NULL));
+    assert_true(scn_judge(versions, &saved, &verdict, NULL));
     scn_str said = scn_describe(&verdict.edits.arena, saved.scene, verdict.edits.changes.items,
                                 verdict.edits.changes.count);
     assert_string_equal(said.ptr, edits);
-    scn_judge_accept(memory, &saved, &verdict);
+    scn_judge_accept(versions, &verdict);
+    scn_scene_free(saved.scene);
     size_t doubtful = verdict.replaced.changes.count;
     scn_verdict_free(&verdict);
     return doubtful;
 }
 
-static size_t base_of(const scn_memory *memory, const char *spelled) {
+static size_t base_of(const scn_versions *versions, const char *spelled) {
     scn_save saved = {.scene = scene_of(spelled), .file = "t"};
     scn_verdict verdict;
-    assert_true(scn_judge(memory, &saved, &verdict, NULL));
+    assert_true(scn_judge(versions, &saved, &verdict, NULL));
     size_t base = verdict.base;
     scn_verdict_free(&verdict);
     scn_scene_free(saved.scene);
@@ -120,7 +121,7 @@ static void an_introduced_id_vouches_for_one_take_back(void **state) {
 static void an_entity_that_the_editor_undeleted_proves_nothing(void **state) {
     REMEMBER("a0 L0");
     save(*state, "a0", "deleted L");
-    scn_memory_add(*state, scene_of("a1 L1"));
+    scn_versions_add_written(*state, scene_of("a1 L1"), 0, false);
     assert_int_equal(base_of(*state, "a0 L0"), 0);
 }
 
@@ -140,26 +141,17 @@ static void a_text_edit_does_not_hide_what_the_editor_holds(void **state) {
     save(*state, "a0 b0 c0 d4", "changed the X of d");
 }
 
-static void versions_are_bounded_and_survive_storing(void **state) {
-    scn_memory *memory = *state;
+static void versions_are_bounded_and_the_last_save_stays(void **state) {
+    scn_versions *versions = *state;
     REMEMBER("a0 b0 c0", "a0 b1 L0");
-    for (int x = 1; x <= SCN_MAX_VERSIONS + 10; x++) {
+    for (int x = 1; x < SCN_MAX_VERSIONS; x++) {
         char spelled[32];
         snprintf(spelled, sizeof spelled, "a%d b1 L0", x);
-        scn_memory_add(memory, scene_of(spelled));
+        scn_versions_add_written(versions, scene_of(spelled), 0, false);
     }
-    assert_int_equal(memory->steps.count + 1, SCN_MAX_VERSIONS);
-
-    scn_buf stored = {0};
-    scn_memory copy;
-    scn_memory_encode(memory, &stored);
-    assert_false(scn_memory_decode(&copy, NULL, (scn_str){stored.ptr, stored.len - 1}, NULL));
-    assert_true(
-        scn_memory_decode(&copy, scn_scene_copy(memory->latest), scn_buf_str(&stored), NULL));
-    assert_int_equal(base_of(&copy, "a1000 b1 L0"), 989);
-    save(&copy, "a0 b0 c7", "changed the X of c");
-    scn_memory_free(&copy);
-    scn_buf_free(&stored);
+    assert_int_equal(versions->list.count, SCN_MAX_VERSIONS / 4 * 3);
+    assert_int_equal(versions->list.items[base_of(versions, "a1000 b1 L0")].number, 1002);
+    save(versions, "a0 b0 c7", "changed the X of c");
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -177,7 +169,7 @@ int main(void) {
         TEST(an_entity_that_the_editor_undeleted_proves_nothing),
         TEST(a_component_is_lost_unless_a_save_has_held_it),
         TEST(a_text_edit_does_not_hide_what_the_editor_holds),
-        TEST(versions_are_bounded_and_survive_storing),
+        TEST(versions_are_bounded_and_the_last_save_stays),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

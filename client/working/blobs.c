@@ -1,0 +1,105 @@
+// In a list of bases each id is followed by a space, and another branch's begins with a '!'.
+#include "client/working/blobs.h"
+
+#define MOST_BASES 4
+#define OTHER_BRANCH "!"
+
+static scn_git_blob *find(const scn_git_blobs *blobs, scn_str id) {
+    for (size_t i = 0; i < blobs->list.count; i++) {
+        if (scn_str_equal(blobs->list.items[i].id, id)) {
+            return &blobs->list.items[i];
+        }
+    }
+    return NULL;
+}
+
+void scn_git_blobs_want(scn_git_blobs *blobs, scn_str id) {
+    if (id.len && !find(blobs, id)) {
+        SCN_PUSH(blobs->list, (scn_git_blob){.id = scn_str_copy(&blobs->arena, id)});
+    }
+}
+
+// A version that comes again counts as it came last.
+static void add_version(scn_git_versions *versions, scn_git_version version) {
+    size_t kept = 0;
+    for (size_t i = 0; i < versions->count; i++) {
+        if (!scn_str_equal(versions->items[i].blob, version.blob)) {
+            versions->items[kept++] = versions->items[i];
+        }
+    }
+    versions->count = kept;
+    SCN_PUSH(*versions, version);
+}
+
+static scn_git_versions read_list(scn_str list) {
+    scn_git_versions versions = {0};
+    for (const char *space; list.len && (space = memchr(list.ptr, ' ', list.len));) {
+        size_t end = (size_t)(space - list.ptr);
+        bool other = scn_str_starts(list, OTHER_BRANCH);
+        SCN_PUSH(versions, (scn_git_version){scn_str_slice(list, other, end), other});
+        list = scn_str_slice(list, end + 1, list.len);
+    }
+    return versions;
+}
+
+void scn_git_blobs_list_bases(scn_buf *list, const char *earlier, const scn_git_versions *versions,
+                              scn_str except) {
+    scn_git_versions all = read_list(scn_str_of(earlier));
+    for (size_t i = 0; i < versions->count; i++) {
+        add_version(&all, versions->items[i]);
+    }
+    for (size_t i = all.count > MOST_BASES ? all.count - MOST_BASES : 0; i < all.count; i++) {
+        if (all.items[i].blob.len && !scn_str_equal(all.items[i].blob, except)) {
+            scn_buf_format(list, "%s%.*s ", all.items[i].other_branch ? OTHER_BRANCH : "",
+                           SCN_FMT(all.items[i].blob));
+        }
+    }
+    free(all.items);
+}
+
+void scn_git_blobs_want_bases(scn_git_blobs *blobs, scn_str list) {
+    scn_git_versions versions = read_list(list);
+    for (size_t i = 0; i < versions.count; i++) {
+        scn_git_blobs_want(blobs, versions.items[i].blob);
+        scn_git_blob *blob = find(blobs, versions.items[i].blob);
+        if (blob) {
+            blob->is_base = true;
+            blob->other_branch = versions.items[i].other_branch;
+        }
+    }
+    free(versions.items);
+}
+
+scn_git_blob *scn_git_blobs_next_unread(scn_git_blobs *blobs) {
+    for (size_t i = 0; i < blobs->list.count; i++) {
+        if (!blobs->list.items[i].is_read) {
+            return &blobs->list.items[i];
+        }
+    }
+    return NULL;
+}
+
+void scn_git_blob_set(scn_git_blob *blob, scn_str bytes, const scn_scene *like) {
+    blob->is_read = true;
+    scn_buf_add(&blob->bytes, bytes);
+    blob->scene = scn_scene_read(bytes, &(scn_read_options){.file = "git", .like = like}, NULL);
+}
+
+const scn_git_blob *scn_git_blobs_find(const scn_git_blobs *blobs, scn_str id) {
+    return find(blobs, id);
+}
+
+const scn_scene *scn_git_blobs_get(const scn_git_blobs *blobs, scn_str id) {
+    const scn_git_blob *blob = find(blobs, id);
+    return blob ? blob->scene : NULL;
+}
+
+void scn_git_blobs_clear(scn_git_blobs *blobs) {
+    for (size_t i = 0; i < blobs->list.count; i++) {
+        scn_buf_free(&blobs->list.items[i].bytes);
+        scn_scene_free(blobs->list.items[i].scene);
+    }
+    free(blobs->list.items);
+    scn_arena_free(&blobs->arena);
+    *blobs = (scn_git_blobs){0};
+}
