@@ -125,6 +125,9 @@ def test_it_can_apply_what_show_prints_and_history_says_what_happened(both):
     summaries = {entry["revision"]: entry["summary"] for entry in old.json("log", NAME)}
     assert summaries[3] == "changed Ground (part of Map.Tiles)"
     assert summaries[5] == "changed Ground (the order of Patrol.Waypoints)"
+    blamed = {field["path"]: field["revision"]
+              for field in old.json("blame", NAME, "Ground")["fields"]}
+    assert (blamed["Map.Tiles"], blamed["Patrol.Waypoints.Gate.Wait"]) == (head, 1)
 
 
 def test_the_log_reaches_it_as_events_in_the_forms_that_it_knows(both, server, cleanup):
