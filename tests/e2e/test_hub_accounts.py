@@ -15,7 +15,8 @@ ROLES = ["viewer", "editor", "admin"]
 # Each request, the least role that may make it, and fields with which it succeeds, in this order.
 REQUESTS = [
     ("scenes", "viewer", {}),
-    ("open", "viewer", {}),
+    ("open", "viewer", {"previews": True}),
+    ("preview", "editor", {"body": set_field(DOOR, MOVE, [1, 0, 0])}),
     ("select", "viewer", {"selection": [DOOR]}),
     ("who", "viewer", {}),
     ("close", "viewer", {}),
