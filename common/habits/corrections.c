@@ -144,24 +144,28 @@ static void correct_asset_path(const finder *f, scn_path path) {
     }
 }
 
-// The editor has no control that removes a script field, so a save that is known to be its own
-// lacks one only because the local class does.
-static bool is_dropped(const finder *f, const scn_script *script, scn_field field) {
-    return (script->declared && f->by == SCN_SAVED_BY_EDITOR) ||
-           (f->save->was_dropped && f->save->was_dropped(f->save->context, f->id, script, field));
+static bool is_lost(const finder *f, const scn_script *script, const scn_field_pair *pair,
+                    bool likely) {
+    return f->save->is_lost ? f->save->is_lost(f->save->context, f->id, script, pair, likely)
+                            : likely;
 }
 
 static bool is_script_habit(const finder *f, const scn_script *script, scn_path path,
                             const scn_field_pair *pair) {
+    // The editor has no control that removes a script field, so a save that is known to be its own
+    // lacks one only because the local class does.
     if (!pair->after.node) {
-        return is_dropped(f, script, pair->before);
+        return (script->declared && f->by == SCN_SAVED_BY_EDITOR) || is_lost(f, script, pair, false);
     }
-    if (!script->declared) {
-        return false;
+    bool by_editor = script->declared && f->by != SCN_SAVED_BY_TEXT;
+    if (!pair->before.node) {
+        return by_editor && scn_former_index_has(&f->save->former, f->id, path, pair->after);
     }
-    return pair->before.node ? scn_script_field_is_misread(pair->before, pair->after)
-                             : f->by != SCN_SAVED_BY_TEXT &&
-                                   scn_former_index_has(&f->save->former, f->id, path, pair->after);
+    if (by_editor && scn_script_field_is_zero(pair->after) &&
+        !scn_script_field_is_zero(pair->before)) {
+        return is_lost(f, script, pair, scn_former_index_was_unloaded(&f->save->former, f->id, path));
+    }
+    return script->declared && scn_script_field_is_misread(pair->before, pair->after);
 }
 
 static void correct_script(const finder *f, const scn_script *loaded, const scn_script *saved) {

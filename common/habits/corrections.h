@@ -17,9 +17,10 @@ typedef SCN_VECTOR(scn_correction) scn_corrections;
 typedef struct scn_correcting {
     const scn_save_facts *facts;
     scn_former_index former;
-    // Asked when a script lacks a field and that may have been meant. True puts the field back.
-    // NULL never does.
-    bool (*was_dropped)(void *context, scn_str id, const scn_script *script, scn_field field);
+    // Asked when a script has lost a field or its value, and that may have been meant. True puts it
+    // back. `likely` is for when the past already speaks for that. NULL goes by `likely` alone.
+    bool (*is_lost)(void *context, scn_str id, const scn_script *script, const scn_field_pair *field,
+                    bool likely);
     void *context;
 } scn_correcting;
 

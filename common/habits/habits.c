@@ -2,10 +2,15 @@
 
 #include "common/habits/corrections.h"
 
-// How many scripts of one class give one of its fields a value.
+// How many scripts of one class have one of its fields, and how many have it other than zero.
+typedef struct field_count {
+    size_t present;
+    size_t set;
+} field_count;
+
 typedef struct field_use {
-    size_t in_base;
-    size_t in_save;
+    field_count in_base;
+    field_count in_save;
 } field_use;
 
 typedef struct remover {
@@ -43,7 +48,9 @@ static void count_uses(remover *r, const scn_scene *scene) {
             scn_field_parts(scripts.items[i].fields, &scratch, &fields);
             for (size_t k = 0; k < fields.count; k++) {
                 field_use *use = use_of(r, &scripts.items[i], fields.items[k].key, &scratch);
-                ++*(scene == r->base ? &use->in_base : &use->in_save);
+                field_count *count = scene == r->base ? &use->in_base : &use->in_save;
+                count->present++;
+                count->set += !scn_script_field_is_zero(fields.items[k]);
             }
         }
     }
@@ -52,27 +59,34 @@ static void count_uses(remover *r, const scn_scene *scene) {
     scn_arena_free(&scratch);
 }
 
-// Code that lags takes a field from every script of its class. Somebody who removes it from the
-// only one that had it leaves the same file, so unless this editor is known to drop fields and may
-// have made the save, it takes two.
-static bool was_dropped(void *context, scn_str id, const scn_script *script, scn_field field) {
-    remover *r = context;
+// Code that lags takes a field from every script of its class, or once it has caught up leaves it
+// zero in all. Somebody who does that to the only one leaves the same file, so it takes two, unless
+// the field is gone and this editor, which is known to drop fields, may have made the save.
+static bool is_lost_everywhere(remover *r, const scn_script *script, const scn_field_pair *field,
+                               scn_arena *scratch) {
     if (!r->uses.count) {
         count_uses(r, r->base);
         count_uses(r, r->save);
     }
-    scn_arena scratch = {0};
-    const field_use *use = use_of(r, script, field.key, &scratch);
+    const field_use *use = use_of(r, script, field->before.key, scratch);
+    if (field->after.node) {
+        return use->in_save.set == 0 && use->in_base.set >= 2;
+    }
     size_t enough = script->declared && r->by == SCN_SAVED_BY_UNKNOWN ? 1 : 2;
-    bool dropped = use->in_save == 0 && use->in_base >= enough;
-    if (dropped && r->doubts) {
-        scn_str name = scn_scene_name_of(r->base, scn_scene_find(r->base, id), &scratch);
-        scn_diff_add(r->doubts,
-                     &(scn_change){SCN_REMOVE, id, scn_path_join(&scratch, script->path, field.key),
-                                   .from = field.node, .name = name});
+    return use->in_save.present == 0 && use->in_base.present >= enough;
+}
+
+static bool is_lost(void *context, scn_str id, const scn_script *script, const scn_field_pair *field,
+                    bool likely) {
+    remover *r = context;
+    scn_arena scratch = {0};
+    bool lost = likely || is_lost_everywhere(r, script, field, &scratch);
+    if (lost && r->doubts) {
+        scn_diff_values(r->doubts, id, field->before,
+                        scn_path_join(&scratch, script->path, field->before.key), field->after.node);
     }
     scn_arena_free(&scratch);
-    return dropped;
+    return lost;
 }
 
 static bool splice_for(scn_field root, const scn_correction *correction, scn_arena *arena,
@@ -197,7 +211,7 @@ scn_scene *scn_habits_remove(const scn_scene *base, const scn_scene *save,
         known.by = SCN_SAVED_BY_UNKNOWN;
     }
     remover r = {.base = base, .save = save, .by = known.by, .doubts = doubts};
-    scn_correcting correcting = {&known, {.former = facts->former_fields}, was_dropped, &r};
+    scn_correcting correcting = {&known, {.former = facts->former_fields}, is_lost, &r};
     scn_scene *result = scn_scene_copy(save);
     scn_arena arena = {0};
     size_t cursor = 0;

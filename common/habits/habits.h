@@ -23,8 +23,8 @@ typedef struct scn_save_facts {
 // A copy of `save`, in its order, that holds base's value wherever the two differ by a habit alone,
 // and whose asset paths are relative to the asset folder. `base` is the version that the save was
 // made from, as the team has it: an earlier result of this function will do, a raw save will not.
-// Script fields that were put back, though their removal may have been meant, are appended to
-// `doubts` as the changes that would remove them. It may be NULL.
+// Script fields that were put back, though losing them may have been meant, are appended to
+// `doubts` as the changes that the save had for them. It may be NULL.
 scn_scene *scn_habits_remove(const scn_scene *base, const scn_scene *save,
                              const scn_save_facts *facts, scn_diff *doubts);
 // The same for the map of one entity, or of the settings. `base` is NULL for a new entity. The

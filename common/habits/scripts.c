@@ -143,3 +143,18 @@ bool scn_script_field_is_misread(scn_field loaded, scn_field saved) {
     }
     return false;
 }
+
+bool scn_script_field_is_zero(scn_field field) {
+    static const image zero;
+    for (size_t i = 0; field.type && i < field.type->field_count; i++) {
+        const scn_type *slot = &field.type->fields[i];
+        if (!slot->typed_by.len) {
+            continue;
+        }
+        scn_field value = scn_field_child(field, slot->name);
+        image held = {0};
+        return image_of(value, &held) ? memcmp(held.bytes, zero.bytes, sizeof zero.bytes) == 0
+                                      : scn_str_is(scn_node_text(value.node), "false");
+    }
+    return false;
+}

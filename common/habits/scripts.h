@@ -22,5 +22,7 @@ bool scn_script_in(const scn_script *script, scn_field root, scn_arena *arena, s
 // Whether `saved` is the script field `loaded` with its bytes taken for another type, as an editor
 // whose class has that type would write it: the Float 1 as the Int 1065353216.
 bool scn_script_field_is_misread(scn_field loaded, scn_field saved);
+// Whether a script field holds zero, as one does in an editor that could not load it.
+bool scn_script_field_is_zero(scn_field field);
 
 #endif

@@ -14,7 +14,7 @@ static void remove_habits(const scn_scene *base, const scn_scene *save, scn_save
     fuzz_note(scn_buf_str(&bytes));
     scn_scene *read = scn_scene_read(scn_buf_str(&bytes), &(scn_read_options){.like = save}, NULL);
     REQUIRE(read && scn_scene_count(read) == scn_scene_count(save));
-    scn_former_fields_prune(&former, save);
+    scn_former_fields_learn(&former, save, cleaned);
     scn_diff_free(&former);
     scn_buf_free(&bytes);
     scn_scene_free(read);

@@ -207,15 +207,39 @@ static void a_removed_field_stays_removed_until_it_is_set(void **state) {
     assert_edits(HAZEL(BARE(Door)), HAZEL(SCRIPT(Door, SPEED(1))), facts, 0, 0);
     assert_edits(HAZEL(BARE(Door)), HAZEL(SCRIPT(Door, SPEED(2))), facts, 0, 0);
     assert_edits(HAZEL(BARE(Door)), HAZEL(SCRIPT(Door, SPEED(3))), facts, 1, 0);
-    scn_former_fields_prune(&former, versions[1]);
+    scn_former_fields_learn(&former, versions[1], versions[2]);
     assert_edits(HAZEL(BARE(Door)), HAZEL(SCRIPT(Door, SPEED(1))), facts, 1, 0);
     assert_edits(HAZEL(BARE(Door)), HAZEL(SCRIPT(Door, SPEED(2))), facts, 0, 0);
-    scn_former_fields_prune(&former, versions[2]);
+    scn_former_fields_learn(&former, versions[2], versions[2]);
     assert_edits(HAZEL(BARE(Door)), HAZEL(SCRIPT(Door, SPEED(2))), facts, 1, 0);
     scn_diff_free(&former);
     for (size_t i = 0; i < SCN_COUNT(versions); i++) {
         scn_scene_free(versions[i]);
     }
+}
+
+static void a_field_that_was_never_loaded_does_not_become_zero(void **state) {
+    (void)state;
+    const char *set = SCRIPT(Door, SPEED(2));
+    const char *zero = SCRIPT(Door, SPEED(0));
+    scn_diff former = {0};
+    scn_save_facts facts = {.by = EDITOR, .former_fields = &former};
+    assert_edits(HAZEL(set), HAZEL(zero), facts, 1, 0);
+    assert_edits(HAZEL(set, set), HAZEL(set, zero), facts, 1, 0);
+    assert_edits(HAZEL(set, set), HAZEL(zero, zero), facts, 0, 2);
+
+    scn_scene *team = HAZEL(set);
+    const char *saves[] = {BARE(Door), zero, set};
+    for (size_t i = 0; i < SCN_COUNT(saves); i++) {
+        scn_scene *save = HAZEL(saves[i]);
+        scn_former_fields_learn(&former, save, team);
+        bool loaded = saves[i] == set;
+        assert_edits(HAZEL(set), HAZEL(zero), facts, loaded, !loaded);
+        assert_edits(HAZEL(set), HAZEL(SCRIPT(Door, SPEED(3))), facts, 1, 0);
+        scn_scene_free(save);
+    }
+    scn_scene_free(team);
+    scn_diff_free(&former);
 }
 
 static void the_editor_owns_its_viewport_and_no_other_setting(void **state) {
@@ -329,17 +353,18 @@ static void script_fields_have_the_ranges_that_hazel_loads(void **state) {
 }
 
 int main(void) {
-    struct CMUnitTest tests[7 + SCN_COUNT(cases)] = {
+    struct CMUnitTest tests[8 + SCN_COUNT(cases)] = {
         cmocka_unit_test(with_no_project_a_new_path_stays_as_it_is),
         cmocka_unit_test(a_field_that_every_script_loses_is_kept_in_doubt),
         cmocka_unit_test(a_removed_field_stays_removed_until_it_is_set),
+        cmocka_unit_test(a_field_that_was_never_loaded_does_not_become_zero),
         cmocka_unit_test(the_editor_owns_its_viewport_and_no_other_setting),
         cmocka_unit_test(play_moves_the_dynamic_bodies_and_no_static_one),
         cmocka_unit_test(a_schema_borrows_hazels_habits_or_states_its_own),
         cmocka_unit_test(script_fields_have_the_ranges_that_hazel_loads),
     };
     for (size_t i = 0; i < SCN_COUNT(cases); i++) {
-        tests[7 + i] = (struct CMUnitTest){.name = cases[i].name,
+        tests[8 + i] = (struct CMUnitTest){.name = cases[i].name,
                                            .test_func = a_scene_and_an_entity_lose_the_same,
                                            .initial_state = (void *)&cases[i]};
     }
