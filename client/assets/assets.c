@@ -13,7 +13,8 @@ struct scn_assets {
     scn_asset_folder view; // first, so that `holds` finds the rest
     scn_schema *schema;
     char *scene_folder;
-    scn_engine_project found; // looked for again until it is, since a pull may bring it
+    bool searched;
+    scn_engine_project found;
     scn_engine_project fallback;
     scn_error error;
 
@@ -28,21 +29,27 @@ static void forget_project(scn_engine_project *project) {
     *project = (scn_engine_project){0};
 }
 
-static void forget_classes(scn_assets *assets) {
+void scn_assets_refresh(scn_assets *assets) {
+    forget_project(&assets->found);
     scn_table_free(&assets->classes);
     scn_arena_free(&assets->class_names);
     assets->classes = (scn_table){0};
     assets->class_names = (scn_arena){0};
-    assets->scanned = false;
+    assets->searched = assets->scanned = false;
+}
+
+static bool is_same_project(const scn_assets *assets, const char *folder,
+                            const scn_schema *schema) {
+    return assets->searched && scn_str_equal(schema->text, assets->schema->text) &&
+           (strcmp(folder, assets->scene_folder) == 0 ||
+            (assets->found.root && scn_lies_within(folder, assets->found.asset_folder)));
 }
 
 void scn_assets_turn_to(scn_assets *assets, const char *scene_file, const scn_schema *schema) {
     char *resolved = scn_filepath_resolve(scene_file, NULL);
     char *folder = scn_filepath_folder(resolved ? resolved : scene_file);
-    if (!assets->found.root || !scn_lies_within(folder, assets->found.asset_folder) ||
-        !scn_str_equal(schema->text, assets->schema->text)) {
-        forget_project(&assets->found);
-        forget_classes(assets);
+    if (!is_same_project(assets, folder, schema)) {
+        scn_assets_refresh(assets);
     }
     scn_schema *earlier = assets->schema;
     assets->schema = scn_schema_retain(schema);
@@ -67,9 +74,8 @@ void scn_assets_free(scn_assets *assets) {
     if (!assets) {
         return;
     }
-    forget_project(&assets->found);
+    scn_assets_refresh(assets);
     forget_project(&assets->fallback);
-    forget_classes(assets);
     scn_schema_release(assets->schema);
     free(assets->scene_folder);
     free(assets);
@@ -80,7 +86,8 @@ static const scn_engine_project *project_of(const scn_assets *assets) {
 }
 
 static bool find_project(scn_assets *assets) {
-    if (!assets->found.root) {
+    if (!assets->searched) {
+        assets->searched = true;
         assets->error = (scn_error){0};
         scn_engine_project_find(assets->scene_folder, &assets->schema->habits, &assets->found,
                                 &assets->error);
@@ -145,7 +152,7 @@ static char *locate(const scn_assets *assets, scn_str name) {
 }
 
 char *scn_assets_locate(scn_assets *assets, scn_str name) {
-    return project_of(assets)->root || find_project(assets) ? locate(assets, name) : NULL;
+    return find_project(assets) ? locate(assets, name) : NULL;
 }
 
 static bool scan_source(void *user, const char *path, const char *name, bool is_folder) {
@@ -195,72 +202,12 @@ void scn_assets_check(scn_assets *assets, const scn_scene *scene, scn_report *re
     }
 }
 
-static void needs_of(const scn_scene *scene, const scn_entity *entity, scn_arena *arena,
-                     scn_needs *needs) {
-    scn_str id = scn_entity_id(entity);
-    scn_needs_of(id, scn_field_root(scn_scene_schema(scene), id, scn_entity_parse(entity, arena)),
-                 arena, needs);
-}
-
-static bool among(const scn_needs *needs, const scn_need *need) {
-    for (size_t i = 0; i < needs->count; i++) {
-        if (needs->items[i].kind == need->kind && scn_str_equal(needs->items[i].name, need->name)) {
-            return true;
+void scn_assets_keep_missing(scn_assets *assets, scn_needs *needs) {
+    size_t count = needs->count;
+    needs->count = 0;
+    for (size_t i = 0; i < count && find_project(assets); i++) {
+        if (!is_met(assets, &needs->items[i])) {
+            needs->items[needs->count++] = needs->items[i];
         }
     }
-    return false;
-}
-
-// By name, those that an entity has and did not have before.
-static void find_new_needs(const scn_scene *before, const scn_scene *after, scn_arena *arena,
-                           scn_table *fresh) {
-    scn_arena scratch = {0};
-    scn_needs had = {0};
-    scn_needs has = {0};
-    size_t cursor = 0;
-    for (const scn_entity *new = scn_scene_find(after, SCN_STR(SCN_SETTINGS_ID)); new;
-         new = scn_scene_next(after, &cursor)) {
-        const scn_entity *old = before ? scn_scene_find(before, scn_entity_id(new)) : NULL;
-        if (old == new || (old && scn_str_equal(scn_entity_text(old), scn_entity_text(new)))) {
-            continue;
-        }
-        scn_arena_reset(&scratch);
-        had.count = has.count = 0;
-        needs_of(after, new, &scratch, &has);
-        if (old && has.count) {
-            needs_of(before, old, &scratch, &had);
-        }
-        for (size_t i = 0; i < has.count; i++) {
-            scn_need need = has.items[i];
-            if (!scn_table_get(fresh, need.name) && !among(&had, &need)) {
-                need.name = scn_str_copy(arena, need.name);
-                need.entity = scn_str_copy(arena, need.entity);
-                need.path = scn_path_copy(arena, need.path);
-                scn_table_put(fresh, need.name, scn_arena_copy(arena, &need, sizeof need));
-            }
-        }
-    }
-    free(had.items);
-    free(has.items);
-    scn_arena_free(&scratch);
-}
-
-void scn_assets_find_missing(scn_assets *assets, const scn_scene *before, const scn_scene *after,
-                             scn_arena *arena, scn_needs *missing) {
-    // A scene that cannot be in a project need not be read.
-    if (!assets->schema->habits.project_suffix.len && !assets->fallback.root) {
-        return;
-    }
-    scn_table fresh = {0};
-    find_new_needs(before, after, arena, &fresh);
-    if (fresh.count && find_project(assets)) {
-        forget_classes(assets); // a pull or a checkout may have changed them
-        for (size_t i = 0; i < fresh.count; i++) {
-            const scn_need *need = fresh.items[i].value;
-            if (!is_met(assets, need)) {
-                SCN_PUSH(*missing, *need);
-            }
-        }
-    }
-    scn_table_free(&fresh);
 }

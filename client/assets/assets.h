@@ -16,6 +16,8 @@ scn_assets *scn_assets_open(const char *scene_file, const scn_schema *schema);
 void scn_assets_fall_back_on(scn_assets *assets, const char *root, const char *asset_folder);
 // Turns to another scene. What has been read is kept if that scene is in the same project.
 void scn_assets_turn_to(scn_assets *assets, const char *scene_file, const scn_schema *schema);
+// Forgets what it has read, which a pull or a checkout may have changed.
+void scn_assets_refresh(scn_assets *assets);
 void scn_assets_free(scn_assets *assets); // NULL is allowed
 
 // NULL when the scene is in no project. Valid until the next call on `assets`.
@@ -25,10 +27,8 @@ const scn_error *scn_assets_error(scn_assets *assets);
 // The file that a scene means by this name, to be freed; NULL when the project lacks it.
 char *scn_assets_locate(scn_assets *assets, scn_str name);
 
-// Appends what `after` names, `before` did not, and this disk lacks: each name once, with the first
-// entity that has it, copied into `arena`. `before` may be NULL. Outside a project nothing is.
-void scn_assets_find_missing(scn_assets *assets, const scn_scene *before, const scn_scene *after,
-                             scn_arena *arena, scn_needs *missing);
+// Leaves in `needs` those that this disk does not meet. Outside a project that is none.
+void scn_assets_keep_missing(scn_assets *assets, scn_needs *needs);
 // Adds a fault for each place that names what this disk lacks.
 void scn_assets_check(scn_assets *assets, const scn_scene *scene, scn_report *report);
 

@@ -257,17 +257,41 @@ static void find_base(trial *t, bool use_order) {
     }
 }
 
-// Says which program made the save, and returns whether it may be the running game. Hazel reverses
-// that once more, so it has the order that was loaded: that of a version, or of a save reversed.
-static bool find_author(trial *t) {
+// Hazel reverses the running game once more, so that has the order that was loaded: that of a
+// version, or of a save reversed. A save's own order is also that of every ordinary save after it,
+// and is the running game's only if the editor reopened that save, so there it takes clear signs.
+static bool is_running_game(const trial *t) {
+    const scn_verdict *verdict = t->verdict;
+    if (t->save->fresh || t->save->whole) {
+        return false;
+    }
+    scn_play_signs needed = SCN_PLAY_SOME_SIGNS;
+    if (t->lineage.directions && t->lineage.directions[verdict->base] != SCN_DIRECTION_UNSEEN) {
+        scn_origin base = t->versions->list.items[verdict->base].origin;
+        bool base_is_save = base >= SCN_ORIGIN_FOUND && base <= SCN_ORIGIN_REORDERED;
+        bool reversed = t->lineage.directions[verdict->base] == SCN_DIRECTION_REVERSED;
+        if (reversed && !base_is_save) {
+            return false;
+        }
+        if (!reversed && base_is_save && base != SCN_ORIGIN_FOUND) {
+            needed = SCN_PLAY_CLEAR_SIGNS;
+        }
+    } else if (t->save->base) {
+        return false;
+    }
+    return scn_habits_play_signs(verdict->base_scene, t->save->scene) >= needed;
+}
+
+// Says which program made the save.
+static void find_author(trial *t) {
     scn_verdict *verdict = t->verdict;
     verdict->origin = t->losses.reordered ? SCN_ORIGIN_REORDERED : SCN_ORIGIN_SAVED;
     if (t->save->fresh || t->save->whole) {
         verdict->origin = SCN_ORIGIN_REPLACED;
-        return false;
+        return;
     }
     if (!t->lineage.directions || t->lineage.directions[verdict->base] == SCN_DIRECTION_UNSEEN) {
-        return !t->save->base;
+        return;
     }
     scn_origin base = t->versions->list.items[verdict->base].origin;
     bool base_is_save = base >= SCN_ORIGIN_FOUND && base <= SCN_ORIGIN_REORDERED;
@@ -282,15 +306,14 @@ static bool find_author(trial *t) {
         verdict->by =
             verdict->ordering == SCN_ORDERING_REVERSES ? SCN_SAVED_BY_TEXT : SCN_SAVED_BY_UNKNOWN;
     }
-    return base == SCN_ORIGIN_FOUND || reversed == base_is_save;
 }
 
-static bool compare(trial *t, bool may_be_play, scn_error *error) {
+static bool compare(trial *t, scn_error *error) {
     const scn_save *save = t->save;
     scn_verdict *verdict = t->verdict;
     scn_scene *base = verdict->base_scene;
     scn_diff doubts = {0};
-    if (may_be_play && scn_habits_saved_in_play(base, save->scene)) {
+    if (is_running_game(t)) {
         verdict->hold = SCN_HOLD_PLAY;
         verdict->by = SCN_SAVED_BY_EDITOR;
     }
@@ -328,7 +351,8 @@ static bool judge(const scn_versions *versions, const scn_save *save, bool use_o
     t.losses =
         (scn_losses){.versions = versions, .save = save->fresh || save->whole ? NULL : save->scene};
     find_base(&t, use_order);
-    bool fits = compare(&t, find_author(&t), error);
+    find_author(&t);
+    bool fits = compare(&t, error);
     scn_evidence_free(t.evidence);
     scn_losses_free(&t.losses);
     scn_lineage_free(&t.lineage);

@@ -1,12 +1,12 @@
 #include "client/tracked/tracked.h"
 
-#include "client/assets/assets.h"
 #include "client/platform/folder.h"
 #include "client/platform/paths.h"
 #include "client/platform/system.h"
 #include "client/tracked/disk_file.h"
 #include "client/tracked/kept.h"
 #include "client/tracked/repositories.h"
+#include "client/tracked/shared_assets.h"
 #include "client/working/tables.h"
 #include "common/base/limits.h"
 
@@ -29,7 +29,8 @@ struct scn_tracked {
     scn_file_lock *lock;
     int lock_depth;
     scn_disk_file disk;
-    scn_assets *assets;
+    scn_schema *schema; // for finding the assets
+    scn_assets *assets; // shared; NULL between turns, and for an editor with no project file
     scn_git *git;
     uint64_t git_generation; // as of the last turn
 
@@ -102,7 +103,7 @@ void scn_tracked_close(scn_tracked *tracked) {
     }
     scn_file_lock_release(tracked->lock);
     scn_disk_file_unload(&tracked->disk);
-    scn_assets_free(tracked->assets);
+    scn_schema_release(tracked->schema);
     scn_repository_release(tracked->git);
     scn_own_store_free(&tracked->location);
     free(tracked);
@@ -247,6 +248,13 @@ static scn_answer carry_out(scn_tracked *t, const scn_action *action) {
         read_blob(t, action->content);
         answer.bytes = scn_buf_str(&t->answer);
         break;
+    case SCN_ACTION_FIND_MISSING:
+        if (t->assets) {
+            scn_assets_keep_missing(t->assets, action->needs);
+        } else {
+            action->needs->count = 0;
+        }
+        break;
     case SCN_ACTION_KEEP_COPY:
         done = keep_copy(t, action->copy, action->content, error);
         answer.bytes = scn_buf_str(&t->answer);
@@ -260,11 +268,13 @@ static scn_answer carry_out(scn_tracked *t, const scn_action *action) {
 
 // The engine's project file is read only once there is a scene whose schema names it.
 static void find_assets(scn_tracked *t) {
-    scn_replica_status status = scn_replica_get_status(scn_working_replica(t->working));
-    if (!t->assets && status.schema_text && status.schema_text[0]) {
-        scn_schema *schema = scn_schema_read(scn_str_of(status.schema_text), "a schema", NULL);
-        t->assets = schema ? scn_assets_open(t->location.file, schema) : NULL;
-        scn_schema_release(schema);
+    scn_str text = scn_str_of(scn_replica_get_status(scn_working_replica(t->working)).schema_text);
+    if (text.len && (!t->schema || !scn_str_equal(t->schema->text, text))) {
+        scn_schema_release(t->schema);
+        t->schema = scn_schema_read(text, "a schema", NULL);
+    }
+    if (t->schema && t->schema->habits.project_suffix.len) {
+        t->assets = scn_shared_assets(t->location.file, t->schema);
     }
     scn_working_set_assets(t->working, t->assets ? scn_assets_folder(t->assets) : NULL);
 }
@@ -277,6 +287,8 @@ static void take_turn(scn_tracked *t, scn_turn_kind kind, scn_str content) {
         scn_answer answer = carry_out(t, &action);
         action = scn_working_continue(t->working, &answer);
     }
+    t->assets = NULL;
+    scn_working_set_assets(t->working, NULL);
     scn_git_review_free(&t->review);
     scn_buf_free(&t->answer);
     t->answer = (scn_buf){0};
@@ -329,9 +341,8 @@ bool scn_tracked_is_stale(scn_tracked *tracked) {
 void scn_tracked_unload(scn_tracked *tracked) {
     scn_working_unload(tracked->working);
     scn_disk_file_unload(&tracked->disk);
-    scn_working_set_assets(tracked->working, NULL);
-    scn_assets_free(tracked->assets);
-    tracked->assets = NULL;
+    scn_schema_release(tracked->schema);
+    tracked->schema = NULL;
 }
 
 // Starting and ending

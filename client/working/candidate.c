@@ -305,7 +305,9 @@ static void assess(scn_candidate *c) {
     bool found = scn_ledger_record(c->ledger)->no_base && !c->base_is_certain;
     if (is_by_command(c)) {
         decide(c, SCN_HOLD_NONE);
-    } else if (found && has_edits) {
+        return;
+    }
+    if (found && has_edits) {
         assess_found_file(c);
     } else if (c->claim == SCN_GIT_OTHER_BRANCH) {
         decide(c, SCN_HOLD_OTHER_BRANCH);
@@ -376,9 +378,9 @@ static void remember_editors_save(scn_candidate *c) {
     if (record->like_checkout && verdict->base > 0 && verdict->by != SCN_SAVED_BY_EDITOR) {
         verdict->origin = SCN_ORIGIN_REPLACED;
     }
-    if (verdict->by == SCN_SAVED_BY_EDITOR) {
-        scn_former_fields_prune(scn_ledger_change_diff(c->ledger, SCN_LEDGER_FORMER_FIELDS),
-                                c->save.scene);
+    if (verdict->by != SCN_SAVED_BY_TEXT) {
+        scn_former_fields_learn(scn_ledger_change_diff(c->ledger, SCN_LEDGER_FORMER_FIELDS),
+                                c->save.scene, verdict->scene);
     }
     if (verdict->origin < SCN_ORIGIN_WRITTEN) {
         scn_ledger_set_text(&record->git_blobs, (scn_str){0});

@@ -22,9 +22,10 @@ void scn_file_events_clear(scn_file_events *events) {
 
 const char *scn_file_event_name(scn_file_event_kind kind) {
     static const char *const names[] = {
-        [SCN_FILE_SENT] = "sent",  [SCN_FILE_RECEIVED] = "received", [SCN_FILE_REOPEN] = "reopen",
-        [SCN_FILE_KEPT] = "kept",  [SCN_FILE_HELD] = "held",         [SCN_FILE_REFUSED] = "refused",
-        [SCN_FILE_OTHER] = "note",
+        [SCN_FILE_SENT] = "sent",       [SCN_FILE_RECEIVED] = "received",
+        [SCN_FILE_REOPEN] = "reopen",   [SCN_FILE_KEPT] = "kept",
+        [SCN_FILE_HELD] = "held",       [SCN_FILE_REFUSED] = "refused",
+        [SCN_FILE_MISSING] = "missing", [SCN_FILE_OTHER] = "note",
     };
     return names[kind];
 }

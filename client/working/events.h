@@ -13,6 +13,7 @@ typedef enum scn_file_event_kind {
     SCN_FILE_KEPT,     // a save omitted something, and that was not taken for an edit
     SCN_FILE_HELD,     // a save waits for a decision
     SCN_FILE_REFUSED,  // work did not reach the server
+    SCN_FILE_MISSING,  // the scene has come to name a script or an asset that this disk lacks
     SCN_FILE_OTHER,
 } scn_file_event_kind;
 

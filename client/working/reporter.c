@@ -297,3 +297,43 @@ scn_str scn_reporter_explain_hold(scn_reporter *reporter, scn_hold_reason hold,
                    reporter->word, reporter->word);
     return scn_buf_move(&text, arena);
 }
+
+static void report_missing(scn_reporter *reporter, const scn_scene *scene, const scn_need *need) {
+    scn_author_shares shares = {0};
+    scn_authors_share(reporter->replica, &(scn_change){SCN_SET, need->entity, .path = need->path},
+                      1, 0, false, &shares);
+    const scn_author_share *author = &shares.list.items[0];
+    scn_str name = scn_scene_name_of(scene, scn_scene_find(scene, need->entity), &shares.arena);
+    bool is_script = need->kind == SCN_NEED_SCRIPT;
+    if (author->kind != SCN_AUTHOR_SELF) {
+        scn_file_events_add(scn_reporter_events(reporter), SCN_FILE_MISSING,
+                            "%.*s gave %.*s the %s %.*s, which this disk lacks; pull%s before you "
+                            "reopen the scene%s",
+                            SCN_FMT(author->name), SCN_FMT(name.len ? name : need->entity),
+                            is_script ? "script" : "asset", SCN_FMT(need->name),
+                            is_script ? " and build" : "",
+                            is_script ? ", or the editor may crash when you save" : "");
+    }
+    scn_author_shares_free(&shares);
+}
+
+void scn_reporter_on_missing(scn_reporter *reporter, const scn_scene *scene,
+                             const scn_needs *missing) {
+    enum {
+        MOST_MISSING = 5 // of each kind
+    };
+    size_t counts[2] = {0};
+    size_t unnamed = 0;
+    for (size_t i = 0; i < missing->count; i++) {
+        if (counts[missing->items[i].kind == SCN_NEED_SCRIPT]++ < MOST_MISSING) {
+            report_missing(reporter, scene, &missing->items[i]);
+        } else {
+            unnamed++;
+        }
+    }
+    if (unnamed) {
+        scn_file_events_add(scn_reporter_events(reporter), SCN_FILE_MISSING,
+                            "this disk lacks %zu more; `scenesync check %s` lists them", unnamed,
+                            reporter->word);
+    }
+}

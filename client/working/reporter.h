@@ -6,6 +6,7 @@
 #include "client/replica/replica.h"
 #include "client/saves/judge.h"
 #include "client/working/events.h"
+#include "common/habits/needs.h"
 
 typedef struct scn_reporter scn_reporter;
 
@@ -24,6 +25,10 @@ void scn_reporter_on_save(scn_reporter *reporter, const scn_scene *scene,
 // The changes have been written to the file. Those of revisions up to `since` are old to the user.
 void scn_reporter_on_write(scn_reporter *reporter, const scn_scene *scene, const scn_diff *changes,
                            int64_t since, int64_t now);
+
+// The file has come to name these, and this disk lacks them.
+void scn_reporter_on_missing(scn_reporter *reporter, const scn_scene *scene,
+                             const scn_needs *missing);
 
 // Such as "ben moved Door; cy added Lamp".
 scn_str scn_reporter_attribute(scn_reporter *reporter, const scn_scene *scene,

@@ -26,6 +26,8 @@ typedef struct turn_state {
     scn_buf content; // of a write that is not the view's
     scn_action write;
     continuation *after_write;
+    scn_needs needs; // that the write has brought
+    scn_arena need_texts;
     bool resumes_branch;
     bool has_retried;
 } turn_state;
@@ -220,6 +222,8 @@ static scn_action end_turn(scn_working *w) {
     scn_git_blobs_clear(&w->turn.seen.blobs);
     scn_undelivered_free(&w->turn.undelivered);
     scn_buf_free(&w->turn.content);
+    free(w->turn.needs.items);
+    scn_arena_free(&w->turn.need_texts);
     w->turn = (turn_state){0};
     return (scn_action){SCN_ACTION_NONE};
 }
@@ -266,6 +270,26 @@ static scn_action fail_to_write(scn_working *w, const scn_error *cause) {
     return end_turn(w);
 }
 
+static scn_action on_missing_found(scn_working *w, const scn_answer *answer) {
+    if (!answer->error.status) {
+        scn_reporter_on_missing(w->reporter, w->rewrite.agreed_file, &w->turn.needs);
+    }
+    return end_turn(w);
+}
+
+// All of a file that was not there is new to this disk.
+static scn_action find_missing(scn_working *w) {
+    const scn_scene *scene = w->rewrite.agreed_file;
+    if (w->assets && w->rewrite.hash.text[0]) {
+        scn_needs_brought(scene, w->turn.seen.hash.text[0] ? &w->rewrite.changes : NULL,
+                          &w->turn.need_texts, &w->turn.needs);
+    }
+    return w->turn.needs.count
+               ? act(w, (scn_action){SCN_ACTION_FIND_MISSING, .needs = &w->turn.needs},
+                     on_missing_found)
+               : end_turn(w);
+}
+
 static scn_action on_view_written(scn_working *w, const scn_answer *answer) {
     if (answer->error.status == SCN_CONFLICT) {
         scn_condition *condition = condition_of(w);
@@ -289,7 +313,7 @@ static scn_action on_view_written(scn_working *w, const scn_answer *answer) {
     // A restored server counts its revisions again.
     scn_reporter_on_write(w->reporter, w->rewrite.agreed_file, &w->rewrite.changes,
                           announced > revision ? 0 : announced, w->pacing.now);
-    return end_turn(w);
+    return find_missing(w);
 }
 
 static scn_action write_view(scn_working *w) {

@@ -18,6 +18,7 @@
 #include "client/working/events.h"
 #include "client/working/terms.h"
 #include "common/habits/asset_path.h"
+#include "common/habits/needs.h"
 
 typedef struct scn_working scn_working;
 
@@ -69,6 +70,7 @@ typedef enum scn_action_kind {
     SCN_ACTION_READ_BLOB,  // answer with the `bytes` of the blob whose id is `content`
     SCN_ACTION_KEEP_COPY,  // keep `content` for the user, and answer with its path in `bytes`
     SCN_ACTION_WRITE_FILE, // put `content` there; SCN_CONFLICT unless it is still as it was read
+    SCN_ACTION_FIND_MISSING, // leave in `needs` only those that this disk does not meet
 } scn_action_kind;
 
 // Valid until it is answered.
@@ -79,6 +81,7 @@ typedef struct scn_action {
     bool after_crash;          // READ_FILE: a write may have been cut short, so clear up first
     scn_git_question question; // REVIEW_GIT: all but its path and time
     scn_copy_kind copy;
+    scn_needs *needs;
 } scn_action;
 
 // The file's bytes and the review must last until the turn is over.

@@ -155,7 +155,8 @@ static bool is_script_habit(const finder *f, const scn_script *script, scn_path 
     // The editor has no control that removes a script field, so a save that is known to be its own
     // lacks one only because the local class does.
     if (!pair->after.node) {
-        return (script->declared && f->by == SCN_SAVED_BY_EDITOR) || is_lost(f, script, pair, false);
+        return (script->declared && f->by == SCN_SAVED_BY_EDITOR) ||
+               is_lost(f, script, pair, false);
     }
     bool by_editor = script->declared && f->by != SCN_SAVED_BY_TEXT;
     if (!pair->before.node) {
@@ -163,7 +164,8 @@ static bool is_script_habit(const finder *f, const scn_script *script, scn_path 
     }
     if (by_editor && scn_script_field_is_zero(pair->after) &&
         !scn_script_field_is_zero(pair->before)) {
-        return is_lost(f, script, pair, scn_former_index_was_unloaded(&f->save->former, f->id, path));
+        return is_lost(f, script, pair,
+                       scn_former_index_was_unloaded(&f->save->former, f->id, path));
     }
     return script->declared && scn_script_field_is_misread(pair->before, pair->after);
 }

@@ -19,8 +19,8 @@ typedef struct scn_correcting {
     scn_former_index former;
     // Asked when a script has lost a field or its value, and that may have been meant. True puts it
     // back. `likely` is for when the past already speaks for that. NULL goes by `likely` alone.
-    bool (*is_lost)(void *context, scn_str id, const scn_script *script, const scn_field_pair *field,
-                    bool likely);
+    bool (*is_lost)(void *context, scn_str id, const scn_script *script,
+                    const scn_field_pair *field, bool likely);
     void *context;
 } scn_correcting;
 

@@ -57,8 +57,8 @@ static scn_field root_of(const scn_scene *scene, const scn_entity *entity, scn_a
 // Told of each script field of one version, and of what stands in its place in another.
 typedef void visit_fn(void *context, scn_change place, scn_field field, scn_field other);
 
-static void visit_script(const scn_script *script, scn_str id, scn_field other_root, visit_fn *visit,
-                         void *context, scn_arena *arena) {
+static void visit_script(const scn_script *script, scn_str id, scn_field other_root,
+                         visit_fn *visit, void *context, scn_arena *arena) {
     scn_fields fields = {0};
     scn_field_parts(script->fields, arena, &fields);
     for (size_t i = 0; i < fields.count; i++) {
@@ -78,7 +78,8 @@ static void visit_fields(const scn_scene *scene, const scn_scene *other, visit_f
     bool declared = scn_scene_schema(scene)->habits.script_fields.count;
     for (const scn_entity *entity; declared && (entity = scn_scene_next(scene, &cursor));) {
         const scn_entity *twin = scn_scene_find(other, scn_entity_id(entity));
-        if (!twin || twin == entity || scn_str_equal(scn_entity_text(entity), scn_entity_text(twin))) {
+        if (!twin || twin == entity ||
+            scn_str_equal(scn_entity_text(entity), scn_entity_text(twin))) {
             continue;
         }
         scn_arena_reset(&arena);

@@ -1,6 +1,7 @@
-// What an editor may remember of script fields that is not in its file. It saves a field again after
-// the team has removed it, and saves as zero one that it had to drop until its code caught up: only
-// the past tells those from a designer setting the field. That past is a diff, which the caller owns and stores. It starts empty.
+// What an editor may remember of script fields that is not in its file. It saves a field again
+// after the team has removed it, and saves as zero one that it had to drop until its code caught
+// up: only the past tells those from a designer setting the field. That past is a diff, which the
+// caller owns and stores. It starts empty.
 #ifndef SCN_HABITS_FORMER_FIELDS_H
 #define SCN_HABITS_FORMER_FIELDS_H
 

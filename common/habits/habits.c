@@ -76,14 +76,15 @@ static bool is_lost_everywhere(remover *r, const scn_script *script, const scn_f
     return use->in_save.present == 0 && use->in_base.present >= enough;
 }
 
-static bool is_lost(void *context, scn_str id, const scn_script *script, const scn_field_pair *field,
-                    bool likely) {
+static bool is_lost(void *context, scn_str id, const scn_script *script,
+                    const scn_field_pair *field, bool likely) {
     remover *r = context;
     scn_arena scratch = {0};
     bool lost = likely || is_lost_everywhere(r, script, field, &scratch);
     if (lost && r->doubts) {
         scn_diff_values(r->doubts, id, field->before,
-                        scn_path_join(&scratch, script->path, field->before.key), field->after.node);
+                        scn_path_join(&scratch, script->path, field->before.key),
+                        field->after.node);
     }
     scn_arena_free(&scratch);
     return lost;

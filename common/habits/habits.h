@@ -36,8 +36,14 @@ const scn_node *scn_habits_remove_from(const scn_schema *schema, scn_str id, con
 // Whether `value`, at that place, is the editor's own business and so never an edit.
 bool scn_habits_own(const scn_schema *schema, scn_str id, scn_path path, const scn_node *value);
 
-// Whether the save looks like the running game: it moves bodies as physics would. Ask only about a
-// save whose order is not the editor's, and before its habits are removed.
-bool scn_habits_saved_in_play(const scn_scene *base, const scn_scene *save);
+// How much a save looks like the running game, by how it moves the bodies.
+typedef enum scn_play_signs {
+    SCN_PLAY_NO_SIGNS,
+    SCN_PLAY_SOME_SIGNS,  // enough where the order of entities is not that of an ordinary save
+    SCN_PLAY_CLEAR_SIGNS, // every dynamic body has fallen, and there are several
+} scn_play_signs;
+
+// Ask before the save's habits are removed.
+scn_play_signs scn_habits_play_signs(const scn_scene *base, const scn_scene *save);
 
 #endif

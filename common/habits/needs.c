@@ -65,3 +65,55 @@ void scn_needs_of(scn_str id, scn_field root, scn_arena *arena, scn_needs *needs
         add_classes(&c, root);
     }
 }
+
+typedef struct gatherer {
+    const scn_scene *scene;
+    const scn_entity *entity; // whose needs are in `all`
+    scn_needs all;
+    scn_arena scratch;
+    scn_table names;
+    scn_arena *arena;
+    scn_needs *needs;
+} gatherer;
+
+static void gather(gatherer *g, const scn_entity *entity, scn_path within) {
+    if (entity != g->entity) {
+        scn_str id = scn_entity_id(entity);
+        scn_arena_reset(&g->scratch);
+        g->entity = entity;
+        g->all.count = 0;
+        scn_needs_of(
+            id,
+            scn_field_root(scn_scene_schema(g->scene), id, scn_entity_parse(entity, &g->scratch)),
+            &g->scratch, &g->all);
+    }
+    for (size_t i = 0; i < g->all.count; i++) {
+        scn_need need = g->all.items[i];
+        if (scn_path_within(need.path, within) && !scn_table_get(&g->names, need.name)) {
+            need.name = scn_str_copy(g->arena, need.name);
+            need.entity = scn_str_copy(g->arena, need.entity);
+            need.path = scn_path_copy(g->arena, need.path);
+            scn_table_put(&g->names, need.name, g);
+            SCN_PUSH(*g->needs, need);
+        }
+    }
+}
+
+void scn_needs_brought(const scn_scene *scene, const scn_diff *changes, scn_arena *arena,
+                       scn_needs *needs) {
+    gatherer g = {.scene = scene, .arena = arena, .needs = needs};
+    size_t cursor = 0;
+    for (const scn_entity *entity; !changes && (entity = scn_scene_next(scene, &cursor));) {
+        gather(&g, entity, (scn_path){0});
+    }
+    for (size_t i = 0; changes && i < changes->changes.count; i++) {
+        const scn_change *change = &changes->changes.items[i];
+        const scn_entity *entity = scn_scene_find(scene, change->entity);
+        if (entity && change->to) {
+            gather(&g, entity, change->path);
+        }
+    }
+    free(g.all.items);
+    scn_table_free(&g.names);
+    scn_arena_free(&g.scratch);
+}

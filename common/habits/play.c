@@ -1,5 +1,6 @@
 // Ctrl+S during Play saves the running copy of the scene. Physics moves every dynamic body a
 // little, to numbers that nobody would type, and never moves a static one.
+#include "common/base/number.h"
 #include "common/habits/drift.h"
 #include "common/habits/habits.h"
 
@@ -7,13 +8,21 @@ typedef struct census {
     size_t dynamic;
     size_t dynamic_moved;
     size_t simulated; // bodies that were moved to computed numbers
+    size_t fallen;    // dynamic ones among those that are lower, or have turned too
     size_t static_moved;
 } census;
 
 typedef struct motion {
     bool moved;
     bool computed;
+    bool lower; // in its second number, which for a position is the height
 } motion;
+
+static bool is_less(const scn_node *a, const scn_node *b) {
+    double x;
+    double y;
+    return scn_parse_double(a->text, &x) && scn_parse_double(b->text, &y) && x < y;
+}
 
 static void add_motion(motion *found, scn_field base, scn_field saved, scn_path path) {
     scn_field was = scn_field_find(base, path);
@@ -24,6 +33,7 @@ static void add_motion(motion *found, scn_field base, scn_field saved, scn_path 
     for (size_t i = 0; i < is->count; i++) {
         if (scn_field_compare(was, &was.node->items[i], &is->items[i]) == SCN_DIFFERENT) {
             found->moved = true;
+            found->lower |= i == 1 && is_less(&is->items[i], &was.node->items[i]);
             found->computed = found->computed || scn_number_is_computed(&is->items[i]);
         }
     }
@@ -42,16 +52,18 @@ static void count_body(census *bodies, scn_field base, scn_field saved) {
         bodies->static_moved += found.moved;
         return;
     }
+    motion turn = {0};
     if (!scn_drift_find(base, saved).angles) {
-        add_motion(&found, base, saved, habits->angles);
+        add_motion(&turn, base, saved, habits->angles);
     }
     bool dynamic = scn_str_equal(type, habits->dynamic_body);
     bodies->dynamic += dynamic;
-    bodies->dynamic_moved += dynamic && found.moved;
-    bodies->simulated += found.computed;
+    bodies->dynamic_moved += dynamic && (found.moved || turn.moved);
+    bodies->simulated += found.computed || turn.computed;
+    bodies->fallen += dynamic && found.computed && (found.lower || turn.computed);
 }
 
-bool scn_habits_saved_in_play(const scn_scene *base, const scn_scene *save) {
+scn_play_signs scn_habits_play_signs(const scn_scene *base, const scn_scene *save) {
     const scn_schema *schema = scn_scene_schema(base);
     scn_path type = schema->habits.body_type;
     census bodies = {0};
@@ -70,7 +82,14 @@ bool scn_habits_saved_in_play(const scn_scene *base, const scn_scene *save) {
         }
     }
     scn_arena_free(&arena);
+    if (bodies.static_moved) {
+        return SCN_PLAY_NO_SIGNS;
+    }
+    if (bodies.fallen >= 2 && bodies.fallen == bodies.dynamic) {
+        return SCN_PLAY_CLEAR_SIGNS;
+    }
     bool all_moved = bodies.dynamic_moved == bodies.dynamic;
-    return !bodies.static_moved &&
-           (bodies.simulated >= 2 || (all_moved && (bodies.simulated || bodies.dynamic >= 2)));
+    return bodies.simulated >= 2 || (all_moved && (bodies.simulated || bodies.dynamic >= 2))
+               ? SCN_PLAY_SOME_SIGNS
+               : SCN_PLAY_NO_SIGNS;
 }

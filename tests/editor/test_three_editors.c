@@ -30,15 +30,18 @@ typedef struct designer {
 typedef struct tally {
     size_t edits;
     size_t conflicts;
-    size_t stopped;  // saves that were held
-    size_t reported; // differences from the right result that a conflict or a notice tells of
-    size_t lost;     // and those that nothing does
+    size_t misjudged; // saves that were compared with a version which the editor did not hold
+    size_t needless;  // conflicts over a value that the editor had seen
+    size_t stopped;   // saves that were held
+    size_t reported;  // differences from the right result that a conflict or a notice tells of
+    size_t lost;      // and those that nothing does
 } tally;
 
 typedef struct studio {
     char folder[32];
     uint64_t random;
-    bool overlap; // or else an entity belongs to the designer whose number is its id modulo 3
+    bool overlap;      // or else an entity belongs to the designer whose number is its id modulo 3
+    const char *order; // in which the editors save
     scn_scene *server;
     designer designers[DESIGNERS];
     test_editor *loader;
@@ -189,11 +192,46 @@ static void count_differences(studio *s, scn_scene *right, const scn_verdict *ve
     scn_diff_free(&told);
 }
 
+static bool differ(const scn_scene *a, scn_scene *b) {
+    scn_diff diff = {0};
+    scn_diff_scenes(&diff, a, b, SCN_DIFF_BARE);
+    size_t count = diff.changes.count;
+    scn_diff_free(&diff);
+    return count > 0;
+}
+
+static scn_field field_in(const scn_scene *scene, const scn_change *change, scn_arena *arena) {
+    const scn_entity *entity = scn_scene_find(scene, change->entity);
+    const scn_node *root = entity ? scn_entity_parse(entity, arena) : NULL;
+    return scn_field_find(scn_field_root(scn_scene_schema(scene), change->entity, root),
+                          change->path);
+}
+
+// A conflict is needless when the editor held what the server had, at each place that it is about.
+static size_t count_needless(const scn_outcome *outcome, const scn_scene *held,
+                             const scn_scene *server) {
+    size_t needless = 0;
+    for (size_t i = 0; i < outcome->conflicts.count; i++) {
+        scn_diff waiting = {0};
+        assert_true(scn_diff_read(&waiting, outcome->conflicts.items[i].diff, "conflict", NULL));
+        bool seen = true;
+        for (size_t k = 0; k < waiting.changes.count; k++) {
+            scn_field mine = field_in(held, &waiting.changes.items[k], &waiting.arena);
+            scn_field theirs = field_in(server, &waiting.changes.items[k], &waiting.arena);
+            seen = seen && scn_field_compare(mine, mine.node, theirs.node) == SCN_SAME &&
+                   !mine.container == !theirs.container;
+        }
+        needless += seen;
+        scn_diff_free(&waiting);
+    }
+    return needless;
+}
+
 static void save_and_send(studio *s, designer *d) {
     scn_save saved = {.scene = save(d), .file = d->file};
     scn_diff meant = {0};
     scn_diff_scenes(&meant, d->held, saved.scene, SCN_DIFF_EDITS);
-    hold(d, saved.scene);
+    scn_scene *before = scn_scene_copy(s->server);
     scn_scene *right = scn_scene_copy(s->server);
     scn_outcome outcome;
     assert_true(scn_apply(right, &meant, NULL, &outcome, NULL));
@@ -204,10 +242,14 @@ static void save_and_send(studio *s, designer *d) {
     assert_true(scn_apply(s->server, &verdict.edits, NULL, &outcome, NULL));
     s->tally.edits += meant.changes.count;
     s->tally.conflicts += outcome.conflicts.count;
+    s->tally.misjudged += differ(d->held, verdict.base_scene);
+    s->tally.needless += count_needless(&outcome, d->held, before);
     s->tally.stopped += verdict.hold != SCN_HOLD_NONE;
     count_differences(s, right, &verdict, &outcome);
     scn_judge_accept(&d->versions, &verdict);
+    hold(d, saved.scene);
     scn_scene_free(saved.scene);
+    scn_scene_free(before);
 
     scn_verdict_free(&verdict);
     scn_outcome_free(&outcome);
@@ -264,6 +306,9 @@ static int close_studio(void **state) {
 // The first designer runs `watch`; the others sync when they save, and now and then between.
 static void work(studio *s) {
     uint64_t saves = setting("SCENESYNC_SAVES", 60);
+    for (size_t who = 0; s->order && who < DESIGNERS; who++) {
+        RUN(s->designers[who].editor, "order", s->order);
+    }
     for (uint64_t i = 0; i < saves; i++) {
         size_t who = draw(s, DESIGNERS);
         if (draw(s, 5) == 0) {
@@ -280,10 +325,11 @@ static void work(studio *s) {
         }
     }
     const tally *t = &s->tally;
-    print_message("%llu saves, %zu edits: %zu conflicts, %zu saves held, %zu edits misjudged and "
-                  "reported, %zu lost silently\n",
-                  (unsigned long long)saves, t->edits, t->conflicts, t->stopped, t->reported,
-                  t->lost);
+    print_message(
+        "%llu saves, %zu edits: %zu saves judged against the wrong version, %zu held; %zu "
+        "conflicts, %zu of them needless; %zu edits misjudged and reported, %zu lost silently\n",
+        (unsigned long long)saves, t->edits, t->misjudged, t->stopped, t->conflicts, t->needless,
+        t->reported, t->lost);
 }
 
 static void on_different_entities_nothing_is_lost_and_nobody_is_stopped(void **state) {
@@ -294,12 +340,30 @@ static void on_different_entities_nothing_is_lost_and_nobody_is_stopped(void **s
     assert_int_equal(s->tally.conflicts + s->tally.stopped, 0);
 }
 
-static void on_the_same_entities_under_one_edit_in_ten_thousand_is_lost_silently(void **state) {
+static void on_the_same_entities_every_save_finds_its_version(void **state) {
     studio *s = *state;
     s->overlap = true;
     work(s);
     assert_true(s->tally.conflicts > 0);
+    assert_int_equal(s->tally.misjudged + s->tally.needless + s->tally.stopped, 0);
+    assert_int_equal(s->tally.lost + s->tally.reported, 0);
+}
+
+// Their order says nothing, so some saves are misjudged.
+static void assert_under_one_edit_in_ten_thousand_is_lost_silently(studio *s, const char *order) {
+    s->overlap = true;
+    s->order = order;
+    work(s);
+    assert_true(s->tally.conflicts > 0);
     assert_true(s->tally.lost * 10000 < s->tally.edits);
+}
+
+static void on_the_same_entities_editors_that_sort_lose_next_to_nothing(void **state) {
+    assert_under_one_edit_in_ten_thousand_is_lost_silently(*state, "sorted");
+}
+
+static void on_the_same_entities_editors_that_keep_the_order_lose_next_to_nothing(void **state) {
+    assert_under_one_edit_in_ten_thousand_is_lost_silently(*state, "kept");
 }
 
 static void joined_saves_are_the_difference_between_the_first_and_the_last(void **state) {
@@ -347,7 +411,9 @@ int main(int argc, char **argv) {
     }
     const struct CMUnitTest tests[] = {
         IN_STUDIO(on_different_entities_nothing_is_lost_and_nobody_is_stopped),
-        IN_STUDIO(on_the_same_entities_under_one_edit_in_ten_thousand_is_lost_silently),
+        IN_STUDIO(on_the_same_entities_every_save_finds_its_version),
+        IN_STUDIO(on_the_same_entities_editors_that_sort_lose_next_to_nothing),
+        IN_STUDIO(on_the_same_entities_editors_that_keep_the_order_lose_next_to_nothing),
         IN_STUDIO(joined_saves_are_the_difference_between_the_first_and_the_last),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -31,7 +31,7 @@ void fuzz(scn_str input) {
     scn_scene *base = scn_scene_read(scn_str_slice(input, 0, cut), &options, NULL);
     scn_scene *save = scn_scene_read(scn_str_slice(input, cut, input.len), &options, NULL);
     if (base && save) {
-        scn_habits_saved_in_play(base, save);
+        scn_habits_play_signs(base, save);
         for (scn_saved_by by = SCN_SAVED_BY_UNKNOWN; by <= SCN_SAVED_BY_TEXT; by++) {
             remove_habits(base, save, by);
         }

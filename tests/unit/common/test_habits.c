@@ -277,8 +277,8 @@ static void the_editor_owns_its_viewport_and_no_other_setting(void **state) {
 #define BODY(type, at)                                                                             \
     PLACED(at, "0, 0, 0", "1, 1, 1") ", Rigidbody2DComponent: {BodyType: " #type "}"
 
-static bool in_play(scn_scene *base, scn_scene *save) {
-    bool playing = scn_habits_saved_in_play(base, save);
+static scn_play_signs in_play(scn_scene *base, scn_scene *save) {
+    scn_play_signs playing = scn_habits_play_signs(base, save);
     scn_scene_free(base);
     scn_scene_free(save);
     return playing;
@@ -290,7 +290,10 @@ static void play_moves_the_dynamic_bodies_and_no_static_one(void **state) {
     const char *box = BODY(Dynamic, "0, 5, 0");
     const char *fallen = BODY(Dynamic, "0, 1.01499879, 0");
     const char *typed = BODY(Dynamic, "0, 2.5, 0");
-    assert_true(in_play(HAZEL(ground, box), HAZEL(ground, fallen)));
+    const char *lifted = BODY(Dynamic, "0, 7.01499891, 0");
+    assert_int_equal(in_play(HAZEL(box, box), HAZEL(fallen, fallen)), SCN_PLAY_CLEAR_SIGNS);
+    assert_int_equal(in_play(HAZEL(box, box), HAZEL(fallen, lifted)), SCN_PLAY_SOME_SIGNS);
+    assert_int_equal(in_play(HAZEL(ground, box), HAZEL(ground, fallen)), SCN_PLAY_SOME_SIGNS);
     assert_true(in_play(HAZEL(box, box, box), HAZEL(fallen, box, fallen)));
     assert_false(in_play(HAZEL(ground, box), HAZEL(ground, typed)));
     assert_false(in_play(HAZEL(box, box), HAZEL(box, fallen)));
