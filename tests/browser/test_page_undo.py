@@ -121,6 +121,11 @@ def test_the_page_reopens_with_no_server(published, proxy, new_page):
     page.saved()
     wait_for(lambda: page.run("async () => Boolean(await caches.match('main.js'))"),
              "the page's files to be kept")
+    page.load("about:blank")
+    page.enter(proxy.route(published.invite), NAME)
+    kept = page.run("""async () => (await (await caches.open((await caches.keys())[0])).keys())
+        .map(({url}) => url)""")
+    assert not any("token" in url for url in kept)
     page.go_offline(proxy)
     page.select("Door")
     page.set("Tag", "Gate")

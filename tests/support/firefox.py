@@ -4,6 +4,7 @@ import asyncio
 import base64
 import itertools
 import json
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -15,11 +16,10 @@ from .browser import Point
 from .page import Page
 from .waiting import PATIENCE, wait_for
 
-# Everything but loopback goes to a proxy that has no address, so Firefox reaches nothing else.
-_PREFERENCES = {"network.proxy.type": 1, "network.proxy.failover_direct": False,
-                "network.dns.disabled": True, "dom.min_background_timeout_value": 4,
-                "focusmanager.testmode": True, "widget.windows.window_occlusion_tracking.enabled":
-                False, "layout.css.prefers-color-scheme.content-override": 1}
+# No name is looked up, so Firefox reaches only loopback.
+_PREFERENCES = {"network.dns.disabled": True,
+                "network.websocket.delay-failed-reconnects": False, "focusmanager.testmode": True,
+                "dom.min_background_timeout_value": 4}
 _KEYS = {"Backspace": "\ue003", "Tab": "\ue004", "Enter": "\ue006", "Shift": "\ue008",
          "Ctrl": "\ue009", "Alt": "\ue00a", "Escape": "\ue00c", "ArrowLeft": "\ue012",
          "ArrowUp": "\ue013", "ArrowRight": "\ue014", "ArrowDown": "\ue015", "Delete": "\ue017",
@@ -109,8 +109,10 @@ class FirefoxPage(Page):
 
     @property
     def faults(self) -> list[str]:
+        """Firefox also logs a lost connection as a script's error, which is none."""
         return [entry["text"] for entry in self.events("log.entryAdded")
-                if entry["type"] == "javascript" and entry["level"] == "error"]
+                if entry["type"] == "javascript" and entry["level"] == "error"
+                and not re.search(r"connection to .*wss?://", entry["text"])]
 
     @property
     def requested(self) -> list[str]:

@@ -11,7 +11,9 @@ const offline = new Set();
 /** @param {Request} request */
 async function fetchAndKeep(request) {
   const response = await fetch(request);
-  if (response.ok) await (await caches.open(CACHE)).put(request.url, response.clone());
+  // The fragment of a sign-in link holds a token, which must not be kept.
+  const [url] = request.url.split('#');
+  if (response.ok) await (await caches.open(CACHE)).put(url, response.clone());
   return response;
 }
 

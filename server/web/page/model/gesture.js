@@ -15,6 +15,8 @@ import { randomHex } from './ids.js';
 /** @typedef {{entity: Entity, path: Path, to: Value}} Target `entity` is as the gesture found it. */
 
 const COMMIT_MS = 1200;
+// More fields would not fit in a preview.
+const MAX_PREVIEWED = 500;
 
 export class Gesture {
   #level;
@@ -47,6 +49,7 @@ export class Gesture {
       this.#fields.set(key, { ...target, committed });
     }
     this.#level.showDraft(this.#uncommitted().map(effectOf));
+    if (this.#fields.size > MAX_PREVIEWED) return;
     this.#level.previews.share(() =>
       writeDiff([...this.#fields.values()].map((field) => ({ ...field, kind: 'Set' }))),
     );
