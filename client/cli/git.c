@@ -5,9 +5,11 @@
 #include "client/cli/files.h"
 #include "client/cli/output.h"
 #include "client/git/command.h"
+#include "client/git/review.h"
 #include "client/platform/file.h"
 #include "client/platform/process.h"
 #include "client/project/files.h"
+#include "client/tracked/tracked.h"
 
 static bool reads_as_scene(scn_str text, const char *file) {
     scn_read_options options = {.file = file, .allow_repeated_ids = true};
@@ -19,6 +21,22 @@ static bool reads_as_scene(scn_str text, const char *file) {
 
 bool cli_is_scene_text(scn_str text, const char *file) {
     return scn_looks_like_scene(text) && reads_as_scene(text, file);
+}
+
+bool cli_git_is_unstashing(const cli_call *call, const char *path) {
+    scn_buf bookmark = {0};
+    scn_buf base = {0};
+    scn_buf theirs = {0};
+    scn_git *git = scn_tracked_git_bookmark(path, &bookmark) ? scn_git_open(".") : NULL;
+    bool unstashing = git && scn_file_read(cli_argument(call, 0), SCN_MAX_SCENE_BYTES, &base, NULL) &&
+                      scn_file_read(cli_argument(call, 2), SCN_MAX_SCENE_BYTES, &theirs, NULL) &&
+                      scn_git_is_unstashing(git, path, scn_buf_str(&bookmark), scn_buf_str(&base),
+                                            scn_buf_str(&theirs));
+    scn_git_close(git);
+    scn_buf_free(&theirs);
+    scn_buf_free(&base);
+    scn_buf_free(&bookmark);
+    return unstashing;
 }
 
 bool cli_git_merge_other_format(cli_call *call) {

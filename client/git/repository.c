@@ -183,11 +183,17 @@ static void read_stashes(scn_git *git, const char *const *words) {
         scn_git_stash stash = {.time = (int64_t)seconds * 1000};
         stash.commit = scn_git_next_field(&line, ' ');
         stash.parent = scn_git_next_field(&line, ' ');
+        scn_git_next_field(&line, '\t');
+        // "WIP on main: ...", "On main: ..." or "WIP on (no branch): ..."
+        scn_str place = scn_git_next_field(&line, ':');
+        while (place.len && !scn_str_ends(place, "(no branch)")) {
+            stash.branch = scn_git_next_field(&place, ' ');
+        }
         SCN_PUSH(git->state.stashes, stash);
     }
 }
 
-#define STASH_LOG "log", "--no-show-signature", "--ignore-missing", "--format=%ct %H %P"
+#define STASH_LOG "log", "--no-show-signature", "--ignore-missing", "--format=%ct %H %P%x09%s"
 
 static bool read_state(scn_git *git, scn_error *error) {
     scn_git_state *state = &git->state;

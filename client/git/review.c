@@ -29,15 +29,19 @@ static scn_str blob_at(reviewer *r, scn_str commit) {
     return scn_git_blob_at(r->git, commit, r->question->path);
 }
 
-static bool is_awaited(const scn_git_bookmark *bookmark, const scn_git_stash *stash) {
-    return bookmark->position.len && !scn_git_bookmark_lists(bookmark->stashes, stash->commit);
+// Work trees share their stashes, but never a branch.
+static bool is_awaited(const scn_git_bookmark *bookmark, const scn_git_journey *journey,
+                       const scn_git_stash *stash) {
+    scn_str branch = stash->branch.len ? stash->branch : SCN_GIT_DETACHED;
+    return bookmark->position.len && !scn_git_bookmark_lists(bookmark->stashes, stash->commit) &&
+           (scn_str_equal(branch, bookmark->branch) || scn_str_equal(branch, journey->branch));
 }
 
 // Once the file has changed again, by `git stash apply` or by a save, there is nothing to wait for.
 static bool is_stashed(reviewer *r) {
     for (size_t i = 0; i < r->state->stashes.count; i++) {
         const scn_git_stash *stash = &r->state->stashes.items[i];
-        if (is_awaited(&r->bookmark, stash) &&
+        if (is_awaited(&r->bookmark, &r->journey, stash) &&
             !scn_str_equal(blob_at(r, stash->commit), blob_at(r, stash->parent))) {
             return scn_str_equal(scn_git_find_blob(r->git, r->question->path), r->journey.blob);
         }
@@ -170,7 +174,7 @@ static scn_str next_bookmark(reviewer *r) {
     scn_buf stashes = {0};
     for (size_t i = 0; i < r->state->stashes.count; i++) {
         const scn_git_stash *stash = &r->state->stashes.items[i];
-        if (r->question->resume || !is_awaited(&r->bookmark, stash) ||
+        if (r->question->resume || !is_awaited(&r->bookmark, &r->journey, stash) ||
             r->question->now - stash->time > YOUNG_STASH_MS) {
             scn_buf_format(&stashes, "%.*s ", SCN_FMT(stash->commit));
         }
@@ -237,7 +241,7 @@ bool scn_git_is_unstashing(scn_git *git, const char *path, scn_str bookmark_text
     bool found = false;
     for (size_t i = 0; !found && !journey.away && i < state->stashes.count; i++) {
         const scn_git_stash *stash = &state->stashes.items[i];
-        found = is_awaited(&bookmark, stash) &&
+        found = is_awaited(&bookmark, &journey, stash) &&
                 scn_git_blob_is(git, scn_git_blob_at(git, stash->commit, path), side) &&
                 scn_git_blob_is(git, scn_git_blob_at(git, stash->parent, path), base);
     }
