@@ -28,7 +28,8 @@ bool cli_git_is_unstashing(const cli_call *call, const char *path) {
     scn_buf base = {0};
     scn_buf theirs = {0};
     scn_git *git = scn_tracked_git_bookmark(path, &bookmark) ? scn_git_open(".") : NULL;
-    bool unstashing = git && scn_file_read(cli_argument(call, 0), SCN_MAX_SCENE_BYTES, &base, NULL) &&
+    bool unstashing = git &&
+                      scn_file_read(cli_argument(call, 0), SCN_MAX_SCENE_BYTES, &base, NULL) &&
                       scn_file_read(cli_argument(call, 2), SCN_MAX_SCENE_BYTES, &theirs, NULL) &&
                       scn_git_is_unstashing(git, path, scn_buf_str(&bookmark), scn_buf_str(&base),
                                             scn_buf_str(&theirs));

@@ -171,12 +171,12 @@ static bool merge_ancestors(cli_call *call, merging *job) {
     return ok;
 }
 
-// Ancestors that cannot be merged give way to their own base, which hides no edit of either.
-static bool keep_base(cli_call *call) {
-    scn_buf base = {0};
-    bool ok = scn_file_read(cli_argument(call, BASE), SCN_MAX_SCENE_BYTES, &base, &call->error) &&
-              scn_file_write(cli_argument(call, OURS), scn_buf_str(&base), &call->error);
-    scn_buf_free(&base);
+// Gives git one side, unchanged, as the result.
+static bool keep_side(cli_call *call, size_t side) {
+    scn_buf bytes = {0};
+    bool ok = scn_file_read(cli_argument(call, side), SCN_MAX_SCENE_BYTES, &bytes, &call->error) &&
+              scn_file_write(cli_argument(call, OURS), scn_buf_str(&bytes), &call->error);
+    scn_buf_free(&bytes);
     return ok;
 }
 
@@ -214,6 +214,9 @@ bool cli_merge(cli_call *call) {
     if (ancestors && !job.git_path) {
         return cli_usage_error(call, "--git-ancestors is for git, and goes with --git-path");
     }
+    if (job.git_path && !ancestors && cli_git_is_unstashing(call, job.git_path)) {
+        return keep_side(call, THEIRS);
+    }
     bool ok = read_sides(call, &job);
     if (ok && is_on_server(call, &job, OURS) && !cli_has(call, "output")) {
         ok = cli_usage_error(call, "OURS is on the server, so give -o a file for the result");
@@ -223,7 +226,8 @@ bool cli_merge(cli_call *call) {
     } else {
         ok = job.git_path && cli_git_merge_other_format(call);
     }
-    ok = ok || (ancestors && keep_base(call));
+    // Ancestors that cannot be merged give way to their own base, which hides no edit of either.
+    ok = ok || (ancestors && keep_side(call, BASE));
     free(job.renumbered.items);
     scn_outcome_free(&job.outcome);
     scn_scene_free(job.sides.theirs);

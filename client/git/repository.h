@@ -32,7 +32,7 @@ typedef struct scn_git_stash {
     scn_str commit;
     scn_str parent;
     scn_str branch; // on which it was made; empty for a detached HEAD
-    int64_t time; // in milliseconds since 1970
+    int64_t time;   // in milliseconds since 1970
 } scn_git_stash;
 
 typedef struct scn_git_state {
