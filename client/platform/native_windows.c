@@ -3,6 +3,8 @@
 #include "client/platform/file.h"
 #include "client/platform/system.h"
 
+#include <winioctl.h>
+
 const char scn_native_separators[] = "\\/";
 const bool scn_native_names_are_strict = true;
 
@@ -43,33 +45,94 @@ int scn_native_rename_new(const char *from, const char *to) {
     return status;
 }
 
-// ReplaceFile also carries the old file's permissions and attributes over.
+// A file that is open in a way that shuts an editor out. Hazel would not notice that its save had
+// failed, so the handle comes with an opportunistic lock: whoever then opens the file waits until it
+// is closed, and is not refused. It must not be moved in memory while it is open.
+typedef struct yielding_file {
+    HANDLE handle;
+    bool locked;
+    OVERLAPPED request;
+    REQUEST_OPLOCK_OUTPUT_BUFFER broken;
+} yielding_file;
+
+// Gives UV_EBUSY when another program has the file open for writing. Where the disk has no such
+// locks, as over a network, it does without.
+static int open_yielding(yielding_file *file, const char *path, DWORD access) {
+    const DWORD sharing = FILE_SHARE_READ | FILE_SHARE_DELETE;
+    *file = (yielding_file){0};
+    WCHAR *wide = scn_fs_widen(path);
+    CREATEFILE2_EXTENDED_PARAMETERS how = {
+        .dwSize = sizeof how, .dwFileFlags = FILE_FLAG_OVERLAPPED | FILE_FLAG_OPEN_REQUIRING_OPLOCK};
+    file->handle = CreateFile2(wide, access, sharing, OPEN_EXISTING, &how);
+    if (file->handle != INVALID_HANDLE_VALUE) {
+        REQUEST_OPLOCK_INPUT_BUFFER wanted = {REQUEST_OPLOCK_CURRENT_VERSION, sizeof wanted,
+                                              OPLOCK_LEVEL_CACHE_READ | OPLOCK_LEVEL_CACHE_HANDLE,
+                                              REQUEST_OPLOCK_INPUT_FLAG_REQUEST};
+        file->request.hEvent = CreateEventW(NULL, TRUE, FALSE, NULL);
+        file->locked = file->request.hEvent &&
+                       !DeviceIoControl(file->handle, FSCTL_REQUEST_OPLOCK, &wanted, sizeof wanted,
+                                        &file->broken, sizeof file->broken, NULL, &file->request) &&
+                       GetLastError() == ERROR_IO_PENDING;
+        if (!file->locked) {
+            CloseHandle(file->handle);
+        }
+    }
+    if (!file->locked) {
+        file->handle = CreateFileW(wide, access, sharing, NULL, OPEN_EXISTING, 0, NULL);
+    }
+    int status = status_of(file->handle != INVALID_HANDLE_VALUE);
+    free(wide);
+    return status;
+}
+
+// Closing ends the request for the lock, which writes into `file` until then.
+static void close_yielding(yielding_file *file) {
+    if (file->handle != INVALID_HANDLE_VALUE) {
+        CloseHandle(file->handle);
+    }
+    if (file->locked) {
+        WaitForSingleObject(file->request.hEvent, INFINITE);
+    }
+    if (file->request.hEvent) {
+        CloseHandle(file->request.hEvent);
+    }
+}
+
+// `to` is absolute, and is not replaced if it is there.
+static int rename_yielding(const char *from, const char *to) {
+    WCHAR *wide = scn_fs_widen(to);
+    size_t name_size = wcslen(wide) * sizeof *wide;
+    FILE_RENAME_INFO *target = scn_alloc(sizeof *target + name_size);
+    target->FileNameLength = (DWORD)name_size;
+    memcpy((char *)target + offsetof(FILE_RENAME_INFO, FileName), wide, name_size);
+    yielding_file file;
+    int status = open_yielding(&file, from, GENERIC_READ | DELETE);
+    if (status == 0) {
+        status = status_of(SetFileInformationByHandle(file.handle, FileRenameInfo, target,
+                                                      (DWORD)(sizeof *target + name_size)));
+    }
+    close_yielding(&file);
+    free(target);
+    free(wide);
+    return status;
+}
+
+// ReplaceFile would do the same, but through handles of its own that refuse an editor's save.
 int scn_native_displace(const char *from, const char *to, const char *aside) {
-    WCHAR *wide_from = scn_fs_widen(from);
-    WCHAR *wide_to = scn_fs_widen(to);
-    WCHAR *wide_aside = scn_fs_widen(aside);
-    DWORD error =
-        ReplaceFileW(wide_to, wide_from, wide_aside, REPLACEFILE_IGNORE_MERGE_ERRORS, NULL, NULL)
-            ? 0
-            : GetLastError();
-    if (error != 0) {
-        // It may have stopped half way. This moves nothing unless the file's place is empty.
-        MoveFileExW(wide_aside, wide_to, MOVEFILE_WRITE_THROUGH);
+    int status = rename_yielding(to, aside);
+    if (status != 0) {
+        return status;
     }
-    free(wide_from);
-    free(wide_to);
-    free(wide_aside);
-    switch (error) {
-    case ERROR_UNABLE_TO_REMOVE_REPLACED:
-    case ERROR_UNABLE_TO_MOVE_REPLACEMENT:
-    case ERROR_UNABLE_TO_MOVE_REPLACEMENT_2:
+    status = rename_yielding(from, to);
+    if (status == UV_EEXIST) {
+        // An editor has saved into the empty place, and the caller finds that when it tries again.
+        // What was set aside may be a save too, so it stays for scn_file_clear_up.
         return UV_EBUSY;
-    case ERROR_INVALID_FUNCTION:
-    case ERROR_INVALID_PARAMETER:
-        return UV_ENOTSUP;
-    default:
-        return uv_translate_sys_error((int)error);
     }
+    if (status != 0) {
+        scn_native_rename_new(aside, to);
+    }
+    return status;
 }
 
 int scn_native_lock(uv_file file) {
@@ -80,13 +143,8 @@ int scn_native_lock(uv_file file) {
 
 // Windows will not open a file on the condition that nobody writes it while somebody does.
 bool scn_file_has_writer(const char *path) {
-    WCHAR *wide = scn_fs_widen(path);
-    HANDLE file = CreateFileW(wide, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_DELETE, NULL,
-                              OPEN_EXISTING, 0, NULL);
-    bool written = file == INVALID_HANDLE_VALUE && GetLastError() == ERROR_SHARING_VIOLATION;
-    if (file != INVALID_HANDLE_VALUE) {
-        CloseHandle(file);
-    }
-    free(wide);
-    return written;
+    yielding_file file;
+    int status = open_yielding(&file, path, GENERIC_READ);
+    close_yielding(&file);
+    return status == UV_EBUSY;
 }
