@@ -310,6 +310,13 @@ bool scn_git_touched_since(scn_git *git, const char *path) {
     return ask(git, SCN_GIT_WORDS("diff-files", "--name-only", "--", path)).len > 0;
 }
 
+bool scn_git_file_is(scn_git *git, const char *path, scn_str content) {
+    char *file = scn_filepath_join(git->top, path);
+    bool same = scn_file_holds(file, content);
+    free(file);
+    return same;
+}
+
 bool scn_git_blob_is(scn_git *git, scn_str blob, scn_str content) {
     scn_buf stored = {0};
     bool same = scn_git_run(git->top, SCN_GIT_WORDS("cat-file", "blob", terminated(git, blob)),

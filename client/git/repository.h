@@ -63,6 +63,7 @@ scn_str scn_git_find_blob(scn_git *git, const char *path);
 bool scn_git_in_history(scn_git *git, const char *path, scn_str blob);
 // Whether the file has been written since git last wrote, added or compared it.
 bool scn_git_touched_since(scn_git *git, const char *path);
+bool scn_git_file_is(scn_git *git, const char *path, scn_str content);
 bool scn_git_blob_is(scn_git *git, scn_str blob, scn_str content);
 // Appends a blob as a checkout would write it at that path, line endings included.
 bool scn_git_read(scn_git *git, const char *path, scn_str blob, scn_buf *content, scn_error *error);

@@ -2,8 +2,6 @@
 
 #include "client/git/command.h"
 #include "client/git/journey.h"
-#include "client/platform/file.h"
-#include "client/platform/paths.h"
 
 enum {
     // A checkout moves HEAD a moment after it has written the files and the index.
@@ -90,10 +88,7 @@ static bool is_moving(reviewer *r, uint64_t generation) {
     if (r->review->author == SCN_GIT_RESTORED && age >= 0 && age < CHECKOUT_MS) {
         return true;
     }
-    char *file = scn_filepath_join(scn_git_top(r->git), r->question->path);
-    bool moved = !scn_file_holds(file, r->question->content);
-    free(file);
-    return moved;
+    return !scn_git_file_is(r->git, r->question->path, r->question->content);
 }
 
 static void find_claim(reviewer *r) {
