@@ -127,7 +127,9 @@ bool scn_tracked_is_new(const scn_tracked *tracked) {
 
 bool scn_tracked_is_orphaned(const scn_tracked *tracked) {
     scn_file_info info;
-    return tracked->location.store && (!scn_file_stat(tracked->location.store, &info, NULL) ||
+    // The store's path may be relative to the current folder, and so outlive a move of the root.
+    return tracked->location.store && (!scn_file_exists(tracked->location.root) ||
+                                       !scn_file_stat(tracked->location.store, &info, NULL) ||
                                        info.inode != tracked->store_info.inode);
 }
 

@@ -720,7 +720,9 @@ bool scn_intake_discard(scn_intake *intake, const scn_sighting *seen, scn_error 
         scn_edits_sample(scn_ledger_clear_diff(ledger, SCN_LEDGER_SUSPECT),
                          &scn_intake_verdict(intake)->edits);
     }
-    scn_unsent_discard_refused(intake->parts.replica);
+    if (intake->condition.server_refused) {
+        scn_unsent_discard_refused(intake->parts.replica);
+    }
     scn_ledger_drop_unverified(ledger);
     scn_ledger_set_text(&record->hold_explanation, (scn_str){0});
     record->disk = seen->hash;

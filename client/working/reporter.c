@@ -18,6 +18,8 @@ enum {
 typedef struct summary {
     int64_t work;
     scn_str text;
+    const scn_spare_id *spares; // in the same arena
+    size_t spare_count;
 } summary;
 
 typedef struct saying {
@@ -32,6 +34,7 @@ struct scn_reporter {
     scn_file_events events;
     SCN_VECTOR(summary) outbox;
     scn_arena outbox_texts;
+    SCN_VECTOR(char *) taken_ids; // ours in the file, but a colleague's since the last write
     saying said[REMEMBERED];
     bool said_stale; // since the editor was last reopened
     size_t dropped;  // what the last save lost, which is reported already
@@ -45,8 +48,16 @@ scn_reporter *scn_reporter_new(scn_replica *replica, const char *word, bool once
     return reporter;
 }
 
+static void forget_taken_ids(scn_reporter *reporter) {
+    while (reporter->taken_ids.count) {
+        free(reporter->taken_ids.items[--reporter->taken_ids.count]);
+    }
+}
+
 void scn_reporter_free(scn_reporter *reporter) {
     if (reporter) {
+        forget_taken_ids(reporter);
+        free(reporter->taken_ids.items);
         scn_file_events_clear(&reporter->events);
         free(reporter->outbox.items);
         scn_arena_free(&reporter->outbox_texts);
@@ -86,6 +97,17 @@ static void say(scn_reporter *reporter, scn_file_event_kind kind, scn_str text, 
     said->until = now + quiet_ms;
 }
 
+static summary summarise(int64_t work, const scn_diff *diff, const scn_scene *view,
+                         scn_arena *arena) {
+    scn_spare_id *spares = scn_arena_alloc(arena, (diff->spares.count + 1) * sizeof *spares);
+    for (size_t i = 0; i < diff->spares.count; i++) {
+        spares[i] = (scn_spare_id){scn_str_copy(arena, diff->spares.items[i].id),
+                                   scn_str_copy(arena, diff->spares.items[i].spare)};
+    }
+    return (summary){work, scn_describe(arena, view, diff->changes.items, diff->changes.count),
+                     spares, diff->spares.count};
+}
+
 void scn_reporter_expect(scn_reporter *reporter) {
     scn_replica *replica = reporter->replica;
     reporter->outbox.count = 0;
@@ -97,12 +119,46 @@ void scn_reporter_expect(scn_reporter *reporter) {
         scn_work work = scn_replica_work(replica, i);
         scn_diff diff = {0};
         if (!work.recovered && scn_diff_read(&diff, work.diff, "unsent work", NULL)) {
-            scn_str text =
-                scn_describe(&reporter->outbox_texts, view, diff.changes.items, diff.changes.count);
-            SCN_PUSH(reporter->outbox, (summary){work.id, text});
+            SCN_PUSH(reporter->outbox, summarise(work.id, &diff, view, &reporter->outbox_texts));
         }
         scn_diff_free(&diff);
     }
+}
+
+// NULL when the work was not expected.
+static const summary *summary_of(const scn_reporter *reporter, int64_t work) {
+    for (size_t i = 0; i < reporter->outbox.count; i++) {
+        if (reporter->outbox.items[i].work == work) {
+            return &reporter->outbox.items[i];
+        }
+    }
+    return NULL;
+}
+
+// Our revision creates an entity under its spare when a colleague has made one with its id first.
+static void announce_new_ids(scn_reporter *reporter, const scn_replica_event *event) {
+    const summary *ours = summary_of(reporter, event->work);
+    scn_diff effects = {0};
+    if (!ours || !ours->spare_count || !scn_diff_read(&effects, event->body, "", NULL)) {
+        return;
+    }
+    scn_table created = {0};
+    for (size_t i = 0; i < effects.changes.count; i++) {
+        if (effects.changes.items[i].kind == SCN_CREATE) {
+            scn_table_put(&created, effects.changes.items[i].entity, &effects);
+        }
+    }
+    for (const scn_spare_id *pair = ours->spares; pair < ours->spares + ours->spare_count; pair++) {
+        if (scn_table_get(&created, pair->spare)) {
+            scn_file_events_add(&reporter->events, SCN_FILE_OTHER,
+                                "a colleague has just used the id %.*s, so your new entity has the "
+                                "id %.*s; your later saves still reach it",
+                                SCN_FMT(pair->id), SCN_FMT(pair->spare));
+            SCN_PUSH(reporter->taken_ids, scn_str_dup(pair->id));
+        }
+    }
+    scn_table_free(&created);
+    scn_diff_free(&effects);
 }
 
 static void announce_accepted(scn_reporter *reporter, const scn_replica_event *event) {
@@ -115,13 +171,12 @@ static void announce_accepted(scn_reporter *reporter, const scn_replica_event *e
         events->conflict_count +=
             (size_t)scn_get_int(event->header, "opened", (int64_t)json_array_size(conflicts));
     }
-    for (size_t i = 0; i < reporter->outbox.count; i++) {
-        if (reporter->outbox.items[i].work == event->work) {
-            scn_file_events_add(events, SCN_FILE_SENT, "you %.*s (revision %lld%s)",
-                                SCN_FMT(reporter->outbox.items[i].text),
-                                (long long)scn_get_int(event->header, "revision", 0),
-                                json_array_size(conflicts) ? ", with a conflict" : "");
-        }
+    const summary *ours = summary_of(reporter, event->work);
+    if (ours) {
+        scn_file_events_add(events, SCN_FILE_SENT, "you %.*s (revision %lld%s)",
+                            SCN_FMT(ours->text),
+                            (long long)scn_get_int(event->header, "revision", 0),
+                            json_array_size(conflicts) ? ", with a conflict" : "");
     }
 }
 
@@ -129,6 +184,7 @@ void scn_reporter_on_replica_event(scn_reporter *reporter, const scn_replica_eve
     scn_file_events *events = &reporter->events;
     if (event->kind == SCN_REPLICA_REVISION || event->kind == SCN_REPLICA_SNAPSHOT) {
         reporter->received += !event->work;
+        announce_new_ids(reporter, event);
     } else if (event->kind == SCN_REPLICA_ACCEPTED && !event->recovered) {
         announce_accepted(reporter, event);
     } else if (event->kind == SCN_REPLICA_FORKED && event->count == 0) {
@@ -210,14 +266,28 @@ void scn_reporter_on_save(scn_reporter *reporter, const scn_scene *scene,
     scn_arena_free(&arena);
 }
 
+static bool has_taken_id(const scn_reporter *reporter, const scn_change *change) {
+    for (size_t i = 0; i < reporter->taken_ids.count; i++) {
+        if (scn_str_is(change->entity, reporter->taken_ids.items[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void scn_reporter_on_write(scn_reporter *reporter, const scn_scene *scene, const scn_diff *changes,
                            int64_t since, int64_t now) {
     SCN_VECTOR(scn_change) shown = {0};
     for (size_t i = 0; i < changes->changes.count; i++) {
         const scn_change *change = &changes->changes.items[i];
-        if (!scn_habits_own(scn_scene_schema(scene), change->entity, change->path, change->from)) {
+        if (!has_taken_id(reporter, change) &&
+            !scn_habits_own(scn_scene_schema(scene), change->entity, change->path, change->from)) {
             SCN_PUSH(shown, *change);
         }
+    }
+    // In the file our entity seems to turn into the colleague's, but they have only added theirs.
+    for (size_t i = 0; i < reporter->taken_ids.count; i++) {
+        SCN_PUSH(shown, (scn_change){SCN_CREATE, .entity = scn_str_of(reporter->taken_ids.items[i])});
     }
     scn_author_shares shares = {0};
     scn_authors_share(reporter->replica, shown.items, shown.count, since, false, &shares);
@@ -234,6 +304,7 @@ void scn_reporter_on_write(scn_reporter *reporter, const scn_scene *scene, const
         say(reporter, SCN_FILE_REOPEN, SCN_STR(REOPEN_TEXT), now, REOPEN_MS);
     }
     reporter->dropped = 0;
+    forget_taken_ids(reporter);
     scn_author_shares_free(&shares);
     free(shown.items);
 }

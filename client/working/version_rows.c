@@ -167,7 +167,8 @@ static void write_rows(scn_db *db, int64_t key, scn_versions *versions) {
     scn_scene_free(later);
 }
 
-// Those that are remembered are the earlier save, the first, and all from the second on.
+// Those that are remembered are the earlier save, the first, and all from the second on. An order
+// that we did not give, such as a clone's, is that of many revisions, and names none.
 static void forget_the_rest(scn_db *db, int64_t key, const scn_versions *versions) {
     int64_t first = versions->list.items[0].number;
     int64_t second = versions->list.items[versions->list.count > 1].number;
@@ -177,7 +178,7 @@ static void forget_the_rest(scn_db *db, int64_t key, const scn_versions *version
             db,
             "INSERT OR REPLACE INTO working_forgotten (replica, number, revision,"
             " is_revision, signature, file)"
-            " SELECT replica, number, revision, is_revision, signature, file"
+            " SELECT replica, number, revision, is_revision, iif(has_own_order, signature, x''), file"
             " FROM working_versions WHERE replica = ? AND number < ? AND number NOT IN (?, ?)",
             bounds)) {
         return;

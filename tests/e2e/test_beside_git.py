@@ -251,7 +251,8 @@ def test_a_pull_of_what_the_server_has_sends_nothing(ada, remote, pull, later):
     remote.commit(ada.team.read(FILE))
     move(ada.team, CRATE, later)
     move(ada.team, DOOR, 6)
-    ada.commit("jump = 1\n", "Jump.cs")
+    ada.git("add", ada.user.write("Jump.cs", "jump = 1\n"))
+    ada.git("commit", "--message", "Jump")
     ada.catch_up()
     ada.assert_nothing_sent_by(pull)
     assert (ada.here["Crate"], ada.here["Door"]) == (later, 6)
@@ -271,7 +272,7 @@ def test_edits_made_only_in_git_are_held_and_confirming_merges_just_those(ada, r
     revision = ada.revision
     ada.git("pull", "--no-rebase")
     if not ahead:
-        ada.user.run("resume", code=1)
+        ada.user.run("resume")
     result = ada.user.run("sync", code=1)
     assert "Crate" in result.out + result.err and ada.revision == revision
     ada.user.run("sync", FILE, "--confirm")

@@ -42,6 +42,14 @@ def test_discarding_refused_work_does_not_send_it(admin, ben):
     assert agreed(ben)["Door"] == 0
 
 
+def test_discarding_a_held_save_spares_the_refused_work_before_it(admin, ben):
+    ben.write(FILE, scene())
+    ben.run("sync", FILE, "--discard", code=2)
+    admin.run("archive", NAME, "--undo")
+    ben.run("sync")
+    assert agreed(ben)["Door"] == 6
+
+
 def lit(door=0, crate=0, reach=3):
     return scene(entity(1, "Door", (door, 0, 0), Light={"Range": reach}),
                  entity(2, "Crate", (crate, 0, 0)))
