@@ -13,6 +13,7 @@ scn_git_bookmark scn_git_bookmark_read(scn_str text) {
     scn_git_bookmark bookmark;
     scn_str first = scn_git_next_field(&text, '\n');
     bookmark.position = scn_git_next_field(&first, ' ');
+    bookmark.index = scn_git_next_field(&first, ' ');
     bookmark.branch = scn_git_next_field(&first, ' ');
     bookmark.commit = scn_git_next_field(&first, ' ');
     bookmark.blob = first;
@@ -22,10 +23,10 @@ scn_git_bookmark scn_git_bookmark_read(scn_str text) {
 }
 
 scn_str scn_git_bookmark_text(const scn_git_bookmark *bookmark, scn_arena *arena) {
-    return scn_str_format(arena, "%.*s %.*s %.*s %.*s\n%.*s\n%.*s", SCN_FMT(bookmark->position),
-                          SCN_FMT(bookmark->branch), SCN_FMT(bookmark->commit),
-                          SCN_FMT(bookmark->blob), SCN_FMT(bookmark->following),
-                          SCN_FMT(bookmark->stashes));
+    return scn_str_format(
+        arena, "%.*s %.*s %.*s %.*s %.*s\n%.*s\n%.*s", SCN_FMT(bookmark->position),
+        SCN_FMT(bookmark->index), SCN_FMT(bookmark->branch), SCN_FMT(bookmark->commit),
+        SCN_FMT(bookmark->blob), SCN_FMT(bookmark->following), SCN_FMT(bookmark->stashes));
 }
 
 bool scn_git_bookmark_lists(scn_str list, scn_str word) {

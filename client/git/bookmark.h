@@ -10,6 +10,7 @@
 // Borrows its texts. All are empty for a file that has no bookmark yet.
 typedef struct scn_git_bookmark {
     scn_str position; // in the reflog
+    scn_str index;    // when that was last written
     scn_str branch;
     scn_str commit;
     scn_str blob;

@@ -76,6 +76,18 @@ static scn_git_author find_author(reviewer *r) {
                                                                             : SCN_GIT_SAVED;
 }
 
+static scn_str index_time(reviewer *r) {
+    return scn_str_format(&r->review->arena, "%lld", (long long)r->state->index_time);
+}
+
+// `git checkout .` leaves no trace in the reflog. So once git has written its index, an editor may
+// have opened the version that HEAD had at the bookmark.
+static bool may_have_been_reset(reviewer *r) {
+    scn_str blob = r->bookmark.blob;
+    return r->question->changed && blob.len && !scn_str_equal(r->bookmark.index, index_time(r)) &&
+           !scn_git_journey_committed(&r->journey, blob) && !was_checked_out(r, blob);
+}
+
 // Git was asked about the file on disk, so the answer holds only if neither has moved meanwhile.
 static bool is_moving(reviewer *r, uint64_t generation) {
     if (r->state->running || scn_git_generation(r->git) != generation) {
@@ -175,6 +187,7 @@ static scn_str next_bookmark(reviewer *r) {
         }
     }
     scn_git_bookmark next = {.position = scn_git_position(r->state, 0, arena),
+                             .index = index_time(r),
                              .branch = r->journey.branch,
                              .commit = r->state->commit,
                              .blob = r->journey.blob,
@@ -198,6 +211,9 @@ bool scn_git_review_file(scn_git *git, const scn_git_question *question, scn_git
     review->head = keep(&r, r.journey.blob);
     review->author = find_author(&r);
     find_claim(&r);
+    if (may_have_been_reset(&r)) {
+        SCN_PUSH(review->versions, (scn_git_version){keep(&r, r.bookmark.blob), false});
+    }
     for (size_t i = 0; i < r.journey.seen.count; i++) {
         scn_git_version version = r.journey.seen.items[i];
         version.blob = keep(&r, version.blob);

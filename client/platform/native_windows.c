@@ -46,8 +46,8 @@ int scn_native_rename_new(const char *from, const char *to) {
 }
 
 // A file that is open in a way that shuts an editor out. Hazel would not notice that its save had
-// failed, so the handle comes with an opportunistic lock: whoever then opens the file waits until it
-// is closed, and is not refused. It must not be moved in memory while it is open.
+// failed, so the handle comes with an opportunistic lock: whoever then opens the file waits until
+// it is closed, and is not refused. It must not be moved in memory while it is open.
 typedef struct yielding_file {
     HANDLE handle;
     bool locked;
@@ -61,8 +61,9 @@ static int open_yielding(yielding_file *file, const char *path, DWORD access) {
     const DWORD sharing = FILE_SHARE_READ | FILE_SHARE_DELETE;
     *file = (yielding_file){0};
     WCHAR *wide = scn_fs_widen(path);
-    CREATEFILE2_EXTENDED_PARAMETERS how = {
-        .dwSize = sizeof how, .dwFileFlags = FILE_FLAG_OVERLAPPED | FILE_FLAG_OPEN_REQUIRING_OPLOCK};
+    CREATEFILE2_EXTENDED_PARAMETERS how = {.dwSize = sizeof how,
+                                           .dwFileFlags = FILE_FLAG_OVERLAPPED |
+                                                          FILE_FLAG_OPEN_REQUIRING_OPLOCK};
     file->handle = CreateFile2(wide, access, sharing, OPEN_EXISTING, &how);
     if (file->handle != INVALID_HANDLE_VALUE) {
         REQUEST_OPLOCK_INPUT_BUFFER wanted = {REQUEST_OPLOCK_CURRENT_VERSION, sizeof wanted,

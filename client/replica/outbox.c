@@ -142,7 +142,7 @@ void scn_outbox_accept(scn_outbox *outbox, size_t index, const json_t *header) {
     scn_replica_emit(outbox->context, event);
 }
 
-void scn_outbox_refuse(scn_outbox *outbox, size_t index, const scn_error *reason, int64_t now) {
+static void refuse_one(scn_outbox *outbox, size_t index, const scn_error *reason, int64_t now) {
     const scn_outbox_item *item = scn_outbox_at(outbox, index);
     scn_replica_event event = event_about(SCN_REPLICA_REFUSED, item);
     event.error = reason;
@@ -278,4 +278,12 @@ bool scn_outbox_add(scn_outbox *outbox, const scn_diff *diff, const scn_work_opt
     }
     *work = item->id;
     return true;
+}
+
+void scn_outbox_refuse(scn_outbox *outbox, size_t index, const scn_error *reason, int64_t now) {
+    bool with_rest = outbox->context->options.in_order &&
+                     !scn_has(scn_outbox_at(outbox, index)->request, "recovered");
+    do {
+        refuse_one(outbox, index, reason, now);
+    } while (with_rest && index < outbox->queue.count);
 }

@@ -48,7 +48,8 @@ void scn_outbox_put_first(scn_outbox *outbox, const char *batch, const json_t *r
                           scn_str body);
 void scn_outbox_freeze(scn_outbox *outbox, size_t index);
 
-// The two ways out, each with its event. What is refused is kept as a rejection.
+// The two ways out, each with its event. What is refused is kept as a rejection; with the option
+// `in_order`, so is all behind it, which the server cannot have taken.
 void scn_outbox_accept(scn_outbox *outbox, size_t index, const json_t *header);
 void scn_outbox_refuse(scn_outbox *outbox, size_t index, const scn_error *reason, int64_t now);
 

@@ -46,6 +46,7 @@ typedef struct scn_replica_options {
     bool presence;      // request `presence` and `locks` events
     bool previews;      // show our drags to colleagues, and hear of theirs
     bool pull_only;     // send nothing from the outbox
+    bool in_order;      // work builds on what came before it, and so is refused together with that
     bool track_touched; // for scn_replica_take_touched
     // Called inside the transaction that stores the event, so it may change the caller's own tables
     // in step. It must not call the replica. If the commit fails, the event comes again.

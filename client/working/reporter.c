@@ -287,7 +287,8 @@ void scn_reporter_on_write(scn_reporter *reporter, const scn_scene *scene, const
     }
     // In the file our entity seems to turn into the colleague's, but they have only added theirs.
     for (size_t i = 0; i < reporter->taken_ids.count; i++) {
-        SCN_PUSH(shown, (scn_change){SCN_CREATE, .entity = scn_str_of(reporter->taken_ids.items[i])});
+        SCN_PUSH(shown,
+                 (scn_change){SCN_CREATE, .entity = scn_str_of(reporter->taken_ids.items[i])});
     }
     scn_author_shares shares = {0};
     scn_authors_share(reporter->replica, shown.items, shown.count, since, false, &shares);

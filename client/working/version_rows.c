@@ -178,7 +178,8 @@ static void forget_the_rest(scn_db *db, int64_t key, const scn_versions *version
             db,
             "INSERT OR REPLACE INTO working_forgotten (replica, number, revision,"
             " is_revision, signature, file)"
-            " SELECT replica, number, revision, is_revision, iif(has_own_order, signature, x''), file"
+            " SELECT replica, number, revision, is_revision, iif(has_own_order, signature, x''), "
+            "file"
             " FROM working_versions WHERE replica = ? AND number < ? AND number NOT IN (?, ?)",
             bounds)) {
         return;

@@ -73,6 +73,7 @@ scn_working *scn_working_open(scn_local *store, int64_t key, const char *file,
     scn_replica_options replica = {.store = store,
                                    .key = key,
                                    .pull_only = w->options.pull_only,
+                                   .in_order = true,
                                    .on_event = on_replica_event,
                                    .context = w};
     if (!scn_working_tables_migrate(store, error) ||

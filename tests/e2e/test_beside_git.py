@@ -141,6 +141,18 @@ def test_throwing_changes_away_takes_nothing_from_the_team(ada, command):
     assert (ada.here["Door"], ada.here["Crate"]) == (3, 2)
 
 
+@pytest.mark.parametrize("command", ["reset --hard", "checkout ."])
+def test_an_edit_of_what_git_put_back_takes_nothing_else_from_the_team(ada, editor, command):
+    move(ada.team, CRATE, 2)
+    editor(ada.user).move(DOOR, 3).save()
+    ada.send("Door", 3)
+    ada.catch_up()
+    ada.git(*command.split())
+    editor(ada.user).move(BARREL, 4).save()
+    ada.send("Barrel", 4)
+    assert (ada.live["Door"], ada.live["Crate"]) == (3, 2)
+
+
 @pytest.mark.parametrize("command", [f"checkout old -- {FILE}", f"restore --source old {FILE}"])
 def test_an_old_version_put_back_by_name_is_a_question(ada, command):
     ada.git(*command.split())

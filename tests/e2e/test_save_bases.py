@@ -147,7 +147,7 @@ def test_a_hold_names_whose_work_confirming_takes_back(ada, ben, editor):
     ada.write(FILE, scene(entity(9, "Menu")))
     for command in ("sync", "status"):
         result = ada.run(command, code=1)
-        assert re.search(r"Confirming would send this: you .*deleted.*, which takes back work by ben",
+        assert re.search("Confirming would send this: you .*deleted.*which takes back work by ben",
                          result.out + result.err)
     assert "takes back work by ben" in ada.run("sync", FILE, "--confirm").err
     assert agreed(ada) == {"Menu": 0}

@@ -160,7 +160,8 @@ bool designer_settle_hold(designer *d) {
     scn_buf explanation = {0};
     scn_working_status status = machine_run(m, SCN_DECIDE_NOTHING, &explanation);
     bool confirms = !scn_str_contains(scn_buf_str(&explanation), SCN_STR("takes back")) &&
-                    !scn_hold_replaces_scene(status.hold) && (!m->git || git_is_on_main(m->git)) && !one_in(4);
+                    !scn_hold_replaces_scene(status.hold) && (!m->git || git_is_on_main(m->git)) &&
+                    !one_in(4);
     if (status.hold) {
         tell(m->office, "%s %s, having read: %s", m->disk.name, confirms ? "confirms" : "discards",
              explanation.ptr);

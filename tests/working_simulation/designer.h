@@ -1,5 +1,5 @@
-// What a person does at their machine: with an editor that never reloads, with git, and about holds.
-// Each step tells the oracle what it means for their edits.
+// What a person does at their machine: with an editor that never reloads, with git, and about
+// holds. Each step tells the oracle what it means for their edits.
 #ifndef SCN_WORKING_SIMULATION_DESIGNER_H
 #define SCN_WORKING_SIMULATION_DESIGNER_H
 

@@ -40,7 +40,7 @@ static scn_str id_of(scn_git *git, scn_str text) {
 
 static scn_str add_commit(scn_git *git, scn_str text, bool is_stash) {
     snapshot made = {scn_str_format(&git->arena, "%zu", git->commits.count), id_of(git, text),
-                   is_stash};
+                     is_stash};
     text = scn_str_copy(&git->arena, text);
     scn_table_put(&git->blobs, made.blob, scn_arena_copy(&git->arena, &text, sizeof text));
     SCN_PUSH(git->commits, made);

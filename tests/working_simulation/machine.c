@@ -130,6 +130,17 @@ static void tell_events(machine *m) {
     scn_file_events_clear(events);
 }
 
+static void note_taken(machine *m) {
+    scn_diff unsent = {0};
+    scn_diff omitted = {0};
+    if (m->git && scn_working_unsent(m->working, &unsent, &omitted, NULL)) {
+        oracle_report(&m->office->oracle, m->disk.name, &omitted);
+    }
+    oracle_advance(&m->office->oracle, m->disk.name, IN_FILE, TAKEN);
+    scn_diff_free(&unsent);
+    scn_diff_free(&omitted);
+}
+
 void machine_take_turn(machine *m) {
     if (!is_running(m)) {
         return;
@@ -152,7 +163,7 @@ void machine_take_turn(machine *m) {
         broken("%s's turn fails: %s", m->disk.name, status.failure.message);
     }
     if (status.state == SCN_WORKING_IN_STEP && !status.failure.status && undisturbed) {
-        oracle_advance(&m->office->oracle, m->disk.name, IN_FILE, TAKEN);
+        note_taken(m);
     }
     tell(m->office, "%s has a turn, and is in state %d%s", m->disk.name, (int)status.state,
          status.failure.status ? ", having failed" : "");

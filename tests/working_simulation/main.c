@@ -22,7 +22,7 @@ typedef struct weather {
 } weather;
 
 static struct {
-    size_t saves, edits, conflicts, holds, crashes;
+    size_t saves, edits, conflicts, holds, reported, crashes;
 } totals;
 
 static size_t odds(size_t least) {
@@ -39,8 +39,8 @@ static void lock_something(office *o) {
     const level *live = &o->oracle.server;
     (void)snprintf(id, sizeof id, "%llu", (unsigned long long)live->props[below(3)].id);
     tell(o, "%s is locked", id);
-    office_ask(o, json_pack("{ss s[s] si}", "type", "lock", "entities", id, "seconds",
-                            1 + (int)below(8)));
+    office_ask(
+        o, json_pack("{ss s[s] si}", "type", "lock", "entities", id, "seconds", 1 + (int)below(8)));
 }
 
 static void bad_luck(office *o, machine *m, const weather *day) {
@@ -68,7 +68,7 @@ static void bad_luck(office *o, machine *m, const weather *day) {
 
 static void step(office *o, designer *d, const weather *day) {
     machine *m = &d->machine;
-    o->now += (int64_t)below(one_in(8) ? 3000 : 200);
+    o->now += 1 + (int64_t)below(one_in(8) ? 3000 : 200);
     bad_luck(o, m, day);
     if (!m->working && one_in(2)) {
         machine_start(m, (scn_working_options){.patient = !one_in(3)});
@@ -142,6 +142,7 @@ static void simulate(uint64_t seed, bool verbose) {
     oracle_assert_nothing_is_lost(&o.oracle);
 
     totals.edits += o.oracle.edits.count;
+    totals.reported += o.oracle.reported;
     totals.conflicts += o.oracle.conflicts;
     for (designer *d = team; d < team + TEAM; d++) {
         totals.saves += d->saves;
@@ -155,7 +156,9 @@ int main(int argc, char **argv) {
     if (!run_seeds(argc, argv, simulate)) {
         return 2;
     }
-    printf("%zu saves, %zu edits, %zu power failures, %zu holds, %zu conflicts; nothing lost\n",
-           totals.saves, totals.edits, totals.crashes, totals.holds, totals.conflicts);
+    printf("%zu saves, %zu edits, %zu power failures, %zu holds, %zu conflicts, %zu deletes "
+           "reported as not sent; nothing lost\n",
+           totals.saves, totals.edits, totals.crashes, totals.holds, totals.conflicts,
+           totals.reported);
     return 0;
 }

@@ -29,8 +29,7 @@ typedef struct office {
 void tell(const office *o, const char *format, ...) SCN_PRINTF(2, 3);
 
 // Makes an account for each name, and publishes the oracle's level.
-void office_open(office *o, const char *const *names, size_t count,
-                 char (*tokens)[SCN_TOKEN_SIZE]);
+void office_open(office *o, const char *const *names, size_t count, char (*tokens)[SCN_TOKEN_SIZE]);
 void office_close(office *o);
 // The admin's request about the scene. Takes over `request`.
 void office_ask(office *o, json_t *request);

@@ -42,6 +42,19 @@ void oracle_offer(oracle *o, const char *author, edit_stage stage) {
     }
 }
 
+void oracle_report(oracle *o, const char *author, const scn_diff *omitted) {
+    for (size_t i = 0; i < omitted->changes.count; i++) {
+        const scn_change *change = &omitted->changes.items[i];
+        for (edit *e = o->edits.items; e < o->edits.items + o->edits.count; e++) {
+            if (change->kind == SCN_DELETE && e->kind == SCN_DELETE && e->stage == IN_FILE &&
+                is_by(e, author) && e->id == number_in(change->entity)) {
+                e->stage = REPORTED;
+                o->reported++;
+            }
+        }
+    }
+}
+
 // What has reached the server, and how.
 typedef struct arrival {
     oracle *oracle;
@@ -160,7 +173,8 @@ void oracle_assert_nothing_is_lost(oracle *o) {
         const edit *e = &o->edits.items[i];
         bool is_owed = e->stage == IN_FILE || e->stage == IN_COMMIT || e->stage == TAKEN;
         if (is_owed && !is_accounted_for(o, e)) {
-            broken("edit %zu, by %s of Prop%u, is lost", i + 1, e->author, (unsigned)(e->id % 1000));
+            broken("edit %zu, by %s of Prop%u, is lost", i + 1, e->author,
+                   (unsigned)(e->id % 1000));
         }
     }
 }

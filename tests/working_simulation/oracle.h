@@ -13,7 +13,8 @@ typedef enum edit_stage {
     IN_COMMIT,   // a programmer made it in git alone
     OVERWRITTEN, // its author has, but their editor still holds it
     GIVEN_UP,
-    TAKEN, // by the working copy, so it must reach the server whatever happens
+    REPORTED, // it looked like a stale save, and its author was told that it was not sent
+    TAKEN,    // by the working copy, so it must reach the server whatever happens
 } edit_stage;
 
 typedef struct edit {
@@ -34,13 +35,18 @@ typedef struct oracle {
     level server;
     bool bases_are_known; // so a conflict needs a value that its editor had not seen
     size_t conflicts;
+    size_t reported;
 } oracle;
 
 // Makes one edit in `held`, of the kind SCN_SET, SCN_CREATE or SCN_DELETE.
-void oracle_edit(oracle *o, const char *author, scn_change_kind kind, level *held, edit_stage stage);
+void oracle_edit(oracle *o, const char *author, scn_change_kind kind, level *held,
+                 edit_stage stage);
 // Moves all the author's edits that are at one stage to another.
 void oracle_advance(oracle *o, const char *author, edit_stage from, edit_stage to);
 void oracle_offer(oracle *o, const char *author, edit_stage stage);
+// Git's versions have no orders of their own, so beside git a delete may be among what a save
+// omits.
+void oracle_report(oracle *o, const char *author, const scn_diff *omitted);
 
 // Ends the simulation if the revision holds anything that its author did not do.
 void oracle_hear(oracle *o, const scn_message *revision);
