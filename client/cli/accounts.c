@@ -1,4 +1,6 @@
 // login, logout, whoami, invite, revoke, users and backup.
+#include "client/cli/accounts.h"
+
 #include "client/cli/arguments.h"
 #include "client/cli/commands.h"
 #include "client/cli/files.h"
@@ -32,7 +34,7 @@ static void warn_of_variable(void) {
     free(url);
 }
 
-static bool read_invite(cli_call *call, const char *source, scn_invite *invite) {
+bool cli_read_invite(cli_call *call, const char *source, scn_invite *invite) {
     if (strcmp(source, "-") != 0 && !scn_file_exists(source)) {
         return scn_invite_parse(scn_str_of(source), invite, &call->error);
     }
@@ -64,7 +66,7 @@ static bool save_login(cli_call *call, const scn_invite *invite) {
 
 bool cli_login(cli_call *call) {
     scn_invite invite;
-    if (!read_invite(call, cli_argument(call, 0), &invite) || !cli_connect_to(call, &invite) ||
+    if (!cli_read_invite(call, cli_argument(call, 0), &invite) || !cli_connect_to(call, &invite) ||
         !save_login(call, &invite)) {
         return false;
     }

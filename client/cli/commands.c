@@ -21,8 +21,20 @@ const cli_flag cli_common_flags[] = {
 };
 
 const cli_command cli_commands[] = {
-    {"login", cli_login, "INVITE", 1, 1, .heading = "Getting started",
-     .summary = "check an invite, and remember it",
+    {"init", cli_init, "[DIR]", 0, 1, .heading = "Getting started",
+     .summary = "make a project of the scenes below a folder", .example = "init --name game",
+     .flags = FLAGS({"name", 0, "P", "the project's name (the folder's)"}),
+     .details =
+         "It writes scenesync.yaml, and publishes and tracks each scene. One that is tracked "
+         "already keeps its history. Run it again to take up a new kind of scene."},
+    {"join", cli_join, "INVITE [DIR]", 1, 2, .summary = "log in, and get every scene of a project",
+     .example = "join 'scenesync://HOST:7420/#token=TOKEN&fingerprint=HEX' game",
+     .flags = FLAGS({"project", 0, "P", "which one, if the invite covers several"}),
+     .details = "DIR is this folder by default, and may be a git clone of the game. Files that are "
+                "there are adopted, and none is published."},
+    {"start", cli_start, "", 0, 0, .summary = "ask for an invite and a folder once, and then watch",
+     .example = "start", .details = "On Windows, a double click on the program does this."},
+    {"login", cli_login, "INVITE", 1, 1, .summary = "check an invite, and remember it",
      .example = "login 'scenesync://HOST:7420/#token=TOKEN&fingerprint=HEX'\n"
                 "login - < invite.txt",
      .details = "INVITE is the URL, a file that holds it, or - for standard input. A script can "

@@ -9,6 +9,9 @@ extern const cli_command cli_commands[];
 extern const cli_flag cli_common_flags[];
 
 // In the table's order. Each source file opens with the commands that it holds.
+bool cli_init(cli_call *call);
+bool cli_join(cli_call *call);
+bool cli_start(cli_call *call);
 bool cli_login(cli_call *call);
 bool cli_logout(cli_call *call);
 bool cli_whoami(cli_call *call);

@@ -3,6 +3,7 @@
 #include "client/cli/help.h"
 #include "client/cli/output.h"
 #include "client/platform/console.h"
+#include "client/platform/desktop.h"
 
 static bool run(cli_call *call) {
     if (cli_has(call, "version")) {
@@ -20,7 +21,11 @@ static bool run(cli_call *call) {
 int main(int count, char **words) {
     scn_console_start(&count, &words);
     cli_call call = {.color = scn_console_has_colour(stdout)};
-    if (count == 1) {
+    char *clicked[] = {words[0], "start", NULL};
+    if (count == 1 && scn_desktop_started_by_click()) {
+        count = 2;
+        words = clicked;
+    } else if (count == 1) {
         cli_show_help(&call, NULL);
     }
     if (!cli_parse_arguments(&call, count, words) || !run(&call)) {

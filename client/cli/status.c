@@ -3,6 +3,7 @@
 #include "client/cli/files.h"
 #include "client/cli/output.h"
 #include "client/cli/working.h"
+#include "client/cli/workspace.h"
 #include "client/saves/describe.h"
 #include "client/tracked/kept.h"
 #include "protocol/json.h"
@@ -106,8 +107,13 @@ json_t *cli_report_status(cli_call *call, scn_tracked *tracked) {
 
 bool cli_status(cli_call *call) {
     scn_strs names = {0};
-    bool listed = cli_list_tracked(call, &names);
-    json_t *files = json_array();
+    const char *root = cli_find_workspace(call);
+    if (root && !cli_inspect_workspace(call, root)) {
+        return false;
+    }
+    // Files that are tracked by themselves may lie in a project's folder too.
+    bool listed = (root && call->arguments.count > 0) || cli_list_tracked(call, &names);
+    json_t *files = root ? json_incref(json_object_get(call->result, "files")) : json_array();
     for (size_t i = 0; i < names.count; i++) {
         scn_tracked *tracked = cli_open_tracked(call, names.items[i].ptr, NULL);
         if (tracked) {
@@ -115,10 +121,10 @@ bool cli_status(cli_call *call) {
         }
         scn_tracked_close(tracked);
     }
-    if (listed && !json_array_size(files)) {
+    if (listed && !root && !json_array_size(files)) {
         cli_print(call, "No file below this folder is tracked.");
     }
-    if (listed) {
+    if (listed && !root) {
         cli_set_result(call, json_pack("{sO}", "files", files));
     }
     json_decref(files);

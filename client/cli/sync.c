@@ -5,6 +5,7 @@
 #include "client/cli/output.h"
 #include "client/cli/server.h"
 #include "client/cli/working.h"
+#include "client/cli/workspace.h"
 #include "client/platform/file.h"
 #include "client/platform/paths.h"
 #include "common/base/limits.h"
@@ -75,6 +76,8 @@ static bool attach(cli_call *call, const scn_invite *invite, scn_tracked *tracke
     return connected;
 }
 
+static bool sync_any(cli_call *call, bool online, const scn_working_options *options);
+
 // The file's name without its extension.
 static const char *default_name(cli_call *call, const char *file) {
     const char *name = scn_filepath_name(file);
@@ -88,6 +91,10 @@ static bool check_name(cli_call *call, const char *name) {
 }
 
 bool cli_publish(cli_call *call) {
+    if (!cli_has(call, "as") && !cli_has(call, "schema") && cli_is_file(cli_argument(call, 0)) &&
+        cli_find_workspace(call)) {
+        return sync_any(call, true, &(scn_working_options){0});
+    }
     const char *file = cli_argument(call, 0);
     const char *name = cli_has(call, "as") ? cli_value(call, "as") : default_name(call, file);
     const char *schema_name = cli_value(call, "schema");
@@ -177,8 +184,11 @@ static bool sync_some(cli_call *call, const scn_invite *invite, const scn_workin
 
 static bool sync_all(cli_call *call, const scn_invite *invite, const scn_working_options *options,
                      const scn_strs *names) {
+    if (!call->result) {
+        cli_set_result(call, json_pack("{s[]s[]}", "files", "conflicts"));
+    }
     json_t *files = json_array();
-    json_t *conflicts = json_array();
+    json_t *conflicts = json_object_get(call->result, "conflicts");
     bool connected = invite != NULL;
     for (size_t i = 0; i < names->count; i += MOST_OPEN) {
         size_t count = names->count - i < MOST_OPEN ? names->count - i : MOST_OPEN;
@@ -188,7 +198,8 @@ static bool sync_all(cli_call *call, const scn_invite *invite, const scn_working
     for (size_t i = 0; i < json_array_size(files); i++) {
         json_array_extend(conflicts, json_object_get(json_array_get(files, i), "conflicts"));
     }
-    cli_set_result(call, json_pack("{soso}", "files", files, "conflicts", conflicts));
+    json_array_extend(json_object_get(call->result, "files"), files);
+    json_decref(files);
     if (invite && !connected) {
         cli_notice("your work is kept, and goes with the next sync");
     }
@@ -209,21 +220,39 @@ static bool sync_named(cli_call *call, const scn_invite *invite,
     return done;
 }
 
+// Files that are tracked by themselves may lie in a project's folder too.
+static bool sync_any(cli_call *call, bool online, const scn_working_options *options) {
+    scn_invite found;
+    const scn_invite *invite = online ? &found : NULL;
+    const char *root = cli_find_workspace(call);
+    if (online && !cli_find_server(call, &found)) {
+        return false;
+    }
+    if (!root) {
+        return sync_named(call, invite, options);
+    }
+    scn_strs others = {0};
+    bool done = cli_sync_workspace(call, root, invite, options) &&
+                (call->arguments.count > 0 ||
+                 (cli_list_tracked(call, &others) && sync_all(call, invite, options, &others)));
+    free(others.items);
+    return done;
+}
+
 bool cli_sync(cli_call *call) {
     scn_working_options options = {.message = cli_value(call, "message"),
                                    .fresh = cli_has(call, "fresh"),
                                    .pull_only = cli_has(call, "pull-only")};
-    scn_invite invite;
     return read_decision(call, &options.decision) && read_base(call, &options) &&
-           cli_find_server(call, &invite) && sync_named(call, &invite, &options);
+           sync_any(call, true, &options);
 }
 
 bool cli_pause(cli_call *call) {
-    return sync_named(call, NULL, &(scn_working_options){.decision = SCN_DECIDE_PAUSE});
+    return sync_any(call, false, &(scn_working_options){.decision = SCN_DECIDE_PAUSE});
 }
 
 bool cli_resume(cli_call *call) {
-    bool resumed = sync_named(call, NULL, &(scn_working_options){.decision = SCN_DECIDE_RESUME});
+    bool resumed = sync_any(call, false, &(scn_working_options){.decision = SCN_DECIDE_RESUME});
     if (resumed) {
         cli_print(call, "Resumed; `watch` or the next `sync` sends and receives.");
     }

@@ -4,6 +4,7 @@
 #include "client/cli/output.h"
 #include "client/cli/server.h"
 #include "client/cli/working.h"
+#include "client/cli/workspace.h"
 #include "client/platform/console.h"
 #include "client/platform/system.h"
 
@@ -22,8 +23,12 @@ static bool should_stop(void *user) {
 
 bool cli_watch(cli_call *call) {
     scn_invite invite;
+    const char *root = cli_find_workspace(call);
     if (!cli_find_server(call, &invite)) {
         return false;
+    }
+    if (root) {
+        return cli_watch_workspace(call, root, &invite);
     }
     scn_watch_options options = {
         .files = call->arguments.items,

@@ -133,8 +133,7 @@ json_t *cli_report_sync(cli_call *call, scn_tracked *tracked) {
     return result;
 }
 
-// One thing that happened: a line for a person, or a line of JSON. `file` may be NULL.
-static void say(cli_call *call, const char *file, const char *kind, const char *text) {
+void cli_say(cli_call *call, const char *file, const char *kind, const char *text) {
     if (call->json) {
         json_t *event = json_object();
         scn_set_text(event, "event", kind);
@@ -164,16 +163,16 @@ void cli_report_turn(cli_call *call, scn_tracked *tracked, bool explain) {
     scn_file_events *events = scn_working_events(scn_tracked_working(tracked));
     for (size_t i = 0; i < events->list.count; i++) {
         const scn_file_event *event = &events->list.items[i];
-        say(call, status.file, scn_file_event_name(event->kind), event->text.ptr);
+        cli_say(call, status.file, scn_file_event_name(event->kind), event->text.ptr);
     }
     say_conflicts(call, status.file, events);
     scn_file_events_clear(events);
     if (explain && status.explanation) {
-        say(call, status.file, status.state == SCN_WORKING_HELD ? "held" : "note",
-            status.explanation);
+        cli_say(call, status.file, status.state == SCN_WORKING_HELD ? "held" : "note",
+                status.explanation);
     } else if (explain) {
         bool named = !call->json && strstr(status.problem.message, status.file);
-        say(call, named ? NULL : status.file, "refused", status.problem.message);
+        cli_say(call, named ? NULL : status.file, "refused", status.problem.message);
     }
     scn_arena_free(&call->arena);
     call->arena = lasting;
@@ -184,6 +183,7 @@ void cli_report_connection(cli_call *call, const scn_error *error) {
     if (error) {
         scn_buf_format(&text, "working offline, and your saves are kept: %s", error->message);
     }
-    say(call, NULL, error ? "offline" : "connected", error ? text.ptr : "connected to the server");
+    cli_say(call, NULL, error ? "offline" : "connected",
+            error ? text.ptr : "connected to the server");
     scn_buf_free(&text);
 }

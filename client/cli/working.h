@@ -18,6 +18,8 @@ json_t *cli_file_json(const scn_working_status *status);
 json_t *cli_report_sync(cli_call *call, scn_tracked *tracked);
 // The same for one turn under `watch`, as lines for a person or of JSON.
 void cli_report_turn(cli_call *call, scn_tracked *tracked, bool explain);
+// One thing that happened under `watch`: a line for a person, or of JSON. `file` may be NULL.
+void cli_say(cli_call *call, const char *file, const char *kind, const char *text);
 // That the server was reached, or with an error that it was lost.
 void cli_report_connection(cli_call *call, const scn_error *error);
 // Prints the state of a file, sets the exit code, and returns that for --json; NULL on failure.

@@ -10,9 +10,7 @@
 
 #include <stdio.h>
 
-// How finely disks keep times: FAT to two seconds, and others to the kernel's tick.
-#define COARSE_TICK_MS 2000
-#define FINE_TICK_MS 20
+#define COARSE_TICK_MS 2000 // FAT keeps times no more finely
 
 static void replace_bytes(char *text, char from, char to) {
     for (; *text; text++) {
@@ -84,7 +82,7 @@ scn_stamp scn_stamp_of(const char *file) {
         (void)snprintf(stamp.text, sizeof stamp.text, "%llx.%llx.%llx/%llx",
                        (unsigned long long)info.size, (unsigned long long)info.modified_ns,
                        (unsigned long long)info.inode, (unsigned long long)info.changed_ns);
-        int64_t tick_ms = info.modified_ns % 1000000000 == 0 ? COARSE_TICK_MS : FINE_TICK_MS;
+        int64_t tick_ms = info.modified_ns % 1000000000 == 0 ? COARSE_TICK_MS : SCN_FINE_TICK_MS;
         int64_t age_ms = scn_clock_ms() - info.modified_ns / 1000000;
         stamp.is_recent = age_ms > -tick_ms && age_ms < tick_ms;
     }
@@ -156,10 +154,29 @@ bool scn_looks_like_scene(scn_str text) {
     return false;
 }
 
-// Such as a file of no bytes, which an editor has only begun to save.
-static bool is_blank(const scn_scene *scene, scn_str text) {
-    return scn_scene_count(scene) == 0 && !scn_looks_like_scene(text) &&
-           !scn_str_contains(text, SCN_STR("Scene:"));
+// Any list of maps with ids can be read as a scene, an asset registry or a diff included. So a file
+// that nobody has named as one must also use a scene's words.
+static bool is_meant_as_scene(const scn_scene *scene, scn_str text) {
+    static const char *const keys[] = {"Entity:", "EntityID:", "Actor:", "Prefab:"};
+    bool has_key = scn_looks_like_scene(text);
+    for (size_t i = 0; scene && !has_key && i < SCN_COUNT(keys); i++) {
+        has_key = scn_scene_count(scene) > 0 && scn_str_contains(text, scn_str_of(keys[i]));
+    }
+    if (!scene) {
+        return has_key;
+    }
+    scn_path list = scn_scene_list_path(scene);
+    bool is_diff = list.count == 1 && scn_str_is(list.keys[0], "Changes");
+    bool is_empty = scn_scene_count(scene) == 0 && scn_str_starts(text, "Scene:");
+    return !is_diff && (has_key || is_empty) && scn_scene_is_recognised(scene, NULL, NULL);
+}
+
+static scn_str as_utf8(scn_str bytes, scn_arena *arena) {
+    scn_str text = bytes;
+    if (scn_str_starts(bytes, "\xff\xfe") || scn_str_starts(bytes, "\xfe\xff")) {
+        scn_yaml_parse_copy(arena, bytes, "", &text, NULL);
+    }
+    return scn_str_slice(text, scn_str_starts(text, "\xEF\xBB\xBF") ? 3 : 0, text.len);
 }
 
 scn_scene *scn_project_read_scene(const char *file, const scn_schema *schema, scn_buf *bytes,
@@ -170,12 +187,13 @@ scn_scene *scn_project_read_scene(const char *file, const scn_schema *schema, sc
     char *shown = scn_filepath_display(file);
     scn_read_options options = {.file = shown, .schema = schema, .allow_repeated_ids = true};
     scn_scene *scene = scn_scene_read(scn_buf_str(bytes), &options, error);
-    if (scene ? !scn_scene_is_recognised(scene, NULL, NULL) || is_blank(scene, scn_buf_str(bytes))
-              : !scn_looks_like_scene(scn_buf_str(bytes))) {
+    scn_arena arena = {0};
+    if (!is_meant_as_scene(scene, as_utf8(scn_buf_str(bytes), &arena))) {
         scn_fail(error, SCN_NOT_FOUND, "%s has no entities, so it is not taken for a scene", shown);
         scn_scene_free(scene);
         scene = NULL;
     }
+    scn_arena_free(&arena);
     free(shown);
     return scene;
 }

@@ -23,6 +23,9 @@ bool scn_project_is_nested(const char *root, scn_str path);
 // Removes the folders above a file that has gone, as far as they are empty.
 void scn_project_prune_folders(const char *root, scn_str path);
 
+// Most disks keep times to within this.
+#define SCN_FINE_TICK_MS 20
+
 // Changes whenever a file does. The text has no space, and is empty when there is no such file.
 typedef struct scn_stamp {
     char text[96];

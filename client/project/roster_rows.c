@@ -58,7 +58,8 @@ bool scn_roster_rows_next(scn_local *store, scn_rows *rows, scn_member *row) {
 }
 
 bool scn_roster_look_up(scn_local *store, scn_str path, int64_t *key, scn_error *error) {
-    if (!scn_roster_rows_migrate(store, error) || !scn_local_begin(store, error)) {
+    bool is_nested = scn_db_in_transaction(scn_local_db(store));
+    if ((!is_nested && !scn_roster_rows_migrate(store, error)) || !scn_local_begin(store, error)) {
         return false;
     }
     *key = scn_db_number(scn_local_db(store),

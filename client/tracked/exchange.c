@@ -33,6 +33,7 @@ struct scn_exchange {
     SCN_VECTOR(question *) questions;
     member *loaded[MOST_LOADED]; // the latest first
     char *user;
+    bool may_edit;
     bool offline;
 };
 
@@ -163,6 +164,7 @@ static void on_connected(void *user, const scn_message *hello) {
     scn_exchange *exchange = user;
     free(exchange->user);
     exchange->user = scn_strdup(scn_get_text(hello->header, "user"));
+    exchange->may_edit = !scn_str_is(scn_get_str(hello->header, "role"), "viewer");
     exchange->offline = false;
     scn_channel *first = scn_driver_channel(exchange->driver, NULL);
     if (first) {
@@ -228,6 +230,14 @@ void scn_exchange_stop(scn_exchange *exchange) {
     scn_table_free(&exchange->by_replica);
     free(exchange->user);
     free(exchange);
+}
+
+const char *scn_exchange_user(const scn_exchange *exchange) {
+    return exchange->user;
+}
+
+bool scn_exchange_may_edit(const scn_exchange *exchange) {
+    return exchange->may_edit;
 }
 
 scn_driver *scn_exchange_driver(scn_exchange *exchange) {

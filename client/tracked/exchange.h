@@ -28,6 +28,9 @@ scn_exchange *scn_exchange_start(struct uv_loop_s *loop, const scn_invite *invit
                                  const scn_exchange_options *options);
 // The memory goes once the loop has run again.
 void scn_exchange_stop(scn_exchange *exchange);
+// Who is signed in, and whether they are more than a viewer, as of the last connection.
+const char *scn_exchange_user(const scn_exchange *exchange);
+bool scn_exchange_may_edit(const scn_exchange *exchange);
 // For requests of the caller's own.
 scn_driver *scn_exchange_driver(scn_exchange *exchange);
 

@@ -5,6 +5,7 @@
 #include "client/platform/system.h"
 #include "client/tracked/disk_file.h"
 #include "client/tracked/kept.h"
+#include "client/tracked/project_folder.h"
 #include "client/tracked/repositories.h"
 #include "client/tracked/shared_assets.h"
 #include "client/working/tables.h"
@@ -19,6 +20,7 @@ enum {
 struct scn_tracked {
     scn_own_store location; // with no `store` or `root` when the store is borrowed
     scn_local *store;
+    scn_local *project_store; // the same, if it is a project's that was opened for this file
     scn_file_info store_info;
     int64_t store_generation; // as of the last turn
     scn_working *working;
@@ -90,7 +92,22 @@ scn_tracked *scn_tracked_open_alone(const char *file, const scn_working_options 
 
 scn_tracked *scn_tracked_open(const char *file, const scn_working_options *options,
                               scn_error *error) {
-    return scn_tracked_open_alone(file, options, error);
+    scn_project_folder project;
+    int64_t key;
+    scn_tracked *t = NULL;
+    bool located = scn_project_locate(file, &project, &key, error);
+    if (located && key) {
+        scn_arena arena = {0};
+        scn_tracked_place place = scn_project_place(&project, key, file, &arena);
+        t = scn_tracked_open_at(&place, options, error);
+        scn_arena_free(&arena);
+    }
+    if (t) {
+        t->project_store = project.store;
+        project.store = NULL;
+    }
+    scn_project_folder_close(&project);
+    return located && !key ? scn_tracked_open_alone(file, options, error) : t;
 }
 
 void scn_tracked_close(scn_tracked *tracked) {
@@ -101,6 +118,7 @@ void scn_tracked_close(scn_tracked *tracked) {
     if (tracked->location.store) {
         scn_local_close(tracked->store);
     }
+    scn_local_close(tracked->project_store);
     scn_file_lock_release(tracked->lock);
     scn_disk_file_unload(&tracked->disk);
     scn_schema_release(tracked->schema);
@@ -472,18 +490,23 @@ static bool end(scn_tracked *t, bool removes, scn_error *error) {
 }
 
 bool scn_tracked_untrack(scn_tracked *tracked, scn_file_events *events, scn_error *error) {
+    if (tracked->project_store) {
+        scn_fail(error, SCN_BAD_INPUT,
+                 "%s is one of a project's scenes; to leave it alone, add it to `ignore` in "
+                 "scenesync.yaml",
+                 tracked->location.file);
+        return end(tracked, false, error);
+    }
     return end(tracked, scn_tracked_lock(tracked, error) && keep_unsent(tracked, events, error),
                error);
 }
 
-bool scn_tracked_move_to(scn_tracked *tracked, const scn_tracked_place *place,
-                         void (*moved)(void *context), void *context, scn_error *error) {
+bool scn_tracked_move_to(scn_tracked *tracked, const scn_tracked_place *place, scn_error *error) {
     bool copied = scn_tracked_lock(tracked, error) &&
                   scn_working_tables_migrate(place->store, error) &&
                   scn_local_begin(place->store, error);
     if (copied) {
         scn_local_import(place->store, place->key, tracked->store, SCN_LOCAL_FIRST_KEY);
-        moved(context);
         copied = scn_local_commit(place->store, error);
     }
     char *above = scn_filepath_folder(place->kept);

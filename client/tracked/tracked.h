@@ -41,10 +41,8 @@ bool scn_tracked_start_clone(scn_tracked *tracked, const char *name, scn_error *
 void scn_tracked_close(scn_tracked *tracked); // NULL is allowed
 // Closes it, and stops tracking the file. Unsent work is kept as a diff, and `events` say where.
 bool scn_tracked_untrack(scn_tracked *tracked, scn_file_events *events, scn_error *error);
-// Closes one that has a store of its own, having moved all that it holds to `place`. `moved` is
-// called inside the transaction that fills the key, for the caller's own tables.
-bool scn_tracked_move_to(scn_tracked *tracked, const scn_tracked_place *place,
-                         void (*moved)(void *context), void *context, scn_error *error);
+// Closes one that has a store of its own, having moved all that it holds to `place`.
+bool scn_tracked_move_to(scn_tracked *tracked, const scn_tracked_place *place, scn_error *error);
 
 // Its status, its events and its replica are the working copy's.
 scn_working *scn_tracked_working(scn_tracked *tracked);

@@ -1,5 +1,6 @@
 # Copy this to .github/workflows/scenes.yml and keep the jobs that you want. docs/ci.md explains
-# the secrets, and the image, which needs scenesync and git.
+# the secrets, and the image, which needs scenesync and git. The project is the one that
+# scenesync.yaml names, at the top of the repository.
 name: Scenes
 
 on:
@@ -8,9 +9,8 @@ on:
   workflow_dispatch:
 
 env:
-  SCENE: harbour
   CHECKPOINT: beta
-  LEVELS: assets/scenes
+  SCENE: game/Assets/Scenes/Main.hazel # for the generator
   SCENESYNC_URL: ${{ secrets.SCENESYNC_VIEWER_URL }}
 
 jobs:
@@ -18,18 +18,18 @@ jobs:
     runs-on: ubuntu-latest
     container: ${{ vars.SCENESYNC_IMAGE }}
     steps:
-      - name: Fail on faults and open conflicts
-        run: scenesync check "$SCENE"
+      - uses: actions/checkout@v4
+      - name: Fail on faults, missing assets and open conflicts
+        run: scenesync check --strict
 
   export:
     needs: check
     runs-on: ubuntu-latest
     container: ${{ vars.SCENESYNC_IMAGE }}
     steps:
+      - uses: actions/checkout@v4
       - name: Export the checkpoint for the build
-        run: |
-          mkdir -p build
-          scenesync export "$SCENE" --at "$CHECKPOINT" -o "build/$SCENE.hazel"
+        run: scenesync export --at "$CHECKPOINT" -o build
       - uses: actions/upload-artifact@v4
         with:
           name: scenes
@@ -45,15 +45,8 @@ jobs:
       - name: Commit the server's scenes
         run: |
           git config --global --add safe.directory "$PWD"
-          mkdir -p "$LEVELS"
-          scenes=$(scenesync scenes --names)
-          printf '%s\n' "$scenes" | while IFS= read -r scene; do
-            [ -n "$scene" ] || continue
-            # A name may hold slashes, which must not lead out of the folder.
-            file=$(printf '%s' "$scene" | sed 's|%|%25|g; s|/|%2F|g')
-            scenesync export -o "$LEVELS/$file.hazel" -- "$scene"
-          done
-          git add "$LEVELS"
+          scenesync export -o . --prune
+          git add --all
           if ! git diff --cached --quiet; then
             git -c user.name=scenesync -c user.email=scenesync@example.invalid \
               commit -m "Update the scenes"

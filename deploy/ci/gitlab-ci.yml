@@ -1,10 +1,10 @@
 # Include this in .gitlab-ci.yml and keep the jobs that you want. docs/ci.md explains the
-# variables, and the image, which needs scenesync and git.
+# variables, and the image, which needs scenesync and git. The project is the one that
+# scenesync.yaml names, at the top of the repository.
 variables:
-  SCENE: harbour
   CHECKPOINT: beta
-  LEVELS: assets/scenes
-  SCENESYNC_URL: $SCENESYNC_VIEWER_URL
+  SCENE: game/Assets/Scenes/Main.hazel # for the generator
+  SCENESYNC_URL: $SCENESYNC_SERVER&token=$SCENESYNC_VIEWER_TOKEN
 
 default:
   image:
@@ -13,13 +13,12 @@ default:
 
 check:
   script:
-    - scenesync check "$SCENE"
+    - scenesync check --strict
 
 export:
   needs: [check]
   script:
-    - mkdir -p build
-    - scenesync export "$SCENE" --at "$CHECKPOINT" -o "build/$SCENE.hazel"
+    - scenesync export --at "$CHECKPOINT" -o build
   artifacts:
     paths: [build]
 
@@ -27,16 +26,8 @@ commit-to-git:
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule"
   script:
-    - mkdir -p "$LEVELS"
-    - scenes=$(scenesync scenes --names)
-    - |
-      printf '%s\n' "$scenes" | while IFS= read -r scene; do
-        [ -n "$scene" ] || continue
-        # A name may hold slashes, which must not lead out of the folder.
-        file=$(printf '%s' "$scene" | sed 's|%|%25|g; s|/|%2F|g')
-        scenesync export -o "$LEVELS/$file.hazel" -- "$scene"
-      done
-    - git add "$LEVELS"
+    - scenesync export -o . --prune
+    - git add --all
     - |
       if ! git diff --cached --quiet; then
         git -c user.name=scenesync -c user.email=scenesync@example.invalid \
@@ -48,7 +39,7 @@ push-generated:
   rules:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   variables:
-    SCENESYNC_URL: $SCENESYNC_EDITOR_URL
+    SCENESYNC_URL: $SCENESYNC_SERVER&token=$SCENESYNC_EDITOR_TOKEN
   script:
     - scenesync export "$SCENE" -o before.hazel
     - cp before.hazel after.hazel

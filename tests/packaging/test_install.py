@@ -31,9 +31,11 @@ def test_the_quick_start_does_what_it_prints(clone, tmp_path, cleanup):
         cleanup.callback(quick_start.stop)
         quick_start.wait_for_output("Ctrl-C stops")
         link, *commands = re.findall(r"^    (.*)", quick_start.out, re.MULTILINE)
-        assert re.fullmatch(r"http://127.0.0.1:\d+/#token=[^&]+&scene=lighthouse-bay", link)
+        assert re.fullmatch(r"http://127.0.0.1:\d+/#token=[^&]+&scene=bay/lighthouse-bay.hazel",
+                            link)
         assert urllib.request.urlopen(link).status == 200
-        typed = "\n".join([*commands, "scenesync export lighthouse-bay"])
+        typed = "\n".join([*commands, "scenesync check --strict",
+                           "scenesync export bay/lighthouse-bay.hazel"])
         result = run(["sh", "-ec", typed], env={"SCENESYNC_HOME": str(tmp_path / "home")})
         assert "[0.6, -0.6, 0]" in result.out, f"the {start} start"
         assert quick_start.stop(signal.SIGTERM) == 0

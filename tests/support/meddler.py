@@ -15,9 +15,13 @@ QUIET_SECONDS = 0.25
 
 
 class Meddler:
-    """Relays without TLS. `meddle` may change each message of the server's in place."""
+    """Relays without TLS. `meddle` may change each message of the server's in place.
 
-    def __init__(self, server: Server) -> None:
+    With `patient` it never hangs up, for a client that is meant to go on.
+    """
+
+    def __init__(self, server: Server, patient: bool = False) -> None:
+        self._quiet_seconds = None if patient else QUIET_SECONDS
         self.meddle: Callable[[Message], object] = lambda message: None
         self._upstream = f"ws://{server.address}/sync"
         self._loop = asyncio.new_event_loop()
@@ -49,7 +53,7 @@ class Meddler:
                     message, original = decode(data), decode(data)
                     self.meddle(message)
                     if (message, message.body) != (original, original.body):
-                        patience = QUIET_SECONDS
+                        patience = self._quiet_seconds
                     await client.send(encode(message, message.body))
             passing_up.cancel()
 

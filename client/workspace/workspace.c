@@ -1,0 +1,690 @@
+#include "client/workspace/workspace.h"
+
+#include "client/platform/paths.h"
+#include "client/platform/system.h"
+#include "client/workspace/folder_watch.h"
+#include "client/workspace/images.h"
+#include "client/workspace/placing.h"
+#include "client/workspace/unlisted.h"
+#include "protocol/project_names.h"
+
+#include <uv.h>
+
+#define TICK_MS 250
+#define POLL_MS 1000     // of git, and of what other processes have put in the store
+#define SCAN_SOON_MS 40  // after an event, so that both halves of a rename are seen together
+#define RESCAN_MS 2000   // events can be lost, and network drives make none
+#define RESCAN_SHARE 400 // but a scan that nothing asked for gets one part in so many of the time
+#define RETRY_MS 2000
+#define SERVER_FILE "server"
+#define PAUSED_FILE "paused"
+
+typedef enum workspace_link {
+    CONNECTING,
+    OFFLINE,
+    LISTING, // connected, and the project's list has been asked for
+    LISTED,
+} workspace_link;
+
+typedef struct workspace {
+    scn_workspace_context context;
+    scn_copies *copies;
+    scn_unlisted *unlisted;
+    scn_uploader *uploader;
+    scn_folder_watch *folders; // NULL but in a watch
+    const scn_invite *invite;
+
+    uv_loop_t loop;
+    uv_timer_t tick;
+    uv_timer_t soon;
+    scn_exchange *exchange;
+    workspace_link link;
+    workspace_link told_link;
+    bool may_edit;
+    bool has_made_project;
+    scn_error failure;
+
+    bool paused;
+    bool list_changed; // so files may have to be placed, and unlisted ones decided
+    int64_t scan_at;
+    int64_t poll_at;
+    int64_t ask_at;
+    int64_t generation; // of the store
+    uint64_t told_claim;
+    scn_arena tickets; // for the requests that are on their way
+} workspace;
+
+typedef struct move_ticket {
+    workspace *owner;
+    scn_member *member;
+} move_ticket;
+
+static void advance(uv_timer_t *timer);
+
+static bool is_watch(const workspace *w) {
+    return w->context.options->working.patient;
+}
+
+static void advance_soon(void *user) {
+    workspace *w = user;
+    uv_timer_start(&w->soon, advance, 0, 0);
+}
+
+static void scan_within(workspace *w, int64_t milliseconds) {
+    int64_t at = scn_steady_ms() + milliseconds;
+    if (at < w->scan_at) {
+        w->scan_at = at;
+        if (!uv_is_active((uv_handle_t *)&w->soon)) {
+            uv_update_time(&w->loop);
+            uv_timer_start(&w->soon, advance, (uint64_t)milliseconds + 1, 0);
+        }
+    }
+}
+
+static void stop(workspace *w, const scn_error *failure) {
+    if (failure && !w->failure.status) {
+        w->failure = *failure;
+    }
+    uv_stop(&w->loop);
+}
+
+// A watch outlasts a disk that is full for a while.
+static bool check_store(workspace *w, bool ok, const scn_error *error) {
+    if (!ok && is_watch(w)) {
+        scn_workspace_tell(&w->context, &w->told_claim, (scn_str){0}, SCN_FILE_REFUSED, "%s",
+                           error->message);
+        w->list_changed = true;
+    } else if (!ok) {
+        stop(w, error);
+    }
+    return ok;
+}
+
+static bool begin(workspace *w) {
+    scn_error error;
+    return check_store(w, scn_roster_begin(w->context.roster, &error), &error);
+}
+
+static bool commit(workspace *w) {
+    scn_error error;
+    return check_store(w, scn_roster_commit(w->context.roster, &error), &error);
+}
+
+// The folder.
+
+static void on_folder(void *user, const char *folder) {
+    workspace *w = user;
+    if (w->folders) {
+        scn_folder_watch_keep(w->folders, folder);
+    }
+}
+
+// On a disk that ignores case, a folder may be spelled otherwise than the server has it.
+static bool is_respelled_member(const workspace *w, scn_str path, const char *file) {
+    int64_t key = 0;
+    const scn_roster *roster = w->context.roster;
+    scn_roster_look_up(w->context.folder->store, path, &key, NULL);
+    for (size_t i = 0; key && i < scn_roster_count(roster); i++) {
+        const scn_member *member = scn_roster_member(roster, i);
+        if (member->key == key && member->here) {
+            char *own = scn_workspace_file_of(&w->context, member);
+            bool same = strcmp(scn_stamp_of(own).text, scn_stamp_of(file).text) == 0;
+            free(own);
+            return same;
+        }
+    }
+    return false;
+}
+
+static void on_file(void *user, scn_str path, const char *file) {
+    workspace *w = user;
+    if (!scn_roster_at(w->context.roster, path) &&
+        scn_project_config_covers(&w->context.folder->config, path) &&
+        !is_respelled_member(w, path, file)) {
+        scn_unlisted_see(w->unlisted, path);
+    }
+}
+
+static void look_at_git(workspace *w) {
+    const scn_roster *roster = w->context.roster;
+    scn_strs paths = {0};
+    scn_unlisted_add_paths(w->unlisted, &paths);
+    for (size_t i = 0; i < scn_roster_count(roster); i++) {
+        if (scn_roster_member(roster, i)->here) {
+            SCN_PUSH(paths, scn_str_of(scn_roster_member(roster, i)->here));
+        }
+    }
+    scn_checkout_look(w->context.checkout, &paths,
+                      w->context.options->working.decision == SCN_DECIDE_RESUME);
+    free(paths.items);
+    for (size_t i = 0; i < scn_roster_count(roster); i++) {
+        if (scn_roster_member(roster, i)->here) {
+            scn_copies_check_git(w->copies, scn_roster_member(roster, i));
+        }
+    }
+}
+
+static bool is_paused(const workspace *w) {
+    scn_buf text = {0};
+    bool paused = scn_local_get_file(w->context.folder->store, 0, PAUSED_FILE, &text);
+    scn_buf_free(&text);
+    return paused;
+}
+
+// In a transaction. Git is asked after the disk, so that what git has just done there is known.
+static void scan(workspace *w) {
+    const scn_workspace_context *context = &w->context;
+    uint64_t start = uv_hrtime();
+    scn_project_walk(context->folder->root, &context->folder->config,
+                     &(scn_project_visitor){w, on_file, on_folder}, NULL);
+    scn_unlisted_forget_unseen(w->unlisted);
+    if (w->folders) {
+        scn_folder_watch_drop_rest(w->folders);
+    }
+    for (size_t i = 0; i < scn_roster_count(context->roster); i++) {
+        if (scn_roster_member(context->roster, i)->here) {
+            scn_copies_check_file(w->copies, scn_roster_member(context->roster, i), false);
+        }
+    }
+    if (w->uploader) {
+        scn_uploader_scan(w->uploader);
+    }
+    int64_t pause = (int64_t)((uv_hrtime() - start) * RESCAN_SHARE / 1000000);
+    w->scan_at =
+        is_watch(w) ? scn_steady_ms() + (pause > RESCAN_MS ? pause : RESCAN_MS) : INT64_MAX;
+    w->paused = is_paused(w);
+    w->list_changed = true;
+    if (scn_checkout_is_stale(context->checkout)) {
+        look_at_git(w);
+    }
+}
+
+static void on_change(void *user, const char *file) {
+    workspace *w = user;
+    const scn_project_folder *folder = w->context.folder;
+    char *path = file ? scn_project_path_below(folder->root, file) : NULL;
+    scn_member *member = scn_roster_at(w->context.roster, scn_str_of(path));
+    bool is_hidden = path && (path[0] == '.' || strstr(path, "/."));
+    if (member) {
+        scn_copies_check_file(w->copies, member, true);
+        advance_soon(w);
+    }
+    if (member ? scn_copies_is_missing(member) : !is_hidden) {
+        // Any other file may be an image, or a folder of scenes. A build must not keep us scanning.
+        bool is_scene = !path || scn_project_config_covers(&folder->config, scn_str_of(path));
+        scan_within(w, is_scene || !strchr(scn_filepath_name(path), '.') ? SCAN_SOON_MS
+                                                                         : RESCAN_MS / 2);
+    }
+    free(path);
+}
+
+static void on_move(void *user, scn_member *member, scn_str path) {
+    workspace *w = user;
+    bool is_news = !scn_str_is(path, scn_member_place(member));
+    if (is_news) {
+        scn_workspace_tell(&w->context, NULL, path, SCN_FILE_SENT, "you moved it here from %s",
+                           member->here);
+        scn_roster_wish(w->context.roster, member, path, false);
+    }
+    scn_copies_close(w->copies, member, NULL);
+    scn_roster_set_here(w->context.roster, member, path);
+}
+
+// In a transaction: brings the list and the files together, unless the folder is git's.
+static void settle_list(workspace *w) {
+    const scn_workspace_context *context = &w->context;
+    const char *claim = scn_checkout_claim(context->checkout);
+    if (scn_checkout_is_running(context->checkout)) {
+        scan_within(w, SCAN_SOON_MS);
+    } else if (claim) {
+        scn_workspace_tell(context, &w->told_claim, (scn_str){0}, SCN_FILE_OTHER,
+                           "%s, so no level is added, moved or archived for now", claim);
+    }
+    w->list_changed = false;
+    if (claim || w->paused) {
+        return;
+    }
+    w->told_claim = 0;
+    scn_unlisted_find_moves(w->unlisted, on_move, w);
+    if (w->link != LISTED) {
+        return;
+    }
+    w->list_changed = scn_unlisted_take_tracked(w->unlisted);
+    if (scn_place_files(context, w->copies)) {
+        scan_within(w, 0);
+    }
+    bool may_publish = w->may_edit && !context->options->working.pull_only &&
+                       context->options->purpose != SCN_WORKSPACE_JOIN;
+    if (scn_unlisted_settle(w->unlisted, may_publish) && is_watch(w)) {
+        scan_within(w, TICK_MS);
+    }
+}
+
+// What the parts tell.
+
+static void on_refusal(void *user, scn_member *member, const char *text) {
+    workspace *w = user;
+    scn_str path = scn_str_of(member->here ? member->here : member->listed.path);
+    scn_workspace_tell(&w->context, NULL, path, SCN_FILE_HELD, "%s", text);
+    w->list_changed = true;
+}
+
+static void on_scene(void *user, scn_member *member, const scn_scene *scene, bool was_lost) {
+    workspace *w = user;
+    char *file = scn_workspace_file_of(&w->context, member);
+    scn_uploader_note_scene(w->uploader, member->key, member->uid, file, scene, was_lost);
+    free(file);
+}
+
+static void on_dropped(void *user, scn_str path, bool is_another, const scn_error *refusal) {
+    workspace *w = user;
+    if (is_another && !scn_place_beside(&w->context, path) && !is_watch(w)) {
+        stop(w, &(scn_error){SCN_IO, "a file is in the way of one of the project's scenes"});
+    } else if (refusal) {
+        scn_unlisted_refuse(w->unlisted, path, refusal);
+    }
+    scan_within(w, 0);
+}
+
+static void on_image_refusal(void *user, const char *path, const char *reason) {
+    scn_workspace_tell(&((workspace *)user)->context, NULL, scn_str_of(path), SCN_FILE_OTHER,
+                       "the web page will not show it: %s", reason);
+}
+
+static void on_turn(void *user, scn_tracked *tracked, bool explain) {
+    scn_copies_after_turn(((workspace *)user)->copies, tracked, explain);
+    advance_soon(user);
+}
+
+// The server.
+
+static scn_channel *channel_of(workspace *w) {
+    return w->exchange ? scn_driver_channel(scn_exchange_driver(w->exchange), NULL) : NULL;
+}
+
+static bool is_last_server(const workspace *w, bool *is_known) {
+    scn_buf text = {0};
+    scn_invite last;
+    *is_known = scn_local_get_file(w->context.folder->store, 0, SERVER_FILE, &text) &&
+                scn_invite_parse_server(scn_buf_str(&text), &last, NULL);
+    scn_buf_free(&text);
+    return *is_known && scn_invite_same_server(&last, w->invite);
+}
+
+// A server may change its address and certificate. But a project of the same name on a server that
+// has none of our scenes is another project, and its list must not move our files.
+static bool accept_server(workspace *w, const json_t *scenes) {
+    const scn_roster *roster = w->context.roster;
+    bool is_known;
+    if (is_last_server(w, &is_known)) {
+        return true;
+    }
+    bool has_members = false;
+    for (size_t i = 0; i < scn_roster_count(roster); i++) {
+        has_members = has_members || scn_roster_member(roster, i)->key;
+    }
+    bool shares = !is_known || !has_members;
+    for (size_t i = 0; !shares && i < json_array_size(scenes); i++) {
+        shares =
+            scn_roster_with_uid(roster, scn_get_str(json_array_get(scenes, i), "scene")) != NULL;
+    }
+    scn_buf text = {0};
+    scn_invite_write_server(w->invite, &text);
+    if (shares) {
+        scn_local_put_file(w->context.folder->store, 0, SERVER_FILE, scn_buf_str(&text));
+    } else {
+        scn_error error;
+        scn_fail(&error, SCN_NOT_FOUND,
+                 "this folder's scenes came from another server than " SCN_PROJECT_FILE
+                 " now names; put that file right, or join this project in a new folder");
+        stop(w, &error);
+    }
+    scn_buf_free(&text);
+    return shares;
+}
+
+static void ask_for_list(workspace *w);
+
+static void on_made_again(void *user, scn_message *reply, const scn_error *error) {
+    (void)error; // if someone else was quicker, that does as well
+    if (reply) {
+        ask_for_list(user);
+    }
+}
+
+// A restore from before the project was made has lost all of it.
+static bool make_again(workspace *w) {
+    bool is_known = false;
+    bool began = begin(w);
+    bool is_ours = began && is_last_server(w, &is_known);
+    if (began) {
+        commit(w);
+    }
+    if (!is_ours || w->has_made_project || !w->may_edit) {
+        return false;
+    }
+    scn_message request = scn_message_new("project_create");
+    scn_set_str(request.header, "project", w->context.folder->config.project);
+    json_object_set_new(request.header, "settings",
+                        scn_project_config_settings(&w->context.folder->config));
+    scn_channel_request(channel_of(w), &request, on_made_again, w);
+    w->has_made_project = true;
+    return true;
+}
+
+static void on_list(void *user, scn_message *reply, const scn_error *error) {
+    workspace *w = user;
+    if (error) {
+        if (reply && error->status != SCN_UNREACHABLE &&
+            !(error->status == SCN_NOT_FOUND && make_again(w))) {
+            stop(w, error);
+        }
+        return;
+    }
+    const json_t *scenes = json_object_get(reply->header, "scenes");
+    scn_error failure;
+    bool ok = scn_roster_begin(w->context.roster, &failure);
+    if (ok && accept_server(w, scenes)) {
+        scn_roster_connected(w->context.roster, scenes, scn_exchange_user(w->exchange),
+                             w->may_edit);
+        scn_copies_set_exchange(w->copies, w->exchange, true);
+        w->link = LISTED;
+        w->list_changed = true;
+    }
+    if (!ok || !scn_roster_commit(w->context.roster, &failure)) {
+        stop(w, &failure);
+    }
+    advance_soon(w);
+}
+
+static void ask_for_list(workspace *w) {
+    scn_message request = scn_message_new("project");
+    scn_set_str(request.header, "project", w->context.folder->config.project);
+    scn_set_bool(request.header, "follow", true);
+    scn_channel_request(channel_of(w), &request, on_list, w);
+}
+
+static void on_message(void *user, scn_message *message) {
+    workspace *w = user;
+    if (w->link == LISTED && scn_message_is(message, "project") && begin(w)) {
+        scn_roster_receive(w->context.roster, json_object_get(message->header, "scenes"));
+        commit(w);
+        w->list_changed = true;
+        advance_soon(w);
+    }
+}
+
+// No copy speaks before the list has come, since one that the server lacks would publish itself.
+static void on_connection(void *user, const scn_error *error) {
+    workspace *w = user;
+    const scn_workspace_options *options = w->context.options;
+    if (error && (!is_watch(w) || error->status == SCN_DENIED || error->status == SCN_VERSION)) {
+        stop(w, error);
+        return;
+    }
+    w->link = error ? OFFLINE : LISTING;
+    if (is_watch(w) && w->told_link != w->link) {
+        options->on_connection(options->user, error);
+    }
+    w->told_link = w->link;
+    scn_roster_disconnected(w->context.roster);
+    if (error) {
+        scn_copies_set_exchange(w->copies, w->exchange, false);
+    } else {
+        w->may_edit = scn_exchange_may_edit(w->exchange);
+        w->has_made_project = false;
+        scn_copies_suspend(w->copies);
+        ask_for_list(w);
+    }
+    advance_soon(w);
+}
+
+static void on_moved(void *user, scn_message *reply, const scn_error *error) {
+    move_ticket *ticket = user;
+    workspace *w = ticket->owner;
+    if (reply && w->link == LISTED) {
+        bool began = begin(w);
+        if (!scn_roster_reply(w->context.roster, ticket->member, reply->header)) {
+            w->ask_at = scn_steady_ms() + RETRY_MS;
+            check_store(w, false, error);
+        }
+        if (began) {
+            commit(w);
+        }
+        w->list_changed = true;
+        advance_soon(w);
+    }
+}
+
+static void send_wishes(workspace *w) {
+    if (w->link != LISTED || w->context.options->working.pull_only || scn_steady_ms() < w->ask_at ||
+        !scn_roster_has_requests(w->context.roster) || !begin(w)) {
+        return;
+    }
+    if (!scn_roster_is_asking(w->context.roster)) {
+        scn_arena_reset(&w->tickets);
+    }
+    scn_member *member;
+    for (json_t *header; (header = scn_roster_next_request(w->context.roster, &member));) {
+        move_ticket *ticket = scn_arena_alloc(&w->tickets, sizeof *ticket);
+        *ticket = (move_ticket){w, member};
+        scn_channel_request(channel_of(w), &(scn_message){header, {0}}, on_moved, ticket);
+    }
+    commit(w);
+}
+
+// The loop.
+
+static bool has_to_look(const workspace *w) {
+    return scn_steady_ms() >= w->scan_at ||
+           (w->list_changed && (w->link == LISTED || w->link == OFFLINE));
+}
+
+// Returns whether any copy is still at work.
+static bool take_step(workspace *w) {
+    if (has_to_look(w) && begin(w)) {
+        if (scn_steady_ms() >= w->scan_at) {
+            scan(w);
+        }
+        if (w->link == LISTED || w->link == OFFLINE) {
+            settle_list(w);
+        }
+        commit(w);
+    }
+    return scn_copies_tend(w->copies, &(scn_copies_hooks){w, on_scene, on_dropped});
+}
+
+static void advance(uv_timer_t *timer) {
+    workspace *w = timer->data;
+    bool at_work = take_step(w);
+    send_wishes(w);
+    if (w->link == LISTED && w->may_edit && !w->context.options->working.pull_only) {
+        scn_uploader_send(w->uploader, channel_of(w));
+    }
+    if (has_to_look(w)) {
+        advance_soon(w);
+    } else if (at_work || w->scan_at - scn_steady_ms() < TICK_MS) {
+        if (!uv_is_active((uv_handle_t *)&w->soon)) {
+            uv_timer_start(&w->soon, advance, SCN_FINE_TICK_MS, 0);
+        }
+    } else if (!is_watch(w) && w->link == LISTED && !scn_roster_is_asking(w->context.roster) &&
+               !scn_uploader_is_busy(w->uploader)) {
+        stop(w, NULL);
+    }
+}
+
+// An idle watch does no more than this, but for a scan now and then.
+static void poll_others(workspace *w) {
+    scn_local *store = w->context.folder->store;
+    w->poll_at = scn_steady_ms() + POLL_MS;
+    if (!begin(w) || !commit(w)) {
+        return;
+    }
+    bool changed_elsewhere = w->generation != scn_local_generation(store);
+    w->generation = scn_local_generation(store);
+    if (changed_elsewhere) {
+        scn_copies_check_outboxes(w->copies);
+    }
+    if (changed_elsewhere || scn_checkout_is_stale(w->context.checkout)) {
+        scan_within(w, changed_elsewhere ? POLL_MS : 0);
+    }
+    if (scn_copies_poll(w->copies) || changed_elsewhere ||
+        scn_roster_has_requests(w->context.roster)) {
+        advance_soon(w);
+    }
+}
+
+static void on_tick(uv_timer_t *timer) {
+    workspace *w = timer->data;
+    const scn_workspace_options *options = w->context.options;
+    if (!is_watch(w) || scn_steady_ms() >= w->scan_at) {
+        advance_soon(w);
+    }
+    if (is_watch(w) && options->should_stop(options->user)) {
+        stop(w, NULL);
+    } else if (is_watch(w) && scn_steady_ms() >= w->poll_at) {
+        poll_others(w);
+    }
+}
+
+static bool open_parts(workspace *w, const scn_project_folder *folder,
+                       const scn_workspace_options *options, scn_error *error) {
+    scn_workspace_context *context = &w->context;
+    *w = (workspace){.context = {folder, options}};
+    context->checkout = scn_checkout_open(folder->root, folder->store);
+    context->roster = scn_roster_open(folder->store, &(scn_roster_options){w, on_refusal}, error);
+    context->is_first_sync = options->purpose != SCN_WORKSPACE_SYNC ||
+                             (context->roster && scn_roster_count(context->roster) == 0);
+    w->copies = scn_copies_new(context);
+    w->unlisted = scn_unlisted_new(context, w->copies);
+    return context->roster &&
+           scn_project_load_schema(folder->root, &folder->config, &context->schema, error);
+}
+
+static void close_parts(workspace *w) {
+    scn_uploader_close(w->uploader);
+    scn_unlisted_free(w->unlisted);
+    scn_copies_free(w->copies);
+    scn_roster_close(w->context.roster);
+    scn_checkout_close(w->context.checkout);
+    scn_schema_release(w->context.schema);
+    scn_arena_free(&w->tickets);
+}
+
+static bool note_pause(workspace *w, scn_error *error) {
+    scn_local *store = w->context.folder->store;
+    scn_decision decision = w->context.options->working.decision;
+    if (w->context.options->only.count > 0 ||
+        (decision != SCN_DECIDE_PAUSE && decision != SCN_DECIDE_RESUME)) {
+        return true;
+    }
+    if (!scn_local_begin(store, error)) {
+        return false;
+    }
+    if (decision == SCN_DECIDE_PAUSE) {
+        scn_local_put_file(store, 0, PAUSED_FILE, SCN_STR("yes"));
+    } else {
+        scn_local_remove_file(store, 0, PAUSED_FILE);
+    }
+    return scn_local_commit(store, error);
+}
+
+static void run_loop(workspace *w) {
+    const scn_workspace_options *options = w->context.options;
+    w->folders = is_watch(w) ? scn_folder_watch_start(&w->loop, on_change, w) : NULL;
+    w->exchange = scn_exchange_start(
+        &w->loop, w->invite,
+        &(scn_exchange_options){w, on_turn, on_connection, on_message, options->timeout_ms,
+                                .on_traffic = options->on_traffic,
+                                .traffic_user = options->traffic_user});
+    uv_timer_start(&w->tick, on_tick, TICK_MS, TICK_MS);
+    advance_soon(w);
+    uv_run(&w->loop, UV_RUN_DEFAULT);
+
+    scn_copies_suspend(w->copies);
+    scn_exchange_stop(w->exchange);
+    w->exchange = NULL;
+    if (w->folders) {
+        scn_folder_watch_stop(w->folders);
+        w->folders = NULL;
+    }
+}
+
+// With no server, saves and moves are still taken, so that they go in order later.
+static void finish_offline(workspace *w) {
+    w->link = OFFLINE;
+    w->list_changed = true;
+    scn_roster_disconnected(w->context.roster);
+    scn_copies_set_exchange(w->copies, NULL, false);
+    for (bool at_work = true; at_work;) {
+        at_work = take_step(w);
+    }
+}
+
+bool scn_workspace_run(const scn_project_folder *folder, const scn_invite *invite,
+                       const scn_workspace_options *options, scn_error *error) {
+    workspace w;
+    bool ok = open_parts(&w, folder, options, error) && note_pause(&w, error) &&
+              (w.uploader = scn_uploader_open(
+                   folder, &(scn_uploader_options){&w, on_image_refusal, advance_soon}, error));
+    int code = ok ? uv_loop_init(&w.loop) : 0;
+    if (!ok || code != 0) {
+        close_parts(&w);
+        return ok && scn_fail(error, SCN_IO, "cannot use the network: %s", uv_strerror(code));
+    }
+    w.invite = invite;
+    uv_timer_init(&w.loop, &w.tick);
+    uv_timer_init(&w.loop, &w.soon);
+    w.tick.data = w.soon.data = &w;
+    scn_copies_check_outboxes(w.copies);
+    if (invite) {
+        run_loop(&w);
+    }
+    if (!is_watch(&w)) {
+        if (w.failure.status || !invite) {
+            finish_offline(&w);
+        }
+        scn_copies_report_rest(w.copies, false);
+    }
+    uv_close((uv_handle_t *)&w.tick, NULL);
+    uv_close((uv_handle_t *)&w.soon, NULL);
+    while (uv_run(&w.loop, UV_RUN_DEFAULT)) {
+    }
+    uv_loop_close(&w.loop);
+    close_parts(&w);
+    return !w.failure.status || scn_fail(error, w.failure.status, "%s", w.failure.message);
+}
+
+static void report_move(void *user, scn_member *member, scn_str path) {
+    workspace *w = user;
+    scn_workspace_tell(&w->context, NULL, path, SCN_FILE_OTHER,
+                       "you moved it here from %s, which the next sync sends", member->here);
+    scn_copies_pass_over(w->copies, member);
+}
+
+bool scn_workspace_inspect(const scn_project_folder *folder, const scn_workspace_options *options,
+                           scn_error *error) {
+    workspace w;
+    bool ok = open_parts(&w, folder, options, error) && scn_roster_begin(w.context.roster, error);
+    if (ok) {
+        scan(&w);
+        ok = scn_roster_commit(w.context.roster, error);
+    }
+    if (ok && !scn_checkout_claim(w.context.checkout)) {
+        scn_unlisted_find_moves(w.unlisted, report_move, &w);
+        scn_unlisted_report(w.unlisted);
+    }
+    for (size_t i = 0; ok && i < scn_roster_count(w.context.roster); i++) {
+        const scn_member *member = scn_roster_member(w.context.roster, i);
+        if (member->wish.path && scn_workspace_covers_member(&w.context, member)) {
+            scn_workspace_tell(&w.context, NULL, scn_str_of(member->wish.path), SCN_FILE_OTHER,
+                               "the server has yet to hear that it is %s",
+                               member->wish.archived ? "archived" : "here");
+        }
+    }
+    if (ok) {
+        scn_copies_report_rest(w.copies, true);
+    }
+    close_parts(&w);
+    return ok;
+}
