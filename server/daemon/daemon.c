@@ -130,14 +130,15 @@ static void on_signal(uv_signal_t *handle, int number) {
     }
 }
 
-// Requests in hand are answered first. Whatever is late has not been acknowledged, so its sender
+// Requests that have started are answered first. Whatever is late has not been acknowledged, so its sender
 // still has it. A job that is running is always waited for.
 static void continue_stopping(scn_daemon *daemon) {
     bool late = scn_daemon_now(daemon) >= daemon->stop_by;
-    if (!late && !scn_hub_is_idle(daemon->hub)) {
+    if (late ? daemon->workers.running > 0 : !scn_hub_is_idle(daemon->hub)) {
         return;
     }
     scn_clients_dismiss(daemon);
+    scn_clients_serve(daemon);
     bool all_gone = !daemon->clients.authenticated.first && !daemon->clients.unauthenticated.first;
     if ((late || all_gone) && daemon->workers.running == 0) {
         uv_stop(&daemon->loop);

@@ -40,6 +40,11 @@ static scn_room *named_room(scn_request *request) {
     return room;
 }
 
+static bool is_serving(scn_request *request) {
+    return !request->hub->draining ||
+           scn_fail(request->error, SCN_UNREACHABLE, "the server is stopping; try again shortly");
+}
+
 static bool admit(scn_request *request, const scn_request_kind *kind, const char *type) {
     const scn_peer *peer = request->peer;
     bool greeting = kind && kind->type == SCN_REQUEST_HELLO;
@@ -63,11 +68,7 @@ static bool admit(scn_request *request, const scn_request_kind *kind, const char
                         kind->name, scn_role_name(kind->role), peer->user,
                         scn_role_name(peer->role));
     }
-    if (peer->allowance && !scn_quota_spend(peer, request->error)) {
-        return false;
-    }
-    return !request->hub->draining ||
-           scn_fail(request->error, SCN_UNREACHABLE, "the server is stopping; try again shortly");
+    return (!peer->allowance || scn_quota_spend(peer, request->error)) && is_serving(request);
 }
 
 static bool may_start(scn_request *request) {
@@ -75,6 +76,9 @@ static bool may_start(scn_request *request) {
     const scn_peer *peer = request->peer;
     if (peer && (peer->revoked || (request->handler->bulky && !scn_peer_listens(peer)))) {
         return scn_fail(request->error, SCN_DENIED, "the connection has been closed");
+    }
+    if (peer && !is_serving(request)) {
+        return false;
     }
     if (!room->published && !request->handler->route) {
         return no_such_scene(request);
