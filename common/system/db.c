@@ -21,6 +21,7 @@ struct scn_db {
     scn_db_fault fault;
     scn_error failure;
     size_t spent;
+    int log_pages;
     int64_t data_version;
 };
 
@@ -119,6 +120,7 @@ static void begin(scn_db *db, bool writing) {
     db->writing = writing;
     db->fault = SCN_DB_NO_FAULT;
     db->spent = 0;
+    db->log_pages = 0;
     scn_db_run(db, writing ? "BEGIN IMMEDIATE" : "BEGIN", NULL);
 }
 
@@ -307,6 +309,25 @@ bool scn_db_changed_elsewhere(scn_db *db) {
     int64_t before = db->data_version;
     db->data_version = scn_db_number(db, "PRAGMA data_version", NULL);
     return db->data_version != before;
+}
+
+static int count_log_pages(void *db, sqlite3 *handle, const char *name, int pages) {
+    (void)handle, (void)name;
+    ((scn_db *)db)->log_pages = pages;
+    return SQLITE_OK;
+}
+
+void scn_db_keep_log(scn_db *db) {
+    sqlite3_wal_hook(db->handle, count_log_pages, db);
+}
+
+int64_t scn_db_log_pages(const scn_db *db) {
+    return db->log_pages;
+}
+
+void scn_db_copy_log(scn_db *db) {
+    assert(db->depth == 0);
+    sqlite3_wal_checkpoint_v2(db->handle, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
 }
 
 void scn_db_free_log(scn_db *db) {

@@ -131,6 +131,14 @@ bool scn_db_spend(scn_db *db, size_t bytes);
 int64_t scn_db_bytes(scn_db *db);
 // Whether another connection has committed since this was last asked.
 bool scn_db_changed_elsewhere(scn_db *db);
+
+// From now on this connection's commits leave the write-ahead log to grow.
+void scn_db_keep_log(scn_db *db);
+// For such a connection, the log's length after its last transaction; 0 if that added nothing.
+int64_t scn_db_log_pages(const scn_db *db);
+// Copies into the database as much of the log as readers allow. The connection must be durable. A
+// failure loses nothing: the log stays as it is.
+void scn_db_copy_log(scn_db *db);
 // Moves the write-ahead log into the database and gives its room back, as far as that can be done
 // without waiting.
 void scn_db_free_log(scn_db *db);

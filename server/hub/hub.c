@@ -20,6 +20,7 @@ static scn_hub_options with_defaults(scn_hub_options options) {
     options.idle_ms = options.idle_ms ? options.idle_ms : 5 * 60 * 1000;
     options.snapshot_bytes = options.snapshot_bytes ? options.snapshot_bytes : (size_t)1 << 20;
     options.large_bytes = options.large_bytes ? options.large_bytes : (size_t)64 << 10;
+    options.wal_pages = options.wal_pages ? options.wal_pages : 2000;
     options.image_bytes = options.image_bytes ? options.image_bytes : (size_t)1 << 30;
     options.project_bytes = options.project_bytes ? options.project_bytes : (int64_t)100 << 30;
     options.rate = options.rate ? options.rate : 200000;
@@ -79,6 +80,7 @@ scn_hub *scn_hub_open(const scn_hub_options *options, scn_error *error) {
     }
     scn_hub *hub = scn_alloc(sizeof *hub);
     hub->options = with_defaults(*options);
+    hub->wal.step = hub->options.wal_pages;
     hub->lobby = scn_room_new(hub, NULL);
     hub->lobby->published = true;
     if (!open_store(hub, error) || !read_rooms(hub, error)) {
@@ -134,7 +136,7 @@ void scn_hub_drain(scn_hub *hub) {
 }
 
 bool scn_hub_is_idle(const scn_hub *hub) {
-    return !hub->requests;
+    return !hub->requests && hub->running.count == 0;
 }
 
 void scn_hub_emit(scn_hub *hub, scn_hub_event event) {

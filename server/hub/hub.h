@@ -41,6 +41,7 @@ typedef struct scn_hub_options {
     int64_t idle_ms;       // until a scene that nobody uses leaves memory; 5 minutes
     size_t snapshot_bytes; // the least log between two snapshots of a scene; 1 MiB
     size_t large_bytes;    // work on more than this leaves the loop and is stored in slices; 64 KiB
+    int64_t wal_pages;     // written to SQLite's log before they are copied out of it; 2,000
     int64_t project_bytes; // of one project's scenes and their history; 100 GiB
     int64_t rate;          // of one token's requests, each second; 200,000
     size_t image_bytes;    // of all the images of one project; 1 GiB
@@ -51,7 +52,7 @@ scn_hub *scn_hub_open(const scn_hub_options *options, scn_error *error);
 // Frees everything, peers and unfinished jobs included, and stores nothing more: to the store it is
 // a crash. No job may be inside scn_job_run.
 void scn_hub_close(scn_hub *hub);
-// Refuses new requests as `unreachable`, so that the hub soon becomes idle.
+// Refuses, as `unreachable`, every request that has not started, so that the hub is soon idle.
 void scn_hub_drain(scn_hub *hub);
 // Whether every request has been answered and every job finished. Peers may still have messages.
 bool scn_hub_is_idle(const scn_hub *hub);

@@ -11,9 +11,10 @@ struct scn_job {
     scn_job_kind kind;
     const scn_store_options *store;
     scn_db *db; // opened by the job if it is NULL
-    SCN_VECTOR(scn_request *) requests;
+    SCN_VECTOR(scn_request *) requests; // none in a job that copies the write-ahead log
     scn_error error;
     int64_t store_bytes;
+    scn_wal_duty duty;
 };
 
 static _Thread_local bool in_job;
@@ -34,20 +35,30 @@ static scn_job *start_job(scn_hub *hub, scn_job_kind kind) {
 static scn_job *start_commit(scn_hub *hub) {
     scn_job *job = start_job(hub, SCN_JOB_COMMIT);
     job->db = hub->writer;
+    job->duty = scn_wal_duty_now(&hub->wal);
     for (scn_request *request; (request = scn_queue_pop(&hub->writes));) {
         SCN_PUSH(job->requests, request);
     }
     return job;
 }
 
-static scn_job *start_work(scn_hub *hub, scn_job_kind kind, scn_queue *queue) {
+static scn_job *start_in_pool(scn_hub *hub, scn_job_kind kind) {
     scn_job *job = start_job(hub, kind);
     job->db = hub->readers.count > 0 ? hub->readers.items[--hub->readers.count] : NULL;
+    return job;
+}
+
+static scn_job *start_work(scn_hub *hub, scn_job_kind kind, scn_queue *queue) {
+    scn_job *job = start_in_pool(hub, kind);
     SCN_PUSH(job->requests, scn_queue_pop(queue));
     return job;
 }
 
 scn_job *scn_hub_next_job(scn_hub *hub) {
+    if (hub->wal.state == SCN_WAL_DUE) {
+        hub->wal.state = SCN_WAL_COPYING;
+        return start_in_pool(hub, SCN_JOB_QUICK);
+    }
     if (hub->writes.first && hub->running_of[SCN_JOB_COMMIT] == 0) {
         return start_commit(hub);
     }
@@ -70,6 +81,9 @@ int64_t scn_job_waiting_since(const scn_job *job) {
 
 static void run_commit(scn_job *job) {
     scn_commit commit = {.db = job->db};
+    if (job->duty == SCN_WAL_MUST_COPY) {
+        scn_db_copy_log(job->db);
+    }
     scn_db_begin_write(job->db);
     for (size_t i = 0; i < job->requests.count; i++) {
         scn_request *request = job->requests.items[i];
@@ -77,17 +91,27 @@ static void run_commit(scn_job *job) {
     }
     scn_batches_flush(job->db, &commit.batches);
     job->store_bytes = scn_db_bytes(job->db);
-    if (!scn_db_end(job->db, &job->error)) {
+    if (!scn_db_end(job->db, &job->error) && job->duty != SCN_WAL_LEAVE) {
         scn_db_free_log(job->db);
+    }
+}
+
+static bool connect_job(scn_job *job, scn_error *error) {
+    if (!job->db) {
+        job->db = scn_store_connect(job->store, SCN_DB_EXISTING, error);
+    }
+    return job->db != NULL;
+}
+
+static void run_copy(scn_job *job) {
+    if (connect_job(job, &job->error) && scn_db_make_durable(job->db, &job->error)) {
+        scn_db_copy_log(job->db);
     }
 }
 
 static void run_work(scn_job *job) {
     scn_request *request = job->requests.items[0];
-    if (!job->db) {
-        job->db = scn_store_connect(job->store, SCN_DB_EXISTING, request->error);
-    }
-    if (!job->db) {
+    if (!connect_job(job, request->error)) {
         return;
     }
     scn_db_begin_read(job->db);
@@ -102,6 +126,8 @@ void scn_job_run(scn_job *job) {
     in_job = true;
     if (job->kind == SCN_JOB_COMMIT) {
         run_commit(job);
+    } else if (job->requests.count == 0) {
+        run_copy(job);
     } else {
         run_work(job);
     }
@@ -145,6 +171,7 @@ static void finish_commit(scn_hub *hub, scn_job *job) {
         fail_commit(hub, job);
         return;
     }
+    scn_wal_committed(&hub->wal, job->duty, scn_db_log_pages(job->db));
     hub->counters.commits++;
     hub->counters.store_bytes = (uint64_t)job->store_bytes;
     for (size_t i = 0; i < job->requests.count; i++) {
@@ -173,7 +200,11 @@ void scn_hub_finish_job(scn_hub *hub, scn_job *job, int64_t now) {
         if (job->db) {
             SCN_PUSH(hub->readers, job->db);
         }
-        go_on(job->requests.items[0]);
+        if (job->requests.count == 0) {
+            hub->wal.state = SCN_WAL_RESTING;
+        } else {
+            go_on(job->requests.items[0]);
+        }
     }
     free_job(job);
     scn_hub_advance(hub);

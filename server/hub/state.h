@@ -5,6 +5,7 @@
 #include "common/base/table.h"
 #include "server/hub/hub.h"
 #include "server/hub/outgoing.h"
+#include "server/hub/wal.h"
 
 typedef struct scn_room scn_room;
 typedef struct scn_project scn_project;
@@ -50,6 +51,7 @@ struct scn_hub {
     size_t running_of[SCN_JOB_LONG + 1];
     scn_db *writer;
     SCN_VECTOR(scn_db *) readers; // idle ones
+    scn_wal wal;
 
     scn_error last_error; // why the last commit failed; SCN_OK once there is room again
     int64_t last_commit;

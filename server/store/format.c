@@ -107,8 +107,9 @@ static bool check_format(scn_db *db, int64_t *found, scn_error *error) {
 }
 
 bool scn_store_migrate(scn_db *db, scn_error *error) {
-    // A checkpoint costs its commit three more syncs; docs/storage.md says why it stays there.
-    scn_db_script(db, "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 20971520");
+    // Only the hub may copy the log while it runs: see server/hub/wal.h.
+    scn_db_keep_log(db);
+    scn_db_script(db, "PRAGMA journal_size_limit = 75000000");
     return (scn_db_make_durable(db, error) && scn_db_migrate(db, &format, error)) ||
            scn_error_context(error, "%s", scn_db_path(db));
 }

@@ -1,7 +1,9 @@
 // What needs control over the hub's jobs or its clock. The rest is in tests/e2e/test_hub_*.py.
 #include "tests/unit/server/hub_rig.h"
 
+#include <sqlite3.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #define BREAK_THE_STORE                                                                            \
     "CREATE TRIGGER broken BEFORE INSERT ON batches BEGIN SELECT RAISE(FAIL, 'no room'); END"
@@ -247,13 +249,60 @@ static void an_idle_scene_leaves_memory_and_comes_back(void **state) {
 static void draining_finishes_what_was_asked_and_refuses_more(void **state) {
     hub_rig *rig = *state;
     hub_send(rig, rig->admin, "submit", NULL, hub_move(rig, 1, 1));
+    hub_send(rig, rig->admin, "submit", "'batch':'waits:1'", hub_move(rig, 1, 3));
     scn_hub_drain(rig->hub);
     hub_send(rig, rig->admin, "submit", NULL, hub_move(rig, 1, 2));
     assert_string_equal(hub_code(hub_hear(rig->admin)), "unreachable");
     assert_false(scn_hub_is_idle(rig->hub));
     hub_rig_pass(rig, 0);
     assert_int_equal(hub_int(hub_hear(rig->admin), "revision"), 2);
+    assert_string_equal(hub_code(hub_hear(rig->admin)), "unreachable");
     assert_true(scn_hub_is_idle(rig->hub));
+}
+
+static int64_t wal_pages(const hub_rig *rig) {
+    char path[sizeof rig->path + sizeof "-wal"];
+    struct stat file;
+    snprintf(path, sizeof path, "%s-wal", rig->path);
+    assert_int_equal(stat(path, &file), 0);
+    return file.st_size / 4096;
+}
+
+static sqlite3 *start_reading(const hub_rig *rig) {
+    sqlite3 *db = NULL;
+    assert_int_equal(sqlite3_open(rig->path, &db), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(db, "BEGIN; SELECT * FROM scenes", NULL, NULL, NULL), SQLITE_OK);
+    return db;
+}
+
+// A reader keeps each copy from taking in the commit beside it, as if that had come a moment later.
+static void the_pool_copies_the_wal_which_stays_short_under_constant_writing(void **state) {
+    hub_rig *rig = *state;
+    rig->options.wal_pages = 8;
+    hub_rig_reopen(rig);
+    hub_ok(rig, "submit", NULL, hub_move(rig, 1, 1));
+    int copies = 0;
+    for (int x = 2; x < 100; x++) {
+        hub_send(rig, rig->admin, "submit", NULL, hub_move(rig, 1, x));
+        scn_job *first = scn_hub_next_job(rig->hub);
+        if (scn_job_kind_of(first) == SCN_JOB_COMMIT) {
+            hub_rig_finish(rig, first);
+            continue;
+        }
+        copies++;
+        scn_job *commit = hub_rig_job(rig, SCN_JOB_COMMIT);
+        sqlite3 *reader = start_reading(rig);
+        scn_job_run(commit);
+        hub_rig_finish(rig, first);
+        sqlite3_close(reader);
+        scn_hub_finish_job(rig->hub, commit, rig->now);
+        // For all that the hub knows, the log is now all copied, and another copy is not safe.
+        assert_null(scn_hub_next_job(rig->hub));
+    }
+    assert_in_range(copies, 10, 50);
+    assert_in_range(wal_pages(rig), 8, 8 * 8 + 24);
+    hub_rig_reopen(rig);
+    assert_int_equal(hub_int(hub_ok(rig, "submit", NULL, hub_move(rig, 1, 0)), "revision"), 101);
 }
 
 static void more_conflicts_than_fit_in_a_message_come_in_pages(void **state) {
@@ -381,6 +430,7 @@ int main(void) {
         HUB_TEST(a_viewer_who_joins_amid_edits_misses_none),
         HUB_TEST(a_large_scene_is_joined_from_a_recent_image_and_the_log),
         HUB_TEST(an_idle_scene_leaves_memory_and_comes_back),
+        HUB_TEST(the_pool_copies_the_wal_which_stays_short_under_constant_writing),
         HUB_TEST(draining_finishes_what_was_asked_and_refuses_more),
         HUB_TEST(more_conflicts_than_fit_in_a_message_come_in_pages),
         HUB_TEST(conflicts_of_a_revision_that_was_never_stored_do_not_count),
