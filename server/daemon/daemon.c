@@ -130,8 +130,8 @@ static void on_signal(uv_signal_t *handle, int number) {
     }
 }
 
-// Requests that have started are answered first. Whatever is late has not been acknowledged, so its sender
-// still has it. A job that is running is always waited for.
+// Requests that have started are answered first. Whatever is late has not been acknowledged, so its
+// sender still has it. A job that is running is always waited for.
 static void continue_stopping(scn_daemon *daemon) {
     bool late = scn_daemon_now(daemon) >= daemon->stop_by;
     if (late ? daemon->workers.running > 0 : !scn_hub_is_idle(daemon->hub)) {

@@ -10,7 +10,7 @@
 struct scn_job {
     scn_job_kind kind;
     const scn_store_options *store;
-    scn_db *db; // opened by the job if it is NULL
+    scn_db *db;                         // opened by the job if it is NULL
     SCN_VECTOR(scn_request *) requests; // none in a job that copies the write-ahead log
     scn_error error;
     int64_t store_bytes;

@@ -86,12 +86,13 @@ class Site:
     def revision(self, name: str) -> int:
         return self.admin.json("log", name, "--limit", 1)[0]["revision"]
 
-    def load(self, name: str, entities: int, *shape: int, drag: bool = False,
+    def load(self, name: str, entities: int, *shape: int, drag: bool = False, in_flight: int = 64,
              meanwhile: Callable[[Process], None] = lambda load: None) -> dict[str, float]:
         """`shape` is clients, editors, hertz and seconds. Every edit must become a revision."""
         before = self.revision(name)
         seen = under_load([program("bench-load"), *["--drag"] * drag, name, entities, *shape],
-                          self.pid, self.admin.variables(), meanwhile)
+                          self.pid, {**self.admin.variables(), "IN_FLIGHT": str(in_flight)},
+                          meanwhile)
         assert self.revision(name) == before + seen["edits"], "edits are missing from history"
         return seen
 
@@ -161,9 +162,10 @@ class Bench:
         finally:
             process.kill()
 
-    def medians(self, *sides: Callable[[], Mapping[str, float]]) -> list[dict[str, float]]:
+    def medians(self, *sides: Callable[[], Mapping[str, float]],
+                times: int = 1) -> list[dict[str, float]]:
         """Runs the sides in turn, several times over. For each, the median of every figure."""
-        rounds = [[side() for side in sides] for _ in range(self.runs)]
+        rounds = [[side() for side in sides] for _ in range(self.runs * times)]
         return [{key: statistics.median(run[key] for run in runs) for key in runs[0]}
                 for runs in zip(*rounds)]
 

@@ -14,7 +14,8 @@ static scn_scene *join(scn_remote *remote, const char *name, scn_error *error) {
     if (scn_remote_call(remote, &request, &reply, error)) {
         const char *text = json_string_value(json_object_get(reply.header, "schema_text"));
         scn_schema *schema = scn_schema_read(scn_str_of(text), NULL, error);
-        scn_read_options options = {.file = name, .schema = schema};
+        scn_read_options options = {
+            .file = name, .schema = schema, .dialect = scn_get_str(reply.header, "dialect")};
         scene = schema ? scn_scene_read(scn_buf_str(&reply.body), &options, error) : NULL;
         scn_schema_release(schema);
     }

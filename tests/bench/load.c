@@ -2,7 +2,7 @@
 // from thin clients, waits until every client has every edit, and prints what it saw as JSON. With
 // HERTZ 0 each editor keeps 64 edits in flight. The invite is in SCENESYNC_URL. peer/load.js is its
 // twin. With --drag, each editor moves one entity by previews, and commits as often as the library
-// does.
+// does. IN_FLIGHT in the environment replaces the 64.
 #include "common/base/number.h"
 #include "tests/bench/thin_client.h"
 
@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 enum {
-    IN_FLIGHT = 64,
     COMMIT_MS = 1200,
     BUCKET_NS = 10000,
     BUCKETS = 1000000,
@@ -36,14 +35,14 @@ static struct {
     const char *scene;
     bool drag;
     uint64_t commits;
-    uint64_t entities, client_count, editors, hertz, seconds, most_edits;
+    uint64_t entities, client_count, editors, hertz, seconds, most_edits, in_flight;
     client *clients;
     SCN_VECTOR(uint64_t) sent_at;
     uint64_t arrivals;
     uint32_t latencies[BUCKETS];
     uint64_t latency_count;
     scn_buf message;
-} run = {.most_edits = UINT64_MAX};
+} run = {.most_edits = UINT64_MAX, .in_flight = 64};
 
 static uint64_t now_ns(void) {
     struct timespec time;
@@ -165,7 +164,7 @@ static void hear(client *c) {
 static void send_what_is_due(uint64_t now) {
     for (client *c = run.clients; c < run.clients + run.editors; c++) {
         while (run.sent_at.count < run.most_edits &&
-               (run.hertz ? c->due <= now : c->sent - c->acknowledged < IN_FLIGHT)) {
+               (run.hertz ? c->due <= now : c->sent - c->acknowledged < run.in_flight)) {
             (run.drag ? drag : edit)(c, now);
             c->due += run.hertz ? 1000000000 / run.hertz : 0;
         }
@@ -227,6 +226,8 @@ int main(int argc, char **argv) {
     for (int i = 2; usable && i < argc; i++) {
         usable = scn_parse_u64(scn_str_of(argv[i]), settings[i - 2]);
     }
+    const char *in_flight = getenv("IN_FLIGHT");
+    usable = usable && (!in_flight || scn_parse_u64(scn_str_of(in_flight), &run.in_flight));
     if (!usable || !run.entities || !run.editors || run.editors > run.client_count ||
         (run.drag && !run.hertz)) {
         give_up(

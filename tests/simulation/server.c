@@ -139,7 +139,7 @@ void server_found(world *w) {
     w->options = (scn_hub_options){.store = {.path = "/server/store.db"},
                                    .snapshot_bytes = one_in(2) ? 1 + below(4000) : 0,
                                    .large_bytes = one_in(3) ? 200 + below(800) : 0,
-.wal_pages = one_in(2) ? (int64_t)below(20) : 0};
+                                   .wal_pages = one_in(2) ? (int64_t)below(20) : 0};
     scn_error error;
     for (size_t i = 0; i < DESIGNERS; i++) {
         if (!scn_store_add_admin(&w->options.store, users[i], w->now, w->tokens[i], &error)) {

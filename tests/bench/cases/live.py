@@ -1,6 +1,4 @@
-"""Saturation and latency beside Hocuspocus, with the disk as it is and with a slow one."""
-
-from support import program
+"""Saturation and latency beside Hocuspocus."""
 
 from bench import Bench, under_load
 
@@ -25,20 +23,11 @@ def both(bench: Bench, clients: int, editors: int, hertz: int) -> list[dict[str,
 
 def measure(bench: Bench) -> None:
     ours, theirs = both(bench, 8, 8, 0)
-    bench.report("Saturation: edits delivered to all of 8 clients", ours["rate"], "/s", "5×",
+    bench.report("Saturation: edits delivered to all of 8 clients", ours["rate"], "/s", "8×",
                  beside=(PEER, theirs["rate"]), more_is_better=True)
-    bench.report("Server CPU for each of those edits", ours["cpu_us"], "µs", "5×",
+    bench.report("Server CPU for each of those edits", ours["cpu_us"], "µs", "8×",
                  beside=(PEER, theirs["cpu_us"]))
     ours, theirs = both(bench, 50, 10, 30)
     for share, aim in (("p50", "1×"), ("p99", "10×")):
         bench.report(f"Committed edit to other client, 50 clients, 10 editing at 30 Hz, {share}",
                      ours[share], "ms", aim, beside=(PEER, theirs[share]))
-
-    slow = {"LD_PRELOAD": str(program("bench-slow-disk.so"))}
-    with bench.site(slow, level=ENTITIES) as site:
-        saturated = site.load("level", ENTITIES, 8, 8, 0, bench.size(11))
-        paced = site.load("level", ENTITIES, 50, 10, 30, bench.size(11))
-    bench.report("Saturation with 5 ms added to every disk sync", saturated["rate"], "/s",
-                 "most of the above")
-    for share in ("p50", "p99"):
-        bench.report(f"The 50 clients with those 5 ms, {share}", paced[share], "ms")

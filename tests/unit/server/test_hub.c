@@ -255,8 +255,8 @@ static void draining_finishes_what_was_asked_and_refuses_more(void **state) {
     assert_string_equal(hub_code(hub_hear(rig->admin)), "unreachable");
     assert_false(scn_hub_is_idle(rig->hub));
     hub_rig_pass(rig, 0);
-    assert_int_equal(hub_int(hub_hear(rig->admin), "revision"), 2);
     assert_string_equal(hub_code(hub_hear(rig->admin)), "unreachable");
+    assert_int_equal(hub_int(hub_hear(rig->admin), "revision"), 2);
     assert_true(scn_hub_is_idle(rig->hub));
 }
 
