@@ -18,6 +18,7 @@ struct scn_db {
     SCN_VECTOR(statement) statements;
     int depth;    // of transactions
     bool writing; // in the outermost of them
+    bool unsynced; // SQLite has been told not to sync commits
     scn_db_fault fault;
     scn_error failure;
     size_t spent;
@@ -112,7 +113,7 @@ bool scn_db_make_durable(scn_db *db, scn_error *error) {
     return scn_db_check(db, error);
 }
 
-static void begin(scn_db *db, bool writing) {
+static void begin(scn_db *db, bool writing, bool unsynced) {
     if (db->depth++ > 0) {
         assert(db->writing || !writing);
         return;
@@ -121,15 +122,23 @@ static void begin(scn_db *db, bool writing) {
     db->fault = SCN_DB_NO_FAULT;
     db->spent = 0;
     db->log_pages = 0;
+    if (unsynced != db->unsynced) {
+        scn_db_script(db, unsynced ? "PRAGMA synchronous = NORMAL" : "PRAGMA synchronous = FULL");
+        db->unsynced = scn_db_failed(db) ? db->unsynced : unsynced;
+    }
     scn_db_run(db, writing ? "BEGIN IMMEDIATE" : "BEGIN", NULL);
 }
 
 void scn_db_begin_read(scn_db *db) {
-    begin(db, false);
+    begin(db, false, false);
 }
 
 void scn_db_begin_write(scn_db *db) {
-    begin(db, true);
+    begin(db, true, false);
+}
+
+void scn_db_begin_unsynced(scn_db *db) {
+    begin(db, true, true);
 }
 
 bool scn_db_end(scn_db *db, scn_error *error) {
@@ -325,9 +334,35 @@ int64_t scn_db_log_pages(const scn_db *db) {
     return db->log_pages;
 }
 
-void scn_db_copy_log(scn_db *db) {
+static bool fail_to_sync(const scn_db *db, scn_error *error) {
+    db->explain(error, db->path, SCN_DB_OTHER, "the disk could not sync it");
+    return false;
+}
+
+bool scn_db_copy_log(scn_db *db, scn_error *error) {
     assert(db->depth == 0);
-    sqlite3_wal_checkpoint_v2(db->handle, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
+    return sqlite3_wal_checkpoint_v2(db->handle, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL) ==
+               SQLITE_OK ||
+           sqlite3_extended_errcode(db->handle) != SQLITE_IOERR_FSYNC || fail_to_sync(db, error);
+}
+
+static bool sync_through_sqlite(scn_db *db, int which, scn_error *error) {
+    sqlite3_file *file = NULL;
+    sqlite3_file_control(db->handle, "main", which, (void *)&file);
+    return (file && file->pMethods && file->pMethods->xSync(file, SQLITE_SYNC_FULL) == SQLITE_OK) ||
+           fail_to_sync(db, error);
+}
+
+bool scn_db_sync_log(scn_db *db, scn_error *error) {
+    return sync_through_sqlite(db, SQLITE_FCNTL_JOURNAL_POINTER, error);
+}
+
+bool scn_db_sync_file(scn_db *db, scn_error *error) {
+    return sync_through_sqlite(db, SQLITE_FCNTL_FILE_POINTER, error);
+}
+
+void scn_db_distrust_log(scn_db *db) {
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
 }
 
 void scn_db_free_log(scn_db *db) {

@@ -56,6 +56,8 @@ bool scn_db_make_durable(scn_db *db, scn_error *error);
 // the disk, and only its beginning forgets an earlier failure. A write cannot nest in a read.
 void scn_db_begin_read(scn_db *db);
 void scn_db_begin_write(scn_db *db);
+// A write that others can read once it ends, but that is on disk only after a scn_db_sync_log.
+void scn_db_begin_unsynced(scn_db *db);
 // Commits, which for a write means that it is on disk, or else rolls back.
 bool scn_db_end(scn_db *db, scn_error *error);
 bool scn_db_in_transaction(const scn_db *db);
@@ -136,9 +138,15 @@ bool scn_db_changed_elsewhere(scn_db *db);
 void scn_db_keep_log(scn_db *db);
 // For such a connection, the log's length after its last transaction; 0 if that added nothing.
 int64_t scn_db_log_pages(const scn_db *db);
-// Copies into the database as much of the log as readers allow. The connection must be durable. A
-// failure loses nothing: the log stays as it is.
-void scn_db_copy_log(scn_db *db);
+// Copies into the database as much of the log as readers and the disk's room allow. The connection
+// must be durable.
+bool scn_db_copy_log(scn_db *db, scn_error *error);
+// Sync the log or the database, whichever connection wrote to it.
+bool scn_db_sync_log(scn_db *db, scn_error *error);
+bool scn_db_sync_file(scn_db *db, scn_error *error);
+// Those three fail only when a sync does. The system may then have dropped what it could not write,
+// so call this on the connection that closes last: the next to open then checks the log afresh.
+void scn_db_distrust_log(scn_db *db);
 // Moves the write-ahead log into the database and gives its room back, as far as that can be done
 // without waiting.
 void scn_db_free_log(scn_db *db);

@@ -118,15 +118,21 @@ static void on_connection(uv_stream_t *listener, int status) {
     }
 }
 
+static void start_stopping(scn_daemon *daemon, int64_t within) {
+    if (!daemon->stop_by) {
+        scn_log(SCN_LOG_INFO, "stopping");
+        daemon->stop_by = scn_daemon_now(daemon) + within;
+        uv_close((uv_handle_t *)&daemon->listener, NULL);
+        scn_hub_drain(daemon->hub);
+    }
+}
+
 static void on_signal(uv_signal_t *handle, int number) {
     scn_daemon *daemon = handle->loop->data;
     if (number == SIGHUP) {
         renew_certificate(daemon);
-    } else if (!daemon->stop_by) {
-        scn_log(SCN_LOG_INFO, "stopping");
-        daemon->stop_by = scn_daemon_now(daemon) + STOP_WITHIN;
-        uv_close((uv_handle_t *)&daemon->listener, NULL);
-        scn_hub_drain(daemon->hub);
+    } else {
+        start_stopping(daemon, STOP_WITHIN);
     }
 }
 
@@ -169,6 +175,9 @@ static void on_turn(uv_prepare_t *handle) {
     scn_daemon *daemon = handle->loop->data;
     int64_t now = scn_wall_clock();
     int64_t hub_patience = scn_hub_tick(daemon->hub, now) - now;
+    if (scn_hub_has_halted(daemon->hub, NULL)) {
+        start_stopping(daemon, 0);
+    }
     // Before the sockets, so that the disk is busy meanwhile; and after, for what they have asked.
     bool may_work = !daemon->stop_by || scn_daemon_now(daemon) < daemon->stop_by;
     if (may_work) {
@@ -212,6 +221,7 @@ static bool open_hub(scn_daemon *daemon, scn_error *error) {
                            .context = daemon,
                            .on_event = log_event,
                            .write_invite = write_invite,
+.clock_ns = uv_hrtime,
                            .idle_ms = daemon->settings->unload_after,
                            .rate = daemon->settings->max_rate,
                            .project_bytes = daemon->settings->project_megabytes << 20,
@@ -299,11 +309,12 @@ bool scn_serve(const scn_settings *settings, scn_folder *folder, scn_error *erro
     }
     daemon->loop.data = daemon;
 
-    bool started = start(daemon, error);
-    if (started) {
+    bool served = start(daemon, error);
+    if (served) {
         uv_run(&daemon->loop, UV_RUN_DEFAULT);
         scn_clients_close(daemon);
         scn_workers_stop(&daemon->workers);
+        served = !scn_hub_has_halted(daemon->hub, error);
     }
     uv_walk(&daemon->loop, close_handle, NULL);
     // Closing the handles brought back the default action, which a second signal must not meet.
@@ -316,5 +327,5 @@ bool scn_serve(const scn_settings *settings, scn_folder *folder, scn_error *erro
     }
     scn_certificate_free(&daemon->certificate);
     free(daemon);
-    return started;
+    return served;
 }

@@ -36,7 +36,7 @@ typedef struct scn_daemon {
     int64_t stop_by; // 0 until it is told to stop
 } scn_daemon;
 
-// Serves until SIGTERM or SIGINT. False when it cannot start.
+// Serves until SIGTERM or SIGINT. False when it cannot start, or its hub halts.
 bool scn_serve(const scn_settings *settings, scn_folder *folder, scn_error *error);
 
 static inline int64_t scn_daemon_now(const scn_daemon *daemon) {

@@ -1,5 +1,5 @@
-// The threads that run the hub's jobs: one of its own for commits, and libuv's pool for the rest.
-// Everything here is called on the loop's thread.
+// The threads that run the hub's jobs: one of its own for commits, some for their syncs, and
+// libuv's pool for the rest. Everything here is called on the loop's thread.
 #ifndef SCN_DAEMON_WORKERS_H
 #define SCN_DAEMON_WORKERS_H
 
@@ -7,16 +7,24 @@
 
 #include <uv.h>
 
+typedef struct scn_disk_thread {
+    uv_thread_t id;
+    uv_sem_t wake;
+    uv_sem_t ran; // hands the rest back to the loop
+    uv_async_t *done;
+    scn_job *job;                   // NULL while it is free
+    struct scn_disk_thread *syncer; // to be woken after this job, or NULL
+    int64_t waiting_since;          // the commit's oldest write
+    uint64_t started;               // the commit
+    uint64_t ended;
+} scn_disk_thread;
+
 typedef struct scn_workers {
     scn_hub *hub;
     scn_metrics *metrics;
     size_t running;
-    uv_thread_t writer;
-    uv_sem_t wake;
-    uv_sem_t written; // hands `commit` and `commit_nanoseconds` back to the loop
+    scn_disk_thread threads[1 + SCN_SYNC_JOBS]; // the writer comes first
     uv_async_t done;
-    scn_job *commit;
-    uint64_t commit_nanoseconds;
 } scn_workers;
 
 bool scn_workers_start(scn_workers *workers, uv_loop_t *loop, scn_hub *hub, scn_metrics *metrics,

@@ -70,7 +70,11 @@ static bool open_store(scn_hub *hub, scn_error *error) {
         scn_buf_free(&detail);
     }
     scn_buf_free(&copy);
-    return hub->writer != NULL;
+    // An earlier run may have left commits that can be read but are not on disk.
+    if (hub->writer && scn_db_sync_log(hub->writer, &hub->halt)) {
+        scn_db_copy_log(hub->writer, &hub->halt);
+    }
+    return hub->writer && !scn_hub_has_halted(hub, error);
 }
 
 scn_hub *scn_hub_open(const scn_hub_options *options, scn_error *error) {
@@ -115,6 +119,9 @@ void scn_hub_close(scn_hub *hub) {
     scn_room_free(hub->lobby);
     scn_hub_free_jobs(hub);
     scn_quota_free(hub);
+    if (scn_hub_has_halted(hub, NULL)) {
+        scn_db_distrust_log(hub->writer);
+    }
     scn_db_close(hub->writer);
     scn_outgoing_release(hub->lent);
     scn_buf_free(&hub->scratch);
@@ -136,7 +143,7 @@ void scn_hub_drain(scn_hub *hub) {
 }
 
 bool scn_hub_is_idle(const scn_hub *hub) {
-    return !hub->requests && hub->running.count == 0;
+    return !hub->requests && hub->jobs.count == 0;
 }
 
 void scn_hub_emit(scn_hub *hub, scn_hub_event event) {
@@ -193,6 +200,8 @@ int64_t scn_hub_tick(scn_hub *hub, int64_t now) {
     }
     int64_t wake_at = has_deadlines(hub) ? hub->next_sweep : now + HOUR_MS;
     int64_t announce_at = scn_projects_announce(hub);
+    int64_t commit_at = scn_commit_due(hub);
+    wake_at = commit_at > now && commit_at < wake_at ? commit_at : wake_at;
     return announce_at < wake_at ? announce_at : wake_at;
 }
 

@@ -37,6 +37,8 @@ typedef struct scn_hub_options {
     void (*on_event)(void *context, const scn_hub_event *event);
     // Appends the URL that lets `token` in, for an invite that this peer asked for.
     void (*write_invite)(void *context, void *peer_context, const char *token, scn_buf *url);
+    // Times the disk, on any thread. Without it commits never overlap.
+    uint64_t (*clock_ns)(void);
     size_t reader_bytes;   // queued for one reader before it is dropped; 16 MiB
     int64_t idle_ms;       // until a scene that nobody uses leaves memory; 5 minutes
     size_t snapshot_bytes; // the least log between two snapshots of a scene; 1 MiB
@@ -56,6 +58,9 @@ void scn_hub_close(scn_hub *hub);
 void scn_hub_drain(scn_hub *hub);
 // Whether every request has been answered and every job finished. Peers may still have messages.
 bool scn_hub_is_idle(const scn_hub *hub);
+// True, with the cause, once a sync has failed and left unknown what the disk holds. The hub then
+// tells nothing more that depends on the store. Close it; opening it again finds out.
+bool scn_hub_has_halted(const scn_hub *hub, scn_error *error);
 // Lets leases, tokens and idle scenes expire. Returns when it next needs to be called.
 int64_t scn_hub_tick(scn_hub *hub, int64_t now);
 
@@ -94,13 +99,18 @@ typedef enum scn_job_kind {
     SCN_JOB_COMMIT, // one at a time: give it a thread that nothing else can occupy
     SCN_JOB_QUICK,
     SCN_JOB_LONG, // at most SCN_LONG_JOBS at a time, so a larger pool always has a thread free
+    SCN_JOB_SYNC, // at most SCN_SYNC_JOBS at a time, which only wait: give each a thread
 } scn_job_kind;
 
 #define SCN_LONG_JOBS 2
+#define SCN_SYNC_JOBS 8
 
 // Call it late in the turn: a commit takes along every write that is waiting at that moment.
 scn_job *scn_hub_next_job(scn_hub *hub);
 scn_job_kind scn_job_kind_of(const scn_job *job);
+// NULL, or a further job that comes with this commit, to be run as soon as the commit has run. Ask
+// before running the commit.
+scn_job *scn_job_sync_of(const scn_job *job);
 // For a commit, when the oldest of its writes was decided.
 int64_t scn_job_waiting_since(const scn_job *job);
 void scn_job_run(scn_job *job); // on any thread

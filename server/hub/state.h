@@ -47,11 +47,17 @@ struct scn_hub {
     scn_queue quick_work;
     scn_queue long_work;
     scn_queue writes;
-    SCN_VECTOR(scn_job *) running;
-    size_t running_of[SCN_JOB_LONG + 1];
+    SCN_VECTOR(scn_job *) jobs; // every one that exists
+    SCN_VECTOR(scn_job *) held; // in order, behind a commit that is not yet on disk
+    size_t running_of[SCN_JOB_SYNC + 1];
     scn_db *writer;
     SCN_VECTOR(scn_db *) readers; // idle ones
     scn_wal wal;
+    bool writer_busy; // with a commit, or one has failed and is not yet taken back
+    int64_t commit_started;
+    int64_t sync_ms;     // how long the last one took
+    uint64_t slow_syncs; // in a row
+    scn_error halt;      // SCN_OK until it has halted
 
     scn_error last_error; // why the last commit failed; SCN_OK once there is room again
     int64_t last_commit;
@@ -69,6 +75,8 @@ void scn_hub_emit(scn_hub *hub, scn_hub_event event);
 // Goes on with every room and peer that was waiting for something. Each entry point ends with it.
 void scn_hub_advance(scn_hub *hub);
 void scn_hub_free_jobs(scn_hub *hub);
+// When the next commit may start; INT64_MAX unless it waits only for that time.
+int64_t scn_commit_due(const scn_hub *hub);
 
 // Takes a value out of a vector that holds it, and moves the last one into its place.
 #define SCN_DROP(vector, value)                                                                    \

@@ -53,9 +53,24 @@ static void witness_hears(world *w, scn_str bytes) {
     scn_message_free(&message);
 }
 
+// The disk keeps its power, and so what was written and not synced is still to be read, or lost.
+static void end_process(world *w) {
+    scn_hub_close(w->hub);
+    w->hub = NULL;
+    w->tasks.count = 0;
+    // What it had already sent may still arrive.
+    for (size_t i = 0; i < WORKSPACES; i++) {
+        w->workspaces[i].wire.peer = NULL;
+    }
+}
+
 void server_turn(world *w) {
     if (w->hub && w->disk.off) {
         server_crash(w);
+    }
+    if (w->hub && scn_hub_has_halted(w->hub, NULL)) {
+        say(w, "the server halts");
+        end_process(w);
     }
     if (!w->hub) {
         return;
@@ -88,8 +103,12 @@ bool server_work(world *w) {
         *chosen = w->tasks.items[--w->tasks.count];
         scn_hub_finish_job(w->hub, job, w->now);
     } else {
+        scn_job *sync = scn_job_sync_of(job);
         chosen->ran = true;
         scn_job_run(job);
+        if (sync) {
+            SCN_PUSH(w->tasks, (task){sync, false});
+        }
     }
     server_turn(w);
     return true;
@@ -97,7 +116,7 @@ bool server_work(world *w) {
 
 bool server_has_announced_all(const world *w) {
     for (size_t i = 0; i < w->tasks.count; i++) {
-        if (w->tasks.items[i].ran) {
+        if (w->tasks.items[i].ran || scn_job_kind_of(w->tasks.items[i].job) == SCN_JOB_SYNC) {
             return false;
         }
     }
@@ -133,11 +152,18 @@ static void follow(world *w) {
                  OPEN, (long long)h->revision, h->hash);
 }
 
+// Nearly every sync seems slow, so that commits overlap most of the time.
+static uint64_t slow_disk_clock(void) {
+    static uint64_t nanoseconds;
+    return nanoseconds += one_in(40) ? 0 : 5000000;
+}
+
 void server_found(world *w) {
     static const char *const users[DESIGNERS] = {"first", "second", "third"};
     // Small thresholds bring snapshots, eviction and the paths for large work into a short run.
     w->options = (scn_hub_options){.store = {.path = "/server/store.db"},
-                                   .snapshot_bytes = one_in(2) ? 1 + below(4000) : 0,
+                                   .clock_ns = one_in(2) ? slow_disk_clock : NULL,
+.snapshot_bytes = one_in(2) ? 1 + below(4000) : 0,
                                    .large_bytes = one_in(3) ? 200 + below(800) : 0,
                                    .wal_pages = one_in(2) ? (int64_t)below(20) : 0};
     scn_error error;
@@ -183,13 +209,7 @@ void server_crash(world *w) {
     }
     say(w, "the server loses power");
     disk_power_off(&w->disk);
-    scn_hub_close(w->hub);
-    w->hub = NULL;
-    w->tasks.count = 0;
-    // What it had already sent may still arrive.
-    for (size_t i = 0; i < WORKSPACES; i++) {
-        w->workspaces[i].wire.peer = NULL;
-    }
+    end_process(w);
 }
 
 // Brings the server to rest, with the witness at its head.

@@ -88,6 +88,67 @@ static void a_failed_commit_takes_back_all_that_was_built_on_it(void **state) {
     free(before);
 }
 
+static uint64_t slow_disk_clock(void) {
+    static uint64_t nanoseconds;
+    return nanoseconds += 5000000;
+}
+
+static void slow_the_disk(hub_rig *rig) {
+    rig->options.clock_ns = slow_disk_clock;
+    hub_rig_reopen(rig);
+    for (int x = 1; x <= 9; x++) {
+        hub_ok(rig, "submit", NULL, hub_move(rig, 1, x));
+    }
+}
+
+// Writes an edit's commit, and returns its sync.
+static scn_job *write_unsynced(hub_rig *rig, int x) {
+    hub_send(rig, rig->admin, "submit", NULL, hub_move(rig, 1, x));
+    scn_hub_tick(rig->hub, ++rig->now);
+    scn_job *commit = hub_rig_job(rig, SCN_JOB_COMMIT);
+    scn_job *sync = scn_job_sync_of(commit);
+    assert_non_null(sync);
+    hub_rig_finish(rig, commit);
+    return sync;
+}
+
+static void commits_overlap_on_a_slow_disk_and_nothing_is_told_before_its_sync(void **state) {
+    hub_rig *rig = *state;
+    slow_the_disk(rig);
+    hub_client *reader = hub_rig_connect(rig);
+    scn_job *first = write_unsynced(rig, 10);
+    hub_send(rig, reader, "users", NULL, NULL);
+    hub_rig_finish(rig, hub_rig_job(rig, SCN_JOB_QUICK));
+    hub_rig_finish(rig, write_unsynced(rig, 11));
+    assert_null(hub_hear(rig->admin));
+    assert_null(hub_hear(reader));
+
+    hub_rig_finish(rig, first);
+    assert_int_equal(hub_int(hub_hear(rig->admin), "revision"), 11);
+    assert_int_equal(hub_int(hub_hear(rig->admin), "revision"), 12);
+    assert_string_equal(hub_code(hub_hear(reader)), "ok");
+}
+
+static void a_failed_commit_spares_the_one_that_it_overlaps(void **state) {
+    hub_rig *rig = *state;
+    slow_the_disk(rig);
+    scn_job *first = write_unsynced(rig, 10);
+    hub_rig_sql(rig, BREAK_THE_STORE);
+    hub_rig_finish(rig, write_unsynced(rig, 11));
+    hub_rig_sql(rig, MEND_THE_STORE);
+    hub_send(rig, rig->admin, "submit", NULL, hub_move(rig, 1, 12));
+    scn_hub_tick(rig->hub, ++rig->now);
+    assert_null(scn_hub_next_job(rig->hub));
+
+    hub_rig_finish(rig, first);
+    assert_int_equal(hub_int(hub_hear(rig->admin), "revision"), 11);
+    assert_string_equal(hub_code(hub_hear(rig->admin)), "storage");
+    assert_string_equal(hub_code(hub_hear(rig->admin)), "storage");
+    char *file = hub_export(rig, NULL);
+    assert_non_null(strstr(file, "X: 10\n"));
+    free(file);
+}
+
 static void failed_large_writes_leave_no_trace(void **state) {
     hub_rig *rig = *state;
     hub_ok(rig, "publish", "'name':'large','scene':null", hub_level(rig, LARGE_LEVEL));
@@ -422,6 +483,8 @@ int main(void) {
         HUB_TEST(nothing_is_told_before_the_commit_which_takes_many_edits),
         HUB_TEST(a_commit_that_nobody_heard_of_counts_once),
         HUB_TEST(a_failed_commit_takes_back_all_that_was_built_on_it),
+        HUB_TEST(commits_overlap_on_a_slow_disk_and_nothing_is_told_before_its_sync),
+        HUB_TEST(a_failed_commit_spares_the_one_that_it_overlaps),
         HUB_TEST(failed_large_writes_leave_no_trace),
         HUB_TEST(a_small_scene_goes_on_while_a_large_one_is_read_and_stored),
         HUB_TEST(an_edit_goes_ahead_of_reads_that_wait_but_not_of_its_own_peers),
