@@ -340,12 +340,6 @@ void scn_connection_send(scn_connection *connection, scn_message *message) {
     }
 }
 
-void scn_connection_send_raw(scn_connection *connection, scn_str message) {
-    if (connection->stage == STAGE_WEBSOCKET && !connection->closing) {
-        scn_ws_write(SCN_WS_BINARY, &message, 1, connection->is_client, &connection->plain);
-    }
-}
-
 void scn_connection_ping(scn_connection *connection) {
     if (connection->stage == STAGE_WEBSOCKET && !connection->closing) {
         scn_ws_write(SCN_WS_PING, NULL, 0, connection->is_client, &connection->plain);
@@ -413,6 +407,18 @@ void scn_connection_output(scn_connection *connection, scn_buf *out, size_t enou
         size_t before = out->len;
         move_bytes(&connection->plain, out);
         write_frames(connection, out, enough < SIZE_MAX - before ? before + enough : SIZE_MAX);
+    }
+}
+
+void scn_connection_output_frames(scn_connection *connection, scn_str frames, scn_buf *out) {
+    if (frames.len == 0 || connection->stage != STAGE_WEBSOCKET || connection->closing) {
+        return;
+    }
+    scn_connection_output(connection, out, SIZE_MAX);
+    if (connection->tls) {
+        scn_tls_send(connection->tls, frames, out);
+    } else {
+        scn_buf_add(out, frames);
     }
 }
 

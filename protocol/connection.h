@@ -58,19 +58,19 @@ bool scn_connection_upgrade(scn_connection *connection);
 // These only queue, so that many messages share one TLS record and one write. After the connection
 // has closed they do nothing. The first consumes the message, whose body may be of any size.
 void scn_connection_send(scn_connection *connection, scn_message *message);
-// For an open WebSocket whose owner uses raw messages: copies one, as it stands.
-void scn_connection_send_raw(scn_connection *connection, scn_str message);
 void scn_connection_ping(scn_connection *connection);
 // Ends the connection after what is queued. A `reason` goes as an `error` with no `re`.
 void scn_connection_close(scn_connection *connection, const scn_error *reason);
 
 // Appends bytes for the socket: all that is queued, or the first messages that reach `enough`.
 void scn_connection_output(scn_connection *connection, scn_buf *out, size_t enough);
+// For a server that frames its own messages: appends all that is queued, and then those frames.
+void scn_connection_output_frames(scn_connection *connection, scn_str frames, scn_buf *out);
 bool scn_connection_has_output(const scn_connection *connection);
 // Whether it has closed and its last output has been taken.
 bool scn_connection_finished(const scn_connection *connection);
 
-// Bytes of HTTP responses and raw messages that wait. Take no more requests while this is large.
+// Bytes of HTTP responses that wait. Take no more requests while this is large.
 size_t scn_connection_pending(const scn_connection *connection);
 
 #endif

@@ -9,9 +9,6 @@
 #include <openssl/x509v3.h>
 #include <sodium.h>
 
-// A memory BIO never shrinks, so bytes pass through it one record at a time.
-#define RECORD_BYTES ((size_t)16 << 10)
-
 struct scn_tls_identity {
     SSL_CTX *context;
     char fingerprint[SCN_FINGERPRINT_DIGITS + 1];
@@ -26,6 +23,10 @@ typedef struct expectation {
 
 struct scn_tls {
     SSL *ssl;
+    // OpenSSL reads and writes the caller's own buffers, for the length of a call.
+    BIO_METHOD *method;
+    scn_str incoming;
+    scn_buf *outgoing;
     expectation *expected; // NULL on a server
     bool ready;
     bool ended;
@@ -126,10 +127,40 @@ const char *scn_tls_identity_fingerprint(const scn_tls_identity *identity) {
     return identity->fingerprint;
 }
 
+static int read_incoming(BIO *bio, char *room, size_t size, size_t *count) {
+    scn_str *incoming = &((scn_tls *)BIO_get_data(bio))->incoming;
+    *count = incoming->len < size ? incoming->len : size;
+    if (*count == 0) {
+        BIO_set_retry_read(bio);
+        return 0;
+    }
+    BIO_clear_retry_flags(bio);
+    memcpy(room, incoming->ptr, *count);
+    *incoming = scn_str_slice(*incoming, *count, incoming->len);
+    return 1;
+}
+
+static int write_outgoing(BIO *bio, const char *bytes, size_t size, size_t *count) {
+    scn_buf_add_bytes(((scn_tls *)BIO_get_data(bio))->outgoing, bytes, size);
+    *count = size;
+    return 1;
+}
+
+static long control(BIO *bio, int command, long number, void *pointer) {
+    (void)bio, (void)number, (void)pointer;
+    return command == BIO_CTRL_FLUSH;
+}
+
 static scn_tls *new_tls(SSL_CTX *context) {
     scn_tls *tls = scn_alloc(sizeof *tls);
     tls->ssl = must(SSL_new(context));
-    SSL_set_bio(tls->ssl, must(BIO_new(BIO_s_mem())), must(BIO_new(BIO_s_mem())));
+    tls->method = must(BIO_meth_new(BIO_TYPE_SOURCE_SINK, "buffers"));
+    BIO_meth_set_read_ex(tls->method, read_incoming);
+    BIO_meth_set_write_ex(tls->method, write_outgoing);
+    BIO_meth_set_ctrl(tls->method, control);
+    BIO *bio = must(BIO_new(tls->method));
+    BIO_set_data(bio, tls);
+    SSL_set_bio(tls->ssl, bio, bio);
     return tls;
 }
 
@@ -206,6 +237,7 @@ void scn_tls_free(scn_tls *tls) {
         return;
     }
     SSL_free(tls->ssl);
+    BIO_meth_free(tls->method);
     if (tls->expected) {
         free(tls->expected->host);
         free(tls->expected->fingerprint);
@@ -214,17 +246,9 @@ void scn_tls_free(scn_tls *tls) {
     free(tls);
 }
 
-static void take_output(scn_tls *tls, scn_buf *out) {
-    BIO *bio = SSL_get_wbio(tls->ssl);
-    size_t count = BIO_ctrl_pending(bio);
-    if (count > 0 && BIO_read_ex(bio, scn_buf_reserve(out, count), count, &count)) {
-        scn_buf_set_len(out, out->len + count);
-    }
-}
-
 // Also drives the handshake.
 static bool decrypt(scn_tls *tls, scn_buf *plain, scn_error *error) {
-    char record[RECORD_BYTES];
+    char record[SCN_TLS_RECORD_BYTES];
     size_t count = 0;
     ERR_clear_error();
     while (SSL_read_ex(tls->ssl, record, sizeof record, &count)) {
@@ -248,14 +272,10 @@ static bool decrypt(scn_tls *tls, scn_buf *plain, scn_error *error) {
 }
 
 bool scn_tls_receive(scn_tls *tls, scn_str bytes, scn_buf *plain, scn_buf *out, scn_error *error) {
-    bool sound = true;
-    do {
-        size_t count = bytes.len < RECORD_BYTES ? bytes.len : RECORD_BYTES;
-        BIO_write(SSL_get_rbio(tls->ssl), bytes.ptr, (int)count);
-        bytes = scn_str_slice(bytes, count, bytes.len);
-        sound = decrypt(tls, plain, error);
-        take_output(tls, out);
-    } while (sound && !tls->ended && bytes.len > 0);
+    tls->incoming = bytes;
+    tls->outgoing = out;
+    bool sound = decrypt(tls, plain, error);
+    tls->incoming = (scn_str){0};
     return sound;
 }
 
@@ -268,21 +288,19 @@ bool scn_tls_ended(const scn_tls *tls) {
 }
 
 void scn_tls_send(scn_tls *tls, scn_str plain, scn_buf *out) {
-    while (plain.len > 0 && tls->ready && !tls->failed) {
-        size_t count = plain.len < RECORD_BYTES ? plain.len : RECORD_BYTES;
-        if (!SSL_write_ex(tls->ssl, plain.ptr, count, &count)) {
-            tls->failed = tls->ended = true;
-            ERR_clear_error();
-        }
-        plain = scn_str_slice(plain, count, plain.len);
-        take_output(tls, out);
+    size_t count = 0;
+    tls->outgoing = out;
+    if (plain.len > 0 && tls->ready && !tls->failed &&
+        !SSL_write_ex(tls->ssl, plain.ptr, plain.len, &count)) {
+        tls->failed = tls->ended = true;
+        ERR_clear_error();
     }
 }
 
 void scn_tls_close(scn_tls *tls, scn_buf *out) {
+    tls->outgoing = out;
     if (tls->ready && !tls->failed) {
         SSL_shutdown(tls->ssl);
         ERR_clear_error();
-        take_output(tls, out);
     }
 }

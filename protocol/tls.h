@@ -11,6 +11,8 @@
 bool scn_tls_self_sign(const char *host, int64_t now, scn_buf *certificate, scn_buf *key,
                        scn_error *error);
 
+#define SCN_TLS_RECORD_BYTES ((size_t)16 << 10) // the most that one record holds
+
 typedef struct scn_tls_identity scn_tls_identity;
 
 // Both are PEM; the certificate may be followed by its chain.

@@ -87,6 +87,30 @@ bool scn_is_number(scn_str text) {
     return is_decimal(text) || parse_special(text, &ignored);
 }
 
+// Up to 15 digits, and a power of ten as large, are exact in a double, so their quotient is rounded
+// just as strtod would round it.
+static bool parse_short(scn_str text, double *number) {
+    enum {
+        EXACT_DIGITS = 15
+    };
+    size_t first = skip_sign(text, 0);
+    uint64_t digits = 0;
+    uint64_t scale = 0;
+    for (size_t at = first; at < text.len; at++) {
+        if (text.ptr[at] == '.') {
+            scale = 1;
+        } else if (is_digit(text.ptr[at]) && at - first < EXACT_DIGITS) {
+            digits = digits * 10 + (uint64_t)(text.ptr[at] - '0');
+            scale *= 10;
+        } else {
+            return false;
+        }
+    }
+    double size = (double)digits / (double)(scale ? scale : 1);
+    *number = text.ptr[0] == '-' ? -size : size;
+    return true;
+}
+
 // strtod wants the locale's decimal point, so it is given none: 1.25e3 is read as 125e1.
 static double parse_decimal(scn_str text) {
     char spelled[LONGEST_NUMBER + 16];
@@ -121,7 +145,9 @@ bool scn_parse_double(scn_str text, double *number) {
     if (!is_decimal(text)) {
         return parse_special(text, number);
     }
-    *number = parse_decimal(text);
+    if (!parse_short(text, number)) {
+        *number = parse_decimal(text);
+    }
     return true;
 }
 

@@ -4,11 +4,22 @@
 #include <sqlite3.h>
 
 #define JOURNAL_RETRY_MS 10
+#define ROWS_AT_ONCE 16
+#define KEPT_ROW_BYTES 4096
 
 typedef struct statement {
     const char *sql;
     sqlite3_stmt *prepared;
 } statement;
+
+// Rows that wait to be inserted by one statement.
+typedef struct insertion {
+    const char *one;
+    char *many;
+    size_t columns;
+    SCN_VECTOR(scn_db_value) values;
+    scn_arena bytes;
+} insertion;
 
 struct scn_db {
     sqlite3 *handle;
@@ -16,6 +27,7 @@ struct scn_db {
     int busy_ms;
     void (*explain)(scn_error *error, const char *path, scn_db_fault fault, const char *cause);
     SCN_VECTOR(statement) statements;
+    SCN_VECTOR(insertion) insertions;
     int depth;    // of transactions
     bool writing; // in the outermost of them
     bool unsynced; // SQLite has been told not to sync commits
@@ -84,7 +96,13 @@ void scn_db_close(scn_db *db) {
     for (size_t i = 0; i < db->statements.count; i++) {
         sqlite3_finalize(db->statements.items[i].prepared);
     }
+    for (size_t i = 0; i < db->insertions.count; i++) {
+        free(db->insertions.items[i].many);
+        free(db->insertions.items[i].values.items);
+        scn_arena_free(&db->insertions.items[i].bytes);
+    }
     sqlite3_close(db->handle);
+    free(db->insertions.items);
     free(db->statements.items);
     free(db->path);
     free(db);
@@ -232,17 +250,76 @@ static int bind_value(sqlite3_stmt *rows, int index, const scn_db_value *value) 
     }
 }
 
-scn_rows *scn_db_query(scn_db *db, const char *sql, const scn_db_value *values) {
+static scn_rows *bind_values(scn_db *db, const char *sql, const scn_db_value *values, size_t count) {
     sqlite3_stmt *rows = scn_db_failed(db) ? NULL : prepare(db, sql);
-    if (!rows) {
-        return NULL;
+    assert(!rows || (int)count == sqlite3_bind_parameter_count(rows));
+    for (size_t i = 0; rows && i < count; i++) {
+        check(db, bind_value(rows, (int)i + 1, &values[i]));
     }
-    int count = 0;
-    for (; values && values[count].kind != SCN_DB_END; count++) {
-        check(db, bind_value(rows, count + 1, &values[count]));
-    }
-    assert(count == sqlite3_bind_parameter_count(rows));
     return rows;
+}
+
+static size_t count_values(const scn_db_value *values) {
+    size_t count = 0;
+    while (values && values[count].kind != SCN_DB_END) {
+        count++;
+    }
+    return count;
+}
+
+static void insert_rows(scn_db *db, insertion *rows) {
+    bool full = rows->values.count == ROWS_AT_ONCE * rows->columns;
+    size_t step = full ? rows->values.count : rows->columns;
+    for (size_t at = 0; at < rows->values.count; at += step) {
+        scn_db_next(db, bind_values(db, full ? rows->many : rows->one, rows->values.items + at, step));
+    }
+    rows->values.count = 0;
+    scn_arena_reset(&rows->bytes);
+}
+
+static void insert_waiting_rows(scn_db *db) {
+    for (size_t i = 0; i < db->insertions.count; i++) {
+        insert_rows(db, &db->insertions.items[i]);
+    }
+}
+
+static insertion *insertion_for(scn_db *db, const char *sql) {
+    for (size_t i = 0; i < db->insertions.count; i++) {
+        if (db->insertions.items[i].one == sql) {
+            return &db->insertions.items[i];
+        }
+    }
+    scn_buf many = {0};
+    scn_buf_add_text(&many, sql);
+    for (int row = 1; row < ROWS_AT_ONCE; row++) {
+        scn_buf_format(&many, ", %s", strrchr(sql, '('));
+    }
+    SCN_PUSH(db->insertions, (insertion){.one = sql, .many = many.ptr});
+    return &db->insertions.items[db->insertions.count - 1];
+}
+
+void scn_db_insert(scn_db *db, const char *sql, const scn_db_value *values) {
+    assert(db->depth > 0);
+    insertion *rows = insertion_for(db, sql);
+    bool borrows = false;
+    rows->columns = count_values(values);
+    for (size_t i = 0; i < rows->columns; i++) {
+        scn_db_value value = values[i];
+        if (value.bytes.len > KEPT_ROW_BYTES) {
+            borrows = true;
+        } else if (value.bytes.len > 0) {
+            value.bytes.ptr = scn_arena_copy(&rows->bytes, value.bytes.ptr, value.bytes.len);
+        }
+        SCN_PUSH(rows->values, value);
+    }
+    if (borrows || rows->values.count == ROWS_AT_ONCE * rows->columns) {
+        insert_rows(db, rows);
+    }
+}
+
+scn_rows *scn_db_query(scn_db *db, const char *sql, const scn_db_value *values) {
+    insert_waiting_rows(db);
+    return bind_values(db, sql, values, count_values(values));
 }
 
 bool scn_db_next(scn_db *db, scn_rows *rows) {
@@ -276,6 +353,7 @@ int64_t scn_db_number(scn_db *db, const char *sql, const scn_db_value *values) {
 }
 
 void scn_db_script(scn_db *db, const char *sql) {
+    insert_waiting_rows(db);
     if (!scn_db_failed(db)) {
         check(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL));
     }

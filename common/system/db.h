@@ -114,6 +114,10 @@ bool scn_db_next(scn_db *db, scn_rows *rows);
 void scn_db_stop(scn_rows *rows);
 // Returns how many rows it changed.
 int64_t scn_db_run(scn_db *db, const char *sql, const scn_db_value *values);
+// For an INSERT that ends with one row of `?`s, and may run many times in a transaction. Rows are
+// copied and go in several at a time, but always before any other statement starts. Write OR FAIL
+// or OR IGNORE, which spare SQLite a journal for the statement.
+void scn_db_insert(scn_db *db, const char *sql, const scn_db_value *values);
 // The first column of the first row; 0 when there is none.
 int64_t scn_db_number(scn_db *db, const char *sql, const scn_db_value *values);
 // Several statements with no parameters. This `sql` need not be a literal.

@@ -9,10 +9,23 @@ static bool is_among(char byte, const char *bytes) {
     return byte && strchr(bytes, byte);
 }
 
+// Letters, digits and the like mean nothing to YAML wherever they stand.
+static bool is_ordinary(char byte) {
+    static const uint64_t ascii[2] = {0x03FFC00000000000, 0x07FFFFFE87FFFFFE}; // ./0-9, A-Z_a-z
+    unsigned code = (unsigned char)byte;
+    return code < 128 && (ascii[code >> 6] >> (code & 63) & 1);
+}
+
 // Whether libyaml and yaml-cpp both read `text` back when it has no quotes.
 static bool can_be_plain(scn_str text, bool in_flow) {
-    if (text.len == 0 || is_among(text.ptr[0], " ?:,[]{}#&*!|>'\"%@`") ||
-        is_among(text.ptr[text.len - 1], " :")) {
+    size_t ordinary = text.len > 1 && text.ptr[0] == '-';
+    while (ordinary < text.len && is_ordinary(text.ptr[ordinary])) {
+        ordinary++;
+    }
+    if (text.len == 0 || ordinary == text.len) {
+        return text.len > 0 && !scn_str_starts(text, "...");
+    }
+    if (is_among(text.ptr[0], " ?:,[]{}#&*!|>'\"%@`") || is_among(text.ptr[text.len - 1], " :")) {
         return false;
     }
     if (text.ptr[0] == '-' &&

@@ -1,12 +1,13 @@
 #include "server/daemon/client.h"
 
+#include "protocol/websocket.h"
 #include "server/daemon/log.h"
 #include "server/daemon/routes.h"
 
 // About as much as one client gets in one turn.
 #define WRITE_BYTES ((size_t)256 << 10)
-// Encrypting this much at a time keeps the buffers of each connection small, and in the cache.
-#define ENCRYPT_BYTES ((size_t)32 << 10)
+// Encrypting about one record at a time keeps the frames in the cache.
+#define ENCRYPT_BYTES (SCN_TLS_RECORD_BYTES - 1024)
 #define LINGER 1000
 
 typedef struct pending_write {
@@ -258,17 +259,17 @@ static bool write_out(scn_client *client, scn_buf *bytes) {
 
 // True when the hub has no more for it.
 static bool take_messages(scn_client *client, scn_buf *output) {
-    scn_str message;
-    for (size_t taken = 0; taken < WRITE_BYTES; taken += message.len) {
-        if (!scn_peer_next_message(client->peer, &message)) {
-            return true;
+    scn_buf *frames = &client->daemon->clients.frames;
+    bool more = true;
+    for (size_t taken = 0; more && taken < WRITE_BYTES; taken += frames->len) {
+        scn_str message;
+        scn_buf_set_len(frames, 0);
+        while (frames->len < ENCRYPT_BYTES && (more = scn_peer_next_message(client->peer, &message))) {
+            scn_ws_write(SCN_WS_BINARY, &message, 1, false, frames);
         }
-        scn_connection_send_raw(client->connection, message);
-        if (scn_connection_pending(client->connection) >= ENCRYPT_BYTES) {
-            scn_connection_output(client->connection, output, SIZE_MAX);
-        }
+        scn_connection_output_frames(client->connection, scn_buf_str(frames), output);
     }
-    return false;
+    return !more;
 }
 
 static void gather_output(scn_client *client, scn_buf *output) {

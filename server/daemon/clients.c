@@ -122,5 +122,6 @@ void scn_clients_dismiss(scn_daemon *daemon) {
 void scn_clients_close(scn_daemon *daemon) {
     for_each(&daemon->clients, scn_client_close);
     scn_throttle_free(&daemon->clients.throttle);
+    scn_buf_free(&daemon->clients.frames);
     scn_buf_free(&daemon->clients.output);
 }

@@ -23,6 +23,7 @@ typedef struct scn_clients {
     scn_throttle throttle;
     // Shared, so that a quiet client holds no buffer.
     char input[64 << 10];
+    scn_buf frames;
     scn_buf output;
 } scn_clients;
 

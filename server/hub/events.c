@@ -2,8 +2,6 @@
 
 #include "protocol/view.h"
 
-#include <sodium.h>
-
 // Escaping may make text six times as long, and a header must still fit in a message.
 #define LIST_BYTES ((size_t)2 << 20)
 #define VALUE_BYTES ((size_t)64 << 10)
@@ -11,13 +9,24 @@
 
 #define ADD(out, literal) scn_buf_add(out, SCN_STR(literal))
 
+// libsodium's takes five times as long, to hide the digits from timing. A hash is no secret.
+static const char *spell_hash(scn_hash hash, char hex[2 * SCN_HASH_BYTES + 1]) {
+    static const char digits[] = "0123456789abcdef";
+    char *next = hex;
+    for (size_t i = 0; i < SCN_HASH_BYTES; i++) {
+        *next++ = digits[hash.bytes[i] >> 4];
+        *next++ = digits[hash.bytes[i] & 0xf];
+    }
+    *next = '\0';
+    return hex;
+}
+
 static void write_cursor(scn_buf *out, int64_t revision, scn_hash hash) {
     char hex[2 * SCN_HASH_BYTES + 1];
-    sodium_bin2hex(hex, sizeof hex, hash.bytes, SCN_HASH_BYTES);
     ADD(out, ",\"revision\":");
     scn_buf_add_u64(out, (uint64_t)revision);
     ADD(out, ",\"hash\":\"");
-    scn_buf_add_bytes(out, hex, sizeof hex - 1);
+    scn_buf_add_bytes(out, spell_hash(hash, hex), sizeof hex - 1);
     ADD(out, "\"");
 }
 
@@ -76,7 +85,7 @@ void scn_set_cursor(json_t *object, scn_revision_cursor cursor) {
     char hex[2 * SCN_HASH_BYTES + 1];
     scn_set_int(object, "revision", cursor.revision);
     scn_set_text(object, "hash",
-                 sodium_bin2hex(hex, sizeof hex, cursor.hash.bytes, SCN_HASH_BYTES));
+                 spell_hash(cursor.hash, hex));
 }
 
 bool scn_conflict_list_add(scn_conflict_list *list, const scn_conflict_record *record) {

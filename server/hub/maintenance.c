@@ -64,13 +64,34 @@ static void start_snapshot(scn_request *request) {
     scn_request_copy_scene(request, snapshot_copied);
 }
 
-void scn_maintenance_snapshot(scn_room *room) {
+static bool is_snapshot_due(const scn_room *room) {
+    return !room->snapshotting && !room->hub->draining && room->log_bytes >= room->scene_bytes / 2 &&
+           room->log_bytes >= room->hub->options.snapshot_bytes;
+}
+
+static void begin_snapshotting(scn_request *request) {
+    request->room->snapshotting = true;
+    scn_request_state(request, sizeof(snapshotting), release_snapshot);
+}
+
+scn_request *scn_maintenance_prepare_snapshot(scn_room *room) {
+    if (!is_snapshot_due(room) || scn_room_is_large(room)) {
+        return NULL;
+    }
+    scn_request *request = scn_request_new(room->hub, room);
+    begin_snapshotting(request);
+    request->head = room->tip;
+    request->scene = scn_scene_copy(room->scene);
+    return request;
+}
+
+void scn_maintenance_snapshot(scn_room *room, scn_request *prepared) {
     static const scn_handler handler = {.start = start_snapshot};
-    if (!room->snapshotting && !room->hub->draining && room->log_bytes >= room->scene_bytes / 2 &&
-        room->log_bytes >= room->hub->options.snapshot_bytes) {
-        room->snapshotting = true;
-        scn_request_state(scn_dispatch_task(room, &handler), sizeof(snapshotting),
-                          release_snapshot);
+    if (prepared) {
+        room->log_bytes = 0;
+        snapshot_copied(prepared);
+    } else if (is_snapshot_due(room) && (room->unstored == 1 || scn_room_is_large(room))) {
+        begin_snapshotting(scn_dispatch_task(room, &handler));
     }
 }
 

@@ -65,6 +65,7 @@ struct scn_pending {
     size_t tombstones_stored;
     size_t opened_staged;
     scn_revision_events events;
+    scn_request *snapshot; // prepared to follow it, or NULL
 };
 
 // Takes the request, which holds its room, to its end. `kind` is NULL for an edit.

@@ -101,6 +101,9 @@ static void roll_back(scn_request *request) {
     } else {
         scn_outcome_roll_back(&pending->outcome, room->scene);
     }
+    if (pending->snapshot) {
+        scn_request_free(pending->snapshot);
+    }
     room->tip = room->head;
     scn_room_forget_runs(room);
     settle(room);
@@ -143,7 +146,7 @@ static void publish_revision(scn_pending *pending) {
     if (author && pending->outcome.steps.count > 0) {
         scn_presence_touch(author, &pending->outcome);
     }
-    scn_maintenance_snapshot(room);
+    scn_maintenance_snapshot(room, pending->snapshot);
 }
 
 static void stored(scn_request *request) {
@@ -176,6 +179,7 @@ void scn_pending_store(scn_request *request) {
     if (pending->large) {
         scn_request_stage(request, write_pending, stored);
     } else {
+        pending->snapshot = pending->makes_revision ? scn_maintenance_prepare_snapshot(room) : NULL;
         scn_request_unlock_room(request);
         scn_request_write(request, write_pending, stored);
     }

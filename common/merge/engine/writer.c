@@ -20,7 +20,9 @@ static void keep(scn_writer *writer, scn_entity *entity, const scn_node *root) {
 }
 
 scn_field scn_writer_read(scn_writer *writer, scn_str id, scn_path path) {
-    const scn_entity *entity = scn_scene_find(writer->scene, id);
+    bool again = writer->in_scene && scn_str_equal(id, scn_entity_id(writer->entity));
+    const scn_entity *entity = again ? writer->entity : scn_scene_find(writer->scene, id);
+    writer->in_scene = entity != NULL;
     if (entity && entity != writer->entity) {
         keep(writer, scn_entity_retain(entity), scn_entity_parse(entity, spare_arena(writer)));
     }
@@ -48,6 +50,7 @@ static bool no_place(const scn_change *change, scn_arena *arena, scn_error *erro
 static bool finish_step(scn_writer *writer, scn_step step, scn_entity *made, const scn_node *root,
                         scn_error *error) {
     SCN_PUSH(writer->outcome->steps, step);
+    writer->in_scene = false;
     keep(writer, made, root);
     return scn_scene_bytes(writer->scene) <= SCN_MAX_SCENE_BYTES ||
            scn_fail(error, SCN_LIMIT, "a scene is limited to 1 GiB; split it");
@@ -172,6 +175,7 @@ static void write_delete(scn_writer *writer, scn_str id, const scn_node *root, s
 bool scn_writer_write(scn_writer *writer, const scn_change *change, scn_error *error) {
     scn_field field = scn_writer_read(writer, change->entity, change->path);
     scn_arena *arena = spare_arena(writer);
+    writer->in_scene = false;
     if (change->kind == SCN_PATCH) {
         return write_patch(writer, change, field, arena, error);
     }
@@ -192,6 +196,7 @@ bool scn_writer_write(scn_writer *writer, const scn_change *change, scn_error *e
 }
 
 void scn_writer_retract(scn_writer *writer) {
+    writer->in_scene = false;
     scn_outcome_roll_back(writer->outcome, writer->scene);
     scn_outcome_free(writer->outcome);
 }

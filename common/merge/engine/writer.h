@@ -12,6 +12,7 @@ typedef struct scn_writer {
     bool narrows;    // a long value that is set is written, and recorded, as a Patch
     // The entity last read or written stays parsed. Its successor is parsed into the other arena.
     scn_entity *entity;
+    bool in_scene; // it was found there, and nothing has been written since
     const scn_node *root;
     scn_arena arenas[2];
     size_t current;
