@@ -28,8 +28,8 @@ struct scn_db {
     void (*explain)(scn_error *error, const char *path, scn_db_fault fault, const char *cause);
     SCN_VECTOR(statement) statements;
     SCN_VECTOR(insertion) insertions;
-    int depth;    // of transactions
-    bool writing; // in the outermost of them
+    int depth;     // of transactions
+    bool writing;  // in the outermost of them
     bool unsynced; // SQLite has been told not to sync commits
     scn_db_fault fault;
     scn_error failure;
@@ -250,7 +250,8 @@ static int bind_value(sqlite3_stmt *rows, int index, const scn_db_value *value) 
     }
 }
 
-static scn_rows *bind_values(scn_db *db, const char *sql, const scn_db_value *values, size_t count) {
+static scn_rows *bind_values(scn_db *db, const char *sql, const scn_db_value *values,
+                             size_t count) {
     sqlite3_stmt *rows = scn_db_failed(db) ? NULL : prepare(db, sql);
     assert(!rows || (int)count == sqlite3_bind_parameter_count(rows));
     for (size_t i = 0; rows && i < count; i++) {
@@ -271,7 +272,8 @@ static void insert_rows(scn_db *db, insertion *rows) {
     bool full = rows->values.count == ROWS_AT_ONCE * rows->columns;
     size_t step = full ? rows->values.count : rows->columns;
     for (size_t at = 0; at < rows->values.count; at += step) {
-        scn_db_next(db, bind_values(db, full ? rows->many : rows->one, rows->values.items + at, step));
+        scn_db_next(db,
+                    bind_values(db, full ? rows->many : rows->one, rows->values.items + at, step));
     }
     rows->values.count = 0;
     scn_arena_reset(&rows->bytes);

@@ -264,7 +264,8 @@ static bool take_messages(scn_client *client, scn_buf *output) {
     for (size_t taken = 0; more && taken < WRITE_BYTES; taken += frames->len) {
         scn_str message;
         scn_buf_set_len(frames, 0);
-        while (frames->len < ENCRYPT_BYTES && (more = scn_peer_next_message(client->peer, &message))) {
+        while (frames->len < ENCRYPT_BYTES &&
+               (more = scn_peer_next_message(client->peer, &message))) {
             scn_ws_write(SCN_WS_BINARY, &message, 1, false, frames);
         }
         scn_connection_output_frames(client->connection, scn_buf_str(frames), output);

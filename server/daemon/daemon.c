@@ -221,7 +221,7 @@ static bool open_hub(scn_daemon *daemon, scn_error *error) {
                            .context = daemon,
                            .on_event = log_event,
                            .write_invite = write_invite,
-.clock_ns = uv_hrtime,
+                           .clock_ns = uv_hrtime,
                            .idle_ms = daemon->settings->unload_after,
                            .rate = daemon->settings->max_rate,
                            .project_bytes = daemon->settings->project_megabytes << 20,

@@ -84,8 +84,7 @@ void scn_write_result(scn_buf *out, int64_t re, const scn_receipt *receipt, bool
 void scn_set_cursor(json_t *object, scn_revision_cursor cursor) {
     char hex[2 * SCN_HASH_BYTES + 1];
     scn_set_int(object, "revision", cursor.revision);
-    scn_set_text(object, "hash",
-                 spell_hash(cursor.hash, hex));
+    scn_set_text(object, "hash", spell_hash(cursor.hash, hex));
 }
 
 bool scn_conflict_list_add(scn_conflict_list *list, const scn_conflict_record *record) {

@@ -65,7 +65,8 @@ static void start_snapshot(scn_request *request) {
 }
 
 static bool is_snapshot_due(const scn_room *room) {
-    return !room->snapshotting && !room->hub->draining && room->log_bytes >= room->scene_bytes / 2 &&
+    return !room->snapshotting && !room->hub->draining &&
+           room->log_bytes >= room->scene_bytes / 2 &&
            room->log_bytes >= room->hub->options.snapshot_bytes;
 }
 

@@ -39,11 +39,12 @@ static int64_t get_number(const char *bytes, size_t size) {
 
 static void write_row(scn_db *db, scn_batch_writer *writer, scn_str answer) {
     if (writer->receipts.len > 0) {
-        scn_db_insert(db, "INSERT OR FAIL INTO batches(scene, run, last, receipts, answer)"
-                   " VALUES(?, ?, ?, ?, ?)",
-                   SCN_VALUES(SCN_INT(writer->scene), SCN_TEXT(writer->last.run),
-                              SCN_INT(writer->last.counter),
-                              SCN_BLOB(scn_buf_str(&writer->receipts)), SCN_TEXT(answer)));
+        scn_db_insert(db,
+                      "INSERT OR FAIL INTO batches(scene, run, last, receipts, answer)"
+                      " VALUES(?, ?, ?, ?, ?)",
+                      SCN_VALUES(SCN_INT(writer->scene), SCN_TEXT(writer->last.run),
+                                 SCN_INT(writer->last.counter),
+                                 SCN_BLOB(scn_buf_str(&writer->receipts)), SCN_TEXT(answer)));
         scn_buf_consume(&writer->receipts, writer->receipts.len);
     }
 }

@@ -67,21 +67,23 @@ void scn_revisions_add(scn_db *db, int64_t scene, const scn_revision *revision,
                        const scn_index_entry *entries, size_t count) {
     const scn_revision *r = revision;
     scn_str hash = {(const char *)r->hash.bytes, SCN_HASH_BYTES};
-    scn_db_insert(db, "INSERT OR FAIL INTO revisions(key, time, author, kind, batch, hash, entities, changes, "
-               "undone, blob, gesture, recovered_by, message, summary, notes, diff, released_bytes)"
-               " VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-               SCN_VALUES(SCN_INT(scn_key(scene, r->number)), SCN_INT(r->time), SCN_TEXT(r->author),
-                          SCN_TEXT(r->kind), SCN_TEXT(r->batch), SCN_BLOB(hash),
-                          SCN_INT(r->entities), SCN_INT(r->changes), SCN_INT(r->undone),
-                          SCN_INT(r->blob), SCN_TEXT(r->gesture), SCN_TEXT(r->recovered_by),
-                          SCN_TEXT(r->message), SCN_TEXT(r->summary), SCN_TEXT(r->notes),
-                          SCN_BLOB(r->diff), SCN_INT(r->released_bytes)));
+    scn_db_insert(
+        db,
+        "INSERT OR FAIL INTO revisions(key, time, author, kind, batch, hash, entities, changes, "
+        "undone, blob, gesture, recovered_by, message, summary, notes, diff, released_bytes)"
+        " VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        SCN_VALUES(SCN_INT(scn_key(scene, r->number)), SCN_INT(r->time), SCN_TEXT(r->author),
+                   SCN_TEXT(r->kind), SCN_TEXT(r->batch), SCN_BLOB(hash), SCN_INT(r->entities),
+                   SCN_INT(r->changes), SCN_INT(r->undone), SCN_INT(r->blob), SCN_TEXT(r->gesture),
+                   SCN_TEXT(r->recovered_by), SCN_TEXT(r->message), SCN_TEXT(r->summary),
+                   SCN_TEXT(r->notes), SCN_BLOB(r->diff), SCN_INT(r->released_bytes)));
     for (size_t i = 0; i < count; i++) {
-        scn_db_insert(db, "INSERT OR IGNORE INTO touches(period, entity, revision, path)"
-                   " VALUES(?, ?, ?, ?)",
-                   SCN_VALUES(SCN_INT(scn_key(scene, r->number >> PERIOD_BITS)),
-                              SCN_INT(entries[i].entity), SCN_INT(r->number),
-                              SCN_INT(entries[i].path)));
+        scn_db_insert(db,
+                      "INSERT OR IGNORE INTO touches(period, entity, revision, path)"
+                      " VALUES(?, ?, ?, ?)",
+                      SCN_VALUES(SCN_INT(scn_key(scene, r->number >> PERIOD_BITS)),
+                                 SCN_INT(entries[i].entity), SCN_INT(r->number),
+                                 SCN_INT(entries[i].path)));
     }
 }
 

@@ -18,6 +18,10 @@ def write(server, number):
             peer.call("submit", moved(number + 1, x), scene=NAME, batch=batch())
 
 
+def entities(text):
+    return sorted(block.strip() for block in text.split("- Entity:"))
+
+
 def look_around(server, admin, writers):
     for round in range(100):
         admin.run("export", NAME, "--at", 1)
@@ -54,4 +58,5 @@ def test_followers_see_every_revision_in_order_amid_other_work(make_server, make
         assert [follower.receive()["revision"] for _ in range(1, LAST)] == [*range(2, LAST + 1)]
     final = exported(admin)
     assert final.count(f"[{EDITS}, 0, 0]") == WRITERS
-    wait_for(lambda: ada.read(FILE) == final, "the watcher to catch up")
+    # A working file has its entities in an order of its own.
+    wait_for(lambda: entities(ada.read(FILE)) == entities(final), "the watcher to catch up")

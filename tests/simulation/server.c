@@ -163,7 +163,7 @@ void server_found(world *w) {
     // Small thresholds bring snapshots, eviction and the paths for large work into a short run.
     w->options = (scn_hub_options){.store = {.path = "/server/store.db"},
                                    .clock_ns = one_in(2) ? slow_disk_clock : NULL,
-.snapshot_bytes = one_in(2) ? 1 + below(4000) : 0,
+                                   .snapshot_bytes = one_in(2) ? 1 + below(4000) : 0,
                                    .large_bytes = one_in(3) ? 200 + below(800) : 0,
                                    .wal_pages = one_in(2) ? (int64_t)below(20) : 0};
     scn_error error;
