@@ -16,12 +16,12 @@ bool scn_ws_write_acceptance(const scn_http_head *request, scn_buf *out);
 bool scn_ws_is_acceptance(const scn_http_head *response, const scn_ws_key *key);
 
 typedef enum scn_ws_opcode {
-    SCN_WS_NOTHING, // on the wire, a continuation; from scn_ws_read, no whole message yet
-    SCN_WS_TEXT,
-    SCN_WS_BINARY,
+    SCN_WS_NOTHING = 0, // on the wire, a continuation; from scn_ws_read, no whole message yet
+    SCN_WS_TEXT = 1,
+    SCN_WS_BINARY = 2,
     SCN_WS_CLOSE = 8,
-    SCN_WS_PING,
-    SCN_WS_PONG,
+    SCN_WS_PING = 9,
+    SCN_WS_PONG = 10,
 } scn_ws_opcode;
 
 // Appends one frame, whose payload is the parts joined. A client's frames must be `masked`.

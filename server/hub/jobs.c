@@ -175,12 +175,13 @@ void scn_hub_run_jobs(scn_hub *hub, int64_t now) {
 }
 
 void scn_hub_free_jobs(scn_hub *hub) {
-    while (hub->jobs.count > 0) {
-        scn_job *job = hub->jobs.items[0];
+    for (size_t i = 0; i < hub->jobs.count; i++) {
+        scn_job *job = hub->jobs.items[i];
         if (job->db != hub->writer) {
             scn_db_close(job->db);
         }
-        free_job(hub, job);
+        free(job->requests.items);
+        free(job);
     }
     for (size_t i = 0; i < hub->readers.count; i++) {
         scn_db_close(hub->readers.items[i]);
