@@ -169,8 +169,12 @@ bool scn_level_store_yaml(scn_level *level, const char *id, const char *before, 
     }
     scn_str key = scn_str_of(id);
     scn_save_facts facts = facts_of(level);
+    scn_diff former = {0};
+    scn_former_fields_add_unloaded(&former, key, present, was, &level->scratch);
     was = scn_habits_remove_from(present.schema, key, present.node, was, &facts, &level->scratch);
+    facts.former_fields = &former;
     is = scn_habits_remove_from(present.schema, key, was, is, &facts, &level->scratch);
+    scn_diff_free(&former);
     scn_diff raw = {0};
     scn_diff_values(&raw, key, scn_field_holding(present, was), (scn_path){0}, is);
     // What has come since the last update the editor cannot have seen, so it must not be

@@ -57,40 +57,39 @@ static scn_field root_of(const scn_scene *scene, const scn_entity *entity, scn_a
 // Told of each script field of one version, and of what stands in its place in another.
 typedef void visit_fn(void *context, scn_change place, scn_field field, scn_field other);
 
-static void visit_script(const scn_script *script, scn_str id, scn_field other_root,
-                         visit_fn *visit, void *context, scn_arena *arena) {
+static void visit_entity(scn_str id, scn_field root, scn_field other_root, visit_fn *visit,
+                         void *context, scn_arena *arena) {
+    scn_scripts scripts = {0};
     scn_fields fields = {0};
-    scn_field_parts(script->fields, arena, &fields);
-    for (size_t i = 0; i < fields.count; i++) {
-        scn_path path = scn_path_join(arena, script->path, fields.items[i].key);
-        visit(context, (scn_change){.entity = id, .path = path}, fields.items[i],
-              scn_field_find(other_root, path));
+    scn_scripts_of(root, arena, &scripts);
+    for (size_t i = 0; i < scripts.count; i++) {
+        fields.count = 0;
+        scn_field_parts(scripts.items[i].fields, arena, &fields);
+        for (size_t k = 0; k < fields.count; k++) {
+            scn_path path = scn_path_join(arena, scripts.items[i].path, fields.items[k].key);
+            visit(context, (scn_change){.entity = id, .path = path}, fields.items[k],
+                  scn_field_find(other_root, path));
+        }
     }
     free(fields.items);
+    free(scripts.items);
 }
 
 // Only of the entities that both have, and that differ.
 static void visit_fields(const scn_scene *scene, const scn_scene *other, visit_fn *visit,
                          void *context) {
-    scn_scripts scripts = {0};
     scn_arena arena = {0};
     size_t cursor = 0;
     bool declared = scn_scene_schema(scene)->habits.script_fields.count;
     for (const scn_entity *entity; declared && (entity = scn_scene_next(scene, &cursor));) {
         const scn_entity *twin = scn_scene_find(other, scn_entity_id(entity));
-        if (!twin || twin == entity ||
-            scn_str_equal(scn_entity_text(entity), scn_entity_text(twin))) {
-            continue;
-        }
-        scn_arena_reset(&arena);
-        scripts.count = 0;
-        scn_scripts_of(root_of(scene, entity, &arena), &arena, &scripts);
-        for (size_t i = 0; i < scripts.count; i++) {
-            visit_script(&scripts.items[i], scn_entity_id(entity), root_of(scene, twin, &arena),
-                         visit, context, &arena);
+        if (twin && twin != entity &&
+            !scn_str_equal(scn_entity_text(entity), scn_entity_text(twin))) {
+            scn_arena_reset(&arena);
+            visit_entity(scn_entity_id(entity), root_of(scene, entity, &arena),
+                         root_of(scene, twin, &arena), visit, context, &arena);
         }
     }
-    free(scripts.items);
     scn_arena_free(&arena);
 }
 
@@ -145,6 +144,11 @@ static void add_unloaded(void *context, scn_change place, scn_field field, scn_f
         place.to = field.node;
         scn_diff_add(context, &place);
     }
+}
+
+void scn_former_fields_add_unloaded(scn_diff *former, scn_str id, scn_field loaded,
+                                    const scn_node *saved, scn_arena *scratch) {
+    visit_entity(id, loaded, scn_field_holding(loaded, saved), add_unloaded, former, scratch);
 }
 
 void scn_former_fields_learn(scn_diff *former, const scn_scene *save, const scn_scene *cleaned) {

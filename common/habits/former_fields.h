@@ -12,6 +12,9 @@ void scn_former_fields_add(scn_diff *former, const scn_scene *before, const scn_
 // Call this with each save of the editor once it is taken, as it was and less its habits: the
 // difference shows what it remembers.
 void scn_former_fields_learn(scn_diff *former, const scn_scene *save, const scn_scene *cleaned);
+// For one entity of a live editor, whose past is what it last wrote for the root `loaded`.
+void scn_former_fields_add_unloaded(scn_diff *former, scn_str id, scn_field loaded,
+                                    const scn_node *saved, scn_arena *scratch);
 
 // For looking values up. Fill in `former`, which may be NULL, and zero the rest.
 typedef struct scn_former_index {

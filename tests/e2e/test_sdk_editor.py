@@ -165,6 +165,19 @@ def test_lagging_scripts_and_texture_folders_stay_on_their_own_disk(admin, join,
     assert on_server(admin, CRATE)["SpriteRendererComponent"]["TexturePath"] == "Textures/Crate.png"
 
 
+def test_a_field_that_a_rebuild_shows_as_zero_is_sent_only_once_it_is_set(admin, join, start):
+    ada = start(join("ada"), build="Game.Hero Speed:Float")
+    ada.do("pick", HERO)
+    ada.do("build", "Game.Hero Speed:Float Range:Int")
+    ada.expect(HERO, "ScriptComponent.ScriptFields.Range.Data", 0)
+    ada.do("field", HERO, "Speed", 5)
+    ada.do("settle")
+    assert on_server(admin, HERO)["ScriptComponent"]["ScriptFields"][1] == FIELDS[1]
+    ada.do("field", HERO, "Range", 3)
+    ada.do("settle")
+    assert on_server(admin, HERO)["ScriptComponent"]["ScriptFields"][1]["Data"] == 3
+
+
 def test_a_script_field_that_the_editor_never_forgets_can_be_set_again(admin, pair):
     ada, ben = pair
     ada.do("pick", HERO)
