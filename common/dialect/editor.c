@@ -46,6 +46,31 @@ scn_node scn_guess_habits(const scn_node *settings, scn_arena *arena) {
     return habits;
 }
 
+static bool has_word(scn_str key, const char *word) {
+    char letters[64];
+    return scn_str_contains(folded(key, letters, sizeof letters), scn_str_of(word));
+}
+
+static bool fixes_aspect(const scn_node *node) {
+    for (size_t i = 0; i < node->count; i++) {
+        const scn_node *entry = &node->items[i];
+        scn_str flag = scn_node_text(entry);
+        if (has_word(entry->key, "fixedaspect") ? scn_is_true(flag) || scn_str_is(flag, "1")
+                                                : fixes_aspect(entry)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool scn_is_camera_key(scn_str key) {
+    return has_word(key, "camera");
+}
+
+bool scn_follows_window(const scn_node *camera, scn_str key) {
+    return has_word(key, "aspectratio") && !fixes_aspect(camera);
+}
+
 const scn_node *scn_guess_script_fields(scn_str component_key, const scn_node *component) {
     if (component->kind != SCN_MAP || !scn_str_contains(component_key, SCN_STR("Script"))) {
         return NULL;

@@ -4,6 +4,8 @@
 #include "common/dialect/editor.h"
 #include "common/habits/drift.h"
 
+#include <math.h>
+
 typedef struct finder {
     scn_correcting *save;
     scn_saved_by by;
@@ -91,11 +93,42 @@ static bool is_assumed(const finder *f, scn_path path, const scn_field_pair *pai
                              pair->after.node) == SCN_SAME;
 }
 
+// Somebody may well mean 16:9, but nobody means 1151:617.
+static bool is_ratio_of_pixels(const scn_node *number) {
+    enum {
+        MOST_MEANT = 16
+    };
+    double ratio;
+    if (!scn_number_is_computed(number) || !scn_parse_double(number->text, &ratio)) {
+        return false;
+    }
+    for (int height = 1; height <= MOST_MEANT; height++) {
+        if (fabs(remainder(ratio * height, 1)) < 1e-5) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_window_shape(const finder *f, scn_path path, const scn_field_pair *pair) {
+    if (!pair->before.node || !pair->after.node || !is_ratio_of_pixels(pair->after.node)) {
+        return false;
+    }
+    scn_field component = f->saved;
+    for (size_t i = 0; i + 1 < path.count; i++) {
+        component = scn_field_child(component, path.keys[i]);
+        if (component.node && scn_is_camera_key(component.key)) {
+            return scn_follows_window(component.node, pair->after.key);
+        }
+    }
+    return false;
+}
+
 static bool is_habit(const finder *f, scn_path path, const scn_field_pair *pair) {
     if (scn_habits_own(f->base.schema, f->id, path, pair->after.node)) {
         return true;
     }
-    return is_assumed(f, path, pair) ||
+    return is_assumed(f, path, pair) || is_window_shape(f, path, pair) ||
            (f->habits->respells && pair->before.type == pair->after.type &&
             is_respelled(pair->after.type, pair->before.node, pair->after.node));
 }

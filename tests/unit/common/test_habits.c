@@ -274,6 +274,32 @@ static void the_editor_owns_its_viewport_and_no_other_setting(void **state) {
     scn_scene_free(scene);
 }
 
+static void a_cameras_aspect_is_the_windows_unless_somebody_could_mean_it(void **state) {
+    (void)state;
+    static const struct {
+        const char *form;
+        const char *saved;
+        size_t edits;
+    } rows[] = {
+        {"CameraComponent: {AspectRatio: %s}", "1.86422014", 0},
+        {"Camera: {Lens: {Aspect Ratio: %s}, IsFixedAspectRatio: false}", "1.86422014", 0},
+        {"Camera: {Camera: {AspectRatio: %s}, IsFixedAspectRatio: true}", "1.86422014", 1},
+        {"CameraComponent: {AspectRatio: %s}", "2.3900001", 1},
+        {"CameraComponent: {AspectRatio: %s}", "1.77777779", 1},
+        {"CameraComponent: {Zoom: %s}", "1.86422014", 1},
+        {"ImageComponent: {AspectRatio: %s}", "1.86422014", 1},
+    };
+    scn_arena arena = {0};
+    for (size_t i = 0; i < SCN_COUNT(rows); i++) {
+        const char *form =
+            scn_str_format(&arena, "Entities:\n  - Entity: 1\n    %s\n", rows[i].form).ptr;
+        assert_edits(scene_under("generic", scn_str_format(&arena, form, "1.5").ptr),
+                     scene_under("generic", scn_str_format(&arena, form, rows[i].saved).ptr),
+                     (scn_save_facts){0}, rows[i].edits, 0);
+    }
+    scn_arena_free(&arena);
+}
+
 #define BODY(type, at)                                                                             \
     PLACED(at, "0, 0, 0", "1, 1, 1") ", Rigidbody2DComponent: {BodyType: " #type "}"
 
@@ -362,6 +388,7 @@ int main(void) {
         cmocka_unit_test(a_removed_field_stays_removed_until_it_is_set),
         cmocka_unit_test(a_field_that_was_never_loaded_does_not_become_zero),
         cmocka_unit_test(the_editor_owns_its_viewport_and_no_other_setting),
+        cmocka_unit_test(a_cameras_aspect_is_the_windows_unless_somebody_could_mean_it),
         cmocka_unit_test(play_moves_the_dynamic_bodies_and_no_static_one),
         cmocka_unit_test(a_schema_borrows_hazels_habits_or_states_its_own),
         cmocka_unit_test(script_fields_have_the_ranges_that_hazel_loads),
