@@ -1,9 +1,10 @@
 #include "client/sdk/locate.h"
 
 #include "client/platform/paths.h"
-#include "client/project/files.h"
 #include "client/request/login.h"
+#include "client/sdk/project_scene.h"
 
+#include <scenesync/scenesync.h>
 #include <sodium.h>
 
 // One file for each server and scene. The hash keeps apart names that a file system would not.
@@ -22,6 +23,7 @@ static char *default_store(const scn_invite *invite, const char *name, scn_error
     crypto_generichash(hash, sizeof hash, (const unsigned char *)text.ptr, text.len, NULL, 0);
     char hex[2 * sizeof hash + 1];
     sodium_bin2hex(hex, sizeof hex, hash, sizeof hash);
+    name += name[0] == '#';
     size_t shown = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_");
     scn_buf_set_len(&text, 0);
     scn_buf_format(&text, "levels/%.*s-%s.db", shown < SHOWN ? (int)shown : SHOWN, name, hex);
@@ -39,35 +41,8 @@ static bool by_name(const scn_level_desc *desc, scn_location *location, scn_erro
     return scn_invite_parse(scn_str_of(desc->invite), &location->invite, error);
 }
 
-static bool by_project(const char *file, scn_location *location, scn_error *error) {
-    char *resolved = scn_filepath_resolve(file, error);
-    if (!resolved) {
-        return false;
-    }
-    location->root = scn_project_find_root(resolved);
-    char *path = location->root ? scn_project_path_of(location->root, resolved) : NULL;
-    free(resolved);
-    if (!path) {
-        return scn_fail(error, SCN_NOT_FOUND,
-                        "%s is in no project; `scenesync init` makes one, and `scenesync join` "
-                        "joins one",
-                        file);
-    }
-    scn_project_config config = {0};
-    bool found = scn_project_config_load(&config, location->root, error) &&
-                 scn_login_find_for(&config.server, config.project, &location->invite, error);
-    if (found) {
-        location->name =
-            scn_str_dup(scn_str_format(&config.arena, "%.*s/%s", SCN_FMT(config.project), path));
-        location->assets = scn_project_file(location->root, config.assets);
-    }
-    scn_project_config_free(&config);
-    free(path);
-    return found;
-}
-
 bool scn_locate(const scn_level_desc *desc, scn_location *location, scn_error *error) {
-    if (!(desc->project_file ? by_project(desc->project_file, location, error)
+    if (!(desc->project_file ? scn_locate_in_project(desc->project_file, location, error)
                              : by_name(desc, location, error))) {
         return false;
     }

@@ -4,7 +4,7 @@
 
 #include "protocol/invite.h"
 
-#include <scenesync/scenesync.h>
+struct scn_level_desc;
 
 // Zero is an empty one. It owns the texts.
 typedef struct scn_location {
@@ -17,7 +17,7 @@ typedef struct scn_location {
 } scn_location;
 
 // From `invite` and `name`, or from `project_file`. Free the location either way.
-bool scn_locate(const scn_level_desc *desc, scn_location *location, scn_error *error);
+bool scn_locate(const struct scn_level_desc *desc, scn_location *location, scn_error *error);
 void scn_location_free(scn_location *location);
 
 #endif

@@ -253,3 +253,72 @@ def test_an_edit_that_was_not_touched_is_not_lost_in_silence(pair):
 
 def test_closing_never_waits_for_a_name_lookup(local):
     run([program("test-stuck-lookup"), local.folder / "store.db"], env=local.variables())
+
+
+MAIN, OLD = "Assets/Main.hazel", "Assets/Old.hazel"
+
+
+@pytest.fixture
+def game(admin, make_user):
+    """Ada's and Ben's folders of one project. Each has a saved login, and nothing else."""
+    ada, ben = make_user("ada"), make_user("ben")
+    invites = [admin.run("invite", name, "--project", "game").out.strip()
+               for name in ("ada", "ben")]
+    ada.write(MAIN, LEVEL)
+    ada.run("login", invites[0])
+    ada.run("init", "--name", "game")
+    ben.run("join", invites[1])
+    return ada, ben
+
+
+@pytest.fixture
+def open_file(cleanup):
+    def start_on(user, file):
+        editor = Live(user)
+        cleanup.callback(editor.close)
+        editor.do("live", user.folder / file)
+        editor.do("settle")
+        return editor
+
+    return start_on
+
+
+def test_a_projects_file_opens_live_beside_watch(game, open_file):
+    ada, ben = game
+    watcher = ada.spawn("watch")
+    watcher.wait_for_output("connected")
+    mine, theirs = open_file(ada, MAIN), open_file(ben, MAIN)
+    mine.change(DOOR, POSITION, "[1, 0, 0]")
+    theirs.expect(DOOR, POSITION, "[1, 0, 0]")
+    wait_for(lambda: "[1, 0, 0]" in ada.read(MAIN), "watch to write the editor's work")
+    ada.write(MAIN, ada.read(MAIN).replace("Tag: Hero", "Tag: Heroine"))
+    mine.expect(HERO, "TagComponent.Tag", "Heroine")
+    assert ben.read(MAIN) == LEVEL
+    assert [entry["author"] for entry in ada.json("log", MAIN)] == ["ada"] * 3
+    assert watcher.stop() == 0
+
+
+def test_unsent_edits_follow_their_scene_when_another_takes_its_path(server, game, open_file):
+    ada, ben = game
+    editor = open_file(ada, MAIN)
+    server.kill()
+    editor.change(DOOR, POSITION, "[1, 0, 0]")
+    editor.close()
+    server.start()
+    (ben.folder / MAIN).rename(ben.folder / OLD)
+    ben.run("sync")
+    ben.write(MAIN, scene(entity(900, "Tower")))
+    for user in (ben, ada):
+        user.run("sync")
+    open_file(ada, MAIN).expect_entities(900)
+    open_file(ada, OLD)
+    open_file(ben, OLD).expect(DOOR, POSITION, "[1, 0, 0]")
+
+
+@pytest.mark.parametrize("file, cause", [("Assets/New.hazel", "New.hazel"),
+                                         ("../Loose.hazel", "in no project")])
+def test_a_file_that_the_team_lacks_is_left_to_the_engine(game, cleanup, file, cause):
+    editor = Live(game[0])
+    cleanup.callback(editor.close)
+    answer = editor.attempt("live", game[0].folder / file)
+    assert answer.startswith("error") and cause in answer

@@ -33,7 +33,8 @@ namespace scenesync {
 template <typename Id> struct Engine {
     // The entity's map as the scene's file would have it; "" when there is no such entity.
     std::function<std::string(Id)> to_yaml;
-    // Creates the entity, which `destroy` has just been called for. It may throw.
+    // Creates the entity, which `destroy` has just been called for. The YAML is one map on one
+    // line. It may throw.
     std::function<void(const std::string &yaml)> from_yaml;
     // Destroys that one entity, if it is there, and leaves its children alone.
     std::function<void(Id)> destroy;
