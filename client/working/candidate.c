@@ -260,19 +260,38 @@ static bool keeps_last_edits(const scn_candidate *c) {
     return false;
 }
 
-// Only the server can tell an old file from a save that happens to undo something.
-static void assess_by_history(scn_candidate *c) {
-    bool may_be_older = !c->save.fresh && !keeps_last_edits(c) &&
-                        (c->verdict.base == 0 || c->verdict.lineage == SCN_LINEAGE_UNKNOWN);
-    scn_questions questions = may_be_older ? search_from_base(c, false) : (scn_questions){0};
+// Whether it may be from one of the versions that were forgotten after the last save.
+static bool may_be_from_gap(const scn_candidate *c) {
+    return c->versions->has_gap && c->verdict.base == 0 && !c->save.fresh;
+}
+
+static const scn_findings *ask_about_history(scn_candidate *c) {
+    scn_questions questions = {0};
+    scn_scene *after_gap = NULL;
+    if (may_be_from_gap(c)) {
+        questions = search_from_base(c, true);
+        questions.base = after_gap = scn_versions_scene(c->versions, 1);
+        questions.base_revision = c->versions->list.items[1].revision;
+    } else if (!c->save.fresh && !keeps_last_edits(c) &&
+               (c->verdict.base == 0 || c->verdict.lineage == SCN_LINEAGE_UNKNOWN)) {
+        questions = search_from_base(c, false);
+    }
     questions.scenes[questions.scene_count++] = c->verdict.scene;
     const scn_findings *found = ask(c, &questions);
+    scn_scene_free(after_gap);
+    return found;
+}
+
+// Only the server can tell an old file from a save that happens to undo something.
+static void assess_by_history(scn_candidate *c) {
+    const scn_findings *found = ask_about_history(c);
     if (!found) {
         return;
     }
     if (found->revisions[0] && found->revisions[0] < scn_authors_foreign_revision(c->replica)) {
         decide(c, SCN_HOLD_PAST_REVISION);
-    } else if (found->nearest && found->nearest_lacks_others) {
+    } else if (found->nearest && found->nearest_lacks_others &&
+               distance_from(c, found->nearest) < c->verdict.distance) {
         judge_from(c, found->nearest, found->nearest_revision);
         decide(c, SCN_HOLD_OLDER_BASE);
     } else {

@@ -272,6 +272,18 @@ def test_a_pull_of_what_the_server_has_sends_nothing(ada, remote, pull, later):
     assert ada.git("stash", "list").out == ""
 
 
+def test_a_conflict_between_two_commits_of_the_live_scene_changes_nothing(ada, remote):
+    move(ada.team, CRATE, 2)
+    remote.commit(ada.team.read(FILE))
+    move(ada.team, CRATE, 3)
+    ada.catch_up()
+    ada.commit_all()
+    move(ada.team, CRATE, 4)
+    ada.catch_up()
+    ada.git("pull", "--no-rebase", code=1)
+    ada.assert_nothing_sent_by(f"add {FILE}", "merge --continue")
+
+
 @pytest.mark.parametrize("ahead", [False, True], ids=["file is HEAD's", "file is ahead"])
 def test_edits_made_only_in_git_are_held_and_confirming_merges_just_those(ada, remote, ahead):
     move(ada.team, DOOR, 2)

@@ -120,6 +120,24 @@ def test_a_forgotten_version_is_known_by_its_order_and_fetched(ada, ben, editor)
     assert agreed(ada) == {**dict.fromkeys(NAMES, 0), "Bench": 1, "Crate": 2}
 
 
+def test_a_forgotten_version_with_no_order_of_its_own_is_looked_for_in_history(admin, join):
+    def tiled(*more, door=0, crate=0):
+        return scene(entity(1, "Door", (door, 0, 0)), entity(2, "Crate", (crate, 0, 0)), *more,
+                     entity(3, "Map", Tilemap={"Tiles": "a" * 3_000_000}))
+
+    ada = join("ada")
+    lamp = entity(FIRST_ID, "Lamp")
+    admin.run("publish", admin.write(FILE, tiled()))
+    ada.run("clone", NAME, FILE)
+    # Each painting of the map is so large that it pushes earlier versions out.
+    for text in (tiled(lamp, door=5), *(tiled().replace("aaa", 3 * tile) for tile in "bcdef")):
+        admin.write(FILE, text)
+        admin.run("sync", "--fresh")
+        ada.run("sync")
+    ada.write(FILE, tiled(lamp, door=5, crate=2))
+    assert "Confirming would send this: you moved Crate. " in ada.run("sync", code=1).err
+
+
 def test_cloning_again_under_an_open_editor_takes_nothing_back(ada, ben, editor):
     hazel = editor(ada)
     ben_adds_lamp_and_moves_door(ben, editor)
