@@ -43,8 +43,8 @@ static scn_str last_word(scn_str text) {
 }
 
 bool scn_git_journey_committed(const scn_git_journey *journey, scn_str blob) {
-    for (size_t i = 0; i < journey->committed.count; i++) {
-        if (scn_str_equal(journey->committed.items[i], blob)) {
+    for (size_t i = 0; i < journey->seen.count; i++) {
+        if (journey->seen.items[i].committed && scn_str_equal(journey->seen.items[i].blob, blob)) {
             return true;
         }
     }
@@ -71,7 +71,7 @@ static void see(scn_git_journey *journey, scn_str blob) {
             return;
         }
     }
-    SCN_PUSH(journey->seen, (scn_git_version){blob, journey->away});
+    SCN_PUSH(journey->seen, (scn_git_version){blob, .other_branch = journey->away});
 }
 
 static void move_to(traveller *t, move_kind kind, scn_str commit, scn_str branch) {
@@ -87,7 +87,7 @@ static void move_to(traveller *t, move_kind kind, scn_str commit, scn_str branch
         return;
     }
     if (kind == MOVE_COMMIT && !journey->away) {
-        SCN_PUSH(journey->committed, blob);
+        SCN_PUSH(journey->seen, (scn_git_version){blob, .committed = true});
         journey->committed_here = true;
     } else if (!scn_git_journey_committed(journey, blob)) {
         see(journey, blob);
@@ -155,6 +155,5 @@ scn_git_journey scn_git_journey_of(scn_git *git, const scn_git_state *state, con
 }
 
 void scn_git_journey_free(scn_git_journey *journey) {
-    free(journey->committed.items);
     free(journey->seen.items);
 }

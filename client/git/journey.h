@@ -11,15 +11,14 @@
 #include "client/git/bookmark.h"
 #include "client/git/review.h"
 
-// Owns its two lists, and borrows its texts from the bookmark and from git.
+// Owns its list, and borrows its texts from the bookmark and from git.
 typedef struct scn_git_journey {
     // Where it ended.
     scn_str branch;
     scn_str blob;
     bool away;             // on a branch that does not follow the team
     bool committed_here;   // the scene has been committed since HEAD came to this branch
-    scn_strs committed;    // the blobs that were committed while following: saves, sent or not
-    scn_git_versions seen; // those that git wrote
+    scn_git_versions seen; // those that git wrote, and those that were committed while following
     // The commit that last brought the scene a change while following; or nothing. It either took
     // the place of the bookmark's, as after a reset, or was merged with it.
     scn_str arrival;

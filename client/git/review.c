@@ -47,7 +47,7 @@ static bool is_stashed(reviewer *r) {
     return false;
 }
 
-static bool was_checked_out(const reviewer *r, scn_str blob) {
+static bool was_seen(const reviewer *r, scn_str blob) {
     for (size_t i = 0; i < r->journey.seen.count; i++) {
         if (scn_str_equal(r->journey.seen.items[i].blob, blob)) {
             return true;
@@ -72,7 +72,7 @@ static scn_git_author find_author(reviewer *r) {
         return scn_git_in_history(r->git, path, blob) ? SCN_GIT_RESTORED : SCN_GIT_SAVED;
     }
     // Undoing an edit by hand also gives HEAD's bytes, but then the index has not seen the file.
-    return was_checked_out(r, blob) || !scn_git_touched_since(r->git, path) ? SCN_GIT_WROTE
+    return was_seen(r, blob) || !scn_git_touched_since(r->git, path) ? SCN_GIT_WROTE
                                                                             : SCN_GIT_SAVED;
 }
 
@@ -85,7 +85,7 @@ static scn_str index_time(reviewer *r) {
 static bool may_have_been_reset(reviewer *r) {
     scn_str blob = r->bookmark.blob;
     return r->question->changed && blob.len && !scn_str_equal(r->bookmark.index, index_time(r)) &&
-           !scn_git_journey_committed(&r->journey, blob) && !was_checked_out(r, blob);
+           !was_seen(r, blob);
 }
 
 // Git was asked about the file on disk, so the answer holds only if neither has moved meanwhile.
@@ -212,7 +212,7 @@ bool scn_git_review_file(scn_git *git, const scn_git_question *question, scn_git
     review->author = find_author(&r);
     find_claim(&r);
     if (may_have_been_reset(&r)) {
-        SCN_PUSH(review->versions, (scn_git_version){keep(&r, r.bookmark.blob), false});
+        SCN_PUSH(review->versions, (scn_git_version){.blob = keep(&r, r.bookmark.blob)});
     }
     for (size_t i = 0; i < r.journey.seen.count; i++) {
         scn_git_version version = r.journey.seen.items[i];

@@ -35,9 +35,11 @@ typedef struct scn_git_question {
 } scn_git_question;
 
 // A version that git put in the file. An editor may have opened it, and may save it much later.
+// Or one that was committed from the file: a save, sent or not, on which later versions build.
 typedef struct scn_git_version {
     scn_str blob; // for scn_git_read
     bool other_branch;
+    bool committed;
 } scn_git_version;
 
 typedef SCN_VECTOR(scn_git_version) scn_git_versions;

@@ -1,8 +1,9 @@
-// In a list of bases each id is followed by a space, and another branch's begins with a '!'.
+// In a list of bases each id is followed by a space, and may have one of two marks before it.
 #include "client/working/blobs.h"
 
-#define MOST_BASES 4
+#define MOST_BASES 6
 #define OTHER_BRANCH "!"
+#define COMMITTED "="
 
 static scn_git_blob *find(const scn_git_blobs *blobs, scn_str id) {
     for (size_t i = 0; i < blobs->list.count; i++) {
@@ -36,7 +37,8 @@ static scn_git_versions read_list(scn_str list) {
     for (const char *space; list.len && (space = memchr(list.ptr, ' ', list.len));) {
         size_t end = (size_t)(space - list.ptr);
         bool other = scn_str_starts(list, OTHER_BRANCH);
-        SCN_PUSH(versions, (scn_git_version){scn_str_slice(list, other, end), other});
+        bool committed = scn_str_starts(list, COMMITTED);
+        SCN_PUSH(versions, (scn_git_version){scn_str_slice(list, other || committed, end), other, committed});
         list = scn_str_slice(list, end + 1, list.len);
     }
     return versions;
@@ -46,12 +48,18 @@ void scn_git_blobs_list_bases(scn_buf *list, const char *earlier, const scn_git_
                               scn_str except) {
     scn_git_versions all = read_list(scn_str_of(earlier));
     for (size_t i = 0; i < versions->count; i++) {
-        add_version(&all, versions->items[i]);
+        // Of the saves that were committed, only the last before each base is of use.
+        const scn_git_version *version = &versions->items[i];
+        if (!version->committed || (i + 1 < versions->count && !version[1].committed)) {
+            add_version(&all, *version);
+        }
     }
     for (size_t i = all.count > MOST_BASES ? all.count - MOST_BASES : 0; i < all.count; i++) {
-        if (all.items[i].blob.len && !scn_str_equal(all.items[i].blob, except)) {
-            scn_buf_format(list, "%s%.*s ", all.items[i].other_branch ? OTHER_BRANCH : "",
-                           SCN_FMT(all.items[i].blob));
+        const scn_git_version *version = &all.items[i];
+        const char *mark = version->committed ? COMMITTED : "";
+        if (version->blob.len && !scn_str_equal(version->blob, except)) {
+            scn_buf_format(list, "%s%.*s ", version->other_branch ? OTHER_BRANCH : mark,
+                           SCN_FMT(version->blob));
         }
     }
     free(all.items);
@@ -63,7 +71,8 @@ void scn_git_blobs_want_bases(scn_git_blobs *blobs, scn_str list) {
         scn_git_blobs_want(blobs, versions.items[i].blob);
         scn_git_blob *blob = find(blobs, versions.items[i].blob);
         if (blob) {
-            blob->is_base = true;
+            blob->committed = versions.items[i].committed;
+            blob->is_base = !blob->committed;
             blob->other_branch = versions.items[i].other_branch;
         }
     }

@@ -9,6 +9,7 @@ typedef struct scn_git_blob {
     scn_str id;
     bool is_base;      // git put it in the file, so a save may have been made from it
     bool other_branch; // it did so on a branch that does not follow the team
+    bool committed;    // it is no base, but a save that the bases after it may contain
     bool is_read;
     scn_buf bytes;
     scn_scene *scene; // NULL when git lacks it, or it is no scene
@@ -26,6 +27,7 @@ void scn_git_blobs_want(scn_git_blobs *blobs, scn_str id);
 // review's, less the blob `except`.
 void scn_git_blobs_list_bases(scn_buf *list, const char *earlier, const scn_git_versions *versions,
                               scn_str except);
+// Call it first, since their order counts.
 void scn_git_blobs_want_bases(scn_git_blobs *blobs, scn_str list);
 
 scn_git_blob *scn_git_blobs_next_unread(scn_git_blobs *blobs); // NULL when there is none

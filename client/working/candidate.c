@@ -65,17 +65,23 @@ static bool shows_order_of(const scn_scene *save, const scn_scene *version,
 }
 
 // A version that git put in the file is the base if only it has the save's order, or if it is
-// nearer and the order allows it.
+// nearer and the order allows it. But a merge contains any save that was committed before it, and
+// an editor that only goes on from that save has not seen what the merge brought.
 static void consider_git_versions(scn_candidate *c, const scn_git_blobs *blobs) {
     scn_lineage_kind lineage = c->verdict.lineage;
+    size_t from_committed = SIZE_MAX;
     for (size_t i = 0; i < blobs->list.count && !c->refusal.status; i++) {
         const scn_git_blob *blob = &blobs->list.items[i];
-        if (!blob->is_base || !blob->scene) {
+        if (!(blob->is_base || blob->committed) || !blob->scene) {
+            continue;
+        }
+        size_t distance = distance_from(c, blob->scene);
+        from_committed = blob->committed && distance < from_committed ? distance : from_committed;
+        if (blob->committed || distance >= from_committed) {
             continue;
         }
         bool shown = shows_order_of(c->save.scene, blob->scene, c->versions);
-        size_t distance = distance_from(c, blob->scene);
-        if ((shown && lineage == SCN_LINEAGE_UNKNOWN && distance < SIZE_MAX) ||
+        if ((shown && lineage == SCN_LINEAGE_UNKNOWN) ||
             (distance < c->verdict.distance && (shown || lineage < SCN_LINEAGE_SHARED))) {
             judge_from(c, blob->scene, 0);
             c->base_is_certain = true;

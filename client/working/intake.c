@@ -60,6 +60,10 @@ static bool enter(scn_intake *intake, scn_working_state state) {
     return true;
 }
 
+static bool is_in_step(const scn_intake *intake) {
+    return intake->condition.state == SCN_WORKING_IN_STEP;
+}
+
 // What the file holds
 
 static scn_git_claim claim_of(const scn_sighting *seen) {
@@ -118,11 +122,8 @@ void scn_intake_want_blobs(scn_intake *intake, scn_sighting *seen) {
     if (!review || record_of(intake)->paused) {
         return;
     }
-    if (has_pull(intake, seen) && !scn_pull_is_of(intake->pull, &review->incoming)) {
-        scn_pull_want(&seen->blobs, &review->incoming);
-    }
     scn_candidate_source source = source_of(intake, seen);
-    if (is_save(intake, seen) && (record_of(intake)->unverified.text[0] || seen->blobs.list.count ||
+    if (is_save(intake, seen) && (record_of(intake)->unverified.text[0] ||
                                   !scn_candidate_is_of(intake->candidate, &source))) {
         scn_buf list = {0};
         scn_git_blobs_list_bases(&list, record_of(intake)->git_blobs, &review->versions,
@@ -130,6 +131,9 @@ void scn_intake_want_blobs(scn_intake *intake, scn_sighting *seen) {
         scn_git_blobs_want_bases(&seen->blobs, scn_buf_str(&list));
         scn_git_blobs_want(&seen->blobs, record_of(intake)->no_base ? review->head : (scn_str){0});
         scn_buf_free(&list);
+    }
+    if (has_pull(intake, seen) && !scn_pull_is_of(intake->pull, &review->incoming)) {
+        scn_pull_want(&seen->blobs, &review->incoming);
     }
 }
 
@@ -404,7 +408,7 @@ static bool consider_gits_version(scn_intake *intake, const scn_sighting *seen, 
 static bool consider_pull(scn_intake *intake, const scn_sighting *seen, scn_error *error) {
     const scn_strs *incoming = &seen->review->incoming;
     if (!scn_pull_is_of(intake->pull, incoming)) {
-        scn_intake_unload(intake); // a save waits its turn, and asks nothing meanwhile
+        drop_pull(intake);
         intake->pull = scn_pull_new(intake->parts.replica, incoming, &seen->blobs, error);
         intake->pulled_blob = scn_str_dup(incoming->items[0]);
     }
@@ -454,10 +458,8 @@ static bool consider_unreadable(scn_intake *intake, const scn_sighting *seen) {
     return refuse(intake, &why);
 }
 
+// For a file that holds no save.
 static bool consider_file(scn_intake *intake, const scn_sighting *seen, scn_error *error) {
-    if (intake->candidate) {
-        return consider_save(intake, seen, error);
-    }
     if (is_gits(intake, seen)) {
         return consider_gits_version(intake, seen, error);
     }
@@ -493,13 +495,14 @@ static bool consider(scn_intake *intake, const scn_sighting *seen, scn_error *er
     enter(intake, SCN_WORKING_IN_STEP);
     if (!has_pull(intake, seen)) {
         drop_pull(intake);
-    } else if (!consider_pull(intake, seen, error) || !find_candidate(intake, seen, error)) {
+    }
+    // A save goes before a pull, which may bring an earlier save of ours as if it were new.
+    if ((had_save && !consider_save(intake, seen, error)) ||
+        (is_in_step(intake) && has_pull(intake, seen) && !consider_pull(intake, seen, error)) ||
+        (is_in_step(intake) && !had_save && !consider_file(intake, seen, error))) {
         return false;
     }
-    if (intake->condition.state == SCN_WORKING_IN_STEP && !consider_file(intake, seen, error)) {
-        return false;
-    }
-    if (intake->condition.state != SCN_WORKING_IN_STEP) {
+    if (!is_in_step(intake)) {
         return true;
     }
     if (claim) {

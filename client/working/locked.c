@@ -4,35 +4,6 @@
 
 #define KEY_OF(replica) SCN_INT(scn_replica_key(replica))
 
-static void add_changes(scn_replica *replica, const scn_diff *waiting) {
-    for (size_t i = 0; i < waiting->changes.count; i++) {
-        scn_change *change = &waiting->changes.items[i];
-        scn_buf path = {0};
-        scn_buf text = {0};
-        scn_path_write(&path, change->path);
-        scn_diff_write(&(scn_diff){.changes = {change, 1, 1}}, &text);
-        scn_db_run(scn_local_db(scn_replica_store(replica)),
-                   "INSERT OR REPLACE INTO working_locked (replica, entity, path, diff)"
-                   " VALUES (?, ?, ?, ?)",
-                   SCN_VALUES(KEY_OF(replica), SCN_BLOB(change->entity),
-                              SCN_BLOB(scn_buf_str(&path)), SCN_BLOB(scn_buf_str(&text))));
-        scn_buf_free(&path);
-        scn_buf_free(&text);
-    }
-}
-
-void scn_locked_add(scn_replica *replica, const json_t *conflicts) {
-    for (size_t i = 0; i < json_array_size(conflicts); i++) {
-        const json_t *conflict = json_array_get(conflicts, i);
-        scn_diff waiting = {0};
-        if (scn_str_is(scn_get_str(conflict, "kind"), "locked") &&
-            scn_diff_read(&waiting, scn_get_str(conflict, "diff"), "a conflict", NULL)) {
-            add_changes(replica, &waiting);
-        }
-        scn_diff_free(&waiting);
-    }
-}
-
 // Takes out what met a lock at the place of `edit`.
 static bool take(scn_replica *replica, const scn_change *edit, scn_diff *locked) {
     scn_db *db = scn_local_db(scn_replica_store(replica));
@@ -50,6 +21,44 @@ static bool take(scn_replica *replica, const scn_change *edit, scn_diff *locked)
     }
     scn_buf_free(&path);
     return found && locked->changes.count == 1;
+}
+
+static void put(scn_replica *replica, scn_change *change) {
+    scn_buf path = {0};
+    scn_buf text = {0};
+    scn_path_write(&path, change->path);
+    scn_diff_write(&(scn_diff){.changes = {change, 1, 1}}, &text);
+    scn_db_run(scn_local_db(scn_replica_store(replica)),
+               "INSERT INTO working_locked (replica, entity, path, diff) VALUES (?, ?, ?, ?)",
+               SCN_VALUES(KEY_OF(replica), SCN_BLOB(change->entity), SCN_BLOB(scn_buf_str(&path)),
+                          SCN_BLOB(scn_buf_str(&text))));
+    scn_buf_free(&path);
+    scn_buf_free(&text);
+}
+
+// An edit that was on its way before we heard of the lock conflicts too, and carries the chain on.
+static void add_change(scn_replica *replica, scn_change change, bool met_lock) {
+    scn_diff locked = {0};
+    const scn_change *earlier = take(replica, &change, &locked) ? locked.changes.items : NULL;
+    bool goes_on = earlier && earlier->to && change.from && scn_node_equal(earlier->to, change.from);
+    change.from = goes_on ? earlier->from : change.from;
+    if (met_lock || goes_on) {
+        put(replica, &change);
+    }
+    scn_diff_free(&locked);
+}
+
+void scn_locked_add(scn_replica *replica, const json_t *conflicts) {
+    for (size_t i = 0; i < json_array_size(conflicts); i++) {
+        const json_t *conflict = json_array_get(conflicts, i);
+        scn_diff waiting = {0};
+        scn_diff_read(&waiting, scn_get_str(conflict, "diff"), "a conflict", NULL);
+        for (size_t k = 0; k < waiting.changes.count; k++) {
+            add_change(replica, waiting.changes.items[k],
+                       scn_str_is(scn_get_str(conflict, "kind"), "locked"));
+        }
+        scn_diff_free(&waiting);
+    }
 }
 
 // Whether the edit goes on from the locked one, which has not been taken or overtaken since.

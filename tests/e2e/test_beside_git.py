@@ -316,6 +316,20 @@ def test_a_save_that_was_committed_with_watch_off_is_sent(ada, remote, editor, t
     ada.send("Crate", 5)
 
 
+def test_a_pull_between_unsent_saves_is_not_taken_back_by_the_later_one(ada, remote, editor):
+    ada.stop()
+    hazel = editor(ada.user)
+    hazel.move(DOOR, 5).move("Lamp", 5).move("Bench", 5).save()
+    ada.commit_all()
+    move(ada.team, CRATE, 2)
+    remote.commit(ada.team.read(FILE))
+    hazel.move(BARREL, 6).save()
+    ada.git("pull", "--no-rebase")
+    ada.start()
+    ada.send("Barrel", 6)
+    assert (ada.live["Door"], ada.live["Crate"]) == (5, 2)
+
+
 def test_unsent_work_outlives_git_clean(ada, server):
     server.stop()
     move(ada.user, CRATE, 5, code=3)

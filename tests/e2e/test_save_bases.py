@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from support import entity, scene, wait_for
+from support import entity, scene, set_field, wait_for
 from support.editor import agreed, by_name, positions
-from support.team import FILE, NAME, POSITION, exported, move
+from support.team import FILE, NAME, POSITION, exported, move, moved
 
 NAMES = ["Door", "Crate", "Barrel", "Bench", "Well", "Cart", "Sign", "Tree", "Rock", "Gate"]
 FIRST_ID = 7100000001111111111
@@ -121,20 +121,21 @@ def test_a_forgotten_version_is_known_by_its_order_and_fetched(ada, ben, editor)
 
 
 def test_a_forgotten_version_with_no_order_of_its_own_is_looked_for_in_history(admin, join):
-    def tiled(*more, door=0, crate=0):
-        return scene(entity(1, "Door", (door, 0, 0)), entity(2, "Crate", (crate, 0, 0)), *more,
-                     entity(3, "Map", Tilemap={"Tiles": "a" * 3_000_000}))
+    def tiled(door=0, crate=0):
+        return scene(entity(1, "Door", (door, 0, 0)), entity(2, "Crate", (crate, 0, 0)),
+                     entity(3, "Map", Tilemap={"Layer": 0, "Tiles": "a" * 4_300_000}))
 
     ada = join("ada")
-    lamp = entity(FIRST_ID, "Lamp")
-    admin.run("publish", admin.write(FILE, tiled()))
-    ada.run("clone", NAME, FILE)
-    # Each painting of the map is so large that it pushes earlier versions out.
-    for text in (tiled(lamp, door=5), *(tiled().replace("aaa", 3 * tile) for tile in "bcdef")):
-        admin.write(FILE, text)
-        admin.run("sync", "--fresh")
+    ada.run("publish", ada.write(FILE, tiled()))
+    admin.run("submit", NAME, "-", stdin=moved(1, 5))
+    admin.run("submit", NAME, "-", stdin=set_field(3, "TagComponent.Tag", "Cave"))
+    ada.run("sync")
+    admin.run("submit", NAME, "-", stdin=moved(1, 0))
+    # The map is so large that a few changes to it push earlier versions out.
+    for layer in (1, 2, 3):
+        admin.run("submit", NAME, "-", stdin=set_field(3, "Tilemap.Layer", layer))
         ada.run("sync")
-    ada.write(FILE, tiled(lamp, door=5, crate=2))
+    ada.write(FILE, tiled(door=5, crate=2).replace("Tag: Map", "Tag: Cave"))
     assert "Confirming would send this: you moved Crate. " in ada.run("sync", code=1).err
 
 

@@ -90,11 +90,12 @@ void designer_leave(designer *d) {
     scn_buf_free(&d->machine.file);
 }
 
-// A programmer has committed either what the server has, or an edit of their own.
+// A programmer has committed either what the server has, or an edit of their own. They do not
+// commit over a save that only git has.
 static void pull(designer *d) {
     machine *m = &d->machine;
     level theirs = oracle_of(d)->server;
-    if (one_in(2)) {
+    if (one_in(2) || oracle_has(oracle_of(d), m->disk.name, IN_FILE, d->edits_at_commit)) {
         theirs = level_read(git_head_text(m->git));
         oracle_edit(oracle_of(d), m->disk.name, SCN_SET, &theirs, IN_COMMIT);
         tell(m->office, "%s pulls edit %zu", m->disk.name, oracle_of(d)->edits.count);
@@ -133,6 +134,7 @@ void designer_use_git(designer *d) {
         designer_come_back(d);
     } else if (choice < 2 && git_commit(git)) {
         tell_of(d, "commits");
+        d->edits_at_commit = oracle_of(d)->edits.count;
     } else if (choice == 2) {
         tell_of(d, "resets");
         git_reset_hard(git);
@@ -179,6 +181,9 @@ bool designer_settle_hold(designer *d) {
         oracle_offer(oracle_of(d), m->disk.name, waiting);
     }
     advance(d, waiting, confirms ? TAKEN : GIVEN_UP);
+    if (status.hold == SCN_HOLD_FROM_GIT && !confirms) {
+        advance(d, IN_FILE, GIVEN_UP); // a save that was committed unsent came with the pull
+    }
     machine_run(m, confirms ? SCN_DECIDE_CONFIRM : SCN_DECIDE_DISCARD, NULL);
     if (!confirms) {
         designer_reopen(d);

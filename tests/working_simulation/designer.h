@@ -10,6 +10,7 @@ typedef struct designer {
     saving_order order;
     level held; // by the editor
     bool paused;
+    size_t edits_at_commit; // how many the oracle knew of at the last
     size_t saves;
     size_t holds;
 } designer;

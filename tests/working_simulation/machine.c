@@ -137,6 +137,9 @@ static void note_taken(machine *m) {
         oracle_report(&m->office->oracle, m->disk.name, &omitted);
     }
     oracle_advance(&m->office->oracle, m->disk.name, IN_FILE, TAKEN);
+    if (!scn_replica_get_status(scn_working_replica(m->working)).pending) {
+        oracle_advance(&m->office->oracle, m->disk.name, TAKEN, ANSWERED);
+    }
     scn_diff_free(&unsent);
     scn_diff_free(&omitted);
 }

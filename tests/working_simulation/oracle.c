@@ -18,6 +18,7 @@ void oracle_edit(oracle *o, const char *author, scn_change_kind kind, level *hel
         }
         made.id = chosen->id;
         made.from = chosen->values[made.field];
+        made.overtakes = made.from && o->edits.items[made.from - 1].stage != ANSWERED;
         chosen->values[made.field] = number;
     }
     if (kind == SCN_DELETE) {
@@ -34,6 +35,15 @@ void oracle_advance(oracle *o, const char *author, edit_stage from, edit_stage t
     for (edit *e = o->edits.items; e < o->edits.items + o->edits.count; e++) {
         e->stage = is_by(e, author) && e->stage == from ? to : e->stage;
     }
+}
+
+bool oracle_has(const oracle *o, const char *author, edit_stage stage, size_t first) {
+    for (size_t i = 0; i < first; i++) {
+        if (is_by(&o->edits.items[i], author) && o->edits.items[i].stage == stage) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void oracle_offer(oracle *o, const char *author, edit_stage stage) {
@@ -76,10 +86,15 @@ static void arrive(const arrival *a, edit *e, const char *what, uint64_t id) {
 }
 
 // What the edit's author had from others at its place, before any of their own that are not there.
+// SIZE_MAX if it may have left before its working copy knew that one of those had met a lock.
 static size_t value_seen(const oracle *o, const edit *e) {
     while (e->from && is_by(&o->edits.items[e->from - 1], e->author) &&
            !o->edits.items[e->from - 1].applied) {
+        bool overtakes = e->overtakes;
         e = &o->edits.items[e->from - 1];
+        if (e->arrived && overtakes) {
+            return SIZE_MAX;
+        }
     }
     return e->from;
 }
@@ -171,7 +186,7 @@ static bool is_accounted_for(oracle *o, const edit *e) {
 void oracle_assert_nothing_is_lost(oracle *o) {
     for (size_t i = 0; i < o->edits.count; i++) {
         const edit *e = &o->edits.items[i];
-        bool is_owed = e->stage == IN_FILE || e->stage == IN_COMMIT || e->stage == TAKEN;
+        bool is_owed = e->stage == IN_FILE || e->stage == IN_COMMIT || e->stage >= TAKEN;
         if (is_owed && !is_accounted_for(o, e)) {
             broken("edit %zu, by %s of Prop%u, is lost", i + 1, e->author,
                    (unsigned)(e->id % 1000));

@@ -15,6 +15,7 @@ typedef enum edit_stage {
     GIVEN_UP,
     REPORTED, // it looked like a stale save, and its author was told that it was not sent
     TAKEN,    // by the working copy, so it must reach the server whatever happens
+    ANSWERED, // and the working copy has heard what became of it
 } edit_stage;
 
 typedef struct edit {
@@ -24,6 +25,7 @@ typedef struct edit {
     size_t field;
     size_t from;
     edit_stage stage;
+    bool overtakes; // it goes on from an edit of its author's that was not answered yet
     bool offered; // it has been saved on a branch that follows the team, or confirmed
     bool arrived; // in a revision, or in a conflict
     bool applied;
@@ -43,6 +45,8 @@ void oracle_edit(oracle *o, const char *author, scn_change_kind kind, level *hel
                  edit_stage stage);
 // Moves all the author's edits that are at one stage to another.
 void oracle_advance(oracle *o, const char *author, edit_stage from, edit_stage to);
+// Whether any of the author's first so many edits is at that stage.
+bool oracle_has(const oracle *o, const char *author, edit_stage stage, size_t first);
 void oracle_offer(oracle *o, const char *author, edit_stage stage);
 // Git's versions have no orders of their own, so beside git a delete may be among what a save
 // omits.
