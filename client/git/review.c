@@ -56,6 +56,10 @@ static bool was_seen(const reviewer *r, scn_str blob) {
     return false;
 }
 
+static bool is_taken(const reviewer *r, scn_str blob) {
+    return scn_git_bookmark_lists(r->question->taken, blob);
+}
+
 static scn_git_author find_author(reviewer *r) {
     const char *path = r->question->path;
     if (!r->question->changed || !r->bookmark.position.len) {
@@ -65,7 +69,7 @@ static scn_git_author find_author(reviewer *r) {
         return r->bookmark.blob.len && !r->journey.blob.len ? SCN_GIT_WROTE : SCN_GIT_SAVED;
     }
     scn_str blob = scn_git_find_blob(r->git, path);
-    if (!blob.len || scn_git_journey_committed(&r->journey, blob)) {
+    if (!blob.len || (scn_git_journey_committed(&r->journey, blob) && !is_taken(r, blob))) {
         return SCN_GIT_SAVED;
     }
     if (!scn_str_equal(blob, r->journey.blob)) {
@@ -127,10 +131,11 @@ static void find_claim(reviewer *r) {
     }
 }
 
+// The list ends at a save of ours that was taken, since the server has that or is about to.
 static void add_incoming(reviewer *r, scn_str blob) {
     scn_strs *incoming = &r->review->incoming;
-    if (blob.len &&
-        !(incoming->count && scn_str_equal(incoming->items[incoming->count - 1], blob))) {
+    scn_str last = incoming->count ? incoming->items[incoming->count - 1] : (scn_str){0};
+    if (blob.len && !scn_str_equal(last, blob) && !is_taken(r, last)) {
         SCN_PUSH(*incoming, keep(r, blob));
     }
 }

@@ -25,6 +25,8 @@ typedef enum scn_git_author {
 typedef struct scn_git_question {
     const char *path; // from the top of the work tree, with forward slashes
     scn_str bookmark; // from the last review that was acted on; empty at first
+    // Blobs that were committed since then, and that were taken with a save; a space after each.
+    scn_str taken;
     // Whether the file differs from what it was at the bookmark, and then how.
     bool changed;
     bool missing;

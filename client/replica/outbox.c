@@ -138,8 +138,12 @@ static scn_replica_event event_about(scn_replica_event_kind kind, const scn_outb
 void scn_outbox_accept(scn_outbox *outbox, size_t index, const json_t *header) {
     scn_replica_event event = event_about(SCN_REPLICA_ACCEPTED, scn_outbox_at(outbox, index));
     event.header = header;
+    scn_buf body = outbox->queue.items[index]->body;
+    outbox->queue.items[index]->body = (scn_buf){0};
+    event.body = scn_buf_str(&body);
     remove_at(outbox, index);
     scn_replica_emit(outbox->context, event);
+    scn_buf_free(&body);
 }
 
 static void refuse_one(scn_outbox *outbox, size_t index, const scn_error *reason, int64_t now) {

@@ -16,7 +16,7 @@ typedef struct scn_replica scn_replica;
 typedef enum scn_replica_event_kind {
     SCN_REPLICA_REVISION,    // `header` is its event, `body` its diff, and `work` ours or 0
     SCN_REPLICA_SNAPSHOT,    // the confirmed scene was replaced whole
-    SCN_REPLICA_ACCEPTED,    // `work` is confirmed; `header` has `revision` and perhaps `conflicts`
+    SCN_REPLICA_ACCEPTED,    // `work`, in `body`, is confirmed; `header` is its result
     SCN_REPLICA_REFUSED,     // `work` left the outbox as a rejection, for the reason in `error`
     SCN_REPLICA_FORKED,      // the server was restored; `count` lost revisions will be offered
     SCN_REPLICA_REPUBLISHED, // the restored server lacked the whole scene, and has it again

@@ -383,7 +383,9 @@ static bool is_repeat(const scn_evidence *e, const timeline *runs, size_t base,
                       const scn_change *change, scn_likeness tolerance) {
     bool is_latest = holds(&runs->items[runs->count - 1], change, change->to, tolerance);
     for (size_t i = base + 1; i < runs->count && runs->items[i].first <= e->last; i++) {
-        if (holds(&runs->items[i], change, change->to, tolerance) &&
+        // What git put back was never the team's, so it is no reason to leave an edit unsent.
+        if (e->versions->list.items[runs->items[i].first].origin != SCN_ORIGIN_GIT &&
+            holds(&runs->items[i], change, change->to, tolerance) &&
             !(change->kind == SCN_SET && is_latest && is_unseen(e, &runs->items[i]))) {
             return true;
         }

@@ -27,8 +27,9 @@ typedef enum scn_origin {
     SCN_ORIGIN_SAVED = 2,     // a save that kept the order of the entities, and may be anyone's
     SCN_ORIGIN_REORDERED = 3, // a save that did not, and so came from a scene editor
     SCN_ORIGIN_WRITTEN = 4,   // by a sync or an editing command
-    SCN_ORIGIN_REPLACED = 5,  // by git, by an edit marked fresh, or by a file that was confirmed
+    SCN_ORIGIN_REPLACED = 5,  // by an edit marked fresh, or by a file that was confirmed
     SCN_ORIGIN_TEXT = 6,      // a save that kept the order of a version which we had just written
+    SCN_ORIGIN_GIT = 7,
 } scn_origin;
 
 // An entity as one version had it, before the next changed it. Owns both.

@@ -20,15 +20,14 @@ void scn_git_blobs_want(scn_git_blobs *blobs, scn_str id) {
     }
 }
 
-// A version that comes again counts as it came last.
+// A version that comes again keeps its place, and counts as it came last.
 static void add_version(scn_git_versions *versions, scn_git_version version) {
-    size_t kept = 0;
     for (size_t i = 0; i < versions->count; i++) {
-        if (!scn_str_equal(versions->items[i].blob, version.blob)) {
-            versions->items[kept++] = versions->items[i];
+        if (scn_str_equal(versions->items[i].blob, version.blob)) {
+            versions->items[i] = version;
+            return;
         }
     }
-    versions->count = kept;
     SCN_PUSH(*versions, version);
 }
 

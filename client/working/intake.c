@@ -220,8 +220,11 @@ static bool settle_unverified(scn_intake *intake, const scn_sighting *seen, scn_
 
 static bool store_unverified(scn_intake *intake, const scn_sighting *seen, scn_error *error) {
     scn_file_record *record = record_of(intake);
-    if (record->no_base || scn_hash_equal(record->unverified, seen->hash)) {
+    if (record->no_base) {
         return true;
+    }
+    if (scn_hash_equal(record->unverified, seen->hash)) {
+        return !record->git_taken || scn_ledger_store(intake->parts.ledger, error);
     }
     if (!scn_ledger_begin(intake->parts.ledger, error)) {
         return false;
@@ -266,6 +269,9 @@ static bool hold(scn_intake *intake, const scn_sighting *seen, scn_hold_reason r
     if (reason == SCN_HOLD_PAST_REVISION &&
         !scn_ledger_get_diff(ledger, SCN_LEDGER_SUSPECT)->changes.count) {
         scn_edits_sample(scn_ledger_change_diff(ledger, SCN_LEDGER_SUSPECT), edits);
+    }
+    if (record->unverified.text[0]) {
+        scn_ledger_set_text(&record->git_taken, (scn_str){0}); // that is not taken after all
     }
     record->held = seen->hash;
     record->hold = reason;
@@ -321,6 +327,18 @@ static bool take_candidate(scn_intake *intake, scn_error *error) {
     return enter(intake, SCN_WORKING_IN_STEP);
 }
 
+// The save has in it all that was committed before it, so git's bringing that back is no new save.
+static void note_commits_taken(scn_intake *intake, const scn_git_review *review) {
+    scn_buf list = {0};
+    for (size_t i = 0; review && i < review->versions.count; i++) {
+        if (review->versions.items[i].committed) {
+            scn_buf_format(&list, "%.*s ", SCN_FMT(review->versions.items[i].blob));
+        }
+    }
+    scn_ledger_set_text(&record_of(intake)->git_taken, scn_buf_str(&list));
+    scn_buf_free(&list);
+}
+
 static bool consider_save(scn_intake *intake, const scn_sighting *seen, scn_error *error) {
     scn_candidate *candidate = intake->candidate;
     scn_candidate_state state = scn_candidate_assess(candidate);
@@ -337,6 +355,9 @@ static bool consider_save(scn_intake *intake, const scn_sighting *seen, scn_erro
     }
     if (seen->look_only) {
         return look_at_save(intake, seen, error);
+    }
+    if (!record_of(intake)->no_base) {
+        note_commits_taken(intake, seen->review);
     }
     if (state == SCN_CANDIDATE_UNVERIFIED &&
         !(seen->cannot_wait && scn_candidate_has_base(candidate))) {
@@ -384,7 +405,7 @@ static bool adopt(scn_intake *intake, const scn_sighting *seen, scn_error *error
     scn_scene *scene =
         scn_save_read(versions, seen->bytes, intake->parts.file, record->one_id, &paired, NULL);
     if (scene) {
-        scn_versions_add(versions, scene, SCN_ORIGIN_REPLACED)->file = seen->hash;
+        scn_versions_add(versions, scene, SCN_ORIGIN_GIT)->file = seen->hash;
     }
     record->disk = seen->hash;
     record->must_write = !scene;
@@ -439,6 +460,7 @@ static bool move_bookmark(scn_intake *intake, const scn_sighting *seen, bool had
         scn_buf_free(&list);
     }
     scn_ledger_set_text(&record->git_bookmark, review->bookmark);
+    scn_ledger_set_text(&record->git_taken, (scn_str){0});
     return scn_ledger_store(intake->parts.ledger, error);
 }
 

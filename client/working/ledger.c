@@ -75,6 +75,7 @@ static const struct {
     FIELD(TEXT, "git_bookmark", record.git_bookmark),
     FIELD(TEXT, "git_blobs", record.git_blobs),
     FIELD(TEXT, "git_pulled", record.git_pulled),
+    FIELD(TEXT, "git_taken", record.git_taken),
     FIELD(FLAG, "paused", record.paused),
     FIELD(HASH, "given_to_git", record.given_to_git),
     FIELD(FLAG, "has_gap", has_gap),

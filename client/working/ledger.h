@@ -43,6 +43,7 @@ typedef struct scn_file_record {
     char *git_bookmark;
     char *git_blobs; // versions that git put in the file since the last save, as blobs.h lists them
     char *git_pulled; // the last blob whose edits were confirmed or discarded
+    char *git_taken;  // as in scn_git_question
     bool paused;
     scn_file_hash given_to_git; // what pausing put in the file
 } scn_file_record;

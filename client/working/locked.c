@@ -48,17 +48,36 @@ static void add_change(scn_replica *replica, scn_change change, bool met_lock) {
     scn_diff_free(&locked);
 }
 
-void scn_locked_add(scn_replica *replica, const json_t *conflicts) {
+static scn_str place_of(scn_arena *arena, const scn_change *change) {
+    return scn_str_format(arena, "%.*s %s", SCN_FMT(change->entity),
+                          scn_path_text(arena, change->path).ptr);
+}
+
+// A conflict that takes an earlier one's place keeps that one's From, so ours comes from the work.
+void scn_locked_add(scn_replica *replica, scn_str work, const json_t *conflicts) {
+    scn_diff sent = {0};
+    if (!json_array_size(conflicts) || !scn_diff_read(&sent, work, "sent work", NULL)) {
+        return;
+    }
+    scn_table places = {0};
+    for (size_t i = 0; i < sent.changes.count; i++) {
+        scn_table_put(&places, place_of(&sent.arena, &sent.changes.items[i]), &sent.changes.items[i]);
+    }
     for (size_t i = 0; i < json_array_size(conflicts); i++) {
         const json_t *conflict = json_array_get(conflicts, i);
         scn_diff waiting = {0};
         scn_diff_read(&waiting, scn_get_str(conflict, "diff"), "a conflict", NULL);
         for (size_t k = 0; k < waiting.changes.count; k++) {
-            add_change(replica, waiting.changes.items[k],
-                       scn_str_is(scn_get_str(conflict, "kind"), "locked"));
+            const scn_change *ours =
+                scn_table_get(&places, place_of(&waiting.arena, &waiting.changes.items[k]));
+            if (ours) {
+                add_change(replica, *ours, scn_str_is(scn_get_str(conflict, "kind"), "locked"));
+            }
         }
         scn_diff_free(&waiting);
     }
+    scn_table_free(&places);
+    scn_diff_free(&sent);
 }
 
 // Whether the edit goes on from the locked one, which has not been taken or overtaken since.

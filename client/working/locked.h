@@ -8,8 +8,8 @@
 
 #include "client/replica/replica.h"
 
-// Both belong in a transaction. `conflicts` are those that our work has opened, or NULL.
-void scn_locked_add(scn_replica *replica, const json_t *conflicts);
+// Both belong in a transaction. `conflicts` are those that the diff `work` has opened, or NULL.
+void scn_locked_add(scn_replica *replica, scn_str work, const json_t *conflicts);
 // Appends the edits as they are to be sent. False, with nothing appended, when that is as they are.
 bool scn_locked_rebase(scn_replica *replica, const scn_diff *edits, scn_diff *rebased);
 

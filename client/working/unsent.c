@@ -28,7 +28,7 @@ void scn_unsent_on_event(scn_replica *replica, const scn_replica_event *event) {
     if (event->kind == SCN_REPLICA_REFUSED && !event->recovered) {
         add_row(replica, event->rejection, event->error, (scn_str){0});
     } else if (event->kind == SCN_REPLICA_ACCEPTED && !event->recovered) {
-        scn_locked_add(replica, json_object_get(event->header, "conflicts"));
+        scn_locked_add(replica, event->body, json_object_get(event->header, "conflicts"));
     }
 }
 

@@ -624,10 +624,12 @@ static scn_action review_git(scn_working *w) {
     if (record->paused || (seen->error.status && !missing)) {
         return run_intake(w);
     }
+    bool is_known = scn_hash_equal(seen->hash, record->disk) ||
+                    (!missing && (scn_hash_equal(seen->hash, record->writing) ||
+                                  scn_hash_equal(seen->hash, record->unverified)));
     scn_git_question question = {.bookmark = scn_str_of(record->git_bookmark),
-                                 .changed =
-                                     !scn_hash_equal(seen->hash, record->disk) &&
-                                     (missing || !scn_hash_equal(seen->hash, record->writing)),
+                                 .taken = scn_str_of(record->git_taken),
+                                 .changed = !is_known,
                                  .missing = missing,
                                  .content = seen->bytes,
                                  .resume = w->turn.resumes_branch};

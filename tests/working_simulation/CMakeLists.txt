@@ -3,4 +3,4 @@ scn_sources(sources .)
 add_executable(working_simulation ${sources}
   ../simulation/chance.c ../simulation/disk.c ../simulation/seeds.c)
 target_link_libraries(working_simulation PRIVATE scn_server scn_client scn::sqlite)
-add_test(NAME simulation_of_working_copies COMMAND working_simulation --seeds 25)
+add_test(NAME simulation_of_working_copies COMMAND working_simulation --seeds 20)

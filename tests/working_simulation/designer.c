@@ -134,6 +134,7 @@ void designer_use_git(designer *d) {
         designer_come_back(d);
     } else if (choice < 2 && git_commit(git)) {
         tell_of(d, "commits");
+        advance(d, IN_COMMIT, GIVEN_UP); // the file may lack what was pulled and not confirmed
         d->edits_at_commit = oracle_of(d)->edits.count;
     } else if (choice == 2) {
         tell_of(d, "resets");

@@ -53,6 +53,17 @@ bool link_carry_down(office *o, server_link *way, scn_message *message) {
     return true;
 }
 
+static void tell_revision(const office *o, const scn_message *event) {
+    const json_t *conflicts = json_object_get(event->header, "conflicts");
+    tell(o, "revision %lld by %s, with %zu conflicts\n%.*s",
+         (long long)scn_get_int(event->header, "revision", 0), scn_get_text(event->header, "author"),
+         json_array_size(conflicts), SCN_FMT(scn_buf_str(&event->body)));
+    for (size_t i = 0; i < json_array_size(conflicts); i++) {
+        const json_t *conflict = json_array_get(conflicts, i);
+        tell(o, "  %s: %s", scn_get_text(conflict, "kind"), scn_get_text(conflict, "diff"));
+    }
+}
+
 bool link_carry_up(office *o, server_link *way) {
     if (way->carried == way->up.count) {
         return false;
@@ -65,11 +76,7 @@ bool link_carry_up(office *o, server_link *way) {
     scn_buf_free(&bytes);
     for (scn_message heard; link_carry_down(o, &o->admin, &heard); scn_message_free(&heard)) {
         if (scn_message_is(&heard, "revision")) {
-            tell(o, "revision %lld by %s, with %zu conflicts\n%.*s",
-                 (long long)scn_get_int(heard.header, "revision", 0),
-                 scn_get_text(heard.header, "author"),
-                 json_array_size(json_object_get(heard.header, "conflicts")),
-                 SCN_FMT(scn_buf_str(&heard.body)));
+            tell_revision(o, &heard);
             oracle_hear(&o->oracle, &heard);
         }
     }

@@ -6,7 +6,7 @@
 void oracle_edit(oracle *o, const char *author, scn_change_kind kind, level *held,
                  edit_stage stage) {
     size_t number = o->edits.count + 1;
-    edit made = {.author = author, .kind = kind, .field = below(FIELDS), .stage = stage};
+    edit made = {.author = author, .kind = kind, .field = below(FIELDS), .stage = stage, .pulled = stage == IN_COMMIT};
     if (kind == SCN_CREATE) {
         made.id = (uint64_t)(1000000 + below(8000000)) * 1000000000000 + 100 + number;
         level_add(held, (prop){.id = made.id});
@@ -48,7 +48,7 @@ bool oracle_has(const oracle *o, const char *author, edit_stage stage, size_t fi
 
 void oracle_offer(oracle *o, const char *author, edit_stage stage) {
     for (edit *e = o->edits.items; e < o->edits.items + o->edits.count; e++) {
-        e->offered |= is_by(e, author) && e->stage == stage;
+        e->offered |= is_by(e, author) && (stage == IN_COMMIT ? e->pulled : e->stage == stage);
     }
 }
 
@@ -89,7 +89,7 @@ static void arrive(const arrival *a, edit *e, const char *what, uint64_t id) {
 // SIZE_MAX if it may have left before its working copy knew that one of those had met a lock.
 static size_t value_seen(const oracle *o, const edit *e) {
     while (e->from && is_by(&o->edits.items[e->from - 1], e->author) &&
-           !o->edits.items[e->from - 1].applied) {
+           !o->edits.items[e->from - 1].applied && !o->edits.items[e->from - 1].pulled) {
         bool overtakes = e->overtakes;
         e = &o->edits.items[e->from - 1];
         if (e->arrived && overtakes) {
