@@ -77,7 +77,7 @@ static scn_git_author find_author(reviewer *r) {
     }
     // Undoing an edit by hand also gives HEAD's bytes, but then the index has not seen the file.
     return was_seen(r, blob) || !scn_git_touched_since(r->git, path) ? SCN_GIT_WROTE
-                                                                            : SCN_GIT_SAVED;
+                                                                     : SCN_GIT_SAVED;
 }
 
 static scn_str index_time(reviewer *r) {

@@ -37,7 +37,8 @@ static scn_git_versions read_list(scn_str list) {
         size_t end = (size_t)(space - list.ptr);
         bool other = scn_str_starts(list, OTHER_BRANCH);
         bool committed = scn_str_starts(list, COMMITTED);
-        SCN_PUSH(versions, (scn_git_version){scn_str_slice(list, other || committed, end), other, committed});
+        SCN_PUSH(versions,
+                 (scn_git_version){scn_str_slice(list, other || committed, end), other, committed});
         list = scn_str_slice(list, end + 1, list.len);
     }
     return versions;

@@ -40,7 +40,8 @@ static void put(scn_replica *replica, scn_change *change) {
 static void add_change(scn_replica *replica, scn_change change, bool met_lock) {
     scn_diff locked = {0};
     const scn_change *earlier = take(replica, &change, &locked) ? locked.changes.items : NULL;
-    bool goes_on = earlier && earlier->to && change.from && scn_node_equal(earlier->to, change.from);
+    bool goes_on =
+        earlier && earlier->to && change.from && scn_node_equal(earlier->to, change.from);
     change.from = goes_on ? earlier->from : change.from;
     if (met_lock || goes_on) {
         put(replica, &change);
@@ -61,7 +62,8 @@ void scn_locked_add(scn_replica *replica, scn_str work, const json_t *conflicts)
     }
     scn_table places = {0};
     for (size_t i = 0; i < sent.changes.count; i++) {
-        scn_table_put(&places, place_of(&sent.arena, &sent.changes.items[i]), &sent.changes.items[i]);
+        scn_table_put(&places, place_of(&sent.arena, &sent.changes.items[i]),
+                      &sent.changes.items[i]);
     }
     for (size_t i = 0; i < json_array_size(conflicts); i++) {
         const json_t *conflict = json_array_get(conflicts, i);

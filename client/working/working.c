@@ -421,7 +421,8 @@ static scn_action give_to_git(scn_working *w, const scn_git_blob *head) {
     scn_file_record *record = record_of(w);
     scn_buf_add(&w->turn.content, scn_buf_str(&head->bytes));
     record->given_to_git = scn_hash_of(scn_buf_str(&head->bytes));
-    scn_git_version version = {head->id, .other_branch = w->turn.seen.review->claim == SCN_GIT_OTHER_BRANCH};
+    scn_git_version version = {head->id,
+                               .other_branch = w->turn.seen.review->claim == SCN_GIT_OTHER_BRANCH};
     scn_buf list = {0};
     scn_git_blobs_list_bases(&list, record->git_blobs, &(scn_git_versions){&version, 1, 1},
                              (scn_str){0});

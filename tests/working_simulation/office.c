@@ -56,8 +56,9 @@ bool link_carry_down(office *o, server_link *way, scn_message *message) {
 static void tell_revision(const office *o, const scn_message *event) {
     const json_t *conflicts = json_object_get(event->header, "conflicts");
     tell(o, "revision %lld by %s, with %zu conflicts\n%.*s",
-         (long long)scn_get_int(event->header, "revision", 0), scn_get_text(event->header, "author"),
-         json_array_size(conflicts), SCN_FMT(scn_buf_str(&event->body)));
+         (long long)scn_get_int(event->header, "revision", 0),
+         scn_get_text(event->header, "author"), json_array_size(conflicts),
+         SCN_FMT(scn_buf_str(&event->body)));
     for (size_t i = 0; i < json_array_size(conflicts); i++) {
         const json_t *conflict = json_array_get(conflicts, i);
         tell(o, "  %s: %s", scn_get_text(conflict, "kind"), scn_get_text(conflict, "diff"));

@@ -6,7 +6,11 @@
 void oracle_edit(oracle *o, const char *author, scn_change_kind kind, level *held,
                  edit_stage stage) {
     size_t number = o->edits.count + 1;
-    edit made = {.author = author, .kind = kind, .field = below(FIELDS), .stage = stage, .pulled = stage == IN_COMMIT};
+    edit made = {.author = author,
+                 .kind = kind,
+                 .field = below(FIELDS),
+                 .stage = stage,
+                 .pulled = stage == IN_COMMIT};
     if (kind == SCN_CREATE) {
         made.id = (uint64_t)(1000000 + below(8000000)) * 1000000000000 + 100 + number;
         level_add(held, (prop){.id = made.id});

@@ -27,8 +27,8 @@ typedef struct edit {
     edit_stage stage;
     bool pulled;    // it came to its author's file from git, as a colleague's value might
     bool overtakes; // it goes on from an edit of its author's that was not answered yet
-    bool offered; // it has been saved on a branch that follows the team, or confirmed
-    bool arrived; // in a revision, or in a conflict
+    bool offered;   // it has been saved on a branch that follows the team, or confirmed
+    bool arrived;   // in a revision, or in a conflict
     bool applied;
 } edit;
 
