@@ -1,6 +1,8 @@
 #include "server/hub/released.h"
 
+#include "common/dialect/hierarchy.h"
 #include "common/merge/release.h"
+#include "common/merge/value/patch.h"
 #include "common/schema/release.h"
 #include "server/hub/events.h"
 
@@ -53,6 +55,44 @@ void scn_released_event(scn_buf *out, const char *uid, const scn_revision *revis
     }
     scn_write_revision_event(out, uid, &shown);
     scn_buf_free(&text);
+}
+
+static bool only_appends(const scn_node *patch, scn_str child) {
+    if (scn_patch_count(patch) != 1) {
+        return false;
+    }
+    scn_patch_part part = scn_patch_part_at(patch, 0);
+    scn_node list = scn_node_collection(SCN_LIST, part.to.items, part.to.count);
+    scn_strs ids = {0};
+    scn_children_listed(&list, &ids);
+    bool appends = part.at + part.from.count == scn_patch_length(patch) &&
+                   ids.count == part.from.count + 1 &&
+                   scn_str_equal(ids.items[part.from.count], child);
+    for (size_t i = 0; appends && i < part.from.count; i++) {
+        appends = scn_node_equal(&part.from.items[i], &part.to.items[i]);
+    }
+    free(ids.items);
+    return appends;
+}
+
+bool scn_released_new_child(scn_db *db, int64_t scene, int64_t revision, const scn_diff *diff,
+                            scn_buf *out) {
+    const scn_change *changes = diff->changes.items;
+    if (diff->changes.count != 2 || changes[0].kind != SCN_CREATE || changes[1].kind != SCN_PATCH) {
+        return false;
+    }
+    scn_diff create = *diff;
+    create.changes.count = 1;
+    scn_schema *schema = scn_schemas_at(db, scene, revision);
+    bool follows = schema && schema->hierarchy.parent.count > 0 &&
+                   scn_path_equal(changes[1].path, schema->hierarchy.children) &&
+                   only_appends(changes[1].patch, changes[0].entity) &&
+                   scn_diff_fits_release(&create);
+    scn_schema_release(schema);
+    if (follows) {
+        scn_diff_write(&create, out);
+    }
+    return follows;
 }
 
 static void write_step(void *out, const scn_scene *scene, const scn_outcome *outcome) {

@@ -27,4 +27,9 @@ typedef struct scn_translator {
 // Appends the diff of a revision above the floor. It ends any rows from scn_revisions_forward.
 bool scn_translate_revision(scn_translator *translator, scn_db *db, int64_t revision, scn_buf *out);
 
+// For a stored diff that is to be applied, not replayed. If it only adds a last child to a long
+// list, appends just the Create, from which the release works out the list. Otherwise false.
+bool scn_released_new_child(scn_db *db, int64_t scene, int64_t revision, const scn_diff *diff,
+                            scn_buf *out);
+
 #endif

@@ -112,6 +112,24 @@ def test_it_catches_up_from_the_log_and_its_own_edit_merges(both):
         "Tower", "Pond", "Well", "Gate"]
 
 
+def test_show_leaves_out_a_long_list_of_children_that_it_can_work_out(both):
+    old, new = both
+    ids = range(7002000001, 7002000401)
+    group = (f"Scene: Group\nEntities:\n  - Entity: 7001000001\n    Name: Ground\n    Parent: 0\n"
+             f"    Children: {list(ids)}\n") + "".join(
+        f"  - Entity: {id}\n    Name: N{id}\n    Parent: 7001000001\n    Children: []\n"
+        for id in ids)
+    new.write("group.scene", group)
+    new.run("publish", "group.scene", "--as", "group")
+    new.write("group.scene", group.replace("0400]", "0400, 7001000004]") + SHED)
+    new.run("sync", "group.scene")
+    shown = old.run("show", "group", 2).out
+    assert "7002000001" not in shown
+    old.write("replayed.scene", group)
+    old.run("apply", "replayed.scene", "-", stdin=shown)
+    assert yaml.safe_load(old.read("replayed.scene")) == yaml.safe_load(new.read("group.scene"))
+
+
 def test_it_can_apply_what_show_prints_and_history_says_what_happened(both):
     old, new = both
     head = 1 + len(list(revisions(new)))

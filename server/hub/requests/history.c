@@ -41,7 +41,7 @@ static void describe(scn_db *db, int64_t scene, const scn_revision *revision, js
 }
 
 typedef struct page {
-    scn_lookup lookup;
+    scn_entity_query lookup;
     scn_db *db;
     scn_revision_filter filter;
     int64_t head;
@@ -135,7 +135,7 @@ void scn_handle_log(scn_request *request) {
         scn_fail(request->error, SCN_BAD_INPUT, "`limit` must be at least 1");
         scn_request_end(request);
     } else if (scn_has(header, "entity")) {
-        state->lookup = (scn_lookup){filter_by_entity, start_log};
+        state->lookup = (scn_entity_query){filter_by_entity, start_log};
         scn_request_load(request, scn_look_up_entity);
     } else {
         start_log(request);
@@ -222,13 +222,13 @@ static bool read_revision(scn_request *request, scn_db *db) {
     if (scn_revisions_diff(db, &revision, &diff)) {
         list_entities(&diff, entities);
     }
-    if (revision.released_bytes > 0 && scn_peer_is_released(request->peer) &&
-        revision.number > scn_revisions_floor(db, scene)) {
+    if (revision.released_bytes == 0 || !scn_peer_is_released(request->peer) ||
+        revision.number <= scn_revisions_floor(db, scene)) {
+        scn_buf_add(&request->reply_body, diff.source);
+    } else if (!scn_released_new_child(db, scene, revision.number, &diff, &request->reply_body)) {
         scn_translator translator = {.scene = scene};
         scn_translate_revision(&translator, db, revision.number, &request->reply_body);
         scn_scene_free(translator.state);
-    } else {
-        scn_buf_add(&request->reply_body, diff.source);
     }
     scn_diff_free(&diff);
     return true;
