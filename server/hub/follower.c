@@ -66,6 +66,7 @@ void scn_follower_remove(scn_follower *follower) {
     drop_held(follower);
     free(follower->held.items);
     json_decref(follower->selection);
+    scn_outgoing_release(follower->greeting);
     scn_buf_free(&follower->touched);
     free(follower);
 }

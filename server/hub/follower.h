@@ -21,6 +21,7 @@ struct scn_follower {
     json_t *selection;
     scn_buf touched; // the ids of its last edit, each followed by a NUL
     bool moved;      // the others have yet to hear of it
+    scn_outgoing *greeting; // all that as an event for newcomers, or NULL
 };
 
 // Replaces the peer's follower of that room, if it has one.

@@ -66,12 +66,27 @@ static void send_event(scn_follower *follower, json_t *event) {
     scn_peer_give(follower->peer, scn_outgoing_of_json(SCN_OUTGOING_BACKLOG, event));
 }
 
+// Encoded once, or a crowd that joins would cost a JSON tree for every pair of them.
+static scn_outgoing *greeting_of(scn_follower *follower) {
+    if (!follower->greeting) {
+        json_t *event = presence_event(follower);
+        scn_set_text(event, "scene", follower->room->uid);
+        follower->greeting = scn_outgoing_of_json(SCN_OUTGOING_BACKLOG, event);
+    }
+    return follower->greeting;
+}
+
+static void forget_greeting(scn_follower *follower) {
+    scn_outgoing_release(follower->greeting);
+    follower->greeting = NULL;
+}
+
 void scn_presence_greet(scn_follower *follower) {
     const scn_room *room = follower->room;
     for (size_t i = 0; follower->presence && i < room->followers.count; i++) {
-        const scn_follower *other = room->followers.items[i];
+        scn_follower *other = room->followers.items[i];
         if (other != follower && other->started) {
-            send_event(follower, presence_event(other));
+            scn_peer_send(follower->peer, greeting_of(other));
         }
     }
     if (follower->presence && room->locks.count > 0) {
@@ -104,6 +119,7 @@ void scn_presence_touch(scn_follower *follower, const scn_outcome *outcome) {
         last = id;
     }
     follower->moved = true;
+    forget_greeting(follower);
 }
 
 void scn_presence_sweep(scn_room *room) {
@@ -125,6 +141,7 @@ void scn_presence_sweep(scn_room *room) {
 }
 
 void scn_presence_select(scn_follower *follower, const scn_strs *ids) {
+    forget_greeting(follower);
     json_decref(follower->selection);
     follower->selection = json_array();
     for (size_t i = 0; i < ids->count && i < MAX_SELECTED; i++) {

@@ -148,9 +148,12 @@ static void published(scn_request *request) {
     room->head = room->tip = (scn_revision_cursor){1, state->revision.hash};
     room->entities = state->revision.entities;
     scn_quota_add_bytes(room, SCN_REVISION_BYTES + (int64_t)state->snapshot->size);
-    room->scene = request->scene;
     room->scene_bytes = state->snapshot->size;
-    request->scene = NULL;
+    // A project brings thousands at once, and a small one is quickly read again.
+    if (!state->placement.project || scn_room_is_large(room)) {
+        room->scene = request->scene;
+        request->scene = NULL;
+    }
     scn_room_cache_snapshot(room, state->snapshot, room->head);
     scn_placement_finish(&state->placement, room);
     request->hub->counters.revisions++;
