@@ -8,6 +8,8 @@
 #define WRITE_BYTES ((size_t)256 << 10)
 // Encrypting about one record at a time keeps the frames in the cache.
 #define ENCRYPT_BYTES (SCN_TLS_RECORD_BYTES - 1024)
+// The loop spends about this long on one client's messages before others have a turn.
+#define TURN_MS 4
 #define LINGER 1000
 
 typedef struct pending_write {
@@ -151,7 +153,7 @@ static void heed_verdict(scn_client *client) {
 
 static bool takes_input(const scn_client *client) {
     return (client->state == SCN_CLIENT_ARRIVING || client->state == SCN_CLIENT_SIGNED_IN) &&
-           scn_connection_pending(client->connection) < 2 * WRITE_BYTES &&
+           !client->overran && scn_connection_pending(client->connection) < 2 * WRITE_BYTES &&
            (!client->peer || scn_peer_wants_input(client->peer));
 }
 
@@ -159,7 +161,13 @@ static void take_message(scn_client *client, scn_str message) {
     if (client->state == SCN_CLIENT_ARRIVING) {
         client->state = SCN_CLIENT_GREETED;
     }
-    scn_hub_receive(client->daemon->hub, client->peer, message, scn_wall_clock());
+    int64_t now = scn_wall_clock();
+    if (client->turn != client->daemon->clients.turn) {
+        client->turn = client->daemon->clients.turn;
+        client->turn_began = now;
+    }
+    client->overran = now - client->turn_began >= TURN_MS;
+    scn_hub_receive(client->daemon->hub, client->peer, message, now);
     heed_verdict(client);
 }
 
@@ -312,6 +320,7 @@ void scn_client_serve(scn_client *client) {
     scn_list_leave(&client->queue);
     heed_verdict(client);
     bool was_waiting = !client->reading;
+    client->overran = false;
     if (was_waiting) {
         take_input(client);
     }
@@ -325,6 +334,9 @@ void scn_client_serve(scn_client *client) {
         if (scn_connection_has_output(client->connection)) {
             scn_client_wake(client);
         }
+    }
+    if (client->overran) {
+        scn_client_wake(client);
     }
     update_reading(client);
 }

@@ -27,6 +27,9 @@ typedef struct scn_client {
     scn_list_link roll;
     scn_list_link queue;
     scn_client_state state;
+    uint64_t turn; // the loop's, when it last took a message
+    int64_t turn_began;
+    bool overran; // its further messages wait for the next turn
     bool reading;
     bool writing;
     bool dismissed;

@@ -86,6 +86,7 @@ static void serve_broadcasts(scn_clients *clients, int64_t now) {
 
 void scn_clients_serve(scn_daemon *daemon) {
     scn_clients *clients = &daemon->clients;
+    clients->turn++;
     collect_ready(daemon);
     serve_first(&clients->reply_queue, clients->reply_queue.count);
     serve_broadcasts(clients, scn_daemon_now(daemon));

@@ -18,6 +18,7 @@ typedef struct scn_clients {
     scn_list broadcast_queue; // they only have others' events coming
     size_t credit;            // how many of the broadcast queue may be written to now
     int64_t credited_at;
+    uint64_t turn; // counts the loop's
     size_t max_authenticated;
     size_t max_sockets;
     scn_throttle throttle;

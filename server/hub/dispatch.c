@@ -155,16 +155,17 @@ static bool bring_next_forward(scn_room *room) {
             request->peer->waiting_in_pass = pass;
         }
     }
-    if (request && before) {
-        before->next = request->next;
-        room->queue.last = request->next ? room->queue.last : before;
-        request->next = room->queue.first;
-        room->queue.first = request;
+    if (request) {
+        scn_queue_bring_forward(&room->queue, before);
     }
     return request != NULL;
 }
 
 void scn_dispatch_room(scn_room *room) {
+    if (!room->owner && room->turn_ended) {
+        room->turn_ended = false;
+        scn_queue_take_turns(&room->queue);
+    }
     while (!room->owner && bring_next_forward(room)) {
         scn_request *request = room->queue.first;
         const scn_handler *handler = request->handler;
@@ -190,6 +191,7 @@ void scn_dispatch_room(scn_room *room) {
             // So an owner judges only against what is on disk.
             assert(room->tip.revision == room->head.revision);
             room->owner = request;
+            scn_request_count_turn(request);
             room->scanner = scans(request) ? request : room->scanner;
             if (handler->loads) {
                 scn_request_load(request, handler->start);

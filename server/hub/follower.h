@@ -19,8 +19,8 @@ struct scn_follower {
 
     int64_t since;
     json_t *selection;
-    scn_buf touched; // the ids of its last edit, each followed by a NUL
-    bool moved;      // the others have yet to hear of it
+    scn_buf touched;        // the ids of its last edit, each followed by a NUL
+    bool moved;             // the others have yet to hear of it
     scn_outgoing *greeting; // all that as an event for newcomers, or NULL
 };
 

@@ -67,6 +67,7 @@ struct scn_room {
     scn_request *scanner; // it is reading all of the scene, and may have unlocked the room
     size_t requests;
     bool scheduled;
+    bool turn_ended; // an owner has unlocked it, and the next has yet to be chosen
     int64_t last_used;
     SCN_VECTOR(scn_follower *) followers;
     size_t viewers;  // followers of the JSON view

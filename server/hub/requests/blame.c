@@ -6,7 +6,7 @@
 #define MAX_VALUE_BYTES 4096
 
 typedef struct blaming {
-    scn_lookup lookup;
+    scn_entity_query lookup;
     scn_entity *entity;
     scn_schema *schema;
     scn_arena arena;
@@ -154,6 +154,6 @@ static void start_search(scn_request *request) {
 
 void scn_handle_blame(scn_request *request) {
     blaming *state = scn_request_state(request, sizeof *state, release_blaming);
-    state->lookup = (scn_lookup){describe_entity, start_search};
+    state->lookup = (scn_entity_query){describe_entity, start_search};
     scn_look_up_entity(request);
 }

@@ -35,12 +35,12 @@ bool scn_names_by_search(const scn_request *request);
 // For the owner of a loaded room: finds what `entity` names in the scene or, failing that, among
 // deleted entities, and has `found` look at it on the pool. The room is unlocked before `then`.
 typedef void scn_entity_fn(scn_request *request, const scn_scene *scene, const scn_entity *entity);
-typedef struct scn_lookup {
+typedef struct scn_entity_query {
     scn_entity_fn *found;
     scn_step_fn *then;
-} scn_lookup;
+} scn_entity_query;
 
-// The request's state must begin with its scn_lookup.
+// The request's state must begin with its scn_entity_query.
 void scn_look_up_entity(scn_request *request);
 // What `project` names. The token must cover it or, unless `whole`, one of its scenes.
 scn_project *scn_find_project(scn_request *request, bool whole);

@@ -48,7 +48,7 @@ static bool look_up(scn_request *request, scn_db *db) {
     const scn_scene *scene = request->scene ? request->scene : request->room->scene;
     scn_entity *entity = find_entity(request, db, scene);
     if (entity) {
-        ((const scn_lookup *)request->state)->found(request, scene, entity);
+        ((const scn_entity_query *)request->state)->found(request, scene, entity);
     }
     scn_entity_release(entity);
     scn_scene_free(request->scene);
@@ -58,7 +58,7 @@ static bool look_up(scn_request *request, scn_db *db) {
 
 static void looked_up(scn_request *request) {
     scn_request_unlock_room(request);
-    ((const scn_lookup *)request->state)->then(request);
+    ((const scn_entity_query *)request->state)->then(request);
 }
 
 static void search_copy(scn_request *request) {

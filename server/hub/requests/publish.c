@@ -199,7 +199,9 @@ void scn_handle_publish(scn_request *request) {
     state->revision.kind = SCN_STR("publish");
     if (!scn_read_revision_fields(request, &state->revision, true)) {
         scn_request_end(request);
-    } else if (room->published && !other_uid && scn_str_is(state->revision.batch, room->origin)) {
+        return;
+    }
+    if (room->published && !other_uid && scn_str_is(state->revision.batch, room->origin)) {
         request->hub->counters.duplicates++;
         scn_request_work(request, SCN_JOB_QUICK, repeat_answer, NULL);
     } else if (room->published) {

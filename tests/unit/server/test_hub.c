@@ -215,6 +215,33 @@ static void an_edit_goes_ahead_of_reads_that_wait_but_not_of_its_own_peers(void 
     }
 }
 
+static void peers_take_turns_in_a_room(void **state) {
+    hub_rig *rig = *state;
+    hub_client *flooders[] = {hub_rig_connect(rig), hub_rig_connect(rig)};
+    for (int i = 0; i < 40; i++) {
+        hub_send(rig, flooders[i % 2], "create", NULL, NULL);
+    }
+    assert_in_range(hub_int(hub_ok(rig, "create", NULL, NULL), "revision"), 2, 4);
+    for (int64_t id = 2; id <= 21; id++) {
+        assert_int_equal(scn_message_re(hub_hear(flooders[0])), id);
+    }
+}
+
+static void peers_take_turns_in_the_pool(void **state) {
+    hub_rig *rig = *state;
+    hub_client *flooder = hub_rig_connect(rig);
+    for (int i = 0; i < 40; i++) {
+        char name[48];
+        snprintf(name, sizeof name, "'name':'copy%d','scene':null", i);
+        hub_send(rig, flooder, "publish", name, hub_level(rig, 1));
+    }
+    hub_send(rig, rig->admin, "checkpoints", NULL, NULL);
+    hub_rig_finish(rig, hub_rig_job(rig, SCN_JOB_QUICK));
+    hub_rig_finish(rig, hub_rig_job(rig, SCN_JOB_COMMIT));
+    hub_rig_finish(rig, hub_rig_job(rig, SCN_JOB_QUICK));
+    assert_string_equal(hub_code(hub_hear(rig->admin)), "ok");
+}
+
 static void a_slow_reader_is_dropped_with_a_reason_and_resumes(void **state) {
     hub_rig *rig = *state;
     rig->options.reader_bytes = 8192;
@@ -488,6 +515,8 @@ int main(void) {
         HUB_TEST(failed_large_writes_leave_no_trace),
         HUB_TEST(a_small_scene_goes_on_while_a_large_one_is_read_and_stored),
         HUB_TEST(an_edit_goes_ahead_of_reads_that_wait_but_not_of_its_own_peers),
+        HUB_TEST(peers_take_turns_in_a_room),
+        HUB_TEST(peers_take_turns_in_the_pool),
         HUB_TEST(a_slow_reader_is_dropped_with_a_reason_and_resumes),
         HUB_TEST(a_peer_that_asks_without_reading_is_made_to_wait),
         HUB_TEST(a_viewer_who_joins_amid_edits_misses_none),
