@@ -29,6 +29,34 @@ def test_the_diff_of_two_versions_turns_the_first_into_the_second(local):
         assert meaning.fields(result) == meaning.fields(second.read_bytes()), second
 
 
+def list_orders(value, path=()):
+    """Each list of named items, with their names in order."""
+    if isinstance(value, list):
+        names = [item.get("Name", item.get("guid")) if isinstance(item, dict) else None
+                 for item in value]
+        if None not in names:
+            yield path, names
+        value = {name or index: item for index, (name, item) in enumerate(zip(names, value))}
+    for key, part in value.items() if isinstance(value, dict) else ():
+        yield from list_orders(part, (*path, key))
+
+
+def test_a_whole_history_replays_with_the_order_of_its_lists(local):
+    local.write("generic.yaml", "Schema: generic\n")
+    reorderings = 0
+    for folder in sorted({version.parent for version in real_scenes("history/*/*")}):
+        first, *later = sorted(folder.iterdir())
+        replayed = local.write("replayed.scene", first.read_bytes())
+        for before, after in zip([first, *later], later):
+            diff = local.run("diff", before, after, "--schema", "generic.yaml", code=None)
+            local.run("apply", replayed, "-", "--schema", "generic.yaml", stdin=diff.raw)
+            orders = [dict(list_orders(meaning.keyed(file.read_bytes())))
+                      for file in (replayed, after)]
+            assert orders[0] == orders[1], after
+            reorderings += "- Order:" in diff.out or "Among:" in diff.out
+    assert reorderings > 0
+
+
 def split(text):
     """What comes before the entities, their blocks by id, and what comes after."""
     head, listed, tail = re.fullmatch(r"(.*?^Entities:\n)((?: [^\n]*\n)*)(.*)",

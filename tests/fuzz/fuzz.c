@@ -196,6 +196,21 @@ scn_scene *sample_scene(const scn_schema *schema) {
                                "  - Entity: 3\n"
                                "    Parent: 0\n"
                                "    Children:\n"
-                               "      []\n";
+                               "      []\n"
+                               "    Map:\n"
+                               "      Width: 3\n"
+                               "      Height: 2\n"
+                               "      Tiles: [0, 0, 1,  # top\n"
+                               "              0, 2, 0]\n"
+                               "      Rows:\n"
+                               "        - [0, 0, 0, 0, 1]\n"
+                               "        - [0, 0, 2, 0, 0]\n"
+                               "      Note: \"one\\ntwo\\nthree\"\n"
+                               "    Stops:\n"
+                               "      - {Name: Gate, Value: 1}\n"
+                               "      # uphill\n"
+                               "      - {Name: Well, Value: 2}\n"
+                               "      - {Name: Pond, Value: 3}\n"
+                               "    CameraComponent: {Primary: true}\n";
     return scn_scene_read(scn_str_of(text), &(scn_read_options){.schema = schema}, NULL);
 }

@@ -1,4 +1,5 @@
-// Diffs: read, written and read again, then applied, replayed and taken back.
+// Diffs: read, written and read again, then applied, replayed, told to the release and taken back.
+#include "common/merge/release.h"
 #include "tests/fuzz/fuzz.h"
 
 static void require_replayable(const scn_scene *result, const scn_outcome *outcome,
@@ -17,6 +18,47 @@ static void require_replayable(const scn_scene *result, const scn_outcome *outco
     }
 }
 
+static void require_same_meaning(const scn_scene *a, scn_scene *b) {
+    scn_diff left = {0};
+    scn_diff_scenes(&left, a, b, SCN_DIFF_BARE);
+    REQUIRE(left.changes.count == 0);
+    scn_diff_free(&left);
+}
+
+// The release is told the same in the forms that it knows.
+static void require_portable(scn_scene *result, const scn_outcome *outcome, scn_arena *arena) {
+    scn_scene *scene = sample_scene(NULL);
+    scn_diff old_forms = {0};
+    scn_outcome_for_release(outcome, result, &old_forms);
+    scn_diff sent = through_text(&old_forms, arena);
+    REQUIRE(scn_diff_fits_release(&sent) && scn_replay(scene, &sent, NULL, NULL));
+    require_same_meaning(scene, result);
+    scn_diff_free(&sent);
+    scn_diff_free(&old_forms);
+    scn_scene_free(scene);
+}
+
+// Patches and orders are undone exactly.
+static void require_invertible(const scn_scene *result, const scn_outcome *outcome,
+                               scn_arena *arena) {
+    for (size_t i = 0; i < outcome->effects.changes.count; i++) {
+        scn_change_kind kind = outcome->effects.changes.items[i].kind;
+        if (kind != SCN_PATCH && kind != SCN_ORDER) {
+            return;
+        }
+    }
+    scn_scene *scenes[] = {scn_scene_copy(result), sample_scene(NULL)};
+    scn_diff inverse = {0};
+    scn_diff_invert(&inverse, &outcome->effects);
+    scn_diff sent = through_text(&inverse, arena);
+    REQUIRE(scn_replay(scenes[0], &sent, NULL, NULL));
+    require_same_meaning(scenes[0], scenes[1]);
+    scn_diff_free(&sent);
+    scn_diff_free(&inverse);
+    scn_scene_free(scenes[0]);
+    scn_scene_free(scenes[1]);
+}
+
 static void apply(const scn_diff *diff, bool take, scn_arena *arena) {
     scn_scene *scene = sample_scene(NULL);
     scn_str before = bytes_of(scene, arena);
@@ -24,6 +66,8 @@ static void apply(const scn_diff *diff, bool take, scn_arena *arena) {
     if (scn_apply(scene, diff, &(scn_apply_options){.take = take}, &outcome, NULL)) {
         scn_scene_free(read_back(scene, NULL));
         require_replayable(scene, &outcome, arena);
+        require_portable(scene, &outcome, arena);
+        require_invertible(scene, &outcome, arena);
         scn_outcome_roll_back(&outcome, scene);
     }
     REQUIRE_SAME(bytes_of(scene, arena), before);

@@ -174,6 +174,9 @@ static void assert_nothing_dropped(const model *m, const json_t *event, const wo
     const json_t *conflicts = json_object_get(event, "conflicts");
     for (size_t i = 0; i < json_array_size(conflicts); i++) {
         const json_t *conflict = json_array_get(conflicts, i);
+        if (scn_str_is(scn_get_str(conflict, "kind"), "unaccounted")) {
+            broken("apply could not account for\n%s", scn_get_text(conflict, "diff"));
+        }
         // What comes back after a restore gives way to what its author has done since.
         bool later = scn_get_int(conflict, "time", 0) > scn_get_int(event, "time", 0);
         changes_read(later ? &newer : &held, scn_get_str(conflict, "diff"));
