@@ -218,15 +218,17 @@ bool cli_write_scene(cli_call *call, const char *file, const scn_scene *scene) {
     return ok;
 }
 
+static bool stream_scene(const void *scene, bool (*sink)(void *context, scn_str piece),
+                         void *context) {
+    return scn_scene_stream(scene, sink, context);
+}
+
 bool cli_replace_scene(cli_call *call, const char *file, scn_str old, const scn_scene *scene) {
-    scn_buf text = {0};
-    scn_scene_write(scene, &text);
-    bool ok = scn_str_equal(old, scn_buf_str(&text)) ||
-              scn_file_replace(file, old, scn_buf_str(&text), &call->error);
+    bool ok = scn_scene_is_text(scene, old) ||
+              scn_file_replace_with(file, old, (scn_content){stream_scene, scene}, &call->error);
     if (!ok && call->error.status == SCN_CONFLICT) {
         call->error.status = SCN_IO; // nothing was done, which exit code 1 would deny
     }
-    scn_buf_free(&text);
     return ok;
 }
 

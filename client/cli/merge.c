@@ -122,6 +122,7 @@ static bool repeat_on_tracked(void *context, scn_scene *scene, scn_error *error)
 static bool write_result(cli_call *call, merging *job, const char *output) {
     const char *ours = cli_argument(call, OURS);
     if (output) {
+        scn_buf_free(&job->ours_bytes);
         return cli_write_scene(call, output, job->sides.ours);
     }
     if (!job->git_path && cli_is_tracked(ours)) {

@@ -42,6 +42,9 @@ bool scn_file_create(const char *path, scn_str content, scn_error *error);
 // Replaces the file only if it holds exactly `expected` and nobody is writing it. Otherwise it
 // fails with SCN_CONFLICT and the other program's save stays, even one that lands during the call.
 bool scn_file_replace(const char *path, scn_str expected, scn_str content, scn_error *error);
+// The same for content that comes in pieces.
+bool scn_file_replace_with(const char *path, scn_str expected, scn_content content,
+                           scn_error *error);
 // Clears up after writes of `path` that a crash cut short. If one left the file absent, it comes
 // back. Appends the paths of what they had displaced, for the caller to remove: any may be a save.
 void scn_file_clear_up(const char *path, scn_arena *arena, scn_strs *displaced);

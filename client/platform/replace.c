@@ -64,7 +64,7 @@ static bool check_writable(const char *path, const scn_file_info *info, scn_erro
 }
 
 // Follow it with scn_atomic_file_end, whatever it returns.
-static bool stage(scn_atomic_file *file, const char *path, scn_str content, int mode,
+static bool stage(scn_atomic_file *file, const char *path, scn_content content, int mode,
                   scn_error *error) {
     *file = (scn_atomic_file){.path = path};
     scn_file_info info;
@@ -101,7 +101,8 @@ static bool write_with_mode(const char *path, scn_str content, int mode, scn_err
         return write_to_device(path, content, error);
     }
     scn_atomic_file file;
-    bool written = stage(&file, path, content, mode, error) && scn_atomic_file_commit(&file, error);
+    bool written = stage(&file, path, scn_content_of(&content), mode, error) &&
+                   scn_atomic_file_commit(&file, error);
     scn_atomic_file_end(&file);
     return written;
 }
@@ -126,7 +127,7 @@ bool scn_file_create(const char *path, scn_str content, scn_error *error) {
         return scn_fs_fail(error, UV_EEXIST, "write", path);
     }
     scn_atomic_file file;
-    bool created = stage(&file, path, content, USUAL_MODE, error);
+    bool created = stage(&file, path, scn_content_of(&content), USUAL_MODE, error);
     if (created) {
         int status;
         int tries = 0;
@@ -142,6 +143,19 @@ bool scn_file_create(const char *path, scn_str content, scn_error *error) {
 // In this order, a writer is either still there or has left its mark.
 static bool holds(const char *path, scn_str expected) {
     return !scn_file_has_writer(path) && scn_file_holds(path, expected);
+}
+
+static bool add_piece(void *buffer, scn_str piece) {
+    scn_buf_add(buffer, piece);
+    return true;
+}
+
+static bool holds_content(const char *path, scn_content content) {
+    scn_buf bytes = {0};
+    bool same =
+        content.stream(content.source, add_piece, &bytes) && holds(path, scn_buf_str(&bytes));
+    scn_buf_free(&bytes);
+    return same;
 }
 
 // Puts the temporary file in the target's place, and makes what was there the temporary file.
@@ -166,13 +180,13 @@ static bool was_saved(const scn_atomic_file *file, scn_error *error) {
 
 // The file that was displaced is a save. It goes back; but the editor may by now have saved again,
 // into our file. Then that one goes back instead, and the other is kept where it will be seen.
-static bool put_save_back(scn_atomic_file *file, scn_str content, scn_error *error) {
+static bool put_save_back(scn_atomic_file *file, scn_content content, scn_error *error) {
     int status;
     int tries = 0;
     do {
         status = swap(file);
     } while (scn_fs_retry(status, &tries));
-    if (status == 0 && holds(file->temporary, content)) {
+    if (status == 0 && holds_content(file->temporary, content)) {
         return settle(file, 0, error) && was_saved(file, error);
     }
     if (status == 0) {
@@ -190,7 +204,8 @@ static bool put_save_back(scn_atomic_file *file, scn_str content, scn_error *err
 
 // No check made beforehand can be the last word, so the old file is kept and checked again once
 // nobody can open it by its name.
-static bool replace(scn_atomic_file *file, scn_str expected, scn_str content, scn_error *error) {
+static bool replace(scn_atomic_file *file, scn_str expected, scn_content content,
+                    scn_error *error) {
     int status;
     int tries = 0;
     do {
@@ -214,6 +229,11 @@ static bool replace(scn_atomic_file *file, scn_str expected, scn_str content, sc
 }
 
 bool scn_file_replace(const char *path, scn_str expected, scn_str content, scn_error *error) {
+    return scn_file_replace_with(path, expected, scn_content_of(&content), error);
+}
+
+bool scn_file_replace_with(const char *path, scn_str expected, scn_content content,
+                           scn_error *error) {
     scn_atomic_file file;
     bool replaced =
         stage(&file, path, content, USUAL_MODE, error) && replace(&file, expected, content, error);

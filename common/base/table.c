@@ -40,10 +40,13 @@ static void place(scn_table *table, slot placed) {
     table->slots[at] = placed;
 }
 
-static void grow(scn_table *table) {
+static void grow(scn_table *table, size_t count) {
     slot *old = table->slots;
     size_t old_size = old ? table->mask + 1 : 0;
     size_t size = old ? old_size * 2 : (size_t)SEARCHED_IN_LINE * 4;
+    while (size < 2 * count) {
+        size *= 2;
+    }
     table->slots = scn_alloc(size * sizeof(slot));
     table->mask = size - 1;
     if (!old) {
@@ -58,6 +61,14 @@ static void grow(scn_table *table) {
         }
     }
     free(old);
+}
+
+void scn_table_reserve(scn_table *table, size_t count) {
+    if (count > SEARCHED_IN_LINE && count > table->capacity) {
+        table->items = scn_resize(table->items, count, sizeof *table->items);
+        table->capacity = count;
+        grow(table, count);
+    }
 }
 
 static scn_table_entry *find(const scn_table *table, scn_str key) {
@@ -80,7 +91,7 @@ void *scn_table_get(const scn_table *table, scn_str key) {
 
 void *scn_table_put(scn_table *table, scn_str key, void *value) {
     if (table->count >= (table->slots ? (table->mask + 1) / 2 : SEARCHED_IN_LINE)) {
-        grow(table);
+        grow(table, table->count + 1);
     }
     scn_table_entry *entry = NULL;
     if (table->slots) {

@@ -27,6 +27,8 @@ void *scn_table_get(const scn_table *table, scn_str key);
 void *scn_table_put(scn_table *table, scn_str key, void *value);
 // Returns the value that was removed, or NULL.
 void *scn_table_remove(scn_table *table, scn_str key);
+// Makes room for this many entries in all, which saves growing step by step.
+void scn_table_reserve(scn_table *table, size_t count);
 // Borrows the same keys.
 scn_table scn_table_copy(const scn_table *table);
 void scn_table_free(scn_table *table);

@@ -2,17 +2,36 @@
 
 #include <stdio.h>
 
-size_t scn_str_find(scn_str text, size_t from, scn_str part) {
-    while (from + part.len <= text.len) {
-        const char *found = memchr(text.ptr + from, part.ptr[0], text.len - part.len - from + 1);
-        if (!found) {
+static uint64_t eight_at(const char *bytes) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+// Passes over the places at which `part` cannot begin, eight at a time. It goes by the first and
+// the last byte together, since any one letter is common.
+static size_t skip_unlike(scn_str text, size_t from, scn_str part) {
+    const uint64_t ones = UINT64_MAX / 0xFF;
+    uint64_t first = ones * (unsigned char)part.ptr[0];
+    uint64_t last = ones * (unsigned char)part.ptr[part.len - 1];
+    for (; from + part.len + 7 <= text.len; from += 8) {
+        const char *at = text.ptr + from;
+        uint64_t unlike = (eight_at(at) ^ first) | (eight_at(at + part.len - 1) ^ last);
+        if ((unlike - ones) & ~unlike & ones << 7) { // one of its bytes is zero
             break;
         }
-        from = (size_t)(found - text.ptr);
-        if (memcmp(found, part.ptr, part.len) == 0) {
-            return from;
+    }
+    return from;
+}
+
+size_t scn_str_find(scn_str text, size_t from, scn_str part) {
+    while (from + part.len <= text.len) {
+        from = skip_unlike(text, from, part);
+        for (size_t end = from + 8; from < end && from + part.len <= text.len; from++) {
+            if (text.ptr[from] == part.ptr[0] && memcmp(text.ptr + from, part.ptr, part.len) == 0) {
+                return from;
+            }
         }
-        from++;
     }
     return text.len;
 }

@@ -60,7 +60,7 @@ static scn_str key_for(uint32_t mark, scn_arena *arena) {
 static void add_spares(scn_table *groups, const scn_scene *scene, const scn_scene *other,
                        bool is_base, scn_arena *arena) {
     size_t cursor = 0;
-    for (const scn_entity *entity; (entity = scn_scene_next(scene, &cursor));) {
+    for (const scn_entity *entity; (entity = scn_scene_next_unshared(scene, other, &cursor));) {
         scn_str id = scn_entity_id(entity);
         if (!may_be_spare(id) || scn_scene_find(other, id)) {
             continue;
@@ -167,7 +167,8 @@ static void translate_inherited(translation *t) {
 
 static void translate_new(translation *t, scn_spare_ids *given) {
     size_t cursor = 0;
-    for (const scn_entity *entity; (entity = scn_scene_next(t->sides->theirs, &cursor));) {
+    for (const scn_entity *entity;
+         (entity = scn_scene_next_unshared(t->sides->theirs, t->sides->base, &cursor));) {
         scn_str id = scn_entity_id(entity);
         if (!scn_id_is_counted(id) || scn_table_get(&t->theirs, id) ||
             is_inherited(t, &t->in_theirs, id)) {

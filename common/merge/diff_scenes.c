@@ -153,8 +153,8 @@ static void diff_entity(differ *d, scn_str id, const scn_entity *old, const scn_
         settings ? NULL
                  : scn_scene_name_node(new ? d->b : d->a, new ? after : before, &d->scratch, NULL);
     scn_str name = scn_str_copy(&d->diff->arena, scn_node_text(named));
-    bool may_claim = new && d->mode != SCN_DIFF_BARE &&scn_may_claim(scn_scene_schema(d->a),
-                                                                     scn_entity_text(new));
+    bool may_claim = d->mode != SCN_DIFF_BARE &&
+                     new != NULL &&scn_may_claim(scn_scene_schema(d->a), scn_entity_text(new));
     for (size_t i = first; i < d->diff->changes.count; i++) {
         scn_change *change = &d->diff->changes.items[i];
         change->name = name;
@@ -218,20 +218,16 @@ void scn_diff_scenes(scn_diff *diff, const scn_scene *a, scn_scene *b, scn_diff_
     scn_change order = find_order(&d);
     scn_str settings = SCN_STR(SCN_SETTINGS_ID);
     diff_entity(&d, settings, scn_scene_find(a, settings), scn_scene_find(b, settings));
-    size_t kept = 0;
-    size_t in_a = 0;
-    size_t in_b = 0;
-    for (const scn_entity *new; (new = scn_scene_next(b, &in_b));) {
-        // Scenes in the same order, as copies are, need no look-up.
-        const scn_entity *old = scn_scene_next(a, &in_a);
-        if (old != new) {
-            old = scn_scene_find(a, scn_entity_id(new));
-        }
-        kept += old != NULL;
+    size_t kept = scn_scene_count(b);
+    size_t cursor = 0;
+    for (const scn_entity *new; (new = scn_scene_next_unshared(b, a, &cursor));) {
+        const scn_entity *old = scn_scene_find(a, scn_entity_id(new));
+        kept -= !old;
         diff_entity(&d, scn_entity_id(new), old, new);
     }
-    in_a = 0;
-    for (const scn_entity *old; kept < scn_scene_count(a) && (old = scn_scene_next(a, &in_a));) {
+    cursor = 0;
+    for (const scn_entity *old;
+         kept < scn_scene_count(a) && (old = scn_scene_next_unshared(a, b, &cursor));) {
         if (!scn_scene_find(b, scn_entity_id(old))) {
             diff_entity(&d, scn_entity_id(old), old, NULL);
         }

@@ -21,7 +21,8 @@ static bool side_fits(const scn_scene *known, const scn_scene *side) {
     scn_arena arena = {0};
     bool fits = entity_fits(known, scn_scene_find(side, SCN_STR(SCN_SETTINGS_ID)), &arena);
     size_t cursor = 0;
-    for (const scn_entity *entity; fits && (entity = scn_scene_next(side, &cursor));) {
+    for (const scn_entity *entity;
+         fits && (entity = scn_scene_next_unshared(side, known, &cursor));) {
         fits = entity_fits(known, entity, &arena);
     }
     scn_arena_free(&arena);

@@ -45,17 +45,25 @@ static const scn_node *parse(const void *entity, scn_arena *arena) {
     return scn_entity_parse(entity, arena);
 }
 
-// Adds the entities that `scene` shares with `other` (if `shared`), or else the rest of them.
-static void testify(scn_clues *clues, const scn_scene *scene, const scn_scene *other, bool shared) {
+static void hear(scn_clues *clues, const scn_entity *entity) {
+    scn_clues_add_text(clues, scn_entity_written_id(entity), scn_entity_text(entity), parse,
+                       entity);
+}
+
+// Adds the entities of `scene`, but for those that it shares with `other`, which may be NULL.
+static void testify(scn_clues *clues, const scn_scene *scene, const scn_scene *other) {
     size_t cursor = 0;
-    size_t in_other = 0;
+    for (const scn_entity *entity; (entity = other ? scn_scene_next_unshared(scene, other, &cursor)
+                                                   : scn_scene_next(scene, &cursor));) {
+        hear(clues, entity);
+    }
+}
+
+static void testify_shared(scn_clues *clues, const scn_scene *scene, const scn_scene *other) {
+    size_t cursor = 0;
     for (const scn_entity *entity; (entity = scn_scene_next(scene, &cursor));) {
-        // Scenes in the same order, as copies are, need no look-up.
-        bool is_shared = other && (scn_scene_next(other, &in_other) == entity ||
-                                   scn_scene_find(other, scn_entity_id(entity)) == entity);
-        if (is_shared == shared) {
-            scn_clues_add_text(clues, scn_entity_written_id(entity), scn_entity_text(entity), parse,
-                               entity);
+        if (scn_scene_find(other, scn_entity_id(entity)) == entity) {
+            hear(clues, entity);
         }
     }
 }
@@ -90,9 +98,9 @@ void scn_scene_find_dialect(scn_scene *scene, const scn_scene *like) {
     bool inherits = like && like->schema == scene->schema && like->index.count &&
                     scn_path_equal(like->list_path, scene->list_path) &&
                     scn_path_equal(like->id_path, scene->id_path);
-    testify(&clues, scene, inherits ? like : NULL, false);
+    testify(&clues, scene, inherits ? like : NULL);
     if (inherits && clues.has_news) {
-        testify(&clues, scene, like, true);
+        testify_shared(&clues, scene, like);
     }
     if (!inherits || clues.has_news) {
         scn_scene_take_schema(scene, conclude(scene, &clues, NULL));
@@ -101,11 +109,11 @@ void scn_scene_find_dialect(scn_scene *scene, const scn_scene *like) {
 }
 
 void scn_scene_add_clues(const scn_scene *scene, scn_clues *clues) {
-    testify(clues, scene, NULL, false);
+    testify(clues, scene, NULL);
 }
 
 scn_schema *scn_scene_learn(scn_scene *scene, scn_clues *clues, const scn_node *first_entity) {
-    testify(clues, scene, NULL, false);
+    testify(clues, scene, NULL);
     scn_schema *before = scn_schema_retain(scene->schema);
     scn_scene_take_schema(scene, conclude(scene, clues, first_entity));
     if (scene->schema == before) {
@@ -122,7 +130,7 @@ void scn_scenes_share_dialect(scn_scene *const *scenes, size_t count) {
     // What the others changed comes first, since a large scene is heard only in part.
     const scn_scene *largest = last;
     for (size_t i = 0; i < count; i++) {
-        testify(&clues, scenes[i], scenes[i] == last ? NULL : last, false);
+        testify(&clues, scenes[i], scenes[i] == last ? NULL : last);
         largest = scenes[i]->index.count > largest->index.count ? scenes[i] : largest;
     }
     scn_schema *shared = conclude(largest, &clues, NULL);
@@ -159,7 +167,7 @@ void scn_scene_assume_hierarchy(scn_scene *scene) {
     versions all = {&scene, .count = 1};
     scn_clues clues = open_clues(&all, scene->schema);
     clues.lenient = true;
-    testify(&clues, scene, NULL, false);
+    testify(&clues, scene, NULL);
     scn_scene_take_schema(scene, conclude(scene, &clues, NULL));
     close_clues(&clues);
 }

@@ -2,7 +2,8 @@
 #include "common/scene/digest.h"
 
 #include "common/base/number.h"
-#include "common/schema/schema.h"
+#include "common/base/parallel.h"
+#include "common/scene/internal.h"
 
 #include <sodium.h>
 
@@ -220,16 +221,36 @@ static scn_digest digest_of(canon *c, const scn_scene *scene, const scn_entity *
     return take_digest(c, 0);
 }
 
-scn_digest scn_scene_digest(const scn_scene *scene) {
+typedef struct summing {
+    const scn_scene *scene;
+    scn_digest *sums; // of each stretch of slots
+} summing;
+
+static void sum_stretch(void *context, size_t start, size_t end) {
+    const summing *s = context;
     canon c = {0};
     scn_digest sum = {0};
-    size_t cursor = 0;
-    for (const scn_entity *entity = scn_scene_find(scene, SCN_STR(SCN_SETTINGS_ID)); entity;
-         entity = scn_scene_next(scene, &cursor)) {
-        add_digest(&sum, digest_of(&c, scene, entity), 1);
+    for (size_t slot = start; slot < end; slot++) {
+        const scn_entity *entity =
+            slot ? s->scene->slots.items[slot].entity : s->scene->envelope.settings;
+        if (entity) {
+            add_digest(&sum, digest_of(&c, s->scene, entity), 1);
+        }
     }
     scn_buf_free(&c.bytes);
     scn_arena_free(&c.arena);
+    s->sums[start / SCN_STRETCH] = sum;
+}
+
+scn_digest scn_scene_digest(const scn_scene *scene) {
+    size_t stretches = (scene->slots.count + SCN_STRETCH - 1) / SCN_STRETCH;
+    summing s = {scene, scn_alloc(stretches * sizeof *s.sums)};
+    scn_parallel_for(scene->slots.count, sum_stretch, &s);
+    scn_digest sum = {0};
+    for (size_t i = 0; i < stretches; i++) {
+        add_digest(&sum, s.sums[i], 1);
+    }
+    free(s.sums);
     return sum;
 }
 

@@ -85,6 +85,12 @@ scn_scene *scn_scene_without_entities(const scn_scene *scene);
 uint32_t scn_scene_slot(const scn_scene *scene, scn_str id);
 // Takes over the caller's hold on `entity`. False, taking nothing, when its id is there already.
 bool scn_scene_append(scn_scene *scene, scn_entity *entity);
+// Fills a scene that has no entities, starting from the index of `like`, in which `shared` gives
+// the slot of each entity that it has too. Takes them all over, or none if an id is repeated.
+bool scn_scene_fill_like(scn_scene *scene, const scn_scene *like, scn_entity *const *entities,
+                         const uint32_t *shared, size_t count);
+// Gives the entities that were appended back to the caller.
+void scn_scene_forget_entities(scn_scene *scene);
 // Takes over the caller's hold on `schema`, and looks for no dialect.
 void scn_scene_take_schema(scn_scene *scene, scn_schema *schema);
 

@@ -1,5 +1,5 @@
-// Chooses between the built-in schemas, for a scene that was given none.
-#include "common/scene/scene.h"
+#include "common/scene/pick_schema.h"
+
 #include "common/schema/validate.h"
 
 bool scn_has_hazel_extension(const char *file) {
@@ -26,35 +26,34 @@ static bool has_known_component(const scn_schema *schema, const scn_node *root) 
     return false;
 }
 
-static bool fits(const scn_schema *schema, const scn_scene *scene) {
-    size_t count = scn_scene_count(scene);
-    if (count && (!scn_path_equal(scn_scene_list_path(scene), schema->list_path) ||
-                  !scn_path_equal(scn_scene_id_path(scene), schema->id_path))) {
-        return false;
-    }
-    scn_arena arena = {0};
-    scn_violations found = {0};
-    bool familiar = count == 0;
-    size_t cursor = 0;
-    for (const scn_entity *entity = scn_scene_find(scene, SCN_STR(SCN_SETTINGS_ID));
-         entity && !found.count; entity = scn_scene_next(scene, &cursor)) {
-        scn_arena_reset(&arena);
-        const scn_node *root = scn_entity_parse(entity, &arena);
-        scn_validate(schema, scn_entity_id(entity), root, &arena, &found);
-        familiar = familiar || has_known_component(schema, root);
-    }
-    scn_arena_free(&arena);
-    free(found.items);
-    return familiar && !found.count;
+scn_schema *scn_schema_candidate(const char *file) {
+    return scn_has_hazel_extension(file) ? scn_schema_builtin("hazel") : NULL;
 }
 
-scn_schema *scn_schema_pick(const scn_scene *scene, const char *file) {
-    if (scn_has_hazel_extension(file)) {
-        scn_schema *hazel = scn_schema_builtin("hazel");
-        if (fits(hazel, scene)) {
-            return hazel;
-        }
-        scn_schema_release(hazel);
+scn_fit scn_fit_with(scn_fit so_far, const scn_schema *candidate, scn_str id, const scn_node *root,
+                     scn_arena *arena) {
+    if (!candidate || so_far == SCN_FIT_BROKEN) {
+        return SCN_FIT_BROKEN;
     }
-    return scn_schema_builtin("generic");
+    scn_violations found = {0};
+    scn_validate(candidate, id, root, arena, &found);
+    free(found.items);
+    if (found.count) {
+        return SCN_FIT_BROKEN;
+    }
+    return so_far == SCN_FIT_FAMILIAR || has_known_component(candidate, root) ? SCN_FIT_FAMILIAR
+                                                                              : SCN_FIT_FOREIGN;
+}
+
+scn_schema *scn_schema_pick(const scn_scene *scene, const scn_schema *candidate, scn_fit fit) {
+    scn_arena arena = {0};
+    scn_str settings = SCN_STR(SCN_SETTINGS_ID);
+    const scn_node *root = scn_entity_parse(scn_scene_find(scene, settings), &arena);
+    bool fits = scn_fit_with(fit, candidate, settings, root, &arena) != SCN_FIT_BROKEN &&
+                (fit == SCN_FIT_NO_ENTITY ||
+                 (fit == SCN_FIT_FAMILIAR &&
+                  scn_path_equal(scn_scene_list_path(scene), candidate->list_path) &&
+                  scn_path_equal(scn_scene_id_path(scene), candidate->id_path)));
+    scn_arena_free(&arena);
+    return fits ? scn_schema_retain(candidate) : scn_schema_builtin("generic");
 }

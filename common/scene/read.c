@@ -9,8 +9,8 @@
 
 const char scn_undashed_cause[] =
     "an entity begins here without its list dash, so the entities would be read as one. The "
-    "program "
-    "that wrote this did not begin a sequence; put '- ' before the first key of each entity";
+    "program that wrote this did not begin a sequence; put '- ' before the first key of each "
+    "entity";
 
 size_t scn_reader_line(const scn_reader *reader, size_t offset) {
     size_t line = scn_line_at(reader->text, offset);
@@ -145,18 +145,21 @@ const scn_node *scn_find_stray(const scn_node *root, scn_path list_path) {
     return scn_find_undashed(holder);
 }
 
+static size_t line_of_entity(const scn_reader *reader, size_t index) {
+    return scn_reader_line(reader, scn_skip_trivia(reader->text, reader->offsets.items[index]));
+}
+
 static bool refuse_repeat(const scn_reader *reader, size_t second) {
     scn_str id = scn_entity_id(reader->entities.items[second]);
     size_t first = 0;
     while (!scn_str_equal(scn_entity_id(reader->entities.items[first]), id)) {
         first++;
     }
-    size_t line = scn_reader_line(reader, reader->offsets.items[second]);
+    size_t line = line_of_entity(reader, second);
     return scn_fail(reader->error, SCN_BAD_INPUT,
                     "%s:%zu: the id %.*s is repeated: the entities on line %zu and line %zu both "
                     "have it; run `scenesync fix` on the file to give fresh ids",
-                    reader->options->file, line, SCN_FMT(id),
-                    scn_reader_line(reader, reader->offsets.items[first]), line);
+                    reader->options->file, line, SCN_FMT(id), line_of_entity(reader, first), line);
 }
 
 // Hands the entities to the scene.
@@ -166,14 +169,17 @@ static bool add_entities(scn_reader *reader) {
     size_t count = reader->entities.count;
     bool by_name = options->allow_repeated_ids && options->like && options->like->keyed;
     size_t added = 0;
+    if (reader->shared.count && scn_scene_fill_like(scene, options->like, reader->entities.items,
+                                                    reader->shared.items, count)) {
+        added = count;
+    } else {
+        scn_table_reserve(&scene->index, count);
+    }
     while (!by_name && added < count && scn_scene_append(scene, reader->entities.items[added])) {
         added++;
     }
     if (added < count) {
-        scn_table_free(&scene->index);
-        scene->slots.count = 1;
-        scene->slots.items[0] = (scn_slot){0};
-        scene->bytes = scene->borrowers = 0;
+        scn_scene_forget_entities(scene);
         if (!options->allow_repeated_ids) {
             return refuse_repeat(reader, added);
         }
@@ -187,7 +193,7 @@ static void forget_entities(scn_reader *reader) {
     for (size_t i = 0; i < reader->entities.count; i++) {
         scn_entity_release(reader->entities.items[i]);
     }
-    reader->entities.count = reader->offsets.count = 0;
+    reader->entities.count = reader->offsets.count = reader->shared.count = 0;
 }
 
 // To YAML as yaml-cpp reads it, such a file is a single line. A list in brackets may well be one.
@@ -226,16 +232,8 @@ static bool read_text(scn_reader *reader, scn_read_way way) {
     forget_entities(reader);
     scn_entity_release(reader->scene->envelope.settings);
     reader->scene->envelope = blank;
+    reader->fit = SCN_FIT_NO_ENTITY;
     return scn_read_by_nodes(reader);
-}
-
-static bool take_equal(void *context, scn_str piece) {
-    scn_str *rest = context;
-    if (piece.len > rest->len || memcmp(piece.ptr, rest->ptr, piece.len) != 0) {
-        return false;
-    }
-    *rest = scn_str_slice(*rest, piece.len, rest->len);
-    return true;
 }
 
 // Only the rare forms, which are not written back as one piece after another, need this.
@@ -243,7 +241,7 @@ static bool check_round_trip(const scn_reader *reader, scn_str bytes) {
     const scn_scene *scene = reader->scene;
     bool rare = scene->borrowers || scn_entity_piece(scene->envelope.settings).spelling.len ||
                 scene->envelope.omitted.key || scene->envelope.omitted.dash;
-    return !rare || (scn_scene_stream(scene, take_equal, &bytes) && bytes.len == 0) ||
+    return !rare || scn_scene_is_text(scene, bytes) ||
            scn_reader_refuse(reader, SCN_BAD_INPUT, 0,
                              "the entities are laid out in a way that could not be written back; "
                              "put them in an indented list, each after a dash");
@@ -263,13 +261,21 @@ scn_scene *scn_scene_read_by(scn_read_way way, scn_str bytes, const scn_read_opt
         given.schema = given.like->schema;
     }
     scn_scene *scene = scn_scene_new(given.schema);
-    scn_reader reader = {.options = &given, .error = error, .scene = scene};
+    scn_reader reader = {.options = &given,
+                         .error = error,
+                         .scene = scene,
+                         .candidate = given.schema ? NULL : scn_schema_candidate(given.file)};
     scn_buf decoded = {0};
     bool whole = (!given.dialect.len || scn_scene_set_dialect(scene, given.dialect, error)) &&
                  scn_decode(bytes, given.file, &decoded, &reader.text, &scene->encoding, error) &&
                  read_text(&reader, way) && add_entities(&reader) &&
                  check_round_trip(&reader, bytes);
+    if (whole && !given.schema) {
+        scn_scene_take_schema(scene, scn_schema_pick(scene, reader.candidate, reader.fit));
+    }
     forget_entities(&reader);
+    scn_schema_release(reader.candidate);
+    free(reader.shared.items);
     free((void *)reader.entities.items);
     free(reader.offsets.items);
     scn_arena_free(&reader.arena);
@@ -279,9 +285,6 @@ scn_scene *scn_scene_read_by(scn_read_way way, scn_str bytes, const scn_read_opt
         return NULL;
     }
     scene->style = scn_envelope_style(scene);
-    if (!given.schema) {
-        scn_scene_take_schema(scene, scn_schema_pick(scene, given.file));
-    }
     if (!given.dialect.len) {
         scn_scene_find_dialect(scene, given.like);
     } else if (!given.schema) {

@@ -1,4 +1,6 @@
-// The quick way of reading. It holds one entity's nodes at a time.
+// The quick way of reading. It cuts the text into entities, shares those that an earlier version
+// has, and parses the rest on two threads, each of which holds one entity's nodes at a time.
+#include "common/base/parallel.h"
 #include "common/dialect/shape.h"
 #include "common/scene/reader.h"
 #include "common/schema/schema.h"
@@ -70,53 +72,64 @@ static scn_str guess_id(scn_str text, scn_str key) {
 // An earlier version of the scene, and the slot of the entity last shared with it.
 typedef struct earlier {
     const scn_scene *scene;
-    size_t slot;
+    uint32_t slot;
+    bool reversed; // the text is going through it backwards
 } earlier;
 
-static scn_entity *share_slot(earlier *like, size_t slot, scn_str text) {
-    const scn_entity *old = like->scene->slots.items[slot].entity;
-    if (!old || !scn_str_equal(scn_entity_text(old), text)) {
-        return NULL;
-    }
-    scn_piece piece = scn_entity_piece(old);
-    like->slot = slot;
-    return piece.key_slash || piece.spelling.len ? NULL : scn_entity_retain(old);
+// The entity in this slot, if another scene can hold it as it is; otherwise empty.
+static scn_piece sharable(const scn_scene *like, uint32_t slot) {
+    const scn_entity *entity = like->slots.items[slot].entity;
+    scn_piece piece = entity ? scn_entity_piece(entity) : (scn_piece){0};
+    return piece.key_slash || piece.spelling.len ? (scn_piece){0} : piece;
 }
 
-static scn_entity *share_id(earlier *like, scn_str id, scn_str text) {
-    return like->scene ? share_slot(like, scn_scene_slot(like->scene, id), text) : NULL;
+static uint32_t slot_with_text(const scn_scene *like, scn_str id, scn_str text) {
+    uint32_t slot = scn_scene_slot(like, id);
+    return scn_str_equal(sharable(like, slot).text, text) ? slot : 0;
 }
 
-// Editors keep the order or reverse it, so a neighbour of the last one is tried first.
-static scn_entity *share_unparsed(earlier *like, scn_str id_key, scn_str text) {
-    if (!like->scene) {
-        return NULL;
-    }
+// Cuts off the next entity, and returns the slot of the same one in the earlier version, or 0.
+// Editors keep the order or reverse it, so the neighbours of the last one are tried first, and a
+// stretch that has not changed costs no more than comparing it.
+static uint32_t cut_entity(scn_str text, scn_split *split, earlier *like) {
     scn_slot last = like->scene->slots.items[like->slot];
-    scn_entity *entity = share_slot(like, last.next, text);
-    if (!entity) {
-        entity = share_slot(like, last.previous, text);
+    for (int tries = 0; tries < 2; tries++, like->reversed = !like->reversed) {
+        uint32_t slot = like->reversed ? last.previous : last.next;
+        scn_piece known = sharable(like->scene, slot);
+        if (known.plain && scn_split_skip(text, split, known.text)) {
+            return like->slot = slot;
+        }
     }
-    return entity ? entity : share_id(like, guess_id(text, id_key), text);
+    scn_str cut = scn_split_next(text, split);
+    scn_path id_path = like->scene->id_path;
+    uint32_t slot =
+        slot_with_text(like->scene, guess_id(cut, id_path.keys[id_path.count - 1]), cut);
+    like->slot = slot ? slot : like->slot;
+    return slot;
 }
 
-static scn_entity *read_entity(scn_reader *reader, earlier *like, scn_str text,
-                               scn_arena *scratch) {
-    const scn_scene *scene = reader->scene;
-    scn_entity *entity = share_unparsed(like, scene->id_path.keys[scene->id_path.count - 1], text);
-    if (entity) {
-        return entity;
+// Leaves NULL for each entity that has yet to be parsed.
+static void cut_entities(scn_reader *reader, scn_split *split) {
+    earlier like = {.scene = reader->options->like};
+    while (split->dash != SIZE_MAX && split->entities.count <= SCN_MAX_ENTITIES) {
+        SCN_PUSH(reader->offsets, split->list.end);
+        if (!like.scene || !like.scene->index.count) {
+            scn_split_next(reader->text, split);
+            SCN_PUSH(reader->entities, NULL);
+            continue;
+        }
+        uint32_t slot = cut_entity(reader->text, split, &like);
+        SCN_PUSH(reader->shared, slot);
+        SCN_PUSH(reader->entities, scn_entity_retain(like.scene->slots.items[slot].entity));
     }
-    scn_arena_reset(scratch);
-    scn_piece piece = {.text = text};
-    int nesting = SCN_MAX_NESTING - (int)scene->list_path.count;
-    const scn_node *root = scn_piece_map(parse_alone(&piece, nesting, scratch));
-    const char *cause;
-    if (!root || scn_reader_take_id(reader, root, &piece, &cause)) {
-        return NULL;
+}
+
+static void unshare(scn_reader *reader) {
+    for (size_t i = 0; i < reader->shared.count; i++) {
+        scn_entity_release(reader->entities.items[i]);
+        reader->entities.items[i] = NULL;
     }
-    entity = share_id(like, piece.id, text);
-    return entity ? entity : scn_entity_new(&piece);
+    reader->shared.count = 0;
 }
 
 static scn_str text_of(scn_reader *reader, scn_span span) {
@@ -128,6 +141,78 @@ static scn_str text_of(scn_reader *reader, scn_span span) {
     scn_buf_add(&whole, text);
     end_line(&whole, &reader->scene->envelope);
     return scn_buf_move(&whole, &reader->arena);
+}
+
+// What came of one stretch of the entities that are parsed.
+typedef struct verdict {
+    bool whole;
+    scn_fit fit;
+} verdict;
+
+typedef struct parsing {
+    const scn_reader *reader;
+    const scn_split *split;
+    scn_str last; // the text of the last entity, which may have been given its line break
+    SCN_VECTOR(uint32_t) indices;
+    verdict *verdicts;
+} parsing;
+
+static bool parse_entity(const parsing *p, size_t index, scn_fit *fit, scn_arena *scratch) {
+    const scn_reader *reader = p->reader;
+    scn_span span = p->split->entities.items[index];
+    bool is_last = index + 1 == p->split->entities.count;
+    scn_piece piece = {.text =
+                           is_last ? p->last : scn_str_slice(reader->text, span.start, span.end)};
+    int nesting = SCN_MAX_NESTING - (int)reader->scene->list_path.count;
+    const scn_node *root = scn_piece_map(parse_alone(&piece, nesting, scratch));
+    const char *cause;
+    if (!root || scn_reader_take_id(reader, root, &piece, &cause)) {
+        return false;
+    }
+    *fit = scn_fit_with(*fit, reader->candidate, piece.id, root, scratch);
+    const scn_scene *like = reader->options->like;
+    uint32_t slot = reader->shared.count ? slot_with_text(like, piece.id, piece.text) : 0;
+    reader->entities.items[index] =
+        slot ? scn_entity_retain(like->slots.items[slot].entity) : scn_entity_new(&piece);
+    return true;
+}
+
+static void parse_stretch(void *context, size_t start, size_t end) {
+    const parsing *p = context;
+    verdict found = {.whole = true};
+    scn_arena scratch = {0};
+    for (size_t i = start; found.whole && i < end; i++) {
+        scn_arena_reset(&scratch);
+        found.whole = parse_entity(p, p->indices.items[i], &found.fit, &scratch);
+    }
+    scn_arena_free(&scratch);
+    p->verdicts[start / SCN_STRETCH] = found;
+}
+
+static bool parse_entities(scn_reader *reader, const scn_split *split) {
+    size_t count = split->entities.count;
+    parsing p = {reader, split, .last = text_of(reader, split->entities.items[count - 1])};
+    for (uint32_t i = 0; i < count; i++) {
+        if (!reader->entities.items[i]) {
+            SCN_PUSH(p.indices, i);
+        }
+    }
+    size_t stretches = (p.indices.count + SCN_STRETCH - 1) / SCN_STRETCH;
+    p.verdicts = scn_alloc(stretches * sizeof *p.verdicts);
+    scn_parallel_for(p.indices.count, parse_stretch, &p);
+    bool whole = true;
+    for (size_t i = 0; i < stretches; i++) {
+        whole = whole && p.verdicts[i].whole;
+        reader->fit = p.verdicts[i].fit > reader->fit ? p.verdicts[i].fit : reader->fit;
+    }
+    // The earlier version's index is worth taking over if most of it is still of use.
+    const scn_scene *like = reader->options->like;
+    if (like && (like->keyed || 2 * (count - p.indices.count) < like->slots.count)) {
+        reader->shared.count = 0;
+    }
+    free(p.verdicts);
+    free(p.indices.items);
+    return whole;
 }
 
 static bool read_entities(scn_reader *reader, const scn_split *split) {
@@ -143,31 +228,23 @@ static bool read_entities(scn_reader *reader, const scn_split *split) {
     if (rival.count && !scn_str_equal(scn_id_at(root, scene->id_path), scn_id_at(root, rival))) {
         return false;
     }
-    earlier like = {reader->options->like, 0};
-    if (like.scene && !(scn_path_equal(like.scene->id_path, scene->id_path) &&
-                        like.scene->list_path.count == scene->list_path.count)) {
-        like.scene = NULL;
+    const scn_scene *like = reader->options->like;
+    if (like && !(scn_path_equal(like->id_path, scene->id_path) &&
+                  like->list_path.count == scene->list_path.count)) {
+        unshare(reader);
     }
-    scn_arena scratch = {0};
-    for (size_t i = 0; i < split->entities.count; i++) {
-        scn_span span = split->entities.items[i];
-        scn_entity *entity = read_entity(reader, &like, text_of(reader, span), &scratch);
-        if (!entity) {
-            break;
-        }
-        SCN_PUSH(reader->entities, entity);
-        SCN_PUSH(reader->offsets, scn_skip_trivia(reader->text, span.start));
-    }
-    scn_arena_free(&scratch);
-    return reader->entities.count == split->entities.count;
+    return parse_entities(reader, split);
 }
 
 bool scn_read_by_lines(scn_reader *reader) {
     scn_path path = reader->scene->schema->list_path;
     scn_split split = {0};
-    bool whole = scn_split_lines(reader->text, path.count ? path.keys[path.count - 1] : SCN_STR(""),
-                                 &split) &&
-                 scn_reader_check_size(reader, &split) && read_settings(reader, &split) &&
+    if (!scn_split_begin(reader->text, path.count ? path.keys[path.count - 1] : SCN_STR(""),
+                         &split)) {
+        return false;
+    }
+    cut_entities(reader, &split);
+    bool whole = scn_reader_check_size(reader, &split) && read_settings(reader, &split) &&
                  read_entities(reader, &split);
     free(split.entities.items);
     return whole;

@@ -223,6 +223,7 @@ static bool read_entity(document *d, const scn_node *item, scn_span span) {
     if (!alone || !scn_node_equal(alone, item) || (d->split.flow ? !root->flow : root == alone)) {
         return refuse(d, item->entry, inseparable);
     }
+    reader->fit = scn_fit_with(reader->fit, reader->candidate, piece.id, alone, &d->scratch);
     SCN_PUSH(reader->entities, scn_entity_new(&piece));
     SCN_PUSH(reader->offsets, item->entry);
     return true;

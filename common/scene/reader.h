@@ -4,6 +4,7 @@
 #ifndef SCN_SCENE_READER_H
 #define SCN_SCENE_READER_H
 
+#include "common/scene/pick_schema.h"
 #include "common/scene/split.h"
 
 typedef struct scn_reader {
@@ -13,7 +14,11 @@ typedef struct scn_reader {
     size_t added_line; // the line that scn_add_omitted put into `text`, or 0
     scn_scene *scene;  // gets its envelope and its paths, but no entities yet
     SCN_VECTOR(scn_entity *) entities;
-    SCN_VECTOR(size_t) offsets; // of each entity's first key, in `text`
+    SCN_VECTOR(size_t) offsets; // in `text`, of each entity or the comments above it
+    // Each entity's slot in `options->like` if it is shared with that, or else 0. Empty if few are.
+    SCN_VECTOR(uint32_t) shared;
+    scn_schema *candidate; // NULL unless a schema is to be picked
+    scn_fit fit;           // of the entities, to the candidate
     bool past_limit;
     scn_arena arena;
 } scn_reader;

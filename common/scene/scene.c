@@ -100,6 +100,57 @@ bool scn_scene_append(scn_scene *scene, scn_entity *entity) {
     return !earlier;
 }
 
+void scn_scene_forget_entities(scn_scene *scene) {
+    scn_table_free(&scene->index);
+    scene->slots.count = 1;
+    scene->slots.items[0] = (scn_slot){0};
+    scene->bytes = scene->borrowers = 0;
+}
+
+// The slot that the entity's id has in the index, or else a new one.
+static uint32_t claim_slot(scn_scene *scene, const scn_entity *entity) {
+    uint32_t slot = scn_scene_slot(scene, scn_entity_id(entity));
+    if (!slot) {
+        slot = (uint32_t)scene->slots.count;
+        SCN_PUSH(scene->slots, (scn_slot){0});
+    }
+    scn_table_put(&scene->index, scn_entity_id(entity), as_value(slot));
+    return slot;
+}
+
+bool scn_scene_fill_like(scn_scene *scene, const scn_scene *like, scn_entity *const *entities,
+                         const uint32_t *shared, size_t count) {
+    assert(scene->index.count == 0 && like->keyed == 0);
+    free(scene->slots.items);
+    scene->slots.count = scene->slots.capacity = like->slots.count;
+    scene->slots.items = scn_alloc(like->slots.count * sizeof(scn_slot));
+    scene->index = scn_table_copy(&like->index);
+    uint32_t last = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t slot = shared[i] ? shared[i] : claim_slot(scene, entities[i]);
+        if (scene->slots.items[slot].entity) {
+            scn_scene_forget_entities(scene);
+            return false;
+        }
+        scene->slots.items[slot] = (scn_slot){entities[i], last, 0};
+        scene->slots.items[last].next = slot;
+        last = slot;
+        tally(scene, entities[i], 1);
+    }
+    scene->slots.items[0].previous = last;
+    for (uint32_t slot = 1; slot < like->slots.count; slot++) {
+        if (scene->slots.items[slot].entity) {
+            continue;
+        }
+        if (like->slots.items[slot].entity) {
+            scn_table_remove(&scene->index, scn_entity_id(like->slots.items[slot].entity));
+        }
+        scene->slots.items[slot].next = scene->free_slot;
+        scene->free_slot = slot;
+    }
+    return true;
+}
+
 scn_scene *scn_scene_copy(const scn_scene *scene) {
     scn_scene *copy = scn_alloc(sizeof *copy);
     *copy = *scene;
@@ -155,6 +206,18 @@ const scn_entity *scn_scene_next(const scn_scene *scene, size_t *cursor) {
     size_t slot = *cursor ? *cursor - 1 : slots[0].next;
     *cursor = slot ? slots[slot].next + 1 : 1;
     return slots[slot].entity;
+}
+
+const scn_entity *scn_scene_next_unshared(const scn_scene *scene, const scn_scene *other,
+                                          size_t *cursor) {
+    for (;;) {
+        size_t slot = *cursor ? *cursor - 1 : scene->slots.items[0].next;
+        const scn_entity *entity = scn_scene_next(scene, cursor);
+        bool in_same_slot = slot < other->slots.count && other->slots.items[slot].entity == entity;
+        if (!entity || (!in_same_slot && scn_scene_find(other, scn_entity_id(entity)) != entity)) {
+            return entity;
+        }
+    }
 }
 
 const scn_entity *scn_scene_beside(const scn_scene *scene, const scn_entity *entity, bool after) {

@@ -29,7 +29,7 @@ scn_entity *scn_entity_from_text(scn_str id, scn_str text, scn_error *error);
 
 typedef struct scn_read_options {
     const char *file;         // for messages, and to pick a schema by its extension
-    const scn_schema *schema; // NULL: that of `like`, or else what scn_schema_pick chooses
+    const scn_schema *schema; // NULL: that of `like`, or else what pick_schema.h chooses
     // For a scene that was stored with its dialect: nothing is then guessed. Without it, the
     // dialect is that of `schema` or `like`, if they have one, and whatever the file adds to it.
     scn_str dialect;
@@ -41,7 +41,8 @@ typedef struct scn_read_options {
     bool allow_repeated_ids;
 } scn_read_options;
 
-// Copies what it needs from `bytes`. A file is read whole or refused, never as a smaller scene.
+// Copies what it needs from `bytes`. A file is read whole or refused, never as a smaller scene. A
+// second thread helps with a large one.
 scn_scene *scn_scene_read(scn_str bytes, const scn_read_options *options, scn_error *error);
 // Fails for a file that has no entity list and is not plainly an empty scene either, so that all of
 // it was taken for settings. `file` may be NULL, and then the message names no line.
@@ -51,6 +52,8 @@ void scn_scene_write(const scn_scene *scene, scn_buf *out);
 // The same bytes piece by piece, until `sink` returns false.
 bool scn_scene_stream(const scn_scene *scene, bool (*sink)(void *context, scn_str piece),
                       void *context);
+// Whether it writes exactly these bytes.
+bool scn_scene_is_text(const scn_scene *scene, scn_str bytes);
 // Shares every entity, so it costs a pointer each.
 scn_scene *scn_scene_copy(const scn_scene *scene);
 void scn_scene_free(scn_scene *scene); // NULL is allowed
@@ -62,6 +65,10 @@ size_t scn_scene_bytes(const scn_scene *scene);
 const scn_entity *scn_scene_find(const scn_scene *scene, scn_str id);
 // Walks the entities in order: start with *cursor 0, and stop at NULL.
 const scn_entity *scn_scene_next(const scn_scene *scene, size_t *cursor);
+// The same, passing over those that it shares with `other`. For a copy, or a scene that was read
+// like the other, each of those costs one comparison, whatever the order.
+const scn_entity *scn_scene_next_unshared(const scn_scene *scene, const scn_scene *other,
+                                          size_t *cursor);
 // The entity before or after this one; NULL at the end.
 const scn_entity *scn_scene_beside(const scn_scene *scene, const scn_entity *entity, bool after);
 // How many entities were keyed by name because their id is repeated.
@@ -78,8 +85,6 @@ bool scn_scene_set_dialect(scn_scene *scene, scn_str text, scn_error *error);
 // Believes whatever is shaped like a hierarchy, since a broken one gives no evidence. For check and
 // fix, on a copy that nothing is merged into.
 void scn_scene_assume_hierarchy(scn_scene *scene);
-// `hazel` for a .hazel file that fits it, otherwise `generic`. The caller owns the result.
-scn_schema *scn_schema_pick(const scn_scene *scene, const char *file);
 bool scn_has_hazel_extension(const char *file); // NULL is allowed
 // Where the entity list is in the settings, and the id in an entity.
 scn_path scn_scene_list_path(const scn_scene *scene);

@@ -81,23 +81,46 @@ static size_t next_shallow_line(scn_str text, size_t line, size_t column, size_t
     return line;
 }
 
-bool scn_split_lines(scn_str text, scn_str key, scn_split *split) {
-    size_t dash = find_list(text, key, &split->key_column);
-    if (dash == SIZE_MAX) {
+bool scn_split_begin(scn_str text, scn_str key, scn_split *split) {
+    split->dash = find_list(text, key, &split->key_column);
+    if (split->dash == SIZE_MAX) {
         return false;
     }
-    size_t column = split->column = scn_column_at(text, dash);
-    size_t start = split->list.start = scn_first_entity_start(text, dash, column);
-    for (;;) {
-        size_t line = next_shallow_line(text, scn_line_after(text, dash), column, &split->list.end);
-        SCN_PUSH(split->entities, (scn_span){start, split->list.end});
-        start = split->list.end;
-        dash = scn_skip_spaces(text, line);
-        if (dash - line != column || !scn_dash_at(text, dash) ||
-            split->entities.count > SCN_MAX_ENTITIES) {
-            return column >= split->key_column;
-        }
+    split->column = scn_column_at(text, split->dash);
+    split->list.start = split->list.end = scn_first_entity_start(text, split->dash, split->column);
+    return split->column >= split->key_column;
+}
+
+// The dash with which this line begins an entity, or SIZE_MAX.
+static size_t dash_of(scn_str text, size_t line, size_t column) {
+    size_t dash = scn_skip_spaces(text, line);
+    return dash - line == column && scn_dash_at(text, dash) ? dash : SIZE_MAX;
+}
+
+scn_str scn_split_next(scn_str text, scn_split *split) {
+    size_t start = split->list.end;
+    size_t line =
+        next_shallow_line(text, scn_line_after(text, split->dash), split->column, &split->list.end);
+    SCN_PUSH(split->entities, (scn_span){start, split->list.end});
+    split->dash = dash_of(text, line, split->column);
+    return scn_str_slice(text, start, split->list.end);
+}
+
+bool scn_split_skip(scn_str text, scn_split *split, scn_str known) {
+    scn_span span = {split->list.end, split->list.end + known.len};
+    if (span.end >= text.len || text.ptr[span.end - 1] != '\n' ||
+        memcmp(text.ptr + span.start, known.ptr, known.len) != 0) {
+        return false;
     }
+    // A comment at its end might go with the next entity here.
+    size_t dash = dash_of(text, span.end, split->column);
+    if (dash == SIZE_MAX || memchr(known.ptr, '#', known.len)) {
+        return false;
+    }
+    SCN_PUSH(split->entities, span);
+    split->list.end = span.end;
+    split->dash = dash;
+    return true;
 }
 
 static void split_brackets(scn_str text, const scn_node *list, scn_split *split) {

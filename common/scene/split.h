@@ -18,11 +18,17 @@ typedef struct scn_split {
     size_t key_column;
     bool flow;
     bool trailing_comma;
+    size_t dash; // while a block list is being cut: of the next entity, or SIZE_MAX after the last
 } scn_split;
 
-// A guess from indentation alone, which holds if every piece then parses alone. `key` is the
-// list's, or empty for any that engines use. False when there is no such block list.
-bool scn_split_lines(scn_str text, scn_str key, scn_split *split);
+// Cutting by lines is a guess from indentation alone, which holds if every piece then parses alone.
+// `key` is the list's, or empty for any that engines use. False when there is no such block list.
+bool scn_split_begin(scn_str text, scn_str key, scn_split *split);
+// Cuts off the next entity, and returns its text.
+scn_str scn_split_next(scn_str text, scn_split *split);
+// The same without a look at its lines, if it is plainly `known`: a text that scn_parse_plain has
+// read as one entity.
+bool scn_split_skip(scn_str text, scn_split *split, scn_str known);
 // From a parse of the whole text. The list has items.
 void scn_split_nodes(scn_str text, const scn_node *list, scn_split *split);
 // Appends the text with an empty list, and sets all of the envelope that describes the list.

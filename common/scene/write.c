@@ -150,3 +150,16 @@ void scn_scene_write(const scn_scene *scene, scn_buf *out) {
     scn_buf_reserve(out, scn_scene_bytes(scene));
     scn_scene_stream(scene, add_to_buffer, out);
 }
+
+static bool take_equal(void *context, scn_str piece) {
+    scn_str *rest = context;
+    if (piece.len > rest->len || memcmp(piece.ptr, rest->ptr, piece.len) != 0) {
+        return false;
+    }
+    *rest = scn_str_slice(*rest, piece.len, rest->len);
+    return true;
+}
+
+bool scn_scene_is_text(const scn_scene *scene, scn_str bytes) {
+    return scn_scene_stream(scene, take_equal, &bytes) && bytes.len == 0;
+}

@@ -13,9 +13,18 @@ typedef struct scn_atomic_file {
     char *temporary; // must not exist yet
 } scn_atomic_file;
 
+// What a file is to hold. `stream` gives it to `sink` piece by piece, until that returns false, so
+// that a large file is never in memory whole.
+typedef struct scn_content {
+    bool (*stream)(const void *source, bool (*sink)(void *context, scn_str piece), void *context);
+    const void *source;
+} scn_content;
+
+scn_content scn_content_of(const scn_str *bytes); // borrows them
+
 // Writes and syncs the temporary file. With `like_target` it gets the target's owner and mode.
-bool scn_atomic_file_stage(const scn_atomic_file *file, scn_str content, int mode, bool like_target,
-                           scn_error *error);
+bool scn_atomic_file_stage(const scn_atomic_file *file, scn_content content, int mode,
+                           bool like_target, scn_error *error);
 bool scn_atomic_file_commit(const scn_atomic_file *file, scn_error *error);
 // Removes the temporary file, if it is still there.
 void scn_atomic_file_end(scn_atomic_file *file);

@@ -171,7 +171,7 @@ bool scn_disk_write(const char *path, scn_str bytes, scn_error *error) {
     scn_buf_format(&partial, "%s.partial", path);
     scn_atomic_file file = {path, scn_strdup(path), partial.ptr};
     bool written = scn_file_remove(file.temporary, error) &&
-                   scn_atomic_file_stage(&file, bytes, 0600, false, error) &&
+                   scn_atomic_file_stage(&file, scn_content_of(&bytes), 0600, false, error) &&
                    scn_atomic_file_commit(&file, error);
     scn_atomic_file_end(&file);
     return written;

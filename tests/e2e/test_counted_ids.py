@@ -49,7 +49,8 @@ def added(user):
     """(name, x, parent's name) of each entity that is not one of the first three."""
     entities = meaning.entities(user.run("export", "yard").out)
     names = {id: e["TagComponent"]["Tag"] for id, e in entities.items()}
-    return sorted((names[id], int(e["TransformComponent"]["Translation"][0]), names.get(e["Parent"]))
+    return sorted((names[id], int(e["TransformComponent"]["Translation"][0]),
+                   names.get(e["Parent"]))
                   for id, e in entities.items() if int(id) > 3)
 
 

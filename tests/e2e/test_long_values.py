@@ -91,7 +91,8 @@ def test_undo_takes_back_one_cell_and_blame_names_its_painter(admin, join):
     share(tilemap(40, 40), admin, ben)
     save(admin, tilemap(40, 40, {3: 1}))
     save(ben, tilemap(40, 40, {4: 2}))
-    fields = {field["path"]: field["author"] for field in admin.json("blame", NAME, "Map")["fields"]}
+    fields = {field["path"]: field["author"] for field in admin.json("blame", NAME,
+                                                                     "Map")["fields"]}
     assert (fields["Tilemap.Tiles"], fields["Tilemap.Width"]) == ("ben", "admin")
     admin.run("undo", NAME)
     assert exported(admin) == tilemap(40, 40, {4: 2})
@@ -135,7 +136,8 @@ def test_lines_of_a_long_text_merge_after_they_have_shifted(admin, join):
 
 
 def patrol(*names):
-    return scene(entity(1, "Guard", Patrol={"Stops": [{"Name": name, "Wait": 1} for name in names]}))
+    return scene(entity(1, "Guard", Patrol={"Stops": [{"Name": name,
+                                                       "Wait": 1} for name in names]}))
 
 
 def test_a_reordering_reaches_colleagues_and_history_knows_it(admin, join):

@@ -44,7 +44,8 @@ static const scn_change *authors_link(scn_merge *m, scn_str id, scn_relation rel
 static scn_str next_in(scn_merge *m, const scn_node *root) {
     const scn_node *next =
         root ? scn_relations_of(m->schema, root, &m->scratch).nodes[SCN_RELATION_NEXT] : NULL;
-    return scn_names_nobody(m->scene, next) ? (scn_str){0} : scn_str_copy(&m->scratch, next->text);
+    return !next || scn_names_nobody(m->scene, next) ? (scn_str){0}
+                                                     : scn_str_copy(&m->scratch, next->text);
 }
 
 static void add_sibling(chain *c, scn_str id) {
@@ -156,7 +157,7 @@ static void hold_links(const chain *c, const scn_strs ids[VERSIONS]) {
         hold_links_of(c, c->siblings.items[i].key, false);
     }
     hold_links_of(c, c->parent, true);
-    scn_versions orders = {
+    scn_sides orders = {
         {[SCN_OURS] = scn_keys_node(ids[OURS].items, ids[OURS].count, &m->scratch),
          [SCN_THEIRS] = scn_keys_node(ids[TO].items, ids[TO].count, &m->scratch),
          [SCN_BASE] = scn_keys_node(ids[FROM].items, ids[FROM].count, &m->scratch)}};

@@ -8,7 +8,7 @@ typedef struct group {
     SCN_VECTOR(const scn_hold *) holds;
 } group;
 
-void scn_merge_show(scn_merge *m, scn_hold *hold, scn_versions versions) {
+void scn_merge_show(scn_merge *m, scn_hold *hold, scn_sides versions) {
     scn_arena arena = {0};
     versions = scn_excerpt(versions, &arena);
     for (size_t side = 0; side < SCN_SIDES; side++) {
@@ -30,7 +30,7 @@ scn_hold *scn_merge_hold(scn_merge *m, scn_conflict_kind kind, const scn_change 
     }
     scn_hold hold = {kind, *change, change->entity, .place = change->path};
     const scn_node *current = scn_writer_read(&m->writer, change->entity, change->path).node;
-    scn_versions versions = {
+    scn_sides versions = {
         {[SCN_OURS] = current, [SCN_THEIRS] = change->to, [SCN_BASE] = change->from}};
     if (change->patch) {
         // It waits as the Patch that it came as, and not as the Set that it was widened to.

@@ -33,8 +33,8 @@ bool scn_merge_widen(scn_merge *m, scn_field field, const scn_change *patch, scn
 // What is left waits as a Patch, however short the value: a later conflict in another part of it
 // must not take this one's place.
 static void hold_clashes(scn_merge *m, scn_field field, const scn_change *change,
-                         scn_versions versions, scn_combining merging, const scn_node *merged) {
-    scn_versions outcomes = {{[SCN_OURS] = merged}};
+                         scn_sides versions, scn_combining merging, const scn_node *merged) {
+    scn_sides outcomes = {{[SCN_OURS] = merged}};
     for (scn_side side = SCN_THEIRS; side <= SCN_BASE; side++) {
         merging.winner = side;
         outcomes.of[side] = scn_combine(&merging, field, versions);
@@ -53,9 +53,9 @@ const scn_node *scn_merge_inside(scn_merge *m, scn_field field, const scn_change
                                  bool holding) {
     static const scn_node no_items = {.kind = SCN_LIST};
     bool had_none = !change->from || scn_node_is_null(change->from);
-    scn_versions versions = {{[SCN_OURS] = field.node,
-                              [SCN_THEIRS] = change->to,
-                              [SCN_BASE] = had_none ? &no_items : change->from}};
+    scn_sides versions = {{[SCN_OURS] = field.node,
+                           [SCN_THEIRS] = change->to,
+                           [SCN_BASE] = had_none ? &no_items : change->from}};
     if (!field.node || !change->to || (had_none && m->options->take)) {
         return NULL;
     }

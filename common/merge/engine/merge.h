@@ -132,7 +132,7 @@ scn_str scn_merge_name_in(scn_merge *m, const scn_node *root);
 // holds.c. The result is valid until the next hold.
 scn_hold *scn_merge_hold(scn_merge *m, scn_conflict_kind kind, const scn_change *change);
 // Sets the values that the conflict shows; of long ones, only the parts that differ.
-void scn_merge_show(scn_merge *m, scn_hold *hold, scn_versions versions);
+void scn_merge_show(scn_merge *m, scn_hold *hold, scn_sides versions);
 void scn_merge_report(scn_merge *m);
 
 // The phases, in order.

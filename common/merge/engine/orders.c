@@ -16,9 +16,9 @@ static void hold(scn_merge *m, scn_conflict_kind kind, const scn_change *change,
             SCN_PUSH(current, order->items[i]);
         }
     }
-    scn_versions keys = {{[SCN_OURS] = scn_keys_node(current.items, current.count, &m->scratch),
-                          [SCN_THEIRS] = change->to,
-                          [SCN_BASE] = change->from}};
+    scn_sides keys = {{[SCN_OURS] = scn_keys_node(current.items, current.count, &m->scratch),
+                       [SCN_THEIRS] = change->to,
+                       [SCN_BASE] = change->from}};
     scn_merge_show(m, scn_merge_hold(m, kind, change), keys);
     free(current.items);
     scn_table_free(&named);

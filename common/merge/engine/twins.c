@@ -89,6 +89,5 @@ void scn_merge_hold_twin(scn_merge *m, const scn_change *add, const scn_change *
     }
     scn_merge_show(
         m, scn_merge_hold(m, SCN_CONFLICT_CHANGED, add),
-        (scn_versions){
-            {[SCN_OURS] = rival.from, [SCN_THEIRS] = add->to, [SCN_BASE] = remove->from}});
+        (scn_sides){{[SCN_OURS] = rival.from, [SCN_THEIRS] = add->to, [SCN_BASE] = remove->from}});
 }

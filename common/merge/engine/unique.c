@@ -47,7 +47,7 @@ static void hold_claim(scn_merge *m, const scn_change *change, const scn_claim *
                       .to = scn_node_copy(&m->arena, claim->node),
                       .holders = change->holders};
     scn_merge_show(m, scn_merge_hold(m, SCN_CONFLICT_NOT_UNIQUE, &set),
-                   (scn_versions){{[SCN_OURS] = set.from, [SCN_THEIRS] = set.to}});
+                   (scn_sides){{[SCN_OURS] = set.from, [SCN_THEIRS] = set.to}});
     scn_node *own = (scn_node *)claim->node;
     scn_str key = own->key;
     *own = *set.from;

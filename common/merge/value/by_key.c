@@ -14,8 +14,8 @@ static void free_keyed(keyed *k) {
     }
 }
 
-static scn_versions versions_at(const keyed *k, scn_str key) {
-    scn_versions versions;
+static scn_sides versions_at(const keyed *k, scn_str key) {
+    scn_sides versions;
     for (size_t side = 0; side < SCN_SIDES; side++) {
         versions.of[side] = scn_table_get(&k->parts[side], key);
     }
@@ -119,7 +119,7 @@ bool scn_divide_by_key(scn_combining *c, const scn_division *d, scn_nodes *merge
     return suits;
 }
 
-static bool is_changed(scn_field field, scn_versions versions, scn_side side, scn_path path) {
+static bool is_changed(scn_field field, scn_sides versions, scn_side side, scn_path path) {
     scn_field base = scn_field_find(scn_field_holding(field, versions.of[SCN_BASE]), path);
     scn_field now = scn_field_find(scn_field_holding(field, versions.of[side]), path);
     return scn_field_compare(base, base.node, now.node) == SCN_DIFFERENT;
@@ -127,7 +127,7 @@ static bool is_changed(scn_field field, scn_versions versions, scn_side side, sc
 
 // Whether one side has changed what gives this entry its meaning, such as a size or a `Type`, and
 // the other side the entry.
-static bool splits_a_group(scn_field field, scn_versions versions, const scn_coupling *group) {
+static bool splits_a_group(scn_field field, scn_sides versions, const scn_coupling *group) {
     for (scn_side side = SCN_OURS; side <= SCN_THEIRS; side++) {
         for (size_t i = 1; i < group->count; i++) {
             if (is_changed(field, versions, side, group->members[i]) &&
@@ -150,7 +150,7 @@ static bool index_entries(scn_field field, scn_arena *arena, scn_table *entries)
     return divisible;
 }
 
-const scn_node *scn_combine_record(scn_combining *c, scn_field field, scn_versions versions) {
+const scn_node *scn_combine_record(scn_combining *c, scn_field field, scn_sides versions) {
     keyed k = {0};
     bool divisible = true;
     for (size_t side = 0; divisible && side < SCN_SIDES; side++) {

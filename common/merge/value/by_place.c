@@ -9,7 +9,7 @@ enum {
 };
 
 static const scn_node *combine_item(scn_combining *c, const scn_division *d, const size_t *at) {
-    scn_versions versions;
+    scn_sides versions;
     for (size_t side = 0; side < SCN_SIDES; side++) {
         versions.of[side] = &d->items[side].items[at[side]];
     }

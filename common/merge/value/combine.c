@@ -10,7 +10,7 @@ scn_field scn_item_field(scn_field list) {
                        .depth = list.depth + 1};
 }
 
-static bool all_are(scn_versions versions, scn_node_kind kind) {
+static bool all_are(scn_sides versions, scn_node_kind kind) {
     for (size_t side = 0; side < SCN_SIDES; side++) {
         if (!versions.of[side] || versions.of[side]->kind != kind) {
             return false;
@@ -19,7 +19,7 @@ static bool all_are(scn_versions versions, scn_node_kind kind) {
     return true;
 }
 
-static bool are_vectors(scn_field field, scn_versions versions) {
+static bool are_vectors(scn_field field, scn_sides versions) {
     for (size_t side = 0; side < SCN_SIDES; side++) {
         if (!scn_is_vector(scn_field_holding(field, versions.of[side])) ||
             versions.of[side]->count != versions.of[SCN_BASE]->count) {
@@ -29,7 +29,7 @@ static bool are_vectors(scn_field field, scn_versions versions) {
     return true;
 }
 
-static bool have_one_tag(scn_field field, scn_versions versions) {
+static bool have_one_tag(scn_field field, scn_sides versions) {
     return scn_field_tags_agree(field, versions.of[SCN_BASE], versions.of[SCN_OURS]) &&
            scn_field_tags_agree(field, versions.of[SCN_BASE], versions.of[SCN_THEIRS]);
 }
@@ -91,7 +91,7 @@ static const scn_node *combine_sequences(scn_combining *c, const scn_division *d
     return best;
 }
 
-const scn_node *scn_combine(scn_combining *c, scn_field field, scn_versions versions) {
+const scn_node *scn_combine(scn_combining *c, scn_field field, scn_sides versions) {
     scn_division d = {.field = field, .is_text = all_are(versions, SCN_SCALAR)};
     const scn_node *base = versions.of[SCN_BASE];
     bool divisible = d.is_text ? scn_str_contains(base->text, SCN_STR("\n"))
@@ -107,7 +107,7 @@ const scn_node *scn_combine(scn_combining *c, scn_field field, scn_versions vers
     return combine_sequences(c, &d, like->count || d.is_text ? like : versions.of[SCN_THEIRS]);
 }
 
-const scn_node *scn_combine_any(scn_combining *c, scn_field field, scn_versions versions) {
+const scn_node *scn_combine_any(scn_combining *c, scn_field field, scn_sides versions) {
     const scn_node *base = versions.of[SCN_BASE];
     const scn_node *ours = versions.of[SCN_OURS];
     const scn_node *theirs = versions.of[SCN_THEIRS];

@@ -6,9 +6,9 @@
 #include "common/dialect/coupling.h"
 #include "common/merge/value/regions.h"
 
-typedef struct scn_versions {
+typedef struct scn_sides {
     const scn_node *of[SCN_SIDES];
-} scn_versions;
+} scn_sides;
 
 typedef struct scn_combining {
     scn_arena *arena;           // for the result, which also borrows from the versions
@@ -18,7 +18,7 @@ typedef struct scn_combining {
 } scn_combining;
 
 // NULL when the value can only be taken whole from one side. No version is NULL.
-const scn_node *scn_combine(scn_combining *c, scn_field field, scn_versions versions);
+const scn_node *scn_combine(scn_combining *c, scn_field field, scn_sides versions);
 // Whether some record of `after` repeats another's key, though none of `before` does.
 bool scn_repeats_a_record(scn_field field, const scn_node *before, const scn_node *after);
 

@@ -27,10 +27,10 @@ bool scn_splits_a_move(const scn_combining *c, const scn_division *d, scn_sequen
 // by_key.c: for records that have an identity, as prefab overrides do.
 scn_divider scn_divide_by_key;
 // One item's map, entry by entry. NULL when it can only be taken whole.
-const scn_node *scn_combine_record(scn_combining *c, scn_field field, scn_versions versions);
+const scn_node *scn_combine_record(scn_combining *c, scn_field field, scn_sides versions);
 
 // combine.c: merges any part, of which any version may be NULL. What cannot be divided is a clash.
-const scn_node *scn_combine_any(scn_combining *c, scn_field field, scn_versions versions);
+const scn_node *scn_combine_any(scn_combining *c, scn_field field, scn_sides versions);
 scn_field scn_item_field(scn_field list);
 
 #endif

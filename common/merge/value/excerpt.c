@@ -41,7 +41,7 @@ static bool all_agree(const scn_sequence *items, size_t distance, bool from_end)
     return true;
 }
 
-static bool add_differences(excerpts *e, scn_versions versions, scn_str within);
+static bool add_differences(excerpts *e, scn_sides versions, scn_str within);
 
 static void add_by_position(excerpts *e, const scn_sequence *items, scn_str within, bool is_text) {
     for (size_t i = 0; i < items->count; i++) {
@@ -50,7 +50,7 @@ static void add_by_position(excerpts *e, const scn_sequence *items, scn_str with
         }
         scn_str place = label(e->arena, within, is_text, i);
         if (add_differences(
-                e, (scn_versions){{&items[0].items[i], &items[1].items[i], &items[2].items[i]}},
+                e, (scn_sides){{&items[0].items[i], &items[1].items[i], &items[2].items[i]}},
                 place)) {
             continue;
         }
@@ -66,7 +66,7 @@ static void add_by_position(excerpts *e, const scn_sequence *items, scn_str with
     }
 }
 
-static bool add_differences(excerpts *e, scn_versions versions, scn_str within) {
+static bool add_differences(excerpts *e, scn_sides versions, scn_str within) {
     scn_sequence items[SCN_SIDES];
     size_t shortest = SIZE_MAX;
     size_t longest = 0;
@@ -104,8 +104,8 @@ static bool add_differences(excerpts *e, scn_versions versions, scn_str within) 
     return true;
 }
 
-static scn_versions finish(excerpts *e) {
-    scn_versions maps;
+static scn_sides finish(excerpts *e) {
+    scn_sides maps;
     for (size_t side = 0; side < SCN_SIDES; side++) {
         scn_sequence entries = scn_nodes_move(&e->entries[side], e->arena);
         scn_node map = scn_node_collection(SCN_MAP, entries.items, entries.count);
@@ -114,14 +114,14 @@ static scn_versions finish(excerpts *e) {
     return maps;
 }
 
-scn_versions scn_excerpt(scn_versions versions, scn_arena *arena) {
+scn_sides scn_excerpt(scn_sides versions, scn_arena *arena) {
     excerpts e = {.arena = arena};
-    scn_versions compared = versions;
+    scn_sides compared = versions;
     if (!compared.of[SCN_BASE]) {
         compared.of[SCN_BASE] = versions.of[SCN_OURS];
     }
     add_differences(&e, compared, (scn_str){0});
-    scn_versions maps = finish(&e);
+    scn_sides maps = finish(&e);
     maps.of[SCN_BASE] = versions.of[SCN_BASE] ? maps.of[SCN_BASE] : NULL;
     return maps.of[SCN_OURS] ? maps : versions;
 }
@@ -148,8 +148,7 @@ static void add_parts(excerpts *e, const scn_node *patch, const scn_node *curren
     }
 }
 
-scn_versions scn_excerpt_of_patch(const scn_node *patch, const scn_node *current,
-                                  scn_arena *arena) {
+scn_sides scn_excerpt_of_patch(const scn_node *patch, const scn_node *current, scn_arena *arena) {
     excerpts e = {.arena = arena};
     add_parts(&e, patch, current, (scn_str){0});
     return finish(&e);

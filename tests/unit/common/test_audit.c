@@ -57,11 +57,10 @@ static const char *const dropped[] = {
 
 static void a_dropped_change_becomes_a_conflict(void **state) {
     const char *change = *state;
-    scn_scene *scene =
-        scene_of(THING(1, "Children: [2, 4]") THING(2, "Children: []") THING(4, "Children: []")
-                     THING(3, "Children: []\n    Camera: {Primary: false, Zoom: 1}\n"
-                              "    Way: [{Name: a, X: 1}, {Name: b, X: 1}]\n"
-                              "    Tiles: [1, 0, 0, 0, 0]\n    Text: \"x\\nb\\nc\""));
+    scn_scene *scene = scene_of(THING(1, "Children: [2, 4]") THING(2, "Children: []") THING(
+        4, "Children: []") THING(3, "Children: []\n    Camera: {Primary: false, Zoom: 1}\n"
+                                    "    Way: [{Name: a, X: 1}, {Name: b, X: 1}]\n"
+                                    "    Tiles: [1, 0, 0, 0, 0]\n    Text: \"x\\nb\\nc\""));
     scn_buf text = {0};
     scn_diff diff;
     scn_outcome outcome;

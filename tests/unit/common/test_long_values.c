@@ -209,8 +209,7 @@ static void patches_agree_with_whole_values(void **state) {
         scn_arena arena = {0};
         size_t kinds = seed % 2 ? 1000000 : 1 + below(40);
         const scn_node *base = edited(NULL, below(60), kinds, &arena);
-        scn_versions whole = {
-            {edited(base, 0, kinds, &arena), edited(base, 0, kinds, &arena), base}};
+        scn_sides whole = {{edited(base, 0, kinds, &arena), edited(base, 0, kinds, &arena), base}};
         const scn_node *patch = scn_patch_between(base, whole.of[SCN_THEIRS], &arena);
         assert_null(scn_patch_fault(patch));
         assert_true(scn_identical(scn_patched(patch, base, &arena, NULL), whole.of[SCN_THEIRS]));
@@ -218,7 +217,7 @@ static void patches_agree_with_whole_values(void **state) {
             scn_patched(scn_patch_invert(patch, &arena), whole.of[SCN_THEIRS], &arena, NULL),
             base));
 
-        scn_versions made_up = whole;
+        scn_sides made_up = whole;
         scn_combining ways[] = {{.arena = &arena}, {.arena = &arena}};
         scn_field field = {.schema = schema, .depth = 1};
         if (seed % 2 && scn_patch_widen(patch, whole.of[SCN_OURS], SCN_LOCATE_SURELY, &arena,

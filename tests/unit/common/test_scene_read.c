@@ -5,6 +5,8 @@
 #include "common/yaml/encoding.h"
 #include "tests/unit/common/scene_text.h"
 
+#include <limits.h>
+
 #define UUID "0a1b2c3d-0000-4000-8000-00000000000a"
 #define TWO "Scene: A\nEntities:\n  - Entity: 1\n    Name: a\n  - Entity: 2\n    Name: b\n"
 
@@ -219,6 +221,78 @@ static void equal_entities_are_shared_in_any_order(void **state) {
     scn_scene_free(b);
 }
 
+enum {
+    MANY = 3000 // enough for a second thread
+};
+
+// Entities from `first` on by `step`. Every `edited`th has another name, and every `gone`th is
+// replaced by one with a new id.
+static scn_str many(int first, int step, int edited, int gone, const char *tail, scn_arena *arena) {
+    scn_buf text = {0};
+    scn_buf_add_text(&text, "Scene: A\nEntities:\n");
+    for (int i = first; i > 0 && i <= MANY; i += step) {
+        scn_buf_format(&text, "%s  - Entity: %d\n    TagComponent: {Tag: %s}\n",
+                       i % 100 ? "" : "  # a hundred\n", i % gone ? i : MANY + i,
+                       i % edited ? "a" : "b");
+    }
+    scn_buf_add_text(&text, tail);
+    return scn_buf_move(&text, arena);
+}
+
+static void a_large_scene_reads_the_same_like_another(void **state) {
+    scn_scene *like = scene_read("f.hazel", many(1, 1, INT_MAX, INT_MAX, "", *state));
+    assert_true(scn_str_is(scn_scene_schema(like)->name, "hazel"));
+    const scn_str texts[] = {many(1, 1, 7, 11, "", *state), many(MANY, -1, 13, 11, "", *state),
+                             many(1, 3, 2, 5, "After: 1", *state), many(1, 1, 7, 17, "", *state)};
+    for (size_t i = 0; i < SCN_COUNT(texts); i++) {
+        scn_scene *alone = scene_read("f.hazel", texts[i]);
+        scn_scene *shared = read_like(like, texts[i].ptr);
+        assert_true(scn_scene_is_text(shared, texts[i]));
+        assert_int_equal(scn_scene_count(shared), scn_scene_count(alone));
+        assert_true(scn_digest_equal(scn_scene_digest(shared), scn_scene_digest(alone)));
+        size_t changed = 0;
+        for (int number = 1; number <= 2 * MANY; number++) {
+            scn_str id = scn_str_format(*state, "%d", number);
+            const scn_entity *entity = scn_scene_find(shared, id);
+            const scn_entity *old = scn_scene_find(like, id);
+            assert_int_equal(!entity, !scn_scene_find(alone, id));
+            bool same =
+                entity && old && scn_str_equal(scn_entity_text(entity), scn_entity_text(old));
+            assert_int_equal(same, entity && entity == old);
+            changed += entity && !same;
+        }
+        for (size_t cursor = 0; scn_scene_next_unshared(shared, like, &cursor);) {
+            changed--;
+        }
+        assert_int_equal(changed, 0);
+        scene_change(shared, "- {Create: 9999, To: {Entity: 9999}}\n- {Delete: 1}\n");
+        scn_scene_free(alone);
+        scn_scene_free(like);
+        like = shared;
+    }
+    scn_scene_free(like);
+}
+
+static void a_fault_at_the_end_of_a_large_scene_is_found(void **state) {
+    scn_scene *like = scene_read("f.hazel", many(1, 1, INT_MAX, INT_MAX, "", *state));
+    static const char *const faults[][2] = {
+        {"  - Entity: 5\n    TagComponent: {Tag: a}\n", "on line 11 and line 6033"},
+        {"  - Entity: 6\n", "on line 13 and line 6033"},
+        {"  - Name: a\n", "f:6033: this entity has no id"}};
+    for (size_t i = 0; i < 2 * SCN_COUNT(faults); i++) {
+        scn_error error;
+        scn_read_options options = {.file = "f", .like = i % 2 ? like : NULL};
+        assert_null(scn_scene_read(many(1, 1, INT_MAX, INT_MAX, faults[i / 2][0], *state), &options,
+                                   &error));
+        assert_contains(scn_str_of(error.message), faults[i / 2][1]);
+    }
+    scn_scene *misfit = scene_read(
+        "f.hazel", many(1, 1, 2, INT_MAX, "  - {Entity: 0, TransformComponent: 1}\n", *state));
+    assert_true(scn_str_is(scn_scene_schema(misfit)->name, "generic"));
+    scn_scene_free(misfit);
+    scn_scene_free(like);
+}
+
 static void repeated_ids_are_paired_by_name_then_by_likeness(void **state) {
     (void)state;
     scn_scene *a = scene_read("f", SCN_STR("Entities:\n"
@@ -307,6 +381,8 @@ int main(void) {
         cmocka_unit_test(a_schema_never_hides_entities),
         cmocka_unit_test_prestate(limits_hold_to_the_byte_and_the_level, &arena),
         cmocka_unit_test(equal_entities_are_shared_in_any_order),
+        cmocka_unit_test_prestate(a_large_scene_reads_the_same_like_another, &arena),
+        cmocka_unit_test_prestate(a_fault_at_the_end_of_a_large_scene_is_found, &arena),
         cmocka_unit_test(repeated_ids_are_paired_by_name_then_by_likeness),
         cmocka_unit_test_prestate(new_ids_follow_the_style_of_the_old, &arena),
         cmocka_unit_test_prestate(the_digest_follows_meaning, &arena),
