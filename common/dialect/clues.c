@@ -27,7 +27,7 @@ static const char *const first_root_keys[] = {"rootentitychildid", "rootchildid"
                                               "firstrootid", NULL};
 
 // An entity's text has one of these if it has one of those keys.
-static const char *const words[SCN_HIERARCHY_WORDS] = {"Parent", "parent", "hild", "bling"};
+static const char *const telltales[SCN_HIERARCHY_WORDS] = {"Parent", "parent", "hild", "bling"};
 
 static scn_str folded(scn_str key, char out[LONGEST_KEY]) {
     size_t len = 0;
@@ -246,33 +246,47 @@ void scn_clues_add(scn_clues *clues, scn_str id, scn_path path, const scn_node *
 }
 
 // Appends each line that has `word`, and the next one, on which a list would begin.
-static bool add_lines_with(scn_buf *lines, scn_str text, const char *word) {
-    size_t before = lines->len;
+static void add_lines_with(scn_buf *lines, scn_str text, const char *word) {
     for (size_t at = 0; (at = scn_str_find(text, at, scn_str_of(word))) < text.len;) {
         size_t start = scn_line_start(text, at);
         at = scn_line_after(text, at);
         scn_buf_add(lines, scn_str_slice(text, start, scn_line_after(text, at)));
     }
-    return lines->len > before;
 }
 
-void scn_clues_add_text(scn_clues *clues, scn_str id, scn_str text,
+unsigned scn_hierarchy_words(scn_str text) {
+    unsigned words = 0;
+    // Most texts have neither spelling of the first, and one search tells.
+    for (unsigned i = scn_str_contains(text, SCN_STR("arent")) ? 0 : 2; i < SCN_HIERARCHY_WORDS;
+         i++) {
+        words |= (unsigned)scn_str_contains(text, scn_str_of(telltales[i])) << i;
+    }
+    return words;
+}
+
+void scn_clues_add_text(scn_clues *clues, scn_str id, scn_str text, unsigned words,
                         const scn_node *(*parse)(const void *entity, scn_arena *arena),
                         const void *entity) {
-    scn_buf lines = {0};
-    bool has[SCN_HIERARCHY_WORDS] = {0};
-    bool wanted = false;
-    for (size_t i = 0; i < SCN_HIERARCHY_WORDS && is_open(clues->schema); i++) {
-        has[i] = add_lines_with(&lines, text, words[i]);
-        wanted = wanted || (has[i] && clues->heard[i] < ENOUGH);
+    if (!words || !is_open(clues->schema)) {
+        return;
     }
-    clues->is_partial = clues->is_partial || (lines.len && !wanted);
+    bool wanted = false;
+    for (size_t i = 0; i < SCN_HIERARCHY_WORDS; i++) {
+        wanted = wanted || ((words >> i & 1) && clues->heard[i] < ENOUGH);
+    }
+    clues->is_partial = clues->is_partial || !wanted;
+    scn_buf lines = {0};
+    for (size_t i = 0; wanted && i < SCN_HIERARCHY_WORDS; i++) {
+        if (words >> i & 1) {
+            add_lines_with(&lines, text, telltales[i]);
+        }
+    }
     if (wanted && !scn_table_get(&clues->silent, scn_buf_str(&lines))) {
         scn_arena scratch = {0};
         search s = {clues, id, .scratch = &scratch};
         search_value(&s, parse(entity, &scratch), 0);
         for (size_t i = 0; i < SCN_HIERARCHY_WORDS; i++) {
-            clues->heard[i] += s.spoke && has[i];
+            clues->heard[i] += s.spoke && (words >> i & 1);
         }
         if (!s.spoke && clues->silent.count < ENOUGH) {
             scn_table_put(&clues->silent, scn_buf_move(&lines, &clues->arena), clues);

@@ -40,9 +40,11 @@ typedef struct scn_clues {
 
 // Adds `value`, which stands at `path` in the entity `id`, and all that lies within it.
 void scn_clues_add(scn_clues *clues, scn_str id, scn_path path, const scn_node *value);
-// Adds a whole entity, calling `parse` only if its text may have something new to say. So a large
-// scene costs little more than a search of its bytes.
-void scn_clues_add_text(scn_clues *clues, scn_str id, scn_str text,
+// One bit for each word of a hierarchy's keys that the text has.
+unsigned scn_hierarchy_words(scn_str text);
+// Adds a whole entity, whose text has those `words`, calling `parse` only if it may have something
+// new to say. So a large scene costs little more than a search of its bytes.
+void scn_clues_add_text(scn_clues *clues, scn_str id, scn_str text, unsigned words,
                         const scn_node *(*parse)(const void *entity, scn_arena *arena),
                         const void *entity);
 void scn_clues_free(scn_clues *clues);

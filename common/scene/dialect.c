@@ -46,8 +46,8 @@ static const scn_node *parse(const void *entity, scn_arena *arena) {
 }
 
 static void hear(scn_clues *clues, const scn_entity *entity) {
-    scn_clues_add_text(clues, scn_entity_written_id(entity), scn_entity_text(entity), parse,
-                       entity);
+    scn_clues_add_text(clues, scn_entity_written_id(entity), scn_entity_text(entity),
+                       scn_entity_words(entity), parse, entity);
 }
 
 // Adds the entities of `scene`, but for those that it shares with `other`, which may be NULL.

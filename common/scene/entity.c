@@ -1,3 +1,4 @@
+#include "common/dialect/clues.h"
 #include "common/scene/internal.h"
 #include "common/yaml/route.h"
 
@@ -13,12 +14,17 @@ enum {
     PARTS
 };
 
+enum {
+    UNNOTED = UINT8_MAX
+};
+
 // One block: the parts of a scn_piece one after another, each with a terminator.
 struct scn_entity {
     scn_refs refs;
     uint32_t ends[PARTS];
-    uint32_t key_slash : 31;
-    uint32_t plain : 1;
+    uint32_t key_slash;
+    bool plain;
+    uint8_t words; // or UNNOTED
     char bytes[];
 };
 
@@ -34,10 +40,11 @@ scn_entity *scn_entity_new(const scn_piece *piece) {
     for (int part = 0; part < PARTS; part++) {
         size += parts[part].len + 1;
     }
-    scn_entity *entity = scn_resize(NULL, 1, sizeof *entity + size);
+    scn_entity *entity = scn_resize(NULL, 1, offsetof(scn_entity, bytes) + size);
     entity->refs = 1;
     entity->plain = piece->plain;
-    entity->key_slash = piece->key_slash & INT32_MAX;
+    entity->key_slash = (uint32_t)piece->key_slash;
+    entity->words = UNNOTED;
     size_t at = 0;
     for (int part = 0; part < PARTS; part++) {
         if (parts[part].len) {
@@ -59,6 +66,14 @@ scn_piece scn_entity_piece(const scn_entity *entity) {
                        part_of(entity, TRAIL),
                        entity->plain,
                        entity->key_slash};
+}
+
+unsigned scn_entity_words(const scn_entity *entity) {
+    return entity->words == UNNOTED ? scn_hierarchy_words(part_of(entity, TEXT)) : entity->words;
+}
+
+void scn_entity_note_words(scn_entity *entity) {
+    entity->words = (uint8_t)scn_entity_words(entity);
 }
 
 scn_str scn_entity_id(const scn_entity *entity) {

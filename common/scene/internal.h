@@ -25,6 +25,10 @@ typedef struct scn_piece {
 
 scn_entity *scn_entity_new(const scn_piece *piece);
 scn_piece scn_entity_piece(const scn_entity *entity);
+// scn_hierarchy_words of its text. A reader that will need them notes them while it has the text at
+// hand, before it lets anyone else have the entity.
+unsigned scn_entity_words(const scn_entity *entity);
+void scn_entity_note_words(scn_entity *entity);
 // The entity's map, given the root of its text; NULL when that is not one entity.
 const scn_node *scn_piece_map(const scn_node *root);
 // Parses `text` and sets `plain`. Returns the root.

@@ -161,8 +161,8 @@ static bool parse_entity(const parsing *p, size_t index, scn_fit *fit, scn_arena
     const scn_reader *reader = p->reader;
     scn_span span = p->split->entities.items[index];
     bool is_last = index + 1 == p->split->entities.count;
-    scn_piece piece = {.text =
-                           is_last ? p->last : scn_str_slice(reader->text, span.start, span.end)};
+    scn_str text = is_last ? p->last : scn_str_slice(reader->text, span.start, span.end);
+    scn_piece piece = {.text = text};
     int nesting = SCN_MAX_NESTING - (int)reader->scene->list_path.count;
     const scn_node *root = scn_piece_map(parse_alone(&piece, nesting, scratch));
     const char *cause;
@@ -172,8 +172,12 @@ static bool parse_entity(const parsing *p, size_t index, scn_fit *fit, scn_arena
     *fit = scn_fit_with(*fit, reader->candidate, piece.id, root, scratch);
     const scn_scene *like = reader->options->like;
     uint32_t slot = reader->shared.count ? slot_with_text(like, piece.id, piece.text) : 0;
-    reader->entities.items[index] =
+    scn_entity *entity =
         slot ? scn_entity_retain(like->slots.items[slot].entity) : scn_entity_new(&piece);
+    if (!slot && !reader->options->dialect.len) {
+        scn_entity_note_words(entity);
+    }
+    reader->entities.items[index] = entity;
     return true;
 }
 
