@@ -9,7 +9,9 @@ enum {
     DEEPEST_CAMERA = 5
 };
 
-static const char *const primary_keys[] = {"Primary", "IsPrimary", "IsMain", "primary", NULL};
+static const char *const primary_keys[] = {
+    "primary",       "isprimary",       "is_primary", "main",         "ismain", "is_main",
+    "primarycamera", "isprimarycamera", "maincamera", "ismaincamera", NULL};
 
 bool scn_may_claim(const scn_schema *schema, scn_str text) {
     const scn_paths *declared = &schema->merging.unique;
@@ -18,8 +20,8 @@ bool scn_may_claim(const scn_schema *schema, scn_str text) {
             return true;
         }
     }
-    return !declared->items &&
-           (scn_str_contains(text, SCN_STR("rimary")) || scn_str_contains(text, SCN_STR("IsMain")));
+    return !declared->items && scn_str_contains(text, SCN_STR("amera")) &&
+           (scn_str_contains(text, SCN_STR("rimary")) || scn_str_contains(text, SCN_STR("ain")));
 }
 
 static const scn_node *neutral_of(scn_field field, scn_arena *arena) {
@@ -48,7 +50,7 @@ static void add_claim(scn_field field, scn_path path, scn_str what, scn_arena *a
 
 static void add_primary_cameras(scn_field field, scn_path path, scn_arena *arena,
                                 scn_claims *claims) {
-    if (path.count > 1 && scn_str_among(field.key, primary_keys) &&
+    if (path.count > 1 && scn_word_among(field.key, primary_keys) &&
         scn_is_true(scn_node_text(field.node)) &&
         (scn_word_contains(path.keys[path.count - 2], "camera") ||
          scn_word_contains(scn_component_kind(field.schema, field.container), "camera"))) {

@@ -2,20 +2,13 @@
 
 #include "common/base/number.h"
 #include "common/dialect/shape.h"
+#include "common/dialect/values.h"
 
 enum {
+    LONGEST_VECTOR = 4,
     MOST_SIZES = 8,   // integers beside a list that are tried as its sizes
     WIDEST_MAP = 256, // a larger one is data, and no component
 };
-
-static bool has_word(scn_str key, const char *const *words) {
-    for (; *words; words++) {
-        if (scn_word_contains(key, *words)) {
-            return true;
-        }
-    }
-    return false;
-}
 
 static scn_coupling group_of(scn_coupling_kind kind, scn_path path, const scn_str *keys,
                              size_t count, scn_arena *arena) {
@@ -76,7 +69,7 @@ static bool read_size(const scn_node *entry, size *read) {
         }
         read->value *= factor;
     }
-    read->named = scn_word_among(entry->key, letters) || has_word(entry->key, words);
+    read->named = scn_word_among(entry->key, letters) || scn_word_contains_any(entry->key, words);
     // Any list would have an unrelated 0 or 1 among its sizes.
     return read->named || (read->value > 1 && !read->is_vector);
 }
@@ -88,6 +81,35 @@ typedef struct sizes {
 
 static size_t bits_in(unsigned set) {
     return set ? (set & 1) + bits_in(set >> 1) : 0;
+}
+
+// Of a list of rows, each of which is a list or a text; 0 for any other.
+static size_t width_of(const scn_node *list) {
+    const scn_node *row = list->kind == SCN_LIST && list->count ? list->items : NULL;
+    if (row && row->kind == SCN_SCALAR) {
+        return row->plain && scn_is_number(row->text) ? 0 : row->text.len;
+    }
+    return row && row->kind == SCN_LIST ? row->count : 0;
+}
+
+static bool has_cells(const scn_node *value, uint64_t cells) {
+    if (value->kind == SCN_SCALAR) {
+        return value->text.len >= cells &&
+               (scn_sounds_like_cells(value->key) || scn_str_is(value->key, "Data"));
+    }
+    return value->kind == SCN_LIST &&
+           (value->count == cells || value->count * width_of(value) == cells);
+}
+
+// Whether the first item is a layer of that many cells, or has one.
+static bool has_layers(const scn_node *value, uint64_t cells) {
+    const scn_node *layer = value->count ? value->items : NULL;
+    for (size_t i = 0; layer && layer->kind == SCN_MAP && i < layer->count; i++) {
+        if (has_cells(&layer->items[i], cells)) {
+            return true;
+        }
+    }
+    return layer && has_cells(layer, cells);
 }
 
 // Whether the sizes in `set` are those of the list, and in what way.
@@ -105,11 +127,16 @@ static scn_coupling_kind fit_of(const sizes *all, unsigned set, const scn_node *
             dimensions += one->is_vector ? 2 : 1;
         }
     }
-    size_t width = list->count && list->items->kind == SCN_LIST ? list->items->count : 0;
+    size_t width = width_of(list);
     if (dimensions == 2 && width && has_height && product == width * list->count) {
         return SCN_COUPLING_ROWS;
     }
-    if (product != list->count || dimensions > 3 || (!named && (dimensions == 1 || !product))) {
+    if (named && dimensions == 2 && product > LONGEST_VECTOR &&
+        (list->kind == SCN_SCALAR ? has_cells(list, product) : has_layers(list, product))) {
+        return SCN_COUPLING_GRID;
+    }
+    if (list->kind != SCN_LIST || product != list->count || dimensions > 3 ||
+        (!named && (dimensions == 1 || !product))) {
         return SCN_COUPLING_NONE;
     }
     return dimensions == 1 ? SCN_COUPLING_SIZE : SCN_COUPLING_GRID;
@@ -142,13 +169,15 @@ static scn_coupling sizes_of(const scn_node *map, scn_path path, const scn_node 
 // Three floats beside `Columns: 3` are a position all the same.
 static bool could_have_sizes(scn_field list) {
     const scn_node *node = list.node;
-    if (!node || node->kind != SCN_LIST || (list.type && list.type->kind == SCN_TYPE_VECTOR)) {
+    if (!node || (list.type && list.type->kind == SCN_TYPE_VECTOR)) {
         return false;
     }
-    static const char *const vectors[] = {"color", "colour", "translation", "position", "rotation",
-                                          "scale", "offset", "size",        "tint",     NULL};
-    return node->count > 4 || !node->count || node->items->kind != SCN_SCALAR ||
-           !has_word(list.key, vectors);
+    if (node->kind != SCN_LIST) {
+        return node->kind == SCN_MAP ? scn_word_contains(list.key, "layers")
+                                     : has_cells(node, LONGEST_VECTOR + 1);
+    }
+    return node->count > LONGEST_VECTOR || !node->count || node->items->kind != SCN_SCALAR ||
+           !scn_sounds_like_vector(list.key);
 }
 
 scn_coupling scn_coupling_of_entry(scn_field map, scn_path path, scn_str key, scn_arena *arena) {
@@ -185,7 +214,7 @@ static void add_led_groups(scn_field map, scn_path path, scn_arena *arena, scn_c
     size_t first = groups->count;
     for (size_t i = 0; map.node->count <= WIDEST_MAP && i < map.node->count; i++) {
         const scn_node *entry = &map.node->items[i];
-        if ((entry->kind != SCN_SCALAR || scn_node_is_null(entry)) &&
+        if ((entry->kind != SCN_SCALAR || scn_node_is_null(entry) || has_cells(entry, 1)) &&
             !scn_str_equal(entry->key, path.keys[above.count])) {
             add_if_member(scn_coupling_of_entry(map, above, entry->key, arena), path, groups);
         }

@@ -10,7 +10,7 @@ typedef enum scn_coupling_kind {
     SCN_COUPLING_CLASS,    // a script's fields, and its class
     SCN_COUPLING_SIZE,     // a list, and its length
     SCN_COUPLING_ROWS,     // a list of rows, and its height and width
-    SCN_COUPLING_GRID,     // a flat list, and the sizes whose product is its length
+    SCN_COUPLING_GRID,     // cells in a flat list, a text or layers, and the sizes that count them
     SCN_COUPLING_DECLARED, // a group of the schema's `Together`
 } scn_coupling_kind;
 

@@ -46,6 +46,15 @@ bool scn_word_contains(scn_str text, const char *word) {
     return false;
 }
 
+bool scn_word_contains_any(scn_str text, const char *const *words) {
+    for (; *words; words++) {
+        if (scn_word_contains(text, *words)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const scn_node *scn_entry_among(const scn_node *map, const char *const *words) {
     for (; map->kind == SCN_MAP && *words; words++) {
         for (size_t i = 0; i < map->count; i++) {

@@ -7,6 +7,7 @@
 // Whether `text` is one of a list of lower-case words that ends with NULL, whatever its own case.
 bool scn_word_among(scn_str text, const char *const *words);
 bool scn_word_contains(scn_str text, const char *word);
+bool scn_word_contains_any(scn_str text, const char *const *words);
 // The entry of a map under the earliest of those words that it has, or NULL.
 const scn_node *scn_entry_among(const scn_node *map, const char *const *words);
 

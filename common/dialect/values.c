@@ -9,6 +9,18 @@ enum {
     LARGEST_MATRIX = 16
 };
 
+bool scn_sounds_like_vector(scn_str key) {
+    static const char *const words[] = {"color", "colour", "translation", "position", "rotation",
+                                        "scale", "offset", "size",        "tint",     NULL};
+    return scn_word_contains_any(key, words);
+}
+
+bool scn_sounds_like_cells(scn_str key) {
+    static const char *const keys[] = {"tiles", "cells", "rows",   "tiledata", "tilemap",
+                                       "grid",  "map",   "pixels", "heights",  NULL};
+    return scn_word_among(key, keys);
+}
+
 bool scn_is_vector(scn_field field) {
     if (field.type && field.type->kind != SCN_TYPE_ANY) {
         return field.type->kind == SCN_TYPE_VECTOR;
@@ -17,6 +29,11 @@ bool scn_is_vector(scn_field field) {
         scn_word_contains(field.key, "matrix") || scn_word_contains(field.key, "transform");
     const scn_node *list = field.node;
     if (list->kind != SCN_LIST || list->count > (matrix ? LARGEST_MATRIX : LONGEST_VECTOR)) {
+        return false;
+    }
+    // Engines write a vector on one line.
+    if (scn_sounds_like_cells(field.key) ||
+        !(list->flow || matrix || scn_sounds_like_vector(field.key))) {
         return false;
     }
     for (size_t i = 0; i < list->count; i++) {

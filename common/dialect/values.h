@@ -12,5 +12,8 @@ bool scn_is_vector(scn_field field);
 scn_str scn_record_identity(scn_field list, const scn_node *item, scn_arena *arena);
 // Whether a script field has been given another `Type`, apart from which its value means nothing.
 bool scn_is_retyped(const scn_node *before, const scn_node *after);
+// Keys such as `Position`, and keys such as `Tiles`.
+bool scn_sounds_like_vector(scn_str key);
+bool scn_sounds_like_cells(scn_str key);
 
 #endif

@@ -127,17 +127,18 @@ static void note_hierarchy(differ *d, scn_str id, const scn_node *before, const 
     }
 }
 
-static void diff_entity(differ *d, scn_str id, const scn_entity *old, const scn_entity *new) {
-    if (old == new || (old && new && scn_str_equal(scn_entity_text(old), scn_entity_text(new)))) {
+static void diff_entity(differ *d, scn_str id, const scn_entity *old, const scn_entity *later) {
+    if (old == later ||
+        (old && later && scn_str_equal(scn_entity_text(old), scn_entity_text(later)))) {
         return;
     }
     scn_arena_reset(&d->scratch);
     const scn_node *before = old ? scn_entity_parse(old, &d->scratch) : NULL;
-    const scn_node *after = new ? scn_entity_parse(new, &d->scratch) : NULL;
+    const scn_node *after = later ? scn_entity_parse(later, &d->scratch) : NULL;
     size_t first = d->diff->changes.count;
-    if (old && new) {
+    if (old && later) {
         scn_diff_roots(d->diff, id, scn_field_root(scn_scene_schema(d->a), id, before), after,
-                       scn_entity_text(old).len + scn_entity_text(new).len, &d->scratch);
+                       scn_entity_text(old).len + scn_entity_text(later).len, &d->scratch);
     } else {
         scn_diff_add(d->diff, &(scn_change){old ? SCN_DELETE : SCN_CREATE, id, .from = before,
                                             .to = after, .among = scn_table_get(&d->amongs, id)});
@@ -150,11 +151,12 @@ static void diff_entity(differ *d, scn_str id, const scn_entity *old, const scn_
         return;
     }
     const scn_node *named =
-        settings ? NULL
-                 : scn_scene_name_node(new ? d->b : d->a, new ? after : before, &d->scratch, NULL);
+        settings
+            ? NULL
+            : scn_scene_name_node(later ? d->b : d->a, later ? after : before, &d->scratch, NULL);
     scn_str name = scn_str_copy(&d->diff->arena, scn_node_text(named));
-    bool may_claim = d->mode != SCN_DIFF_BARE &&
-                     new != NULL &&scn_may_claim(scn_scene_schema(d->a), scn_entity_text(new));
+    bool may_claim = d->mode != SCN_DIFF_BARE && later != NULL &&
+                     scn_may_claim(scn_scene_schema(d->a), scn_entity_text(later));
     for (size_t i = first; i < d->diff->changes.count; i++) {
         scn_change *change = &d->diff->changes.items[i];
         change->name = name;
@@ -168,7 +170,7 @@ static void diff_entity(differ *d, scn_str id, const scn_entity *old, const scn_
     if (d->mode != SCN_DIFF_BARE && !scn_hierarchy_exists(&scn_scene_schema(d->a)->hierarchy)) {
         scn_vouch_for_parents(d->diff, first, d->b);
     }
-    if (d->mode != SCN_DIFF_BARE && !new) {
+    if (d->mode != SCN_DIFF_BARE && !later) {
         note_dependants(d, id);
     }
     if (d->mode == SCN_DIFF_EXACT && !settings) {
@@ -220,10 +222,10 @@ void scn_diff_scenes(scn_diff *diff, const scn_scene *a, scn_scene *b, scn_diff_
     diff_entity(&d, settings, scn_scene_find(a, settings), scn_scene_find(b, settings));
     size_t kept = scn_scene_count(b);
     size_t cursor = 0;
-    for (const scn_entity *new; (new = scn_scene_next_unshared(b, a, &cursor));) {
-        const scn_entity *old = scn_scene_find(a, scn_entity_id(new));
+    for (const scn_entity *later; (later = scn_scene_next_unshared(b, a, &cursor));) {
+        const scn_entity *old = scn_scene_find(a, scn_entity_id(later));
         kept -= !old;
-        diff_entity(&d, scn_entity_id(new), old, new);
+        diff_entity(&d, scn_entity_id(later), old, later);
     }
     cursor = 0;
     for (const scn_entity *old;

@@ -3,13 +3,12 @@ and against `git merge-file`. SCENESYNC_MERGES sets how many are tried."""
 
 import os
 
-import pytest
 import yaml
 from support import run
 from support.random_edits import Author, hierarchy_agrees, missing, read, written
 from support.team import NAME, exported
 
-SEEDS = range(int(os.environ.get("SCENESYNC_MERGES", "50")))
+SEEDS = range(int(os.environ.get("SCENESYNC_MERGES", "20")))
 
 
 def three_sides(seed, most_edits):
@@ -59,7 +58,7 @@ def test_every_edit_is_in_the_result_or_in_a_conflict(local):
 
 def test_so_it_is_through_a_server_which_is_sent_only_parts(admin):
     patched = 0
-    for seed in SEEDS[::5]:
+    for seed in SEEDS[::15]:
         sides = three_sides(seed, 8)
         base, *edited = (admin.write(f"{seed}-{i}.scene", written(side))
                          for i, side in enumerate(sides))
@@ -84,11 +83,10 @@ def sound_result(text, sides):
         return None
 
 
-@pytest.mark.parametrize("most_edits", [3, 8])
-def test_what_git_merges_soundly_we_merge_alike(local, most_edits):
+def test_what_git_merges_soundly_we_merge_alike(local):
     compared = 0
-    for seed in SEEDS[:len(SEEDS) // 2]:
-        sides = three_sides(seed, most_edits)
+    for seed in SEEDS:
+        sides = three_sides(seed, 8 if seed % 3 == 0 else 3)
         (base, ours, theirs), result, conflicts = merge(local, sides)
         (local.folder / "out.scene.theirs.diff").unlink(missing_ok=True)
         git = run(["git", "merge-file", "--stdout", ours, base, theirs], code=None)

@@ -1,7 +1,25 @@
 // Merging inside one list or text. common/merge/value does the merging; this knows the scene.
+#include "common/dialect/values.h"
 #include "common/merge/engine/merge.h"
 #include "common/merge/value/narrow.h"
 #include "common/merge/value/widen.h"
+
+// Whether the list is one layer of a grid, whose sizes stand further up.
+static bool is_layer(scn_merge *m, const scn_change *change) {
+    scn_field root = scn_merge_root_before(m, change->entity);
+    scn_field list = scn_field_find(root, change->path);
+    scn_couplings groups = {0};
+    if (list.node && list.node->count && !scn_is_vector(list)) {
+        scn_couplings_at(root, change->path, &m->scratch, &groups);
+    }
+    bool found = false;
+    for (size_t i = 0; i < groups.count; i++) {
+        found = found || (groups.items[i].kind == SCN_COUPLING_GRID &&
+                          scn_coupling_member(&groups.items[i], change->path) == 0);
+    }
+    free(groups.items);
+    return found;
+}
 
 static scn_coupling_kind coupling_of(scn_merge *m, const scn_change *change) {
     scn_path above = {change->path.keys, change->path.count - 1};
@@ -13,7 +31,7 @@ static scn_coupling_kind coupling_of(scn_merge *m, const scn_change *change) {
         map = scn_field_find(scn_merge_root_before(m, change->entity), above);
         kind = scn_coupling_of_entry(map, above, key, &m->scratch).kind;
     }
-    return kind;
+    return !kind && above.count > 1 && is_layer(m, change) ? SCN_COUPLING_GRID : kind;
 }
 
 bool scn_merge_widen(scn_merge *m, scn_field field, const scn_change *patch, scn_change *whole) {

@@ -178,7 +178,7 @@ void scn_merge_check_givens(scn_merge *m) {
     }
 }
 
-static void hold_restoring(scn_merge *m, scn_hold like, const given *g) {
+static void hold_restoring(scn_merge *m, const subject *s, scn_hold like, const given *g) {
     const scn_node *seen = scn_node_is_null(g->seen) ? NULL : g->seen;
     scn_change change = {!seen         ? SCN_REMOVE
                          : g->now.node ? SCN_SET
@@ -188,6 +188,15 @@ static void hold_restoring(scn_merge *m, scn_hold like, const given *g) {
     scn_hold *hold = scn_merge_hold(m, SCN_CONFLICT_COUPLED, &change);
     hold->place = like.place;
     hold->role = SCN_HOLD_RESTORING;
+    // What the author did within it is to be done again, even where a colleague had done the same.
+    for (const scn_entry *entry = s->entries; entry; entry = entry->next) {
+        if (is_edit(entry) && scn_path_within(entry->change.path, g->path) &&
+            !is_news(s, &entry->change)) {
+            hold = scn_merge_hold(m, SCN_CONFLICT_COUPLED, &entry->change);
+            hold->place = like.place;
+            hold->role = SCN_HOLD_COMPANION;
+        }
+    }
 }
 
 // The conflict shows the fields that have changed under the author, and taking it puts them back.
@@ -213,7 +222,7 @@ static void restore(scn_merge *m, const subject *s, size_t index, scn_table *res
         // A patch cannot put back the rest of the list, to which the old sizes belong.
         if (!g.changed_by && !hold.change.patch && !in_keyed_sized_list &&
             !scn_table_put(restored, g.seen->key, m)) {
-            hold_restoring(m, hold, &g);
+            hold_restoring(m, s, hold, &g);
         }
     }
     for (scn_side side = SCN_OURS; side <= SCN_BASE; side++) {

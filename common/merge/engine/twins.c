@@ -1,6 +1,7 @@
 // Some editors give a component a fresh id whenever they save it, which reads as removing one item
 // and adding another. If a colleague's editor has done the same, the removal finds nothing, and the
-// addition alone would leave two.
+// addition alone would leave two. So it would if a colleague has edited the item, and the removal
+// is held.
 #include "common/dialect/shape.h"
 #include "common/merge/engine/merge.h"
 #include "common/schema/items.h"
@@ -41,16 +42,23 @@ static bool adds_beside(const scn_change *add, const scn_change *remove) {
            id_entry(add->to, last_key(add));
 }
 
-static bool mark_twins_of(scn_merge *m, const scn_change *remove) {
+// `held` is the hold of the removal, or NULL if that found nothing.
+static bool mark_twins_of(scn_merge *m, const scn_change *remove, const scn_hold *held) {
     const scn_node *id = id_entry(remove->from, last_key(remove));
     bool marked = false;
     for (scn_entry *other = id ? scn_merge_entries_of(m, remove->entity) : NULL; other;
          other = other->next) {
-        if (!other->replaces && adds_beside(&other->change, remove) &&
-            are_twins(m->schema, remove->from, other->change.to, id)) {
-            other->replaces = remove;
-            marked = true;
+        if (other->replaces || other->waits || !adds_beside(&other->change, remove) ||
+            !are_twins(m->schema, remove->from, other->change.to, id)) {
+            continue;
         }
+        if (held) {
+            other->waits = true;
+            other->waits_at = held->place;
+        } else {
+            other->replaces = remove;
+        }
+        marked = true;
     }
     return marked;
 }
@@ -60,7 +68,13 @@ bool scn_merge_twins(scn_merge *m) {
     for (size_t i = 0; !m->options->take && i < m->entries.count; i++) {
         const scn_entry *entry = &m->entries.items[i];
         if (entry->found_removed && entry->change.kind == SCN_REMOVE) {
-            marked = mark_twins_of(m, &entry->change) || marked;
+            marked = mark_twins_of(m, &entry->change, NULL) || marked;
+        }
+    }
+    for (size_t i = 0; i < m->holds.count; i++) {
+        const scn_hold *hold = &m->holds.items[i];
+        if (hold->kind == SCN_CONFLICT_EDITED && hold->change.kind == SCN_REMOVE) {
+            marked = mark_twins_of(m, &hold->change, hold) || marked;
         }
     }
     return marked;

@@ -41,11 +41,11 @@ bool scn_division_shifts(const scn_division *d, bool may_be_cells) {
 }
 
 // How many of a record's entries another has too, or 0 if that is less than half.
-static size_t likeness(const scn_node *old, const scn_node *new) {
+static size_t likeness(const scn_node *old, const scn_node *later) {
     size_t same = 0;
-    for (size_t i = 0; old->kind == new->kind &&i < old->count &&i < new->count; i++) {
-        same += scn_str_equal(old->items[i].key, new->items[i].key) &&
-                scn_identical(&old->items[i], &new->items[i]);
+    for (size_t i = 0; old->kind == later->kind && i < old->count && i < later->count; i++) {
+        same += scn_str_equal(old->items[i].key, later->items[i].key) &&
+                scn_identical(&old->items[i], &later->items[i]);
     }
     return 2 * same >= old->count ? same : 0;
 }
@@ -71,10 +71,10 @@ static void match_edited_records(scn_sequence base, scn_sequence side, uint32_t 
     for (size_t g = 0; g < gaps.count; g++) {
         scn_hunk gap = gaps.items[g];
         scn_sequence old = scn_sequence_slice(base, gap.start, gap.end);
-        scn_sequence new = scn_sequence_slice(side, gap.new_start, gap.new_end);
-        for (size_t i = 0; old.count * new.count <= MOST_PAIRINGS &&i < old.count; i++) {
-            uint32_t found = closest(&old.items[i], new);
-            if (found != SCN_UNMATCHED && closest(&new.items[found], old) == i) {
+        scn_sequence later = scn_sequence_slice(side, gap.new_start, gap.new_end);
+        for (size_t i = 0; old.count * later.count <= MOST_PAIRINGS && i < old.count; i++) {
+            uint32_t found = closest(&old.items[i], later);
+            if (found != SCN_UNMATCHED && closest(&later.items[found], old) == i) {
                 matches[gap.start + i] = (uint32_t)gap.new_start + found;
             }
         }
@@ -141,13 +141,13 @@ static bool are_same(const scn_division *d, const scn_node *a, const scn_node *b
 // because nobody can say on which side of that the change lies.
 static void add_hunk(const scn_division *d, scn_sequence side, scn_hunk hunk, scn_hunks *hunks) {
     scn_sequence old = scn_sequence_slice(d->items[SCN_BASE], hunk.start, hunk.end);
-    scn_sequence new = scn_sequence_slice(side, hunk.new_start, hunk.new_end);
-    if (old.count && new.count) {
-        hunk.soft_start = old.count == new.count || are_same(d, old.items, new.items);
-        hunk.soft_end = old.count == new.count ||
-                        are_same(d, &old.items[old.count - 1], &new.items[new.count - 1]);
+    scn_sequence later = scn_sequence_slice(side, hunk.new_start, hunk.new_end);
+    if (old.count && later.count) {
+        hunk.soft_start = old.count == later.count || are_same(d, old.items, later.items);
+        hunk.soft_end = old.count == later.count ||
+                        are_same(d, &old.items[old.count - 1], &later.items[later.count - 1]);
     }
-    if (old.count || new.count) {
+    if (old.count || later.count) {
         SCN_PUSH(*hunks, hunk);
     }
 }
@@ -158,8 +158,8 @@ static void find_hunks(const scn_division *d, scn_sequence side, scn_hunks *hunk
     scn_arena arena = {0};
     scn_alphabet alphabet = {.arena = &arena};
     scn_symbols old = scn_symbols_of(&alphabet, base);
-    scn_symbols new = scn_symbols_of(&alphabet, side);
-    uint32_t *matches = scn_align(old, new, alphabet.symbols.count, &arena);
+    scn_symbols later = scn_symbols_of(&alphabet, side);
+    uint32_t *matches = scn_align(old, later, alphabet.symbols.count, &arena);
     match_edited_records(base, side, matches);
     scn_hunk gap = {0};
     for (size_t i = 0; i <= base.count; i++) {

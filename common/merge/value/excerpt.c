@@ -72,7 +72,7 @@ static bool add_differences(excerpts *e, scn_sides versions, scn_str within) {
     size_t longest = 0;
     size_t heaviest = 0;
     for (size_t side = 0; side < SCN_SIDES; side++) {
-        if (!scn_sequence_of(versions.of[side], e->arena, &items[side]) ||
+        if (!versions.of[side] || !scn_sequence_of(versions.of[side], e->arena, &items[side]) ||
             versions.of[side]->kind != versions.of[0]->kind) {
             return false;
         }
@@ -128,7 +128,7 @@ scn_sides scn_excerpt(scn_sides versions, scn_arena *arena) {
 
 static void add_parts(excerpts *e, const scn_node *patch, const scn_node *current, scn_str within) {
     scn_sequence items = {0};
-    bool exists = scn_sequence_of(current, e->arena, &items);
+    bool exists = current && scn_sequence_of(current, e->arena, &items);
     for (size_t i = 0; i < scn_patch_count(patch); i++) {
         scn_patch_part part = scn_patch_part_at(patch, i);
         scn_str place = label(e->arena, within, exists && current->kind == SCN_SCALAR, part.at);
@@ -167,7 +167,7 @@ static scn_sequence items_at(scn_str place, size_t count, const scn_node *value,
             continue;
         }
         const scn_node *within = index < items.count ? &items.items[index] : NULL;
-        if (!scn_sequence_of(within, arena, &items)) {
+        if (!within || !scn_sequence_of(within, arena, &items)) {
             return (scn_sequence){0};
         }
         index = (size_t)number - scn_str_ends(scn_str_slice(place, 0, at), "line ");

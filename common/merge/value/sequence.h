@@ -20,7 +20,7 @@ bool scn_sequence_of(const scn_node *value, scn_arena *arena, scn_sequence *sequ
 const scn_node *scn_sequence_value(const scn_node *like, scn_sequence items, scn_arena *arena);
 
 static inline scn_sequence scn_sequence_slice(scn_sequence whole, size_t start, size_t end) {
-    return (scn_sequence){start < end ? whole.items + start : NULL, end - start};
+    return start < end ? (scn_sequence){whole.items + start, end - start} : (scn_sequence){0};
 }
 
 // A list's items. `list` may be NULL.

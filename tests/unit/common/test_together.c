@@ -9,6 +9,11 @@
 #define FIELDS(items) ", ScriptFields: [" items "]"
 #define MAP(width, height, tiles)                                                                  \
     THING(1, "Map: {Width: " #width ", Height: " #height ", Tiles: [" tiles "]}")
+#define SIZED(width, cells) THING(1, "Map: {Width: " #width ", Height: 2, " cells "}")
+#define LAYERS(low, high) "Layers: [{Name: a, Tiles: [" low "]}, {Name: b, Tiles: [" high "]}]"
+#define SIX "0, 0, 0, 0, 0, 0"
+#define LIGHT(id, power) THING(1, "Components: [{guid: " #id ", Type: Light, Power: " #power "}]")
+#define MAIN(id, main) THING(id, "Camera: {IsMainCamera: " #main "}")
 #define COUNTED(count, items) THING(1, "Path: {Count: " #count ", Stops: [" items "]}")
 #define STOP(name, wait) "{Name: " #name ", Wait: " #wait "},"
 #define CAMERA(id, primary) THING(id, "CameraComponent: {Primary: " #primary ", Zoom: 1}")
@@ -34,6 +39,9 @@ static const merge_case guessed[] = {
     {"a new class's fields wait with it", SCRIPT(Hinge, ""), SCRIPT(Spring, ""),
      SCRIPT(Slider, FIELDS(FIELD(Travel, 2))), "changed", NULL,
      SCRIPT(Slider, FIELDS(FIELD(Travel, 2)))},
+    {"taking a class leaves no field of either other one", SCRIPT(Hinge, FIELDS(FIELD(a, 1))),
+     SCRIPT(Spring, FIELDS(FIELD(b, 1))), SCRIPT(Slider, FIELDS(FIELD(c, 2))), "changed", NULL,
+     SCRIPT(Slider, FIELDS(FIELD(c, 2)))},
     {"two who choose one class agree", SCRIPT(Hinge, ""), SCRIPT(Slider, ""),
      SCRIPT(Slider, FIELDS(FIELD(Travel, 2))), "", SCRIPT(Slider, FIELDS(FIELD(Travel, 2))), NULL},
     {"a conflict in one field keeps no other waiting", SCRIPT(A, FIELDS(FIELD(x, 1) FIELD(y, 1))),
@@ -49,6 +57,21 @@ static const merge_case guessed[] = {
     {"a tile waits once the map has another shape", MAP(3, 2, "0, 0, 0, 0, 0, 0"),
      MAP(2, 3, "0, 0, 0, 0, 0, 0"), MAP(3, 2, "0, 0, 7, 0, 0, 0"), "coupled", NULL,
      MAP(3, 2, "0, 0, 7, 0, 0, 0")},
+    {"a width waits with every layer", SIZED(3, LAYERS(SIX, SIX)),
+     SIZED(3, LAYERS(SIX, "0, 0, 0, 0, 1, 0")), SIZED(4, LAYERS(SIX ", 0, 0", SIX ", 0, 0")),
+     "changed", NULL, SIZED(4, LAYERS(SIX ", 0, 0", SIX ", 0, 0"))},
+    {"tiles of layers merge by position", SIZED(3, LAYERS(SIX, SIX)),
+     SIZED(3, LAYERS(SIX, "1, 0, 0, 0, 0, 0")), SIZED(3, LAYERS(SIX, "0, 2, 0, 0, 0, 0")), "",
+     SIZED(3, LAYERS(SIX, "1, 2, 0, 0, 0, 0")), NULL},
+    {"a width waits with tiles in a text", SIZED(3, "Data: aaaaaa"), SIZED(3, "Data: baaaaa"),
+     SIZED(4, "Data: aaaaaaaa"), "changed", NULL, SIZED(4, "Data: aaaaaaaa")},
+    {"a width waits with rows of text", SIZED(3, "Rows: [aaa, aaa]"), SIZED(3, "Rows: [baa, aaa]"),
+     SIZED(4, "Rows: [aaaa, aaaa]"), "coupled", NULL, SIZED(4, "Rows: [aaaa, aaaa]")},
+    {"a component's fresh id waits while a colleague's edit keeps the old one", LIGHT(aaaa1111, 1),
+     LIGHT(aaaa1111, 5), LIGHT(bbbb2222, 1), "edited", NULL, LIGHT(bbbb2222, 1)},
+    {"short numbers one to a line are no vector", THING(1, "Waits:\n      - 1\n      - 2"),
+     THING(1, "Waits:\n      - 7\n      - 2"), THING(1, "Waits:\n      - 1\n      - 8"), "",
+     THING(1, "Waits:\n      - 7\n      - 8"), NULL},
     {"a new row and a tile in another both land", MAP(2, 2, "[1, 2], [3, 4]"),
      MAP(2, 3, "[1, 2], [3, 4], [5, 6]"), MAP(2, 2, "[9, 2], [3, 4]"), "",
      MAP(2, 3, "[9, 2], [3, 4], [5, 6]"), NULL},
@@ -66,6 +89,9 @@ static const merge_case guessed[] = {
      CAMERA(1, false) CAMERA(2, true) CAMERA(3, false),
      CAMERA(1, false) CAMERA(2, false) CAMERA(3, true), "not_unique", NULL,
      CAMERA(1, false) CAMERA(2, false) CAMERA(3, true)},
+    {"nor are they both made the main one", MAIN(1, false) MAIN(2, false),
+     MAIN(1, true) MAIN(2, false), MAIN(1, false) MAIN(2, true), "not_unique", NULL,
+     MAIN(1, false) MAIN(2, true)},
     {"a new camera arrives, and its being primary waits", CAMERA(1, false), CAMERA(1, true),
      CAMERA(1, false) CAMERA(2, true), "not_unique", CAMERA(1, true) CAMERA(2, false),
      CAMERA(1, false) CAMERA(2, true)},
