@@ -81,11 +81,28 @@ static bool shows_cells(scn_field field, const scn_node *from, const scn_node *t
     return shown;
 }
 
+// Whether every place that the author changed still has just what they saw there. Counting cannot
+// tell, when a colleague has painted the same tile somewhere else.
+static bool is_untouched(const scn_change *change, const scn_node *now, scn_arena *arena) {
+    if (change->patch) {
+        return scn_patch_fits(change->patch, now, arena);
+    }
+    const scn_node *from = change->from;
+    bool untouched =
+        from && now->count && from->count == now->count && change->to->count == now->count;
+    for (size_t i = 0; untouched && i < now->count; i++) {
+        untouched = scn_identical(&from->items[i], &change->to->items[i]) ||
+                    scn_identical(&from->items[i], &now->items[i]);
+    }
+    return untouched;
+}
+
 bool scn_shows_items(scn_field now, const scn_node *before, const scn_change *change) {
     scn_arena arena = {0};
     bool shown = change->patch ? shows_patch_in_place(change->patch, now.node, &arena)
                                : shows_cells(now, change->from, change->to, now.node);
-    if (!shown) {
+    bool is_as_before = !shown && before && scn_identical(before, now.node);
+    if (!shown && !(is_as_before && is_untouched(change, now.node, &arena))) {
         scn_nodes items[2] = {0};
         if (change->patch) {
             scn_patch_items(change->patch, &items[FROM], &items[TO]);

@@ -47,7 +47,7 @@ static const char *const dropped[] = {
     "{Order: 3, Path: Way, From: [a, b], To: [b, a]}",
     "{Set: 3, Path: Tiles, From: [0, 0, 0, 0, 0], To: [0, 0, 0, 0, 2]}",
     "{Set: 3, Path: Tiles, From: [0, 0, 0, 0, 0], To: [0, 0, 0, 0, 1]}",
-    "{Patch: 3, Path: Tiles, Length: 5, Parts: [{At: 0, From: [0, 0], To: [0, 1]}]}",
+    "{Patch: 3, Path: Tiles, Length: 5, Parts: [{At: 0, From: [0, 0], To: [0, 2]}]}",
     "{Set: 3, Path: Text, From: \"a\\nb\\nc\", To: \"a\\nb\\nc\\nd\"}",
     "{Set: 3, Path: Text, From: \"a\\nb\\nc\", To: \"a\\nb\"}",
     "{Set: 1, Path: Children, From: [2, 4], To: [2, 4, 3]}",
@@ -55,12 +55,19 @@ static const char *const dropped[] = {
     "{Set: 1, Path: Children, From: [2, 4], To: [4, 2]}",
 };
 
+static const char entities[] = "  - {Entity: 1, Children: [2, 4]}\n"
+                               "  - {Entity: 2, Children: []}\n"
+                               "  - {Entity: 4, Children: []}\n"
+                               "  - Entity: 3\n"
+                               "    Children: []\n"
+                               "    Camera: {Primary: false, Zoom: 1}\n"
+                               "    Way: [{Name: a, X: 1}, {Name: b, X: 1}]\n"
+                               "    Tiles: [1, 0, 0, 0, 0]\n"
+                               "    Text: \"x\\nb\\nc\"\n";
+
 static void a_dropped_change_becomes_a_conflict(void **state) {
     const char *change = *state;
-    scn_scene *scene = scene_of(THING(1, "Children: [2, 4]") THING(2, "Children: []") THING(
-        4, "Children: []") THING(3, "Children: []\n    Camera: {Primary: false, Zoom: 1}\n"
-                                    "    Way: [{Name: a, X: 1}, {Name: b, X: 1}]\n"
-                                    "    Tiles: [1, 0, 0, 0, 0]\n    Text: \"x\\nb\\nc\""));
+    scn_scene *scene = scene_of(entities);
     scn_buf text = {0};
     scn_diff diff;
     scn_outcome outcome;
