@@ -37,6 +37,9 @@ bool scn_role_named(scn_str name, scn_role *role);
     ROW(PROJECT, "project", VIEWER, false)                                                         \
     ROW(PROJECT_LOG, "project_log", VIEWER, false)                                                 \
     ROW(PROJECT_CHECKPOINTS, "project_checkpoints", VIEWER, false)                                 \
+    ROW(BRANCHES, "branches", VIEWER, false)                                                       \
+    ROW(BRANCH_DIFF, "branch_diff", VIEWER, false)                                                 \
+    ROW(BRANCH_REVIEW, "branch_review", VIEWER, false)                                             \
     ROW(IMAGES, "images", VIEWER, true)                                                            \
     ROW(IMAGE, "image", VIEWER, true)                                                              \
     ROW(PUBLISH, "publish", EDITOR, false)                                                         \
@@ -55,9 +58,15 @@ bool scn_role_named(scn_str name, scn_role *role);
     ROW(PROJECT_CREATE, "project_create", EDITOR, false)                                           \
     ROW(PROJECT_SET, "project_set", EDITOR, false)                                                 \
     ROW(PROJECT_CHECKPOINT, "project_checkpoint", EDITOR, false)                                   \
+    ROW(BRANCH_CREATE, "branch_create", EDITOR, false)                                             \
+    ROW(BRANCH_DELETE, "branch_delete", EDITOR, false)                                             \
+    ROW(BRANCH_UPDATE, "branch_update", EDITOR, false)                                             \
+    ROW(BRANCH_MERGE, "branch_merge", EDITOR, false)                                               \
+    ROW(BRANCH_UNDO, "branch_undo", EDITOR, false)                                                 \
     ROW(MOVE, "move", EDITOR, true)                                                                \
     ROW(IMAGE_PUT, "image_put", EDITOR, true)                                                      \
     ROW(ARCHIVE, "archive", ADMIN, true)                                                           \
+    ROW(PROJECT_PROTECT, "project_protect", ADMIN, false)                                          \
     ROW(INVITE, "invite", ADMIN, false)                                                            \
     ROW(REVOKE, "revoke", ADMIN, false)                                                            \
     ROW(USERS, "users", ADMIN, false)                                                              \

@@ -53,7 +53,8 @@ static void copy_field(json_t *to, const json_t *from, const char *key) {
 
 static json_t *request_for(const json_t *event, scn_str *body) {
     json_t *recovered = json_object();
-    static const char *const facts[] = {"author", "time", "kind", "conflicts", "resolved"};
+    static const char *const facts[] = {"author",    "time",     "kind",
+                                        "conflicts", "resolved", "merged"};
     for (size_t i = 0; i < SCN_COUNT(facts); i++) {
         copy_field(recovered, event, facts[i]);
     }

@@ -44,8 +44,7 @@ void scn_three_way_agree_on_schema(const scn_three_way *sides) {
     scn_schema_release(generic);
 }
 
-// A scene with no entity and no setting, so that whatever the sides disagree on is a conflict.
-static scn_scene *emptied(const scn_scene *scene, scn_error *error) {
+scn_scene *scn_three_way_empty_base(const scn_scene *scene, scn_error *error) {
     scn_scene *empty = scn_scene_copy(scene);
     size_t cursor = 0;
     for (const scn_entity *entity; (entity = scn_scene_next(scene, &cursor));) {
@@ -114,7 +113,7 @@ static void explain_failure(const scn_three_way *sides, scn_arena *arena, scn_er
 bool scn_three_way_merge(const scn_three_way *sides, scn_outcome *outcome, scn_error *error) {
     scn_scene *const versions[] = {sides->ours, sides->theirs, sides->base};
     scn_scenes_share_dialect(versions, sides->base ? 3 : 2);
-    scn_scene *empty = sides->base ? NULL : emptied(sides->theirs, error);
+    scn_scene *empty = sides->base ? NULL : scn_three_way_empty_base(sides->theirs, error);
     scn_apply_options options = {.base = sides->base ? sides->base : empty};
     if (!options.base) {
         return false;

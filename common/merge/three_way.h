@@ -16,6 +16,9 @@ void scn_three_way_agree_on_schema(const scn_three_way *sides);
 // Applies their edits to ours. Read both sides `like` the base, or ours like theirs when there is
 // none, so that what nobody touched is never parsed again.
 bool scn_three_way_merge(const scn_three_way *sides, scn_outcome *outcome, scn_error *error);
+// A copy with no entity and no setting: the base for sides that have none, so that whatever they
+// disagree on is a conflict.
+scn_scene *scn_three_way_empty_base(const scn_scene *scene, scn_error *error);
 // The ancestor for a later merge, when ours and theirs are both ancestors of its sides. Where the
 // two conflict it has the value of neither, so that the later sides conflict too unless they agree.
 // That is why it may not load. NULL on failure.

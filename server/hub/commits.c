@@ -10,6 +10,7 @@
 //
 // Nor can such a commit be taken back, so if its sync fails the hub halts.
 
+#include "server/hub/branch.h"
 #include "server/hub/job.h"
 
 #define NS_IN_MS 1000000
@@ -32,6 +33,9 @@ static void write_requests(scn_job *job) {
     scn_commit commit = {.db = job->db};
     for (size_t i = 0; i < job->requests.count; i++) {
         scn_request *request = job->requests.items[i];
+        if (request->touches_room) {
+            scn_branches_touch(job->db, request->room->project->id, request->room->id);
+        }
         request->written = request->write(request, &commit);
     }
     scn_batches_flush(job->db, &commit.batches);
@@ -101,6 +105,9 @@ static void conclude_commit(scn_hub *hub, scn_job *job) {
     hub->counters.store_bytes = (uint64_t)job->store_bytes;
     for (size_t i = 0; i < job->requests.count; i++) {
         scn_request *request = job->requests.items[i];
+        if (request->touches_room) {
+            request->room->untouched = false;
+        }
         if (request->written) {
             scn_job_pass_on(request);
         } else {

@@ -1,12 +1,16 @@
 #include "server/hub/dispatch.h"
 
 #include "common/base/nearest.h"
+#include "server/hub/branch.h"
 #include "server/hub/quota.h"
 
 #include <assert.h>
 
 static bool no_such_scene(scn_request *request) {
     scn_nearest nearest = {.typed = scn_get_str(request->header, "scene")};
+    if (!scn_branch_of_name_is_live(request->hub, nearest.typed, request->error)) {
+        return false;
+    }
     const scn_table *addresses = &request->hub->addresses;
     for (size_t i = 0; !scn_str_starts(nearest.typed, "#") && i < addresses->count; i++) {
         const scn_room *room = addresses->items[i].value;
@@ -82,6 +86,9 @@ static bool may_start(scn_request *request) {
     }
     if (!room->published && !request->handler->route) {
         return no_such_scene(request);
+    }
+    if (request->handler->changes && !scn_branch_may_change(room->project, peer, request->error)) {
+        return false;
     }
     return !(room->archived && request->handler->changes) ||
            scn_fail(request->error, SCN_BAD_INPUT,

@@ -15,7 +15,7 @@ typedef struct scn_handler {
     bool instant;  // it ends at once, and neither waits for the disk nor holds the room
     bool unqueued; // nor does it wait behind the room's other requests
     bool loads;    // it needs the scene in memory
-    bool changes;  // it is refused in an archived scene
+    bool changes;  // it is refused in an archived scene, a deleted branch or a protected main
     bool bulky;    // its answer may be large
 } scn_handler;
 

@@ -1,6 +1,7 @@
 #include "server/hub/fast_path.h"
 
 #include "common/base/number.h"
+#include "server/hub/branch.h"
 #include "server/hub/pending.h"
 #include "server/hub/quota.h"
 
@@ -156,7 +157,8 @@ bool scn_fast_path_message(scn_peer *peer, scn_str message) {
     }
     scn_room *room = scn_room_find(hub, edit.scene);
     if (!room || room->queue.first || room->owner || room->archived ||
-        !scn_peer_may_use(peer, room, edit.scene, NULL) || !is_eligible(room, &edit) ||
+        !scn_peer_may_use(peer, room, edit.scene, NULL) ||
+        !scn_branch_may_change(room->project, peer, NULL) || !is_eligible(room, &edit) ||
         !scn_quota_spend(peer, NULL)) {
         return false;
     }

@@ -105,6 +105,13 @@ void scn_broadcast(scn_room *room, json_t *header, bool presence_only) {
     scn_outgoing_release(outgoing);
 }
 
+void scn_broadcast_listing(scn_room *room) {
+    json_t *event = scn_message_new("scene").header;
+    scn_set_text(event, "name", room->name);
+    scn_set_bool(event, "archived", room->archived);
+    scn_broadcast(room, event, false);
+}
+
 typedef struct fetch {
     scn_follower *follower; // NULL once it has gone
     int64_t first;

@@ -46,6 +46,8 @@ typedef struct scn_revision_events {
 void scn_broadcast_revision(scn_room *room, const scn_revision_events *events);
 // Consumes the header, and adds `scene` to it.
 void scn_broadcast(scn_room *room, json_t *header, bool presence_only);
+// Tells of its name, and whether it is archived.
+void scn_broadcast_listing(scn_room *room);
 
 // Tells a newcomer who is there, and them of the newcomer.
 void scn_presence_greet(scn_follower *follower);

@@ -38,6 +38,12 @@ static void read_room(scn_hub *hub, const scn_listing *listing) {
     room->published = true;
     room->head = room->tip = (scn_revision_cursor){head.number, head.hash};
     room->entities = head.entities;
+    scn_stored_schema inherited;
+    if (listing->schema.len == 0 && room->fork &&
+        scn_schemas_find(db, room->id, head.number, &inherited)) {
+        free(room->schema);
+        room->schema = scn_str_dup(inherited.name);
+    }
     room->stored_bytes = scn_scenes_stored_bytes(db, room->id);
     scn_rows *rows = scn_locks_list(db, room->id);
     for (scn_lock lock; scn_locks_next(db, rows, &lock);) {

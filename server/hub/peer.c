@@ -1,5 +1,6 @@
 #include "server/hub/peer.h"
 
+#include "protocol/branch_names.h"
 #include "server/hub/dispatch.h"
 #include "server/hub/fast_path.h"
 #include "server/hub/follower.h"
@@ -252,6 +253,7 @@ void scn_peer_resume(scn_peer *peer) {
 }
 
 bool scn_peer_may_use_project(const scn_peer *peer, scn_str project) {
+    project = peer->scenes ? scn_split_branch_name(project).project : project;
     for (size_t i = 0; i < json_array_size(peer->scenes); i++) {
         scn_str allowed = scn_get_str(json_array_get(peer->scenes, i), "project");
         if (allowed.ptr && scn_str_equal(allowed, project)) {
@@ -266,7 +268,8 @@ bool scn_peer_may_use(const scn_peer *peer, const scn_room *room, scn_str name, 
     scn_str path;
     if (peer->scenes &&
         scn_split_scene_name(room ? scn_str_of(room->name) : name, &project, &path) &&
-        scn_peer_may_use_project(peer, project)) {
+        scn_peer_may_use_project(peer, project) &&
+        (!room || room->project || !room->published || !scn_str_contains(project, SCN_STR(":")))) {
         return true;
     }
     for (size_t i = 0; i < json_array_size(peer->scenes); i++) {

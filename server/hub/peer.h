@@ -63,6 +63,7 @@ void scn_peer_resume(scn_peer *peer);
 void scn_peer_free(scn_peer *peer);
 // Whether its token covers a room or, where that is NULL, a name.
 bool scn_peer_may_use(const scn_peer *peer, const scn_room *room, scn_str name, scn_error *error);
+// A token for a project covers its branches.
 bool scn_peer_may_use_project(const scn_peer *peer, scn_str project);
 
 #endif

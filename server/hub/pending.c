@@ -1,5 +1,6 @@
 #include "server/hub/pending.h"
 
+#include "server/hub/merge_note.h"
 #include "server/hub/quota.h"
 #include "server/store/names.h"
 
@@ -19,6 +20,7 @@ static void release_pending(scn_request *request) {
     scn_schema_release(pending->schema);
     scn_schema_release(pending->learned);
     json_decref(pending->answer);
+    json_decref(pending->merged);
     scn_blob_release(pending->blob);
     scn_outgoing_release(pending->events.current);
     scn_outgoing_release(pending->events.view);
@@ -28,7 +30,7 @@ static void release_pending(scn_request *request) {
 }
 
 static bool read_recovered(scn_request *request, const json_t *recovered, scn_revision *revision) {
-    static const char *const kinds[] = {"resolve", "undo", "restore", NULL};
+    static const char *const kinds[] = {"resolve", "undo", "restore", "merge", NULL};
     scn_str kind = scn_get_str(recovered, "kind");
     if (revision->kind.len == 0 && scn_str_among(kind, kinds)) {
         revision->kind = kind;
@@ -95,7 +97,8 @@ static scn_entity *recall(void *context, scn_str id, size_t age) {
 
 static bool judge(scn_pending *pending, const scn_diff *diff, bool take, scn_outcome *outcome,
                   scn_error *error) {
-    scn_apply_options options = {.take = take, .context = pending, .recall = recall};
+    scn_apply_options options = {
+        .take = take, .context = pending, .recall = recall, .base = pending->base};
     if (pending->room->locks.count > 0) {
         options.locked_by_another = locked_by_another;
     }
@@ -263,6 +266,8 @@ void scn_pending_start(scn_request *request, const char *kind, scn_job_kind scal
         scn_request_end(request);
         return;
     }
+    const json_t *merged = json_object_get(json_object_get(request->header, "recovered"), "merged");
+    pending->merged = merged ? scn_merge_note_recover(request->room, merged) : NULL;
     scn_error refusal;
     if (!pending->dry_run &&
         !scn_quota_has_room(request->room, request->room->project, request->body.len, &refusal)) {

@@ -32,6 +32,10 @@ struct scn_pending {
     bool linked;              // the scene has its links
     bool needs_store;         // it cannot be decided on the loop after all
 
+    // Of a merge: what its diff starts from, and the history that names the conflicts' authors.
+    const scn_scene *base;
+    scn_span source;
+
     // What was decided.
     scn_revision revision;
     scn_str headline; // begins the summary
@@ -46,6 +50,7 @@ struct scn_pending {
     scn_schema *schema;  // a new one
     scn_schema *learned; // the scene's, if its changes have taught the dialect something
     json_t *answer;      // further fields of the reply, or NULL
+    json_t *merged;      // its note of that name (merge_note.h), or NULL
 
     // What is to be stored and sent.
     bool duplicate;
@@ -102,6 +107,11 @@ bool scn_pending_recover_conflicts(scn_pending *pending, const json_t *recovered
 void scn_pending_finalise(scn_pending *pending);
 // Takes a finalised revision's request to its end.
 scn_step_fn scn_pending_store;
+// The steps of that, for a request that stores several revisions at once. Staging stores what
+// nothing sees yet, a share in each transaction, and returns true with the last.
+bool scn_pending_stage(scn_pending *pending, scn_db *db);
+void scn_pending_write(scn_pending *pending, scn_commit *commit);
+void scn_pending_publish(scn_pending *pending);
 // Reads a request's batch, message and gesture, and who made it and when.
 bool scn_read_revision_fields(scn_request *request, scn_revision *revision, bool needs_batch);
 // An entity in a summary: by its name if it has one, and kept short.

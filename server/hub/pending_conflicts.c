@@ -2,48 +2,29 @@
 // store.
 #include "server/hub/pending.h"
 
+#include "server/store/authors.h"
 #include "server/store/names.h"
 
 // Finding the other author is a search of history, so one batch gets only so many.
 #define MAX_LOOKUPS 512
 #define LARGE_REVISION_LOOKUPS 32
 
-typedef struct search {
-    scn_pending *pending;
-    scn_path path;
-    scn_str author;
-} search;
-
-static bool find_author(void *context, const scn_revision *revision, const scn_diff *changes) {
-    search *state = context;
-    state->pending->lookups += revision->blob ? LARGE_REVISION_LOOKUPS : 0;
-    for (size_t i = 0; i < changes->changes.count; i++) {
-        scn_path path = changes->changes.items[i].path;
-        if (scn_path_within(path, state->path) || scn_path_within(state->path, path)) {
-            state->author = scn_str_copy(&state->pending->arena, revision->author);
-            return false;
-        }
+static scn_str author_in(scn_pending *pending, scn_span history, scn_str entity, scn_str path,
+                         bool or_publisher) {
+    scn_author_search search = {pending->db, &pending->arena, entity, .or_publisher = or_publisher};
+    if (pending->lookups++ >= MAX_LOOKUPS || entity.len == 0 ||
+        (path.len > 0 && !scn_path_parse(&pending->arena, path, &search.path, NULL))) {
+        return (scn_str){0};
     }
-    return true;
+    scn_authors_find(&search, history);
+    pending->lookups += search.large_revisions * LARGE_REVISION_LOOKUPS;
+    return search.author;
 }
 
 scn_str scn_pending_last_author(scn_pending *pending, scn_str entity, scn_str path,
                                 bool or_publisher) {
-    search state = {.pending = pending};
-    if (pending->lookups++ >= MAX_LOOKUPS || entity.len == 0 ||
-        (path.len > 0 && !scn_path_parse(&pending->arena, path, &state.path, NULL))) {
-        return (scn_str){0};
-    }
-    scn_revision_filter filter = {pending->room->id, pending->room->tip.revision, .entity = entity,
-                                  .latest_only = true};
-    scn_revisions_search(pending->db, &filter, find_author, &state);
-    scn_revision first;
-    if (state.author.len == 0 && or_publisher &&
-        scn_revisions_floor(pending->db, filter.scene) == 1 &&
-        scn_revisions_find(pending->db, filter.scene, 1, &first)) {
-        return scn_str_copy(&pending->arena, first.author);
-    }
-    return state.author;
+    return author_in(pending, (scn_span){pending->room->id, pending->room->tip.revision}, entity,
+                     path, or_publisher);
 }
 
 static scn_str other_author(scn_pending *pending, const scn_conflict *conflict) {
@@ -63,9 +44,12 @@ static scn_str other_author(scn_pending *pending, const scn_conflict *conflict) 
 }
 
 scn_conflict_record scn_pending_describe(scn_pending *pending, const scn_conflict *conflict) {
+    scn_str author = pending->source.scene ? author_in(pending, pending->source, conflict->entity,
+                                                       conflict->path, false)
+                                           : (scn_str){0};
     return (scn_conflict_record){.conflict = *conflict,
                                  .time = pending->revision.time,
-                                 .author = pending->revision.author,
+                                 .author = author.len > 0 ? author : pending->revision.author,
                                  .current_author = other_author(pending, conflict)};
 }
 
@@ -209,8 +193,10 @@ static bool recover(scn_pending *pending, const json_t *item, scn_error *error) 
     }
     scn_diff_free(&diff);
     record.reopened = 0;
-    // Only an undo opens conflicts that are someone else's, or older than itself.
-    if (!scn_str_is(pending->revision.kind, "undo") || !scn_check_user_name(record.author, NULL)) {
+    // Only an undo or a merge opens conflicts that are someone else's, or older than itself.
+    static const char *const kinds[] = {"undo", "merge", NULL};
+    if (!scn_str_among(pending->revision.kind, kinds) ||
+        !scn_check_user_name(record.author, NULL)) {
         record.author = pending->revision.author;
         record.time = pending->revision.time;
     }

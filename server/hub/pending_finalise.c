@@ -85,6 +85,9 @@ static json_t *record_conflicts(scn_pending *pending) {
         scn_set_str(notes, "dialect",
                     (pending->schema ? pending->schema : pending->learned)->dialect);
     }
+    if (pending->merged) {
+        json_object_set(notes, "merged", pending->merged);
+    }
     return notes;
 }
 
@@ -214,7 +217,7 @@ void scn_pending_finalise(scn_pending *pending) {
     size_t changes = pending->outcome.steps.count;
     bool noted = pending->opened.count > 0 || pending->closed.count > 0 || pending->schema ||
                  pending->learned;
-    json_t *notes = noted || pending->answer ? record_conflicts(pending) : NULL;
+    json_t *notes = noted || pending->answer || pending->merged ? record_conflicts(pending) : NULL;
     scn_buf diff = {0};
     scn_buf text = {0};
     scn_buf_reserve(&diff, 511);

@@ -2,6 +2,7 @@
 // fails.
 #include "server/hub/follower.h"
 #include "server/hub/maintenance.h"
+#include "server/hub/merge_note.h"
 #include "server/hub/pending.h"
 #include "server/hub/project.h"
 #include "server/hub/quota.h"
@@ -71,20 +72,31 @@ static void write_revision(scn_pending *pending, scn_db *db) {
         scn_schemas_add(db, scene, pending->revision.number,
                         pending->schema ? pending->schema : pending->learned);
     }
+    if (pending->merged) {
+        scn_merge_note_write(pending->merged, pending->room, pending->revision.time, db);
+    }
 }
 
-static bool write_pending(scn_request *request, scn_commit *commit) {
-    scn_pending *pending = request->state;
+bool scn_pending_stage(scn_pending *pending, scn_db *db) {
+    return (!pending->blob || scn_blob_stage(db, pending->blob, &pending->staging)) &&
+           write_tombstones(pending, db) && stage_conflicts(pending, db);
+}
+
+void scn_pending_write(scn_pending *pending, scn_commit *commit) {
     if (pending->makes_revision) {
-        if ((pending->blob && !scn_blob_stage(commit->db, pending->blob, &pending->staging)) ||
-            !write_tombstones(pending, commit->db) || !stage_conflicts(pending, commit->db)) {
-            return false;
-        }
         write_revision(pending, commit->db);
     }
     scn_batches_add(commit->db, &commit->batches, pending->room->id, pending->batch,
                     &pending->receipt);
-    return true;
+}
+
+static bool write_pending(scn_request *request, scn_commit *commit) {
+    scn_pending *pending = request->state;
+    bool staged = !pending->makes_revision || scn_pending_stage(pending, commit->db);
+    if (staged) {
+        scn_pending_write(pending, commit);
+    }
+    return staged;
 }
 
 static void settle(scn_room *room) {
@@ -122,7 +134,7 @@ static void warn_of_unaccounted(const scn_pending *pending) {
     }
 }
 
-static void publish_revision(scn_pending *pending) {
+void scn_pending_publish(scn_pending *pending) {
     scn_room *room = pending->room;
     assert(pending->revision.number == room->head.revision + 1);
     room->head = (scn_revision_cursor){pending->revision.number, pending->revision.hash};
@@ -142,7 +154,8 @@ static void publish_revision(scn_pending *pending) {
     scn_broadcast_revision(room, &pending->events);
     scn_project_touch(room);
     warn_of_unaccounted(pending);
-    scn_follower *author = scn_follower_find(pending->request->peer, room);
+    const scn_peer *peer = pending->request->peer;
+    scn_follower *author = peer ? scn_follower_find(peer, room) : NULL;
     if (author && pending->outcome.steps.count > 0) {
         scn_presence_touch(author, &pending->outcome);
     }
@@ -152,7 +165,7 @@ static void publish_revision(scn_pending *pending) {
 static void stored(scn_request *request) {
     scn_pending *pending = request->state;
     if (pending->makes_revision) {
-        publish_revision(pending);
+        scn_pending_publish(pending);
     }
     settle(request->room);
     scn_request_end(request);

@@ -1,5 +1,7 @@
 #include "server/hub/project.h"
 
+#include "server/hub/branch.h"
+
 #define MAX_FORMER_PATHS 8
 
 scn_project *scn_project_new(scn_hub *hub, const scn_project_record *record) {
@@ -12,6 +14,17 @@ scn_project *scn_project_new(scn_hub *hub, const scn_project_record *record) {
     project->former = json_object();
     project->settings =
         json_loadb(record->settings.ptr, record->settings.len, JSON_ALLOW_NUL, NULL);
+    project->is_protected = record->is_protected;
+    project->deleted = record->deleted;
+    project->label = record->label.len > 0 ? scn_str_dup(record->label) : NULL;
+    project->main = scn_table_get(&hub->projects, scn_split_branch_name(record->name).project);
+    if (project->main) {
+        SCN_PUSH(project->main->branches, project);
+    } else {
+        project->lobby = scn_room_new(hub, NULL);
+        project->lobby->published = true;
+    }
+    hub->last_scene = record->last_scene > hub->last_scene ? record->last_scene : hub->last_scene;
     scn_table_put(&hub->projects, scn_str_of(project->name), project);
     hub->last_project = project->id > hub->last_project ? project->id : hub->last_project;
     return project;
@@ -20,6 +33,17 @@ scn_project *scn_project_new(scn_hub *hub, const scn_project_record *record) {
 void scn_project_free(scn_project *project) {
     scn_table_remove(&project->hub->projects, scn_str_of(project->name));
     SCN_DROP(project->hub->changed_projects, project)
+    for (size_t i = 0; i < project->branches.count; i++) {
+        project->branches.items[i]->main = NULL;
+    }
+    if (project->main) {
+        SCN_DROP(project->main->branches, project)
+    }
+    if (project->lobby) {
+        scn_room_free(project->lobby);
+    }
+    free(project->branches.items);
+    free(project->label);
     scn_path_set_free(&project->paths);
     json_decref(project->settings);
     json_decref(project->former);
@@ -71,6 +95,12 @@ void scn_projects_read(scn_hub *hub, scn_db *db) {
         scn_project *project = scn_project_new(hub, &record);
         project->stored = true;
         read_list(project, db);
+        if (project->main && !project->deleted) {
+            scn_untouched_rooms untouched = {0};
+            scn_untouched_rooms_read(&untouched, project, db);
+            scn_untouched_rooms_open(&untouched, project);
+            scn_untouched_rooms_free(&untouched);
+        }
     }
 }
 
@@ -116,6 +146,9 @@ static bool may_enter(const scn_project *project, const scn_room *room, scn_str 
     if (!project) {
         return true;
     }
+    if (project->is_merging_list) {
+        return scn_fail(error, SCN_STORAGE, "a merge is just changing its project; try again");
+    }
     if (!room->project && project->rooms.count >= SCN_MAX_SCENES_OF_PROJECT) {
         return scn_fail(error, SCN_LIMIT, "a project can have at most %d scenes; start another",
                         SCN_MAX_SCENES_OF_PROJECT);
@@ -127,7 +160,9 @@ bool scn_placement_decide(scn_placement *placement, const scn_room *room, scn_st
                           bool archived, scn_error *error) {
     scn_str path = {0};
     scn_project *project = scn_project_of_name(room->hub, name, &path);
-    if (!may_enter(project, room, path, error)) {
+    bool keeps_name = room->published && scn_str_is(name, room->name);
+    if ((!keeps_name && !scn_branch_of_name_is_live(room->hub, name, error)) ||
+        !may_enter(project, room, path, error)) {
         return false;
     }
     if (!project) {
@@ -139,6 +174,7 @@ bool scn_placement_decide(scn_placement *placement, const scn_room *room, scn_st
         return false;
     }
     placement->project = project;
+    project->placements++;
     placement->reserved = !archived && !has_the_path;
 
     scn_path_change *change = &placement->change;
@@ -179,11 +215,13 @@ void scn_placement_finish(scn_placement *placement, scn_room *room) {
         scn_path_set_add(&project->paths, change->path, NULL); // the same, in another case
     }
     placement->reserved = false;
-    remember_former_path(project, room->uid, change, true);
-    scn_project_list_room(project, room, change);
+    scn_project_note_change(project, room, change);
 }
 
 void scn_placement_release(scn_placement *placement) {
+    if (placement->project) {
+        placement->project->placements--;
+    }
     if (placement->reserved) {
         scn_path_set_remove(&placement->project->paths, placement->change.path);
     }
@@ -193,7 +231,7 @@ void scn_placement_release(scn_placement *placement) {
 void scn_project_list_room(scn_project *project, scn_room *room, const scn_path_change *change) {
     if (!room->project) {
         room->project = project;
-        project->stored_bytes += room->stored_bytes;
+        scn_main_of(project)->stored_bytes += room->stored_bytes;
         SCN_PUSH(project->rooms, room);
     }
     // A scene that a restore lost comes back at whatever path its bringer last knew. That counts
@@ -203,4 +241,9 @@ void scn_project_list_room(scn_project *project, scn_room *room, const scn_path_
     free(room->listed_by);
     room->listed_by = scn_str_dup(change->author);
     scn_project_touch(room);
+}
+
+void scn_project_note_change(scn_project *project, scn_room *room, const scn_path_change *change) {
+    remember_former_path(project, room->uid, change, true);
+    scn_project_list_room(project, room, change);
 }

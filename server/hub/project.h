@@ -19,8 +19,20 @@ struct scn_project {
     char *author;
     int64_t time;
     json_t *settings;
-    int64_t stored_bytes; // of all its rooms
+    int64_t stored_bytes; // of all its rooms, and its branches'
     bool stored;          // until then nothing can be put into it
+
+    // Of a branch (branch.h). The first two never change.
+    scn_project *main; // NULL in any other project
+    char *label;
+    bool deleted;
+    // Of main.
+    SCN_VECTOR(scn_project *) branches;
+    scn_room *lobby; // it has no scene, and orders what concerns the branches
+    bool is_protected;
+
+    size_t placements;    // that are on their way to the disk
+    bool is_merging_list; // so that there can be none
 
     SCN_VECTOR(scn_room *) rooms;
     scn_path_set paths; // of the scenes that are not archived, and those that are reserved
@@ -63,6 +75,8 @@ void scn_placement_finish(scn_placement *placement, scn_room *room);
 void scn_placement_release(scn_placement *placement);
 // Puts a published room into the project, or notes its latest change there.
 void scn_project_list_room(scn_project *project, scn_room *room, const scn_path_change *change);
+// The same for a change that has just been stored.
+void scn_project_note_change(scn_project *project, scn_room *room, const scn_path_change *change);
 
 // The room's entry in a list of scenes. Fills `entry` and returns it.
 json_t *scn_room_describe(const scn_room *room, json_t *entry);

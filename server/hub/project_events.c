@@ -53,6 +53,9 @@ json_t *scn_room_describe(const scn_room *room, json_t *entry) {
         scn_set_cursor(entry, room->head);
         json_object_set_new(entry, "people", people_in(room));
         scn_set_int(entry, "locks", (int64_t)room->locks.count);
+        if (room->project->main && room->fork) {
+            scn_set_int(entry, "fork", room->fork);
+        }
         scn_set_int(entry, "listed", room->listed);
         scn_set_text(entry, "listed_by", room->listed_by);
         const json_t *former = json_object_get(room->project->former, room->uid);

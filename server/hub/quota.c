@@ -1,6 +1,6 @@
 #include "server/hub/quota.h"
 
-#include "server/hub/project.h"
+#include "server/hub/branch.h"
 
 #include <sodium.h>
 
@@ -19,13 +19,14 @@ struct scn_allowance {
 void scn_quota_add_bytes(scn_room *room, int64_t bytes) {
     room->stored_bytes += bytes;
     if (room->project) {
-        room->project->stored_bytes += bytes;
+        scn_main_of(room->project)->stored_bytes += bytes;
     }
 }
 
 bool scn_quota_has_room(const scn_room *room, const scn_project *project, size_t bytes,
                         scn_error *error) {
     int64_t quota = room->hub->options.project_bytes;
+    project = project ? scn_main_of(project) : NULL;
     return (project ? project->stored_bytes : room->stored_bytes) + (int64_t)bytes <= quota ||
            scn_fail(error, SCN_STORAGE,
                     "the %s %s would pass its quota of %lld MiB on the server, so this was not "

@@ -114,6 +114,7 @@ void scn_request_work(scn_request *request, scn_job_kind kind, scn_work_fn *work
 
 void scn_request_write(scn_request *request, scn_write_fn *write, scn_step_fn *then) {
     request->write = write;
+    request->touches_room = request->room && request->room->untouched;
     request->waiting_since = request->hub->now;
     request->then = then;
     scn_queue_push(&request->hub->writes, request);
@@ -253,6 +254,9 @@ void scn_request_end(scn_request *request) {
 
 void scn_request_free(scn_request *request) {
     scn_hub *hub = request->hub;
+    if (request->watcher) {
+        *request->watcher = NULL;
+    }
     scn_request_drop_state(request);
     leave_peer(request);
     scn_request_unlock_room(request);

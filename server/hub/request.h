@@ -49,12 +49,14 @@ struct scn_request {
     scn_step_fn *then;
     scn_step_fn *roll_back; // when its write fails; later writes are rolled back first
     bool written;
+    bool touches_room; // its write may be the first for a scene of a branch
     bool staging;
     scn_step_fn *loaded;
     size_t tail_bytes; // of the log after the snapshot that it loaded
     bool tried;        // its handler's fast path
 
-    scn_request *next; // in its queue
+    scn_request **watcher; // set to NULL when it is freed
+    scn_request *next;     // in its queue
     scn_request *older;
     scn_request *newer;
     scn_error error_room;

@@ -25,6 +25,7 @@ scn_room *scn_room_new(scn_hub *hub, const scn_listing *listing) {
     room->origin = scn_str_dup(listing->origin);
     room->schema = scn_str_dup(listing->schema);
     room->archived = listing->archived;
+    room->fork = listing->fork;
     room->conflicts = listing->conflicts;
     SCN_PUSH(hub->rooms, room);
     scn_table_put(&hub->addresses, scn_str_of(room->uid), room);

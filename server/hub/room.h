@@ -49,6 +49,8 @@ struct scn_room {
     char *listed_by;
     bool relisting; // a new name, or its archiving, is on its way to the disk
     bool entry_changed;
+    int64_t fork;   // the last revision that is another scene's, or 0; it never changes
+    bool untouched; // of a branch, and nothing has been stored for it
 
     // What has been decided, which runs ahead of the disk by `unstored` batches.
     scn_scene *scene; // NULL when it is not in memory

@@ -1,4 +1,4 @@
-// Forgetting old revisions. Those that stay, the new floor and the checkpoints below it, first get
+// Forgetting old revisions. Those that stay, the new floor and what is pinned below it, first get
 // snapshots of their own, one at a time.
 #include "server/hub/dispatch.h"
 
@@ -10,6 +10,8 @@ typedef struct trim {
     int64_t before;
     int64_t old_floor;
     int64_t floor;
+    scn_revision_numbers pinned;
+    size_t next_pinned;
     int64_t saved; // each revision up to this one that stays has its snapshot
     scn_blob *snapshot;
     scn_staging staging;
@@ -18,21 +20,39 @@ typedef struct trim {
 } trim;
 
 static void release_trim(scn_request *request) {
-    scn_blob_release(((trim *)request->state)->snapshot);
+    trim *state = request->state;
+    scn_blob_release(state->snapshot);
+    free(state->pinned.items);
+}
+
+// What comes before a fork is the parent's to trim.
+static void plan(trim *state, const scn_room *room, scn_db *db) {
+    int64_t floor = scn_revisions_floor(db, room->id);
+    state->old_floor = state->saved = floor > room->fork ? floor : room->fork;
+    state->floor = scn_revisions_last_before(db, room->id, state->before);
+    if (state->floor > state->old_floor) {
+        scn_revisions_pinned(db, room->id, state->before, &state->pinned);
+    }
+}
+
+static int64_t next_to_save(trim *state) {
+    while (state->next_pinned < state->pinned.count) {
+        int64_t pinned = state->pinned.items[state->next_pinned++];
+        if (pinned > state->saved && pinned < state->floor) {
+            return pinned;
+        }
+    }
+    return state->floor;
 }
 
 static bool find_unsaved(scn_request *request, scn_db *db) {
     trim *state = request->state;
     const scn_room *room = request->room;
     if (state->floor == 0) {
-        state->old_floor = state->saved = scn_revisions_floor(db, room->id);
-        state->floor = scn_revisions_last_before(db, room->id, state->before);
+        plan(state, room, db);
     }
     while (state->saved < state->floor && !state->snapshot && !scn_db_failed(db)) {
-        scn_rows *rows = scn_checkpoints_between(db, room->id, state->saved + 1, state->floor);
-        scn_checkpoint checkpoint;
-        state->saved =
-            scn_checkpoints_next(db, rows, &checkpoint) ? checkpoint.revision : state->floor;
+        state->saved = next_to_save(state);
         if (scn_snapshots_near(db, room->id, state->saved).revision != state->saved) {
             scn_scene *scene = scn_scenes_rebuild(db, room->id, state->saved, room->scene);
             state->snapshot = scene ? scn_blob_of_scene(scene) : NULL;
@@ -61,7 +81,8 @@ static bool write_snapshot(scn_request *request, scn_commit *commit) {
 static bool delete_revisions(scn_request *request, scn_commit *commit) {
     trim *state = request->state;
     scn_scenes_set_usage(commit->db, request->room->id, state->usage);
-    return scn_revisions_trim(commit->db, request->room->id, state->floor, &state->deleted);
+    return scn_revisions_trim(commit->db, request->room->id, state->floor, &state->pinned,
+                              &state->deleted);
 }
 
 static void report(scn_request *request) {
@@ -104,7 +125,7 @@ void scn_hub_trim(scn_hub *hub, int64_t before, int64_t now) {
     static const scn_handler handler = {.start = save_next};
     hub->now = now;
     for (size_t i = 0; i < hub->rooms.count; i++) {
-        if (hub->rooms.items[i]->published) {
+        if (hub->rooms.items[i]->head.revision > hub->rooms.items[i]->fork) {
             scn_request *request = scn_dispatch_task(hub->rooms.items[i], &handler);
             ((trim *)scn_request_state(request, sizeof(trim), release_trim))->before = before;
         }

@@ -72,7 +72,7 @@ void scn_batches_flush(scn_db *db, scn_batch_writer *writer) {
     *writer = (scn_batch_writer){0};
 }
 
-bool scn_batches_find(scn_db *db, int64_t scene, scn_batch batch, scn_receipt *receipt) {
+static bool find_own(scn_db *db, int64_t scene, scn_batch batch, scn_receipt *receipt) {
     scn_rows *rows =
         scn_db_query(db,
                      "SELECT last, receipts, answer FROM batches"
@@ -96,7 +96,16 @@ bool scn_batches_find(scn_db *db, int64_t scene, scn_batch batch, scn_receipt *r
     return true;
 }
 
+bool scn_batches_find(scn_db *db, int64_t scene, scn_batch batch, scn_receipt *receipt) {
+    scn_span span = {scene, SCN_LAST_REVISION};
+    while (span.scene && !find_own(db, span.scene, batch, receipt)) {
+        span = scn_forks_inherited(db, span);
+    }
+    return span.scene && receipt->revision <= span.last;
+}
+
 bool scn_batches_witness(scn_db *db, int64_t scene, int64_t revision, scn_hash hash) {
+    scene = scn_forks_owner(db, scene, revision);
     scn_buf number = {0};
     put_number(&number, revision, REVISION_BYTES);
     bool seen = scn_db_number(

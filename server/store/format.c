@@ -39,7 +39,13 @@ static const char first_tables[] =
 
 static const char project_tables[] =
     "CREATE TABLE projects(id INTEGER PRIMARY KEY, name TEXT UNIQUE, settings TEXT, author TEXT,"
-    " time INT, image_bytes INT);"
+    " time INT, image_bytes INT, protected INT, main INT, label TEXT, first_scene INT,"
+    " last_scene INT, deleted INT);"
+    "CREATE TABLE forks(scene INTEGER PRIMARY KEY, parent INT, revision INT, place INT);"
+    "CREATE TABLE merges(branch TEXT, scene TEXT, batch TEXT, time INT, is_update INT, source INT,"
+    " revision INT, source_batch TEXT, checksum TEXT, follows TEXT, path TEXT, archived INT,"
+    " moved_from TEXT, flipped INT, void_until INT, UNIQUE(branch, scene, batch));"
+    "CREATE INDEX merges_by_source ON merges(source);"
     "CREATE TABLE paths(key INTEGER PRIMARY KEY, kind TEXT, scene INT, path TEXT, former TEXT,"
     " archived INT, author TEXT, time INT, recovered_by TEXT);"
     "CREATE TABLE project_checkpoints(project INT, label TEXT, number INT, author TEXT, time INT,"

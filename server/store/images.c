@@ -1,5 +1,7 @@
 #include "server/store/images.h"
 
+#include "server/store/forks.h"
+
 #define BLOCK_BYTES 4096
 
 int64_t scn_images_cost(int64_t bytes) {
@@ -65,14 +67,23 @@ int64_t scn_images_other_names(scn_db *db, int64_t scene, scn_str name) {
                          SCN_VALUES(SCN_INT(scene), SCN_TEXT(name)));
 }
 
-#define IMAGES "SELECT name, hash, media, bytes, blob FROM image_names JOIN images ON id = image "
+void scn_images_share_names(scn_db *db, int64_t from, int64_t to) {
+    scn_db_run(db,
+               "INSERT OR IGNORE INTO image_names(scene, name, image)"
+               " SELECT ?, name, image FROM image_names WHERE scene = ?",
+               SCN_VALUES(SCN_INT(to), SCN_INT(from)));
+}
+
+#define IMAGES                                                                                     \
+    SCN_WITH_SPANS "SELECT name, hash, media, bytes, blob, min(depth) FROM spans"                  \
+                   " CROSS JOIN image_names USING(scene) JOIN images ON id = image "
 
 scn_rows *scn_images_of_scene(scn_db *db, int64_t scene) {
-    return scn_db_query(db, IMAGES "WHERE scene = ? ORDER BY name", SCN_VALUES(SCN_INT(scene)));
+    return scn_db_query(db, IMAGES "GROUP BY name ORDER BY name", SCN_VALUES(SCN_INT(scene)));
 }
 
 scn_rows *scn_images_with_hash(scn_db *db, int64_t scene, scn_str hash) {
-    return scn_db_query(db, IMAGES "WHERE scene = ? AND hash = ?",
+    return scn_db_query(db, IMAGES "WHERE hash = ?2 GROUP BY name",
                         SCN_VALUES(SCN_INT(scene), SCN_TEXT(hash)));
 }
 

@@ -27,7 +27,11 @@ bool scn_images_set_name(scn_db *db, int64_t project, int64_t scene, scn_str nam
 // How many names the scene has, other than this one.
 int64_t scn_images_other_names(scn_db *db, int64_t scene, scn_str name);
 
-// Rows for scn_images_next: a scene's, by name; or those of them that have one hash.
+// Gives one scene those of another's names that it lacks.
+void scn_images_share_names(scn_db *db, int64_t from, int64_t to);
+
+// Rows for scn_images_next: a scene's, with those of its parent, by name; or those of them that
+// have one hash.
 scn_rows *scn_images_of_scene(scn_db *db, int64_t scene);
 scn_rows *scn_images_with_hash(scn_db *db, int64_t scene, scn_str hash);
 bool scn_images_next(scn_db *db, scn_rows *rows, scn_image_record *image);

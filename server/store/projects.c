@@ -2,15 +2,24 @@
 
 void scn_projects_put(scn_db *db, const scn_project_record *project) {
     scn_db_run(db,
-               "INSERT INTO projects(id, name, settings, author, time, image_bytes)"
-               " VALUES(?1, ?2, ?3, ?4, ?5, 0) ON CONFLICT(id) DO UPDATE SET settings = ?3",
+               "INSERT INTO projects(id, name, settings, author, time, image_bytes, main, label,"
+               " first_scene, last_scene) VALUES(?1, ?2, ?3, ?4, ?5, 0, ?6, ?7, ?8, ?9)"
+               " ON CONFLICT(id) DO UPDATE SET settings = ?3",
                SCN_VALUES(SCN_INT(project->id), SCN_TEXT(project->name),
                           SCN_TEXT(project->settings), SCN_TEXT(project->author),
-                          SCN_INT(project->time)));
+                          SCN_INT(project->time), SCN_INT(project->main), SCN_TEXT(project->label),
+                          SCN_INT(project->first_scene), SCN_INT(project->last_scene)));
+}
+
+void scn_projects_set_flags(scn_db *db, int64_t project, bool is_protected, bool deleted) {
+    scn_db_run(db, "UPDATE projects SET protected = ?, deleted = ? WHERE id = ?",
+               SCN_VALUES(SCN_INT(is_protected), SCN_INT(deleted), SCN_INT(project)));
 }
 
 scn_rows *scn_projects_list(scn_db *db) {
-    return scn_db_query(db, "SELECT id, name, settings, author, time FROM projects ORDER BY id",
+    return scn_db_query(db,
+                        "SELECT id, name, settings, author, time, protected, main, label,"
+                        " first_scene, last_scene, deleted FROM projects ORDER BY id",
                         NULL);
 }
 
@@ -18,24 +27,31 @@ bool scn_projects_next(scn_db *db, scn_rows *rows, scn_project_record *project) 
     if (!scn_db_next(db, rows)) {
         return false;
     }
-    *project = (scn_project_record){scn_column_int(rows, 0), scn_column_str(rows, 1),
-                                    scn_column_str(rows, 2), scn_column_str(rows, 3),
-                                    scn_column_int(rows, 4)};
+    *project = (scn_project_record){
+        .id = scn_column_int(rows, 0),
+        .name = scn_column_str(rows, 1),
+        .settings = scn_column_str(rows, 2),
+        .author = scn_column_str(rows, 3),
+        .time = scn_column_int(rows, 4),
+        .is_protected = scn_column_int(rows, 5) != 0,
+        .main = scn_column_int(rows, 6),
+        .label = scn_column_str(rows, 7),
+        .first_scene = scn_column_int(rows, 8),
+        .last_scene = scn_column_int(rows, 9),
+        .deleted = scn_column_int(rows, 10) != 0,
+    };
     return true;
 }
 
-// The number of a scene's latest revision, or of a project's latest change.
-#define LAST_NUMBER(table) "SELECT max(key) FROM " table " WHERE key BETWEEN ? AND ?"
-
-static int64_t last_number(scn_db *db, const char *sql, int64_t owner) {
-    return scn_db_number(
-               db, sql,
-               SCN_VALUES(SCN_INT(scn_key(owner, 0)), SCN_INT(scn_key(owner, SCN_LAST_REVISION)))) &
-           SCN_LAST_REVISION;
+static int64_t last_change(scn_db *db, int64_t project) {
+    return scn_db_number(db, "SELECT max(key) FROM paths WHERE key BETWEEN ? AND ?",
+                         SCN_VALUES(SCN_INT(scn_key(project, 0)),
+                                    SCN_INT(scn_key(project, SCN_LAST_CHANGE)))) &
+           SCN_LAST_CHANGE;
 }
 
 void scn_path_changes_add(scn_db *db, int64_t project, const scn_path_change *change) {
-    int64_t number = last_number(db, LAST_NUMBER("paths"), project) + 1;
+    int64_t number = last_change(db, project) + 1;
     scn_db_run(db,
                "INSERT INTO paths(key, kind, scene, path, former, archived, author, time,"
                " recovered_by) VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -50,7 +66,8 @@ void scn_path_changes_add(scn_db *db, int64_t project, const scn_path_change *ch
     " FROM paths JOIN scenes ON scenes.id = scene "
 
 scn_rows *scn_path_changes_back_from(scn_db *db, int64_t project, int64_t last) {
-    return scn_db_query(db, CHANGES "WHERE key BETWEEN ? AND ? ORDER BY key DESC",
+    return scn_db_query(db,
+                        CHANGES "WHERE key BETWEEN ? AND ? AND kind != 'fork' ORDER BY key DESC",
                         SCN_VALUES(SCN_INT(scn_key(project, 0)), SCN_INT(scn_key(project, last))));
 }
 
@@ -96,7 +113,7 @@ static bool find_heads(scn_db *db, int64_t project, scn_str label, bool is_repea
         if (change.archived) {
             continue;
         }
-        int64_t revision = last_number(db, LAST_NUMBER("revisions"), change.scene);
+        int64_t revision = scn_revisions_last(db, change.scene);
         int64_t named = scn_checkpoints_find(db, change.scene, label);
         if (named != revision && (named != 0 || is_repeat)) {
             return scn_fail(error, SCN_EXISTS,
@@ -113,7 +130,7 @@ bool scn_project_checkpoints_add(scn_db *db, int64_t project, scn_project_checkp
                                  scn_error *error) {
     scn_checkpoint *made = &checkpoint->checkpoint;
     scn_project_checkpoint earlier;
-    made->revision = last_number(db, LAST_NUMBER("paths"), project);
+    made->revision = last_change(db, project);
     bool is_repeat = scn_project_checkpoints_find(db, project, made->label, &earlier);
     if (is_repeat && earlier.checkpoint.revision != made->revision) {
         return scn_fail(error, SCN_EXISTS,

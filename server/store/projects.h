@@ -13,16 +13,24 @@ typedef struct scn_project_record {
     scn_str settings; // a JSON object, which only clients read
     scn_str author;
     int64_t time;
+    bool is_protected;
+    // Only of a branch.
+    int64_t main;
+    scn_str label;       // the checkpoint that it began at, if any
+    int64_t first_scene; // the ids that were set aside for the scenes that it began with
+    int64_t last_scene;
+    bool deleted;
 } scn_project_record;
 
 // Adds the project, or replaces the settings of the one with its id.
 void scn_projects_put(scn_db *db, const scn_project_record *project);
+void scn_projects_set_flags(scn_db *db, int64_t project, bool is_protected, bool deleted);
 scn_rows *scn_projects_list(scn_db *db);
 bool scn_projects_next(scn_db *db, scn_rows *rows, scn_project_record *project);
 
 // A scene was added, moved, archived or brought back. Each change holds the whole result.
 typedef struct scn_path_change {
-    scn_str kind; // "add", "move", "archive" or "unarchive"
+    scn_str kind; // "add", "move", "archive", "unarchive", or "fork" (branches.h)
     int64_t scene;
     scn_str path;
     scn_str from; // the name or path that it had, if that was another

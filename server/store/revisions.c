@@ -123,7 +123,18 @@ bool scn_revisions_find(scn_db *db, int64_t scene, int64_t number, scn_revision 
     }
     scn_rows *rows =
         scn_db_query(db, COLUMNS "WHERE key = ?", SCN_VALUES(SCN_INT(scn_key(scene, number))));
-    return scn_revisions_next(db, rows, revision);
+    if (scn_revisions_next(db, rows, revision)) {
+        return true;
+    }
+    int64_t owner = scn_forks_owner(db, scene, number);
+    return owner != scene && scn_revisions_find(db, owner, number, revision);
+}
+
+int64_t scn_revisions_last(scn_db *db, int64_t scene) {
+    int64_t key = scn_db_number(
+        db, "SELECT max(key) FROM revisions WHERE key BETWEEN ? AND ?",
+        SCN_VALUES(SCN_INT(scn_key(scene, 0)), SCN_INT(scn_key(scene, SCN_LAST_REVISION))));
+    return key ? key & SCN_LAST_REVISION : scn_forks_parent(db, scene).last;
 }
 
 scn_rows *scn_revisions_forward(scn_db *db, int64_t scene, int64_t first, int64_t last) {
@@ -199,13 +210,16 @@ static void changes_to(scn_db *db, const scn_revision *revision, scn_str id, scn
 
 static bool search_range(scn_db *db, const scn_revision_filter *filter, int64_t first, int64_t last,
                          scn_revision_visitor *visit, void *context) {
-    scn_rows *rows = scn_db_query(db,
-                                  COLUMNS "WHERE key BETWEEN ?1 AND ?2 AND (?3 = '' OR author = ?3)"
-                                          " AND time BETWEEN ?4 AND ?5 ORDER BY key DESC",
-                                  SCN_VALUES(SCN_INT(scn_key(filter->scene, first)),
-                                             SCN_INT(scn_key(filter->scene, last)),
-                                             SCN_TEXT(filter->author), SCN_INT(filter->since),
-                                             SCN_INT(filter->until ? filter->until : INT64_MAX)));
+    scn_rows *rows = scn_db_query(
+        db,
+        COLUMNS "WHERE key BETWEEN ?1 AND ?2 AND (?3 = '' OR author = ?3"
+                " OR (?6 AND kind = 'merge' AND ?3 IN (SELECT value"
+                " FROM json_each(nullif(notes, ''), '$.merged.authors'))))"
+                " AND time BETWEEN ?4 AND ?5 ORDER BY key DESC",
+        SCN_VALUES(SCN_INT(scn_key(filter->scene, first)), SCN_INT(scn_key(filter->scene, last)),
+                   SCN_TEXT(filter->author), SCN_INT(filter->since),
+                   SCN_INT(filter->until ? filter->until : INT64_MAX),
+                   SCN_INT(filter->with_merged)));
     bool more = true;
     for (scn_revision revision; more && scn_revisions_next(db, rows, &revision);) {
         scn_diff changes = {0};
@@ -265,83 +279,143 @@ static bool search_period(scn_db *db, const scn_revision_filter *filter, int64_t
     return more;
 }
 
+// Of the scene's own rows, which begin after the revision `fork`.
+static bool search_own(scn_db *db, const scn_revision_filter *filter, int64_t fork,
+                       entity_search *search) {
+    if (filter->entity.len == 0) {
+        return search_range(db, filter, 1, filter->last, search->visit, search->context);
+    }
+    bool more = true;
+    for (int64_t period = filter->last >> PERIOD_BITS; more && period >= fork >> PERIOD_BITS;
+         period--) {
+        more = search_period(db, filter, period, search);
+    }
+    return more;
+}
+
 void scn_revisions_search(scn_db *db, const scn_revision_filter *filter,
                           scn_revision_visitor *visit, void *context) {
-    if (filter->entity.len == 0) {
-        search_range(db, filter, 1, filter->last, visit, context);
-        return;
-    }
     entity_search search = {.visit = visit, .context = context};
-    int64_t period = filter->last >> PERIOD_BITS;
-    while (period >= 0 && search_period(db, filter, period, &search)) {
-        period--;
+    scn_revision_filter own = *filter;
+    for (bool more = true; more && own.scene;) {
+        scn_span parent = scn_forks_inherited(db, (scn_span){own.scene, own.last});
+        more = search_own(db, &own, parent.last, &search);
+        own.scene = parent.scene;
+        own.last = parent.last;
     }
     scn_table_free(&search.seen);
     scn_arena_free(&search.arena);
 }
 
 int64_t scn_revisions_floor(scn_db *db, int64_t scene) {
-    return scn_db_number(db, "SELECT floor FROM scenes WHERE id = ?", SCN_VALUES(SCN_INT(scene)));
+    int64_t own =
+        scn_db_number(db, "SELECT floor FROM scenes WHERE id = ?", SCN_VALUES(SCN_INT(scene)));
+    scn_span parent = scn_forks_parent(db, scene);
+    if (!parent.scene || own > parent.last) {
+        return own;
+    }
+    int64_t inherited = scn_revisions_floor(db, parent.scene);
+    return inherited < parent.last ? inherited : parent.last;
 }
 
+#define AFTER(span, after)                                                                         \
+    SCN_VALUES(SCN_INT(scn_key((span).scene, after)), SCN_INT(scn_key((span).scene, (span).last)))
+
 size_t scn_revisions_bytes(scn_db *db, int64_t scene, int64_t after, size_t enough) {
-    scn_rows *rows = scn_db_query(
-        db,
-        "SELECT length(diff) + length(CAST(notes AS BLOB)), blob FROM revisions WHERE key > ? AND "
-        "key <= ?",
-        SCN_VALUES(SCN_INT(scn_key(scene, after)), SCN_INT(scn_key(scene, SCN_LAST_REVISION))));
     size_t bytes = 0;
-    while (bytes <= enough && scn_db_next(db, rows)) {
-        int64_t blob = scn_column_int(rows, 1);
-        bytes += SCN_REVISION_BYTES + (size_t)scn_column_int(rows, 0);
-        bytes += blob ? scn_blob_stored_size(db, blob) : 0;
+    for (scn_span span = {scene, SCN_LAST_REVISION}; span.last > after;
+         span = scn_forks_inherited(db, span)) {
+        scn_rows *rows = scn_db_query(db,
+                                      "SELECT length(diff) + length(CAST(notes AS BLOB)), blob"
+                                      " FROM revisions WHERE key > ? AND key <= ?",
+                                      AFTER(span, after));
+        while (bytes <= enough && scn_db_next(db, rows)) {
+            int64_t blob = scn_column_int(rows, 1);
+            bytes += SCN_REVISION_BYTES + (size_t)scn_column_int(rows, 0);
+            bytes += blob ? scn_blob_stored_size(db, blob) : 0;
+        }
     }
     return bytes;
 }
 
 size_t scn_revisions_released_bytes(scn_db *db, int64_t scene, int64_t after) {
-    return (size_t)scn_db_number(
-        db, "SELECT sum(released_bytes) FROM revisions WHERE key > ? AND key <= ?",
-        SCN_VALUES(SCN_INT(scn_key(scene, after)), SCN_INT(scn_key(scene, SCN_LAST_REVISION))));
+    size_t bytes = 0;
+    for (scn_span span = {scene, SCN_LAST_REVISION}; span.last > after;
+         span = scn_forks_inherited(db, span)) {
+        bytes += (size_t)scn_db_number(
+            db, "SELECT sum(released_bytes) FROM revisions WHERE key > ? AND key <= ?",
+            AFTER(span, after));
+    }
+    return bytes;
 }
 
-int64_t scn_revisions_last_before(scn_db *db, int64_t scene, int64_t time) {
-    int64_t last = scn_revisions_floor(db, scene);
-    scn_rows *rows = scn_db_query(
-        db, "SELECT time FROM revisions WHERE key > ? AND key <= ? ORDER BY key",
-        SCN_VALUES(SCN_INT(scn_key(scene, last)), SCN_INT(scn_key(scene, SCN_LAST_REVISION))));
+static int64_t last_before(scn_db *db, scn_span span, int64_t floor, int64_t time) {
+    scn_span parent = scn_forks_inherited(db, span);
+    int64_t last = parent.last > floor ? last_before(db, parent, floor, time) : floor;
+    if (last < parent.last) {
+        return last;
+    }
+    scn_rows *rows =
+        scn_db_query(db, "SELECT time FROM revisions WHERE key > ? AND key <= ? ORDER BY key",
+                     AFTER(span, last));
     while (scn_db_next(db, rows) && scn_column_int(rows, 0) < time) {
         last++;
     }
     return last;
 }
 
-#define WITHOUT_CHECKPOINT                                                                         \
-    " WHERE key >= ?1 AND key < ?2 AND NOT EXISTS (SELECT 1 FROM checkpoints"                      \
-    " WHERE scene = ?3 AND revision = key - ?4)"
+int64_t scn_revisions_last_before(scn_db *db, int64_t scene, int64_t time) {
+    return last_before(db, (scn_span){scene, SCN_LAST_REVISION}, scn_revisions_floor(db, scene),
+                       time);
+}
 
-bool scn_revisions_trim(scn_db *db, int64_t scene, int64_t floor, int64_t *next) {
+// A merge is needed until a later one of that scene is too old to be undone, and is not void.
+void scn_revisions_pinned(scn_db *db, int64_t scene, int64_t time, scn_revision_numbers *pinned) {
+    scn_rows *rows = scn_db_query(
+        db,
+        "SELECT revision FROM checkpoints WHERE scene = ?1"
+        " UNION SELECT revision FROM forks WHERE parent = ?1"
+        " UNION SELECT revision FROM merges AS own WHERE source = ?1 AND time >="
+        " (SELECT coalesce(max(CASE WHEN source AND time < ?2 AND time > until THEN time END), 0)"
+        " FROM (SELECT source, time, max(void_until) OVER (ORDER BY time) AS until FROM merges"
+        " WHERE branch = own.branch AND scene = own.scene)) ORDER BY 1",
+        SCN_VALUES(SCN_INT(scene), SCN_INT(time)));
+    while (scn_db_next(db, rows)) {
+        SCN_PUSH(*pinned, scn_column_int(rows, 0));
+    }
+}
+
+static void delete_between(scn_db *db, int64_t scene, int64_t first, int64_t end) {
+#define IN_RANGE " WHERE key >= ? AND key < ?"
+    const scn_db_value *range =
+        SCN_VALUES(SCN_INT(scn_key(scene, first)), SCN_INT(scn_key(scene, end)));
+    scn_db_run(db,
+               "INSERT OR IGNORE INTO loose(blob) SELECT blob FROM revisions" IN_RANGE " AND blob",
+               range);
+    scn_db_run(db, "INSERT OR IGNORE INTO loose(blob) SELECT blob FROM snapshots" IN_RANGE, range);
+    scn_db_run(db, "DELETE FROM revisions" IN_RANGE, range);
+    scn_db_run(db, "DELETE FROM resolutions" IN_RANGE, range);
+    scn_db_run(db, "DELETE FROM snapshots" IN_RANGE, range);
+}
+
+bool scn_revisions_trim(scn_db *db, int64_t scene, int64_t floor,
+                        const scn_revision_numbers *pinned, int64_t *next) {
     scn_db_run(db, "UPDATE scenes SET floor = ? WHERE id = ?",
                SCN_VALUES(SCN_INT(floor), SCN_INT(scene)));
+    size_t pin = 0;
     while (*next < floor && scn_db_spend(db, (size_t)TRIM_STEP * SCN_REVISION_BYTES)) {
         // An earlier trim has left little but gaps here, so they are jumped.
         int64_t first = scn_db_number(db, "SELECT min(key) FROM revisions WHERE key >= ?",
                                       SCN_VALUES(SCN_INT(scn_key(scene, *next)))) &
                         SCN_LAST_REVISION;
         *next = first + TRIM_STEP < floor ? first + TRIM_STEP : floor;
-        const scn_db_value *range =
-            SCN_VALUES(SCN_INT(scn_key(scene, first)), SCN_INT(scn_key(scene, *next)),
-                       SCN_INT(scene), SCN_INT(scn_key(scene, 0)));
-        scn_db_run(db,
-                   "INSERT OR IGNORE INTO loose(blob) SELECT blob FROM revisions" WITHOUT_CHECKPOINT
-                   " AND blob",
-                   range);
-        scn_db_run(
-            db, "INSERT OR IGNORE INTO loose(blob) SELECT blob FROM snapshots" WITHOUT_CHECKPOINT,
-            range);
-        scn_db_run(db, "DELETE FROM revisions" WITHOUT_CHECKPOINT, range);
-        scn_db_run(db, "DELETE FROM resolutions" WITHOUT_CHECKPOINT, range);
-        scn_db_run(db, "DELETE FROM snapshots" WITHOUT_CHECKPOINT, range);
+        for (; pin < pinned->count && pinned->items[pin] < *next; pin++) {
+            if (pinned->items[pin] >= first) {
+                delete_between(db, scene, first, pinned->items[pin]);
+                first = pinned->items[pin] + 1;
+            }
+        }
+        delete_between(db, scene, first, *next);
         scn_db_run(
             db, "DELETE FROM touches WHERE period >= ? AND period < ?",
             SCN_VALUES(SCN_INT(scn_key(scene, 0)), SCN_INT(scn_key(scene, *next >> PERIOD_BITS))));

@@ -1,10 +1,11 @@
 // Each scene's revisions: the rows, their hash chain, and the index from entities to revisions.
-// `scene` is always the number that the store knows a scene by.
+// `scene` is always the number that the store knows a scene by. Reading sees through a fork.
 #ifndef SCN_STORE_REVISIONS_H
 #define SCN_STORE_REVISIONS_H
 
 #include "common/merge/diff.h"
 #include "server/store/blob.h"
+#include "server/store/forks.h"
 
 #define SCN_HASH_BYTES 16
 #define SCN_REVISION_BYTES 200 // about what one takes besides its diff and notes
@@ -56,7 +57,8 @@ void scn_revisions_add(scn_db *db, int64_t scene, const scn_revision *revision,
                        const scn_index_entry *entries, size_t count);
 
 bool scn_revisions_find(scn_db *db, int64_t scene, int64_t number, scn_revision *revision);
-// Rows for scn_revisions_next: the revisions from `first` to `last`.
+int64_t scn_revisions_last(scn_db *db, int64_t scene);
+// Rows for scn_revisions_next: the revisions from `first` to `last`, but none from before a fork.
 scn_rows *scn_revisions_forward(scn_db *db, int64_t scene, int64_t first, int64_t last);
 bool scn_revisions_next(scn_db *db, scn_rows *rows, scn_revision *revision);
 
@@ -65,6 +67,7 @@ typedef struct scn_revision_filter {
     int64_t scene;
     int64_t last;
     scn_str author;
+    bool with_merged; // a merge of that author's work counts too
     int64_t since;
     int64_t until; // 0 for no end
     scn_str entity;
@@ -91,8 +94,15 @@ size_t scn_revisions_bytes(scn_db *db, int64_t scene, int64_t after, size_t enou
 size_t scn_revisions_released_bytes(scn_db *db, int64_t scene, int64_t after);
 // The last revision of those that, like all before them, were made before `time`; or the floor.
 int64_t scn_revisions_last_before(scn_db *db, int64_t scene, int64_t time);
-// Deletes a share of what lies below `floor` and has no checkpoint, going on from `*next`, which
-// starts at 0. Returns whether it is done.
-bool scn_revisions_trim(scn_db *db, int64_t scene, int64_t floor, int64_t *next);
+
+typedef SCN_VECTOR(int64_t) scn_revision_numbers;
+
+// Appends, in order, the revisions that must outlast a trim of what was made before `time`: those
+// that checkpoints name, that scenes were forked at, and that a merge may yet need as its base.
+void scn_revisions_pinned(scn_db *db, int64_t scene, int64_t time, scn_revision_numbers *pinned);
+// Deletes a share of what lies below `floor` and is not pinned, going on from `*next`, which starts
+// at 0. Returns whether it is done.
+bool scn_revisions_trim(scn_db *db, int64_t scene, int64_t floor,
+                        const scn_revision_numbers *pinned, int64_t *next);
 
 #endif

@@ -7,8 +7,8 @@ scn_rows *scn_scenes_list(scn_db *db) {
                         " (SELECT name FROM schemas" OF_THIS_SCENE " ORDER BY key DESC LIMIT 1),"
                         " (SELECT max(key) FROM revisions" OF_THIS_SCENE "),"
                         " (SELECT count(*) FROM conflicts WHERE key BETWEEN id << ?1"
-                        " AND (id << ?1) + last_conflict)"
-                        " FROM scenes ORDER BY id",
+                        " AND (id << ?1) + last_conflict), forks.revision"
+                        " FROM scenes LEFT JOIN forks ON forks.scene = id ORDER BY id",
                         SCN_VALUES(SCN_INT(SCN_REVISION_BITS), SCN_INT(SCN_LAST_REVISION)));
 }
 
@@ -26,17 +26,24 @@ bool scn_scenes_next(scn_db *db, scn_rows *rows, scn_listing *listing) {
         .schema = scn_column_str(rows, 6),
         .revision = scn_column_int(rows, 7) & SCN_LAST_REVISION,
         .conflicts = scn_column_int(rows, 8),
+        .fork = scn_column_int(rows, 9),
     };
+    listing->revision = listing->revision ? listing->revision : listing->fork;
     return true;
 }
 
 void scn_scenes_add(scn_db *db, const scn_listing *listing) {
     scn_db_run(
         db,
-        "INSERT INTO scenes(id, uid, name, first_name, origin, archived, floor, last_conflict)"
-        " VALUES(?, ?, ?, ?, ?, 0, 1, 0)",
+        "INSERT INTO scenes(id, uid, name, first_name, origin, archived, floor, last_conflict,"
+        " usage_revision) VALUES(?, ?, ?, ?, ?, 0, 1, 0, ?)",
         SCN_VALUES(SCN_INT(listing->id), SCN_TEXT(listing->uid), SCN_TEXT(listing->name),
-                   SCN_TEXT(listing->first_name), SCN_TEXT(listing->origin)));
+                   SCN_TEXT(listing->first_name), SCN_TEXT(listing->origin),
+                   SCN_INT(listing->fork)));
+}
+
+int64_t scn_scenes_with_uid(scn_db *db, scn_str uid) {
+    return scn_db_number(db, "SELECT id FROM scenes WHERE uid = ?", SCN_VALUES(SCN_TEXT(uid)));
 }
 
 void scn_scenes_update(scn_db *db, int64_t scene, scn_str name, bool archived) {
@@ -73,7 +80,9 @@ bool scn_schemas_find(scn_db *db, int64_t scene, int64_t revision, scn_stored_sc
     scn_rows *rows = scn_db_query(db, "SELECT name, text, dialect FROM schemas" LATEST_UP_TO,
                                   UP_TO(scene, revision));
     if (!scn_db_next(db, rows)) {
-        return scn_db_damaged(db, "a schema is missing");
+        scn_span parent = scn_forks_inherited(db, (scn_span){scene, revision});
+        return parent.scene ? scn_schemas_find(db, parent.scene, parent.last, found)
+                            : scn_db_damaged(db, "a schema is missing");
     }
     *found = (scn_stored_schema){scn_column_str(rows, 0), scn_column_str(rows, 1),
                                  scn_column_str(rows, 2)};
@@ -130,11 +139,22 @@ void scn_snapshots_add(scn_db *db, int64_t scene, scn_snapshot snapshot) {
 scn_snapshot scn_snapshots_near(scn_db *db, int64_t scene, int64_t revision) {
     scn_rows *rows =
         scn_db_query(db, "SELECT key, blob FROM snapshots" LATEST_UP_TO, UP_TO(scene, revision));
-    if (!scn_db_next(db, rows)) {
+    if (scn_db_next(db, rows)) {
+        return (scn_snapshot){scn_column_int(rows, 0) & SCN_LAST_REVISION, scn_column_int(rows, 1)};
+    }
+    scn_span parent = scn_forks_inherited(db, (scn_span){scene, revision});
+    if (!parent.scene) {
         scn_db_damaged(db, "no snapshot comes before revision %lld", (long long)revision);
         return (scn_snapshot){0};
     }
-    return (scn_snapshot){scn_column_int(rows, 0) & SCN_LAST_REVISION, scn_column_int(rows, 1)};
+    return scn_snapshots_near(db, parent.scene, parent.last);
+}
+
+bool scn_scenes_can_rebuild(scn_db *db, int64_t scene, int64_t revision) {
+    int64_t owner = scn_forks_owner(db, scene, revision);
+    return revision >= scn_revisions_floor(db, owner) ||
+           scn_db_number(db, "SELECT 1 FROM snapshots WHERE key = ?",
+                         SCN_VALUES(SCN_INT(scn_key(owner, revision))));
 }
 
 static void carry_out(scn_db *db, int64_t scene, scn_scene *state, const scn_revision *revision,
@@ -156,6 +176,11 @@ static void carry_out(scn_db *db, int64_t scene, scn_scene *state, const scn_rev
 
 bool scn_scenes_advance(scn_db *db, int64_t scene, scn_scene *state, int64_t from, int64_t to,
                         scn_replay_visitor *step, void *context) {
+    scn_span parent = scn_forks_inherited(db, (scn_span){scene, to});
+    if (from < parent.last) {
+        scn_scenes_advance(db, parent.scene, state, from, parent.last, step, context);
+        from = parent.last;
+    }
     scn_rows *rows = scn_revisions_forward(db, scene, from + 1, to);
     for (scn_revision revision;
          scn_revisions_next(db, rows, &revision) && revision.number == from + 1;) {
@@ -208,25 +233,39 @@ void scn_tombstones_add(scn_db *db, int64_t scene, int64_t revision, const scn_e
 }
 
 scn_entity *scn_tombstones_find(scn_db *db, int64_t scene, scn_str id, size_t age) {
-    scn_rows *rows = scn_db_query(db,
-                                  "SELECT text FROM graves WHERE scene = ? AND entity = ?"
-                                  " ORDER BY revision DESC LIMIT 1 OFFSET ?",
-                                  SCN_VALUES(SCN_INT(scene), SCN_BLOB(id), SCN_INT(age)));
-    return scn_db_next(db, rows) ? scn_entity_from_text(id, scn_column_str(rows, 0), NULL) : NULL;
+    for (scn_span span = {scene, SCN_LAST_REVISION}; span.scene;
+         span = scn_forks_inherited(db, span)) {
+        scn_rows *rows =
+            scn_db_query(db,
+                         "SELECT text FROM graves WHERE scene = ? AND entity = ? AND revision <= ?"
+                         " ORDER BY revision DESC",
+                         SCN_VALUES(SCN_INT(span.scene), SCN_BLOB(id), SCN_INT(span.last)));
+        while (scn_db_next(db, rows)) {
+            if (age-- == 0) {
+                return scn_entity_from_text(id, scn_column_str(rows, 0), NULL);
+            }
+        }
+    }
+    return NULL;
 }
 
 void scn_tombstones_search(scn_db *db, int64_t scene, scn_str text,
                            bool (*accept)(void *context, const scn_entity *tombstone),
                            void *context) {
-    scn_rows *rows = scn_db_query(
-        db,
-        "SELECT entity, text FROM graves WHERE +scene = ? AND instr(text, ?) ORDER BY rowid DESC",
-        SCN_VALUES(SCN_INT(scene), SCN_BLOB(text)));
-    for (bool found = false; !found && scn_db_next(db, rows);) {
-        scn_entity *tombstone =
-            scn_entity_from_text(scn_column_str(rows, 0), scn_column_str(rows, 1), NULL);
-        found = tombstone && accept(context, tombstone);
-        scn_entity_release(tombstone);
+    bool found = false;
+    for (scn_span span = {scene, SCN_LAST_REVISION}; !found && span.scene;
+         span = scn_forks_inherited(db, span)) {
+        scn_rows *rows =
+            scn_db_query(db,
+                         "SELECT entity, text FROM graves WHERE +scene = ? AND revision <= ?"
+                         " AND instr(text, ?) ORDER BY rowid DESC",
+                         SCN_VALUES(SCN_INT(span.scene), SCN_INT(span.last), SCN_BLOB(text)));
+        while (!found && scn_db_next(db, rows)) {
+            scn_entity *tombstone =
+                scn_entity_from_text(scn_column_str(rows, 0), scn_column_str(rows, 1), NULL);
+            found = tombstone && accept(context, tombstone);
+            scn_entity_release(tombstone);
+        }
     }
 }
 

@@ -14,8 +14,9 @@ typedef struct scn_listing {
     scn_str first_name; // as it was published
     scn_str origin;     // the batch that published it
     bool archived;
+    int64_t fork; // the last revision that is its parent's, or 0
     // Only when it was read.
-    scn_str schema;
+    scn_str schema; // empty while it is the parent's
     int64_t revision;
     int64_t conflicts;
 } scn_listing;
@@ -23,6 +24,7 @@ typedef struct scn_listing {
 scn_rows *scn_scenes_list(scn_db *db);
 bool scn_scenes_next(scn_db *db, scn_rows *rows, scn_listing *listing);
 void scn_scenes_add(scn_db *db, const scn_listing *listing);
+int64_t scn_scenes_with_uid(scn_db *db, scn_str uid); // 0 when there is none
 void scn_scenes_update(scn_db *db, int64_t scene, scn_str name, bool archived);
 
 // What a scene stores, as text: its oldest file, and its revisions up to this one.
@@ -61,6 +63,8 @@ void scn_snapshots_add(scn_db *db, int64_t scene, scn_snapshot snapshot);
 // The latest at or before `revision`. There is one for every revision that the log holds.
 scn_snapshot scn_snapshots_near(scn_db *db, int64_t scene, int64_t revision);
 
+// Whether a revision can be rebuilt: it is not trimmed, or was pinned.
+bool scn_scenes_can_rebuild(scn_db *db, int64_t scene, int64_t revision);
 // The scene at a revision that the log holds, sharing entities with `like` if that is not NULL.
 // NULL fails the transaction.
 scn_scene *scn_scenes_rebuild(scn_db *db, int64_t scene, int64_t revision, const scn_scene *like);

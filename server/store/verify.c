@@ -5,6 +5,9 @@
 static void verify_chain(scn_db *db, const scn_listing *scene, scn_store_report *report) {
     int64_t floor = scn_revisions_floor(db, scene->id);
     scn_revision previous = {0};
+    if (scene->fork && !scn_revisions_find(db, scene->id, scene->fork, &previous)) {
+        scn_db_damaged(db, "%.*s lacks the revision that it was forked at", SCN_FMT(scene->name));
+    }
     scn_buf room = {0};
     scn_rows *rows = scn_revisions_forward(db, scene->id, 1, SCN_LAST_REVISION);
     for (scn_revision revision; scn_revisions_next(db, rows, &revision); previous = revision) {
@@ -38,6 +41,12 @@ bool scn_verify(scn_db *db, scn_store_report *report, scn_error *error) {
     }
     for (rows = scn_db_query(db, "SELECT blob FROM images", NULL); scn_db_next(db, rows);) {
         scn_blob_release(scn_blob_load(db, scn_column_int(rows, 0)));
+    }
+    for (rows = scn_db_query(db, "SELECT parent, revision FROM forks", NULL);
+         scn_db_next(db, rows);) {
+        if (!scn_scenes_can_rebuild(db, scn_column_int(rows, 0), scn_column_int(rows, 1))) {
+            scn_db_damaged(db, "a branch lacks the revision that it began at");
+        }
     }
     rows = scn_scenes_list(db);
     for (scn_listing scene; scn_scenes_next(db, rows, &scene); report->scenes++) {

@@ -11,6 +11,7 @@ from support.images import image_hash, png
 from support.protocol_team import DOOR, MOVE
 
 MAIN = "game/Main.hazel"
+NIGHT = {"project": "game", "branch": "night"}
 ROLES = ["viewer", "editor", "admin"]
 # Each request, the least role that may make it, and fields with which it succeeds, in this order.
 REQUESTS = [
@@ -34,6 +35,9 @@ REQUESTS = [
     ("project", "viewer", {"project": "game"}),
     ("project_log", "viewer", {"project": "game"}),
     ("project_checkpoints", "viewer", {"project": "game"}),
+    ("branches", "viewer", {"project": "game"}),
+    ("branch_diff", "viewer", NIGHT),
+    ("branch_review", "viewer", {**NIGHT, "scene": MAIN}),
     ("images", "viewer", {"scene": MAIN}),
     ("image", "viewer", {"scene": MAIN, "hash": image_hash(png())}),
     ("publish", "editor", {"name": "cave", "scene": None, "body": level()}),
@@ -52,6 +56,12 @@ REQUESTS = [
     ("project_checkpoint", "editor", {"project": "game", "label": "alpha"}),
     ("move", "editor", {"scene": MAIN, "archived": False}),
     ("image_put", "editor", {"scene": MAIN, "name": "Wall.png", "body": png()}),
+    ("branch_create", "editor", NIGHT),
+    ("branch_update", "editor", NIGHT),
+    ("branch_merge", "editor", {**NIGHT, "again": True}),
+    ("branch_undo", "editor", NIGHT),
+    ("branch_delete", "editor", {**NIGHT, "deleted": False}),
+    ("project_protect", "admin", {"project": "game", "protected": False}),
     ("archive", "admin", {"archived": False}),
     ("invite", "admin", {"user": "guest"}),
     ("revoke", "admin", {"user": "guest"}),
@@ -65,6 +75,8 @@ def add_project(admin):
     admin.do("project_create", project="game")
     admin.publish(name=MAIN)
     admin.do("image_put", png(), scene=MAIN, name="Wall.png")
+    admin.do("branch_create", **NIGHT)
+    admin.move(DOOR, 5, scene="game:night/Main.hazel")
 
 
 def test_the_table_holds_every_request_of_the_manual():
@@ -87,8 +99,10 @@ def test_every_request_against_every_role(studio):
                 fields = {**fields, "name": "cave of " + role}
             if type == "project_create":
                 fields = {"project": "game of " + role}
-            if type == "checkpoint":
-                fields = {"label": role}
+            if type == "branch_create":
+                fields = {**fields, "branch": role}
+            if type.endswith("checkpoint"):
+                fields = {**fields, "label": role}
             reply = member.ask(type, **fields)
             wanted = None if ROLES.index(role) >= ROLES.index(least) else "denied"
             assert reply.get("code") == wanted, (role, type, reply)

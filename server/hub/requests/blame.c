@@ -2,8 +2,11 @@
 #include "common/merge/value/keys.h"
 #include "common/schema/field.h"
 #include "server/hub/requests/handlers.h"
+#include "server/store/authors.h"
 
 #define MAX_VALUE_BYTES 4096
+// Looking behind a merge is a search of history for each field, so one entity gets only so many.
+#define MAX_MERGED_FIELDS 512
 
 typedef struct blaming {
     scn_entity_query lookup;
@@ -14,7 +17,8 @@ typedef struct blaming {
     size_t unknown;
     scn_table open; // the text of a path to the fields that lie within it and have no author yet
     scn_field root;
-    scn_table ordered; // the lists whose order has been credited
+    scn_table ordered;           // the lists whose order has been credited
+    SCN_VECTOR(json_t *) merged; // the fields that a merge set last
 } blaming;
 
 typedef SCN_VECTOR(json_t *) field_list;
@@ -26,6 +30,7 @@ static void release_blaming(scn_request *request) {
     }
     scn_table_free(&state->open);
     scn_table_free(&state->ordered);
+    free(state->merged.items);
     scn_entity_release(state->entity);
     scn_schema_release(state->schema);
     scn_arena_free(&state->arena);
@@ -46,7 +51,11 @@ static json_t *add_row(blaming *state, scn_str path, const scn_node *node) {
     return item;
 }
 
-static void set_author(json_t *item, const scn_revision *revision) {
+static void set_author(blaming *state, json_t *item, const scn_revision *revision) {
+    if (revision && scn_str_is(revision->kind, "merge") &&
+        state->merged.count < MAX_MERGED_FIELDS) {
+        SCN_PUSH(state->merged, item);
+    }
     json_object_set_new(item, "revision", revision ? json_integer(revision->number) : json_null());
     json_object_set_new(item, "author", revision ? scn_json_string(revision->author) : json_null());
     json_object_set_new(item, "time", revision ? json_integer(revision->time) : json_null());
@@ -89,7 +98,7 @@ static void credit(blaming *state, scn_path path, const scn_revision *revision) 
         if (json_object_get(item, "revision")) {
             continue;
         }
-        set_author(item, revision);
+        set_author(state, item, revision);
         state->unknown--;
     }
 }
@@ -101,7 +110,7 @@ static void credit_order(blaming *state, scn_path path, const scn_revision *revi
     if (!scn_table_put(&state->ordered, text, state) &&
         scn_list_keys(scn_field_find(state->root, path), &state->arena, &keys)) {
         json_t *item = add_row(state, text, scn_keys_node(keys.items, keys.count, &state->arena));
-        set_author(item, revision);
+        set_author(state, item, revision);
     }
     free(keys.items);
 }
@@ -119,6 +128,20 @@ static bool credit_changes(void *context, const scn_revision *revision, const sc
     return state->unknown > 0;
 }
 
+// The field keeps the merge's revision, since that is the one that this scene has.
+static void look_behind_merge(blaming *state, scn_db *db, int64_t scene, json_t *item) {
+    scn_author_search search = {db, &state->arena, scn_entity_id(state->entity),
+                                .or_publisher = true};
+    if (scn_path_parse(&state->arena, scn_get_str(item, "path"), &search.path, NULL)) {
+        scn_authors_find(&search, (scn_span){scene, scn_get_int(item, "revision", 0)});
+    }
+    if (search.branch.len > 0) {
+        scn_set_str(item, "author", search.author);
+        scn_set_int(item, "time", search.time);
+        scn_set_str(item, "branch", search.branch);
+    }
+}
+
 static bool search_history(scn_request *request, scn_db *db) {
     blaming *state = request->state;
     scn_str id = scn_entity_id(state->entity);
@@ -133,6 +156,9 @@ static bool search_history(scn_request *request, scn_db *db) {
     bool whole = scn_revisions_floor(db, filter.scene) == 1 &&
                  scn_revisions_find(db, filter.scene, 1, &first);
     credit(state, (scn_path){0}, whole ? &first : NULL);
+    for (size_t i = 0; i < state->merged.count; i++) {
+        look_behind_merge(state, db, filter.scene, state->merged.items[i]);
+    }
     return true;
 }
 

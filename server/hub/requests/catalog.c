@@ -7,11 +7,15 @@ static int by_name(const void *a, const void *b) {
     return strcmp((*(scn_room *const *)a)->name, (*(scn_room *const *)b)->name);
 }
 
-json_t *scn_describe_rooms(const scn_peer *peer, scn_room **rooms, size_t count, bool archived) {
-    json_t *scenes = json_array();
+void scn_sort_rooms(scn_room **rooms, size_t count) {
     if (count > 0) {
         qsort(rooms, count, sizeof *rooms, by_name);
     }
+}
+
+json_t *scn_describe_rooms(const scn_peer *peer, scn_room **rooms, size_t count, bool archived) {
+    json_t *scenes = json_array();
+    scn_sort_rooms(rooms, count);
     for (size_t i = 0; i < count; i++) {
         const scn_room *room = rooms[i];
         if (room->published && (archived || !room->archived) &&
@@ -25,9 +29,16 @@ json_t *scn_describe_rooms(const scn_peer *peer, scn_room **rooms, size_t count,
 void scn_handle_scenes(scn_request *request) {
     scn_hub *hub = request->hub;
     bool archived = scn_get_bool(request->header, "archived", false);
-    json_object_set_new(
-        scn_request_reply(request), "scenes",
-        scn_describe_rooms(request->peer, hub->rooms.items, hub->rooms.count, archived));
+    SCN_VECTOR(scn_room *) rooms = {0};
+    for (size_t i = 0; i < hub->rooms.count; i++) {
+        const scn_project *project = hub->rooms.items[i]->project;
+        if (!project || !project->main) {
+            SCN_PUSH(rooms, hub->rooms.items[i]);
+        }
+    }
+    json_object_set_new(scn_request_reply(request), "scenes",
+                        scn_describe_rooms(request->peer, rooms.items, rooms.count, archived));
+    free(rooms.items);
     scn_request_end(request);
 }
 
@@ -85,10 +96,7 @@ static void relisted(scn_request *request) {
         state->name = old_name;
     }
     room->archived = state->archived;
-    json_t *event = scn_message_new("scene").header;
-    scn_set_text(event, "name", room->name);
-    scn_set_bool(event, "archived", room->archived);
-    scn_broadcast(room, event, false);
+    scn_broadcast_listing(room);
     scn_hub_emit(request->hub,
                  (scn_hub_event){false, what, request->peer->user, room->name, state->name});
     answer(request);
@@ -107,7 +115,8 @@ static bool may_take_name(scn_request *request, scn_str name) {
     bool enters = project && project != request->room->project;
     return scn_check_scene_name(name, request->error) &&
            (!enters ||
-            scn_project_is_covered(request->peer, scn_str_of(project->name), request->error)) &&
+            (scn_project_is_covered(request->peer, scn_str_of(project->name), request->error) &&
+             scn_branch_may_change(project, request->peer, request->error))) &&
            (!owner || scn_name_is_taken(owner, name, request->error));
 }
 
@@ -120,6 +129,7 @@ static void relist(scn_request *request, scn_str name) {
     bool outdates = room->project && scn_get_int(request->header, "seen", 0) > room->listed;
     bool is_repeat = !renames && state->archived == room->archived && !outdates;
     if (request->error->status != SCN_OK || is_repeat ||
+        !scn_branch_may_change(room->project, request->peer, request->error) ||
         !scn_room_check_unlocked(room, scn_request_user(request), request->now, request->error) ||
         (renames && !may_take_name(request, name)) ||
         !scn_placement_decide(&state->placement, room, name, state->archived, request->error)) {

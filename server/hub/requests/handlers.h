@@ -2,7 +2,9 @@
 #ifndef SCN_HUB_REQUESTS_HANDLERS_H
 #define SCN_HUB_REQUESTS_HANDLERS_H
 
-#include "server/hub/project.h"
+#include "server/hub/branch.h"
+
+struct scn_pending;
 
 scn_step_fn scn_handle_hello, scn_handle_invite, scn_handle_revoke, scn_handle_users;
 scn_step_fn scn_handle_scenes, scn_handle_rename, scn_handle_archive, scn_handle_publish;
@@ -19,8 +21,13 @@ scn_step_fn scn_handle_projects, scn_handle_project_create, scn_handle_project_s
 scn_step_fn scn_handle_project, scn_handle_project_log;
 scn_step_fn scn_handle_project_checkpoint, scn_handle_project_checkpoints;
 scn_step_fn scn_handle_images, scn_handle_image, scn_handle_image_put;
+scn_step_fn scn_handle_branches, scn_handle_branch_create, scn_handle_branch_delete;
+scn_step_fn scn_handle_branch_diff, scn_handle_branch_review, scn_handle_project_protect;
+scn_step_fn scn_handle_branch_merge, scn_handle_branch_update, scn_handle_branch_undo;
 
 scn_room *scn_route_publish(scn_request *request);
+// The lobby of the project that `project` names, or of its main.
+scn_room *scn_route_to_project(scn_request *request);
 bool scn_checksum_scans(const scn_request *request);
 // Ends a user's locks in every scene, ahead of any request that comes later.
 void scn_release_locks_of(scn_hub *hub, scn_str user);
@@ -44,6 +51,10 @@ typedef struct scn_entity_query {
 void scn_look_up_entity(scn_request *request);
 // What `project` names. The token must cover it or, unless `whole`, one of its scenes.
 scn_project *scn_find_project(scn_request *request, bool whole);
+scn_project *scn_find_project_named(scn_request *request, scn_str name, bool whole);
+// What `project` and `branch` name, deleted or not. It is never main.
+scn_project *scn_find_branch(scn_request *request);
+void scn_sort_rooms(scn_room **rooms, size_t count); // by name
 // The entries of those that the peer may read. Sorts the rooms by name.
 json_t *scn_describe_rooms(const scn_peer *peer, scn_room **rooms, size_t count, bool archived);
 // Whether the request asks for the JSON view.
@@ -56,6 +67,10 @@ void scn_reply_schema(scn_request *request, scn_db *db, int64_t revision);
 bool scn_name_is_taken(const scn_room *owner, scn_str name, scn_error *error);
 // A schema's file, which must be small enough to travel in a header.
 scn_schema *scn_read_schema(scn_str text, scn_error *error);
+// {created, changed, deleted}: lists of the ids that a diff touches.
+json_t *scn_list_entities(const scn_diff *diff);
+// Decides the undo of one revision, which is in the log.
+bool scn_undo_revision(struct scn_pending *pending, int64_t number, scn_error *error);
 // The scene in the JSON view.
 scn_blob *scn_blob_of_view(const scn_scene *scene);
 // Fails with SCN_SCHEMA, naming the first entity and field that do not fit.

@@ -31,6 +31,9 @@ static void describe(scn_db *db, int64_t scene, const scn_revision *revision, js
         size_t listed = json_array_size(json_object_get(notes, "conflicts"));
         scn_set_int(entry, "opened", scn_get_int(notes, "opened", (int64_t)listed));
     }
+    if (scn_has(notes, "merged")) {
+        json_object_set(entry, "merged", json_object_get(notes, "merged"));
+    }
     json_decref(notes);
     json_t *labels = json_array();
     scn_rows *rows = scn_checkpoints_between(db, scene, revision->number, revision->number);
@@ -127,6 +130,7 @@ void scn_handle_log(scn_request *request) {
                 : before > 0         ? before - 1
                                      : 0,
         .author = scn_get_str(header, "author"),
+        .with_merged = true,
         .since = scn_get_int(header, "since", 0),
         .until = until ? until : -1,
         .with_resolutions = true,
@@ -170,7 +174,8 @@ static void write_publication(scn_db *db, int64_t scene, scn_buf *out, json_t *c
     scn_scene_free(first);
 }
 
-static void list_entities(const scn_diff *diff, json_t *entities) {
+json_t *scn_list_entities(const scn_diff *diff) {
+    json_t *entities = json_pack("{s[]s[]s[]}", "created", "changed", "deleted");
     scn_table seen = {0};
     for (size_t i = 0; i < diff->changes.count && seen.count < MAX_SHOWN_IDS; i++) {
         scn_change *change = &diff->changes.items[i];
@@ -187,6 +192,7 @@ static void list_entities(const scn_diff *diff, json_t *entities) {
         json_array_append_new(json_object_get(entities, list), scn_json_string(change->entity));
     }
     scn_table_free(&seen);
+    return entities;
 }
 
 static void list_closed(scn_db *db, int64_t scene, int64_t revision, json_t *reply) {
@@ -207,7 +213,7 @@ static bool read_revision(scn_request *request, scn_db *db) {
         return false;
     }
     json_t *reply = scn_request_reply(request);
-    json_t *entities = json_pack("{s[]s[]s[]}", "created", "changed", "deleted");
+    json_t *entities = scn_list_entities(&(scn_diff){0});
     json_t *notes = json_loadb(revision.notes.ptr, revision.notes.len, JSON_ALLOW_NUL, NULL);
     json_object_update(reply, notes);
     json_decref(notes);
@@ -220,7 +226,7 @@ static bool read_revision(scn_request *request, scn_db *db) {
     }
     scn_diff diff = {0};
     if (scn_revisions_diff(db, &revision, &diff)) {
-        list_entities(&diff, entities);
+        json_object_set_new(reply, "entities", scn_list_entities(&diff));
     }
     if (revision.released_bytes == 0 || !scn_peer_is_released(request->peer) ||
         revision.number <= scn_revisions_floor(db, scene)) {
@@ -266,6 +272,12 @@ static bool check_checkpoint(scn_request *request, scn_db *db) {
         !scn_check_label(checkpoint->label, request->error) ||
         !scn_find_revision(request, db, &revision)) {
         return false;
+    }
+    // A trim of the other scene would not know to keep it.
+    if (revision.number < request->room->fork) {
+        return scn_fail(request->error, SCN_BAD_INPUT,
+                        "revision %lld was made on another branch; name it there",
+                        (long long)revision.number);
     }
     checkpoint->revision = revision.number;
     scn_set_int(scn_request_reply(request), "revision", revision.number);

@@ -142,7 +142,7 @@ static bool read_upload(scn_request *request, upload *state) {
     if (!project) {
         return scn_fail(error, SCN_BAD_INPUT, "only a project's scenes can have images");
     }
-    state->project = project->id;
+    state->project = scn_main_of(project)->id;
     state->may_share = scn_peer_may_use_project(request->peer, scn_str_of(project->name));
     image->media = scn_str_of(scn_image_media(scn_buf_str(&request->body)));
     if (!scn_need_str(request->header, "name", &image->name, error) ||

@@ -78,7 +78,8 @@ static void judge_cursor(scn_request *request, opening *state, scn_db *db) {
         (found ? memcmp(&revision.hash, &state->cursor.hash, sizeof revision.hash) != 0
                : !scn_batches_witness(db, scene, number, state->cursor.hash))) {
         scn_set_bool(scn_request_reply(request), "forked", true);
-    } else if (found && !state->view && number >= scn_revisions_floor(db, scene)) {
+    } else if (found && !state->view && number >= request->room->fork &&
+               number >= scn_revisions_floor(db, scene)) {
         size_t file = file_bytes(request, db);
         size_t most = file > CHEAP_LOG_BYTES ? file : CHEAP_LOG_BYTES;
         state->from_log = log_fits(request, db, number, most);
@@ -92,8 +93,9 @@ static bool is_recent(const scn_request *request, scn_db *db, int64_t revision) 
         return true;
     }
     size_t most = file_bytes(request, db) / SNAPSHOT_TAIL_SHARE;
-    // A peer with a cursor must not be taken back to before it.
-    return state->earlier_will_do && !state->has_cursor &&
+    // A peer with a cursor must not be taken back to before it. Events from before a fork would
+    // tell of another scene's conflicts.
+    return state->earlier_will_do && !state->has_cursor && revision >= request->room->fork &&
            revision >= scn_revisions_floor(db, request->room->id) &&
            log_fits(request, db, revision, most);
 }

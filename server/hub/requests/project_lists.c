@@ -56,8 +56,50 @@ static int64_t revision_at_time(scn_db *db, const scn_path_change *change, int64
     return number;
 }
 
+static bool list_scene(scn_request *request, scn_db *db, const scn_project *project,
+                       const scn_path_change *change) {
+    scn_str label = scn_get_str(request->header, "at");
+    int64_t revision =
+        label.ptr
+            ? scn_checkpoints_find(db, change->scene, label)
+            : revision_at_time(db, change, scn_get_int(request->header, "time", 0), request->error);
+    if (revision == 0) {
+        return label.ptr && scn_db_damaged(db, "a scene lacks its project's checkpoint");
+    }
+    json_t *entry = json_object();
+    scn_set_str(entry, "scene", change->uid);
+    json_object_set_new(entry, "name",
+                        json_sprintf("%s/%.*s", project->name, SCN_FMT(change->path)));
+    scn_set_str(entry, "path", change->path);
+    scn_set_int(entry, "revision", revision);
+    json_array_append_new(json_object_get(request->reply, "scenes"), entry);
+    return true;
+}
+
+// Until when a branch's history is main's.
+static int64_t fork_time(scn_db *db, const scn_project *branch) {
+    scn_project_checkpoint at;
+    return branch->label && scn_project_checkpoints_find(db, branch->main->id,
+                                                         scn_str_of(branch->label), &at)
+               ? at.checkpoint.time
+               : branch->time;
+}
+
+// The project that has the checkpoint: this one, or its main from before the fork. Otherwise NULL.
+static const scn_project *find_checkpoint(scn_db *db, const scn_project *project, scn_str label,
+                                          scn_project_checkpoint *found) {
+    if (scn_project_checkpoints_find(db, project->id, label, found)) {
+        return project;
+    }
+    int64_t until = project->main ? fork_time(db, project) : 0;
+    return project->main && scn_project_checkpoints_find(db, project->main->id, label, found) &&
+                   found->checkpoint.time <= until
+               ? project->main
+               : NULL;
+}
+
 static bool list_past(scn_request *request, scn_db *db) {
-    const scn_project *project = ((project_request *)request->state)->project;
+    const scn_project *asked = ((project_request *)request->state)->project;
     scn_str label = scn_get_str(request->header, "at");
     int64_t time = label.ptr ? INT64_MAX : scn_get_int(request->header, "time", -1);
     scn_project_checkpoint found = {.checkpoint.revision = SCN_LAST_CHANGE};
@@ -65,33 +107,27 @@ static bool list_past(scn_request *request, scn_db *db) {
         return scn_fail(request->error, SCN_BAD_INPUT,
                         "`at` must be a checkpoint's name, and `time` milliseconds since 1970");
     }
-    if (label.ptr && !scn_project_checkpoints_find(db, project->id, label, &found)) {
+    const scn_project *project = label.ptr ? find_checkpoint(db, asked, label, &found)
+                                 : asked->main && time < fork_time(db, asked) ? asked->main
+                                                                              : asked;
+    if (!project) {
         return scn_fail(request->error, SCN_NOT_FOUND,
                         "the project %s has no checkpoint called %.*s; `scenesync checkpoints` "
                         "lists those it has",
-                        project->name, SCN_FMT(label));
+                        asked->name, SCN_FMT(label));
     }
-    json_t *scenes = json_array();
-    json_object_set_new(request->reply, "scenes", scenes);
+    json_object_set_new(request->reply, "scenes", json_array());
+    bool ok = true;
     scn_rows *rows = scn_path_changes_latest(db, project->id, found.checkpoint.revision, time);
-    for (scn_path_change change; scn_path_changes_next(db, rows, &change);) {
-        if (change.archived) {
-            continue;
-        }
-        int64_t revision = label.ptr ? scn_checkpoints_find(db, change.scene, label)
-                                     : revision_at_time(db, &change, time, request->error);
-        if (revision == 0) {
-            return label.ptr && scn_db_damaged(db, "a scene lacks its project's checkpoint");
-        }
-        json_t *entry = json_object();
-        scn_set_str(entry, "scene", change.uid);
-        json_object_set_new(entry, "name",
-                            json_sprintf("%s/%.*s", project->name, SCN_FMT(change.path)));
-        scn_set_str(entry, "path", change.path);
-        scn_set_int(entry, "revision", revision);
-        json_array_append_new(scenes, entry);
+    for (scn_path_change change; ok && scn_path_changes_next(db, rows, &change);) {
+        ok = change.archived || list_scene(request, db, project, &change);
     }
-    return true;
+    rows = scn_branches_untouched(db, project->id, 0);
+    for (scn_untouched scene; ok && scn_branches_next_untouched(db, rows, &scene);) {
+        scene.place.uid = scn_str_of(scene.uid.text);
+        ok = list_scene(request, db, project, &scene.place);
+    }
+    return ok;
 }
 
 static void past_listed(scn_request *request) {
@@ -110,7 +146,7 @@ void scn_handle_project(scn_request *request) {
     if (project) {
         json_t *reply = scn_request_reply(request);
         scn_set_text(reply, "project", project->name);
-        json_object_set_new(reply, "settings", json_deep_copy(project->settings));
+        json_object_set_new(reply, "settings", json_deep_copy(scn_main_of(project)->settings));
         json_object_set_new(
             reply, "scenes",
             scn_describe_rooms(request->peer, project->rooms.items, project->rooms.count, true));
@@ -169,11 +205,10 @@ void scn_handle_project_log(scn_request *request) {
     }
 }
 
-static bool list_checkpoints(scn_request *request, scn_db *db) {
-    const scn_project *project = ((project_request *)request->state)->project;
-    json_t *list = json_array();
+static void add_checkpoints(scn_db *db, const scn_project *project, int64_t until, json_t *list) {
     scn_rows *rows = scn_project_checkpoints_list(db, project->id);
-    for (scn_project_checkpoint found; scn_project_checkpoints_next(db, rows, &found);) {
+    for (scn_project_checkpoint found;
+         scn_project_checkpoints_next(db, rows, &found) && found.checkpoint.time <= until;) {
         json_t *entry = json_object();
         scn_set_str(entry, "label", found.checkpoint.label);
         scn_set_str(entry, "author", found.checkpoint.author);
@@ -181,6 +216,15 @@ static bool list_checkpoints(scn_request *request, scn_db *db) {
         scn_set_int(entry, "scenes", found.scenes);
         json_array_append_new(list, entry);
     }
+}
+
+static bool list_checkpoints(scn_request *request, scn_db *db) {
+    const scn_project *project = ((project_request *)request->state)->project;
+    json_t *list = json_array();
+    if (project->main) {
+        add_checkpoints(db, project->main, fork_time(db, project), list);
+    }
+    add_checkpoints(db, project, INT64_MAX, list);
     json_object_set_new(request->reply, "checkpoints", list);
     return true;
 }
@@ -194,6 +238,7 @@ void scn_handle_project_checkpoints(scn_request *request) {
 // It is decided on the writer, which is the one place where all scenes stand still.
 static bool write_checkpoint(scn_request *request, scn_commit *commit) {
     project_request *state = request->state;
+    scn_branches_touch(commit->db, state->project->id, 0);
     scn_project_checkpoints_add(commit->db, state->project->id, &state->checkpoint, request->error);
     return true;
 }
@@ -211,7 +256,8 @@ void scn_handle_project_checkpoint(scn_request *request) {
     scn_checkpoint *checkpoint = &state->checkpoint.checkpoint;
     checkpoint->author = scn_request_user(request);
     checkpoint->time = request->now;
-    if (scn_need_str(request->header, "label", &checkpoint->label, request->error) &&
+    if (scn_branch_may_change(state->project, request->peer, request->error) &&
+        scn_need_str(request->header, "label", &checkpoint->label, request->error) &&
         scn_check_label(checkpoint->label, request->error)) {
         scn_request_write(request, write_checkpoint, checkpoint_stored);
     } else {

@@ -6,15 +6,22 @@
 
 scn_project *scn_find_project(scn_request *request, bool whole) {
     scn_str name;
-    if (!scn_need_str(request->header, "project", &name, request->error)) {
-        return NULL;
-    }
+    scn_project *project = scn_need_str(request->header, "project", &name, request->error)
+                               ? scn_find_project_named(request, name, whole)
+                               : NULL;
+    return project && scn_branch_is_live(project, SCN_BAD_INPUT, request->error) ? project : NULL;
+}
+
+scn_project *scn_find_project_named(scn_request *request, scn_str name, bool whole) {
     scn_project *project = scn_table_get(&request->hub->projects, name);
     bool visible = project && scn_project_is_visible(request->peer, project);
     if ((whole || !visible) && !scn_project_is_covered(request->peer, name, request->error)) {
         return NULL;
     }
-    if (!visible) {
+    scn_branch_name parts = scn_split_branch_name(name);
+    if (!project && scn_table_get(&request->hub->projects, parts.project)) {
+        scn_no_such_branch(parts, request->error);
+    } else if (!visible) {
         scn_fail(request->error, SCN_NOT_FOUND,
                  "no project is called %.*s; `scenesync projects` lists those there are",
                  SCN_FMT(name));
@@ -52,7 +59,8 @@ void scn_handle_projects(scn_request *request) {
     scn_table_entry *sorted = scn_resize(NULL, projects->count + 1, sizeof *sorted);
     size_t count = 0;
     for (size_t i = 0; i < projects->count; i++) {
-        if (scn_project_is_visible(request->peer, projects->items[i].value)) {
+        const scn_project *project = projects->items[i].value;
+        if (!project->main && scn_project_is_visible(request->peer, project)) {
             sorted[count++] = projects->items[i];
         }
     }
@@ -114,9 +122,12 @@ static bool may_create(scn_request *request, scn_str name) {
                         "a project is already called %.*s; join it, or choose another name",
                         SCN_FMT(name));
     }
-    return projects->count < MAX_PROJECTS ||
-           scn_fail(request->error, SCN_LIMIT, "a server can have at most %d projects",
-                    MAX_PROJECTS);
+    size_t count = 0;
+    for (size_t i = 0; i < projects->count; i++) {
+        count += !((const scn_project *)projects->items[i].value)->main;
+    }
+    return count < MAX_PROJECTS || scn_fail(request->error, SCN_LIMIT,
+                                            "a server can have at most %d projects", MAX_PROJECTS);
 }
 
 // `address` leads to the room: it is its name, or one that it is about to have.
@@ -205,8 +216,10 @@ static void settings_stored(scn_request *request) {
 
 void scn_handle_project_set(scn_request *request) {
     project_write *state = scn_request_state(request, sizeof *state, release_write);
-    state->project = scn_find_project(request, true);
-    if (!state->project || !read_settings(request, state)) {
+    const scn_project *named = scn_find_project(request, true);
+    state->project = named ? scn_main_of(named) : NULL;
+    if (!named || !scn_branch_may_change(state->project, request->peer, request->error) ||
+        !read_settings(request, state)) {
         scn_request_end(request);
         return;
     }

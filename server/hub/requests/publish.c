@@ -187,7 +187,8 @@ static bool decide_place(scn_request *request, scn_str name) {
     change->recovered_by = scn_str_starts(state->revision.batch, "restored-")
                                ? scn_request_user(request)
                                : state->revision.recovered_by;
-    return scn_placement_decide(&state->placement, request->room, name, false, request->error);
+    return scn_placement_decide(&state->placement, request->room, name, false, request->error) &&
+           scn_branch_may_change(state->placement.project, request->peer, request->error);
 }
 
 void scn_handle_publish(scn_request *request) {

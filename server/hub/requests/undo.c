@@ -1,4 +1,5 @@
 // Taking revisions back, as a new one: their changes, and what they did to conflicts.
+#include "server/hub/merge_note.h"
 #include "server/hub/pending.h"
 #include "server/hub/requests/handlers.h"
 #include "server/store/resolutions.h"
@@ -10,7 +11,7 @@ typedef SCN_VECTOR(int64_t) revision_list; // newest first
 static bool has_anything_to_undo(const scn_revision *revision) {
     return revision->number > 1 &&
            (revision->changes > 0 || scn_str_is(revision->kind, "resolve") ||
-            scn_str_is(revision->kind, "undo"));
+            scn_str_is(revision->kind, "undo") || scn_str_is(revision->kind, "merge"));
 }
 
 // Taking back.
@@ -60,7 +61,8 @@ static int newest_first(const void *a, const void *b) {
 }
 
 // The conflicts that a revision closed are opened again. Those that an undo reopened are closed
-// again, which makes undoing it a redo. Those that an edit ran into stay, unless `withdraw`.
+// again, which makes undoing it a redo. Those that an edit ran into stay, unless `withdraw`; those
+// that a merge ran into go, since the branch still has their values.
 static void take_back_conflicts(scn_pending *pending, const revision_list *targets, bool withdraw) {
     scn_db *db = pending->db;
     int64_t scene = pending->room->id;
@@ -71,7 +73,7 @@ static void take_back_conflicts(scn_pending *pending, const revision_list *targe
             continue;
         }
         scn_conflict_record record;
-        if (withdraw || scn_str_is(revision.kind, "undo")) {
+        if (withdraw || scn_str_is(revision.kind, "undo") || scn_str_is(revision.kind, "merge")) {
             scn_rows *rows = scn_conflicts_opened_by(db, scene, revision.number);
             while (scn_conflicts_next(db, rows, &record)) {
                 scn_pending_close_conflict(pending, &record);
@@ -101,7 +103,11 @@ static bool take_back(scn_pending *pending, const revision_list *targets, bool w
         take_back_conflicts(pending, targets, withdraw);
     }
     json_object_clear(scn_pending_answer(pending));
-    if (targets->count > 0) {
+    scn_revision latest;
+    if (targets->count > 0 &&
+        scn_revisions_find(pending->db, pending->room->id, targets->items[0], &latest)) {
+        json_decref(pending->merged);
+        pending->merged = scn_merge_note_of_undo(pending->room, &latest);
         pending->revision.undone = targets->items[0];
         pending->headline =
             scn_str_format(&pending->arena, "undid revision %lld", (long long)targets->items[0]);
@@ -109,6 +115,11 @@ static bool take_back(scn_pending *pending, const revision_list *targets, bool w
     }
     scn_conflict_list_move(&left, pending->answer, "left");
     return applied;
+}
+
+bool scn_undo_revision(scn_pending *pending, int64_t number, scn_error *error) {
+    pending->reopens = true;
+    return take_back(pending, &(revision_list){&number, 1, 1}, false, error);
 }
 
 // Revisions that the request names.
