@@ -28,13 +28,19 @@ void draw_connection(scn_level *level) {
     }
 }
 
+// One line for each, though a colleague may be connected by an editor, `watch` and the page.
 void draw_people(scn_level *level, const Team &team) {
+    std::map<std::string, std::vector<std::string>> selections;
     for (const auto &[connection, person] : team.people) {
-        if (person.selection.empty()) {
-            ImGui::BulletText("%s", person.user.c_str());
+        std::vector<std::string> &ids = selections[person.user];
+        ids.insert(ids.end(), person.selection.begin(), person.selection.end());
+    }
+    for (const auto &[user, ids] : selections) {
+        if (ids.empty()) {
+            ImGui::BulletText("%s", user.c_str());
         } else {
-            ImGui::BulletText("%s: %s%s", person.user.c_str(), name_of(level, person.selection[0]),
-                              person.selection.size() > 1 ? " and more" : "");
+            ImGui::BulletText("%s: %s%s", user.c_str(), name_of(level, ids[0]),
+                              ids.size() > 1 ? " and more" : "");
         }
     }
 }
