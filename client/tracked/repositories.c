@@ -3,6 +3,7 @@
 #include "client/platform/file.h"
 #include "client/platform/paths.h"
 #include "client/platform/system.h"
+#include "client/tracked/work_tree.h"
 
 #define GENERATION_MS 100
 
@@ -16,23 +17,6 @@ typedef struct work_tree {
 } work_tree;
 
 static SCN_VECTOR(work_tree) known;
-
-// The nearest folder from `path` up that has a .git, to be released with free(), or NULL.
-static char *find_top(const char *path, scn_file_info *info) {
-    char *folder = scn_strdup(path);
-    while (folder) {
-        char *dot_git = scn_filepath_join(folder, ".git");
-        bool found = scn_file_stat(dot_git, info, NULL);
-        free(dot_git);
-        if (found) {
-            return folder;
-        }
-        char *above = scn_filepath_above(folder);
-        free(folder);
-        folder = above;
-    }
-    return NULL;
-}
 
 static work_tree *open_tree(const char *top, uint64_t inode) {
     size_t kept = 0;
@@ -58,7 +42,7 @@ static work_tree *open_tree(const char *top, uint64_t inode) {
 scn_git *scn_repository_of(const char *path) {
     scn_file_info info;
     char *resolved = scn_filepath_resolve(path, NULL);
-    char *top = resolved ? find_top(resolved, &info) : NULL;
+    char *top = resolved ? scn_work_tree_top(resolved, &info) : NULL;
     work_tree *tree = top ? open_tree(top, info.inode) : NULL;
     free(top);
     free(resolved);
@@ -81,21 +65,6 @@ void scn_repository_release(scn_git *git) {
     if (git) {
         tree_of(git)->users--;
     }
-}
-
-// An ordinary .git is that folder itself, so what lies there is found even with no git installed.
-bool scn_repository_locate(const char *folder, char **git_folder, char **within) {
-    scn_file_info info;
-    char *top = find_top(folder, &info);
-    *git_folder = NULL;
-    if (top && info.is_folder) {
-        *git_folder = scn_filepath_join(top, ".git");
-    } else if (top && open_tree(top, info.inode)->git) {
-        *git_folder = scn_strdup(scn_git_folder(open_tree(top, info.inode)->git));
-    }
-    *within = *git_folder ? scn_strdup(scn_filepath_within(folder, top)) : NULL;
-    free(top);
-    return *git_folder != NULL;
 }
 
 uint64_t scn_repository_generation(scn_git *git) {

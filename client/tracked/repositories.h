@@ -10,9 +10,6 @@
 scn_git *scn_repository_of(const char *path);
 // It stays open for the next who needs it. NULL is allowed.
 void scn_repository_release(scn_git *git);
-// Where that work tree has its part of .git, and where `folder`, which is absolute, lies within the
-// work tree. False when there is none. Release both with free().
-bool scn_repository_locate(const char *folder, char **git_folder, char **within);
 // As scn_git_generation, but up to a tenth of a second old, for those who poll many files.
 uint64_t scn_repository_generation(scn_git *git);
 

@@ -3,7 +3,7 @@
 #include "client/platform/file.h"
 #include "client/platform/folder.h"
 #include "client/platform/paths.h"
-#include "client/tracked/repositories.h"
+#include "client/tracked/work_tree.h"
 
 #define IN_GIT_FOLDER "scenesync"
 #define POINTER_FILE "elsewhere" // two lines: the root, and its state folder
@@ -22,7 +22,7 @@ typedef struct folders {
 static char *mirror_of(const char *folder) {
     char *git_folder;
     char *within;
-    if (!scn_repository_locate(folder, &git_folder, &within)) {
+    if (!scn_work_tree_locate(folder, &git_folder, &within)) {
         return NULL;
     }
     char *top = scn_filepath_join(git_folder, IN_GIT_FOLDER);

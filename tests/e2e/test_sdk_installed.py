@@ -53,7 +53,7 @@ def test_the_library_cannot_print_exit_or_set_a_handler(prefix):
     used = symbols("-D", "-u", next(prefix.rglob("libscenesync.so")))
     assert "malloc" in used or "calloc" in used
     assert not used & {"stdout", "stderr", "printf", "__printf_chk", "puts", "perror", "exit",
-                       "_exit", "signal", "__sysv_signal", "sigaction", "setlocale"}
+                       "_exit", "signal", "__sysv_signal", "sigaction", "setlocale", "uv_spawn"}
 
 
 def test_the_c_examples_edit_a_scene(admin, prefix, examples, tmp_path):
