@@ -88,6 +88,10 @@ json_t *cli_report_status(cli_call *call, scn_tracked *tracked) {
     if (result) {
         scn_working_status status = scn_working_get_status(scn_tracked_working(tracked));
         print_status(call, &status, &report);
+        const char *archived = cli_explain_archived(call, tracked, result);
+        if (archived) {
+            cli_print_colored(call, CLI_YELLOW, "  %s", archived);
+        }
         if (status.hold || status.problem.status || json_array_size(report.conflicts)) {
             cli_needs_attention(call);
         }

@@ -100,6 +100,20 @@ static void print_new_conflicts(cli_call *call, const char *file, const scn_file
                cli_quoted(call, file));
 }
 
+const char *cli_explain_archived(cli_call *call, scn_tracked *tracked, json_t *file) {
+    scn_replica_status status =
+        scn_replica_get_status(scn_working_replica(scn_tracked_working(tracked)));
+    scn_set_bool(file, "archived", status.archived);
+    if (!status.archived) {
+        return NULL;
+    }
+    return scn_str_format(&call->arena,
+                          "its scene is archived, and takes no changes until an admin runs "
+                          "`scenesync archive %s --undo`",
+                          cli_quoted(call, status.name))
+        .ptr;
+}
+
 json_t *cli_report_sync(cli_call *call, scn_tracked *tracked) {
     scn_working_status status = scn_working_get_status(scn_tracked_working(tracked));
     scn_file_events *events = scn_working_events(scn_tracked_working(tracked));
@@ -119,6 +133,10 @@ json_t *cli_report_sync(cli_call *call, scn_tracked *tracked) {
     scn_file_events_clear(events);
     if (status.explanation) {
         cli_notice("%s: %s", status.file, status.explanation);
+    }
+    const char *archived = cli_explain_archived(call, tracked, result);
+    if (archived && !status.problem.status) {
+        cli_notice("%s: %s", status.file, archived);
     }
     if (status.state == SCN_WORKING_HELD || json_array_size(conflicts)) {
         cli_needs_attention(call);

@@ -14,6 +14,8 @@ scn_tracked *cli_open_tracked(cli_call *call, const char *file, const scn_workin
 int cli_timeout_ms(const cli_call *call);
 // The fields that every JSON report on a file has.
 json_t *cli_file_json(const scn_working_status *status);
+// Sets `archived` in such an object, as of the last connection. Returns what to say, or NULL.
+const char *cli_explain_archived(cli_call *call, scn_tracked *tracked, json_t *file);
 // Prints what has happened to a file in a sync, sets the exit code, and returns that for --json.
 json_t *cli_report_sync(cli_call *call, scn_tracked *tracked);
 // The same for one turn under `watch`, as lines for a person or of JSON.

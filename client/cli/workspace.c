@@ -17,12 +17,15 @@ typedef struct workspace_run {
 
 static bool is_project_file(const char *root, const scn_project_config *config, const char *file) {
     scn_file_info info;
-    if (scn_file_stat(file, &info, NULL) && info.is_folder) {
+    bool exists = scn_file_stat(file, &info, NULL);
+    if (exists && info.is_folder) {
         return true;
     }
     char *path = scn_project_path_of(root, file);
     scn_tracked *alone = scn_tracked_open_alone(file, NULL, NULL);
-    bool is_ours = path && !alone && scn_project_config_covers(config, scn_str_of(path));
+    // What is not there may be a folder that was deleted.
+    bool is_ours =
+        path && !alone && (!exists || scn_project_config_covers(config, scn_str_of(path)));
     scn_tracked_close(alone);
     free(path);
     return is_ours;
@@ -87,9 +90,9 @@ static json_t *describe_closed(cli_call *call, const scn_workspace_report *repor
         cli_needs_attention(call);
     }
     json_t *object = cli_file_json(&status);
-    json_object_update_new(object,
-                           json_pack("{si si si si s[] s[] s[]}", "sent", 0, "received", 0,
-                                     "unsent", 0, "kept", 0, "conflicts", "notices", "copies"));
+    json_object_update_new(object, json_pack("{sb si si si si s[] s[] s[]}", "archived", false,
+                                             "sent", 0, "received", 0, "unsent", 0, "kept", 0,
+                                             "conflicts", "notices", "copies"));
     scn_set_text(object, "held", report->deleted ? "deleted" : NULL);
     return object;
 }

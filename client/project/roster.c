@@ -11,7 +11,7 @@
 
 // A member, with what is nobody else's business.
 typedef struct roster_item {
-    scn_member member; // first, so that the one is the other
+    scn_project_member member; // first, so that the one is the other
     bool asking;
     bool in_the_way; // another scene wants its path
     bool stuck;      // it could not be moved out of the way
@@ -24,7 +24,7 @@ struct scn_roster {
     scn_local *store;
     scn_roster_options options;
     int64_t generation; // of the store, when its rows were read
-    SCN_VECTOR(scn_member *) members;
+    SCN_VECTOR(scn_project_member *) members;
     scn_table by_uid;
     scn_table by_here;
     scn_table by_path; // of those that this connection lists
@@ -33,7 +33,7 @@ struct scn_roster {
     size_t requests;
 };
 
-static roster_item *item_of(scn_member *member) {
+static roster_item *item_of(scn_project_member *member) {
     return (roster_item *)member;
 }
 
@@ -55,13 +55,14 @@ static bool is_same_place(const scn_list_place *a, const scn_list_place *b) {
     return a->path && b->path && strcmp(a->path, b->path) == 0 && a->archived == b->archived;
 }
 
-static void unindex(scn_table *table, scn_str key, const scn_member *member) {
+static void unindex(scn_table *table, scn_str key, const scn_project_member *member) {
     if (key.ptr && scn_table_get(table, key) == member) {
         scn_table_remove(table, key);
     }
 }
 
-static void set_indexed(scn_table *table, char **field, scn_member *member, const char *text) {
+static void set_indexed(scn_table *table, char **field, scn_project_member *member,
+                        const char *text) {
     unindex(table, scn_str_of(*field), member);
     set_text(field, text);
     if (*field) {
@@ -69,7 +70,7 @@ static void set_indexed(scn_table *table, char **field, scn_member *member, cons
     }
 }
 
-static void set_entry(scn_roster *roster, scn_member *member, json_t *entry) {
+static void set_entry(scn_roster *roster, scn_project_member *member, json_t *entry) {
     unindex(&roster->by_path, scn_get_str(member->entry, "path"), member);
     json_incref(entry);
     json_decref(member->entry);
@@ -79,21 +80,21 @@ static void set_entry(scn_roster *roster, scn_member *member, json_t *entry) {
     }
 }
 
-static scn_member *new_member(scn_roster *roster) {
+static scn_project_member *new_member(scn_roster *roster) {
     roster_item *item = scn_alloc(sizeof *item);
     SCN_PUSH(roster->members, &item->member);
     return &item->member;
 }
 
-static void store(scn_roster *roster, const scn_member *member) {
+static void store(scn_roster *roster, const scn_project_member *member) {
     if (member->key) {
         scn_roster_rows_put(roster->store, member);
     }
 }
 
 // Two members have turned out to be one scene. The other is left empty.
-static void set_uid(scn_roster *roster, scn_member *member, const char *uid) {
-    scn_member *other = scn_roster_with_uid(roster, scn_str_of(uid));
+static void set_uid(scn_roster *roster, scn_project_member *member, const char *uid) {
+    scn_project_member *other = scn_roster_with_uid(roster, scn_str_of(uid));
     set_indexed(&roster->by_uid, &member->uid, member, uid);
     if (other && other != member) {
         set_entry(roster, member, other->entry);
@@ -102,7 +103,7 @@ static void set_uid(scn_roster *roster, scn_member *member, const char *uid) {
     }
 }
 
-static void forget_copy(scn_roster *roster, scn_member *member) {
+static void forget_copy(scn_roster *roster, scn_project_member *member) {
     member->key = 0;
     member->adopting = false;
     set_indexed(&roster->by_here, &member->here, member, NULL);
@@ -110,8 +111,9 @@ static void forget_copy(scn_roster *roster, scn_member *member) {
     set_text(&member->rest, NULL);
 }
 
-static void read_row(scn_roster *roster, const scn_table *by_key, const scn_member *row) {
-    scn_member *member = scn_table_get(by_key, (scn_str){(const char *)&row->key, sizeof row->key});
+static void read_row(scn_roster *roster, const scn_table *by_key, const scn_project_member *row) {
+    scn_project_member *member =
+        scn_table_get(by_key, (scn_str){(const char *)&row->key, sizeof row->key});
     member = member ? member : scn_roster_with_uid(roster, scn_str_of(row->uid));
     member = member ? member : new_member(roster);
     item_of(member)->seen = true;
@@ -128,13 +130,13 @@ static void read_rows(scn_roster *roster) {
     scn_table by_key = {0};
     scn_arena arena = {0};
     for (size_t i = 0; i < roster->members.count; i++) {
-        scn_member *member = roster->members.items[i];
+        scn_project_member *member = roster->members.items[i];
         const char *key = scn_arena_copy(&arena, &member->key, sizeof member->key);
         item_of(member)->seen = false;
         scn_table_put(&by_key, (scn_str){key, sizeof member->key}, member);
     }
     scn_rows *rows = scn_roster_rows_list(roster->store);
-    for (scn_member row; scn_roster_rows_next(roster->store, rows, &row);) {
+    for (scn_project_member row; scn_roster_rows_next(roster->store, rows, &row);) {
         read_row(roster, &by_key, &row);
     }
     for (size_t i = 0; !scn_db_failed(scn_local_db(roster->store)) && i < roster->members.count;
@@ -183,7 +185,7 @@ void scn_roster_close(scn_roster *roster) {
     }
     scn_roster_disconnected(roster);
     for (size_t i = 0; i < roster->members.count; i++) {
-        scn_member *member = roster->members.items[i];
+        scn_project_member *member = roster->members.items[i];
         forget_copy(roster, member);
         set_place(&member->listed, (scn_list_place){0});
         set_place(&item_of(member)->asked, (scn_list_place){0});
@@ -201,19 +203,19 @@ size_t scn_roster_count(const scn_roster *roster) {
     return roster->members.count;
 }
 
-scn_member *scn_roster_member(const scn_roster *roster, size_t index) {
+scn_project_member *scn_roster_member(const scn_roster *roster, size_t index) {
     return roster->members.items[index];
 }
 
-scn_member *scn_roster_at(const scn_roster *roster, scn_str here) {
+scn_project_member *scn_roster_at(const scn_roster *roster, scn_str here) {
     return scn_table_get(&roster->by_here, here);
 }
 
-scn_member *scn_roster_listed_at(const scn_roster *roster, scn_str path) {
+scn_project_member *scn_roster_listed_at(const scn_roster *roster, scn_str path) {
     return scn_table_get(&roster->by_path, path);
 }
 
-scn_member *scn_roster_with_uid(const scn_roster *roster, scn_str uid) {
+scn_project_member *scn_roster_with_uid(const scn_roster *roster, scn_str uid) {
     return scn_table_get(&roster->by_uid, uid);
 }
 
@@ -223,11 +225,11 @@ void scn_roster_add_files(const scn_roster *roster, scn_path_set *paths) {
     }
 }
 
-const scn_list_place *scn_member_goal(const scn_member *member) {
+const scn_list_place *scn_member_goal(const scn_project_member *member) {
     return member->wish.path ? &member->wish : &member->listed;
 }
 
-const char *scn_member_place(const scn_member *member) {
+const char *scn_member_place(const scn_project_member *member) {
     const scn_list_place *goal = scn_member_goal(member);
     return !goal->path ? member->here : goal->archived ? NULL : goal->path;
 }
@@ -253,14 +255,15 @@ char *scn_roster_spare_path(const scn_roster *roster, scn_str path, const char *
 
 // What the user and the owner do.
 
-static void place_file(scn_roster *roster, scn_member *member, scn_str here) {
+static void place_file(scn_roster *roster, scn_project_member *member, scn_str here) {
     char *text = here.len > 0 ? scn_str_dup(here) : NULL;
     set_indexed(&roster->by_here, &member->here, member, text);
     set_text(&member->rest, NULL);
     free(text);
 }
 
-scn_member *scn_roster_take(scn_roster *roster, scn_member *member, scn_str here, bool adopting) {
+scn_project_member *scn_roster_take(scn_roster *roster, scn_project_member *member, scn_str here,
+                                    bool adopting) {
     member = member ? member : new_member(roster);
     assert(!member->key);
     member->key = scn_local_new_key(roster->store);
@@ -269,29 +272,29 @@ scn_member *scn_roster_take(scn_roster *roster, scn_member *member, scn_str here
     return member;
 }
 
-void scn_roster_drop(scn_roster *roster, scn_member *member) {
+void scn_roster_drop(scn_roster *roster, scn_project_member *member) {
     scn_local_erase(roster->store, member->key);
     forget_copy(roster, member);
 }
 
-void scn_roster_set_here(scn_roster *roster, scn_member *member, scn_str here) {
+void scn_roster_set_here(scn_roster *roster, scn_project_member *member, scn_str here) {
     place_file(roster, member, here);
     store(roster, member);
 }
 
-void scn_roster_set_rest(scn_roster *roster, scn_member *member, const char *rest) {
+void scn_roster_set_rest(scn_roster *roster, scn_project_member *member, const char *rest) {
     if (!scn_str_is(scn_str_of(member->rest), rest)) {
         set_text(&member->rest, rest);
         store(roster, member);
     }
 }
 
-void scn_roster_end_adopting(scn_roster *roster, scn_member *member) {
+void scn_roster_end_adopting(scn_roster *roster, scn_project_member *member) {
     member->adopting = false;
     store(roster, member);
 }
 
-void scn_roster_wish(scn_roster *roster, scn_member *member, scn_str path, bool archived) {
+void scn_roster_wish(scn_roster *roster, scn_project_member *member, scn_str path, bool archived) {
     char *text = scn_str_dup(path);
     set_place(&member->wish, (scn_list_place){text, archived, 0, NULL});
     store(roster, member);
@@ -300,10 +303,10 @@ void scn_roster_wish(scn_roster *roster, scn_member *member, scn_str path, bool 
 
 // What the server says.
 
-static void refuse(scn_roster *roster, scn_member *member, const char *format, ...)
+static void refuse(scn_roster *roster, scn_project_member *member, const char *format, ...)
     SCN_PRINTF(3, 4);
 
-static void refuse(scn_roster *roster, scn_member *member, const char *format, ...) {
+static void refuse(scn_roster *roster, scn_project_member *member, const char *format, ...) {
     scn_buf text = {0};
     va_list arguments;
     va_start(arguments, format);
@@ -314,7 +317,7 @@ static void refuse(scn_roster *roster, scn_member *member, const char *format, .
 }
 
 // Whether a wish still stands, now that the scene has been given another place.
-static bool outlives(const scn_roster *roster, const scn_member *member,
+static bool outlives(const scn_roster *roster, const scn_project_member *member,
                      const scn_list_place *now) {
     bool went_back = now->time < member->listed.time;
     bool was_cleared_away = member->listed.archived && now->archived;
@@ -322,7 +325,7 @@ static bool outlives(const scn_roster *roster, const scn_member *member,
            scn_str_is(scn_str_of(now->author), roster->user);
 }
 
-static void merge_entry(scn_roster *roster, scn_member *member) {
+static void merge_entry(scn_roster *roster, scn_project_member *member) {
     const json_t *entry = member->entry;
     scn_list_place now = {(char *)scn_get_text(entry, "path"),
                           scn_get_bool(entry, "archived", false), scn_get_int(entry, "listed", 0),
@@ -368,7 +371,7 @@ static void receive_entry(scn_roster *roster, json_t *entry) {
     if (uid.len == 0 || path.len == 0 || strlen(uid.ptr) < uid.len || strlen(path.ptr) < path.len) {
         return;
     }
-    scn_member *member = scn_roster_with_uid(roster, uid);
+    scn_project_member *member = scn_roster_with_uid(roster, uid);
     if (!member) {
         member = new_member(roster);
         set_uid(roster, member, uid.ptr);
@@ -383,7 +386,7 @@ void scn_roster_receive(scn_roster *roster, const json_t *scenes) {
     }
 }
 
-void scn_roster_set_uid(scn_roster *roster, scn_member *member, const char *uid) {
+void scn_roster_set_uid(scn_roster *roster, scn_project_member *member, const char *uid) {
     set_uid(roster, member, uid);
     store(roster, member);
 }
@@ -419,12 +422,12 @@ typedef enum path_state {
     PATH_TAKEN,
 } path_state;
 
-static bool has_to_move(const scn_member *member) {
+static bool has_to_move(const scn_project_member *member) {
     return member->entry && member->wish.path;
 }
 
-static path_state claim_path(scn_roster *roster, const scn_member *claimant, scn_str path) {
-    scn_member *holder = scn_roster_listed_at(roster, path);
+static path_state claim_path(scn_roster *roster, const scn_project_member *claimant, scn_str path) {
+    scn_project_member *holder = scn_roster_listed_at(roster, path);
     if (!holder || holder == claimant) {
         return PATH_FREE;
     }
@@ -436,7 +439,7 @@ static path_state claim_path(scn_roster *roster, const scn_member *claimant, scn
     return PATH_CLEARING;
 }
 
-static void wish_for_spare_path(scn_roster *roster, scn_member *member) {
+static void wish_for_spare_path(scn_roster *roster, scn_project_member *member) {
     scn_list_place *wish = &member->wish;
     char *spare = scn_roster_spare_path(roster, scn_str_of(wish->path),
                                         wish->archived ? "archived" : roster->user);
@@ -449,7 +452,7 @@ static void wish_for_spare_path(scn_roster *roster, scn_member *member) {
     free(spare);
 }
 
-const char *scn_roster_offer(scn_roster *roster, scn_member *member) {
+const char *scn_roster_offer(scn_roster *roster, scn_project_member *member) {
     const scn_list_place *goal = scn_member_goal(member);
     scn_list_place wanted = goal->path ? *goal : (scn_list_place){.path = member->here};
     path_state state = claim_path(roster, member, scn_str_of(wanted.path));
@@ -464,7 +467,7 @@ const char *scn_roster_offer(scn_roster *roster, scn_member *member) {
     return member->wish.path;
 }
 
-static json_t *move_request(scn_roster *roster, scn_member *member, const char *path) {
+static json_t *move_request(scn_roster *roster, scn_project_member *member, const char *path) {
     roster_item *item = item_of(member);
     item->asking = true;
     roster->requests++;
@@ -475,7 +478,7 @@ static json_t *move_request(scn_roster *roster, scn_member *member, const char *
     return request;
 }
 
-static json_t *wish_request(scn_roster *roster, scn_member *member) {
+static json_t *wish_request(scn_roster *roster, scn_project_member *member) {
     const scn_list_place *wish = &member->wish;
     path_state state = claim_path(roster, member, scn_str_of(wish->path));
     if (state == PATH_CLEARING && !wish->archived) {
@@ -500,7 +503,7 @@ static json_t *wish_request(scn_roster *roster, scn_member *member) {
 }
 
 // An archived scene makes room for a new one, and one of two scenes that swap paths for the other.
-static json_t *step_aside_request(scn_roster *roster, scn_member *member) {
+static json_t *step_aside_request(scn_roster *roster, scn_project_member *member) {
     const json_t *entry = member->entry;
     char *spare =
         scn_roster_spare_path(roster, scn_get_str(entry, "path"),
@@ -511,7 +514,7 @@ static json_t *step_aside_request(scn_roster *roster, scn_member *member) {
     return request;
 }
 
-json_t *scn_roster_next_request(scn_roster *roster, scn_member **member) {
+json_t *scn_roster_next_request(scn_roster *roster, scn_project_member **member) {
     size_t count = roster->user && roster->requests < MAX_REQUESTS ? roster->members.count : 0;
     for (size_t i = 0; i < count; i++) {
         *member = roster->members.items[i];
@@ -535,7 +538,7 @@ json_t *scn_roster_next_request(scn_roster *roster, scn_member **member) {
     return NULL;
 }
 
-static void take_refusal(scn_roster *roster, scn_member *member, const json_t *reply) {
+static void take_refusal(scn_roster *roster, scn_project_member *member, const json_t *reply) {
     roster_item *item = item_of(member);
     scn_status status = scn_status_named(scn_get_text(reply, "code"));
     if (!item->asked.path) {
@@ -555,7 +558,7 @@ static void take_refusal(scn_roster *roster, scn_member *member, const json_t *r
     }
 }
 
-bool scn_roster_reply(scn_roster *roster, scn_member *member, const json_t *reply) {
+bool scn_roster_reply(scn_roster *roster, scn_project_member *member, const json_t *reply) {
     roster_item *item = item_of(member);
     assert(item->asking);
     item->asking = item->in_the_way = false;
@@ -581,7 +584,7 @@ bool scn_roster_reply(scn_roster *roster, scn_member *member, const json_t *repl
 
 bool scn_roster_has_requests(const scn_roster *roster) {
     for (size_t i = 0; i < roster->members.count; i++) {
-        scn_member *member = roster->members.items[i];
+        scn_project_member *member = roster->members.items[i];
         if (has_to_move(member) || item_of(member)->in_the_way) {
             return true;
         }

@@ -26,7 +26,7 @@ typedef struct scn_list_place {
 } scn_list_place;
 
 // The roster owns it and changes it, but for the last two fields. It lasts as long as the roster.
-typedef struct scn_member {
+typedef struct scn_project_member {
     int64_t key; // of its working copy in the store; 0 while it has none, and is not stored
     char *uid;   // NULL for a new scene, until its replica has chosen one
     char *here;  // the path of its file; NULL while that is set aside, or not made yet
@@ -38,12 +38,12 @@ typedef struct scn_member {
 
     bool busy; // its edits have yet to reach the server, and must go before its wish
     void *user;
-} scn_member;
+} scn_project_member;
 
 typedef struct scn_roster_options {
     void *context;
     // A wish could not be granted as it was. `text` is a sentence about the member's file.
-    void (*on_refusal)(void *context, scn_member *member, const char *text);
+    void (*on_refusal)(void *context, scn_project_member *member, const char *text);
 } scn_roster_options;
 
 // The store is borrowed.
@@ -54,17 +54,17 @@ bool scn_roster_look_up(scn_local *store, scn_str path, int64_t *key, scn_error 
 
 // Members are never taken out, so an index stays good. One may have neither a key nor a uid.
 size_t scn_roster_count(const scn_roster *roster);
-scn_member *scn_roster_member(const scn_roster *roster, size_t index);
+scn_project_member *scn_roster_member(const scn_roster *roster, size_t index);
 // Each is NULL when there is none.
-scn_member *scn_roster_at(const scn_roster *roster, scn_str here);
-scn_member *scn_roster_listed_at(const scn_roster *roster, scn_str path);
-scn_member *scn_roster_with_uid(const scn_roster *roster, scn_str uid);
+scn_project_member *scn_roster_at(const scn_roster *roster, scn_str here);
+scn_project_member *scn_roster_listed_at(const scn_roster *roster, scn_str path);
+scn_project_member *scn_roster_with_uid(const scn_roster *roster, scn_str uid);
 // Adds the paths of the members' files.
 void scn_roster_add_files(const scn_roster *roster, scn_path_set *paths);
 // Its place in the list: by its wish, or else by the server. A new one has none.
-const scn_list_place *scn_member_goal(const scn_member *member);
+const scn_list_place *scn_member_goal(const scn_project_member *member);
 // Where its file belongs; NULL when it is to be set aside.
-const char *scn_member_place(const scn_member *member);
+const char *scn_member_place(const scn_project_member *member);
 // A path beside `path` that no member has, such as "Levels/Main (ben).hazel". To be freed.
 char *scn_roster_spare_path(const scn_roster *roster, scn_str path, const char *label);
 
@@ -73,17 +73,18 @@ bool scn_roster_begin(scn_roster *roster, scn_error *error);
 bool scn_roster_commit(scn_roster *roster, scn_error *error);
 
 // Gives a key to a member that the server lists or, for NULL, to a new one that is to be published.
-scn_member *scn_roster_take(scn_roster *roster, scn_member *member, scn_str here, bool adopting);
+scn_project_member *scn_roster_take(scn_roster *roster, scn_project_member *member, scn_str here,
+                                    bool adopting);
 // Erases its working copy, which must be closed. What the server lists of it stays.
-void scn_roster_drop(scn_roster *roster, scn_member *member);
+void scn_roster_drop(scn_roster *roster, scn_project_member *member);
 // A new member's replica has chosen its uid. Store it before the scene is sent.
-void scn_roster_set_uid(scn_roster *roster, scn_member *member, const char *uid);
+void scn_roster_set_uid(scn_roster *roster, scn_project_member *member, const char *uid);
 // Its file now lies there, or for an empty path is set aside. This changes no wish.
-void scn_roster_set_here(scn_roster *roster, scn_member *member, scn_str here);
-void scn_roster_set_rest(scn_roster *roster, scn_member *member, const char *rest);
-void scn_roster_end_adopting(scn_roster *roster, scn_member *member);
+void scn_roster_set_here(scn_roster *roster, scn_project_member *member, scn_str here);
+void scn_roster_set_rest(scn_roster *roster, scn_project_member *member, const char *rest);
+void scn_roster_end_adopting(scn_roster *roster, scn_project_member *member);
 // The user wants it at this path, and archived or not.
-void scn_roster_wish(scn_roster *roster, scn_member *member, scn_str path, bool archived);
+void scn_roster_wish(scn_roster *roster, scn_project_member *member, scn_str path, bool archived);
 
 // The connection
 
@@ -99,12 +100,12 @@ const char *scn_roster_user(const scn_roster *roster);
 
 // The path to publish a member under that the server lacks: a new one, or one that a restore has
 // lost. If its own is taken it is given another. NULL while it must wait for a path to be cleared.
-const char *scn_roster_offer(scn_roster *roster, scn_member *member);
+const char *scn_roster_offer(scn_roster *roster, scn_project_member *member);
 // The next `move` request, which the caller owns, or NULL. `*member` goes back with its reply.
-json_t *scn_roster_next_request(scn_roster *roster, scn_member **member);
+json_t *scn_roster_next_request(scn_roster *roster, scn_project_member **member);
 // Takes an `ok` or an `error`. False means that the server could not store it, and it is sent again
 // at the next call of the above, which should wait a little.
-bool scn_roster_reply(scn_roster *roster, scn_member *member, const json_t *reply);
+bool scn_roster_reply(scn_roster *roster, scn_project_member *member, const json_t *reply);
 // Whether there may be a request to make, and whether replies are awaited. These need no
 // transaction.
 bool scn_roster_has_requests(const scn_roster *roster);

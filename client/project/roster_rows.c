@@ -20,7 +20,7 @@ bool scn_roster_rows_migrate(scn_local *store, scn_error *error) {
     SCN_STRING((place).path), SCN_INT((place).archived), SCN_INT((place).time),                    \
         SCN_STRING((place).author)
 
-void scn_roster_rows_put(scn_local *store, const scn_member *member) {
+void scn_roster_rows_put(scn_local *store, const scn_project_member *member) {
     scn_db_run(scn_local_db(store),
                "INSERT OR REPLACE INTO members(" COLUMNS
                ") VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -43,17 +43,17 @@ static scn_list_place place_in(scn_rows *rows, int first) {
                             scn_column_int(rows, first + 2), text_in(rows, first + 3)};
 }
 
-bool scn_roster_rows_next(scn_local *store, scn_rows *rows, scn_member *row) {
+bool scn_roster_rows_next(scn_local *store, scn_rows *rows, scn_project_member *row) {
     if (!scn_db_next(scn_local_db(store), rows)) {
         return false;
     }
-    *row = (scn_member){.key = scn_column_int(rows, 0),
-                        .uid = text_in(rows, 1),
-                        .here = text_in(rows, 2),
-                        .listed = place_in(rows, 3),
-                        .wish = place_in(rows, 7),
-                        .adopting = scn_column_int(rows, 11) != 0,
-                        .rest = text_in(rows, 12)};
+    *row = (scn_project_member){.key = scn_column_int(rows, 0),
+                                .uid = text_in(rows, 1),
+                                .here = text_in(rows, 2),
+                                .listed = place_in(rows, 3),
+                                .wish = place_in(rows, 7),
+                                .adopting = scn_column_int(rows, 11) != 0,
+                                .rest = text_in(rows, 12)};
     return true;
 }
 

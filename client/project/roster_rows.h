@@ -6,10 +6,10 @@
 #include "client/project/roster.h"
 
 bool scn_roster_rows_migrate(scn_local *store, scn_error *error);
-void scn_roster_rows_put(scn_local *store, const scn_member *member);
+void scn_roster_rows_put(scn_local *store, const scn_project_member *member);
 // Rows for scn_roster_rows_next, which fills the stored fields. Their text lasts until the next
 // row.
 scn_rows *scn_roster_rows_list(scn_local *store);
-bool scn_roster_rows_next(scn_local *store, scn_rows *rows, scn_member *row);
+bool scn_roster_rows_next(scn_local *store, scn_rows *rows, scn_project_member *row);
 
 #endif

@@ -93,7 +93,8 @@ const char *scn_confirmed_schema_text(const scn_confirmed *confirmed) {
 
 static scn_scene *parse(const scn_confirmed *confirmed, scn_str bytes, scn_str schema_text,
                         scn_str dialect, scn_error *error) {
-    scn_schema *schema = scn_schema_read(schema_text, "the scene's schema", error);
+    scn_schema *schema =
+        scn_local_read_schema(confirmed->context->options.store, schema_text, error);
     if (!schema) {
         return NULL;
     }

@@ -16,7 +16,7 @@ static char *scene_at(const scn_project_folder *folder, const char *path, scn_er
             return NULL;
         }
     }
-    const scn_member *member = roster ? scn_roster_at(roster, scn_str_of(path)) : NULL;
+    const scn_project_member *member = roster ? scn_roster_at(roster, scn_str_of(path)) : NULL;
     scn_buf name = {0};
     if (member && member->uid) {
         scn_buf_format(&name, "%s", member->uid);

@@ -19,6 +19,7 @@ struct scn_local {
     int depth; // of transactions
     int64_t generation;
     participants enlisted;
+    scn_schema *last_schema;
 };
 
 static void explain(scn_error *error, const char *path, scn_db_fault fault, const char *cause) {
@@ -77,6 +78,7 @@ void scn_local_close(scn_local *local) {
     if (local) {
         scn_db_close(local->db);
         free(local->enlisted.items);
+        scn_schema_release(local->last_schema);
         free(local);
     }
 }
@@ -87,6 +89,14 @@ const char *scn_local_path(const scn_local *local) {
 
 scn_db *scn_local_db(const scn_local *local) {
     return local->db;
+}
+
+scn_schema *scn_local_read_schema(scn_local *local, scn_str text, scn_error *error) {
+    if (!local->last_schema || !scn_str_equal(local->last_schema->text, text)) {
+        scn_schema_release(local->last_schema);
+        local->last_schema = scn_schema_read(text, "the scene's schema", error);
+    }
+    return scn_schema_retain(local->last_schema);
 }
 
 bool scn_local_begin(scn_local *local, scn_error *error) {

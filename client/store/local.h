@@ -7,6 +7,7 @@
 #ifndef SCN_STORE_LOCAL_H
 #define SCN_STORE_LOCAL_H
 
+#include "common/schema/schema.h"
 #include "common/system/migrate.h"
 
 // The key of the replica in a store that holds only one.
@@ -25,6 +26,9 @@ scn_db *scn_local_db(const scn_local *local);
 // any transaction. Tables that have been through more steps are refused with SCN_VERSION.
 bool scn_local_migrate(scn_local *local, const char *owner, const scn_migration *steps,
                        size_t count, scn_error *error);
+
+// As scn_schema_read. The last one is remembered, since a project's scenes mostly share theirs.
+scn_schema *scn_local_read_schema(scn_local *local, scn_str text, scn_error *error);
 
 // Transactions nest, with those of the store's replicas too, and only the outermost commit reaches
 // the disk. Beginning waits for another process's transaction; if it fails, there is none to end.

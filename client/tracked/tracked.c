@@ -291,7 +291,7 @@ static void find_assets(scn_tracked *t) {
     scn_str text = scn_str_of(scn_replica_get_status(scn_working_replica(t->working)).schema_text);
     if (text.len && (!t->schema || !scn_str_equal(t->schema->text, text))) {
         scn_schema_release(t->schema);
-        t->schema = scn_schema_read(text, "a schema", NULL);
+        t->schema = scn_local_read_schema(t->store, text, NULL);
     }
     if (t->schema && t->schema->habits.project_suffix.len) {
         t->assets = scn_shared_assets(t->location.file, t->schema);

@@ -29,14 +29,17 @@ bool scn_workspace_covers(const scn_workspace_context *context, scn_str path) {
 }
 
 // A scene that scenesync.yaml ignores is left as it lies.
-bool scn_workspace_covers_member(const scn_workspace_context *context, const scn_member *member) {
+bool scn_workspace_covers_member(const scn_workspace_context *context,
+                                 const scn_project_member *member) {
     scn_str here = scn_str_of(member->here);
     scn_str goal = scn_str_of(scn_member_goal(member)->path);
     return !scn_project_config_ignores(&context->folder->config, here.len > 0 ? here : goal) &&
-           (scn_workspace_covers(context, here) || scn_workspace_covers(context, goal));
+           (scn_workspace_covers(context, here) || scn_workspace_covers(context, goal) ||
+            scn_workspace_covers(context, scn_str_of(member->listed.path)));
 }
 
-char *scn_workspace_file_of(const scn_workspace_context *context, const scn_member *member) {
+char *scn_workspace_file_of(const scn_workspace_context *context,
+                            const scn_project_member *member) {
     return member->here ? scn_project_file(context->folder->root, scn_str_of(member->here))
                         : scn_project_aside_file(context->folder, member->key);
 }

@@ -20,10 +20,11 @@ typedef struct scn_workspace_context {
 // Whether the run is about this path, and whether the user named that very file.
 bool scn_workspace_covers(const scn_workspace_context *context, scn_str path);
 bool scn_workspace_names(const scn_workspace_context *context, scn_str path);
-bool scn_workspace_covers_member(const scn_workspace_context *context, const scn_member *member);
+bool scn_workspace_covers_member(const scn_workspace_context *context,
+                                 const scn_project_member *member);
 
 // These two are to be released with free(). A member's file is in its place, or set aside.
-char *scn_workspace_file_of(const scn_workspace_context *context, const scn_member *member);
+char *scn_workspace_file_of(const scn_workspace_context *context, const scn_project_member *member);
 // A file as the user would type it from the current folder.
 char *scn_workspace_shown(const scn_workspace_context *context, scn_str path);
 

@@ -15,7 +15,7 @@
 #define RETRY_MS 5000
 
 typedef struct slot {
-    scn_member *member;
+    scn_project_member *member;
     bool due;
     bool missing;
     bool offered;  // the server lacked it, and has been sent it on this connection
@@ -46,7 +46,8 @@ struct scn_copies {
     bool listed;
     bool suspended;
     SCN_VECTOR(slot *) slots;
-    scn_table open; // slots, by the bytes of their `tracked`
+    scn_table open;    // slots, by the bytes of their `tracked`
+    scn_error failure; // of the store, in this call of scn_copies_tend
 };
 
 scn_copies *scn_copies_new(const scn_workspace_context *context) {
@@ -58,7 +59,15 @@ scn_copies *scn_copies_new(const scn_workspace_context *context) {
     return copies;
 }
 
-static slot *slot_of(scn_copies *copies, scn_member *member) {
+static bool begin(scn_copies *copies) {
+    return scn_roster_begin(copies->context->roster, &copies->failure);
+}
+
+static bool commit(scn_copies *copies) {
+    return scn_roster_commit(copies->context->roster, &copies->failure);
+}
+
+static slot *slot_of(scn_copies *copies, scn_project_member *member) {
     if (!member->user) {
         slot *fresh = scn_alloc(sizeof *fresh);
         fresh->member = member;
@@ -126,14 +135,14 @@ void scn_copies_free(scn_copies *copies) {
 
 // Why one is due.
 
-static scn_stamp stamp_of(const scn_copies *copies, const scn_member *member) {
+static scn_stamp stamp_of(const scn_copies *copies, const scn_project_member *member) {
     char *file = scn_workspace_file_of(copies->context, member);
     scn_stamp stamp = scn_stamp_of(file);
     free(file);
     return stamp;
 }
 
-void scn_copies_check_file(scn_copies *copies, scn_member *member, bool touched) {
+void scn_copies_check_file(scn_copies *copies, scn_project_member *member, bool touched) {
     slot *s = slot_of(copies, member);
     scn_stamp stamp = stamp_of(copies, member);
     s->missing = !stamp.text[0];
@@ -148,7 +157,7 @@ void scn_copies_check_file(scn_copies *copies, scn_member *member, bool touched)
     }
 }
 
-void scn_copies_check_git(scn_copies *copies, scn_member *member) {
+void scn_copies_check_git(scn_copies *copies, scn_project_member *member) {
     scn_str blob = scn_checkout_blob(copies->context->checkout, scn_str_of(member->here));
     slot_of(copies, member)->due |= !scn_str_equal(blob, scn_rest_read(member->rest).blob);
 }
@@ -158,7 +167,7 @@ void scn_copies_check_outboxes(scn_copies *copies) {
     scn_replica_keys keys = {0};
     scn_replicas_with_work(copies->context->folder->store, &keys, NULL);
     for (size_t i = 0; keys.count > 0 && i < scn_roster_count(roster); i++) {
-        scn_member *member = scn_roster_member(roster, i);
+        scn_project_member *member = scn_roster_member(roster, i);
         for (size_t j = 0; member->here && j < keys.count; j++) {
             slot_of(copies, member)->due |= keys.items[j] == member->key;
         }
@@ -181,7 +190,7 @@ bool scn_copies_poll(scn_copies *copies) {
 }
 
 static bool server_has_news(const scn_copies *copies, const slot *s) {
-    const scn_member *member = s->member;
+    const scn_project_member *member = s->member;
     if (!copies->listed || s->finished) {
         return false;
     }
@@ -198,7 +207,7 @@ static bool wants_to_open(const scn_copies *copies, const slot *s) {
            scn_workspace_covers_member(copies->context, s->member);
 }
 
-bool scn_copies_is_missing(const scn_member *member) {
+bool scn_copies_is_missing(const scn_project_member *member) {
     return member->here && member->user && ((const slot *)member->user)->missing;
 }
 
@@ -208,14 +217,14 @@ static bool is_healthy(const slot *s) {
            scn_replica_get_status(replica_of(s)).pending == 0;
 }
 
-bool scn_copies_is_at_rest(scn_copies *copies, scn_member *member) {
+bool scn_copies_is_at_rest(scn_copies *copies, scn_project_member *member) {
     const slot *s = slot_of(copies, member);
     scn_stamp stamp = stamp_of(copies, member);
     return s->tracked ? is_healthy(s) && !scn_tracked_is_stale(s->tracked)
                       : scn_rest_has_stamp(member->rest, &stamp);
 }
 
-void scn_copies_close(scn_copies *copies, scn_member *member, const char *news) {
+void scn_copies_close(scn_copies *copies, scn_project_member *member, const char *news) {
     slot *s = slot_of(copies, member);
     close_slot(copies, s);
     set_text(&s->news, news);
@@ -223,32 +232,36 @@ void scn_copies_close(scn_copies *copies, scn_member *member, const char *news) 
     s->missing = s->finished = false;
 }
 
-uint64_t *scn_copies_told(scn_copies *copies, scn_member *member) {
+uint64_t *scn_copies_told(scn_copies *copies, scn_project_member *member) {
     return &slot_of(copies, member)->told;
 }
 
 // Opening.
 
-static scn_tracked *open_tracked(const scn_copies *copies, const scn_member *member,
+static scn_tracked *open_tracked(const scn_copies *copies, const scn_project_member *member,
                                  scn_error *error) {
     const scn_workspace_context *context = copies->context;
     char *file = scn_workspace_file_of(context, member);
     char *shown = scn_filepath_display(file);
     scn_arena arena = {0};
     scn_tracked_place place = scn_project_place(context->folder, member->key, shown, &arena);
-    bool is_named = scn_workspace_names(context, scn_str_of(member->here));
-    bool confirms_deletion =
-        context->options->working.decision == SCN_DECIDE_CONFIRM && !scn_file_exists(file);
+    // A deletion is decided for a whole folder too. Confirming one is this module's own business.
+    scn_decision decision = context->options->working.decision;
+    bool is_about_it = scn_workspace_names(context, scn_str_of(member->here));
+    if ((decision == SCN_DECIDE_CONFIRM || decision == SCN_DECIDE_DISCARD) &&
+        !scn_file_exists(file)) {
+        is_about_it = decision == SCN_DECIDE_DISCARD;
+    }
     scn_tracked *tracked = scn_tracked_open_at(
-        &place, is_named && !confirms_deletion ? &context->options->working : &copies->plain,
-        error);
+        &place, is_about_it ? &context->options->working : &copies->plain, error);
     scn_arena_free(&arena);
     free(shown);
     free(file);
     return tracked;
 }
 
-bool scn_copies_sample(scn_copies *copies, scn_member *member, scn_likeness_sample *sample) {
+bool scn_copies_sample(scn_copies *copies, scn_project_member *member,
+                       scn_likeness_sample *sample) {
     slot *s = slot_of(copies, member);
     scn_replica_options options = {.store = copies->context->folder->store, .key = member->key};
     scn_replica *replica = s->tracked ? replica_of(s) : scn_replica_open(&options, NULL);
@@ -268,10 +281,11 @@ static const char *name_at(const scn_copies *copies, const char *path, scn_arena
 
 // A file that is tracked by itself brings its versions and its unsent work along.
 static bool take_in_or_clone(scn_copies *copies, slot *s, scn_error *error) {
-    const scn_member *member = s->member;
+    const scn_project_member *member = s->member;
     scn_tracked *alone = scn_tracked_open_alone(scn_tracked_file(s->tracked), NULL, NULL);
     if (!alone) {
-        return scn_tracked_start_clone(s->tracked, member->uid, error);
+        // With a server, many are started in one transaction as they enter the exchange.
+        return copies->exchange || scn_tracked_start_clone(s->tracked, member->uid, error);
     }
     scn_replica_status status =
         scn_replica_get_status(scn_working_replica(scn_tracked_working(alone)));
@@ -294,13 +308,13 @@ static bool take_in_or_clone(scn_copies *copies, slot *s, scn_error *error) {
     return s->tracked != NULL;
 }
 
-static bool is_new(const scn_member *member) {
+static bool is_new(const scn_project_member *member) {
     return !member->listed.path;
 }
 
 // Gives a copy that has just been made, or that a crash left so, its scene.
 static bool start(scn_copies *copies, slot *s, scn_error *error) {
-    const scn_member *member = s->member;
+    const scn_project_member *member = s->member;
     if (scn_replica_get_status(replica_of(s)).name[0]) {
         return true;
     }
@@ -320,9 +334,9 @@ static void drop(scn_copies *copies, slot *s, const scn_copies_hooks *hooks, boo
     char *path = scn_strdup(s->member->here);
     scn_error cause = refusal ? *refusal : (scn_error){0};
     close_slot(copies, s);
-    if (scn_roster_begin(roster, NULL)) {
+    if (begin(copies)) {
         scn_roster_drop(roster, s->member);
-        if (scn_roster_commit(roster, NULL) && path) {
+        if (commit(copies) && path) {
             hooks->on_dropped(hooks->user, scn_str_of(path), is_another, refusal ? &cause : NULL);
         }
     }
@@ -342,7 +356,7 @@ static bool make_folder(const scn_copies *copies, const slot *s, scn_error *erro
 }
 
 static void open_slot(scn_copies *copies, slot *s, const scn_copies_hooks *hooks) {
-    scn_member *member = s->member;
+    scn_project_member *member = s->member;
     scn_error error;
     s->due = false;
     s->tracked = open_tracked(copies, member, &error);
@@ -370,11 +384,16 @@ static void open_slot(scn_copies *copies, slot *s, const scn_copies_hooks *hooks
     s->retry_at = scn_steady_ms() + RETRY_MS;
 }
 
-// A scene that the server lacks waits for its path, and has its uid stored before it is sent.
-static bool prepare_offer(scn_copies *copies, slot *s) {
+// Whether it may speak to the server. A scene that the server lacks waits for its path, and has its
+// uid stored before it is sent.
+static bool prepare(scn_copies *copies, slot *s) {
     scn_roster *roster = copies->context->roster;
-    scn_member *member = s->member;
+    scn_project_member *member = s->member;
     scn_replica *replica = replica_of(s);
+    if (!scn_replica_get_status(replica).name[0] &&
+        !scn_working_clone(scn_tracked_working(s->tracked), member->uid, NULL)) {
+        return false;
+    }
     if (!member->uid) {
         scn_roster_set_uid(roster, member, scn_replica_get_status(replica).uid);
     }
@@ -389,23 +408,25 @@ static bool prepare_offer(scn_copies *copies, slot *s) {
     return s->offered;
 }
 
-static void enter_exchange(scn_copies *copies) {
-    scn_roster *roster = copies->context->roster;
+// Returns how many are in it now.
+static size_t enter_exchange(scn_copies *copies) {
+    size_t count = 0;
     SCN_VECTOR(slot *) ready = {0};
     bool began = false;
     for (size_t i = 0; i < copies->open.count; i++) {
         slot *s = copies->open.items[i].value;
-        if (!s->exchanging && (began || (began = scn_roster_begin(roster, NULL))) &&
-            prepare_offer(copies, s)) {
+        count += s->exchanging;
+        if (!s->exchanging && (began || (began = begin(copies))) && prepare(copies, s)) {
             SCN_PUSH(ready, s);
         }
     }
-    bool stored = began && scn_roster_commit(roster, NULL);
+    bool stored = began && commit(copies);
     for (size_t i = 0; stored && i < ready.count; i++) {
         ready.items[i]->exchanging = true;
         scn_exchange_add(copies->exchange, ready.items[i]->tracked);
     }
     free(ready.items);
+    return count + ready.count;
 }
 
 void scn_copies_suspend(scn_copies *copies) {
@@ -491,7 +512,7 @@ void scn_copies_report_rest(scn_copies *copies, bool open) {
     }
 }
 
-void scn_copies_pass_over(scn_copies *copies, scn_member *member) {
+void scn_copies_pass_over(scn_copies *copies, scn_project_member *member) {
     slot_of(copies, member)->reported = true;
 }
 
@@ -516,9 +537,9 @@ static void judge_adoption(scn_copies *copies, slot *s, const scn_copies_hooks *
     }
     if (is_another) {
         drop(copies, s, hooks, true, NULL);
-    } else if (scn_roster_begin(context->roster, NULL)) {
+    } else if (begin(copies)) {
         scn_roster_end_adopting(context->roster, s->member);
-        scn_roster_commit(context->roster, NULL);
+        commit(copies);
         // It says afresh what was kept from the user meanwhile.
         bool is_troubled = !is_healthy(s) && copies->plain.patient;
         if (is_troubled) {
@@ -626,7 +647,7 @@ static void note_rest(scn_copies *copies, slot *s) {
 static void put_to_rest(scn_copies *copies, slot *const *settled, size_t count,
                         const scn_copies_hooks *hooks) {
     scn_roster *roster = copies->context->roster;
-    bool began = count > 0 && scn_roster_begin(roster, NULL);
+    bool began = count > 0 && begin(copies);
     for (size_t i = 0; i < count; i++) {
         slot *s = settled[i];
         bool healthy = began && is_healthy(s) && s->member->key == s->key;
@@ -648,7 +669,7 @@ static void put_to_rest(scn_copies *copies, slot *const *settled, size_t count,
         close_slot(copies, s);
     }
     if (began) {
-        scn_roster_commit(roster, NULL);
+        commit(copies);
     }
 }
 
@@ -717,7 +738,8 @@ static size_t finish_open(scn_copies *copies, const scn_copies_hooks *hooks) {
     return at_work;
 }
 
-bool scn_copies_tend(scn_copies *copies, const scn_copies_hooks *hooks) {
+// Returns whether any is at work, or waits for its turn to be.
+static bool tend(scn_copies *copies, const scn_copies_hooks *hooks) {
     const scn_workspace_context *context = copies->context;
     if (copies->suspended) {
         return false;
@@ -741,8 +763,15 @@ bool scn_copies_tend(scn_copies *copies, const scn_copies_hooks *hooks) {
             scn_tracked_turn(s->tracked, SCN_TURN_SYNC_OFFLINE, (scn_str){0}, NULL);
         }
     }
-    if (copies->exchange) {
-        enter_exchange(copies);
-    }
-    return waits || (copies->open.count > 0 && (at_work > 0 || !copies->plain.patient));
+    // One that waits for a path is not at work: only a reply to a move can help it.
+    size_t unfinished = copies->exchange ? enter_exchange(copies) : copies->open.count;
+    return waits || (unfinished > 0 && (at_work > 0 || !copies->plain.patient));
+}
+
+bool scn_copies_tend(scn_copies *copies, const scn_copies_hooks *hooks, bool *at_work,
+                     scn_error *error) {
+    copies->failure.status = SCN_OK;
+    *at_work = tend(copies, hooks);
+    return !copies->failure.status ||
+           scn_fail(error, copies->failure.status, "%s", copies->failure.message);
 }

@@ -13,8 +13,21 @@ typedef struct placer {
     scn_copies *copies;
     scn_path_set taken; // the paths of members' files, once something needs a new one
     bool knows_taken;
-    bool moved_unlisted;
+    scn_table vacated; // paths that files have left in this transaction, in lower case
+    scn_arena arena;   // for those
+    bool needs_scan;
 } placer;
+
+static scn_str folded(placer *p, scn_str path) {
+    scn_buf text = {0};
+    scn_buf_add_folded(&text, path);
+    return scn_buf_move(&text, &p->arena);
+}
+
+static void vacate(placer *p, const char *path) {
+    scn_table_put(&p->vacated, folded(p, scn_str_of(path)), p);
+    scn_project_prune_folders(p->context->folder->root, scn_str_of(path));
+}
 
 static bool is_same_file(const char *a, const char *b) {
     scn_file_info first;
@@ -83,7 +96,7 @@ static void forget_taken(placer *p) {
 }
 
 // Paths that files have left stay in the set until they are in the way.
-static bool take_path(placer *p, const scn_member *member, scn_str path, scn_error *error) {
+static bool take_path(placer *p, const scn_project_member *member, scn_str path, scn_error *error) {
     if (!p->knows_taken) {
         scn_roster_add_files(p->context->roster, &p->taken);
     }
@@ -99,7 +112,7 @@ static bool take_path(placer *p, const scn_member *member, scn_str path, scn_err
 }
 
 // The file at a path that the server names, if one may be written there; otherwise NULL.
-static char *accept_path(placer *p, scn_member *member, scn_str path) {
+static char *accept_path(placer *p, scn_project_member *member, scn_str path) {
     const scn_project_folder *folder = p->context->folder;
     scn_error error;
     char *file = scn_project_scene_file(folder->root, path, &error);
@@ -122,12 +135,12 @@ static char *accept_path(placer *p, scn_member *member, scn_str path) {
     return file;
 }
 
-static const char *mover_of(const scn_member *member) {
+static const char *mover_of(const scn_project_member *member) {
     const char *author = scn_member_goal(member)->author;
     return author ? author : "someone";
 }
 
-static bool set_aside(placer *p, scn_member *member, bool is_archived) {
+static bool set_aside(placer *p, scn_project_member *member, bool is_archived) {
     const scn_workspace_context *context = p->context;
     char *here = scn_strdup(member->here);
     char *file = scn_workspace_file_of(context, member);
@@ -139,7 +152,7 @@ static bool set_aside(placer *p, scn_member *member, bool is_archived) {
     bool ok = !is_there || (scn_file_remove(aside, &error) && move_file(file, aside, &error));
     if (ok) {
         scn_roster_set_here(context->roster, member, (scn_str){0});
-        scn_project_prune_folders(context->folder->root, scn_str_of(here));
+        vacate(p, here);
     } else {
         scn_workspace_tell(context, scn_copies_told(p->copies, member), scn_str_of(here),
                            SCN_FILE_REFUSED, "%s", error.message);
@@ -158,8 +171,8 @@ static bool set_aside(placer *p, scn_member *member, bool is_archived) {
 }
 
 // Whether no other member's file is at `path`. One that is to leave anyway is set aside meanwhile.
-static bool clear_of_members(placer *p, const scn_member *member, scn_str path) {
-    scn_member *occupant = scn_roster_at(p->context->roster, path);
+static bool clear_of_members(placer *p, const scn_project_member *member, scn_str path) {
+    scn_project_member *occupant = scn_roster_at(p->context->roster, path);
     return !occupant || occupant == member ||
            (!scn_str_is(path, scn_member_place(occupant)) &&
             scn_workspace_covers_member(p->context, occupant) &&
@@ -172,11 +185,11 @@ static bool clear_of_unlisted(placer *p, scn_str path, const char *file) {
         return scn_file_remove(file, NULL);
     }
     bool moved = scn_place_beside(p->context, path);
-    p->moved_unlisted = p->moved_unlisted || moved;
+    p->needs_scan = p->needs_scan || moved;
     return moved;
 }
 
-static void note_arrival(placer *p, scn_member *member, scn_str path) {
+static void note_arrival(placer *p, scn_project_member *member, scn_str path) {
     const scn_workspace_context *context = p->context;
     scn_buf news = {0};
     if (member->here && !member->wish.path) {
@@ -189,14 +202,14 @@ static void note_arrival(placer *p, scn_member *member, scn_str path) {
     scn_copies_close(p->copies, member, news.ptr);
     scn_roster_set_here(context->roster, member, path);
     if (left) {
-        scn_project_prune_folders(context->folder->root, scn_str_of(left));
+        vacate(p, left);
     }
     free(left);
     scn_buf_free(&news);
 }
 
 // If its file is not where it was, then it is deleted, or git or a run that crashed has moved it.
-static void move_member(placer *p, scn_member *member, scn_str path, const char *to) {
+static void move_member(placer *p, scn_project_member *member, scn_str path, const char *to) {
     char *from = scn_workspace_file_of(p->context, member);
     bool is_there = scn_file_exists(from);
     bool is_clear = !is_there || !scn_file_exists(to) || is_same_file(from, to) ||
@@ -213,7 +226,7 @@ static void move_member(placer *p, scn_member *member, scn_str path, const char 
 }
 
 // scn_place_beside and the roster end a spare path so.
-static bool is_spare_path(const scn_member *member) {
+static bool is_spare_path(const scn_project_member *member) {
     scn_buf label = {0};
     scn_buf_format(&label, " (%s).", mover_of(member));
     bool found = strstr(member->listed.path, label.ptr) != NULL;
@@ -221,7 +234,7 @@ static bool is_spare_path(const scn_member *member) {
     return found;
 }
 
-static void take_member(placer *p, scn_member *member, scn_str path, const char *file) {
+static void take_member(placer *p, scn_project_member *member, scn_str path, const char *file) {
     bool joining = p->context->is_first_sync;
     scn_buf news = {0};
     if (!joining) {
@@ -235,16 +248,25 @@ static void take_member(placer *p, scn_member *member, scn_str path, const char 
     scn_buf_free(&news);
 }
 
-static void place(placer *p, scn_member *member) {
+// No file goes to a path until the store knows that the last has left it. Otherwise, if Main and
+// Cave swap and the power fails, each file would afterwards be taken for a save of the other scene.
+static bool awaits_commit(placer *p, scn_str path) {
+    bool waits = scn_table_get(&p->vacated, folded(p, path)) != NULL;
+    p->needs_scan = p->needs_scan || waits;
+    return waits;
+}
+
+static void place(placer *p, scn_project_member *member) {
     const char *wanted = scn_member_place(member);
     if (!wanted) {
         set_aside(p, member, true);
         return;
     }
     char *path = scn_strdup(wanted);
-    char *file = clear_of_members(p, member, scn_str_of(path))
-                     ? accept_path(p, member, scn_str_of(path))
-                     : NULL;
+    char *file =
+        clear_of_members(p, member, scn_str_of(path)) && !awaits_commit(p, scn_str_of(path))
+            ? accept_path(p, member, scn_str_of(path))
+            : NULL;
     if (file && member->key) {
         move_member(p, member, scn_str_of(path), file);
     } else if (file) {
@@ -255,7 +277,7 @@ static void place(placer *p, scn_member *member) {
 }
 
 // A file that is tracked by itself stays beside its store until that has been taken in.
-static bool has_own_store(const scn_workspace_context *context, const scn_member *member) {
+static bool has_own_store(const scn_workspace_context *context, const scn_project_member *member) {
     char *file = member->here ? scn_workspace_file_of(context, member) : NULL;
     scn_own_store store = {0};
     bool found = file && scn_own_store_find(file, &store);
@@ -264,7 +286,7 @@ static bool has_own_store(const scn_workspace_context *context, const scn_member
     return found;
 }
 
-static bool is_misplaced(const scn_member *member) {
+static bool is_misplaced(const scn_project_member *member) {
     return (member->key || member->entry) &&
            !scn_str_is(scn_str_of(member->here), scn_member_place(member));
 }
@@ -274,7 +296,7 @@ bool scn_place_files(const scn_workspace_context *context, scn_copies *copies) {
     // Files that are here go first, since they may be in the way of those that are to come.
     for (int has_key = 1; has_key >= 0; has_key--) {
         for (size_t i = 0; i < scn_roster_count(context->roster); i++) {
-            scn_member *member = scn_roster_member(context->roster, i);
+            scn_project_member *member = scn_roster_member(context->roster, i);
             if ((member->key != 0) == has_key && is_misplaced(member) &&
                 scn_workspace_covers_member(context, member) && !has_own_store(context, member)) {
                 place(&p, member);
@@ -282,5 +304,7 @@ bool scn_place_files(const scn_workspace_context *context, scn_copies *copies) {
         }
     }
     scn_path_set_free(&p.taken);
-    return p.moved_unlisted;
+    scn_table_free(&p.vacated);
+    scn_arena_free(&p.arena);
+    return p.needs_scan;
 }

@@ -6,7 +6,7 @@
 
 #include "client/workspace/copies.h"
 
-// In a transaction of the roster. Returns whether it moved a file that is no member's.
+// In a transaction of the roster. Returns whether to commit, scan the folder and call it again.
 bool scn_place_files(const scn_workspace_context *context, scn_copies *copies);
 // Moves a file that is no member's to a spare path, since another level has its own.
 bool scn_place_beside(const scn_workspace_context *context, scn_str path);

@@ -141,7 +141,7 @@ static bool is_scene(scn_unlisted *unlisted, unlisted_file *file) {
 
 // Moves.
 
-static bool once_had_path(const scn_member *member, const char *path) {
+static bool once_had_path(const scn_project_member *member, const char *path) {
     const json_t *former = json_object_get(member->entry, "former");
     for (size_t i = 0; i < json_array_size(former); i++) {
         if (scn_str_is(scn_json_str(json_array_get(former, i)), path)) {
@@ -152,10 +152,10 @@ static bool once_had_path(const scn_member *member, const char *path) {
 }
 
 // 0 when the file is not the member's.
-static int score_move(scn_unlisted *unlisted, unlisted_file *file, const scn_member *member,
+static int score_move(scn_unlisted *unlisted, unlisted_file *file, const scn_project_member *member,
                       const scn_likeness_sample *before) {
     bool same_name = strcmp(scn_filepath_name(member->here), scn_filepath_name(file->path)) == 0;
-    const scn_member *listed =
+    const scn_project_member *listed =
         scn_roster_listed_at(unlisted->context->roster, scn_str_of(file->path));
     // A file that was there before, or that the server lists as another scene, is a copy at most.
     if (file->is_decided || (listed && listed != member && !listed->listed.archived) ||
@@ -171,11 +171,11 @@ static int score_move(scn_unlisted *unlisted, unlisted_file *file, const scn_mem
     return 2 * kept + scn_sample_kept(&file->sample, before) + 20 * same_name;
 }
 
-static unlisted_file *find_by_stamp(const scn_table *by_stamp, const scn_member *member) {
+static unlisted_file *find_by_stamp(const scn_table *by_stamp, const scn_project_member *member) {
     return member->rest ? scn_table_get(by_stamp, scn_stamp_identity(member->rest)) : NULL;
 }
 
-static unlisted_file *find_by_entities(scn_unlisted *unlisted, scn_member *member) {
+static unlisted_file *find_by_entities(scn_unlisted *unlisted, scn_project_member *member) {
     scn_likeness_sample before;
     unlisted_file *best = NULL;
     int best_score = 0;
@@ -202,7 +202,7 @@ void scn_unlisted_find_moves(scn_unlisted *unlisted, scn_move_fn *on_move, void 
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; unlisted->by_path.count > 0 && i < scn_roster_count(context->roster);
              i++) {
-            scn_member *member = scn_roster_member(context->roster, i);
+            scn_project_member *member = scn_roster_member(context->roster, i);
             unlisted_file *file = !scn_copies_is_missing(member) ? NULL
                                   : pass == 0                    ? find_by_stamp(&by_stamp, member)
                                               : find_by_entities(unlisted, member);
@@ -257,7 +257,7 @@ static void take_if_tracked(scn_unlisted *unlisted, unlisted_file *file) {
     }
     scn_replica_status status =
         scn_replica_get_status(scn_working_replica(scn_tracked_working(tracked)));
-    scn_member *member = scn_roster_with_uid(context->roster, scn_str_of(status.uid));
+    scn_project_member *member = scn_roster_with_uid(context->roster, scn_str_of(status.uid));
     scn_tracked_close(tracked);
     if (member && member->entry && !member->key) {
         scn_roster_take(context->roster, member, scn_str_of(file->path), false);
@@ -286,7 +286,7 @@ bool scn_unlisted_take_tracked(scn_unlisted *unlisted) {
 
 // An editor that had the level open when a colleague moved it saves at the old path. The save goes
 // to where the level is now, and is judged there like any other.
-static void redirect_save(scn_unlisted *unlisted, unlisted_file *file, scn_member *member) {
+static void redirect_save(scn_unlisted *unlisted, unlisted_file *file, scn_project_member *member) {
     char *from = file_of(unlisted, file);
     char *to = scn_workspace_file_of(unlisted->context, member);
     scn_buf save = {0};
@@ -316,14 +316,16 @@ static void redirect_save(scn_unlisted *unlisted, unlisted_file *file, scn_membe
     free(from);
 }
 
-static bool resembles(scn_unlisted *unlisted, const unlisted_file *file, scn_member *member) {
+static bool resembles(scn_unlisted *unlisted, const unlisted_file *file,
+                      scn_project_member *member) {
     scn_likeness_sample latest;
     return member->key && scn_copies_sample(unlisted->copies, member, &latest) &&
            scn_sample_kept(&latest, &file->sample) >= SCN_SAME_LEVEL;
 }
 
 // Whether the file belongs to a scene that was at its path, and so is no new level.
-static bool deal_with_leftover(scn_unlisted *unlisted, unlisted_file *file, scn_member *member) {
+static bool deal_with_leftover(scn_unlisted *unlisted, unlisted_file *file,
+                               scn_project_member *member) {
     const scn_workspace_context *context = unlisted->context;
     const scn_list_place *goal = scn_member_goal(member);
     bool is_gits = scn_checkout_is_unchanged(context->checkout, scn_str_of(file->path));
@@ -351,14 +353,14 @@ static bool deal_with_leftover(scn_unlisted *unlisted, unlisted_file *file, scn_
 }
 
 static bool is_leftover(scn_unlisted *unlisted, unlisted_file *file, const scn_table *left) {
-    scn_member *member = scn_table_get(left, scn_str_of(file->path));
+    scn_project_member *member = scn_table_get(left, scn_str_of(file->path));
     return member && !scn_workspace_names(unlisted->context, scn_str_of(file->path)) &&
            deal_with_leftover(unlisted, file, member);
 }
 
 static void list_left_paths(const scn_roster *roster, scn_table *left) {
     for (size_t i = 0; i < scn_roster_count(roster); i++) {
-        scn_member *member = scn_roster_member(roster, i);
+        scn_project_member *member = scn_roster_member(roster, i);
         const json_t *former = json_object_get(member->entry, "former");
         for (size_t j = 0; j < json_array_size(former); j++) {
             scn_table_put(left, scn_json_str(json_array_get(former, j)), member);
@@ -434,7 +436,7 @@ bool scn_unlisted_settle(scn_unlisted *unlisted, bool may_publish) {
     for (size_t i = unlisted->by_path.count; i-- > 0;) {
         unlisted_file *file = unlisted->by_path.items[i].value;
         scn_str path = scn_str_of(file->path);
-        const scn_member *listed = scn_roster_listed_at(context->roster, path);
+        const scn_project_member *listed = scn_roster_listed_at(context->roster, path);
         if (scn_roster_at(context->roster, path)) {
             forget(unlisted, file);
         } else if (file->is_decided || !scn_workspace_covers(context, path) ||

@@ -20,7 +20,7 @@ void scn_unlisted_refuse(scn_unlisted *unlisted, scn_str path, const scn_error *
 
 // Calls `on_move` for each that is the file of a missing member, and forgets it. `path` is
 // borrowed.
-typedef void scn_move_fn(void *user, scn_member *member, scn_str path);
+typedef void scn_move_fn(void *user, scn_project_member *member, scn_str path);
 void scn_unlisted_find_moves(scn_unlisted *unlisted, scn_move_fn *on_move, void *user);
 // For `status`: says of each that is a scene that the server does not have it.
 void scn_unlisted_report(scn_unlisted *unlisted);

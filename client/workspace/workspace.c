@@ -48,7 +48,7 @@ typedef struct workspace {
     bool list_changed; // so files may have to be placed, and unlisted ones decided
     int64_t scan_at;
     int64_t poll_at;
-    int64_t ask_at;
+    int64_t retry_at;   // after a store has failed, ours or the server's
     int64_t generation; // of the store
     uint64_t told_claim;
     scn_arena tickets; // for the requests that are on their way
@@ -56,7 +56,7 @@ typedef struct workspace {
 
 typedef struct move_ticket {
     workspace *owner;
-    scn_member *member;
+    scn_project_member *member;
 } move_ticket;
 
 static void advance(uv_timer_t *timer);
@@ -94,6 +94,7 @@ static bool check_store(workspace *w, bool ok, const scn_error *error) {
         scn_workspace_tell(&w->context, &w->told_claim, (scn_str){0}, SCN_FILE_REFUSED, "%s",
                            error->message);
         w->list_changed = true;
+        w->retry_at = scn_steady_ms() + RETRY_MS;
     } else if (!ok) {
         stop(w, error);
     }
@@ -125,7 +126,7 @@ static bool is_respelled_member(const workspace *w, scn_str path, const char *fi
     const scn_roster *roster = w->context.roster;
     scn_roster_look_up(w->context.folder->store, path, &key, NULL);
     for (size_t i = 0; key && i < scn_roster_count(roster); i++) {
-        const scn_member *member = scn_roster_member(roster, i);
+        const scn_project_member *member = scn_roster_member(roster, i);
         if (member->key == key && member->here) {
             char *own = scn_workspace_file_of(&w->context, member);
             bool same = strcmp(scn_stamp_of(own).text, scn_stamp_of(file).text) == 0;
@@ -203,7 +204,7 @@ static void on_change(void *user, const char *file) {
     workspace *w = user;
     const scn_project_folder *folder = w->context.folder;
     char *path = file ? scn_project_path_below(folder->root, file) : NULL;
-    scn_member *member = scn_roster_at(w->context.roster, scn_str_of(path));
+    scn_project_member *member = scn_roster_at(w->context.roster, scn_str_of(path));
     bool is_hidden = path && (path[0] == '.' || strstr(path, "/."));
     if (member) {
         scn_copies_check_file(w->copies, member, true);
@@ -218,7 +219,7 @@ static void on_change(void *user, const char *file) {
     free(path);
 }
 
-static void on_move(void *user, scn_member *member, scn_str path) {
+static void on_move(void *user, scn_project_member *member, scn_str path) {
     workspace *w = user;
     bool is_news = !scn_str_is(path, scn_member_place(member));
     if (is_news) {
@@ -262,14 +263,15 @@ static void settle_list(workspace *w) {
 
 // What the parts tell.
 
-static void on_refusal(void *user, scn_member *member, const char *text) {
+static void on_refusal(void *user, scn_project_member *member, const char *text) {
     workspace *w = user;
     scn_str path = scn_str_of(member->here ? member->here : member->listed.path);
     scn_workspace_tell(&w->context, NULL, path, SCN_FILE_HELD, "%s", text);
     w->list_changed = true;
 }
 
-static void on_scene(void *user, scn_member *member, const scn_scene *scene, bool was_lost) {
+static void on_scene(void *user, scn_project_member *member, const scn_scene *scene,
+                     bool was_lost) {
     workspace *w = user;
     char *file = scn_workspace_file_of(&w->context, member);
     scn_uploader_note_scene(w->uploader, member->key, member->uid, file, scene, was_lost);
@@ -445,7 +447,6 @@ static void on_moved(void *user, scn_message *reply, const scn_error *error) {
     if (reply && w->link == LISTED) {
         bool began = begin(w);
         if (!scn_roster_reply(w->context.roster, ticket->member, reply->header)) {
-            w->ask_at = scn_steady_ms() + RETRY_MS;
             check_store(w, false, error);
         }
         if (began) {
@@ -457,14 +458,14 @@ static void on_moved(void *user, scn_message *reply, const scn_error *error) {
 }
 
 static void send_wishes(workspace *w) {
-    if (w->link != LISTED || w->context.options->working.pull_only || scn_steady_ms() < w->ask_at ||
+    if (w->link != LISTED || w->context.options->working.pull_only ||
         !scn_roster_has_requests(w->context.roster) || !begin(w)) {
         return;
     }
     if (!scn_roster_is_asking(w->context.roster)) {
         scn_arena_reset(&w->tickets);
     }
-    scn_member *member;
+    scn_project_member *member;
     for (json_t *header; (header = scn_roster_next_request(w->context.roster, &member));) {
         move_ticket *ticket = scn_arena_alloc(&w->tickets, sizeof *ticket);
         *ticket = (move_ticket){w, member};
@@ -491,11 +492,19 @@ static bool take_step(workspace *w) {
         }
         commit(w);
     }
-    return scn_copies_tend(w->copies, &(scn_copies_hooks){w, on_scene, on_dropped});
+    bool at_work = false;
+    scn_error error;
+    bool ok =
+        scn_copies_tend(w->copies, &(scn_copies_hooks){w, on_scene, on_dropped}, &at_work, &error);
+    return check_store(w, ok, &error) && at_work;
 }
 
 static void advance(uv_timer_t *timer) {
     workspace *w = timer->data;
+    if (w->failure.status || scn_steady_ms() < w->retry_at) {
+        uv_timer_start(&w->soon, advance, TICK_MS, 0);
+        return;
+    }
     bool at_work = take_step(w);
     send_wishes(w);
     if (w->link == LISTED && w->may_edit && !w->context.options->working.pull_only) {
@@ -569,6 +578,20 @@ static void close_parts(workspace *w) {
     scn_checkout_close(w->context.checkout);
     scn_schema_release(w->context.schema);
     scn_arena_free(&w->tickets);
+}
+
+// For one who names a file that has been set aside.
+static void explain_archived(const workspace *w) {
+    for (size_t i = 0; i < scn_roster_count(w->context.roster); i++) {
+        const scn_project_member *member = scn_roster_member(w->context.roster, i);
+        scn_str path = scn_str_of(member->listed.path);
+        if (member->listed.archived && !member->wish.path &&
+            scn_workspace_names(&w->context, path) && !scn_roster_at(w->context.roster, path)) {
+            scn_workspace_tell(
+                &w->context, NULL, path, SCN_FILE_OTHER,
+                "its scene is archived, until an admin runs `scenesync archive` with --undo");
+        }
+    }
 }
 
 static bool note_pause(workspace *w, scn_error *error) {
@@ -645,6 +668,7 @@ bool scn_workspace_run(const scn_project_folder *folder, const scn_invite *invit
             finish_offline(&w);
         }
         scn_copies_report_rest(w.copies, false);
+        explain_archived(&w);
     }
     uv_close((uv_handle_t *)&w.tick, NULL);
     uv_close((uv_handle_t *)&w.soon, NULL);
@@ -655,7 +679,7 @@ bool scn_workspace_run(const scn_project_folder *folder, const scn_invite *invit
     return !w.failure.status || scn_fail(error, w.failure.status, "%s", w.failure.message);
 }
 
-static void report_move(void *user, scn_member *member, scn_str path) {
+static void report_move(void *user, scn_project_member *member, scn_str path) {
     workspace *w = user;
     scn_workspace_tell(&w->context, NULL, path, SCN_FILE_OTHER,
                        "you moved it here from %s, which the next sync sends", member->here);
@@ -675,7 +699,7 @@ bool scn_workspace_inspect(const scn_project_folder *folder, const scn_workspace
         scn_unlisted_report(w.unlisted);
     }
     for (size_t i = 0; ok && i < scn_roster_count(w.context.roster); i++) {
-        const scn_member *member = scn_roster_member(w.context.roster, i);
+        const scn_project_member *member = scn_roster_member(w.context.roster, i);
         if (member->wish.path && scn_workspace_covers_member(&w.context, member)) {
             scn_workspace_tell(&w.context, NULL, scn_str_of(member->wish.path), SCN_FILE_OTHER,
                                "the server has yet to hear that it is %s",
@@ -684,6 +708,7 @@ bool scn_workspace_inspect(const scn_project_folder *folder, const scn_workspace
     }
     if (ok) {
         scn_copies_report_rest(w.copies, true);
+        explain_archived(&w);
     }
     close_parts(&w);
     return ok;

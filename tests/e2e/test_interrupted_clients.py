@@ -1,7 +1,5 @@
 """A kill, a power failure, a full disk or a save, at each of a command's steps on the disk."""
 
-import itertools
-import os
 import re
 import shutil
 import signal
@@ -9,27 +7,10 @@ import tempfile
 
 import pytest
 
-from support import level, program
+from support import level
 from support.editor import agreed, assert_loads, by_name, positions
+from support.interference import interfere, steps
 from support.team import FILE, NAME, POSITION, exported, moved, share
-
-# Trying every step takes about a minute under the sanitizers.
-STRIDE = 1 if os.environ.get("SCENESYNC_EVERY_STEP") else 7
-
-
-def interfere(user, how, step, *arguments, **settings):
-    """Returns the command's result, or None if it has fewer steps."""
-    mark = user.home / "reached"
-    mark.unlink(missing_ok=True)
-    result = user.run(*arguments, code=None, env={
-        "LD_PRELOAD": str(program("interfere.so")), "ASAN_OPTIONS": "verify_asan_link_order=0",
-        "INTERFERE_HOW": how, "INTERFERE_AT": str(step), "INTERFERE_MARK": str(mark), **settings})
-    return result if mark.exists() else None
-
-
-def steps(stride=STRIDE):
-    yield from itertools.islice(itertools.count(1, stride), 200)
-    pytest.fail("the command has no last step")
 
 
 @pytest.mark.parametrize("how", ["kill", "full", "save"])

@@ -10,6 +10,7 @@ import pytest
 from support import Process, entity, level, program, real_scenes, run, scene, wait_for
 from support.git import Repository
 from support.images import image_hash, png
+from support.interference import interfere, steps
 from support.meddler import Meddler
 from support.protocol_client import ProtocolClient
 from support.team import POSITION
@@ -186,6 +187,16 @@ def test_of_two_moves_the_first_stands_and_the_other_is_told(ada, ben, server):
     assert files(ben) == files(ada)
 
 
+def test_a_sync_of_one_new_level_first_sends_the_move_that_clears_its_path(ada, server):
+    server.stop()
+    move(ada, MAIN, "Arena.hazel")
+    ada.run("sync", code=3)
+    server.start()
+    ada.write(MAIN, level("Moon"))
+    ada.run("sync", MAIN)
+    assert listed(ada) == sorted([*GAME, "Arena.hazel"])
+
+
 def test_a_save_at_the_old_path_goes_to_the_moved_level(ada, ben):
     still_open = ben.read(MAIN)
     move(ada, MAIN, "Arena.hazel")
@@ -222,10 +233,23 @@ def test_a_deletion_is_held_and_confirming_sets_every_copy_aside(ada, ben, admin
     assert "with any unsent work, is set aside as" in ben.run("sync", code=1).err
     sync(ada, ben)
     assert files(ben) == files(ada) and MAIN not in files(ben)
+    for command in "sync", "status":
+        assert "its scene is archived" in ben.run(command, MAIN).err
 
     admin.run("archive", f"game/{MAIN}", "--undo")
     sync(ben, ada)
     assert x_of(ada, MAIN) == "9" and files(ben) == files(ada)
+
+
+def test_a_deleted_folder_is_decided_at_once(ada):
+    (ada.folder / PLAYER).unlink()
+    shutil.rmtree(ada.folder / "Levels")
+    ada.run("sync", "Levels", "--discard")
+    assert files(ada) == {MAIN: GAME[MAIN], CAVE: GAME[CAVE]}
+    shutil.rmtree(ada.folder / "Levels")
+    ada.run("sync", "Levels", "--confirm")
+    assert listed(ada) == [PLAYER]
+    assert "has no scene at Levles" in ada.run("sync", "Levles", code=2).err
 
 
 def test_an_archived_level_s_path_takes_a_new_level_but_not_the_old_one_again(ada, ben, admin):
@@ -449,6 +473,26 @@ def test_the_list_comes_back_after_a_restore(admin, newcomer, server, tmp_path, 
         user.run("sync", code=None)
     assert files(ada) == files(ben) == before and listed(admin) == sorted(before)
     assert x_of(admin, f"game/{CAVE}", "Bat") == "8"
+
+
+@pytest.mark.parametrize("how", ["kill", "full"])
+def test_a_sync_that_is_cut_at_any_step_mixes_up_no_files(ada, ben, admin, tmp_path, how):
+    for old, new in (MAIN, "T.hazel"), (CAVE, MAIN), ("T.hazel", CAVE):
+        admin.run("rename", f"game/{old}", f"game/{new}")
+    admin.run("archive", f"game/{PLAYER}")
+    ada.write("Night.hazel", level("Moon"))
+    ada.run("sync")
+    ben.write(MAIN, level().replace("[0, 0, 0]", "[9, 0, 0]", 1))
+    wanted = {**files(ada), CAVE: ben.read(MAIN)}
+    shutil.copytree(ben.folder, tmp_path / "before")
+    for step in steps():
+        if not interfere(ben, how, step, "sync", "--pull-only"):
+            break
+        ben.run("sync", "--pull-only", code=None)
+        assert files(ben) == wanted, step
+        shutil.rmtree(ben.folder)
+        shutil.copytree(tmp_path / "before", ben.folder)
+    assert step > 8
 
 
 def test_nothing_is_written_for_a_path_that_is_not_safe(ada, make_user, server, tmp_path, cleanup):

@@ -30,6 +30,16 @@ def test_a_refusal_ends_with_its_cause(admin, ben, flags):
     ben.run("status")
 
 
+def test_sync_and_status_say_that_a_scene_is_archived_before_a_save_meets_it(admin):
+    share(admin)
+    for undo in [], ["--undo"]:
+        admin.run("archive", NAME, *undo)
+        assert ("its scene is archived" in admin.run("sync").err) == (not undo)
+        assert ("its scene is archived" in admin.run("status").out) == (not undo)
+        for command in "sync", "status":
+            assert admin.json(command)["files"][0]["archived"] == (not undo)
+
+
 def test_watch_sends_refused_work_when_the_scene_leaves_the_archive(admin, ben):
     ben.spawn("watch").wait_for_output("archived")
     admin.run("archive", NAME, "--undo")

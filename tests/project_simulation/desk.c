@@ -12,7 +12,7 @@
                           ((member) = scn_roster_member((d)->roster, each));                       \
          each++)
 
-static void on_refusal(void *context, scn_member *member, const char *text) {
+static void on_refusal(void *context, scn_project_member *member, const char *text) {
     desk *d = context;
     narrate(d->studio, "%s is told of %s: %s", d->disk.name, member->uid, text);
     story_of(d->studio, member->uid)->contested = true;
@@ -26,7 +26,7 @@ static bool survives(desk *d, bool done) {
     return d->store != NULL;
 }
 
-static bool open_replica(desk *d, scn_member *member) {
+static bool open_replica(desk *d, scn_project_member *member) {
     member->user =
         scn_replica_open(&(scn_replica_options){.store = d->store, .key = member->key}, NULL);
     return member->user != NULL;
@@ -47,7 +47,7 @@ void desk_start(desk *d) {
     if (!d->roster) {
         broken("%s does not start: %s", d->disk.name, error.message);
     }
-    scn_member *member;
+    scn_project_member *member;
     EACH_MEMBER(d, member) {
         if (!open_replica(d, member)) {
             broken("%s cannot open %s", d->disk.name, member->uid);
@@ -58,7 +58,7 @@ void desk_start(desk *d) {
 void desk_cut(desk *d) {
     line_cut(d->studio, &d->line);
     if (d->listed) {
-        scn_member *member;
+        scn_project_member *member;
         EACH_MEMBER(d, member) {
             if (member->user) {
                 scn_replica_disconnected(member->user);
@@ -77,7 +77,7 @@ void desk_crash(desk *d) {
     narrate(d->studio, "%s loses power", d->disk.name);
     disk_power_off(&d->disk);
     desk_cut(d);
-    scn_member *member;
+    scn_project_member *member;
     EACH_MEMBER(d, member) {
         scn_replica_close(member->user);
     }
@@ -111,7 +111,7 @@ static void connect_replica(scn_replica *replica) {
 
 static bool add_scene(desk *d, const char *path) {
     static const char text[] = "Scene: Level\nEntities:\n  - Entity: 1\n    Size: 1\n";
-    scn_member *member = scn_roster_take(d->roster, NULL, scn_str_of(path), false);
+    scn_project_member *member = scn_roster_take(d->roster, NULL, scn_str_of(path), false);
     scn_scene *scene = scn_scene_read(scn_str_of(text), &(scn_read_options){.file = path}, NULL);
     bool added = open_replica(d, member) &&
                  scn_replica_publish(member->user, "unnamed", scene, d->studio->now, NULL);
@@ -125,7 +125,7 @@ static bool add_scene(desk *d, const char *path) {
     return added;
 }
 
-static bool add_entity(desk *d, scn_member *member, const char *id) {
+static bool add_entity(desk *d, scn_project_member *member, const char *id) {
     char text[128];
     (void)snprintf(text, sizeof text, "Changes:\n  - Create: %s\n    To: {Entity: %s, Size: 2}\n",
                    id, id);
@@ -151,7 +151,7 @@ static void tell_story(desk *d, const char *uid, const char *path, bool archived
     (void)snprintf(told->path, sizeof told->path, "%s", path);
 }
 
-static void edit(desk *d, scn_member *member) {
+static void edit(desk *d, scn_project_member *member) {
     char id[24];
     (void)snprintf(id, sizeof id, "%lld", 1000 + (long long)++d->studio->last_id);
     if (!scn_replica_view(member->user, NULL)) {
@@ -170,7 +170,7 @@ void desk_act(desk *d) {
         return;
     }
     size_t count = scn_roster_count(d->roster);
-    scn_member *member =
+    scn_project_member *member =
         count > 0 && !one_in(5) ? scn_roster_member(d->roster, below(count)) : NULL;
     char path[64];
     (void)snprintf(path, sizeof path, "%c.hazel", (int)('A' + below(6)));
@@ -194,7 +194,7 @@ void desk_act(desk *d) {
         done = add_scene(d, path);
     }
     done = scn_roster_commit(d->roster, NULL) && done;
-    const scn_member *acted = member ? member : scn_roster_member(d->roster, count);
+    const scn_project_member *acted = member ? member : scn_roster_member(d->roster, count);
     if (acted->uid && (member || done)) {
         tell_story(d, acted->uid, path, archives, done);
     }
@@ -203,9 +203,9 @@ void desk_act(desk *d) {
 
 // What the machine does.
 
-static bool put_file_in_place(desk *d, scn_member *member) {
+static bool put_file_in_place(desk *d, scn_project_member *member) {
     const char *place = scn_member_place(member);
-    scn_member *occupant = place ? scn_roster_at(d->roster, scn_str_of(place)) : NULL;
+    scn_project_member *occupant = place ? scn_roster_at(d->roster, scn_str_of(place)) : NULL;
     if (occupant && occupant != member) {
         if (!scn_str_is(scn_str_of(scn_member_place(occupant)), place)) {
             scn_roster_set_here(d->roster, occupant, (scn_str){0});
@@ -223,7 +223,7 @@ static bool put_file_in_place(desk *d, scn_member *member) {
 }
 
 // False while its scene must wait for a path.
-static bool may_send(desk *d, scn_member *member) {
+static bool may_send(desk *d, scn_project_member *member) {
     scn_replica_status status = scn_replica_get_status(member->user);
     if (member->entry || status.caught_up) {
         return true;
@@ -241,7 +241,7 @@ static bool may_send(desk *d, scn_member *member) {
 static bool ask(desk *d) {
     studio *s = d->studio;
     bool ok = true;
-    scn_member *member;
+    scn_project_member *member;
     EACH_MEMBER(d, member) {
         ok = ok && put_file_in_place(d, member);
         if (!ok || !member->user) {
@@ -283,7 +283,7 @@ bool desk_send(desk *d, size_t most) {
 static void hear(desk *d, const scn_message *message) {
     int64_t re = scn_message_re(message);
     const json_t *scenes = json_object_get(message->header, "scenes");
-    scn_member *member;
+    scn_project_member *member;
     if (re == LIST && scenes) {
         d->listed = true;
         scn_roster_connected(d->roster, scenes, d->disk.name, true);
@@ -325,7 +325,7 @@ bool desk_receive(desk *d, size_t most) {
 }
 
 bool desk_keeps(desk *d, const char *uid, const char *id) {
-    scn_member *member = scn_roster_with_uid(d->roster, scn_str_of(uid));
+    scn_project_member *member = scn_roster_with_uid(d->roster, scn_str_of(uid));
     scn_arena arena = {0};
     scn_rejections kept = {0};
     scn_buf bodies = {0};

@@ -126,7 +126,7 @@ static void assert_is_in_place(studio *s, const json_t *entry) {
     }
     totals.uncontested += !told->contested;
     for (const desk *d = s->desks; d < s->desks + TEAM_SIZE; d++) {
-        const scn_member *member = scn_roster_with_uid(d->roster, scn_str_of(uid));
+        const scn_project_member *member = scn_roster_with_uid(d->roster, scn_str_of(uid));
         if (!member || member->wish.path ||
             !scn_str_is(scn_str_of(member->here), archived ? "" : path) ||
             (!archived &&

@@ -22,7 +22,7 @@ typedef struct line {
 
 typedef struct asked_move {
     int64_t id;
-    scn_member *member;
+    scn_project_member *member;
 } asked_move;
 
 typedef struct desk {

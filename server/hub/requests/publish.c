@@ -178,15 +178,26 @@ static bool repeat_answer(scn_request *request, scn_db *db) {
     return true;
 }
 
+// Clients mark the batch of a scene that they bring back after a restore (docs/replica.md).
+static bool is_republication(scn_str batch) {
+    return scn_str_starts(batch, "restored-");
+}
+
+// The first answer was lost, and then the scene was too, and a colleague has brought it back. No
+// revision has this cursor, so opening with it gives the scene as it now is.
+static void answer_for_lost_history(scn_request *request) {
+    reply_with(request, (scn_revision_cursor){.revision = 1});
+    scn_set_bool(request->reply, "duplicate", true);
+    scn_request_end(request);
+}
+
 static bool decide_place(scn_request *request, scn_str name) {
     publication *state = request->state;
     scn_path_change *change = &state->placement.change;
     change->author = state->revision.author;
     change->time = state->revision.time < request->now ? state->revision.time : request->now;
-    // Clients mark the batch of a scene that they bring back after a restore (docs/replica.md).
-    change->recovered_by = scn_str_starts(state->revision.batch, "restored-")
-                               ? scn_request_user(request)
-                               : state->revision.recovered_by;
+    change->recovered_by = is_republication(state->revision.batch) ? scn_request_user(request)
+                                                                   : state->revision.recovered_by;
     return scn_placement_decide(&state->placement, request->room, name, false, request->error) &&
            scn_branch_may_change(state->placement.project, request->peer, request->error);
 }
@@ -205,6 +216,10 @@ void scn_handle_publish(scn_request *request) {
     if (room->published && !other_uid && scn_str_is(state->revision.batch, room->origin)) {
         request->hub->counters.duplicates++;
         scn_request_work(request, SCN_JOB_QUICK, repeat_answer, NULL);
+    } else if (room->published && scn_str_is(uid, room->uid) &&
+               is_republication(scn_str_of(room->origin)) &&
+               !is_republication(state->revision.batch)) {
+        answer_for_lost_history(request);
     } else if (room->published) {
         scn_name_is_taken(room, scn_str_of(room->name), request->error);
         scn_request_end(request);
