@@ -81,10 +81,10 @@ static void visit_fields(const scn_scene *scene, const scn_scene *other, visit_f
     scn_arena arena = {0};
     size_t cursor = 0;
     bool declared = scn_scene_schema(scene)->habits.script_fields.count;
-    for (const scn_entity *entity; declared && (entity = scn_scene_next(scene, &cursor));) {
+    for (const scn_entity *entity;
+         declared && (entity = scn_scene_next_unshared(scene, other, &cursor));) {
         const scn_entity *twin = scn_scene_find(other, scn_entity_id(entity));
-        if (twin && twin != entity &&
-            !scn_str_equal(scn_entity_text(entity), scn_entity_text(twin))) {
+        if (twin && !scn_str_equal(scn_entity_text(entity), scn_entity_text(twin))) {
             scn_arena_reset(&arena);
             visit_entity(scn_entity_id(entity), root_of(scene, entity, &arena),
                          root_of(scene, twin, &arena), visit, context, &arena);

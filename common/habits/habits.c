@@ -190,7 +190,7 @@ static bool shows_a_habit(const scn_scene *base, const scn_scene *save,
     scn_arena arena = {0};
     size_t cursor = 0;
     for (const scn_entity *entity = scn_scene_find(save, SCN_STR(SCN_SETTINGS_ID));
-         entity && !found.count; entity = scn_scene_next(save, &cursor)) {
+         entity && !found.count; entity = scn_scene_next_unshared(save, base, &cursor)) {
         scn_str id = scn_entity_id(entity);
         const scn_entity *loaded = scn_scene_find(base, id);
         if (loaded && !is_same_text(loaded, entity)) {
@@ -217,7 +217,7 @@ scn_scene *scn_habits_remove(const scn_scene *base, const scn_scene *save,
     scn_arena arena = {0};
     size_t cursor = 0;
     for (const scn_entity *entity = scn_scene_find(save, SCN_STR(SCN_SETTINGS_ID)); entity;
-         entity = scn_scene_next(save, &cursor)) {
+         entity = scn_scene_next_unshared(save, base, &cursor)) {
         scn_arena_reset(&arena);
         correct_entity(&r, &correcting, entity, result, &arena);
     }

@@ -63,13 +63,15 @@ static void count_body(census *bodies, scn_field base, scn_field saved) {
     bodies->fallen += dynamic && found.computed && (found.lower || turn.computed);
 }
 
-scn_play_signs scn_habits_play_signs(const scn_scene *base, const scn_scene *save) {
+static census count_bodies(const scn_scene *base, const scn_scene *save, bool untouched_too) {
     const scn_schema *schema = scn_scene_schema(base);
     scn_path type = schema->habits.body_type;
     census bodies = {0};
     scn_arena arena = {0};
     size_t cursor = 0;
-    for (const scn_entity *saved; type.count && (saved = scn_scene_next(save, &cursor));) {
+    for (const scn_entity *saved;
+         type.count && (saved = untouched_too ? scn_scene_next(save, &cursor)
+                                              : scn_scene_next_unshared(save, base, &cursor));) {
         scn_str id = scn_entity_id(saved);
         const scn_entity *loaded =
             scn_str_contains(scn_entity_text(saved), type.keys[type.count - 1])
@@ -82,6 +84,10 @@ scn_play_signs scn_habits_play_signs(const scn_scene *base, const scn_scene *sav
         }
     }
     scn_arena_free(&arena);
+    return bodies;
+}
+
+static scn_play_signs signs_of(census bodies) {
     if (bodies.static_moved) {
         return SCN_PLAY_NO_SIGNS;
     }
@@ -92,4 +98,11 @@ scn_play_signs scn_habits_play_signs(const scn_scene *base, const scn_scene *sav
     return bodies.simulated >= 2 || (all_moved && (bodies.simulated || bodies.dynamic >= 2))
                ? SCN_PLAY_SOME_SIGNS
                : SCN_PLAY_NO_SIGNS;
+}
+
+// Untouched bodies can only speak against Play, so most saves need not have them read.
+scn_play_signs scn_habits_play_signs(const scn_scene *base, const scn_scene *save) {
+    return signs_of(count_bodies(base, save, false)) == SCN_PLAY_NO_SIGNS
+               ? SCN_PLAY_NO_SIGNS
+               : signs_of(count_bodies(base, save, true));
 }
