@@ -81,18 +81,26 @@ static bool shows_cells(scn_field field, const scn_node *from, const scn_node *t
     return shown;
 }
 
-// Whether every place that the author changed still has just what they saw there. Counting cannot
-// tell, when a colleague has painted the same tile somewhere else.
-static bool is_untouched(const scn_change *change, const scn_node *now, scn_arena *arena) {
-    if (change->patch) {
-        return scn_patch_fits(change->patch, now, arena);
+// Whether each cell that the author changed is still as they saw it, counting from `at`.
+static bool are_untouched(scn_sequence from, scn_sequence to, const scn_node *now, size_t at) {
+    bool untouched = from.count && from.count == to.count && at + from.count <= now->count;
+    for (size_t i = 0; untouched && i < from.count; i++) {
+        untouched = scn_identical(&from.items[i], &to.items[i]) ||
+                    scn_identical(&from.items[i], &now->items[at + i]);
     }
-    const scn_node *from = change->from;
-    bool untouched =
-        from && now->count && from->count == now->count && change->to->count == now->count;
-    for (size_t i = 0; untouched && i < now->count; i++) {
-        untouched = scn_identical(&from->items[i], &change->to->items[i]) ||
-                    scn_identical(&from->items[i], &now->items[i]);
+    return untouched;
+}
+
+// Counting cannot tell this, when a colleague has painted the same tile somewhere else.
+static bool is_untouched(const scn_change *change, const scn_node *now) {
+    if (!change->patch) {
+        return change->to->count == now->count &&
+               are_untouched(scn_items_of(change->from), scn_items_of(change->to), now, 0);
+    }
+    bool untouched = scn_patch_length(change->patch) == now->count;
+    for (size_t i = 0; untouched && i < scn_patch_count(change->patch); i++) {
+        scn_patch_part part = scn_patch_part_at(change->patch, i);
+        untouched = are_untouched(part.from, part.to, now, part.at);
     }
     return untouched;
 }
@@ -102,7 +110,7 @@ bool scn_shows_items(scn_field now, const scn_node *before, const scn_change *ch
     bool shown = change->patch ? shows_patch_in_place(change->patch, now.node, &arena)
                                : shows_cells(now, change->from, change->to, now.node);
     bool is_as_before = !shown && before && scn_identical(before, now.node);
-    if (!shown && !(is_as_before && is_untouched(change, now.node, &arena))) {
+    if (!shown && !(is_as_before && is_untouched(change, now.node))) {
         scn_nodes items[2] = {0};
         if (change->patch) {
             scn_patch_items(change->patch, &items[FROM], &items[TO]);

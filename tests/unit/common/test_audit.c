@@ -47,7 +47,7 @@ static const char *const dropped[] = {
     "{Order: 3, Path: Way, From: [a, b], To: [b, a]}",
     "{Set: 3, Path: Tiles, From: [0, 0, 0, 0, 0], To: [0, 0, 0, 0, 2]}",
     "{Set: 3, Path: Tiles, From: [0, 0, 0, 0, 0], To: [0, 0, 0, 0, 1]}",
-    "{Patch: 3, Path: Tiles, Length: 5, Parts: [{At: 0, From: [0, 0], To: [0, 2]}]}",
+    "{Patch: 3, Path: Tiles, Length: 5, Parts: [{At: 0, From: [0, 0], To: [0, 1]}]}",
     "{Set: 3, Path: Text, From: \"a\\nb\\nc\", To: \"a\\nb\\nc\\nd\"}",
     "{Set: 3, Path: Text, From: \"a\\nb\\nc\", To: \"a\\nb\"}",
     "{Set: 1, Path: Children, From: [2, 4], To: [2, 4, 3]}",
