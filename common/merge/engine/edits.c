@@ -79,9 +79,9 @@ static bool is_free_to_go(scn_merge *m, const scn_entry *entry, scn_field field,
     return false;
 }
 
-// With `merging`, someone else has changed the field, and only what merges into it is written.
+// Where someone else has changed the field, `merged` is written in place of the change's To.
 static void carry_out(scn_merge *m, scn_entry *entry, scn_field field, const scn_change *change,
-                      bool merging) {
+                      const scn_node *merged, bool clashed) {
     bool may_move = scn_relation_of(m->schema, change->path, change->to) ||
                     scn_relation_of(m->schema, change->path, field.node) || has_parts(field.node) ||
                     has_parts(change->to) || scn_is_integer(field.key);
@@ -90,8 +90,11 @@ static void carry_out(scn_merge *m, scn_entry *entry, scn_field field, const scn
         !is_free_to_go(m, entry, field, change)) {
         return;
     }
-    const scn_node *value = merging ? scn_merge_inside(m, field, change, true) : change->to;
-    if (change->holders && !merging) {
+    if (clashed) {
+        scn_merge_hold_clashes(m, field, change, merged);
+    }
+    const scn_node *value = merged ? merged : change->to;
+    if (change->holders && !merged) {
         value = scn_merge_settle_claims(m, change);
         field = scn_writer_read(&m->writer, change->entity, change->path);
     }
@@ -306,9 +309,10 @@ static void judge_contested(scn_merge *m, scn_entry *entry, scn_field field,
     if (!take && (likeness != SCN_DIFFERENT || judge_part_by_part(m, entry, field, change))) {
         return;
     }
-    bool merges = scn_merge_inside(m, field, change, false);
-    if (merges || take) {
-        carry_out(m, entry, field, change, merges);
+    bool clashed;
+    const scn_node *merged = scn_merge_inside(m, field, change, &clashed);
+    if (merged || take) {
+        carry_out(m, entry, field, change, merged, clashed);
     } else {
         hold_unless_drift(m, change->to ? SCN_CONFLICT_CHANGED : SCN_CONFLICT_EDITED, field,
                           change);
@@ -366,7 +370,7 @@ static void judge(scn_merge *m, scn_entry *entry, const scn_change *change) {
     } else if (!expected(field, change)) {
         judge_contested(m, entry, field, change, likeness);
     } else if (!waits_with_its_kind(m, change)) {
-        carry_out(m, entry, field, change, false);
+        carry_out(m, entry, field, change, NULL, false);
     }
 }
 

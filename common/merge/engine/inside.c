@@ -48,14 +48,26 @@ bool scn_merge_widen(scn_merge *m, scn_field field, const scn_change *patch, scn
            (take || !scn_repeats_a_record(field, whole->from, whole->to));
 }
 
+static bool had_none(const scn_change *change) {
+    return !change->from || scn_node_is_null(change->from);
+}
+
+static scn_sides sides_of(scn_field field, const scn_change *change) {
+    static const scn_node no_items = {.kind = SCN_LIST};
+    return (scn_sides){{[SCN_OURS] = field.node,
+                        [SCN_THEIRS] = change->to,
+                        [SCN_BASE] = had_none(change) ? &no_items : change->from}};
+}
+
 // What is left waits as a Patch, however short the value: a later conflict in another part of it
 // must not take this one's place.
-static void hold_clashes(scn_merge *m, scn_field field, const scn_change *change,
-                         scn_sides versions, scn_combining merging, const scn_node *merged) {
+void scn_merge_hold_clashes(scn_merge *m, scn_field field, const scn_change *change,
+                            const scn_node *merged) {
+    scn_combining merging = {&m->scratch, .coupling = coupling_of(m, change)};
     scn_sides outcomes = {{[SCN_OURS] = merged}};
     for (scn_side side = SCN_THEIRS; side <= SCN_BASE; side++) {
         merging.winner = side;
-        outcomes.of[side] = scn_combine(&merging, field, versions);
+        outcomes.of[side] = scn_combine(&merging, field, sides_of(field, change));
     }
     const scn_node *patch = scn_patch_between(merged, outcomes.of[SCN_THEIRS], &m->scratch);
     if (!patch || !scn_patch_count(patch)) {
@@ -68,27 +80,19 @@ static void hold_clashes(scn_merge *m, scn_field field, const scn_change *change
 }
 
 const scn_node *scn_merge_inside(scn_merge *m, scn_field field, const scn_change *change,
-                                 bool holding) {
-    static const scn_node no_items = {.kind = SCN_LIST};
-    bool had_none = !change->from || scn_node_is_null(change->from);
-    scn_sides versions = {{[SCN_OURS] = field.node,
-                           [SCN_THEIRS] = change->to,
-                           [SCN_BASE] = had_none ? &no_items : change->from}};
-    if (!field.node || !change->to || (had_none && m->options->take)) {
+                                 bool *clashed) {
+    bool take = m->options->take;
+    *clashed = false;
+    if (!field.node || !change->to || (had_none(change) && take)) {
         return NULL;
     }
-    scn_combining merging = {&m->scratch, m->options->take ? SCN_THEIRS : SCN_OURS,
+    scn_combining merging = {&m->scratch, take ? SCN_THEIRS : SCN_OURS,
                              .coupling = coupling_of(m, change)};
-    const scn_node *merged = scn_combine(&merging, field, versions);
-    if (!merged || !merging.clashes || m->options->take) {
-        return merged;
-    }
+    const scn_node *merged = scn_combine(&merging, field, sides_of(field, change));
     // Two lists that have nothing in common are not one list with a clash in it.
-    if (had_none) {
+    if (merging.clashes && had_none(change)) {
         return NULL;
     }
-    if (holding) {
-        hold_clashes(m, field, change, versions, merging, merged);
-    }
+    *clashed = merged && merging.clashes && !take;
     return merged;
 }

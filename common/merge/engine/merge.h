@@ -158,10 +158,12 @@ void scn_merge_witness(scn_merge *m, scn_entry *entry);
 // Makes `whole` the Set that a Patch comes to in this field. It keeps the patch, and is valid until
 // the next write. False when the patch cannot be placed.
 bool scn_merge_widen(scn_merge *m, scn_field field, const scn_change *patch, scn_change *whole);
-// The field's value with as much of the change as merges into it, in the scratch arena. With
-// `holding`, the rest is held. NULL when it has no parts to merge.
+// The field's value with as much of the change as merges into it, in the scratch arena; NULL when
+// it has no parts to merge. `clashed` says that the rest must be held, by the call below.
 const scn_node *scn_merge_inside(scn_merge *m, scn_field field, const scn_change *change,
-                                 bool holding);
+                                 bool *clashed);
+void scn_merge_hold_clashes(scn_merge *m, scn_field field, const scn_change *change,
+                            const scn_node *merged);
 
 // unique.c: what may be written of `change`. A value that another entity has come to have is held,
 // and if the change is taken, that entity gives it up.

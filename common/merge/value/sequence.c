@@ -148,6 +148,10 @@ scn_symbols scn_symbols_of(scn_alphabet *alphabet, scn_sequence sequence) {
     symbol *known = NULL;
     for (size_t i = 0; i < sequence.count; i++) {
         symbol wanted = {hash_node(&sequence.items[i]), (uint32_t)alphabet->symbols.count};
+        // Versions mostly keep to the order in which their items were first seen.
+        if (known && known->hash != wanted.hash && known->number + 1 < alphabet->symbols.count) {
+            known = alphabet->symbols.items[known->number + 1].value;
+        }
         if (!known || known->hash != wanted.hash) {
             known = scn_table_get(&alphabet->symbols,
                                   (scn_str){(const char *)&wanted.hash, sizeof wanted.hash});

@@ -25,11 +25,19 @@ const scn_node *scn_merge_settle_claims(scn_merge *m, const scn_change *change) 
 }
 
 const scn_node *scn_merge_inside(scn_merge *m, scn_field field, const scn_change *change,
-                                 bool holding) {
+                                 bool *clashed) {
     (void)m;
     (void)change;
-    (void)holding;
+    *clashed = false;
     return field.node;
+}
+
+void scn_merge_hold_clashes(scn_merge *m, scn_field field, const scn_change *change,
+                            const scn_node *merged) {
+    (void)m;
+    (void)field;
+    (void)change;
+    (void)merged;
 }
 
 bool scn_merge_widen(scn_merge *m, scn_field field, const scn_change *patch, scn_change *whole) {
