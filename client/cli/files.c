@@ -56,10 +56,11 @@ bool cli_is_tracked(const char *file) {
     return found;
 }
 
-static scn_scene *parse_under(cli_call *call, const char *file, scn_str bytes, scn_schema *schema,
-                              const scn_scene *like) {
+// Releases `schema`. `spare` is as in scn_read_options.
+static scn_scene *parse_under(cli_call *call, const char *file, scn_str bytes, scn_buf *spare,
+                              scn_schema *schema, const scn_scene *like) {
     scn_read_options options = {
-        .file = file, .schema = schema, .like = like, .allow_repeated_ids = true};
+        .file = file, .schema = schema, .like = like, .allow_repeated_ids = true, .spare = spare};
     scn_scene *scene = scn_scene_read(bytes, &options, &call->error);
     scn_schema_release(schema);
     return scene;
@@ -70,14 +71,16 @@ scn_scene *cli_parse_scene(cli_call *call, const char *file, scn_str bytes, cons
     if (!like && !cli_choose_schema(call, file, &schema)) {
         return NULL;
     }
-    return parse_under(call, file, bytes, schema, like);
+    return parse_under(call, file, bytes, NULL, schema, like);
 }
 
 scn_scene *cli_read_scene(cli_call *call, const char *file, const scn_scene *like) {
     scn_buf bytes = {0};
     scn_scene *scene = NULL;
-    if (scn_file_read(file, SCN_MAX_SCENE_BYTES, &bytes, &call->error)) {
-        scene = cli_parse_scene(call, file, scn_buf_str(&bytes), like);
+    scn_schema *schema = NULL;
+    if (scn_file_read(file, SCN_MAX_SCENE_BYTES, &bytes, &call->error) &&
+        (like || cli_choose_schema(call, file, &schema))) {
+        scene = parse_under(call, file, scn_buf_str(&bytes), &bytes, schema, like);
     }
     scn_buf_free(&bytes);
     return scene;
@@ -99,7 +102,8 @@ static scn_scene *fetch_scene(cli_call *call, const char *source, const scn_scen
     scn_schema *schema = cli_has(call, "schema")
                              ? cli_load_schema(call, cli_value(call, "schema"))
                              : scn_schema_read(schema_text, source, &call->error);
-    return schema ? parse_under(call, source, scn_buf_str(&call->reply.body), schema, like) : NULL;
+    return schema ? parse_under(call, source, scn_buf_str(&call->reply.body), NULL, schema, like)
+                  : NULL;
 }
 
 scn_scene *cli_find_version(cli_call *call, const char *source, const scn_scene *like) {

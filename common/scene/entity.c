@@ -18,12 +18,19 @@ enum {
     UNNOTED = UINT8_MAX
 };
 
+// What an entity holds in place of a text that lies in its file's bytes.
+typedef struct backed_text {
+    scn_str text;
+    scn_backing *backing;
+} backed_text;
+
 // One block: the parts of a scn_piece one after another, each with a terminator.
 struct scn_entity {
     scn_refs refs;
     uint32_t ends[PARTS];
     uint32_t key_slash;
     bool plain;
+    bool backed;
     uint8_t words; // or UNNOTED
     char bytes[];
 };
@@ -31,6 +38,23 @@ struct scn_entity {
 static scn_str part_of(const scn_entity *entity, int part) {
     size_t start = part ? entity->ends[part - 1] + 1 : 0;
     return (scn_str){entity->bytes + start, entity->ends[part] - start};
+}
+
+static backed_text backed_text_of(const scn_entity *entity) {
+    backed_text held;
+    memcpy(&held, part_of(entity, TEXT).ptr, sizeof held);
+    return held;
+}
+
+scn_str scn_entity_text(const scn_entity *entity) {
+    return entity->backed ? backed_text_of(entity).text : part_of(entity, TEXT);
+}
+
+void scn_backing_release(scn_backing *backing) {
+    if (backing && scn_refs_drop(&backing->refs)) {
+        scn_buf_free(&backing->bytes);
+        free(backing);
+    }
 }
 
 scn_entity *scn_entity_new(const scn_piece *piece) {
@@ -43,6 +67,7 @@ scn_entity *scn_entity_new(const scn_piece *piece) {
     scn_entity *entity = scn_resize(NULL, 1, offsetof(scn_entity, bytes) + size);
     entity->refs = 1;
     entity->plain = piece->plain;
+    entity->backed = false;
     entity->key_slash = (uint32_t)piece->key_slash;
     entity->words = UNNOTED;
     size_t at = 0;
@@ -57,9 +82,18 @@ scn_entity *scn_entity_new(const scn_piece *piece) {
     return entity;
 }
 
+scn_entity *scn_entity_new_in(scn_backing *backing, const scn_piece *piece) {
+    backed_text held = {piece->text, backing};
+    scn_piece stand_in = *piece;
+    stand_in.text = (scn_str){(const char *)&held, sizeof held};
+    scn_entity *entity = scn_entity_new(&stand_in);
+    entity->backed = true;
+    return entity;
+}
+
 scn_piece scn_entity_piece(const scn_entity *entity) {
     return (scn_piece){part_of(entity, ID),
-                       part_of(entity, TEXT),
+                       scn_entity_text(entity),
                        part_of(entity, SPELLING),
                        part_of(entity, BORROWED),
                        part_of(entity, LEAD),
@@ -69,7 +103,7 @@ scn_piece scn_entity_piece(const scn_entity *entity) {
 }
 
 unsigned scn_entity_words(const scn_entity *entity) {
-    return entity->words == UNNOTED ? scn_hierarchy_words(part_of(entity, TEXT)) : entity->words;
+    return entity->words == UNNOTED ? scn_hierarchy_words(scn_entity_text(entity)) : entity->words;
 }
 
 void scn_entity_note_words(scn_entity *entity) {
@@ -78,10 +112,6 @@ void scn_entity_note_words(scn_entity *entity) {
 
 scn_str scn_entity_id(const scn_entity *entity) {
     return part_of(entity, ID);
-}
-
-scn_str scn_entity_text(const scn_entity *entity) {
-    return part_of(entity, TEXT);
 }
 
 scn_str scn_entity_written_id(const scn_entity *entity) {
@@ -99,6 +129,7 @@ scn_entity *scn_entity_retain(const scn_entity *entity) {
 
 void scn_entity_release(scn_entity *entity) {
     if (entity && scn_refs_drop(&entity->refs)) {
+        scn_backing_release(entity->backed ? backed_text_of(entity).backing : NULL);
         free(entity);
     }
 }

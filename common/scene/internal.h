@@ -23,7 +23,17 @@ typedef struct scn_piece {
     size_t key_slash; // where the id is "ID/Name", the offset of that slash; else 0
 } scn_piece;
 
+// A file's bytes, in which entities that were read from it have their text. It goes with the last.
+typedef struct scn_backing {
+    scn_refs refs;
+    scn_buf bytes;
+} scn_backing;
+
+void scn_backing_release(scn_backing *backing); // NULL is allowed
+
 scn_entity *scn_entity_new(const scn_piece *piece);
+// The same, with the text left where it is. The entity takes over one hold on `backing`.
+scn_entity *scn_entity_new_in(scn_backing *backing, const scn_piece *piece);
 scn_piece scn_entity_piece(const scn_entity *entity);
 // scn_hierarchy_words of its text. A reader that will need them notes them while it has the text at
 // hand, before it lets anyone else have the entity.

@@ -274,6 +274,11 @@ scn_scene *scn_scene_read_by(scn_read_way way, scn_str bytes, const scn_read_opt
         scn_scene_take_schema(scene, scn_schema_pick(scene, reader.candidate, reader.fit));
     }
     forget_entities(&reader);
+    if (whole && reader.backing && reader.backing->refs > 1) {
+        reader.backing->bytes = *given.spare;
+        *given.spare = (scn_buf){0};
+    }
+    scn_backing_release(reader.backing);
     scn_schema_release(reader.candidate);
     free(reader.shared.items);
     free((void *)reader.entities.items);

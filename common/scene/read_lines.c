@@ -147,6 +147,7 @@ static scn_str text_of(scn_reader *reader, scn_span span) {
 typedef struct verdict {
     bool whole;
     scn_fit fit;
+    long backed; // how many entities need a hold on the reader's backing
 } verdict;
 
 typedef struct parsing {
@@ -157,7 +158,7 @@ typedef struct parsing {
     verdict *verdicts;
 } parsing;
 
-static bool parse_entity(const parsing *p, size_t index, scn_fit *fit, scn_arena *scratch) {
+static bool parse_entity(const parsing *p, size_t index, verdict *found, scn_arena *scratch) {
     const scn_reader *reader = p->reader;
     scn_span span = p->split->entities.items[index];
     bool is_last = index + 1 == p->split->entities.count;
@@ -169,12 +170,18 @@ static bool parse_entity(const parsing *p, size_t index, scn_fit *fit, scn_arena
     if (!root || scn_reader_take_id(reader, root, &piece, &cause)) {
         return false;
     }
-    *fit = scn_fit_with(*fit, reader->candidate, piece.id, root, scratch);
+    found->fit = scn_fit_with(found->fit, reader->candidate, piece.id, root, scratch);
     const scn_scene *like = reader->options->like;
     uint32_t slot = reader->shared.count ? slot_with_text(like, piece.id, piece.text) : 0;
+    if (slot) {
+        reader->entities.items[index] = scn_entity_retain(like->slots.items[slot].entity);
+        return true;
+    }
+    bool backed = reader->backing && !is_last;
     scn_entity *entity =
-        slot ? scn_entity_retain(like->slots.items[slot].entity) : scn_entity_new(&piece);
-    if (!slot && !reader->options->dialect.len) {
+        backed ? scn_entity_new_in(reader->backing, &piece) : scn_entity_new(&piece);
+    found->backed += backed;
+    if (!reader->options->dialect.len) {
         scn_entity_note_words(entity);
     }
     reader->entities.items[index] = entity;
@@ -187,10 +194,20 @@ static void parse_stretch(void *context, size_t start, size_t end) {
     scn_arena scratch = {0};
     for (size_t i = start; found.whole && i < end; i++) {
         scn_arena_reset(&scratch);
-        found.whole = parse_entity(p, p->indices.items[i], &found.fit, &scratch);
+        found.whole = parse_entity(p, p->indices.items[i], &found, &scratch);
     }
     scn_arena_free(&scratch);
     p->verdicts[start / SCN_STRETCH] = found;
+}
+
+// Copying a large file costs about as much as parsing it, mostly in getting the memory. It is kept
+// instead if most of it is wanted.
+static void choose_backing(scn_reader *reader, size_t unshared) {
+    if (reader->options->spare && !reader->scene->encoding.utf16 && unshared > SCN_STRETCH &&
+        2 * unshared > reader->entities.count) {
+        reader->backing = scn_alloc(sizeof *reader->backing);
+        reader->backing->refs = 1;
+    }
 }
 
 static bool parse_entities(scn_reader *reader, const scn_split *split) {
@@ -203,11 +220,15 @@ static bool parse_entities(scn_reader *reader, const scn_split *split) {
     }
     size_t stretches = (p.indices.count + SCN_STRETCH - 1) / SCN_STRETCH;
     p.verdicts = scn_alloc(stretches * sizeof *p.verdicts);
+    choose_backing(reader, p.indices.count);
     scn_parallel_for(p.indices.count, parse_stretch, &p);
     bool whole = true;
     for (size_t i = 0; i < stretches; i++) {
         whole = whole && p.verdicts[i].whole;
         reader->fit = p.verdicts[i].fit > reader->fit ? p.verdicts[i].fit : reader->fit;
+        if (reader->backing) {
+            reader->backing->refs += p.verdicts[i].backed;
+        }
     }
     // The earlier version's index is worth taking over if most of it is still of use.
     const scn_scene *like = reader->options->like;

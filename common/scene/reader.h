@@ -17,6 +17,7 @@ typedef struct scn_reader {
     SCN_VECTOR(size_t) offsets; // in `text`, of each entity or the comments above it
     // Each entity's slot in `options->like` if it is shared with that, or else 0. Empty if few are.
     SCN_VECTOR(uint32_t) shared;
+    scn_backing *backing;  // gets `options->spare` in the end, if entities lie in that
     scn_schema *candidate; // NULL unless a schema is to be picked
     scn_fit fit;           // of the entities, to the candidate
     bool past_limit;

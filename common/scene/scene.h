@@ -39,6 +39,9 @@ typedef struct scn_read_options {
     // such entities are keyed "ID/Name" ("ID/Name#2" for the next of that name), paired with those
     // of `like` as well as can be, and their text is left alone.
     bool allow_repeated_ids;
+    // The buffer that the bytes lie in, if the caller has no more use for them. A large scene may
+    // then keep it in place of a copy, and leave it empty.
+    scn_buf *spare;
 } scn_read_options;
 
 // Copies what it needs from `bytes`. A file is read whole or refused, never as a smaller scene. A

@@ -273,6 +273,24 @@ static void a_large_scene_reads_the_same_like_another(void **state) {
     scn_scene_free(like);
 }
 
+static void a_spare_buffer_lasts_as_long_as_an_entity_in_it(void **state) {
+    scn_str text = many(1, 1, 7, 11, "", *state);
+    scn_buf bytes = {0};
+    scn_buf_add(&bytes, text);
+    scn_read_options options = {.spare = &bytes};
+    scn_buf_add_text(&bytes, "  - Name: a\n");
+    assert_null(scn_scene_read(scn_buf_str(&bytes), &options, NULL));
+    scn_buf_set_len(&bytes, text.len);
+    scn_scene *scene = scn_scene_read(scn_buf_str(&bytes), &options, NULL);
+    assert_null(bytes.ptr);
+    assert_true(scn_scene_is_text(scene, text));
+    scene_change(scene, "- {Set: 2, Path: TagComponent.Tag, To: c}\n");
+    scn_entity *kept = scn_entity_retain(scn_scene_find(scene, SCN_STR("7")));
+    scn_scene_free(scene);
+    assert_true(scn_str_is(scn_entity_text(kept), "  - Entity: 7\n    TagComponent: {Tag: b}\n"));
+    scn_entity_release(kept);
+}
+
 static void a_fault_at_the_end_of_a_large_scene_is_found(void **state) {
     scn_scene *like = scene_read("f.hazel", many(1, 1, INT_MAX, INT_MAX, "", *state));
     static const char *const faults[][2] = {
@@ -382,6 +400,7 @@ int main(void) {
         cmocka_unit_test_prestate(limits_hold_to_the_byte_and_the_level, &arena),
         cmocka_unit_test(equal_entities_are_shared_in_any_order),
         cmocka_unit_test_prestate(a_large_scene_reads_the_same_like_another, &arena),
+        cmocka_unit_test_prestate(a_spare_buffer_lasts_as_long_as_an_entity_in_it, &arena),
         cmocka_unit_test_prestate(a_fault_at_the_end_of_a_large_scene_is_found, &arena),
         cmocka_unit_test(repeated_ids_are_paired_by_name_then_by_likeness),
         cmocka_unit_test_prestate(new_ids_follow_the_style_of_the_old, &arena),
