@@ -6,6 +6,7 @@
 #include "client/platform/folder.h"
 #include "client/platform/paths.h"
 #include "client/project/files.h"
+#include "client/workspace/workspace.h"
 #include "protocol/project_names.h"
 
 typedef struct project_export {
@@ -54,6 +55,22 @@ static bool choose_files(project_export *export) {
         json_array_append(export->scenes, entry);
     }
     return true;
+}
+
+static bool check_destination(project_export *export, const char *folder) {
+    scn_strs paths = {0};
+    for (size_t i = 0; i < json_array_size(export->scenes); i++) {
+        SCN_PUSH(paths, scn_get_str(json_array_get(export->scenes, i), "path"));
+    }
+    bool is_safe = !scn_workspace_would_publish(export->root, &paths);
+    free(paths.items);
+    return is_safe ||
+           scn_fail(
+               &export->call->error, SCN_BAD_INPUT,
+               "%s lies in a project's folder, so the next sync would publish the copies as new "
+               "levels; export to a folder outside it, or one that git or " SCN_PROJECT_FILE
+               " ignores",
+               folder);
 }
 
 static scn_message export_request(void *user, size_t index) {
@@ -138,8 +155,8 @@ bool cli_project_export(cli_call *call) {
     }
     export.root = scn_filepath_resolve(folder, &call->error);
     export.scenes = json_array();
-    bool ok =
-        export.root && ask_for_list(&export) && choose_files(&export) && write_all(&export, folder);
+    bool ok = export.root && ask_for_list(&export) && choose_files(&export) &&
+              check_destination(&export, folder) && write_all(&export, folder);
     scn_path_set_free(&export.paths);
     json_decref(export.scenes);
     free(export.root);

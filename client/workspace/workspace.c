@@ -713,3 +713,26 @@ bool scn_workspace_inspect(const scn_project_folder *folder, const scn_workspace
     close_parts(&w);
     return ok;
 }
+
+bool scn_workspace_would_publish(const char *destination, const scn_strs *paths) {
+    char *root = scn_project_find_root(destination);
+    char *below = root ? scn_project_path_of(root, destination) : NULL;
+    scn_project_folder folder = {0};
+    bool would = false;
+    if (below && scn_project_folder_open(&folder, root, false, NULL) && folder.store) {
+        scn_checkout *checkout = scn_checkout_open(root, folder.store);
+        scn_arena arena = {0};
+        for (size_t i = 0; !would && i < paths->count; i++) {
+            scn_str path = scn_str_format(&arena, "%s/%.*s", below, SCN_FMT(paths->items[i]));
+            would = scn_check_scene_path(path, NULL) &&
+                    scn_project_config_covers(&folder.config, path) &&
+                    !scn_checkout_ignores_folder_of(checkout, path);
+        }
+        scn_arena_free(&arena);
+        scn_checkout_close(checkout);
+    }
+    scn_project_folder_close(&folder);
+    free(below);
+    free(root);
+    return would;
+}

@@ -58,5 +58,8 @@ bool scn_workspace_run(const scn_project_folder *folder, const scn_invite *invit
 // Reports what a sync would have to send, with no server, and changes no file.
 bool scn_workspace_inspect(const scn_project_folder *folder, const scn_workspace_options *options,
                            scn_error *error);
+// Whether scenes written at these paths below `destination`, which is absolute, would be taken for
+// new levels of a project that has been joined further up.
+bool scn_workspace_would_publish(const char *destination, const scn_strs *paths);
 
 #endif

@@ -124,6 +124,15 @@ def test_a_lost_move_comes_back_unless_the_scene_has_moved_since(game):
     assert game.admin.do("project_log", project="game")["log"][0]["recovered_by"] == "admin"
 
 
+def test_one_who_never_heard_that_a_scene_was_published_attaches_to_its_republication(game):
+    again = {"name": "game/New.hazel", "scene": "#" + "a" * 32}
+    game.admin.publish(level("Moon"), batch="restored-" + "b" * 32 + ":3", **again)
+    reply = game.admin.publish(**again)
+    cursor = {"revision": reply["revision"], "hash": reply["hash"]}
+    opened = game.admin.do("open", scene=again["scene"], cursor=cursor)
+    assert opened["forked"] and opened.body == level("Moon").encode()
+
+
 def test_a_follower_hears_of_every_scene_that_it_may_read_without_opening_any(game):
     ada, ben = game.join("ada", projects=["game"]), game.join("ben", scenes=[CAVE])
     assert list(listing(ben, follow=True)) == ["Levels/Cave.hazel"]

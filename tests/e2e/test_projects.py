@@ -21,7 +21,7 @@ GAME = {MAIN: level(), CAVE: level("Rock", "Torch", "Bat"), PLAYER: level("Playe
 
 def files(user, folder="."):
     """Every file that a person sees, by its path."""
-    root = user.folder / folder
+    root = (user.folder / folder).resolve()
     return {path.relative_to(root).as_posix(): path.read_bytes().decode("latin-1")
             for path in root.rglob("*") if path.is_file() and path.name != "scenesync.yaml"
             and not any(part.startswith(".") for part in path.relative_to(root).parts)}
@@ -361,6 +361,17 @@ def test_a_file_that_git_still_has_at_an_old_path_is_no_new_level(ada, admin, re
     said = cy.run("sync").err
     assert "has moved to Arena.hazel" in said and "its scene is archived" in said
     assert listed(admin) == ["Arena.hazel", PLAYER]
+
+
+def test_an_export_does_not_become_new_levels(ada, repositories):
+    assert "as new levels" in ada.run("export", "-o", "build", code=2).err
+    ada.write(".gitignore", "build/\n")
+    ada.write("scenesync.yaml", ada.read("scenesync.yaml") + "ignore: [Old/*]\n")
+    for folder in "build", "Old/Friday", "../outside":
+        ada.run("export", "-o", folder)
+        assert files(ada, folder) == GAME
+    ada.run("sync")
+    assert listed(ada) == sorted(GAME)
 
 
 def test_git_clean_and_a_moved_folder_keep_unsent_work(ada, repositories, server):

@@ -27,10 +27,19 @@ def designer(join: Callable[..., User], client: list[object]) -> User:
     return join("designer", client=client)
 
 
-@pytest.fixture(scope="session")
-def neighbour(tmp_path_factory: pytest.TempPathFactory) -> list[object]:
-    """The command that neighbour_windows.c describes."""
-    built = tmp_path_factory.mktemp("neighbour") / "neighbour.exe"
-    run(["x86_64-w64-mingw32-gcc", Path(__file__).with_name("neighbour_windows.c"), "-lcrypt32",
+def build(name: str, folders: pytest.TempPathFactory) -> list[object]:
+    """The command that NAME_windows.c describes."""
+    built = folders.mktemp(name) / f"{name}.exe"
+    run(["x86_64-w64-mingw32-gcc", Path(__file__).with_name(f"{name}_windows.c"), "-lcrypt32",
          "-o", built])
     return ["wine", built]
+
+
+@pytest.fixture(scope="session")
+def neighbour(tmp_path_factory: pytest.TempPathFactory) -> list[object]:
+    return build("neighbour", tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def desktop(tmp_path_factory: pytest.TempPathFactory) -> list[object]:
+    return build("desktop", tmp_path_factory)
