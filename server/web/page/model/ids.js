@@ -8,6 +8,9 @@ export const randomHex = (bytes) =>
     byte.toString(16).padStart(2, '0'),
   ).join('');
 
+/** For a request that is sent once, and not through the outbox. */
+export const loneBatch = () => `${randomHex(8)}:1`;
+
 /** @param {number} bits */
 const randomDecimal = (bits) => String(BigInt.asUintN(bits, BigInt(`0x${randomHex(8)}`)) || 1n);
 

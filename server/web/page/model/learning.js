@@ -4,10 +4,11 @@
 import { RequestError } from '../net/connection.js';
 import { Catalog } from './catalog.js';
 import { readSnapshot } from './entity.js';
+import { scenesBeside } from './project.js';
 
 /** @import {Connection} from '../net/connection.js' */
 /** @import {Level} from './level.js' */
-/** @import {Scene, SceneSummary} from './types.js' */
+/** @import {Scene} from './types.js' */
 
 // Each neighbour costs a whole snapshot.
 const MAX_SCENES = 30;
@@ -53,12 +54,14 @@ export class Learning {
   async #fetchNeighbours(own) {
     this.#fetched = true;
     try {
-      /** @type {SceneSummary[]} */
-      const scenes = (await this.#connection.request('scenes')).header.scenes;
+      const scenes = await scenesBeside(this.#connection, this.#level.name);
       const self = scenes.find(({ scene }) => scene === this.#level.uid);
       const neighbours = scenes.filter(
         (other) =>
-          other !== self && other.project === self?.project && other.schema === self?.schema,
+          other !== self &&
+          !other.archived &&
+          other.project === self?.project &&
+          other.schema === self?.schema,
       );
       let budget = MAX_ENTITIES;
       let count = 0;

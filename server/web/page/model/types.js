@@ -63,6 +63,7 @@
  * @property {string} [gesture]
  * @property {string[]} [checkpoints]
  * @property {string} [recovered_by]
+ * @property {{branch: string, authors: string[], undone?: unknown}} [merged]
  */
 
 /** @typedef {{user: string, connection: number | string, selection: string[]}} Person */
@@ -79,7 +80,35 @@
  * @property {boolean} archived
  * @property {string} [project]
  * @property {string[]} [people]
- * @property {number} [listed] When it was added to its project, or moved there.
+ * @property {number} [fork] On a branch, the revision up to which it is main's.
+ */
+
+/** @typedef {{branch: string, project: string, deleted: boolean, changed: number, conflicts: number}} Branch */
+
+/**
+ * What a merge does to one scene.
+ * @typedef {object} SceneReport
+ * @property {string} path
+ * @property {string} [from]
+ * @property {string} status
+ * @property {string} source
+ * @property {string} target
+ * @property {number} before
+ * @property {number} changes
+ * @property {string[]} authors
+ * @property {Conflict[]} conflicts
+ * @property {boolean} [more]
+ * @property {string} [note]
+ */
+
+/**
+ * @typedef {object} Report
+ * @property {string} version
+ * @property {number} changes
+ * @property {number} conflicts
+ * @property {SceneReport[]} scenes
+ * @property {string} [blocked]
+ * @property {boolean} [undone] It is blocked because its last merge was undone.
  */
 
 /** @typedef {Record<string, any>} Header */

@@ -7,6 +7,8 @@ import { encodeText } from '../model/diff.js';
 /** @typedef {'connecting' | 'online' | 'offline' | 'refused'} State */
 
 const PROTOCOL = 1;
+// Without these, a scene's schema would come as version 0.1.0 knows it, and its copies be poorer.
+const FEATURES = ['diffs-2', 'schemas-2'];
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 5000;
 // A page cannot see pings, so it asks a question now and then to learn that the line is dead.
@@ -26,6 +28,15 @@ export class RequestError extends Error {
     /** Whether sending the same request later may succeed. */
     this.passing = code === 'unreachable' || code === 'storage';
   }
+}
+
+/**
+ * For the `catch` of a request that the page can do without.
+ * @param {unknown} error
+ */
+export function ignoreRefusal(error) {
+  if (!(error instanceof RequestError)) throw error;
+  return null;
 }
 
 const unreachable = () => new RequestError('unreachable', 'The server cannot be reached.');
@@ -118,7 +129,8 @@ export class Connection {
 
   async #greet() {
     try {
-      const { header } = await this.request('hello', { protocol: PROTOCOL, token: this.token });
+      const hello = { protocol: PROTOCOL, features: FEATURES, token: this.token };
+      const { header } = await this.request('hello', hello);
       this.user = header.user;
       this.role = header.role;
       this.#retryMs = FIRST_RETRY_MS;

@@ -27,6 +27,8 @@ export function newsIn(user, scenes) {
     store('localStorage', `seen ${user}`, { listed: true, revisions });
     return new Map();
   }
-  const unseen = scenes.filter(({ scene, revision }) => !(seen.revisions[scene] >= revision));
-  return new Map(unseen.map(({ scene }) => [scene, seen.revisions[scene] ? 'changed' : 'new']));
+  /** @param {SceneSummary} summary */
+  const last = ({ scene, fork }) => seen.revisions[scene] ?? fork ?? 0;
+  const unseen = scenes.filter((summary) => last(summary) < summary.revision);
+  return new Map(unseen.map((summary) => [summary.scene, last(summary) ? 'changed' : 'new']));
 }

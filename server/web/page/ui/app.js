@@ -1,5 +1,6 @@
 // The page as a whole: who is signed in, which view the address asks for, and the bar above it.
 
+import { MAIN, Project, splitName } from '../model/project.js';
 import {
   forgetTab,
   forgetToken,
@@ -18,17 +19,20 @@ import { shortfallOf } from './answers.js';
 import { askFirst, dropQuestion, questionView } from './confirm.js';
 import { h, redraw } from './dom.js';
 import { Editor } from './editor.js';
+import { folderOf } from './folders.js';
 import { closeMenu, menuView } from './menu.js';
 import { clearNotices, noticesView, notify } from './notices.js';
 import { People } from './people.js';
+import { placeView } from './place.js';
 import { presenceView } from './presence.js';
+import { Review } from './review.js';
 import { Scenes } from './scenes.js';
 import { signInView } from './signin.js';
 import { Status } from './status.js';
 import { followTheme, switchTheme } from './theme.js';
 import { counted, icon, iconButton } from './widgets.js';
 
-/** @import {Header} from '../model/types.js' */
+/** @import {Header, Message} from '../model/types.js' */
 /** @import {Account} from '../net/accounts.js' */
 /** @import {Batch} from '../net/outbox.js' */
 /** @import {Child} from './dom.js' */
@@ -43,21 +47,12 @@ import { counted, icon, iconButton } from './widgets.js';
  * @property {() => unknown} open Called for each new connection.
  * @property {() => unknown} [openOffline] Called instead while there is none.
  * @property {() => void} [close]
+ * @property {(event: Message) => void} [receive]
+ * @property {(event: KeyboardEvent) => void} [pressed]
  */
 
 const CLOCK_MS = 30_000;
 const PATIENCE_MS = 2000;
-
-/** @param {string} name A scene's, which may begin with its folders. */
-function placeView(name) {
-  const cut = name.lastIndexOf('/');
-  const folder = name.slice(0, Math.max(cut, 0));
-  return [
-    folder && [icon('chevron'), h('a.folder', { href: linkTo({ project: folder }) }, folder)],
-    icon('chevron'),
-    h('h1', { title: name }, name.slice(cut + 1)),
-  ];
-}
 
 export class App {
   /** @type {Page | null} */
@@ -66,12 +61,14 @@ export class App {
   #session = null;
   /** @type {Status | null} */
   #status = null;
+  /** @type {Project | null} That of the address, which outlasts a move between its scenes. */
+  #project = null;
   #refusal = '';
 
   constructor() {
     followTheme();
     addEventListener('hashchange', () => this.#arrive());
-    addEventListener('keydown', (event) => this.#editor?.pressed(event));
+    addEventListener('keydown', (event) => this.page?.pressed?.(event));
     addEventListener(
       'beforeunload',
       (event) => this.#session?.outbox.atRisk && event.preventDefault(),
@@ -116,10 +113,14 @@ export class App {
       // Only once, or reconnecting could bring back a token that another tab has signed out.
       if (connection.online && !saved) saveAccount({ token, user, role });
       saved ||= connection.online;
+      this.#project?.open();
       this.#openPage();
       return outbox.resume();
     };
-    connection.onEvent = (event) => this.#editor?.receive(event);
+    connection.onEvent = (event) => {
+      this.#project?.receive(event);
+      this.page?.receive?.(event);
+    };
     outbox.onChange = () => (this.#editor ? this.#editor.level.refresh() : redraw());
     outbox.onAnswer = (batch, outcome) => this.#answered(batch, outcome);
     this.#session = { connection, outbox };
@@ -137,7 +138,7 @@ export class App {
     this.#refusal = refusal;
     this.#session?.connection.close();
     this.#session?.outbox.close();
-    this.#session = this.#status = null;
+    this.#session = this.#status = this.#project = null;
   }
 
   /** @param {Session} session */
@@ -182,10 +183,22 @@ export class App {
     const session = this.#session;
     const { scene, project = '', page } = currentPlace();
     if (!session) return;
-    if (scene) this.page = new Editor(session, scene);
-    else if (page === 'people') this.page = new People(session.connection);
-    else this.page = new Scenes(session.connection, project);
+    const { connection } = session;
+    this.#follow(connection, splitName(scene ? folderOf(scene) : project).root);
+    if (scene) this.page = new Editor(session, scene, this.#project);
+    else if (page === 'people') this.page = new People(connection);
+    else if (page === 'review' && this.#project && this.#project.branch !== MAIN)
+      this.page = new Review(connection, this.#project, splitName(project).path);
+    else this.page = new Scenes(connection, project, this.#project);
     this.#openPage();
+  }
+
+  /** @type {(connection: Connection, root: string) => void} */
+  #follow(connection, root) {
+    if (root === this.#project?.root) return;
+    this.#project?.close();
+    this.#project = root ? new Project(connection, root, redraw) : null;
+    this.#project?.open();
   }
 
   /** @type {(batch: Batch, outcome: Header | Error) => void} */
@@ -227,7 +240,7 @@ export class App {
         'nav',
         { 'aria-label': 'Place' },
         h('a.brand', { href: '#', 'aria-label': 'All scenes' }, logo),
-        editor && placeView(editor.title),
+        placeView(session.connection, this.#project, editor?.title),
       ),
       editor && presenceView(editor),
       this.#status?.view(),

@@ -5,20 +5,21 @@ import { download } from './files.js';
 import { openMenu } from './menu.js';
 import { attempt, notify } from './notices.js';
 import { create, startItems } from './starts.js';
+import { VIEW_COMMANDS } from './viewing.js';
 
-/** @import {Plane} from '../canvas/figure.js' */
 /** @import {Tool} from '../canvas/handles.js' */
 /** @import {Editor, Tab} from './editor.js' */
 /** @import {Item} from './menu.js' */
 /** @import {IconName} from './widgets.js' */
 
 /**
+ * @template [T=Editor]
  * @typedef {object} Command
  * @property {string} label
  * @property {string[]} keys The first is the one that is shown. Ctrl also stands for ⌘.
- * @property {(editor: Editor) => unknown} run
- * @property {(editor: Editor) => boolean} [enabled]
- * @property {(editor: Editor) => boolean} [pressed]
+ * @property {(subject: T) => unknown} run
+ * @property {(subject: T) => boolean} [enabled]
+ * @property {(subject: T) => boolean} [pressed]
  * @property {IconName} [icon]
  * @property {'tool' | 'edit' | 'history' | 'plane' | 'view' | 'arrange'} [bar]
  * @property {boolean} [edits] Its key works only from the canvas, the tree or a toolbar, and once.
@@ -72,18 +73,6 @@ const toolCommand = (tool, label, key) => ({
   pressed: ({ stage }) => stage.tool === tool,
 });
 
-/** @type {(plane: Plane | null, label: string, key: string) => Command} */
-const planeCommand = (plane, label, key) => ({
-  label,
-  keys: [key],
-  bar: 'plane',
-  run: (editor) => {
-    editor.stage.orbiting = !plane;
-    editor.plane = plane ?? editor.plane;
-  },
-  pressed: (editor) => (editor.stage.orbiting ? !plane : editor.plane === plane),
-});
-
 /** @type {(tab: Tab, label: string) => Command} */
 const tabCommand = (tab, label) => ({
   label,
@@ -114,16 +103,6 @@ const historyCommand = (verb, label, past, keys) => ({
   enabled: (editor) =>
     editor.mayEdit() && editor.edits.stack[verb === 'undo' ? 'done' : 'undone'].length > 0,
   run: ({ edits }) => notify({ text: `${past} “${edits.stack[verb]()}”.`, topic: 'undo' }),
-});
-
-/** @type {(label: string, key: string, icon: IconName, setting: 'guides' | 'naming') => Command} */
-const layerCommand = (label, key, icon, setting) => ({
-  label,
-  keys: [key],
-  icon,
-  bar: 'view',
-  run: ({ stage }) => (stage[setting] = !stage[setting]),
-  pressed: ({ stage }) => stage[setting],
 });
 
 /** @type {Command[]} */
@@ -226,34 +205,7 @@ export const COMMANDS = [
   arrangeCommand('Align bottom', 'bottom', 1, 1),
   arrangeCommand('Distribute across', 'across', 0),
   arrangeCommand('Distribute down', 'down', 1),
-  planeCommand('front', 'Front', '1'),
-  planeCommand('top', 'Top', '2'),
-  planeCommand('side', 'Side', '3'),
-  planeCommand(null, '3D', '4'),
-  {
-    label: 'Zoom out',
-    keys: ['-'],
-    icon: 'minus',
-    bar: 'view',
-    run: ({ stage }) => stage.zoom(2 / 3),
-  },
-  {
-    label: 'Zoom in',
-    keys: ['+', '='],
-    icon: 'add',
-    bar: 'view',
-    run: ({ stage }) => stage.zoom(3 / 2),
-  },
-  {
-    label: 'Fit the level',
-    keys: ['0'],
-    icon: 'fit',
-    bar: 'view',
-    run: ({ stage }) => stage.fit(),
-  },
-  { label: 'Fit the selection', keys: ['F'], run: ({ stage, selected }) => stage.fit(selected) },
-  layerCommand('Colliders and markers', 'G', 'guides', 'guides'),
-  layerCommand('Names', 'T', 'names', 'naming'),
+  ...VIEW_COMMANDS,
   { label: 'Search', keys: ['/'], run: search },
   { label: 'Go to the canvas', keys: ['V'], run: ({ stage }) => stage.element.focus() },
   tabCommand('inspector', 'Inspector'),

@@ -7,12 +7,12 @@ import { button, dialog, onceButton } from './widgets.js';
 
 /** @typedef {{label: string, run: () => unknown, class?: string}} Answer */
 
-/** @type {{title: string, text: Child, answers: Answer[]} | null} */
+/** @type {{title: string, content: Child} | null} */
 let question = null;
 
-/** @type {(title: string, text: Child, ...answers: Answer[]) => void} */
-export function askFirst(title, text, ...answers) {
-  question = { title, text, answers };
+/** @type {(title: string, content: Child) => void} */
+export function showQuestion(title, content) {
+  question = { title, content };
   redraw();
 }
 
@@ -21,21 +21,21 @@ export function dropQuestion() {
   redraw();
 }
 
-export function questionView() {
-  if (!question) return null;
-  const { title, text, answers } = question;
-  /** @param {Answer} answer */
-  const answerView = (answer) => {
-    const choose = () => {
-      dropQuestion();
-      answer.run();
-    };
-    return onceButton(answer.label, choose, { class: answer.class ?? 'primary' });
+/** @param {Answer} answer */
+function answerView(answer) {
+  const choose = () => {
+    dropQuestion();
+    answer.run();
   };
-  return dialog(
-    title,
-    dropQuestion,
+  return onceButton(answer.label, choose, { class: answer.class ?? 'primary' });
+}
+
+/** @type {(title: string, text: Child, ...answers: Answer[]) => void} */
+export const askFirst = (title, text, ...answers) =>
+  showQuestion(title, [
     h('p', null, text),
     h('div.actions', null, button('Cancel', dropQuestion), answers.map(answerView)),
-  );
-}
+  ]);
+
+export const questionView = () =>
+  question && dialog(question.title, dropQuestion, question.content);

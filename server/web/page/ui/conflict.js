@@ -18,8 +18,18 @@ import { button, onceButton, when } from './widgets.js';
 /** @import {Effect} from '../model/effects.js' */
 /** @import {Conflict, Entity, Path, Scene, Value} from '../model/types.js' */
 /** @import {Child} from './dom.js' */
-/** @import {Editor} from './editor.js' */
 /** @import {Setting} from './values.js' */
+
+/**
+ * Where a card is shown: in the inbox, or in a review.
+ * @typedef {object} Host
+ * @property {Scene} scene
+ * @property {string[]} headings Of the side that stands, and of the other.
+ * @property {Set<string>} selection
+ * @property {(id: string) => void} goTo
+ * @property {(conflict: Conflict | null) => void} [hover]
+ * @property {(conflict: Conflict, take: boolean) => void} [settle]
+ */
 
 const MAX_FIELDS = 8;
 
@@ -94,22 +104,22 @@ function sideView(value, conflict, absent, setting) {
   });
 }
 
-/** @type {(conflict: Conflict, editor: Editor, scene: Scene, setting: Setting) => Child} */
-function sidesView(conflict, editor, scene, setting) {
+/** @type {(conflict: Conflict, host: Host, setting: Setting) => Child} */
+function sidesView(conflict, { scene, headings, settle }, setting) {
   const { base, incoming } = conflict.values;
   const current = standing(conflict, scene);
   const gone = conflict.path && entityOf(scene, conflict) ? 'removed' : 'deleted';
   /** @type {(label: string, take: boolean) => Child} */
   const choose = (label, take) =>
-    editor.writable &&
-    onceButton(label, () => editor.inbox.settle([conflict], take), {
+    settle &&
+    onceButton(label, () => settle(conflict, take), {
       'aria-label': `${label}: ${conflict.name || conflict.entity}`,
     });
   const currentAuthor = sameValue(current, conflict.values.current) && conflict.current_author;
   const kept = h(
     'div.current',
     null,
-    h('h4', null, 'In the scene', h('span', null, currentAuthor || '\u00a0')),
+    h('h4', null, headings[0], h('span', null, currentAuthor || '\u00a0')),
     h(
       'div',
       null,
@@ -128,7 +138,7 @@ function sidesView(conflict, editor, scene, setting) {
   const waiting = h(
     'div.incoming',
     null,
-    h('h4', null, 'Waiting', h('span', null, conflict.author)),
+    h('h4', null, headings[1], h('span', null, conflict.author)),
     h(
       'div',
       null,
@@ -142,8 +152,8 @@ function sidesView(conflict, editor, scene, setting) {
   return h('div.sides', null, kept, waiting);
 }
 
-/** @type {(conflict: Conflict, editor: Editor, layout: Layout) => Child} */
-export function conflictView(conflict, editor, { scene, conventions }) {
+/** @type {(conflict: Conflict, host: Host, layout: Layout) => Child} */
+export function conflictView(conflict, host, { conventions }) {
   const { id, entity, name, reason, time } = conflict;
   const { base, incoming } = conflict.values;
   const setting = { path: pathOf(conflict), conventions };
@@ -154,20 +164,20 @@ export function conflictView(conflict, editor, { scene, conventions }) {
   return h(
     'article.conflict',
     {
-      key: id,
-      class: editor.selection.has(entity) && 'chosen',
-      onpointerenter: () => editor.inbox.hover(conflict),
-      onpointerleave: () => editor.inbox.hover(null),
+      key: id || undefined,
+      class: host.selection.has(entity) && 'chosen',
+      onpointerenter: () => host.hover?.(conflict),
+      onpointerleave: () => host.hover?.(null),
     },
     h(
       'h3',
       null,
-      button(name || entity, () => editor.goTo(entity), { class: 'link' }),
-      when(time),
+      button(name || entity, () => host.goTo(entity), { class: 'link' }),
+      id > 0 && when(time),
     ),
     conflict.path && h('p.path', null, pathInWords(setting.path)),
     h('p.reason', null, `${reason}.`, before),
-    sidesView(conflict, editor, editor.level.scene ?? scene, setting),
+    sidesView(conflict, host, setting),
   );
 }
 

@@ -26,6 +26,7 @@ import { emptyState } from './widgets.js';
 /** @import {Tool} from '../canvas/handles.js' */
 /** @import {Mark} from '../canvas/overlay.js' */
 /** @import {Knowledge} from '../model/offers.js' */
+/** @import {Project} from '../model/project.js' */
 /** @import {Message} from '../model/types.js' */
 /** @import {Session} from './app.js' */
 /** @import {Child} from './dom.js' */
@@ -53,12 +54,16 @@ export class Editor {
   /** @type {{inputs: unknown[], selected: Figure[], tops: Figure[]}} */
   #selection = { inputs: [], selected: [], tops: [] };
   #learning;
+  #project;
 
   /**
    * @param {Session} session
    * @param {string} name
+   * @param {Project | null} project
    */
-  constructor({ connection, outbox }, name) {
+  constructor({ connection, outbox }, name, project) {
+    this.#project = project;
+    if (currentPlace().page === 'conflicts') this.tab = 'conflicts';
     this.connection = connection;
     this.level = new Level(name, connection, outbox, redraw);
     this.edits = new Edits(this.level, outbox);
@@ -117,9 +122,14 @@ export class Editor {
     return { defaults: this.level.defaults, catalog: this.#learning.catalog };
   }
 
-  /** Whether the user may change this scene at all. */
+  /** Why the user may not change this scene at all. */
+  get barrier() {
+    if (this.level.archived) return 'Archived';
+    return this.connection.role === 'viewer' ? 'View only' : this.#project?.barrier;
+  }
+
   get writable() {
-    return this.connection.role !== 'viewer' && !this.level.archived;
+    return !this.barrier;
   }
 
   /** @param {string} [id] An entity, which must not be locked by someone else. */
@@ -272,7 +282,8 @@ export class Editor {
       color: 'selected',
       label: named ? figure.entity.name : undefined,
     }));
-    if (this.history.past) return [...selected, ...this.history.marks(layout)];
+    if (this.history.past)
+      return [...selected, ...(this.history.past.comparison?.marks(layout) ?? [])];
     // Both kinds of mark carry people's names, so they are not shown together.
     const resolving = tab === 'conflicts' && this.level.conflicts.list.length > 0;
     return [...(resolving ? this.inbox.marks(layout) : presenceMarks(this, layout)), ...selected];

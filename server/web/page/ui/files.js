@@ -1,6 +1,6 @@
 // Scene files on their way between the server and a person's disk, byte for byte.
 
-import { randomHex } from '../model/ids.js';
+import { loneBatch } from '../model/ids.js';
 
 /** @import {Header} from '../model/types.js' */
 /** @import {Connection} from '../net/connection.js' */
@@ -32,4 +32,4 @@ export const sceneName = (folder, file, inProject) =>
 
 /** @type {(connection: Connection, name: string, body: Blob, fields: Header) => Promise<unknown>} */
 export const publish = (connection, name, body, fields) =>
-  connection.request('publish', { name, batch: `${randomHex(8)}:1`, ...fields }, body);
+  connection.request('publish', { name, batch: loneBatch(), ...fields }, body);

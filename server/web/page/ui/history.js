@@ -1,42 +1,28 @@
 // Who changed what, a look at any revision with its changes marked, checkpoints and restore.
 
-import { Layout } from '../canvas/layout.js';
-import { differences, readSnapshot } from '../model/entity.js';
+import { readSnapshot } from '../model/entity.js';
 import { compare, fetchRuns } from '../model/log.js';
+import { Comparison } from './comparison.js';
 import { askFirst } from './confirm.js';
 import { h, redraw } from './dom.js';
 import { download } from './files.js';
 import { attempt, notify } from './notices.js';
-import { pathInWords, valueView } from './values.js';
 import { avatar, button, counted, form, icon, iconButton, segments, when } from './widgets.js';
 
+/** @import {Layout} from '../canvas/layout.js' */
 /** @import {Conventions} from '../canvas/looks.js' */
-/** @import {Mark} from '../canvas/overlay.js' */
-/** @import {Difference, Run} from '../model/log.js' */
-/** @import {Path, Scene, Value} from '../model/types.js' */
+/** @import {Run} from '../model/log.js' */
+/** @import {Scene} from '../model/types.js' */
 /** @import {Child} from './dom.js' */
 /** @import {Editor} from './editor.js' */
 /** @import {Submit} from './widgets.js' */
 
-/** @typedef {{revision: number, scene: Scene, earlier: Scene | null, changes: Difference[]}} Past */
+/** @typedef {{revision: number, scene: Scene, comparison: Comparison | null}} Past */
 /** @typedef {{label: string, revision: number, author: string, time: number}} Checkpoint */
 /** @typedef {'all' | 'selected' | 'checkpoints'} Listing */
 
 const PAGE = 50;
 const REFRESH_MS = 300;
-const MAX_LISTED = 30;
-const MAX_MARKED = 2000;
-
-/** @type {(change: {path: Path, from?: Value, to?: Value}, conventions: Conventions) => Child} */
-const fieldChangeView = ({ path, from, to }, conventions) =>
-  h(
-    'p',
-    null,
-    h('small', null, pathInWords(path)),
-    h('del', null, valueView(from, { path, conventions, other: to })),
-    ' → ',
-    valueView(to, { path, conventions, other: from }),
-  );
 
 /** @param {Run} run */
 function outcomeOf({ opened, changes, kind }) {
@@ -44,6 +30,12 @@ function outcomeOf({ opened, changes, kind }) {
   const text = changes > 0 ? `In part: ${counted(opened, 'conflict')}` : 'Not done: a conflict';
   return h('span.badge.warn', null, icon('warning'), text);
 }
+
+/** @param {Run} run */
+const originOf = ({ merged }) =>
+  merged &&
+  !merged.undone &&
+  h('span.badge', null, icon('branch'), `${merged.branch}: ${merged.authors.join(', ')}`);
 
 export class History {
   /** @type {Past | null} The revision that is shown in place of the live scene. */
@@ -62,8 +54,6 @@ export class History {
   #fetching = false;
   /** The revision that was chosen last, whose snapshots may be on their way. */
   #wanted = 0;
-  /** @type {Layout | null} */
-  #earlierLayout = null;
 
   /** @param {Editor} editor */
   constructor(editor) {
@@ -71,7 +61,7 @@ export class History {
   }
 
   leave() {
-    this.past = this.#earlierLayout = null;
+    this.past = null;
     this.#wanted = 0;
     redraw();
   }
@@ -114,33 +104,7 @@ export class History {
       // The first revision has none before it, and old history may have been trimmed.
       const earlier = first > 1 ? await snapshot(first - 1).catch(() => null) : null;
       if (this.#wanted !== revision) return;
-      this.past = { revision, scene, earlier, changes: earlier ? compare(earlier, scene) : [] };
-    });
-  }
-
-  /** @type {(layout: Layout) => Mark[]} */
-  marks(layout) {
-    if (!this.past?.earlier) return [];
-    const { earlier, changes } = this.past;
-    if (this.#earlierLayout?.scene !== earlier || this.#earlierLayout.plane !== layout.plane) {
-      this.#earlierLayout = new Layout(earlier, layout.plane);
-    }
-    return changes.slice(0, MAX_MARKED).flatMap(({ kind, entity }) => {
-      const now = layout.figures.get(entity.id);
-      const then = this.#earlierLayout?.figures.get(entity.id);
-      const label = `${entity.name || entity.id} ${kind}`;
-      /** @type {Mark[]} */
-      const marks = now ? [{ figure: now, color: kind, label }] : [];
-      if (then && String(then.matrix) !== String(now?.matrix)) {
-        marks.unshift({
-          figure: then,
-          color: kind,
-          ghost: true,
-          towards: now,
-          label: now ? undefined : label,
-        });
-      }
-      return marks;
+      this.past = { revision, scene, comparison: earlier && new Comparison(earlier, scene) };
     });
   }
 
@@ -265,6 +229,7 @@ export class History {
       null,
       h('b', null, message || summary),
       h('small', null, `${author} · `, when(time), recovery),
+      originOf(run),
       outcomeOf(run),
       checkpoints?.map((label) => h('span.badge', null, icon('flag'), label)),
     );
@@ -274,31 +239,7 @@ export class History {
       'li',
       { key: `${first} ${message}`, class: past && 'chosen' },
       button([avatar(author), text, number], toggle, { 'aria-expanded': past !== null }),
-      past && this.#changesView(past.changes, conventions),
-    );
-  }
-
-  /** @type {(changes: Difference[], conventions: Conventions) => Child} */
-  #changesView(changes, conventions) {
-    /** @param {Difference} difference */
-    const item = ({ kind, before, after, entity }) =>
-      h(
-        'li',
-        null,
-        h('span.kind', { class: kind }, kind),
-        button(entity.name || entity.id, () => this.#editor.goTo(entity.id), { class: 'link' }),
-        before &&
-          after &&
-          differences(before, after)
-            .slice(0, MAX_LISTED)
-            .map((change) => fieldChangeView(change, conventions)),
-      );
-    return h(
-      'ul.differences',
-      null,
-      changes.slice(0, MAX_LISTED).map(item),
-      changes.length > MAX_LISTED &&
-        h('li', null, `and ${counted(changes.length - MAX_LISTED, 'other')}`),
+      past?.comparison?.view(conventions, (id) => this.#editor.goTo(id)),
     );
   }
 }

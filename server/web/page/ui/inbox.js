@@ -16,6 +16,7 @@ import {
 
 /** @import {Layout} from '../canvas/layout.js' */
 /** @import {Conflict} from '../model/types.js' */
+/** @import {Host} from './conflict.js' */
 /** @import {Child} from './dom.js' */
 /** @import {Editor} from './editor.js' */
 
@@ -62,7 +63,7 @@ export class Inbox {
   }
 
   /** @type {(conflicts: Conflict[], take: boolean) => void} */
-  settle(conflicts, take) {
+  #settle(conflicts, take) {
     const { level, edits } = this.#editor;
     const { scene } = level;
     const [{ author, name, entity }] = conflicts;
@@ -96,12 +97,6 @@ export class Inbox {
     });
   }
 
-  /** @param {Conflict | null} conflict The one whose card is under the pointer. */
-  hover(conflict) {
-    this.#hovered = conflict;
-    redraw();
-  }
-
   /** @param {Layout} layout */
   view(layout) {
     const total = this.#editor.level.conflicts.list.length;
@@ -116,12 +111,30 @@ export class Inbox {
       this.#grouping && this.#listsGroups ? this.#groups(conflicts, this.#grouping) : null;
     const items = groups
       ? this.#onPage(groups).map(({ group, count }) => this.#groupView(group, count))
-      : this.#onPage(conflicts).map((conflict) => conflictView(conflict, this.#editor, layout));
+      : this.#onPage(conflicts).map((conflict) =>
+          conflictView(conflict, this.#host(layout), layout),
+        );
     return [
       (total > 1 || this.#query || this.#group) && this.#controls(conflicts, total),
       h('div', { key: this.#page }, items),
       this.#pager((groups ?? conflicts).length),
     ];
+  }
+
+  /** @type {(layout: Layout) => Host} */
+  #host({ scene }) {
+    const { level, selection, writable } = this.#editor;
+    return {
+      scene: level.scene ?? scene,
+      headings: ['In the scene', 'Waiting'],
+      selection,
+      goTo: (id) => this.#editor.goTo(id),
+      hover: (conflict) => {
+        this.#hovered = conflict;
+        redraw();
+      },
+      settle: writable ? (conflict, take) => this.#settle([conflict], take) : undefined,
+    };
   }
 
   get #listsGroups() {
@@ -190,7 +203,7 @@ export class Inbox {
     const all = counted(conflicts.length, 'waiting change');
     /** @type {(label: string, take: boolean, text: string) => Child} */
     const forAll = (label, take, text) => {
-      const run = () => this.settle(conflicts, take);
+      const run = () => this.#settle(conflicts, take);
       return button(label, () =>
         askFirst(`${take ? 'Take' : 'Dismiss'} ${all}?`, text, { label, run }),
       );

@@ -37,7 +37,7 @@ function nudge([x, y], { shiftKey, repeat }, editor) {
 }
 
 /** @param {KeyboardEvent} event */
-function keyName({ key = '', ctrlKey, metaKey, shiftKey }) {
+export function keyName({ key = '', ctrlKey, metaKey, shiftKey }) {
   const letter = /^[a-z]$/i.test(key);
   return `${ctrlKey || metaKey ? 'Ctrl+' : ''}${shiftKey && letter ? 'Shift+' : ''}${letter ? key.toUpperCase() : key}`;
 }

@@ -7,7 +7,7 @@ import { icon } from './widgets.js';
 /** @import {Child, Props} from './dom.js' */
 /** @import {IconName} from './widgets.js' */
 
-/** @typedef {{label: string, run: () => unknown, icon?: IconName, hint?: string, disabled?: boolean}} Item */
+/** @typedef {{label: string, run: () => unknown, icon?: IconName, hint?: string | false, disabled?: boolean}} Item */
 
 const WIDTH = 260;
 const HEIGHT = 380;

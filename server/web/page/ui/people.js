@@ -4,7 +4,7 @@ import { signInLink } from '../net/address.js';
 import { askFirst } from './confirm.js';
 import { h } from './dom.js';
 import { attempt, notify } from './notices.js';
-import { avatar, button, emptyState, form, when } from './widgets.js';
+import { avatar, button, choice, emptyState, form, nameField, when } from './widgets.js';
 
 /** @import {Header, SceneSummary} from '../model/types.js' */
 /** @import {Connection} from '../net/connection.js' */
@@ -40,12 +40,6 @@ const LIFETIMES = [
 function endOf({ revoked, expires }) {
   if (revoked) return 'revoked';
   return expires && expires <= Date.now() ? 'expired' : undefined;
-}
-
-/** @type {(label: string, name: string, choices: string[][]) => Child} */
-function choice(label, name, choices) {
-  const options = choices.map(([value, text]) => h('option', { value }, text));
-  return h('label', null, label, h('select', { name }, options));
 }
 
 /** @type {(label: string, value: string) => Child} */
@@ -181,7 +175,7 @@ export class People {
     return form(
       { class: 'card invite', 'aria-label': 'Invite someone' },
       invite,
-      h('label', null, 'Name', h('input', { name: 'user', required: true, autocomplete: 'off' })),
+      nameField('user'),
       choice('Role', 'role', ROLES),
       choice('Scenes', 'scene', reaches),
       choice('Expires', 'seconds', LIFETIMES),

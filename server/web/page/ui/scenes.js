@@ -1,5 +1,6 @@
 // The scenes of one folder, each with a picture of itself; and adding scenes to it.
 
+import { MAIN, nameOn, scenesBeside, splitName } from '../model/project.js';
 import { linkTo } from '../net/address.js';
 import { cachedNames } from '../net/cache.js';
 import { newsIn } from '../net/seen.js';
@@ -11,15 +12,18 @@ import { Pictures } from './pictures.js';
 import { byName } from './rows.js';
 import {
   button,
+  choice,
   counted,
   dialog,
   emptyState,
   form,
   icon,
   iconButton,
+  nameField,
   searchBox,
 } from './widgets.js';
 
+/** @import {Project} from '../model/project.js' */
 /** @import {SceneSummary} from '../model/types.js' */
 /** @import {Connection} from '../net/connection.js' */
 /** @import {Submit} from './widgets.js' */
@@ -31,6 +35,7 @@ const EMPTY_SCENE = 'Scene: Untitled\nEntities:\n  []\n';
 export class Scenes {
   #connection;
   #folder;
+  #project;
   #pictures;
   /** @type {SceneSummary[] | null} */
   #scenes = null;
@@ -50,12 +55,14 @@ export class Scenes {
   /**
    * @param {Connection} connection
    * @param {string} folder A project, perhaps with a path in it; or empty.
+   * @param {Project | null} project
    */
-  constructor(connection, folder) {
+  constructor(connection, folder, project) {
+    this.#project = project;
     this.#connection = connection;
     this.#folder = folder;
     this.#pictures = new Pictures(connection);
-    this.title = folder.split('/').at(-1) || 'Scenes';
+    this.title = nameOn(folder, MAIN).split('/').at(-1) || 'Scenes';
   }
 
   open() {
@@ -74,13 +81,14 @@ export class Scenes {
 
   view() {
     const scenes = this.#scenes;
-    const writable = this.#connection.role !== 'viewer' && this.#connection.online;
+    const { role, online } = this.#connection;
+    const writable = role !== 'viewer' && online && !this.#project?.barrier;
     const found = this.#found();
     const more = () => {
       this.#limit += PAGE;
       redraw();
     };
-    if (this.#connection.online) this.#pictures.fetch(found.slice(0, this.#limit)).catch(() => {});
+    if (online) this.#pictures.fetch(found.slice(0, this.#limit)).catch(() => {});
     const how = writable && [
       'Drop scene files here, or publish them with ',
       h('code', null, 'scenesync init'),
@@ -120,15 +128,14 @@ export class Scenes {
   }
 
   async #list() {
-    const [{ header }, projects] = await Promise.all([
-      this.#connection.request('scenes', { archived: true }),
+    const { root, project: own } = splitName(this.#folder);
+    const [scenes, projects] = await Promise.all([
+      scenesBeside(this.#connection, this.#folder),
       this.#connection.request('projects'),
     ]);
-    /** @type {SceneSummary[]} */
-    const scenes = header.scenes;
     this.#scenes = scenes.sort((a, b) => byName(a.name, b.name));
-    this.#projects = projects.header.projects.map(
-      (/** @type {{project: string}} */ { project }) => project,
+    this.#projects = projects.header.projects.map((/** @type {{project: string}} */ { project }) =>
+      project === own ? root : project,
     );
     this.#news = newsIn(this.#connection.user, scenes);
     redraw();
@@ -199,6 +206,7 @@ export class Scenes {
       'header',
       null,
       h('h1', null, this.title),
+      this.#project?.barrier && h('span.badge', null, icon('lock'), this.#project.barrier),
       searchBox('Find a scene', this.#query, (query) => (this.#query = query)),
       archived && button('Archived', toggle, { 'aria-pressed': this.#showingArchived }),
       writable && [
@@ -227,32 +235,17 @@ export class Scenes {
         });
         location.hash = linkTo({ scene: name });
       });
-    const options = models.map(({ name, scene }) =>
-      h('option', { value: scene }, `A copy of ${name}`),
-    );
     return dialog(
       'New scene',
       () => (this.#creating = false),
       form(
         { class: 'stacked' },
         create,
-        h(
-          'label',
-          null,
-          'Name',
-          h('input', { name: 'title', required: true, autofocus: true, autocomplete: 'off' }),
-        ),
-        h(
-          'label',
-          null,
-          'Start from',
-          h(
-            'select',
-            { name: 'model' },
-            h('option', { value: '' }, 'An empty Hazel scene'),
-            options,
-          ),
-        ),
+        nameField('title', { autofocus: true }),
+        choice('Start from', 'model', [
+          ['', 'An empty Hazel scene'],
+          ...models.map(({ name, scene }) => [scene, `A copy of ${name}`]),
+        ]),
         h('div.actions', null, h('button.primary', null, 'Create')),
       ),
     );

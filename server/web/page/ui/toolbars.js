@@ -8,16 +8,16 @@ import { button, icon, iconButton } from './widgets.js';
 /** @import {Child} from './dom.js' */
 /** @import {Editor} from './editor.js' */
 
-/** @type {(editor: Editor, command: Command) => Child} */
-function control(editor, { label, keys, icon: name, enabled, pressed, run }) {
+/** @type {<T>(subject: T, command: Command<T>) => Child} */
+function control(subject, { label, keys, icon: name, enabled, pressed, run }) {
   // Not `disabled`, which would drop the keyboard's focus when Delete has done its work.
   const props = {
     title: keys[0] ? `${label} (${keys[0]})` : label,
-    'aria-pressed': pressed?.(editor),
-    'aria-disabled': enabled && !enabled(editor),
+    'aria-pressed': pressed?.(subject),
+    'aria-disabled': enabled && !enabled(subject),
   };
   const action = () => {
-    if (enabled?.(editor) ?? true) run(editor);
+    if (enabled?.(subject) ?? true) run(subject);
     redraw();
   };
   return name
@@ -25,19 +25,28 @@ function control(editor, { label, keys, icon: name, enabled, pressed, run }) {
     : button(label, action, { ...props, class: 'tool' });
 }
 
-/** @type {(editor: Editor, bar: Command['bar']) => Child} */
-export const controls = (editor, bar) =>
-  COMMANDS.filter((command) => command.bar === bar).map((command) => control(editor, command));
+/** @type {<T>(subject: T, commands: Command<T>[], name: Command['bar']) => Child} */
+const controlsOf = (subject, commands, name) =>
+  commands.filter(({ bar }) => bar === name).map((command) => control(subject, command));
+
+/** @type {(editor: Editor, name: Command['bar']) => Child} */
+export const controls = (editor, name) => controlsOf(editor, COMMANDS, name);
+
+/** @type {(name: string, label: string, ...content: Child[]) => Child} */
+export const toolbar = (name, label, ...content) =>
+  h('div.toolbar', { class: name, role: 'group', 'aria-label': label }, content);
+
+/** @type {<T>(subject: T, commands: Command<T>[]) => Child} */
+export const viewBars = (subject, commands) => [
+  toolbar('plane', 'Seen from', controlsOf(subject, commands, 'plane')),
+  toolbar('view', 'View', controlsOf(subject, commands, 'view')),
+];
 
 /** @param {Editor} editor */
 export function toolbars(editor) {
-  /** @type {(name: string, label: string, ...content: Child[]) => Child} */
-  const bar = (name, label, ...content) =>
-    h('div.toolbar', { class: name, role: 'group', 'aria-label': label }, content);
-  const lock = editor.level.presence.foreignLock();
-  const why = editor.level.archived ? 'Archived' : lock ? `Locked by ${lock.user}` : 'View only';
+  const why = editor.barrier ?? `Locked by ${editor.level.presence.foreignLock()?.user}`;
   const editing = editor.mayEdit()
-    ? bar(
+    ? toolbar(
         'edit',
         'Edit',
         controls(editor, 'tool'),
@@ -46,10 +55,6 @@ export function toolbars(editor) {
         h('hr'),
         controls(editor, 'history'),
       )
-    : bar('edit readonly', why, icon('lock'), why);
-  return [
-    !editor.history.past && editing,
-    bar('plane', 'Seen from', controls(editor, 'plane')),
-    bar('view', 'View', controls(editor, 'view')),
-  ];
+    : toolbar('edit readonly', why, icon('lock'), why);
+  return [!editor.history.past && editing, viewBars(editor, COMMANDS)];
 }

@@ -48,6 +48,8 @@ const ICONS = {
   across: 'M2.5 2.5v11M13.5 2.5v11M6.5 5h3v6h-3z',
   down: 'M2.5 2.5h11M2.5 13.5h11M5 6.5h6v3H5z',
   folder: 'M1.5 3.5H6L7.5 5h7v8h-13z',
+  branch:
+    'M3 3.5a1.5 1.5 0 1 0 3 0a1.5 1.5 0 1 0-3 0M10 4.5a1.5 1.5 0 1 0 3 0a1.5 1.5 0 1 0-3 0M4.5 5v9M11.5 6c0 4-7 2-7 6',
   upload: 'M8 10.5v-8M5 5.5l3-3l3 3M2.5 10.5v3h11v-3',
   download: 'M8 2.5v8M5 7.5l3 3l3-3M2.5 10.5v3h11v-3',
   leave: 'M6.5 2.5h-4v11h4M10.5 5l3 3l-3 3M13.5 8h-7',
@@ -117,6 +119,16 @@ export function form(props, submit, ...children) {
     }
   };
   return h('form', { ...props, onsubmit }, children);
+}
+
+/** @type {(name: string, props?: Props) => Child} A form's field for what something is called. */
+export const nameField = (name, props) =>
+  h('label', null, 'Name', h('input', { name, required: true, autocomplete: 'off', ...props }));
+
+/** @type {(label: string, name: string, choices: string[][]) => Child} Each is a value and its text. */
+export function choice(label, name, choices) {
+  const options = choices.map(([value, text]) => h('option', { value }, text));
+  return h('label', null, label, h('select', { name }, options));
 }
 
 /** @type {(name: IconName, title: string, ...text: Children) => Child} */
