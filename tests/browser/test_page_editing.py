@@ -1,10 +1,13 @@
 """Editing on the page, alone and with others, online and off."""
 
+import json
+
 import pytest
 import yaml
 
 from support import entity, scene, set_field, wait_for
 from support.page import entities, field, link, position, submit
+from support.protocol_team import Member
 from support.team import BARREL, CRATE, DOOR, FILE, NAME, POSITION, exported
 
 RED, GREEN = [255, 0, 0, 255], [0, 255, 0, 255]
@@ -45,6 +48,22 @@ def test_two_pages_and_a_watcher_see_each_other(published, join, new_page):
     assert "Locked by ada" in ben.labels()
     assert ben.first(field("Tag"), "e.readOnly")
     assert published.json("conflicts", NAME) == []
+
+
+def test_drags_travel_as_previews_both_ways(published, join, new_page):
+    page = new_page().enter(published.invite, NAME)
+    with Member(join("ben").invite) as ben:
+        ben.do("open", view="json", previews=True)
+        wait_for(lambda: ben.do("preview", set_field(DOOR, POSITION, [-4, 2, 0]))
+                 and page.colors((-4, 2)) == [RED], "the door where ben holds it")
+        ben.do("preview")
+        wait_for(lambda: page.colors((-4, 0)) == [RED], "the door to go back")
+        assert ben.revisions() == [1]
+
+        page.drag((0, 0), (0, 2), held="Ctrl")
+        assert json.loads(ben.event("preview").body)["changes"] == [
+            {"entity": str(CRATE), "path": POSITION.split("."), "to": ["0", "2", "0"]}]
+        assert [ben.event()["type"], ben.event().body] == ["revision", b""], "then it is withdrawn"
 
 
 def test_conflicts_of_two_commands_are_resolved_on_the_page(published, join, new_page):

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
 import { Layout } from '../../../server/web/page/canvas/layout.js';
-import { localStep } from '../../../server/web/page/canvas/matrix.js';
+import { localStep, minus } from '../../../server/web/page/canvas/matrix.js';
+import { cornersOf } from '../../../server/web/page/canvas/orbit.js';
 
 const QUARTER = Math.PI / 2;
 const HALF_ROOT = Math.SQRT1_2;
@@ -127,4 +128,15 @@ test('fitting leaves out a stray, but not a wide floor', () => {
   const level = scene(at(0, 200), at(1, 1), at(2, 1), at(3, 1), at(9000, 1));
   const { left, right } = new Layout(level, 'front').bounds();
   assert.deepEqual([left, right], [-100, 100]);
+});
+
+test('an importer’s pivots place a mesh and are not drawn, and its box can be seen', () => {
+  const pivot = { Transform: { Position: [3, 0, 0], Scale: [0.01, 0.01, 0.01] } };
+  const level = scene(pivot, { ...child, MeshComponent: { Asset: 1 } });
+  level.entities.get('1').name = 'Glass_$AssimpFbx$_Scaling';
+  const layout = new Layout(level, 'front');
+  assert.deepEqual(origin(layout, '2'), [3.01, 0]);
+  assert.deepEqual(layout.ordered, [layout.figures.get('2')]);
+  const corners = cornersOf(layout.ordered[0]);
+  assert.deepEqual(rounded([Math.hypot(...minus(corners[7], corners[0]))]), [0.15]);
 });

@@ -2,7 +2,7 @@
 // of the one before it, so an edit costs little more than the entities that it moved.
 
 import { boxAround, flatten, opacityAt, overlap } from './figure.js';
-import { conventionsOf, lookOf } from './looks.js';
+import { conventionsOf, isPivot, lookOf } from './looks.js';
 import { IDENTITY, multiply } from './matrix.js';
 
 /** @import {Entity, Scene} from '../model/types.js' */
@@ -49,10 +49,10 @@ export class Layout {
     /** @type {Conventions} */
     this.conventions = related?.conventions ?? conventionsIn(scene);
     for (const entity of scene.entities.values()) this.#placeWithAncestors(entity, related);
-    /** Farthest first. */
-    this.ordered = [...this.figures.values()].sort(
-      (a, b) => a.look.layer - b.look.layer || a.depth - b.depth,
-    );
+    /** Those that are drawn, farthest first. */
+    this.ordered = [...this.figures.values()]
+      .filter(({ entity, look }) => look.kind !== 'empty' || !isPivot(entity))
+      .sort((a, b) => a.look.layer - b.look.layer || a.depth - b.depth);
   }
 
   /**

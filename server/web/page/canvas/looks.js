@@ -252,6 +252,13 @@ export function lookOf(entity, conventions) {
 }
 
 /**
+ * Assimp, which most engines import with, puts up to a dozen empty entities above each mesh of an
+ * FBX file. They place it, and are nothing to look at.
+ * @param {Entity} entity
+ */
+export const isPivot = ({ name }) => name.includes('$AssimpFbx$');
+
+/**
  * Whether a field holds a transform's angles in radians, which a person reads in degrees.
  * @type {(path: Path, value: Value | undefined, conventions: Conventions) => boolean}
  */

@@ -50,9 +50,7 @@ export function namesWithRoom(lens, layout, shown) {
   const screen = { left: 0, top: 0, right: lens.width, bottom: lens.height };
   const candidates = shown.flatMap((figure) => {
     const { entity, look } = figure;
-    // An empty entity with such a name is a joint that some importer made.
-    const dull = look.kind === 'text' || (look.kind === 'empty' && entity.name.length > MAX_LENGTH);
-    const box = entity.name && !dull && placeOfName(lens, figure);
+    const box = entity.name && look.kind !== 'text' && placeOfName(lens, figure);
     if (!box || !encloses(screen, box)) return [];
     return [{ figure, box, depth: ancestorsOf(layout.scene.entities, entity.id).length }];
   });

@@ -14,19 +14,33 @@ const FIELD_OF_VIEW = 0.8;
 const RADIANS_PER_PIXEL = 0.006;
 const STEEPEST = 1.55;
 const SMALLEST_FIT = 1.5;
+// A model made in centimetres is scaled far down, and is much more than one of its own units.
+const SMALLEST_MESH = 0.15;
 
 /** Corner `i` has the bits of i as its x, y and z. */
 export const CUBE = Array.from({ length: 8 }, (_, i) =>
   [0, 1, 2].map((bit) => ((i >> bit) & 1) - 0.5),
 );
 
+/** @type {(figure: Figure) => number} How long the diagonal of a unit cube is in its space. */
+const diagonalOf = ({ matrix }) => Math.hypot(...matrix.slice(0, 9));
+
+/** @type {(figure: Figure) => number} The same, of what is drawn for it. */
+export const sizeOf = (figure) =>
+  Math.max(diagonalOf(figure), figure.look.kind === 'mesh' ? SMALLEST_MESH : 0);
+
 /**
  * The corners of what a figure fills, in the world; none for a marker.
  * @type {(figure: Figure) => Vector[]}
  */
-export function cornersOf({ look, matrix }) {
+export function cornersOf(figure) {
+  const { look, matrix } = figure;
   const fill = look.shapes.find((shape) => 'color' in shape);
-  if (!fill) return look.kind === 'mesh' ? CUBE.map((corner) => transformed(matrix, corner)) : [];
+  if (!fill && look.kind !== 'mesh') return [];
+  if (!fill) {
+    const growth = sizeOf(figure) / (diagonalOf(figure) || 1);
+    return CUBE.map((corner) => transformed(matrix, times(corner, growth)));
+  }
   const [left, low, right, high] = localBounds(fill);
   const corners = [
     [left, low],
@@ -167,7 +181,7 @@ export class Orbit {
       const origin = originOf(figure);
       const centre = this.project(origin);
       const away = centre ? Math.hypot(at[0] - centre[0], at[1] - centre[1]) : 0;
-      const radius = Math.hypot(...figure.matrix.slice(0, 9)) / this.pixelAt(origin);
+      const radius = sizeOf(figure) / this.pixelAt(origin);
       if (centre && figure.look.kind !== 'text' && away > PICK_REACH + radius) continue;
       const hull = this.outline(figure);
       const inside =

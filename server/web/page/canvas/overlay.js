@@ -117,12 +117,12 @@ function paintLabel({ context, ratio, palette }, [x, y], label, color, taken) {
   context.fillText(text, box.left + 6, box.top + 13.5);
 }
 
-/** @type {(brush: Brush, lens: Lens, figures: Figure[]) => void} */
-function paintNames({ context, palette }, lens, figures) {
+/** @type {(brush: Brush, lens: Lens, figures: Figure[], taken: Box[]) => void} */
+function paintNames({ context, palette }, lens, figures, taken) {
   context.font = `11px ${palette.font}`;
   for (const figure of figures) {
     const box = placeOfName(lens, figure);
-    if (!box) continue;
+    if (!box || taken.some((other) => overlap(other, box))) continue;
     const text = shortName(figure.entity.name);
     context.fillStyle = palette.plate;
     context.fillRect(box.left - 3, box.top, context.measureText(text).width + 6, NAME_HEIGHT);
@@ -179,12 +179,12 @@ export function paintOverlay(
   context.globalAlpha = 1;
   context.scale(ratio, ratio);
   context.lineJoin = 'round';
-  paintNames(brush, lens, named);
+  const taken = handles.map(({ points }) => boxAround(points));
+  paintNames(brush, lens, named, taken);
   paintMarks(brush, lens, shown);
   for (const handle of handles) paintHandle(brush, handle, handle.color === active?.color);
 
   context.font = `600 11px ${palette.font}`;
-  const taken = handles.length > 0 ? [boxAround(handles.flatMap(({ points }) => points))] : [];
   for (const { points, label, color } of shown) {
     const box = boxAround(points);
     if (label && taken.length < MAX_LABELS && overlap(box, screen))

@@ -3,7 +3,7 @@
 import { roundTo } from '../model/numbers.js';
 import { cssColor, originOf, outline } from './figure.js';
 import { column, cross, dot, minus, normalized, times, transformed } from './matrix.js';
-import { cornersOf } from './orbit.js';
+import { cornersOf, sizeOf } from './orbit.js';
 import { paintFill, paintMarker } from './paint.js';
 
 /** @import {Figure, Point} from './figure.js' */
@@ -151,7 +151,7 @@ function inSight({ ordered }, orbit) {
   const items = [];
   for (const figure of ordered) {
     const seen = orbit.seen(originOf(figure));
-    const radius = Math.hypot(...figure.matrix.slice(0, 9)) / 2;
+    const radius = sizeOf(figure) / 2;
     const at = seen[2] >= nearest ? orbit.onScreen(seen) : null;
     const size = seen[2] > radius ? (2 * radius * focal) / (seen[2] - radius) : Infinity;
     const margin = figure.look.kind === 'text' ? Infinity : size + 20;

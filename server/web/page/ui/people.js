@@ -192,7 +192,7 @@ export class People {
       h('h2', null, `Send one of these to ${user}`),
       h('p', null, 'Whoever holds them can sign in under that name. They are shown only now.'),
       copyable('For the browser', signInLink(token)),
-      copyable('For scenesync login', invite),
+      copyable('For scenesync join or login', invite),
     );
   }
 

@@ -2,8 +2,9 @@
 // they go by name.
 
 import { cssColor } from '../canvas/figure.js';
+import { isPivot } from '../canvas/looks.js';
 import { componentsOf } from '../model/components.js';
-import { childrenByParent } from '../model/entity.js';
+import { ancestorsOf, childrenByParent } from '../model/entity.js';
 import { icon } from './widgets.js';
 
 /** @import {Figure} from '../canvas/figure.js' */
@@ -27,7 +28,8 @@ export function sameOutline(a, b) {
 }
 
 /**
- * Those with each word in their name, or else in the name of a component. A whole name comes first.
+ * Those with each word in their name, or else in the name of a component. A whole name comes first,
+ * and an importer's pivots last.
  * @type {(entities: Map<string, Entity>, query: string) => Row[]}
  */
 export function matchingRows(entities, query) {
@@ -45,10 +47,17 @@ export function matchingRows(entities, query) {
       : matching((entity) => `${entity.name} ${componentsOf(entity).map(({ kind }) => kind)}`);
   const ids = new Set([
     ...sorted(found.filter(({ name }) => name.toLowerCase() === wanted)),
-    ...sorted(found),
+    ...sorted(found.filter((entity) => !isPivot(entity))),
+    ...sorted(found.filter(isPivot)),
   ]);
   return [...ids].map((id) => ({ id, depth: 0, branch: false }));
 }
+
+/** @type {(entities: Map<string, Entity>, id: string) => Entity | undefined} Its parent, past any pivots. */
+export const holderOf = (entities, id) =>
+  ancestorsOf(entities, id)
+    .flatMap((above) => entities.get(above) ?? [])
+    .find((entity) => !isPivot(entity));
 
 /** @type {(entities: Map<string, Entity>, expanded: Set<string>) => Row[]} */
 export function outlineRows(entities, expanded) {

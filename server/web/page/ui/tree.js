@@ -3,7 +3,7 @@
 import { ancestorsOf } from '../model/entity.js';
 import { h, redraw } from './dom.js';
 import { typed } from './inputs.js';
-import { entityIcon, matchingRows, outlineRows, sameOutline } from './rows.js';
+import { entityIcon, holderOf, matchingRows, outlineRows, sameOutline } from './rows.js';
 import { TreeDrag } from './tree-drag.js';
 import { avatar, counted, icon, searchBox } from './widgets.js';
 
@@ -150,7 +150,7 @@ export class Tree {
     const total = counted(entities.size, 'entity', 'entities');
     return [
       this.#searchBox(),
-      h('div.tree', props, h('div', { style }, views)),
+      h('div.tree', props, h('div', { style }, views), rows.length === 0 && this.#emptyView()),
       drag
         ? h('p.count.hint', { class: drag.parent === null && 'target' }, drag.hint)
         : h(
@@ -159,6 +159,11 @@ export class Tree {
             this.#query ? `${rows.length.toLocaleString('en')} of ${total}` : total,
           ),
     ];
+  }
+
+  #emptyView() {
+    const how = this.#editor.mayEdit() && ' Press + above the canvas to add one.';
+    return h('p.aside', null, this.#query ? 'Nothing matches.' : ['No entities yet.', how]);
   }
 
   #searchBox() {
@@ -170,6 +175,7 @@ export class Tree {
     // Enter shows the first match and leaves the typing open; Enter again goes to the canvas.
     /** @param {KeyboardEvent} event */
     const onkeydown = (event) => {
+      if (event.key === 'Escape' && !this.#query) this.#editor.stage.element.focus();
       const id = this.#rows?.[0]?.id;
       if (id === undefined || (event.key !== 'Enter' && event.key !== 'ArrowDown')) return;
       event.preventDefault();
@@ -194,7 +200,7 @@ export class Tree {
   #row({ id, depth, branch }, figure, others) {
     const { level, stage, selection } = this.#editor;
     const lock = level.presence.locks.get(id);
-    const parent = this.#query && this.#entities.get(figure.entity.parent ?? '')?.name;
+    const parent = this.#query && holderOf(this.#entities, id)?.name;
     /** @param {MouseEvent} event */
     const unfold = (event) => {
       event.stopPropagation();

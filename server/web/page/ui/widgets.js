@@ -195,12 +195,13 @@ export function when(time) {
 }
 
 /**
- * "struct Moon::BoxCollider2DComponent" gives "Box Collider 2D".
+ * "struct Moon::BoxCollider2DComponent" gives "Box Collider 2D", and "bVisible" gives "Visible".
  * @param {string} key
  */
 export const inWords = (key) =>
   key
     .replace(/^.*::/, '')
+    .replace(/^(b|m_)(?=[A-Z])/, '')
     .replace(/(?<=.)Component(?!s)/, '')
     .replace(/([a-z])([A-Z]|\dD)/g, '$1 $2')
     .replace(/([A-Z])([A-Z][a-z])/g, '$1 $2')
