@@ -1,12 +1,10 @@
 """One undo, online and off; unsent edits across tabs, reloads and releases."""
 
-import json
-
 import pytest
 
 from support import set_field, wait_for
 from support.page import entities, link, position, submit
-from support.server import invite_field
+from support.protocol_team import Member
 from support.team import CRATE, DOOR, NAME, POSITION, exported
 
 GREEN = [0, 255, 0, 255]
@@ -142,30 +140,30 @@ def test_the_page_reopens_with_no_server(published, proxy, new_page):
     assert "Gate" in entities(published) and published.json("conflicts", NAME) == []
 
 
-def test_what_version_0_1_left_in_the_browser_is_sent(published, new_page):
-    scene = published.json("scenes")[0]["scene"]
-    lamp = {"id": "7", "name": "Lamp", "parent": None, "data": {}, "provisional": True}
-    batches = [
-        {"type": "submit", "body": set_field(CRATE, POSITION, [0, 2, 0], [0, 0, 0]), "previews":
-         [{"id": str(CRATE), "path": POSITION.split("."), "to": ["0", "2", "0"]}]},
-        {"type": "create", "fields": {"entity": "7", "name": "Lamp"},
-         "previews": [{"id": "7", "entity": lamp}]},
-        {"type": "submit", "body": f"Changes: [{{Delete: {DOOR}}}]",
-         "previews": [{"id": str(DOOR), "entity": None}]},
-        {"type": "undo", "fields": {"further": True}}]
-    stored = {"token": invite_field(published.invite, "token")}
-    for order, batch in enumerate(batches, 1):
-        stored[f"outbox 0123456789abcdef:{order}"] = {
-            **batch, "label": "Edit", "id": f"0123456789abcdef:{order}", "user": "admin",
-            "order": order, "fields": {"scene": scene, **batch.get("fields", {})}}
-    page = new_page()
-    page.load(link(published.invite))
-    page.run("(items) => items.forEach((item) => localStorage.setItem(...item))",
-             [[f"scenesync / {key}", json.dumps(value)] for key, value in stored.items()])
+def test_what_the_released_page_left_unsent_is_shown_and_sent(release, make_server, make_user,
+                                                              new_page):
+    server = make_server(binary=release.server).start()
+    admin = make_user("admin", server.invite)
+    with Member(server.invite) as member:
+        member.publish()
+    page = new_page().enter(server.invite, NAME)
+    server.stop()
+    page.see(".banner", "No connection")
+    page.select("Crate")
+    page.set("Translation Y", "2")
+    page.select("Door")
+    page.set("Tag", "Gate")
+    page.select("Barrel")
+    page.press("Ctrl+d")
+    page.select("Gate")
+    page.press("Delete", "Ctrl+z")
+    page.see(".banner", "5 edits kept")
     page.load("about:blank")
 
-    page.load(link(published.invite, scene=NAME))
-    page.see(".row", "Lamp")
+    server.binary = None
+    server.start()
+    page.load(link(server.invite, scene=NAME))
+    page.see(".row", "Barrel 2")
     page.saved()
-    assert sorted(entities(published)) == ["Barrel", "Crate", "Door", "Lamp"]
-    assert position(published, "Crate") == [0, 2, 0]
+    assert page.names() == sorted(entities(admin)) == ["Barrel", "Barrel 2", "Crate", "Gate"]
+    assert position(admin, "Crate")[1] == 2 and page.texts(".banner, .notice") == []

@@ -42,6 +42,7 @@ class Firefox:
              "--remote-debugging-port", "0"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         self._ids = itertools.count(1)
         self._loop = asyncio.new_event_loop()
+        self.in_front: Optional[str] = None
         self.events: list[dict[str, Any]] = []
         address = folder / "WebDriverBiDiServer.json"
         try:
@@ -136,6 +137,7 @@ class FirefoxPage(Page):
         self.load(url)
 
     def load(self, url: Optional[str] = None) -> None:
+        self._firefox.in_front = None
         if url:
             self.call("browsingContext.navigate", url=url, wait="complete")
         else:
@@ -149,7 +151,15 @@ class FirefoxPage(Page):
         assert answer["type"] == "success", answer["exceptionDetails"]["text"]
         return json.loads(answer["result"]["value"])[0]
 
+    def _come_forward(self) -> None:
+        """A field in a window that is not in front never loses the focus, and so never commits."""
+        if self._firefox.in_front != self._context:
+            self.call("browsingContext.activate")
+            wait_for(lambda: self.run("() => document.hasFocus()"), "the window to come forward")
+            self._firefox.in_front = self._context
+
     def _act(self, kind: str, *actions: dict[str, Any]) -> None:
+        self._come_forward()
         self.call("input.performActions", actions=[{"type": kind, "id": kind, "actions": actions}])
 
     @staticmethod

@@ -55,7 +55,7 @@ export class Project {
   /**
    * @param {Connection} connection
    * @param {string} root
-   * @param {() => void} onChange
+   * @param {() => void} onChange Of its branches. Its scenes change too often for that.
    */
   constructor(connection, root, onChange) {
     this.#connection = connection;
@@ -119,6 +119,5 @@ export class Project {
       if (state(entry) !== state(this.scenes.get(entry.scene))) this.edits++;
       this.scenes.set(entry.scene, entry);
     }
-    this.#onChange();
   }
 }

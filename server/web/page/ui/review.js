@@ -91,6 +91,7 @@ export class Review {
   /** @param {Message} event */
   receive(event) {
     this.#main.receive(event);
+    redraw();
   }
 
   /** @param {KeyboardEvent} event */
