@@ -6,7 +6,7 @@ import { conventionsOf, isPivot, lookOf } from './looks.js';
 import { IDENTITY, multiply } from './matrix.js';
 
 /** @import {Entity, Scene} from '../model/types.js' */
-/** @import {Figure, Plane, Point} from './figure.js' */
+/** @import {Box, Figure, Plane, Point} from './figure.js' */
 /** @import {Conventions} from './looks.js' */
 
 const SOLID_OPACITY = 0.6;
@@ -32,9 +32,20 @@ export function middleOf(numbers) {
   return [sorted[left], sorted[sorted.length - 1 - left]];
 }
 
+/** @param {Figure[]} figures */
+function packedExtents(figures) {
+  const sides = new Float64Array(4 * figures.length);
+  figures.forEach(({ extent }, i) =>
+    sides.set([extent.left, extent.top, extent.right, extent.bottom], 4 * i),
+  );
+  return sides;
+}
+
 export class Layout {
   /** @type {Map<string, Figure>} */
   figures = new Map();
+  /** @type {Float64Array | null} Those of `ordered`, side by side: every frame reads them all. */
+  #extents = null;
 
   /**
    * @param {Scene} scene
@@ -124,6 +135,21 @@ export class Layout {
       candidates.find((figure) => opacityAt(figure, point) >= SOLID_OPACITY) ??
       candidates.find((figure) => opacityAt(figure, point) > 0)
     );
+  }
+
+  /**
+   * The figures that paint anything in this box, farthest first.
+   * @param {Box} box
+   */
+  touching({ left, top, right, bottom }) {
+    const { ordered } = this;
+    const sides = (this.#extents ??= packedExtents(ordered));
+    const found = [];
+    for (let i = 0, at = 0; i < ordered.length; i++, at += 4) {
+      if (sides[at] <= right && sides[at + 1] <= bottom && sides[at + 2] >= left && sides[at + 3] >= top)
+        found.push(ordered[i]);
+    }
+    return found;
   }
 
   /**

@@ -297,7 +297,7 @@ function figuresIn({ zoom, origin, ratio }, area, layout) {
     right: (area.right + reach - origin[0]) / zoom,
     bottom: (area.bottom + reach - origin[1]) / zoom,
   };
-  return layout.ordered.filter(({ extent }) => overlap(extent, inPlane));
+  return layout.touching(inPlane);
 }
 
 /**
