@@ -123,6 +123,13 @@ function paintFlat(brush, orbit, figure) {
   }
 }
 
+/** @type {(brush: Brush, color: string, at: Point, size: number) => void} For what is too small to have a shape. */
+function paintSpeck({ context, ratio }, color, [x, y], size) {
+  const side = Math.max(1, Math.round((size * ratio) / 2));
+  context.fillStyle = color;
+  context.fillRect(Math.round(x * ratio - side / 2), Math.round(y * ratio - side / 2), side, side);
+}
+
 /** @type {(brush: Brush, orbit: Orbit, figure: Figure) => void} */
 function paintLines(brush, orbit, { look, matrix }) {
   const axes = [0, 1, 2].map((i) => column(matrix, i));
@@ -180,7 +187,11 @@ export function paintPerspective(brush, orbit, layout, guides, moving) {
   paintGround(brush, orbit);
   for (const { figure, at, size } of items) {
     const { kind, shapes } = figure.look;
-    const flat = shapes.some((shape) => 'color' in shape);
+    const flat = shapes.find((shape) => 'color' in shape);
+    if (flat && at && size < SMALLEST_BOX && kind !== 'text') {
+      paintSpeck(brush, figure.fills[0]?.css ?? cssColor(flat.color), at, size);
+      continue;
+    }
     const boxed = kind === 'mesh' && size >= smallest;
     if (flat) paintFlat(brush, orbit, figure);
     else if (boxed) paintBox(brush, orbit, figure, size > orbit.height);
