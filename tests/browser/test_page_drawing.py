@@ -78,6 +78,9 @@ def test_the_sample_pans_exactly_and_suits_each_window(admin, new_page):
     page.prefer("dark")
     page.see("[data-theme=dark]")
     assert max(page.colors((0, 10))[0][:3]) < 64
+    page.resize(900, 700)
+    edges = page.each(".toolbar:not(.edit)", "e.getBoundingClientRect().toJSON()")
+    assert edges[0]["right"] < edges[1]["left"], "the bars of a narrow canvas do not overlap"
     page.resize(360, 700)
     page.click("#tab-entities")
     page.see(".panel .row", "Barrel")

@@ -105,6 +105,7 @@ def test_a_platform_level_is_built_from_nothing(admin, new_page):
         page.press(*name, "Enter")
         page.drag((0, 0), place)
     page.select("ground")
+    page.set("Color R", "0.5")
     page.press("Ctrl+d")
     page.drag((0, -2), (5, 0))
     page.drag((-5, 4), (-8, 4))

@@ -72,7 +72,9 @@ export function runCommandFor(event, editor) {
   const name = keyName(event);
   const command = COMMANDS.find(({ keys }) => keys.includes(name));
   if (event.defaultPrevented || event.altKey || document.querySelector('dialog[open]')) return;
-  if (isForField(event, target, command?.bar === 'history')) return;
+  // No field has a use for Ctrl+D, which would otherwise bookmark the page.
+  const duplicating = name === 'Ctrl+D' && draftState(target) === 'clean';
+  if (!duplicating && isForField(event, target, command?.bar === 'history')) return;
   if (name === 'Ctrl+C' && String(getSelection())) return;
 
   const arrow = target === editor.stage.element ? ARROWS[name] : undefined;
