@@ -113,6 +113,20 @@ def test_a_review_shows_both_sides_and_changes_nothing_until_it_merges(studio, g
     page.see(".log .badge", "night: ben")
 
 
+def test_a_review_tells_of_scenes_that_move_or_go(studio, game, new_page):
+    game.publish(scene(entity(1, "Bat")), "game/Cave.hazel")
+    game.ok("branch_create", **BRANCH)
+    game.ok("move", scene=NIGHT, path="Levels/Cove.hazel")
+    game.ok("move", scene="game:night/Cave.hazel", archived=True)
+    studio.join("vera", role="viewer")
+    page = review(new_page(), studio.invites["vera"])
+    assert page.texts(".reviewed .kind") == ["archived", "moved"]
+    assert page.see(".differences li") == "deletedBat"
+    page.click(".reviewed button", "Cove")
+    page.see(".side .subject", "Was Levels/Bay.hazel")
+    assert page.texts(".differences li, .review footer button") == []
+
+
 def test_conflicts_to_come_are_shown_and_settled_on_the_branch(studio, game, ben, new_page):
     ben.move(CRATE, 2, scene=NIGHT)
     page = review(new_page(), studio.server.invite)
@@ -152,7 +166,10 @@ def test_only_what_was_reviewed_is_merged(studio, game, ben, new_page):
     page.click("dialog .danger")
     page.see(".picker", "main")
     assert BARREL not in game.entities(scene=MAIN)
-    assert game.ok("branches", project="game")["branches"][1]["deleted"]
+    pick(page, "deleted")
+    page.see(".page .badge", "This branch is deleted")
+    pick(page, "Bring this branch back")
+    page.see("button", "New scene")
 
 
 def test_a_protected_main_is_only_looked_at_by_an_editor(studio, game, ben, new_page):

@@ -146,7 +146,12 @@ export class Layout {
     const sides = (this.#extents ??= packedExtents(ordered));
     const found = [];
     for (let i = 0, at = 0; i < ordered.length; i++, at += 4) {
-      if (sides[at] <= right && sides[at + 1] <= bottom && sides[at + 2] >= left && sides[at + 3] >= top)
+      if (
+        sides[at] <= right &&
+        sides[at + 1] <= bottom &&
+        sides[at + 2] >= left &&
+        sides[at + 3] >= top
+      )
         found.push(ordered[i]);
     }
     return found;

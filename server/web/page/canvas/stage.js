@@ -195,7 +195,8 @@ export class Stage {
     // Names would compete with the marks of a revision or a conflict.
     const comparing = this.#marks.some(({ ghost }) => ghost);
     const named = comparing ? [] : this.#named.flatMap((id) => figures.get(id) ?? []);
-    paintOverlay(brushFor(this.#overlay, this.viewport, palette), this.lens, {
+    const { textures } = this.#painter;
+    paintOverlay({ ...brushFor(this.#overlay, this.viewport, palette), textures }, this.lens, {
       named: named.filter((other) => other !== figure && !labelled.has(other)),
       marks: [...this.#marks, ...hover],
       handles: this.handles,

@@ -7,7 +7,7 @@ import { icon } from './widgets.js';
 /** @import {Child, Props} from './dom.js' */
 /** @import {IconName} from './widgets.js' */
 
-/** @typedef {{label: string, run: () => unknown, icon?: IconName, hint?: string | false, disabled?: boolean}} Item */
+/** @typedef {{label: string, run: () => unknown, icon?: IconName, hint?: string | false, disabled?: boolean, apart?: boolean}} Item `apart` puts a line above it. */
 
 const WIDTH = 260;
 const HEIGHT = 380;
@@ -78,7 +78,7 @@ const itemView = (item, index, chosen) =>
     {
       id: `menu-${index}`,
       role: 'menuitem',
-      class: chosen && 'chosen',
+      class: [chosen && 'chosen', item.apart && index > 0 && 'apart'].filter(Boolean).join(' '),
       'aria-disabled': item.disabled,
       onclick: () => choose(item),
       after: (/** @type {HTMLElement} */ element) =>

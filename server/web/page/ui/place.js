@@ -59,6 +59,9 @@ async function askForBranch(connection, project) {
   );
 }
 
+/** @param {Project} project A review starts at the scene that is open. */
+const reviewLink = ({ root }) => linkTo({ project: currentPlace().scene ?? root, page: 'review' });
+
 /** @param {Project} project */
 export function askToDelete(project) {
   const run = () =>
@@ -109,11 +112,20 @@ function menuItems(connection, project) {
       run: () => attempt(() => project.ask('project_protect', { protected: !project.protected })),
     },
   ];
-  return [
-    ...project.branches.filter((entry) => !entry.deleted).map(branchItem),
-    ...(role === 'viewer' ? [] : actions.flatMap((item) => item || [])),
-    ...project.branches.filter((entry) => entry.deleted).map(branchItem),
+  /** @type {Item} */
+  const review = {
+    label: 'Review this branch',
+    icon: 'guides',
+    run: () => (location.hash = reviewLink(project)),
+  };
+  const groups = [
+    project.branches.filter((entry) => !entry.deleted).map(branchItem),
+    [project.branch !== MAIN && review, ...(role === 'viewer' ? [] : actions)],
+    project.branches.filter((entry) => entry.deleted).map(branchItem),
   ];
+  return groups.flatMap((group) =>
+    group.flatMap((item) => item || []).map((item, i) => ({ ...item, apart: i === 0 })),
+  );
 }
 
 /** @type {(connection: Connection, project: Project) => Child} */
@@ -139,7 +151,6 @@ export function placeView(connection, project, scene = '') {
   const folder = folderOf(scene);
   const title = scene && [icon('chevron'), h('h1', { title: scene }, scene.split('/').at(-1))];
   if (!project?.current) return [folderLink(folder, folder), title];
-  const review = linkTo({ project: scene || project.root, page: 'review' });
   return [
     folderLink(project.root, project.name),
     pickerView(connection, project),
@@ -147,6 +158,6 @@ export function placeView(connection, project, scene = '') {
     title,
     project.branch !== MAIN &&
       currentPlace().page !== 'review' &&
-      h('a.button', { href: review }, 'Review'),
+      h('a.button', { href: reviewLink(project) }, 'Review'),
   ];
 }

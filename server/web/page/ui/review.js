@@ -224,19 +224,16 @@ export class Review {
 
   #updateButton() {
     /** @param {Report} report */
-    const done = (report) =>
-      notify({
-        text:
-          report.scenes.length > 0
-            ? `Brought ${extentOf(report)} from main, with ${counted(report.conflicts, 'conflict')}.`
-            : 'Main has nothing new.',
-      });
+    const done = ({ changes, conflicts, scenes }) => {
+      const waiting = conflicts > 0 ? `, and ${counted(conflicts, 'conflict')} to settle` : '';
+      const text = `Updated from main: ${counted(changes, 'change')}${waiting}.`;
+      notify({ text: scenes.length > 0 ? text : 'Main has nothing new.', bad: conflicts > 0 });
+    };
     return onceButton('Update from main', () => this.#request('branch_update', {}, done));
   }
 
   /** @param {SceneReport} entry */
   #entryView({ path, from, status, authors, conflicts, more }) {
-    const folder = folderOf(path);
     const content = [
       h('b', null, path.split('/').at(-1)),
       h('span.here', null, facesOf(authors)),
@@ -244,10 +241,10 @@ export class Review {
         'small',
         null,
         h('span.kind', { class: status }, from && status === 'changed' ? 'moved' : status),
-        folder,
+        folderOf(path),
+        conflicts.length > 0 &&
+          h('span.badge.warn', null, more && 'over ', counted(conflicts.length, 'conflict')),
       ),
-      conflicts.length > 0 &&
-        h('span.badge.warn', null, more && 'over ', counted(conflicts.length, 'conflict')),
     ];
     const props = { title: path, 'aria-current': path === this.#path };
     return h(

@@ -179,7 +179,7 @@ export class SceneReview {
     const disputed = conflicts.slice(0, this.#limit).flatMap((conflict) => {
       const marks = conflictMarks(conflict, layout);
       const label = `${conflict.name || conflict.entity} in conflict`;
-      return marks.map((mark, i) => ({ ...mark, color: 'incoming', label: i ? undefined : label }));
+      return marks.map((mark, i) => ({ ...mark, label: i ? undefined : label }));
     });
     const selected = this.selected.map((figure) => ({ figure, color: 'selected' }));
     return [...comparison.marks(layout), ...disputed, ...selected];
