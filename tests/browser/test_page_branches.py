@@ -167,9 +167,12 @@ def test_only_what_was_reviewed_is_merged(studio, game, ben, new_page):
     page.see(".picker", "main")
     assert BARREL not in game.entities(scene=MAIN)
     pick(page, "deleted")
-    page.see(".page .badge", "This branch is deleted")
-    pick(page, "Bring this branch back")
-    page.see("button", "New scene")
+    page.click("dialog .primary", "Bring it back")
+    page.see(".picker", "night")
+    page.click(".scenes a", "Bay")
+    page.see(".stage")
+    ben.ok("branch_delete", **BRANCH)
+    page.see(".toolbar", "This branch is deleted")
 
 
 def test_a_protected_main_is_only_looked_at_by_an_editor(studio, game, ben, new_page):

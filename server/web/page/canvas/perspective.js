@@ -26,6 +26,7 @@ const FACES = [
   [0, 2, 3, 1],
   [4, 5, 7, 6],
 ];
+const SPECKS = new Set(['sprite', 'circle']);
 const SUN = normalized([0.35, 0.85, 0.4]);
 
 /** @type {(brush: Brush, points: Point[]) => void} */
@@ -123,10 +124,10 @@ function paintFlat(brush, orbit, figure) {
   }
 }
 
-/** @type {(brush: Brush, color: string, at: Point, size: number) => void} For what is too small to have a shape. */
-function paintSpeck({ context, ratio }, color, [x, y], size) {
+/** @type {(brush: Brush, figure: Figure, at: Point, size: number) => void} For what is too small to have a shape. */
+function paintSpeck({ context, ratio }, { fills }, [x, y], size) {
   const side = Math.max(1, Math.round((size * ratio) / 2));
-  context.fillStyle = color;
+  context.fillStyle = fills[0].css;
   context.fillRect(Math.round(x * ratio - side / 2), Math.round(y * ratio - side / 2), side, side);
 }
 
@@ -187,9 +188,9 @@ export function paintPerspective(brush, orbit, layout, guides, moving) {
   paintGround(brush, orbit);
   for (const { figure, at, size } of items) {
     const { kind, shapes } = figure.look;
-    const flat = shapes.find((shape) => 'color' in shape);
-    if (flat && at && size < SMALLEST_BOX && kind !== 'text') {
-      paintSpeck(brush, figure.fills[0]?.css ?? cssColor(flat.color), at, size);
+    const flat = shapes.some((shape) => 'color' in shape);
+    if (at && size < SMALLEST_BOX && SPECKS.has(kind)) {
+      paintSpeck(brush, figure, at, size);
       continue;
     }
     const boxed = kind === 'mesh' && size >= smallest;

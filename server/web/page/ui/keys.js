@@ -49,6 +49,8 @@ export function keyName({ key = '', ctrlKey, metaKey, shiftKey }) {
  */
 function isForField(event, target, historic) {
   const draft = draftState(target);
+  // No field has a use for Ctrl+D, which would otherwise bookmark the page.
+  if (draft === 'clean' && keyName(event) === 'Ctrl+D') return false;
   if (historic && draft === 'typing') {
     event.preventDefault();
     abandonDraft(target);
@@ -72,9 +74,7 @@ export function runCommandFor(event, editor) {
   const name = keyName(event);
   const command = COMMANDS.find(({ keys }) => keys.includes(name));
   if (event.defaultPrevented || event.altKey || document.querySelector('dialog[open]')) return;
-  // No field has a use for Ctrl+D, which would otherwise bookmark the page.
-  const duplicating = name === 'Ctrl+D' && draftState(target) === 'clean';
-  if (!duplicating && isForField(event, target, command?.bar === 'history')) return;
+  if (isForField(event, target, command?.bar === 'history')) return;
   if (name === 'Ctrl+C' && String(getSelection())) return;
 
   const arrow = target === editor.stage.element ? ARROWS[name] : undefined;

@@ -76,6 +76,20 @@ export function askToDelete(project) {
   );
 }
 
+/** @type {(connection: Connection, project: Project, branch: string) => void} */
+function askToBringBack(connection, project, branch) {
+  const run = () =>
+    attempt(async () => {
+      await project.ask('branch_delete', { branch, deleted: false });
+      await project.open();
+      await switchTo(connection, branch);
+    });
+  askFirst(`Bring ${branch} back?`, 'It will be as it was when it was deleted.', {
+    label: 'Bring it back',
+    run,
+  });
+}
+
 /** @type {(connection: Connection, project: Project) => Item[]} */
 function menuItems(connection, project) {
   const { role } = connection;
@@ -89,9 +103,11 @@ function menuItems(connection, project) {
         : deleted
           ? 'deleted'
           : changed > 0 && `${counted(changed, 'scene')} changed`,
-    run: () => attempt(() => switchTo(connection, branch)),
+    run: () =>
+      deleted
+        ? askToBringBack(connection, project, branch)
+        : attempt(() => switchTo(connection, branch)),
   });
-  const deleted = project.current?.deleted;
   /** @type {(Item | false | undefined)[]} */
   const actions = [
     {
@@ -100,12 +116,11 @@ function menuItems(connection, project) {
       run: () => attempt(() => askForBranch(connection, project)),
     },
     project.branch !== MAIN &&
-      !deleted && { label: 'Delete this branch…', icon: 'delete', run: () => askToDelete(project) },
-    deleted && {
-      label: 'Bring this branch back',
-      icon: 'undo',
-      run: () => attempt(() => project.ask('branch_delete', { deleted: false })),
-    },
+      !project.current?.deleted && {
+        label: 'Delete this branch…',
+        icon: 'delete',
+        run: () => askToDelete(project),
+      },
     role === 'admin' && {
       label: project.protected ? 'Stop protecting main' : 'Protect main',
       icon: 'lock',
@@ -121,7 +136,7 @@ function menuItems(connection, project) {
   const groups = [
     project.branches.filter((entry) => !entry.deleted).map(branchItem),
     [project.branch !== MAIN && review, ...(role === 'viewer' ? [] : actions)],
-    project.branches.filter((entry) => entry.deleted).map(branchItem),
+    project.branches.filter((entry) => entry.deleted && role !== 'viewer').map(branchItem),
   ];
   return groups.flatMap((group) =>
     group.flatMap((item) => item || []).map((item, i) => ({ ...item, apart: i === 0 })),
