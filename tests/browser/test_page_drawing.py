@@ -137,7 +137,7 @@ def test_names_are_written_where_there_is_room_and_meshes_are_boxes(admin, new_p
     assert position(admin, "Statue") == [-2, 0, 1]
 
 
-def test_a_crowd_is_sharp_again_after_zooming(admin, new_page):
+def test_a_crowd_is_sharp_again_after_zooming_and_shows_from_afar(admin, new_page):
     colors = [[1, 0, 0, 1], [0, 0, 1, 1]]
     publish(admin, scene(*(entity(n + 1, "Tile", [n % 45, n // 45, 0],
                                   SpriteRendererComponent={"Color": colors[n % 2]})
@@ -147,3 +147,9 @@ def test_a_crowd_is_sharp_again_after_zooming(admin, new_page):
     row = [(x / 10, 20) for x in range(100, 200)]
     wait_for(lambda: {str(color) for color in page.colors(*row)} == {
         "[255, 0, 0, 255]", "[0, 0, 255, 255]"}, "no blended pixels")
+
+    page.press("2", "4", *"-" * 5)
+    middle = """const {width, height} = stage.element.firstChild;
+        const context = stage.element.firstChild.getContext('2d');
+        return [...context.getImageData(width / 2 - 4, height / 2 - 4, 8, 8).data];"""
+    wait_for(lambda: 0 in page.on_stage(middle)[1::4], "far tiles to be specks of their colours")

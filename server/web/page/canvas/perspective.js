@@ -125,9 +125,9 @@ function paintFlat(brush, orbit, figure) {
 }
 
 /** @type {(brush: Brush, figure: Figure, at: Point, size: number) => void} For what is too small to have a shape. */
-function paintSpeck({ context, ratio }, { fills }, [x, y], size) {
+function paintSpeck({ context, ratio }, { look }, [x, y], size) {
   const side = Math.max(1, Math.round((size * ratio) / 2));
-  context.fillStyle = fills[0].css;
+  context.fillStyle = cssColor(look.shapes.find((shape) => 'color' in shape)?.color ?? []);
   context.fillRect(Math.round(x * ratio - side / 2), Math.round(y * ratio - side / 2), side, side);
 }
 
