@@ -29,10 +29,11 @@ def merges(bench: Bench, blocks: list[str], reverse: bool) -> list[dict[str, flo
 
     def merge(command: list[object], must_be_right: bool) -> dict[str, float]:
         ours.write_text(level.text(edited(blocks, places[:EDITS])[::order]))
-        seconds = timed(command, code=0 if must_be_right else None).seconds
+        used = timed(command, code=0 if must_be_right else None)
         is_right = ours.read_text() == right
         assert is_right or not must_be_right
-        return {"seconds": seconds, "right": is_right}
+        return {"seconds": used.seconds, "right": is_right,
+                "memory": used.peak_mib * 2**20 / base.stat().st_size}
 
     return bench.medians(lambda: merge([program("scenesync"), "merge", base, ours, theirs], True),
                          lambda: merge(["git", "merge-file", ours, base, theirs], not reverse))
@@ -45,7 +46,10 @@ def measure(bench: Bench) -> None:
                           (True, "The same with both lists reversed")):
         ours, git = merges(bench, blocks, reverse)
         name = "`git merge-file`" + ("" if git["right"] else ", which conflicts")
-        bench.report(what, ours["seconds"], "s", "2×", beside=(name, git["seconds"]))
+        bench.report(what, ours["seconds"], "s", "4×", beside=(name, git["seconds"]))
+        if not reverse:
+            bench.report("Its peak memory, in sizes of the file", ours["memory"], "", "2.5",
+                         beside=(name, git["memory"]))
 
     def usage(*command: object) -> dict[str, float]:
         used = timed([*command, bench.level(entities)])
