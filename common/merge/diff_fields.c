@@ -139,13 +139,24 @@ void scn_diff_values(scn_diff *diff, scn_str id, scn_field field, scn_path path,
     scn_arena_free(&arena);
 }
 
+static size_t longest_path(const scn_diff *diff, size_t first) {
+    size_t longest = 0;
+    for (size_t i = first; i < diff->changes.count; i++) {
+        size_t count = diff->changes.items[i].path.count;
+        longest = count > longest ? count : longest;
+    }
+    return longest;
+}
+
 void scn_diff_roots(scn_diff *diff, scn_str id, scn_field before, const scn_node *after,
                     size_t size, scn_arena *arena) {
     comparing c = {diff, id, arena};
     size_t first = diff->changes.count;
     add_changes(&c, before, (scn_path){0}, after, SCN_MAX_NESTING);
-    if (diff->changes.count - first > SCN_MAX_ENTITY_WORK / 2 / (size + 1)) {
+    // Too many changes are told a level at a time higher up. A whole list still merges inside.
+    for (size_t depth; diff->changes.count - first > SCN_MAX_ENTITY_WORK / 2 / (size + 1) &&
+                       (depth = longest_path(diff, first)) > 1;) {
         diff->changes.count = first;
-        add_changes(&c, before, (scn_path){0}, after, 1);
+        add_changes(&c, before, (scn_path){0}, after, depth - 1);
     }
 }

@@ -136,6 +136,34 @@ def test_lines_of_a_long_text_merge_after_they_have_shifted(admin, join):
         "Credits", "", *lines[:20], "Theirs", *lines[21:70], "More", *lines[70:]]
 
 
+@pytest.mark.parametrize("key", ["Name", "Spot"], ids=["keyed", "not keyed"])
+def test_a_thousand_edits_a_side_merge_in_one_long_list(local, key):
+    def route(*editors):
+        stops = [{key: f"s{i}", "Wait": int(i % 3 in editors)} for i in range(3000)]
+        return scene(entity(1, "Guard", Patrol={"Stops": stops}))
+
+    files = [local.write(f"{i}.scene", route(*editors))
+             for i, editors in enumerate([(), (0,), (1,)])]
+    local.run("merge", *files)
+    assert local.read("1.scene") == route(0, 1)
+
+
+def layered(width, painted=None):
+    layers = [{"Name": name, "Tiles": str([(painted or {}).get(i, 0) for i in range(width * 20)])}
+              for name in ("ground", "props")]
+    return scene(entity(1, "Map", Tilemap={"Width": width, "Height": 20, "Layers": layers}))
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["painted first", "widened first"])
+def test_layers_and_their_width_wait_together(admin, join, order):
+    ben = join("ben")
+    share(layered(20), admin, ben)
+    first, second = [layered(20, {205: 7}), layered(21)][::order]
+    save(admin, first)
+    save(ben, second, code=1)
+    assert exported(admin) == first
+
+
 def patrol(*names):
     stops = [{"Name": name, "Wait": 1} for name in names]
     return scene(entity(1, "Guard", Patrol={"Stops": stops}))

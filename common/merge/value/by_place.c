@@ -83,19 +83,33 @@ static void match_edited_records(scn_sequence base, scn_sequence side, uint32_t 
     free(gaps.items);
 }
 
-// Gives each edited record the symbol that it has in an earlier version. Those below `known` are
-// the base's.
-static void recognise_records(scn_sequence base, scn_symbols old, size_t known, scn_sequence side,
-                              scn_symbols symbols) {
+// What each symbol stands for: an edited record for the one that it was, and any other for itself.
+typedef struct lineage {
+    uint32_t *origins;
+    size_t known; // the symbols below this are the base's
+} lineage;
+
+// Looks among `earlier` for the records of `later` whose symbols are `newest` or above.
+static void recognise_records(const lineage *l, scn_sequence earlier, scn_symbols old,
+                              scn_sequence later, scn_symbols symbols, size_t newest) {
     size_t lookups = 0;
-    for (size_t i = 0; i < side.count && lookups < MOST_LOOKUPS; i++) {
-        if (symbols.items[i] >= known && side.items[i].kind == SCN_MAP) {
-            uint32_t found = closest(&side.items[i], base);
-            lookups += base.count;
-            ((uint32_t *)symbols.items)[i] =
-                found != SCN_UNMATCHED ? old.items[found] : symbols.items[i];
+    for (size_t i = 0; i < later.count && lookups < MOST_LOOKUPS; i++) {
+        uint32_t *origin = &l->origins[symbols.items[i]];
+        if (symbols.items[i] >= newest && *origin >= l->known && later.items[i].kind == SCN_MAP) {
+            uint32_t found = closest(&later.items[i], earlier);
+            lookups += earlier.count;
+            *origin = found != SCN_UNMATCHED ? l->origins[old.items[found]] : *origin;
         }
     }
+}
+
+static const uint8_t *count_origins(const lineage *l, scn_symbols symbols, size_t kinds,
+                                    scn_arena *arena) {
+    uint32_t *origins = scn_arena_alloc(arena, (symbols.count + 1) * sizeof *origins);
+    for (size_t i = 0; i < symbols.count; i++) {
+        origins[i] = l->origins[symbols.items[i]];
+    }
+    return scn_count_symbols((scn_symbols){origins, symbols.count}, kinds, arena);
 }
 
 bool scn_splits_a_move(const scn_combining *c, const scn_division *d, scn_sequence merged) {
@@ -110,14 +124,23 @@ bool scn_splits_a_move(const scn_combining *c, const scn_division *d, scn_sequen
     const scn_sequence versions[] = {d->items[SCN_OURS], d->items[SCN_THEIRS], merged};
     const uint8_t *counts[SCN_COUNT(versions)];
     scn_symbols symbols[SCN_COUNT(versions)];
+    size_t newest[SCN_COUNT(versions)];
     for (size_t v = 0; v < SCN_COUNT(versions); v++) {
+        newest[v] = alphabet.symbols.count;
         symbols[v] = scn_symbols_of(&alphabet, versions[v]);
-        recognise_records(d->items[SCN_BASE], old, known, versions[v], symbols[v]);
+    }
+    size_t kinds = alphabet.symbols.count;
+    lineage l = {scn_arena_alloc(&arena, (kinds + 1) * sizeof *l.origins), known};
+    for (uint32_t s = 0; s < kinds; s++) {
+        l.origins[s] = s;
+    }
+    for (size_t v = 0; v < SCN_COUNT(versions); v++) {
+        recognise_records(&l, d->items[SCN_BASE], old, versions[v], symbols[v], newest[v]);
         // A record that both have edited is more like either of theirs.
         for (size_t side = 0; v == MERGED && side < MERGED; side++) {
-            recognise_records(versions[side], symbols[side], known, merged, symbols[v]);
+            recognise_records(&l, versions[side], symbols[side], merged, symbols[v], newest[v]);
         }
-        counts[v] = scn_count_symbols(symbols[v], alphabet.symbols.count, &arena);
+        counts[v] = count_origins(&l, symbols[v], kinds, &arena);
     }
     bool splits = false;
     for (size_t s = 0; !splits && s < known; s++) {
