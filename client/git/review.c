@@ -222,6 +222,8 @@ bool scn_git_review_file(scn_git *git, const scn_git_question *question, scn_git
     for (size_t i = 0; i < r.journey.seen.count; i++) {
         scn_git_version version = r.journey.seen.items[i];
         version.blob = keep(&r, version.blob);
+        // Once it is taken, it is one more version that a checkout may put back.
+        version.committed &= question->unverified || !is_taken(&r, version.blob);
         SCN_PUSH(review->versions, version);
     }
     if (review->claim == SCN_GIT_UNCLAIMED) {

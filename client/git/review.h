@@ -27,6 +27,7 @@ typedef struct scn_git_question {
     scn_str bookmark; // from the last review that was acted on; empty at first
     // Blobs that were committed since then, and that were taken with a save; a space after each.
     scn_str taken;
+    bool unverified; // that save is only stored so far, so none of them can be a base yet
     // Whether the file differs from what it was at the bookmark, and then how.
     bool changed;
     bool missing;

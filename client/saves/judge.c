@@ -22,17 +22,17 @@ static bool is_reordered(const scn_scene *before, const scn_scene *save) {
     size_t in_save = 0;
     for (;;) {
         const scn_entity *old = scn_scene_next(before, &in_before);
-        while (old && !scn_scene_find(save, scn_entity_id(old))) {
+        const scn_entity *now = scn_scene_next(save, &in_save);
+        while (old && old != now && !scn_scene_find(save, scn_entity_id(old))) {
             old = scn_scene_next(before, &in_before);
         }
-        const scn_entity *now = scn_scene_next(save, &in_save);
         while (now && now != old && !scn_scene_find(before, scn_entity_id(now))) {
             now = scn_scene_next(save, &in_save);
         }
         if (!old || !now) {
             return false;
         }
-        if (!scn_str_equal(scn_entity_id(old), scn_entity_id(now))) {
+        if (old != now && !scn_str_equal(scn_entity_id(old), scn_entity_id(now))) {
             return true;
         }
     }

@@ -9,12 +9,32 @@
 // Every save is compared with the earlier one, so it is forgotten once they lie far apart.
 #define MAX_EARLIER_SAVE_BYTES ((size_t)128 << 10)
 
-scn_file_hash scn_hash_of(scn_str bytes) {
+#define HASH_BYTES (sizeof(scn_file_hash) / 2)
+
+static bool add_to_hash(void *state, scn_str bytes) {
+    return crypto_generichash_update(state, (const unsigned char *)bytes.ptr, bytes.len) == 0;
+}
+
+static scn_file_hash end_hash(crypto_generichash_state *state) {
     scn_file_hash hash;
-    unsigned char raw[sizeof hash.text / 2];
-    crypto_generichash(raw, sizeof raw, (const unsigned char *)bytes.ptr, bytes.len, NULL, 0);
+    unsigned char raw[HASH_BYTES];
+    crypto_generichash_final(state, raw, sizeof raw);
     sodium_bin2hex(hash.text, sizeof hash.text, raw, sizeof raw);
     return hash;
+}
+
+scn_file_hash scn_hash_of(scn_str bytes) {
+    crypto_generichash_state state;
+    crypto_generichash_init(&state, NULL, 0, HASH_BYTES);
+    add_to_hash(&state, bytes);
+    return end_hash(&state);
+}
+
+scn_file_hash scn_hash_of_scene(const scn_scene *scene) {
+    crypto_generichash_state state;
+    crypto_generichash_init(&state, NULL, 0, HASH_BYTES);
+    scn_scene_stream(scene, add_to_hash, &state);
+    return end_hash(&state);
 }
 
 bool scn_hash_equal(scn_file_hash a, scn_file_hash b) {
@@ -30,21 +50,18 @@ void scn_differing_ids(const scn_scene *a, const scn_scene *b, scn_strs *ids) {
     if (!same_bytes(scn_scene_find(a, settings), scn_scene_find(b, settings))) {
         SCN_PUSH(*ids, settings);
     }
-    size_t shared = 0;
-    size_t in_a = 0;
-    size_t in_b = 0;
-    for (const scn_entity *now; (now = scn_scene_next(b, &in_b));) {
-        const scn_entity *old = scn_scene_next(a, &in_a);
-        if (old != now) {
-            old = scn_scene_find(a, scn_entity_id(now));
-        }
-        shared += old != NULL;
+    size_t added = 0;
+    size_t cursor = 0;
+    for (const scn_entity *now; (now = scn_scene_next_unshared(b, a, &cursor));) {
+        const scn_entity *old = scn_scene_find(a, scn_entity_id(now));
+        added += old == NULL;
         if (!same_bytes(old, now)) {
             SCN_PUSH(*ids, scn_entity_id(now));
         }
     }
-    in_a = 0;
-    for (const scn_entity *old; shared < scn_scene_count(a) && (old = scn_scene_next(a, &in_a));) {
+    bool lost_some = scn_scene_count(b) - added < scn_scene_count(a);
+    cursor = 0;
+    for (const scn_entity *old; lost_some && (old = scn_scene_next_unshared(a, b, &cursor));) {
         if (!scn_scene_find(b, scn_entity_id(old))) {
             SCN_PUSH(*ids, scn_entity_id(old));
         }

@@ -18,6 +18,7 @@ typedef struct scn_file_hash {
 } scn_file_hash;
 
 scn_file_hash scn_hash_of(scn_str bytes);
+scn_file_hash scn_hash_of_scene(const scn_scene *scene); // of what it writes
 bool scn_hash_equal(scn_file_hash a, scn_file_hash b);
 
 // Where a version came from. These numbers are stored.

@@ -7,7 +7,7 @@
 #ifndef SCN_STORE_LOCAL_H
 #define SCN_STORE_LOCAL_H
 
-#include "common/schema/schema.h"
+#include "common/scene/scene.h"
 #include "common/system/migrate.h"
 
 // The key of the replica in a store that holds only one.
@@ -58,6 +58,7 @@ void scn_local_import(scn_local *local, int64_t key, scn_local *from, int64_t fr
 
 // Named bytes of any size, such as a whole scene, kept compressed. Key 0 is the store as a whole.
 void scn_local_put_file(scn_local *local, int64_t key, const char *name, scn_str bytes);
+void scn_local_put_scene(scn_local *local, int64_t key, const char *name, const scn_scene *scene);
 // Appends to `out`; false when there is no such file, or on a failure.
 bool scn_local_get_file(scn_local *local, int64_t key, const char *name, scn_buf *out);
 void scn_local_remove_file(scn_local *local, int64_t key, const char *name);

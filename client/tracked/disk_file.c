@@ -64,6 +64,9 @@ bool scn_disk_file_write(scn_disk_file *file, scn_str content, scn_file_hash has
             : !create(file, content, error)) {
         return false;
     }
+    if (!file->hash.text[0]) {
+        return true; // a clone is seldom read again, and a second copy would be its peak of memory
+    }
     scn_buf_set_len(&file->bytes, 0);
     scn_buf_add(&file->bytes, content);
     file->hash = hash;

@@ -15,6 +15,7 @@ enum {
     LOCK_WAIT_MS = 120000,
     BUSY_WAIT_MS = 5000,
     BUSY_POLL_MS = 25,
+    LARGE_FILE_BYTES = 8 << 20,
 };
 
 struct scn_tracked {
@@ -299,7 +300,18 @@ static void find_assets(scn_tracked *t) {
     scn_working_set_assets(t->working, t->assets ? scn_assets_folder(t->assets) : NULL);
 }
 
+// Reading the stored scene needs room for its text for a moment. For a large file that seems to have
+// been saved, that is best over before the file is in memory too.
+static void load_first(scn_tracked *t) {
+    scn_file_info info;
+    if (!t->disk.bytes.len && scn_file_stat(t->location.file, &info, NULL) &&
+        info.size > LARGE_FILE_BYTES && info.modified_ns > t->store_info.modified_ns) {
+        scn_working_latest(t->working, NULL);
+    }
+}
+
 static void take_turn(scn_tracked *t, scn_turn_kind kind, scn_str content) {
+    load_first(t);
     find_assets(t);
     scn_action action =
         scn_working_start(t->working, &(scn_turn){kind, scn_steady_ms() + 1, content});

@@ -7,17 +7,13 @@
 static bool start_versions(scn_ledger *ledger, scn_scene *scene, scn_origin origin,
                            int64_t revision, scn_error *error) {
     scn_file_record *record = scn_ledger_record(ledger);
-    scn_buf content = {0};
-    scn_scene_write(scene, &content);
     scn_version *version = scn_versions_reset(scn_ledger_versions(ledger, NULL), scene, origin);
-    version->file = scn_hash_of(scn_buf_str(&content));
+    version->file = scn_hash_of_scene(scene);
     version->revision = record->announced = revision;
     version->is_revision = true;
     record->has_versions = true;
     record->writing = record->must_write ? version->file : (scn_file_hash){0};
-    bool stored = scn_ledger_commit(ledger, scn_buf_str(&content), error);
-    scn_buf_free(&content);
-    return stored;
+    return scn_ledger_commit(ledger, error);
 }
 
 static bool already_tracked(scn_replica *replica, const char *file, scn_error *error) {

@@ -462,7 +462,7 @@ bool scn_candidate_take(scn_candidate *candidate, const char *message, scn_error
     }
     scn_buf_free(&spares);
     if (added) {
-        return scn_ledger_commit(candidate->ledger, (scn_str){0}, error);
+        return scn_ledger_commit(candidate->ledger, error);
     }
     if (scn_replica_commit(replica, error)) {
         scn_error_context(error, "%s", candidate->save.file);

@@ -177,7 +177,7 @@ static bool drop_unverified(scn_intake *intake, scn_error *error) {
         return false;
     }
     scn_ledger_drop_unverified(intake->parts.ledger);
-    return scn_ledger_commit(intake->parts.ledger, (scn_str){0}, error);
+    return scn_ledger_commit(intake->parts.ledger, error);
 }
 
 // Whether the file holds a later save of the same work, which can be verified in its place.
@@ -236,7 +236,7 @@ static bool store_unverified(scn_intake *intake, const scn_sighting *seen, scn_e
         scn_ledger_set_text(&record->unverified_message,
                             scn_str_of(intake->parts.options->message));
     }
-    return scn_ledger_commit(intake->parts.ledger, (scn_str){0}, error);
+    return scn_ledger_commit(intake->parts.ledger, error);
 }
 
 static bool hold(scn_intake *intake, const scn_sighting *seen, scn_hold_reason reason,
@@ -330,8 +330,10 @@ static bool take_candidate(scn_intake *intake, scn_error *error) {
 // The save has in it all that was committed before it, so git's bringing that back is no new save.
 static void note_commits_taken(scn_intake *intake, const scn_git_review *review) {
     scn_buf list = {0};
+    scn_buf_add(&list, scn_str_of(record_of(intake)->git_taken));
     for (size_t i = 0; review && i < review->versions.count; i++) {
-        if (review->versions.items[i].committed) {
+        if (review->versions.items[i].committed &&
+            !scn_str_contains(scn_buf_str(&list), review->versions.items[i].blob)) {
             scn_buf_format(&list, "%.*s ", SCN_FMT(review->versions.items[i].blob));
         }
     }
@@ -663,7 +665,7 @@ static bool settle_pull(scn_intake *intake, scn_error *error) {
     scn_ledger_set_text(&record->git_pulled, scn_str_of(intake->pulled_blob));
     scn_ledger_set_text(&record->hold_explanation, (scn_str){0});
     drop_pull(intake);
-    return scn_ledger_commit(intake->parts.ledger, (scn_str){0}, error);
+    return scn_ledger_commit(intake->parts.ledger, error);
 }
 
 bool scn_intake_revert(scn_intake *intake, scn_error *error) {
@@ -694,7 +696,7 @@ bool scn_intake_revert(scn_intake *intake, scn_error *error) {
     if (queued) {
         scn_ledger_clear_diff(ledger, SCN_LEDGER_OMITTED);
     }
-    return queued && scn_ledger_commit(ledger, (scn_str){0}, error);
+    return queued && scn_ledger_commit(ledger, error);
 }
 
 bool scn_intake_confirm(scn_intake *intake, scn_error *error) {
@@ -728,7 +730,7 @@ bool scn_intake_retry(scn_intake *intake, bool *queued, scn_error *error) {
     const scn_versions *versions = scn_ledger_versions(intake->parts.ledger, error);
     scn_error still_refused;
     *queued = versions && enqueue(intake, &(scn_diff){0}, versions->latest, &still_refused);
-    return versions && (!*queued || scn_ledger_commit(intake->parts.ledger, (scn_str){0}, error));
+    return versions && (!*queued || scn_ledger_commit(intake->parts.ledger, error));
 }
 
 bool scn_intake_discard(scn_intake *intake, const scn_sighting *seen, scn_error *error) {
@@ -754,7 +756,7 @@ bool scn_intake_discard(scn_intake *intake, const scn_sighting *seen, scn_error 
     record->fresh = (scn_file_hash){0};
     record->must_write = true;
     record->disk_is_save = record->no_base = false;
-    return scn_ledger_commit(ledger, (scn_str){0}, error);
+    return scn_ledger_commit(ledger, error);
 }
 
 bool scn_intake_drop_stranded(scn_intake *intake, scn_error *error) {

@@ -1,6 +1,6 @@
 #include "client/working/ledger.h"
 
-#include "client/working/delta.h"
+#include "client/working/pieces.h"
 #include "client/working/tables.h"
 #include "common/schema/schema.h"
 #include "protocol/json.h"
@@ -33,7 +33,7 @@ struct scn_ledger {
     scn_diff diffs[SCN_LEDGER_DIFFS];
     bool diff_changed[SCN_LEDGER_DIFFS];
     scn_versions versions;
-    scn_buf base;
+    scn_pieces *base;
 };
 
 typedef enum field_type {
@@ -133,8 +133,8 @@ scn_ledger *scn_ledger_open(scn_replica *replica, const char *file) {
 
 static void unload_versions(scn_ledger *ledger) {
     scn_versions_free(&ledger->versions);
-    scn_buf_free(&ledger->base);
-    ledger->base = (scn_buf){0};
+    scn_pieces_free(ledger->base);
+    ledger->base = NULL;
     ledger->epoch++;
 }
 
@@ -239,41 +239,26 @@ scn_diff *scn_ledger_clear_diff(scn_ledger *ledger, scn_ledger_diff which) {
     return scn_ledger_change_diff(ledger, which);
 }
 
-static bool get_delta(scn_ledger *ledger, const char *name, scn_buf *bytes) {
-    scn_buf delta = {0};
-    bool read = scn_local_get_file(ledger->store, ledger->key, name, &delta) &&
-                (delta.len ? scn_delta_apply(scn_buf_str(&ledger->base), scn_buf_str(&delta), bytes)
-                           : (scn_buf_add(bytes, scn_buf_str(&ledger->base)), true));
-    scn_buf_free(&delta);
-    return read;
-}
-
 // An empty delta stands for the base text itself.
-static void put_latest(scn_ledger *ledger, scn_str text) {
+static void put_latest(scn_ledger *ledger, const scn_scene *latest) {
     scn_buf delta = {0};
-    if (ledger->base.len) {
-        scn_delta_make(scn_buf_str(&ledger->base), text, &delta);
+    if (ledger->base) {
+        scn_pieces_make_delta(ledger->base, latest, &delta);
     }
-    if (!ledger->base.len || delta.len > text.len / LARGEST_DELTA_SHARE) {
-        assert(!ledger->base.len || !ledger->fields.record.unverified.text[0]);
-        scn_local_put_file(ledger->store, ledger->key, BASE_FILE, text);
-        scn_buf_set_len(&ledger->base, 0);
-        scn_buf_add(&ledger->base, text);
+    if (!ledger->base || (delta.len > scn_scene_bytes(latest) / LARGEST_DELTA_SHARE &&
+                          !ledger->fields.record.unverified.text[0])) {
+        scn_local_put_scene(ledger->store, ledger->key, BASE_FILE, latest);
+        scn_pieces_free(ledger->base);
+        ledger->base = scn_pieces_of(latest);
         scn_buf_set_len(&delta, 0);
     }
     scn_local_put_file(ledger->store, ledger->key, LATEST_FILE, scn_buf_str(&delta));
     scn_buf_free(&delta);
 }
 
-static void put_versions(scn_ledger *ledger, scn_str latest) {
+static void put_versions(scn_ledger *ledger) {
     scn_versions *versions = &ledger->versions;
-    scn_buf written = {0};
-    if (!latest.len) {
-        scn_scene_write(versions->latest, &written);
-        latest = scn_buf_str(&written);
-    }
-    put_latest(ledger, latest);
-    scn_buf_free(&written);
+    put_latest(ledger, versions->latest);
     scn_version_rows_write(ledger->store, ledger->key, versions);
     ledger->fields.has_gap = versions->has_gap;
     ledger->fields.has_earlier_save = versions->earlier_save.number > 0;
@@ -281,10 +266,10 @@ static void put_versions(scn_ledger *ledger, scn_str latest) {
     ledger->epoch++;
 }
 
-static void put_all(scn_ledger *ledger, scn_str latest) {
+static void put_all(scn_ledger *ledger) {
     scn_db *db = scn_local_db(ledger->store);
     if (ledger->versions.latest && !scn_versions_last(&ledger->versions)->stored) {
-        put_versions(ledger, latest);
+        put_versions(ledger);
     }
     scn_buf text = {0};
     for (size_t i = 0; i < SCN_LEDGER_DIFFS; i++) {
@@ -320,7 +305,7 @@ static bool convert_patches(scn_ledger *ledger, const scn_scene *view) {
         for (size_t k = 0; k < versions->list.count; k++) {
             versions->list.items[k].revision = scn_replica_get_status(ledger->replica).revision;
         }
-        put_all(ledger, (scn_str){0});
+        put_all(ledger);
     }
     if (intact && unverified.len) {
         scn_ledger_put_unverified(ledger, scn_buf_str(&unverified));
@@ -329,18 +314,39 @@ static bool convert_patches(scn_ledger *ledger, const scn_scene *view) {
     return intact;
 }
 
+// Frees the text.
+static scn_scene *read_like(const scn_ledger *ledger, scn_buf *text, const scn_scene *like) {
+    scn_scene *scene = scn_scene_read(
+        scn_buf_str(text), &(scn_read_options){.file = ledger->file, .like = like}, NULL);
+    scn_buf_free(text);
+    *text = (scn_buf){0};
+    return scene;
+}
+
+static scn_scene *read_latest(scn_ledger *ledger, const scn_scene *view) {
+    scn_buf text = {0};
+    scn_buf delta = {0};
+    bool found = scn_local_get_file(ledger->store, ledger->key, LATEST_FILE, &delta) &&
+                 scn_local_get_file(ledger->store, ledger->key, BASE_FILE, &text);
+    scn_scene *scene = found ? read_like(ledger, &text, view) : NULL;
+    ledger->base = scene ? scn_pieces_of(scene) : NULL;
+    if (scene && delta.len) {
+        scn_scene *base = scene;
+        bool applied = scn_pieces_apply_delta(ledger->base, scn_buf_str(&delta), &text);
+        scene = applied ? read_like(ledger, &text, base) : NULL;
+        scn_scene_free(base);
+    }
+    scn_buf_free(&text);
+    scn_buf_free(&delta);
+    return scene;
+}
+
 static bool read_versions(scn_ledger *ledger, const scn_scene *view) {
     if (scn_working_tables_have_patches(ledger->store, ledger->key)) {
         return convert_patches(ledger, view);
     }
     scn_versions *versions = &ledger->versions;
-    scn_buf latest = {0};
-    if (scn_local_get_file(ledger->store, ledger->key, BASE_FILE, &ledger->base) &&
-        get_delta(ledger, LATEST_FILE, &latest)) {
-        scn_read_options options = {.file = ledger->file, .like = view};
-        versions->latest = scn_scene_read(scn_buf_str(&latest), &options, NULL);
-    }
-    scn_buf_free(&latest);
+    versions->latest = read_latest(ledger, view);
     versions->has_gap = ledger->fields.has_gap;
     versions->ordering = (scn_ordering)ledger->fields.ordering;
     return versions->latest && scn_version_rows_read(ledger->store, ledger->key,
@@ -374,19 +380,27 @@ bool scn_ledger_begin(scn_ledger *ledger, scn_error *error) {
     return false;
 }
 
-bool scn_ledger_commit(scn_ledger *ledger, scn_str latest, scn_error *error) {
-    put_all(ledger, latest);
+bool scn_ledger_commit(scn_ledger *ledger, scn_error *error) {
+    put_all(ledger);
     return end(ledger, error);
 }
 
 bool scn_ledger_store(scn_ledger *ledger, scn_error *error) {
-    return scn_ledger_begin(ledger, error) && scn_ledger_commit(ledger, (scn_str){0}, error);
+    return scn_ledger_begin(ledger, error) && scn_ledger_commit(ledger, error);
 }
 
 void scn_ledger_put_unverified(scn_ledger *ledger, scn_str bytes) {
     assert(ledger->versions.latest);
     scn_buf delta = {0};
-    scn_delta_make(scn_buf_str(&ledger->base), bytes, &delta);
+    scn_read_options options = {
+        .file = ledger->file, .like = ledger->versions.latest, .allow_repeated_ids = true};
+    scn_scene *save = scn_scene_read(bytes, &options, NULL);
+    if (!save) {
+        damaged(ledger);
+        return;
+    }
+    scn_pieces_make_delta(ledger->base, save, &delta);
+    scn_scene_free(save);
     scn_local_put_file(ledger->store, ledger->key, UNVERIFIED_FILE, scn_buf_str(&delta));
     scn_buf_free(&delta);
 }
@@ -396,9 +410,12 @@ bool scn_ledger_get_unverified(scn_ledger *ledger, scn_buf *bytes, scn_error *er
     if (!scn_ledger_begin(ledger, error)) {
         return false;
     }
-    if (!get_delta(ledger, UNVERIFIED_FILE, bytes)) {
+    scn_buf delta = {0};
+    if (!scn_local_get_file(ledger->store, ledger->key, UNVERIFIED_FILE, &delta) ||
+        !scn_pieces_apply_delta(ledger->base, scn_buf_str(&delta), bytes)) {
         damaged(ledger);
     }
+    scn_buf_free(&delta);
     return end(ledger, error);
 }
 

@@ -75,14 +75,13 @@ scn_diff *scn_ledger_clear_diff(scn_ledger *ledger, scn_ledger_diff which);
 // Read when first needed. Before the record `has_versions` they are empty, and may be reset.
 scn_versions *scn_ledger_versions(scn_ledger *ledger, scn_error *error);
 
-// Begins a transaction, and ends it by storing all that has changed. `latest` is the text of the
-// latest version if the caller has it at hand, and otherwise empty.
+// Begins a transaction, and ends it by storing all that has changed.
 bool scn_ledger_begin(scn_ledger *ledger, scn_error *error);
-bool scn_ledger_commit(scn_ledger *ledger, scn_str latest, scn_error *error);
+bool scn_ledger_commit(scn_ledger *ledger, scn_error *error);
 // Both at once.
 bool scn_ledger_store(scn_ledger *ledger, scn_error *error);
 
-// The bytes of the unverified save need the versions to have been read. Putting and dropping belong
+// The bytes of the unverified save, which is a scene, need the versions to have been read. Putting and dropping belong
 // in a transaction.
 void scn_ledger_put_unverified(scn_ledger *ledger, scn_str bytes);
 bool scn_ledger_get_unverified(scn_ledger *ledger, scn_buf *bytes, scn_error *error);

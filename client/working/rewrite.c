@@ -75,8 +75,7 @@ bool scn_rewrite_prepare(scn_rewrite *rewrite, scn_replica *replica, scn_ledger 
     scn_versions_last(versions)->file = record->writing = rewrite->hash;
     scn_versions_last(versions)->stored = false;
     record->must_write = true;
-    return scn_ledger_begin(ledger, error) &&
-           scn_ledger_commit(ledger, scn_buf_str(&rewrite->content), error);
+    return scn_ledger_store(ledger, error);
 }
 
 void scn_rewrite_note_written(scn_file_record *record) {

@@ -304,6 +304,7 @@ static scn_action on_view_written(scn_working *w, const scn_answer *answer) {
     }
     int64_t revision = scn_replica_get_status(w->replica).revision;
     int64_t announced = record_of(w)->announced;
+    record_of(w)->attached |= w->rewrite.hash.text[0] && has_server_finished(w);
     if (!scn_rewrite_finish(&w->rewrite, w->ledger, revision, &w->status.failure)) {
         return end_turn(w);
     }
@@ -630,6 +631,7 @@ static scn_action review_git(scn_working *w) {
                                   scn_hash_equal(seen->hash, record->unverified)));
     scn_git_question question = {.bookmark = scn_str_of(record->git_bookmark),
                                  .taken = scn_str_of(record->git_taken),
+                                 .unverified = record->unverified.text[0],
                                  .changed = !is_known,
                                  .missing = missing,
                                  .content = seen->bytes,

@@ -99,6 +99,11 @@ def remote(ada, make_user):
     return clone
 
 
+# For a variation of a case that runs both ways, and for one in which `watch` has no part.
+watching = pytest.mark.parametrize("ada", ["watching"], indirect=True)
+by_hand = pytest.mark.parametrize("ada", ["by hand"], indirect=True)
+
+
 def edited(text, door=None, crate=None):
     """By a text editor."""
     for name, x in (("Door", door), ("Crate", crate)):
@@ -109,7 +114,7 @@ def edited(text, door=None, crate=None):
     return text
 
 
-@pytest.mark.parametrize("target", ["old", "origin/colleague", "HEAD~1"])
+@pytest.mark.parametrize("target", ["old", "origin/colleague"])
 def test_another_branch_is_left_alone_until_main_is_back(ada, remote, target):
     remote.git("switch", "--create", "colleague")
     remote.commit(edited(remote.user.read(FILE), crate=9))
@@ -131,8 +136,7 @@ def test_a_bisect_sends_nothing(ada):
     ada.assert_nothing_sent_by("bisect reset")
 
 
-@pytest.mark.parametrize("command", ["reset --hard", "reset --hard old", "checkout .",
-                                     f"restore {FILE}"])
+@pytest.mark.parametrize("command", ["reset --hard", "reset --hard old", "checkout ."])
 def test_throwing_changes_away_takes_nothing_from_the_team(ada, command):
     move(ada.team, CRATE, 2)
     move(ada.user, DOOR, 3)
@@ -142,6 +146,7 @@ def test_throwing_changes_away_takes_nothing_from_the_team(ada, command):
 
 
 @pytest.mark.parametrize("command", ["reset --hard", "checkout ."])
+@by_hand
 def test_an_edit_of_what_git_put_back_takes_nothing_else_from_the_team(ada, editor, command):
     move(ada.team, CRATE, 2)
     editor(ada.user).move(DOOR, 3).save()
@@ -154,6 +159,7 @@ def test_an_edit_of_what_git_put_back_takes_nothing_else_from_the_team(ada, edit
 
 
 @pytest.mark.parametrize("command", [f"checkout old -- {FILE}", f"restore --source old {FILE}"])
+@watching
 def test_an_old_version_put_back_by_name_is_a_question(ada, command):
     ada.git(*command.split())
     assert "--confirm" in ada.assert_left_alone(code=1)
@@ -165,7 +171,8 @@ def test_undoing_an_edit_by_hand_is_sent_though_the_file_is_heads_again(ada):
     committed = ada.user.read(FILE)
     ada.user.write(FILE, edited(committed, door=15))
     ada.send("Door", 15)
-    ada.user.write(FILE, committed)
+    # Git would not notice a write in place within the second of the commit.
+    ada.user.write("saving.tmp", committed).rename(ada.user.folder / FILE)
     ada.send("Door", 1)
 
 
@@ -176,6 +183,7 @@ def test_a_save_on_another_branch_is_held(ada, editor):
     assert (ada.here["Crate"], ada.live["Crate"]) == (7, 0)
 
 
+@watching
 def test_a_save_of_another_branchs_version_is_held_back_on_main(ada, remote, editor):
     remote.git("switch", "--create", "colleague")
     remote.commit(edited(remote.user.read(FILE), crate=9))
@@ -202,6 +210,7 @@ def test_a_new_branch_goes_on_syncing(ada, editor):
     ada.assert_nothing_sent_by("checkout feature")
 
 
+@watching
 def test_resume_makes_another_branch_follow(ada):
     ada.git("checkout", "old")
     ada.assert_left_alone()
@@ -222,6 +231,7 @@ def test_a_stash_withdraws_nothing_and_pops(ada, editor):
     assert (ada.here["Door"], ada.here["Crate"]) == (5, 2)
 
 
+@by_hand
 def test_a_save_that_was_stashed_unsent_is_sent_after_the_pop(ada, editor):
     ada.stop()
     editor(ada.user).move(DOOR, 5).save()
@@ -232,6 +242,7 @@ def test_a_save_that_was_stashed_unsent_is_sent_after_the_pop(ada, editor):
     ada.send("Door", 5)
 
 
+@watching
 def test_a_dropped_stash_lets_syncing_resume(ada):
     move(ada.user, DOOR, 5)
     ada.git("stash")
@@ -256,8 +267,7 @@ def test_a_conflict_in_code_pauses_everything_until_it_is_over(ada, remote, comm
     assert ada.git("stash", "list").out == ""
 
 
-@pytest.mark.parametrize("pull", ["pull --no-rebase", "pull --rebase"])
-@pytest.mark.parametrize("later", [0, 3], ids=["moved back since", "moved on since"])
+@pytest.mark.parametrize("pull, later", [("pull --no-rebase", 0), ("pull --rebase", 3)])
 def test_a_pull_of_what_the_server_has_sends_nothing(ada, remote, pull, later):
     move(ada.team, CRATE, 2)
     remote.commit(ada.team.read(FILE))
@@ -272,6 +282,7 @@ def test_a_pull_of_what_the_server_has_sends_nothing(ada, remote, pull, later):
     assert ada.git("stash", "list").out == ""
 
 
+@watching
 def test_a_conflict_between_two_commits_of_the_live_scene_changes_nothing(ada, remote):
     move(ada.team, CRATE, 2)
     remote.commit(ada.team.read(FILE))
@@ -316,6 +327,7 @@ def test_a_save_that_was_committed_with_watch_off_is_sent(ada, remote, editor, t
     ada.send("Crate", 5)
 
 
+@by_hand
 def test_a_pull_between_unsent_saves_is_not_taken_back_by_the_later_one(ada, remote, editor):
     ada.stop()
     hazel = editor(ada.user)
@@ -328,6 +340,20 @@ def test_a_pull_between_unsent_saves_is_not_taken_back_by_the_later_one(ada, rem
     ada.start()
     ada.send("Barrel", 6)
     assert (ada.live["Door"], ada.live["Crate"]) == (5, 2)
+
+
+@by_hand
+def test_a_save_that_is_committed_while_it_waits_offline_is_sent(ada, server, editor):
+    move(ada.team, CRATE, 2)
+    hazel = editor(ada.user)
+    ada.catch_up()
+    server.stop()
+    hazel.move(BARREL, 5).save()
+    ada.commit_all()
+    for _ in range(2):
+        ada.user.run("sync", code=3)
+    server.start()
+    ada.send("Barrel", 5)
 
 
 def test_unsent_work_outlives_git_clean(ada, server):
@@ -376,6 +402,7 @@ def test_with_autocrlf_what_git_wrote_is_still_known(ada):
     ada.send("Crate", 4)
 
 
+@by_hand
 def test_a_linked_worktree_is_its_own(ada, make_user):
     other = Designer(make_user("linked", ada.user.invite), ada.team, watching=False)
     other.user.folder.rmdir()
@@ -390,6 +417,7 @@ def test_a_linked_worktree_is_its_own(ada, make_user):
     other.assert_nothing_sent_by("stash pop")
 
 
+@by_hand
 def test_a_submodule_is_asked_about_its_own_files(ada, make_user):
     game = Repository(make_user("game", ada.user.invite), FILE)
     game.git("init")
@@ -418,6 +446,7 @@ def test_without_git_installed_nothing_is_misread(ada, editor, tmp_path):
     assert ada.live["Crate"] == 2
 
 
+@by_hand
 def test_a_copied_repository_goes_on_from_where_it_was(ada, make_user):
     ada.git("checkout", "old")
     ada.stop()

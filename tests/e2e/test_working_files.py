@@ -31,7 +31,7 @@ def test_every_real_scene_passes_through_the_server_byte_for_byte(admin):
         list(pool.map(pass_through, enumerate(real_scenes())))
 
 
-def test_a_one_field_edit_of_a_real_scene_changes_one_line(admin, join):
+def test_a_one_field_edit_of_a_real_scene_changes_one_line_and_moves_three_entities(admin, join):
     ben = join("ben")
     for source in real_scenes("files/TheCherno__Hazel/*"):
         file = source.name
@@ -43,9 +43,14 @@ def test_a_one_field_edit_of_a_real_scene_changes_one_line(admin, join):
         ben.run("set", file, before.split("- Entity: ")[1].split()[0], POSITION, "[7, 8, 9]")
         ben.run("sync", file)
         admin.run("sync", file)
-        changed = [line for line in difflib.ndiff(before.split("\n"), admin.read(file).split("\n"))
+        old, new = (text.rstrip("\n").split("\n  - Entity: ") for text in (before, admin.read(file)))
+        edited, = set(new) - set(old)
+        changed = [line for line in difflib.ndiff(old[1].split("\n"), edited.split("\n"))
                    if line[0] in "+-"]
         assert len(changed) == 2 and "+       Translation: [7, 8, 9]" in changed
+        # The version's own order comes from a few entities that went to the end.
+        unmoved = [block for block in new[:-3] if block != edited]
+        assert len(new) == len(old) and unmoved == sorted(unmoved, key=old.index)
         assert_loads(admin.folder / file)
 
 

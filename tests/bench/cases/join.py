@@ -14,6 +14,7 @@ def one_field(site: Site, entities: int) -> dict[str, float]:
     proxy = Proxy(site.server.port)
     user = site.user()
     cloned = timed_as(user, "clone", "level", "level.hazel")
+    size = (user.folder / "level.hazel").stat().st_size
     before = site.revision("level")
     name = f"Tag: Prop {entities // 2}\n"
     user.write("level.hazel", user.read("level.hazel").replace(name, f"Tag: Take {before}\n"))
@@ -24,6 +25,7 @@ def one_field(site: Site, entities: int) -> dict[str, float]:
     assert site.revision("level") == before + 2
     proxy.close()
     return {"clone": cloned.seconds, "sync": synced.seconds,
+            "memory": max(cloned.peak_mib, synced.peak_mib) * 2**20 / size,
             "bytes": proxy.bytes_up + proxy.bytes_down}
 
 
@@ -53,5 +55,6 @@ def measure(bench: Bench) -> None:
                  beside=("Hocuspocus", peer["memory"]))
     bench.report("`sync` of one changed field in that level", field["sync"], "s", "1×",
                  beside=("our `clone`", field["clone"]))
+    bench.report("The client's peak memory in either", field["memory"], "file sizes", "at most 2.5")
     bench.report("Bytes of that sync, both ways, with the HTTP upgrade", field["bytes"], "B",
                  "under 2,000")
