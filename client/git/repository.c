@@ -44,7 +44,6 @@ enum {
 struct scn_git {
     scn_arena names;
     const char *top;
-    const char *folder;
     const char *sign_paths[SIGNS];
     scn_file_info sign_infos[SIGNS]; // zero for one that is absent
     uint64_t generation;
@@ -78,10 +77,10 @@ static const char *take_path(scn_git *git, const char *folder, scn_str *lines) {
 }
 
 scn_git *scn_git_open(const char *folder) {
-    const char *words[2 * SIGNS + 4] = {"rev-parse", "--show-toplevel", "--git-dir"};
+    const char *words[2 * SIGNS + 3] = {"rev-parse", "--show-toplevel"};
     for (size_t i = 0; i < SIGNS; i++) {
-        words[3 + 2 * i] = "--git-path";
-        words[4 + 2 * i] = signs[i].name;
+        words[2 + 2 * i] = "--git-path";
+        words[3 + 2 * i] = signs[i].name;
     }
     scn_git *git = scn_alloc(sizeof *git);
     scn_str lines;
@@ -90,7 +89,6 @@ scn_git *scn_git_open(const char *folder) {
         return NULL;
     }
     git->top = take_path(git, folder, &lines);
-    git->folder = take_path(git, folder, &lines);
     for (size_t i = 0; i < SIGNS; i++) {
         git->sign_paths[i] = take_path(git, folder, &lines);
     }
@@ -119,10 +117,6 @@ void scn_git_close(scn_git *git) {
 
 const char *scn_git_top(const scn_git *git) {
     return git->top;
-}
-
-const char *scn_git_folder(const scn_git *git) {
-    return git->folder;
 }
 
 char *scn_git_path_of(const scn_git *git, const char *file) {

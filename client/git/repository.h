@@ -12,9 +12,7 @@ typedef struct scn_git scn_git;
 // The work tree that holds `folder`. NULL when there is none, or git is not installed.
 scn_git *scn_git_open(const char *folder);
 void scn_git_close(scn_git *git); // NULL is allowed
-// Both are absolute. The second is this work tree's own part of .git, which `git clean` spares.
 const char *scn_git_top(const scn_git *git);
-const char *scn_git_folder(const scn_git *git);
 // A file's path from the top, to be released with free(); NULL when it lies outside the work tree.
 char *scn_git_path_of(const scn_git *git, const char *file);
 

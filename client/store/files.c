@@ -28,8 +28,8 @@ static file_writer begin_file(scn_local *local, int64_t key, const char *name) {
 
 static void put_part(file_writer *w) {
     size_t room = ZSTD_compressBound(w->part.len);
-    size_t size =
-        ZSTD_compress2(w->context, scn_buf_reserve(&w->packed, room), room, w->part.ptr, w->part.len);
+    size_t size = ZSTD_compress2(w->context, scn_buf_reserve(&w->packed, room), room, w->part.ptr,
+                                 w->part.len);
     if (ZSTD_isError(size)) {
         abort(); // with room for the worst case, only for want of memory
     }

@@ -300,8 +300,8 @@ static void find_assets(scn_tracked *t) {
     scn_working_set_assets(t->working, t->assets ? scn_assets_folder(t->assets) : NULL);
 }
 
-// Reading the stored scene needs room for its text for a moment. For a large file that seems to have
-// been saved, that is best over before the file is in memory too.
+// Reading the stored scene needs room for its text for a moment. For a large file that seems to
+// have been saved, that is best over before the file is in memory too.
 static void load_first(scn_tracked *t) {
     scn_file_info info;
     if (!t->disk.bytes.len && scn_file_stat(t->location.file, &info, NULL) &&

@@ -1,5 +1,5 @@
-// One text as its difference from another, so that a small change to a large entity is a small write
-// to the store.
+// One text as its difference from another, so that a small change to a large entity is a small
+// write to the store.
 #ifndef SCN_WORKING_DELTA_H
 #define SCN_WORKING_DELTA_H
 

@@ -81,8 +81,8 @@ bool scn_ledger_commit(scn_ledger *ledger, scn_error *error);
 // Both at once.
 bool scn_ledger_store(scn_ledger *ledger, scn_error *error);
 
-// The bytes of the unverified save, which is a scene, need the versions to have been read. Putting and dropping belong
-// in a transaction.
+// The bytes of the unverified save, which is a scene, need the versions to have been read. Putting
+// and dropping belong in a transaction.
 void scn_ledger_put_unverified(scn_ledger *ledger, scn_str bytes);
 bool scn_ledger_get_unverified(scn_ledger *ledger, scn_buf *bytes, scn_error *error);
 void scn_ledger_drop_unverified(scn_ledger *ledger);

@@ -112,7 +112,8 @@ static const piece *find(delta_maker *m, const scn_entity *entity) {
     if (m->last + 1 < m->base->list.count && all[m->last + 1].entity == entity) {
         found = &all[m->last + 1];
     } else {
-        found = m->last && all[m->last - 1].entity == entity ? &all[m->last - 1] : search(m, entity);
+        found =
+            m->last && all[m->last - 1].entity == entity ? &all[m->last - 1] : search(m, entity);
     }
     m->last = found ? (size_t)(found - all) : m->last;
     return found && found->entity == entity ? found : NULL;

@@ -43,7 +43,7 @@ def test_a_one_field_edit_of_a_real_scene_changes_one_line_and_moves_three_entit
         ben.run("set", file, before.split("- Entity: ")[1].split()[0], POSITION, "[7, 8, 9]")
         ben.run("sync", file)
         admin.run("sync", file)
-        old, new = (text.rstrip("\n").split("\n  - Entity: ") for text in (before, admin.read(file)))
+        old, new = (text.rstrip().split("\n  - Entity: ") for text in (before, admin.read(file)))
         edited, = set(new) - set(old)
         changed = [line for line in difflib.ndiff(old[1].split("\n"), edited.split("\n"))
                    if line[0] in "+-"]
