@@ -91,8 +91,9 @@ const char *scn_confirmed_schema_text(const scn_confirmed *confirmed) {
     return confirmed->schema_text;
 }
 
-static scn_scene *parse(const scn_confirmed *confirmed, scn_str bytes, scn_str schema_text,
-                        scn_str dialect, scn_error *error) {
+// `spare` is as in scn_read_options.
+static scn_scene *parse(const scn_confirmed *confirmed, scn_str bytes, scn_buf *spare,
+                        scn_str schema_text, scn_str dialect, scn_error *error) {
     scn_schema *schema =
         scn_local_read_schema(confirmed->context->options.store, schema_text, error);
     if (!schema) {
@@ -100,7 +101,7 @@ static scn_scene *parse(const scn_confirmed *confirmed, scn_str bytes, scn_str s
     }
     const scn_scene *present = scn_layers_scene(confirmed->layers);
     scn_read_options options = {
-        .file = confirmed->identity->name, .schema = schema, .dialect = dialect};
+        .file = confirmed->identity->name, .schema = schema, .dialect = dialect, .spare = spare};
     if (present && scn_str_equal(scn_scene_schema(present)->text, schema_text)) {
         options.like = present;
     }
@@ -119,7 +120,7 @@ static bool read_file(scn_confirmed *confirmed, scn_error *error) {
     scn_buf bytes = {0};
     scn_scene *scene = NULL;
     if (get_file(confirmed, &bytes, error)) {
-        scene = parse(confirmed, scn_buf_str(&bytes), scn_str_of(confirmed->schema_text),
+        scene = parse(confirmed, scn_buf_str(&bytes), &bytes, scn_str_of(confirmed->schema_text),
                       scn_str_of(confirmed->dialect), error);
     }
     scn_buf_free(&bytes);
@@ -256,8 +257,8 @@ void scn_confirmed_published(scn_confirmed *confirmed, const scn_cursor *cursor)
 scn_scene *scn_confirmed_parse(scn_confirmed *confirmed, const json_t *reply, scn_str body,
                                scn_error *error) {
     scn_confirmed_read(confirmed); // to share its entities
-    return parse(confirmed, body, scn_get_str(reply, "schema_text"), scn_get_str(reply, "dialect"),
-                 error);
+    return parse(confirmed, body, NULL, scn_get_str(reply, "schema_text"),
+                 scn_get_str(reply, "dialect"), error);
 }
 
 // Writes the changes from the confirmed scene to `scene`; false when there is no way back.

@@ -19,10 +19,10 @@ static scn_scene *level_of(layout how, const scn_scene *like) {
     scn_buf_add_text(&text, "Scene: Level\nEntities:");
     for (size_t i = 0; i < ENTITIES; i++) {
         size_t id = 1 + i * how.stride % ENTITIES;
-        uint64_t seed = (id + (how.changed && id % how.changed == 0)) * 6364136223846793005U;
+        unsigned long long seed =
+            (id + (how.changed && id % how.changed == 0)) * 6364136223846793005U;
         scn_buf_format(&text, "\n  - Entity: %zu\n    Noise:\n      Seeds: [%llu, %llu, %llu]", id,
-                       (unsigned long long)seed, (unsigned long long)(seed * seed),
-                       (unsigned long long)(seed * seed * seed));
+                       seed, seed * seed, seed * seed * seed);
     }
     scn_buf_add_text(&text, how.ending);
     scn_scene *scene =
