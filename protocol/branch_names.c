@@ -30,17 +30,6 @@ scn_str scn_join_branch_name(scn_arena *arena, scn_branch_name name) {
                                 SCN_FMT(name.branch));
 }
 
-scn_str scn_name_on_branch(scn_arena *arena, scn_str scene, scn_str branch) {
-    scn_str project;
-    scn_str path;
-    if (!scn_split_scene_name(scene, &project, &path)) {
-        return (scn_str){0};
-    }
-    project = scn_join_branch_name(
-        arena, (scn_branch_name){scn_split_branch_name(project).project, branch});
-    return scn_str_format(arena, "%.*s/%.*s", SCN_FMT(project), SCN_FMT(path));
-}
-
 scn_uid scn_twin_uid(scn_str uid, scn_str branch) {
     unsigned char bytes[UID_BYTES];
     unsigned char mask[UID_BYTES] = {0};

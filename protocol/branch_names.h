@@ -19,9 +19,6 @@ typedef struct scn_branch_name {
 
 scn_branch_name scn_split_branch_name(scn_str name);
 scn_str scn_join_branch_name(scn_arena *arena, scn_branch_name name);
-// "game/Main.hazel" or "game:dusk/Main.hazel" on "night" is "game:night/Main.hazel". Empty for a
-// name that no project's scene could have.
-scn_str scn_name_on_branch(scn_arena *arena, scn_str scene, scn_str branch);
 
 typedef struct scn_uid {
     char text[34];

@@ -1,6 +1,7 @@
 // check, fix and schema infer.
 #include "client/cli/checking.h"
 
+#include "client/cli/branch.h"
 #include "client/cli/commands.h"
 #include "client/cli/conflicts.h"
 #include "client/cli/files.h"
@@ -88,7 +89,7 @@ static bool check_source(cli_call *call, const char *source, scn_assets **assets
     if (!scene) {
         return false;
     }
-    bool is_file = cli_is_file(source);
+    bool is_file = cli_is_file(source) && !cli_has(call, "branch");
     bool on_disk = is_file && strcmp(source, "-") != 0;
     if (on_disk) {
         cli_find_assets(assets, source, scene);
@@ -97,8 +98,10 @@ static bool check_source(cli_call *call, const char *source, scn_assets **assets
     scn_scene_free(scene);
     // Conflicts belong to the latest revision, and not to an earlier one.
     scn_str name = {source, strcspn(source, "@")};
+    cli_scene found = {scn_str_copy(&call->arena, name).ptr, scn_str_copy(&call->arena, name).ptr,
+                       NULL};
     return is_file || (source[name.len] && source[name.len + 1]) ||
-           cli_check_conflicts(call, scn_str_copy(&call->arena, name).ptr);
+           (cli_scene_on_branch(call, &found) && cli_check_conflicts(call, found.name));
 }
 
 // A word that names both a file and a scene on the server stands for both, so that a gate cannot

@@ -5,6 +5,8 @@
 #define PULL_FLAG "pull-only", 0, NULL, "receive, and keep your own work for later"
 #define AFTER_FLAG "after", 0, "NUMBER", "begin after this revision, not after the latest"
 #define PROJECT_FLAG "project", 0, "P", "this project, in place of this folder's"
+#define BRANCH_FLAG "branch", 0, "B", "on this branch, in place of this folder's or main"
+#define MESSAGE_FLAG "message", 'm', "TEXT", "what the log says of it"
 #define FILTER_FLAGS                                                                               \
     {"component", 0, "NAME", "only entities with this component; may be repeated"},                \
         {"name", 0, "PATTERN", "only those whose name fits, such as 'Crate*'"},                    \
@@ -45,18 +47,19 @@ const cli_command cli_commands[] = {
      .example = "whoami"},
     {"projects", cli_projects, "", 0, 0, .summary = "list the projects", .example = "projects"},
     {"open", cli_open, "[SCENE]", 0, 1, .summary = "open the web page, signed in",
-     .example = "open", .flags = FLAGS({PROJECT_FLAG}),
+     .example = "open", .flags = FLAGS({PROJECT_FLAG}, {BRANCH_FLAG}),
      .details = "BROWSER names the program, in place of your usual browser."},
 
     {"publish", cli_publish, "FILE", 1, 1, .heading = "Working files",
      .summary = "make a scene from a file, and track the file",
      .example = "publish Harbour.hazel --as harbour",
      .flags = FLAGS({"as", 0, "NAME", "the scene's name (the file's, without its extension)"},
-                    {SCHEMA_FLAG})},
+                    {SCHEMA_FLAG}, {BRANCH_FLAG})},
     {"clone", cli_clone, "NAME FILE", 2, 2, .summary = "write a scene to a file, and track it",
      .example = "clone harbour Harbour.hazel",
      .details = "A file that is already there is adopted: one that is a past revision is brought "
-                "up to date, and any other is held."},
+                "up to date, and any other is held.",
+     .flags = FLAGS({BRANCH_FLAG})},
     {"sync", cli_sync, "[FILE...]", 0, CLI_MANY, .summary = "send and receive once",
      .example = "sync -m 'Widen the quay'\n"
                 "sync Harbour.hazel --discard",
@@ -95,11 +98,11 @@ const cli_command cli_commands[] = {
     {"ls", cli_ls, "FILE", 1, 1, .summary = "list a scene's entities",
      .example = "ls Harbour.hazel\n"
                 "ls harbour@12 --component CameraComponent",
-     .flags = FLAGS(FILTER_FLAGS, {SCHEMA_FLAG}),
+     .flags = FLAGS(FILTER_FLAGS, {SCHEMA_FLAG}, {BRANCH_FLAG}),
      .details = "With a server, FILE may also be NAME or NAME@REV."},
     {"get", cli_get, "FILE ENTITY [PATH]", 2, 3, .summary = "print an entity, or one of its fields",
      .example = "get Harbour.hazel Door TransformComponent.Translation",
-     .flags = FLAGS({SCHEMA_FLAG}),
+     .flags = FLAGS({SCHEMA_FLAG}, {BRANCH_FLAG}),
      .details = "ENTITY is an id, a name that only one entity has, or `scene` for the keys outside "
                 "the entity list. With a server, FILE may also be NAME or NAME@REV."},
     {"create", cli_create, "FILE", 1, 1, .summary = "add an entity, and print its id",
@@ -128,7 +131,7 @@ const cli_command cli_commands[] = {
      .summary = "print the changes from one scene to another",
      .example = "diff Old.hazel New.hazel > changes.yaml\n"
                 "diff harbour@beta Harbour.hazel",
-     .flags = FLAGS({SCHEMA_FLAG}),
+     .flags = FLAGS({SCHEMA_FLAG}, {BRANCH_FLAG}),
      .details = "Each side is a file or, with a server, NAME or NAME@REV. Order and the spelling "
                 "of numbers are no change. Exits with 1 when the scenes differ."},
     {"apply", cli_apply, "FILE DIFF", 2, 2, .summary = "apply a diff to a file",
@@ -144,7 +147,7 @@ const cli_command cli_commands[] = {
          {"output", 'o', "OUT", "write here in place of OURS, or - for standard output"},
          {"git-path", 0, "FILE", "for git: the real name of these temporary files"},
          {"git-ancestors", 0, NULL, "for git: merge two ancestors into the base of a later merge"},
-         {SCHEMA_FLAG}),
+         {SCHEMA_FLAG}, {BRANCH_FLAG}),
      .details = "With a server, each may also be NAME or NAME@REV. The result always loads. On a "
                 "conflict ours stands, theirs is saved beside the "
                 "result as a diff for `apply --take`, and the exit code is 1."},
@@ -152,10 +155,11 @@ const cli_command cli_commands[] = {
      .summary = "find faults in files, or in scenes on the server",
      .example = "check Harbour.hazel Caves.hazel\n"
                 "check harbour --strict",
-     .flags = FLAGS({SCHEMA_FLAG}, {"strict", 0, NULL, "fail on warnings too"}, {PROJECT_FLAG}),
-     .details =
-         "Prints file:line: messages, and exits with 1 on an error. A NAME on the server "
-         "also fails while it has open conflicts. With neither, it checks the whole project."},
+     .flags = FLAGS({SCHEMA_FLAG}, {"strict", 0, NULL, "fail on warnings too"}, {PROJECT_FLAG},
+                    {BRANCH_FLAG}),
+     .details = "Prints file:line: messages, and exits with 1 on an error. A NAME on the server "
+                "also fails while it has open conflicts. With neither, it checks the whole project "
+                "or, with --branch, what merging that would give."},
     {"fix", cli_fix, "FILE", 1, 1, .summary = "mend repeated ids, broken links and missing fields",
      .example = "fix Harbour.hazel", .flags = FLAGS({SCHEMA_FLAG}),
      .details = "No entity is dropped, and the old file is kept beside the new one."},
@@ -178,7 +182,8 @@ const cli_command cli_commands[] = {
     {"scenes", cli_scenes, "", 0, 0, .heading = "Scenes on the server",
      .summary = "list the scenes", .example = "scenes",
      .flags = FLAGS({"archived", 0, NULL, "include archived scenes"},
-                    {"names", 0, NULL, "print only their names, one a line"})},
+                    {"names", 0, NULL, "print only their names, one a line"},
+                    {"project", 0, "P", "only this project's"}, {BRANCH_FLAG})},
     {"export", cli_export, "[NAME]", 0, 1,
      .summary = "write a scene, or a whole project, without tracking it",
      .example = "export harbour --at beta -o Harbour.hazel\n"
@@ -188,34 +193,36 @@ const cli_command cli_commands[] = {
           "a revision's number or a checkpoint's name; for a project, a checkpoint or a date"},
          {"output", 'o', "FILE", "write here, not to standard output; for a project, a folder"},
          {PROJECT_FLAG},
-         {"prune", 0, NULL, "remove the files at paths that the project's scenes have left"}),
+         {"prune", 0, NULL, "remove the files at paths that the project's scenes have left"},
+         {BRANCH_FLAG}),
      .details = "One revision of one history always gives the same bytes."},
     {"submit", cli_submit, "NAME DIFF", 2, 2, .summary = "send a diff without a working file",
      .example = "submit harbour lights.yaml -m 'Rebake the lights' --atomic",
-     .flags = FLAGS({"message", 'm', "TEXT", "what the log says of it"},
-                    {"atomic", 0, NULL, "change nothing if any of it conflicts"},
-                    {"dry-run", 0, NULL, "print what it would do, and store nothing"}),
+     .flags =
+         FLAGS({MESSAGE_FLAG}, {"atomic", 0, NULL, "change nothing if any of it conflicts"},
+               {"dry-run", 0, NULL, "print what it would do, and store nothing"}, {BRANCH_FLAG}),
      .details = "A DIFF of - is standard input. After a lost connection the diff is sent again, "
                 "and still takes effect once."},
     {"conflicts", cli_conflicts, "[SCENE]", 0, 1,
      .summary = "list the changes that wait for a decision", .example = "conflicts Harbour.hazel",
-     .flags = FLAGS({PROJECT_FLAG})},
+     .flags = FLAGS({PROJECT_FLAG}, {BRANCH_FLAG})},
     {"resolve", cli_resolve, "SCENE (ID... | --all) (--keep | --take)", 1, CLI_MANY,
      .summary = "decide conflicts",
      .example = "resolve Harbour.hazel 7 --take\n"
                 "resolve harbour --all --keep",
      .flags = FLAGS({"all", 0, NULL, "every open conflict"},
                     {"keep", 0, NULL, "leave the scene as it is"},
-                    {"take", 0, NULL, "apply the waiting change"})},
+                    {"take", 0, NULL, "apply the waiting change"}, {BRANCH_FLAG})},
     {"rename", cli_rename, "NAME NEW", 2, 2, .summary = "rename a scene; tracked files follow it",
-     .example = "rename harbour old-harbour"},
+     .example = "rename harbour old-harbour", .flags = FLAGS({BRANCH_FLAG})},
     {"archive", cli_archive, "NAME", 1, 1, .summary = "hide a scene, destroying nothing",
-     .example = "archive old-harbour", .flags = FLAGS({"undo", 0, NULL, "bring it back"})},
+     .example = "archive old-harbour",
+     .flags = FLAGS({"undo", 0, NULL, "bring it back"}, {BRANCH_FLAG})},
     {"schema get", cli_schema_get, "NAME", 1, 1, .summary = "print a scene's schema",
-     .example = "schema get harbour > engine.yaml"},
+     .example = "schema get harbour > engine.yaml", .flags = FLAGS({BRANCH_FLAG})},
     {"schema set", cli_schema_set, "NAME S", 2, 2,
      .summary = "give a scene a schema: hazel, generic or a file",
-     .example = "schema set harbour engine.yaml"},
+     .example = "schema set harbour engine.yaml", .flags = FLAGS({BRANCH_FLAG})},
 
     {"log", cli_log, "[SCENE [ENTITY]]", 0, 2, .heading = "History",
      .summary = "list revisions, newest first",
@@ -226,41 +233,89 @@ const cli_command cli_commands[] = {
                     {"until", 0, "WHEN", "up to then"},
                     {"before", 0, "NUMBER", "only those older than this revision"},
                     {"limit", 'n', "NUMBER", "at most so many (50 on a terminal, otherwise all)"},
-                    {PROJECT_FLAG})},
+                    {PROJECT_FLAG}, {BRANCH_FLAG})},
     {"show", cli_show, "SCENE REV", 2, 2, .summary = "print one revision's diff",
-     .example = "show harbour 12"},
+     .example = "show harbour 12", .flags = FLAGS({BRANCH_FLAG})},
     {"blame", cli_blame, "SCENE ENTITY", 2, 2, .summary = "show who last set each field",
-     .example = "blame harbour Door"},
+     .example = "blame harbour Door", .flags = FLAGS({BRANCH_FLAG})},
     {"undo", cli_undo, "SCENE [REV]", 1, 2, .summary = "take back your last revision, or REV",
      .example = "undo harbour",
-     .flags = FLAGS({"further", 0, NULL, "go on back past your last undo, rather than redo"}),
+     .flags = FLAGS({"further", 0, NULL, "go on back past your last undo, rather than redo"},
+                    {BRANCH_FLAG}),
      .details = "It makes a new revision, so undoing that one redoes. What others have changed "
                 "since is left alone and listed, and the exit code is then 1."},
     {"checkpoint", cli_checkpoint, "[SCENE] LABEL", 1, 2,
      .summary = "name a revision, or one moment of a whole project",
      .example = "checkpoint harbour beta\n"
                 "checkpoint beta --project game",
-     .flags = FLAGS({"at", 0, "REV", "this revision, not the latest"}, {PROJECT_FLAG})},
+     .flags =
+         FLAGS({"at", 0, "REV", "this revision, not the latest"}, {PROJECT_FLAG}, {BRANCH_FLAG})},
     {"checkpoints", cli_checkpoints, "[SCENE]", 0, 1, .summary = "list the named revisions",
-     .example = "checkpoints harbour", .flags = FLAGS({PROJECT_FLAG})},
+     .example = "checkpoints harbour", .flags = FLAGS({PROJECT_FLAG}, {BRANCH_FLAG})},
     {"restore", cli_restore, "SCENE REV", 2, 2, .summary = "return to a revision, as a new one",
-     .example = "restore harbour beta"},
+     .example = "restore harbour beta", .flags = FLAGS({BRANCH_FLAG})},
     {"follow", cli_follow, "SCENE", 1, 1, .summary = "print each new revision as a line of JSON",
      .example = "follow harbour --after 12",
-     .flags = FLAGS({AFTER_FLAG}, {"count", 'n', "NUMBER", "stop after so many"})},
+     .flags = FLAGS({AFTER_FLAG}, {"count", 'n', "NUMBER", "stop after so many"}, {BRANCH_FLAG})},
     {"wait", cli_wait, "SCENE", 1, 1, .summary = "wait for the next revision",
-     .example = "wait harbour --after 12 --timeout 10m", .flags = FLAGS({AFTER_FLAG}),
+     .example = "wait harbour --after 12 --timeout 10m",
+     .flags = FLAGS({AFTER_FLAG}, {BRANCH_FLAG}),
      .details = "With --timeout it exits with 1 when none has come by then."},
+
+    {"branch create", cli_branch_create, "B", 1, 1, .heading = "Branches",
+     .summary = "make a branch of main, to try something in private",
+     .example = "branch create night --project game",
+     .flags =
+         FLAGS({"at", 0, "LABEL", "start from this checkpoint of the project"}, {PROJECT_FLAG})},
+    {"branch list", cli_branch_list, "", 0, 0,
+     .summary = "list the branches, and mark this folder's",
+     .example = "branch list --project game",
+     .flags = FLAGS({"deleted", 0, NULL, "include deleted branches"}, {PROJECT_FLAG})},
+    {"branch switch", cli_branch_switch, "B", 1, 1,
+     .summary = "make this folder's files follow a branch", .example = "branch switch night",
+     .details = "Saves and unsent work go to the branch that they were made on. Reopen your scenes "
+                "afterwards: a save from an editor that still shows the other branch is held."},
+    {"branch diff", cli_branch_diff, "[B]", 0, 1,
+     .summary = "show what merging a branch would change",
+     .example = "branch diff night --project game",
+     .flags = FLAGS({"update", 0, NULL, "what updating it would change"}, {PROJECT_FLAG}),
+     .details =
+         "B is this folder's branch by default. Exits with 1 when there are conflicts to come."},
+    {"branch update", cli_branch_update, "[B]", 0, 1,
+     .summary = "bring main's newer work into a branch",
+     .example = "branch update night --project game",
+     .flags =
+         FLAGS({MESSAGE_FLAG}, {"dry-run", 0, NULL, "print what it would do, and store nothing"},
+               {"atomic", 0, NULL, "change nothing if any of it conflicts"},
+               {"undo", 0, NULL, "take back the last update"}, {PROJECT_FLAG}),
+     .details = "Conflicts are opened on the branch, so settling them there keeps them from main."},
+    {"branch merge", cli_branch_merge, "[B]", 0, 1, .summary = "merge a branch into main",
+     .example = "branch merge night --project game -m 'Night falls'",
+     .flags =
+         FLAGS({MESSAGE_FLAG}, {"dry-run", 0, NULL, "print what it would do, and store nothing"},
+               {"atomic", 0, NULL, "change nothing if any of it conflicts"},
+               {"reviewed", 0, "VERSION", "only if the branch is still as `check --branch` saw it"},
+               {"undo", 0, NULL, "take back the last merge, in every scene"},
+               {"again", 0, NULL, "merge, although the last merge was undone"}, {PROJECT_FLAG}),
+     .details = "It merges what the server has, so sync first. All scenes change together or none "
+                "does. The branch lives on, and can be merged again."},
+    {"branch delete", cli_branch_delete, "B", 1, 1, .summary = "close a branch, destroying nothing",
+     .example = "branch delete night --project game",
+     .flags = FLAGS({"undo", 0, NULL, "bring it back"}, {PROJECT_FLAG})},
+    {"branch protect", cli_branch_protect, "", 0, 0, .summary = "let only admins change main",
+     .example = "branch protect --project game",
+     .flags = FLAGS({"undo", 0, NULL, "let every editor change it again"}, {PROJECT_FLAG})},
 
     {"lock", cli_lock, "SCENE [ENTITY...]", 1, CLI_MANY, .heading = "People",
      .summary = "keep others from changing entities, or a whole scene, for a while",
      .example = "lock harbour Door Crate --for 2h",
-     .flags = FLAGS({"for", 0, "TIME", "how long the lock lasts (1h)"}),
+     .flags = FLAGS({"for", 0, "TIME", "how long the lock lasts (1h)"}, {BRANCH_FLAG}),
      .details = "Another's edit of a locked entity is kept as a conflict."},
     {"unlock", cli_unlock, "SCENE [ENTITY...]", 1, CLI_MANY,
-     .summary = "release locks; an admin may break anyone's", .example = "unlock harbour Door"},
+     .summary = "release locks; an admin may break anyone's", .example = "unlock harbour Door",
+     .flags = FLAGS({BRANCH_FLAG})},
     {"who", cli_who, "[SCENE]", 0, 1, .summary = "show who has a scene open, and its locks",
-     .example = "who harbour", .flags = FLAGS({PROJECT_FLAG})},
+     .example = "who harbour", .flags = FLAGS({PROJECT_FLAG}, {BRANCH_FLAG})},
     {"invite", cli_invite, "USER", 1, 1, .summary = "print an invite for someone",
      .example = "invite ada --project game\n"
                 "invite build-bot --role viewer --scene harbour --expires 90d",

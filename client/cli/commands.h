@@ -64,6 +64,15 @@ bool cli_restore(cli_call *call);
 bool cli_follow(cli_call *call);
 bool cli_wait(cli_call *call);
 
+bool cli_branch_create(cli_call *call);
+bool cli_branch_list(cli_call *call);
+bool cli_branch_switch(cli_call *call);
+bool cli_branch_diff(cli_call *call);
+bool cli_branch_update(cli_call *call);
+bool cli_branch_merge(cli_call *call);
+bool cli_branch_delete(cli_call *call);
+bool cli_branch_protect(cli_call *call);
+
 bool cli_lock(cli_call *call);
 bool cli_unlock(cli_call *call);
 bool cli_who(cli_call *call);

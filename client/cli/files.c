@@ -108,8 +108,11 @@ static scn_scene *fetch_scene(cli_call *call, const char *source, const scn_scen
 
 scn_scene *cli_find_version(cli_call *call, const char *source, const scn_scene *like) {
     bool has_revision = strchr(source, '@') != NULL;
+    // Where versions are compared, a file is one of them. Elsewhere it names its scene.
+    bool compares = call->command->least == call->command->most && call->command->least > 1;
     if (cli_is_file(source)) {
-        return cli_read_scene(call, source, like);
+        return cli_has(call, "branch") && !compares ? fetch_scene(call, source, like)
+                                                    : cli_read_scene(call, source, like);
     }
     if (!has_revision && !cli_connect(call)) {
         // A mistyped file name should not be blamed on a server.

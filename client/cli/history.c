@@ -38,6 +38,11 @@ void cli_print_entry(cli_call *call, json_t *entry, const char *margin) {
                       cli_field(entry, "author"), cli_time_text(call, cli_count(entry, "time")),
                       labels[0] ? "  [" : "", labels, labels[0] ? "]" : "",
                       recovered_by[0] ? "  brought back by " : "", recovered_by);
+    const json_t *merged = json_object_get(entry, "merged");
+    const char *authors = scn_has(merged, "undone") ? "" : cli_joined(call, merged, "authors");
+    if (authors[0]) {
+        cli_print(call, "%s    The work of %s", margin, authors);
+    }
     for (const char *line = cli_field(entry, "message"); *line;) {
         size_t length = strcspn(line, "\r\n");
         cli_print(call, "%s    %.*s", margin, (int)length, line);

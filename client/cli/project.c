@@ -1,6 +1,7 @@
 // projects, and conflicts, who, checkpoint and checkpoints across a project.
 #include "client/cli/project.h"
 
+#include "client/cli/branch.h"
 #include "client/cli/commands.h"
 #include "client/cli/conflicts.h"
 #include "client/cli/output.h"
@@ -11,7 +12,7 @@
 
 const char *cli_find_project(cli_call *call, const char *what) {
     if (cli_has(call, "project")) {
-        return cli_value(call, "project");
+        return cli_project_on_branch(call, scn_str_of(cli_value(call, "project")));
     }
     char *root = scn_project_find_root(".");
     scn_project_config config = {0};
@@ -20,7 +21,7 @@ const char *cli_find_project(cli_call *call, const char *what) {
         cli_usage_error(call, "too few arguments: give %s or --project, or run it in a project",
                         what);
     } else if (scn_project_config_load(&config, root, &call->error)) {
-        name = scn_str_copy(&call->arena, config.project).ptr;
+        name = cli_project_on_branch(call, config.project);
     }
     scn_project_config_free(&config);
     free(root);
@@ -153,12 +154,13 @@ bool cli_project_who(cli_call *call) {
     if (!project) {
         return false;
     }
-    scn_message request = cli_request("projects", NULL);
+    const char *list = strchr(project, ':') ? "branches" : "projects";
+    scn_message request = cli_project_request(list, project);
     if (!cli_ask(call, &request)) {
         return false;
     }
     cli_set_result(call, json_pack("{s[] s[] s[]}", "people", "locks", "following"));
-    const json_t *projects = json_object_get(call->reply.header, "projects");
+    const json_t *projects = json_object_get(call->reply.header, list);
     for (size_t i = 0; i < json_array_size(projects); i++) {
         const json_t *entry = json_array_get(projects, i);
         if (strcmp(cli_field(entry, "project"), project) == 0) {

@@ -4,8 +4,9 @@
 
 #include "client/cli/server.h"
 
-// That of --project, or else the one whose scenesync.yaml is in or above this folder. Otherwise it
-// fails as a command does that lacks `what` it needs, such as "a SCENE".
+// That of --project, or else the one whose scenesync.yaml is in or above this folder, on the branch
+// that the command is about (branch.h). Otherwise it fails as a command does that lacks `what` it
+// needs, such as "a SCENE".
 const char *cli_find_project(cli_call *call, const char *what);
 // A request about that project.
 scn_message cli_project_request(const char *type, const char *project);
@@ -20,6 +21,8 @@ void cli_mark_scene(json_t *object, const json_t *entry);
 bool cli_project_log(cli_call *call);
 bool cli_project_conflicts(cli_call *call);
 bool cli_project_check(cli_call *call);
+// `root` is its folder, or NULL.
+bool cli_branch_check(cli_call *call, const char *project, const char *root);
 bool cli_project_who(cli_call *call);
 bool cli_project_checkpoint(cli_call *call);
 bool cli_project_checkpoints(cli_call *call);

@@ -7,6 +7,7 @@
 #include "client/cli/project.h"
 #include "client/platform/paths.h"
 #include "client/project/files.h"
+#include "protocol/branch_names.h"
 
 typedef struct project_check {
     cli_call *call;
@@ -25,7 +26,7 @@ static void check_file(void *user, scn_str path, const char *file) {
     }
     cli_call *call = check->call;
     bool is_listed = scn_table_get(&check->unchecked, path);
-    if (is_listed && !cli_is_tracked(file)) {
+    if (cli_has(call, "branch") || (is_listed && !cli_is_tracked(file))) {
         return;
     }
     char *shown = scn_filepath_display(file);
@@ -83,7 +84,8 @@ static bool find_folder(project_check *check, const char *project) {
     if (check->root && !scn_project_config_load(&check->config, check->root, &call->error)) {
         return false;
     }
-    if (check->root && !scn_str_is(check->config.project, project)) {
+    if (check->root &&
+        !scn_str_equal(check->config.project, scn_split_branch_name(scn_str_of(project)).project)) {
         free(check->root);
         check->root = NULL;
     }
@@ -115,24 +117,30 @@ static bool check_all(project_check *check, json_t *scenes) {
     return ok;
 }
 
+static bool check_project(project_check *check, const char *project) {
+    cli_call *call = check->call;
+    json_t *scenes = cli_list_project(call, project);
+    if (!scenes) {
+        // The files here can still be checked, but that must not pass for the whole.
+        scn_error_context(&call->error, "the server's scenes and conflicts were not checked");
+        cli_report_error(call, &call->error);
+    }
+    bool ok = check_all(check, scenes);
+    if (ok) {
+        cli_notice("Checked %zu scene%s of %s.", check->count, cli_plural(check->count), project);
+    }
+    json_decref(scenes);
+    return ok;
+}
+
 bool cli_project_check(cli_call *call) {
     const char *project = cli_find_project(call, "a FILE");
     project_check check = {.call = call};
-    json_t *scenes = NULL;
-    bool ok = project && find_folder(&check, project);
-    if (ok) {
-        scenes = cli_list_project(call, project);
-        if (!scenes) {
-            // The files here can still be checked, but that must not pass for the whole.
-            scn_error_context(&call->error, "the server's scenes and conflicts were not checked");
-            cli_report_error(call, &call->error);
-        }
-        ok = check_all(&check, scenes);
-    }
-    if (ok) {
-        cli_notice("Checked %zu scene%s of %s.", check.count, cli_plural(check.count), project);
-    }
-    json_decref(scenes);
+    bool is_gate =
+        cli_has(call, "branch") && strcmp(cli_value(call, "branch"), SCN_MAIN_BRANCH) != 0;
+    bool ok =
+        project && find_folder(&check, project) &&
+        (is_gate ? cli_branch_check(call, project, check.root) : check_project(&check, project));
     scn_assets_free(check.assets);
     scn_table_free(&check.unchecked);
     scn_schema_release(check.schema);

@@ -1,4 +1,5 @@
 // scenes, rename, archive, export, schema get and schema set.
+#include "client/cli/branch.h"
 #include "client/cli/commands.h"
 #include "client/cli/files.h"
 #include "client/cli/output.h"
@@ -23,12 +24,22 @@ static void print_scene(cli_call *call, const json_t *scene, int width) {
 }
 
 bool cli_scenes(cli_call *call) {
-    scn_message request = cli_request("scenes", NULL);
+    bool of_project = cli_has(call, "branch") || cli_has(call, "project");
+    const char *project = of_project ? cli_find_project(call, "no --branch,") : NULL;
+    if (of_project && !project) {
+        return false;
+    }
+    scn_message request = cli_project_request(of_project ? "project" : "scenes", project);
     scn_set_bool(request.header, "archived", cli_has(call, "archived"));
     if (!cli_ask(call, &request)) {
         return false;
     }
-    const json_t *scenes = cli_list_is_result(call, "scenes");
+    json_t *scenes = cli_list_is_result(call, "scenes");
+    for (size_t i = json_array_size(scenes); !cli_has(call, "archived") && i-- > 0;) {
+        if (scn_get_bool(json_array_get(scenes, i), "archived", false)) {
+            json_array_remove(scenes, i);
+        }
+    }
     int width = cli_column_width(scenes, "name");
     for (size_t i = 0; i < json_array_size(scenes); i++) {
         print_scene(call, json_array_get(scenes, i), width);
@@ -44,13 +55,17 @@ bool cli_rename(cli_call *call) {
     if (!cli_find_scene(call, cli_argument(call, 0), &scene)) {
         return false;
     }
+    const char *name = cli_name_on_branch(call, cli_argument(call, 1));
+    if (!name) {
+        return false;
+    }
     scn_message request = cli_request("rename", &scene);
-    scn_set_text(request.header, "name", cli_argument(call, 1));
+    scn_set_text(request.header, "name", name);
     if (!cli_ask(call, &request)) {
         return false;
     }
-    scn_set_text(cli_reply_is_result(call), "name", cli_argument(call, 1));
-    cli_print(call, "Renamed %s to %s", scene.name, cli_argument(call, 1));
+    scn_set_text(cli_reply_is_result(call), "name", name);
+    cli_print(call, "Renamed %s to %s", scene.name, name);
     return true;
 }
 

@@ -1,11 +1,13 @@
 #include "client/cli/server.h"
 
+#include "client/cli/branch.h"
 #include "client/cli/output.h"
 #include "client/platform/file.h"
 #include "client/project/config.h"
 #include "client/request/login.h"
 #include "client/tracked/edit.h"
 #include "common/base/number.h"
+#include "protocol/branch_names.h"
 #include "protocol/project_names.h"
 
 #include <limits.h>
@@ -19,6 +21,7 @@ bool cli_find_server(cli_call *call, scn_invite *invite) {
     if (!project.ptr && !is_file) {
         scn_split_scene_name(scn_str_of(call->subject), &project, &path);
     }
+    project = project.ptr ? scn_split_branch_name(project).project : project;
     char *root = scn_project_find_root(is_file ? call->subject : ".");
     scn_project_config config = {0};
     bool ok = !root || scn_project_config_load(&config, root, &call->error);
@@ -62,7 +65,7 @@ bool cli_find_scene(cli_call *call, const char *name_or_file, cli_scene *scene) 
         scene->file = name_or_file;
     }
     scn_tracked_scene_free(&tracked);
-    return true;
+    return cli_scene_on_branch(call, scene);
 }
 
 scn_message cli_request(const char *type, const cli_scene *scene) {

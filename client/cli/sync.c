@@ -1,5 +1,6 @@
 // publish, clone, sync, pause, resume and untrack.
 #include "client/tracked/sync.h"
+#include "client/cli/branch.h"
 #include "client/cli/commands.h"
 #include "client/cli/files.h"
 #include "client/cli/output.h"
@@ -86,11 +87,16 @@ static const char *default_name(cli_call *call, const char *file) {
     return scn_str_copy(&call->arena, (scn_str){name, length}).ptr;
 }
 
-static bool check_name(cli_call *call, const char *name) {
-    return name[0] || cli_usage_error(call, "a scene's name cannot be empty");
+static bool check_name(cli_call *call, const char **name) {
+    return (**name || cli_usage_error(call, "a scene's name cannot be empty")) &&
+           (*name = cli_name_on_branch(call, *name));
 }
 
 bool cli_publish(cli_call *call) {
+    if (cli_has(call, "branch") && !cli_has(call, "as")) {
+        return cli_usage_error(
+            call, "--branch needs --as PROJECT/PATH; or switch the folder to the branch");
+    }
     if (!cli_has(call, "as") && !cli_has(call, "schema") && cli_is_file(cli_argument(call, 0)) &&
         cli_find_workspace(call)) {
         return sync_any(call, true, &(scn_working_options){0});
@@ -99,7 +105,7 @@ bool cli_publish(cli_call *call) {
     const char *name = cli_has(call, "as") ? cli_value(call, "as") : default_name(call, file);
     const char *schema_name = cli_value(call, "schema");
     scn_invite invite;
-    if (!check_name(call, name) || !cli_find_server(call, &invite)) {
+    if (!check_name(call, &name) || !cli_find_server(call, &invite)) {
         return false;
     }
     scn_schema *schema = schema_name ? cli_load_schema(call, schema_name) : NULL;
@@ -114,7 +120,7 @@ bool cli_publish(cli_call *call) {
 bool cli_clone(cli_call *call) {
     const char *name = cli_argument(call, 0);
     scn_invite invite;
-    if (!check_name(call, name) || !cli_find_server(call, &invite)) {
+    if (!check_name(call, &name) || !cli_find_server(call, &invite)) {
         return false;
     }
     scn_tracked *tracked = scn_tracked_clone(cli_argument(call, 1), name, &call->error);

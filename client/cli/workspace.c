@@ -6,6 +6,7 @@
 #include "client/cli/working.h"
 #include "client/platform/console.h"
 #include "client/project/files.h"
+#include "client/workspace/switching.h"
 
 typedef struct workspace_run {
     cli_call *call;
@@ -203,6 +204,7 @@ static bool begin_run(workspace_run *run, cli_call *call, const char *root, bool
     }
     cli_set_result(call, json_pack("{s[] s[]}", "files", "notices"));
     scn_set_str(call->result, "project", run->folder.config.project);
+    scn_set_text(call->result, "branch", run->folder.branch);
     return true;
 }
 
@@ -217,6 +219,10 @@ static bool sync_once(workspace_run *run, const scn_invite *invite) {
     cli_call *call = run->call;
     json_object_set_new(call->result, "conflicts", json_array());
     bool ok = scn_workspace_run(&run->folder, invite, &run->options, &call->error);
+    if (run->options.only.count == 0) {
+        bool sends = call->error.status != SCN_UNREACHABLE && !run->options.working.pull_only;
+        scn_workspace_send_parked(&run->folder, sends ? invite : NULL, &run->options);
+    }
     const json_t *files = json_object_get(call->result, "files");
     size_t count = json_array_size(files);
     size_t in_step = 0;
@@ -231,7 +237,7 @@ static bool sync_once(workspace_run *run, const scn_invite *invite) {
     } else if (ok && invite) {
         const char *of =
             in_step < count ? scn_str_format(&call->arena, "%zu of ", in_step).ptr : "";
-        cli_print(call, "%s: %s%zu scene%s in step", run->folder.config.project.ptr, of, count,
+        cli_print(call, "%s: %s%zu scene%s in step", run->folder.project, of, count,
                   cli_plural(count));
     }
     return ok;
@@ -246,7 +252,7 @@ static bool check_named(workspace_run *run) {
     return any || run->options.only.count == 0 ||
            scn_fail(&call->error, SCN_NOT_FOUND,
                     "the project %s has no scene at %s; `scenesync scenes` lists them",
-                    run->folder.config.project.ptr, cli_argument(call, 0));
+                    run->folder.project, cli_argument(call, 0));
 }
 
 bool cli_sync_workspace(cli_call *call, const char *root, const scn_invite *invite,
@@ -271,7 +277,46 @@ bool cli_begin_workspace(cli_call *call, const char *root, scn_workspace_purpose
     return end_run(&run, ok && sync_once(&run, &call->session.invite));
 }
 
-bool cli_watch_workspace(cli_call *call, const char *root, const scn_invite *invite) {
+// A held save stays in its file, and is judged again on the other branch.
+static void on_leaving_report(void *user, const scn_workspace_report *report) {
+    if (!report->tracked ||
+        scn_working_get_status(scn_tracked_working(report->tracked)).hold != SCN_HOLD_LEFT_BRANCH) {
+        on_sync_report(user, report);
+    }
+}
+
+// What cannot be sent to the branch that is left, as when it has been deleted, stays parked.
+static bool leave_branch(cli_call *call, const char *root, const scn_invite *invite,
+                         const char *branch, const json_t *listed) {
+    workspace_run run;
+    bool ok = begin_run(&run, call, root, true);
+    if (ok && strcmp(run.folder.branch, branch) != 0) {
+        scn_error failure;
+        run.options.on_report = on_leaving_report;
+        if (!scn_workspace_run(&run.folder, invite, &run.options, &failure) &&
+            failure.status != SCN_BAD_INPUT) {
+            cli_notice("%s was not synced first: %s", run.folder.project, failure.message);
+        }
+        ok = scn_workspace_switch(&run.folder, branch, listed, &call->error);
+    }
+    return end_run(&run, ok);
+}
+
+bool cli_switch_workspace(cli_call *call, const char *root, const scn_invite *invite,
+                          const char *branch, const json_t *listed) {
+    workspace_run run;
+    scn_session_close(&call->session);
+    call->error = (scn_error){0};
+    if (!leave_branch(call, root, invite, branch, listed)) {
+        return false;
+    }
+    cli_print(call, "This folder follows %s%s", branch,
+              invite ? "" : ", as it last knew it: the server cannot be reached");
+    return end_run(&run, begin_run(&run, call, root, true) && sync_once(&run, invite));
+}
+
+static bool watch_branch(cli_call *call, const char *root, const scn_invite *invite,
+                         bool *has_switched) {
     workspace_run run;
     if (!begin_run(&run, call, root, true)) {
         return end_run(&run, false);
@@ -281,17 +326,29 @@ bool cli_watch_workspace(cli_call *call, const char *root, const scn_invite *inv
         (scn_working_options){.pull_only = cli_has(call, "pull-only"), .patient = true};
     run.options.on_traffic = NULL;
     add_arguments(&run);
-    cli_say(
-        call, NULL, "note",
-        scn_str_format(&call->arena, "watching the project %s", run.folder.config.project.ptr).ptr);
+    cli_say(call, NULL, "note",
+            scn_str_format(&call->arena, "watching the project %s", run.folder.project).ptr);
     scn_interrupts_catch();
-    return end_run(&run, scn_workspace_run(&run.folder, invite, &run.options, &call->error));
+    scn_workspace_send_parked(&run.folder, run.options.working.pull_only ? NULL : invite,
+                              &run.options);
+    bool ok = scn_workspace_run(&run.folder, invite, &run.options, &call->error);
+    *has_switched = !ok && scn_project_folder_has_switched(&run.folder);
+    return end_run(&run, ok);
+}
+
+bool cli_watch_workspace(cli_call *call, const char *root, const scn_invite *invite) {
+    for (bool has_switched = false;; has_switched = false) {
+        bool ok = watch_branch(call, root, invite, &has_switched);
+        if (!has_switched) {
+            return ok;
+        }
+    }
 }
 
 bool cli_inspect_workspace(cli_call *call, const char *root) {
     workspace_run run;
     bool ok = begin_run(&run, call, root, false);
-    const char *project = run.folder.config.project.ptr;
+    const char *project = run.folder.project;
     if (ok && !run.folder.store) {
         cli_print(call, "This folder has not joined the project %s; run `scenesync join INVITE`.",
                   project);
@@ -301,6 +358,7 @@ bool cli_inspect_workspace(cli_call *call, const char *root) {
         ok = scn_workspace_inspect(&run.folder, &run.options, &call->error) && check_named(&run);
     }
     if (ok && run.folder.store && call->arguments.count == 0) {
+        scn_workspace_send_parked(&run.folder, NULL, &run.options);
         cli_print(call, "%s: %zu %sscene%s with nothing to send", project, run.quiet,
                   run.reports.count > 0 ? "other " : "", cli_plural(run.quiet));
     }

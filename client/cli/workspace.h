@@ -14,6 +14,9 @@ const char *cli_find_workspace(cli_call *call);
 // sync does what it can without the server.
 bool cli_sync_workspace(cli_call *call, const char *root, const scn_invite *invite,
                         const scn_working_options *options);
+// Syncs, switches and syncs again. With no server, `invite` and the branch's entries are NULL.
+bool cli_switch_workspace(cli_call *call, const char *root, const scn_invite *invite,
+                          const char *branch, const json_t *listed);
 bool cli_watch_workspace(cli_call *call, const char *root, const scn_invite *invite);
 bool cli_inspect_workspace(cli_call *call, const char *root);
 // The first sync of a whole folder, with the invite that the call is connected by.

@@ -1,5 +1,6 @@
 #include "client/project/roster.h"
 
+#include "client/project/parking.h"
 #include "client/project/roster_rows.h"
 #include "protocol/json.h"
 
@@ -149,11 +150,24 @@ static void read_rows(scn_roster *roster) {
     scn_arena_free(&arena);
 }
 
+static bool is_on_its_branch(const scn_roster *roster, scn_error *error) {
+    char *branch = scn_parking_current_branch(roster->store);
+    bool same =
+        !roster->options.branch || strcmp(branch, roster->options.branch) == 0 ||
+        scn_fail(error, SCN_IO, "the folder has just been switched to %s; try again", branch);
+    free(branch);
+    return same;
+}
+
 bool scn_roster_begin(scn_roster *roster, scn_error *error) {
     if (!scn_local_begin(roster->store, error)) {
         return false;
     }
     if (roster->generation != scn_local_generation(roster->store)) {
+        if (!is_on_its_branch(roster, error)) {
+            scn_local_commit(roster->store, NULL);
+            return false;
+        }
         roster->generation = scn_local_generation(roster->store);
         read_rows(roster);
     }

@@ -44,6 +44,8 @@ typedef struct scn_roster_options {
     void *context;
     // A wish could not be granted as it was. `text` is a sentence about the member's file.
     void (*on_refusal)(void *context, scn_project_member *member, const char *text);
+    // The branch that it is for, or NULL for any. Once the folder follows another, nothing begins.
+    const char *branch;
 } scn_roster_options;
 
 // The store is borrowed.

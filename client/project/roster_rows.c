@@ -7,31 +7,27 @@ static const scn_migration steps[] = {
             " wish TEXT, wish_archived INT, wish_time INT, wish_author TEXT,"
             " adopting INT, rest TEXT);"
             "CREATE INDEX members_by_path ON members(here COLLATE NOCASE);"},
+    {.sql = "CREATE TABLE parked(replica INTEGER PRIMARY KEY, uid TEXT, here TEXT,"
+            " path TEXT, archived INT, time INT, author TEXT,"
+            " wish TEXT, wish_archived INT, wish_time INT, wish_author TEXT,"
+            " adopting INT, rest TEXT, branch TEXT);"
+            "CREATE INDEX parked_by_path ON parked(here COLLATE NOCASE);"},
 };
 
 bool scn_roster_rows_migrate(scn_local *store, scn_error *error) {
     return scn_local_migrate(store, "project", steps, SCN_COUNT(steps), error);
 }
 
-#define COLUMNS                                                                                    \
-    "replica, uid, here, path, archived, time, author, wish, wish_archived, wish_time,"            \
-    " wish_author, adopting, rest"
-#define PLACE_VALUES(place)                                                                        \
-    SCN_STRING((place).path), SCN_INT((place).archived), SCN_INT((place).time),                    \
-        SCN_STRING((place).author)
-
 void scn_roster_rows_put(scn_local *store, const scn_project_member *member) {
     scn_db_run(scn_local_db(store),
-               "INSERT OR REPLACE INTO members(" COLUMNS
+               "INSERT OR REPLACE INTO members(" SCN_MEMBER_COLUMNS
                ") VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-               SCN_VALUES(SCN_INT(member->key), SCN_STRING(member->uid), SCN_STRING(member->here),
-                          PLACE_VALUES(member->listed), PLACE_VALUES(member->wish),
-                          SCN_INT(member->adopting), SCN_STRING(member->rest)));
+               SCN_VALUES(SCN_MEMBER_VALUES(member)));
 }
 
 scn_rows *scn_roster_rows_list(scn_local *store) {
-    return scn_db_query(scn_local_db(store), "SELECT " COLUMNS " FROM members ORDER BY replica",
-                        NULL);
+    return scn_db_query(scn_local_db(store),
+                        "SELECT " SCN_MEMBER_COLUMNS " FROM members ORDER BY replica", NULL);
 }
 
 static char *text_in(scn_rows *rows, int column) {

@@ -180,6 +180,10 @@ static const struct {
          false},
     [SCN_HOLD_OTHER_BRANCH] = {"other_branch", "it was made from another git branch's version",
                                false},
+    [SCN_HOLD_LEFT_BRANCH] = {"left_branch",
+                              "it was made from the version of a branch that this folder has left, "
+                              "and goes there if you switch back",
+                              false},
     [SCN_HOLD_FROM_GIT] = {"from_git", "git has brought edits that the team never had", false},
 };
 

@@ -16,7 +16,8 @@ typedef enum scn_hold_reason {
     SCN_HOLD_OLDER_BASE,   // it was made from a version that is not remembered
     SCN_HOLD_UNKNOWN_BASE, // `clone` found it there
     SCN_HOLD_OTHER_BRANCH,
-    SCN_HOLD_FROM_GIT, // a pull has brought edits that the server never had
+    SCN_HOLD_LEFT_BRANCH, // it was made from the version of another of the project's branches
+    SCN_HOLD_FROM_GIT,    // a pull has brought edits that the server never had
 } scn_hold_reason;
 
 // `paired` says that the save's ids were given by name.

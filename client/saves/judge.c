@@ -250,6 +250,7 @@ static void find_base(trial *t, bool use_order) {
         }
         weigh(t);
     }
+    verdict->base_number = versions->list.items[verdict->base].number;
     verdict->lineage = t->lineage.kind;
     verdict->ordering = t->lineage.ordering;
     if (!verdict->base_scene) {

@@ -21,7 +21,8 @@ typedef struct scn_save {
 
 // Zero may be freed.
 typedef struct scn_verdict {
-    size_t base; // among the versions; 0 when the save came with its own
+    size_t base;         // among the versions; 0 when the save came with its own
+    int64_t base_number; // of that version, or of the earlier save if it was made from that
     scn_lineage_kind lineage;
     scn_ordering ordering; // what is known of the editor, now that this save has been seen
     scn_origin origin;

@@ -21,7 +21,7 @@ static char *scene_at(const scn_project_folder *folder, const char *path, scn_er
     if (member && member->uid) {
         scn_buf_format(&name, "%s", member->uid);
     } else {
-        scn_buf_format(&name, "%.*s/%s", SCN_FMT(folder->config.project), path);
+        scn_buf_format(&name, "%s/%s", folder->project, path);
     }
     scn_roster_close(roster);
     return name.ptr;

@@ -3,8 +3,9 @@
 #include "client/platform/folder.h"
 #include "client/platform/paths.h"
 #include "client/project/files.h"
-#include "client/project/roster.h"
+#include "client/project/parking.h"
 #include "client/tracked/state_folder.h"
+#include "protocol/branch_names.h"
 
 // By its name, so that a scenesync.yaml that names another project never finds this one's scenes.
 static char *state_of(const scn_project_folder *folder, const char *shared) {
@@ -15,12 +16,8 @@ static char *state_of(const scn_project_folder *folder, const char *shared) {
     return state;
 }
 
-bool scn_project_folder_open(scn_project_folder *folder, const char *root, bool make,
-                             scn_error *error) {
-    *folder = (scn_project_folder){.root = scn_strdup(root)};
-    if (!scn_project_config_load(&folder->config, root, error)) {
-        return false;
-    }
+static bool open_store(scn_project_folder *folder, bool make, scn_error *error) {
+    const char *root = folder->root;
     char *shared = make ? scn_state_folder(root, error) : scn_state_folder_find(root);
     if (!shared) {
         return !make;
@@ -37,7 +34,42 @@ bool scn_project_folder_open(scn_project_folder *folder, const char *root, bool 
     return ok;
 }
 
+// NULL on failure.
+static char *read_branch(const scn_project_folder *folder, scn_error *error) {
+    if (!folder->store) {
+        return scn_strdup(SCN_MAIN_BRANCH);
+    }
+    char *branch =
+        scn_local_begin(folder->store, error) ? scn_parking_current_branch(folder->store) : NULL;
+    if (branch && !scn_local_commit(folder->store, error)) {
+        free(branch);
+        return NULL;
+    }
+    return branch;
+}
+
+bool scn_project_folder_open(scn_project_folder *folder, const char *root, bool make,
+                             scn_error *error) {
+    *folder = (scn_project_folder){.root = scn_strdup(root)};
+    if (!scn_project_config_load(&folder->config, root, error) ||
+        !open_store(folder, make, error) || !(folder->branch = read_branch(folder, error))) {
+        return false;
+    }
+    scn_branch_name name = {folder->config.project, scn_str_of(folder->branch)};
+    folder->project = scn_str_dup(scn_join_branch_name(&folder->config.arena, name));
+    return true;
+}
+
+bool scn_project_folder_has_switched(const scn_project_folder *folder) {
+    char *branch = read_branch(folder, NULL);
+    bool has_switched = branch && strcmp(branch, folder->branch) != 0;
+    free(branch);
+    return has_switched;
+}
+
 void scn_project_folder_close(scn_project_folder *folder) {
+    free(folder->branch);
+    free(folder->project);
     scn_local_close(folder->store);
     scn_project_config_free(&folder->config);
     free(folder->state);

@@ -17,12 +17,16 @@ typedef struct scn_project_folder {
     scn_project_config config;
     char *state;
     scn_local *store; // NULL when the folder has not joined, and was not to be made to
+    char *branch;     // that it followed when it was opened
+    char *project;    // as requests have it on that branch, such as "game:night"
 } scn_project_folder;
 
 // Close it either way.
 bool scn_project_folder_open(scn_project_folder *folder, const char *root, bool make,
                              scn_error *error);
 void scn_project_folder_close(scn_project_folder *folder);
+// Whether it has come to follow another branch since it was opened.
+bool scn_project_folder_has_switched(const scn_project_folder *folder);
 
 // For the working copy under `key`, with its texts in `arena`.
 scn_tracked_place scn_project_place(const scn_project_folder *folder, int64_t key, const char *file,

@@ -2,6 +2,7 @@
 
 #include "client/saves/reading.h"
 #include "client/working/authors.h"
+#include "client/working/switches.h"
 #include "client/working/unsent.h"
 #include "common/merge/spares.h"
 
@@ -324,6 +325,12 @@ static void assess_edits(scn_candidate *c) {
     }
 }
 
+static bool is_from_left_branch(const scn_candidate *c) {
+    return !c->base && scn_switches_is_foreign(scn_ledger_record(c->ledger),
+                                               c->forgotten.revision ? c->forgotten.number
+                                                                     : c->verdict.base_number);
+}
+
 static void assess(scn_candidate *c) {
     bool has_edits = c->verdict.edits.changes.count > 0;
     bool differs = has_edits || c->verdict.omitted.changes.count > 0;
@@ -336,6 +343,11 @@ static void assess(scn_candidate *c) {
         assess_found_file(c);
     } else if (c->claim == SCN_GIT_OTHER_BRANCH) {
         decide(c, SCN_HOLD_OTHER_BRANCH);
+    } else if (is_from_left_branch(c)) {
+        // This branch's history has nothing to say of it.
+        c->decided = true;
+        c->hold = SCN_HOLD_LEFT_BRANCH;
+        c->base_revision = scn_replica_get_status(c->replica).revision;
     } else if (c->author == SCN_GIT_RESTORED && differs) {
         decide(c, SCN_HOLD_PAST_REVISION);
     } else if (c->forgotten.revision) {
@@ -390,11 +402,12 @@ static bool has_habits(const scn_candidate *c) {
 static void remember_editors_save(scn_candidate *c) {
     scn_file_record *record = scn_ledger_record(c->ledger);
     scn_verdict *verdict = &c->verdict;
-    if (record->no_base) {
+    if (record->no_base ||
+        scn_switches_is_foreign(record, scn_versions_last(c->versions)->number)) {
         scn_diff_free(&verdict->omitted); // it is brought up to date, and has lost nothing
         verdict->omitted = (scn_diff){0};
         verdict->dropped = 0;
-        verdict->origin = SCN_ORIGIN_FOUND;
+        verdict->origin = record->no_base ? SCN_ORIGIN_FOUND : verdict->origin;
     }
     scn_diff_append(scn_ledger_clear_diff(c->ledger, SCN_LEDGER_OMITTED), &verdict->omitted);
     record->like_checkout =

@@ -46,6 +46,12 @@ typedef struct scn_file_record {
     char *git_taken;  // as in scn_git_question
     bool paused;
     scn_file_hash given_to_git; // what pausing put in the file
+
+    // Of a file that has been switched between a project's branches (switches.h).
+    char *branch;   // the one that it follows
+    char *branches; // those that its versions are of
+    bool arriving;  // it has had no turn on this branch yet
+    bool left;      // the ledger has gone to another branch, and this is all that remains
 } scn_file_record;
 
 typedef enum scn_ledger_diff {

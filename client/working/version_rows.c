@@ -209,10 +209,11 @@ void scn_version_rows_write(scn_local *store, int64_t key, scn_versions *version
 
 scn_forgotten_version scn_version_rows_find(scn_local *store, int64_t key, const scn_scene *save) {
     scn_db *db = scn_local_db(store);
-    scn_rows *row = scn_db_query(db,
-                                 "SELECT signature, revision, is_revision FROM working_forgotten"
-                                 " WHERE replica = ? AND revision > 0 ORDER BY number DESC",
-                                 SCN_VALUES(SCN_INT(key)));
+    scn_rows *row =
+        scn_db_query(db,
+                     "SELECT signature, revision, is_revision, number FROM working_forgotten"
+                     " WHERE replica = ? AND revision > 0 ORDER BY number DESC",
+                     SCN_VALUES(SCN_INT(key)));
     scn_positions *positions = scn_positions_of(save);
     scn_forgotten_version found = {0};
     size_t most = 0;
@@ -225,7 +226,8 @@ scn_forgotten_version scn_version_rows_find(scn_local *store, int64_t key, const
         }
         // Versions that share an order cannot be told apart, so neither is taken on trust.
         if (match.witnesses > most) {
-            found = (scn_forgotten_version){scn_column_int(row, 1), scn_column_int(row, 2)};
+            found = (scn_forgotten_version){scn_column_int(row, 1), scn_column_int(row, 2),
+                                            scn_column_int(row, 3)};
             most = match.witnesses;
         } else if (match.witnesses == most) {
             found.is_revision = false;

@@ -19,6 +19,7 @@ void scn_version_rows_write(scn_local *store, int64_t key, scn_versions *version
 typedef struct scn_forgotten_version {
     int64_t revision; // 0 when there is none
     bool is_revision; // as in scn_version
+    int64_t number;
 } scn_forgotten_version;
 
 // The latest forgotten version whose order the save shows.

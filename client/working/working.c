@@ -10,6 +10,7 @@
 #include "client/working/authors.h"
 #include "client/working/intake.h"
 #include "client/working/rewrite.h"
+#include "client/working/switches.h"
 #include "client/working/tables.h"
 #include "client/working/unsent.h"
 
@@ -707,6 +708,19 @@ static bool resume_if_asked(scn_working *w) {
     return scn_ledger_store(w->ledger, &w->status.failure);
 }
 
+// False when the file is another branch's, or this one's scene has yet to come.
+static bool has_the_file(scn_working *w) {
+    const scn_file_record *record = record_of(w);
+    if (record->arriving && scn_replica_get_status(w->replica).revision) {
+        return scn_switches_arrive(w->replica, w->ledger, &w->status.failure);
+    }
+    if ((record->left || record->arriving) && w->turn.asked.kind >= SCN_TURN_EDIT) {
+        scn_fail(&w->status.failure, SCN_IO,
+                 "%s is on its way to another branch; sync, and try again", w->file);
+    }
+    return !record->left && !record->arriving;
+}
+
 scn_action scn_working_start(scn_working *working, const scn_turn *turn) {
     scn_working *w = working;
     assert(!w->turn.next && turn->now > 0);
@@ -716,7 +730,8 @@ scn_action scn_working_start(scn_working *working, const scn_turn *turn) {
     w->turn.seen.cannot_wait = turn->kind == SCN_TURN_CAPTURE || w->decision == SCN_DECIDE_PAUSE;
     w->status.failure = (scn_error){0};
     scn_pacing_begin_turn(&w->pacing, turn->now);
-    if (!scn_ledger_refresh(w->ledger, &w->status.failure) || !resume_if_asked(w)) {
+    if (!scn_ledger_refresh(w->ledger, &w->status.failure) || !has_the_file(w) ||
+        !resume_if_asked(w)) {
         return end_turn(w);
     }
     const scn_file_record *record = record_of(w);

@@ -276,7 +276,7 @@ bool scn_copies_sample(scn_copies *copies, scn_project_member *member,
 }
 
 static const char *name_at(const scn_copies *copies, const char *path, scn_arena *arena) {
-    return scn_str_format(arena, "%s/%s", copies->context->folder->config.project.ptr, path).ptr;
+    return scn_str_format(arena, "%s/%s", copies->context->folder->project, path).ptr;
 }
 
 // A file that is tracked by itself brings its versions and its unsent work along.

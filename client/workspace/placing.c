@@ -45,7 +45,7 @@ static bool copy_and_remove(const char *from, const char *to, scn_error *error) 
     return ok;
 }
 
-static bool move_file(const char *from, const char *to, scn_error *error) {
+bool scn_move_scene_file(const char *from, const char *to, scn_error *error) {
     char *folder = scn_filepath_folder(to);
     bool has_folder = scn_folder_make(folder, error);
     free(folder);
@@ -74,7 +74,7 @@ bool scn_place_beside(const scn_workspace_context *context, scn_str path) {
         to = scn_project_file(root, scn_str_of(spare));
     }
     scn_error error;
-    bool moved = move_file(from, to, &error);
+    bool moved = scn_move_scene_file(from, to, &error);
     if (moved) {
         scn_workspace_tell(context, NULL, path, SCN_FILE_HELD,
                            "the team has another level at this path, so both are kept, and yours "
@@ -149,7 +149,8 @@ static bool set_aside(placer *p, scn_project_member *member, bool is_archived) {
     bool is_there = scn_file_exists(file);
     scn_error error;
     scn_copies_close(p->copies, member, NULL);
-    bool ok = !is_there || (scn_file_remove(aside, &error) && move_file(file, aside, &error));
+    bool ok =
+        !is_there || (scn_file_remove(aside, &error) && scn_move_scene_file(file, aside, &error));
     if (ok) {
         scn_roster_set_here(context->roster, member, (scn_str){0});
         vacate(p, here);
@@ -216,7 +217,7 @@ static void move_member(placer *p, scn_project_member *member, scn_str path, con
                     clear_of_unlisted(p, path, to);
     scn_error error;
     scn_copies_close(p->copies, member, NULL);
-    if (is_clear && (!is_there || move_file(from, to, &error))) {
+    if (is_clear && (!is_there || scn_move_scene_file(from, to, &error))) {
         note_arrival(p, member, path);
     } else if (is_clear) {
         scn_workspace_tell(p->context, scn_copies_told(p->copies, member), path, SCN_FILE_REFUSED,

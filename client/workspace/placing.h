@@ -10,5 +10,7 @@
 bool scn_place_files(const scn_workspace_context *context, scn_copies *copies);
 // Moves a file that is no member's to a spare path, since another level has its own.
 bool scn_place_beside(const scn_workspace_context *context, scn_str path);
+// Makes the folder for it, and never replaces another file.
+bool scn_move_scene_file(const char *from, const char *to, scn_error *error);
 
 #endif

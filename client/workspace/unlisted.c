@@ -2,6 +2,7 @@
 
 #include "client/platform/paths.h"
 #include "client/platform/system.h"
+#include "client/project/parking.h"
 #include "common/base/limits.h"
 #include "protocol/json.h"
 #include "protocol/project_names.h"
@@ -358,6 +359,26 @@ static bool is_leftover(scn_unlisted *unlisted, unlisted_file *file, const scn_t
            deal_with_leftover(unlisted, file, member);
 }
 
+// An editor that had another branch's level open saves it at the path that it had there.
+static bool is_left_branchs(scn_unlisted *unlisted, unlisted_file *file) {
+    const scn_workspace_context *context = unlisted->context;
+    scn_str path = scn_str_of(file->path);
+    char *branch = scn_workspace_names(context, path)
+                       ? NULL
+                       : scn_parking_branch_at(context->folder->store, path);
+    if (!branch) {
+        return false;
+    }
+    file->is_decided = true;
+    scn_workspace_tell(
+        context, &file->told, path, SCN_FILE_HELD,
+        "the branch %s has a level at this path and %s has none, so it is not sent. "
+        "It goes there if you switch back; `scenesync publish` makes it a new level here",
+        branch, context->folder->branch);
+    free(branch);
+    return true;
+}
+
 static void list_left_paths(const scn_roster *roster, scn_table *left) {
     for (size_t i = 0; i < scn_roster_count(roster); i++) {
         scn_project_member *member = scn_roster_member(roster, i);
@@ -407,7 +428,7 @@ static void settle(scn_unlisted *unlisted, unlisted_file *file, settling *s) {
     } else if (!is_scene(unlisted, file)) {
         decide(unlisted, file, file->kind == NO_SCENE ? SCN_FILE_OTHER : SCN_FILE_REFUSED,
                file->kind == UNREADABLE || explains ? file->fault : NULL);
-    } else if (is_leftover(unlisted, file, &s->left)) {
+    } else if (is_leftover(unlisted, file, &s->left) || is_left_branchs(unlisted, file)) {
         return;
     } else if (!s->may_publish) {
         decide(unlisted, file, SCN_FILE_OTHER,

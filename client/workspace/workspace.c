@@ -6,6 +6,7 @@
 #include "client/workspace/images.h"
 #include "client/workspace/placing.h"
 #include "client/workspace/unlisted.h"
+#include "protocol/branch_names.h"
 #include "protocol/project_names.h"
 
 #include <uv.h>
@@ -90,7 +91,7 @@ static void stop(workspace *w, const scn_error *failure) {
 
 // A watch outlasts a disk that is full for a while.
 static bool check_store(workspace *w, bool ok, const scn_error *error) {
-    if (!ok && is_watch(w)) {
+    if (!ok && is_watch(w) && !scn_project_folder_has_switched(w->context.folder)) {
         scn_workspace_tell(&w->context, &w->told_claim, (scn_str){0}, SCN_FILE_REFUSED, "%s",
                            error->message);
         w->list_changed = true;
@@ -165,9 +166,9 @@ static void look_at_git(workspace *w) {
     }
 }
 
-static bool is_paused(const workspace *w) {
+bool scn_workspace_is_paused(const scn_project_folder *folder) {
     scn_buf text = {0};
-    bool paused = scn_local_get_file(w->context.folder->store, 0, PAUSED_FILE, &text);
+    bool paused = scn_local_get_file(folder->store, 0, PAUSED_FILE, &text);
     scn_buf_free(&text);
     return paused;
 }
@@ -193,7 +194,7 @@ static void scan(workspace *w) {
     int64_t pause = (int64_t)((uv_hrtime() - start) * RESCAN_SHARE / 1000000);
     w->scan_at =
         is_watch(w) ? scn_steady_ms() + (pause > RESCAN_MS ? pause : RESCAN_MS) : INT64_MAX;
-    w->paused = is_paused(w);
+    w->paused = scn_workspace_is_paused(w->context.folder);
     w->list_changed = true;
     if (scn_checkout_is_stale(context->checkout)) {
         look_at_git(w);
@@ -354,7 +355,21 @@ static void on_made_again(void *user, scn_message *reply, const scn_error *error
     }
 }
 
-// A restore from before the project was made has lost all of it.
+// A lost branch starts again from main as that is now, and its replicas bring back its revisions.
+static void on_project_made_again(void *user, scn_message *reply, const scn_error *error) {
+    workspace *w = user;
+    const scn_project_folder *folder = w->context.folder;
+    if (!reply || strcmp(folder->branch, SCN_MAIN_BRANCH) == 0) {
+        on_made_again(user, reply, error);
+        return;
+    }
+    scn_message request = scn_message_new("branch_create");
+    scn_set_str(request.header, "project", folder->config.project);
+    scn_set_text(request.header, "branch", folder->branch);
+    scn_channel_request(channel_of(w), &request, on_made_again, w);
+}
+
+// A restore from before the project, or the branch, was made has lost all of it.
 static bool make_again(workspace *w) {
     bool is_known = false;
     bool began = begin(w);
@@ -369,7 +384,7 @@ static bool make_again(workspace *w) {
     scn_set_str(request.header, "project", w->context.folder->config.project);
     json_object_set_new(request.header, "settings",
                         scn_project_config_settings(&w->context.folder->config));
-    scn_channel_request(channel_of(w), &request, on_made_again, w);
+    scn_channel_request(channel_of(w), &request, on_project_made_again, w);
     w->has_made_project = true;
     return true;
 }
@@ -401,7 +416,7 @@ static void on_list(void *user, scn_message *reply, const scn_error *error) {
 
 static void ask_for_list(workspace *w) {
     scn_message request = scn_message_new("project");
-    scn_set_str(request.header, "project", w->context.folder->config.project);
+    scn_set_text(request.header, "project", w->context.folder->project);
     scn_set_bool(request.header, "follow", true);
     scn_channel_request(channel_of(w), &request, on_list, w);
 }
@@ -561,7 +576,8 @@ static bool open_parts(workspace *w, const scn_project_folder *folder,
     scn_workspace_context *context = &w->context;
     *w = (workspace){.context = {folder, options}};
     context->checkout = scn_checkout_open(folder->root, folder->store);
-    context->roster = scn_roster_open(folder->store, &(scn_roster_options){w, on_refusal}, error);
+    context->roster =
+        scn_roster_open(folder->store, &(scn_roster_options){w, on_refusal, folder->branch}, error);
     context->is_first_sync = options->purpose != SCN_WORKSPACE_SYNC ||
                              (context->roster && scn_roster_count(context->roster) == 0);
     w->copies = scn_copies_new(context);
@@ -664,7 +680,7 @@ bool scn_workspace_run(const scn_project_folder *folder, const scn_invite *invit
         run_loop(&w);
     }
     if (!is_watch(&w)) {
-        if (w.failure.status || !invite) {
+        if ((w.failure.status || !invite) && !scn_project_folder_has_switched(folder)) {
             finish_offline(&w);
         }
         scn_copies_report_rest(w.copies, false);

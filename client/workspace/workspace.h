@@ -8,6 +8,7 @@
 //     placing     makes, moves and sets aside files, as the list says
 //     checkout    whether the folder is git's for now
 //     images      textures, for the page
+//     switching   from one of the project's branches to another
 #ifndef SCN_WORKSPACE_WORKSPACE_H
 #define SCN_WORKSPACE_WORKSPACE_H
 
@@ -55,6 +56,8 @@ typedef struct scn_workspace_options {
 // only when the server turns us away.
 bool scn_workspace_run(const scn_project_folder *folder, const scn_invite *invite,
                        const scn_workspace_options *options, scn_error *error);
+// In a transaction.
+bool scn_workspace_is_paused(const scn_project_folder *folder);
 // Reports what a sync would have to send, with no server, and changes no file.
 bool scn_workspace_inspect(const scn_project_folder *folder, const scn_workspace_options *options,
                            scn_error *error);

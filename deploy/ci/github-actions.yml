@@ -7,6 +7,9 @@ on:
   schedule:
     - cron: "17 3 * * *"
   workflow_dispatch:
+    inputs:
+      branch:
+        description: A branch of the project, to check before it is merged
 
 env:
   CHECKPOINT: beta
@@ -21,6 +24,17 @@ jobs:
       - uses: actions/checkout@v4
       - name: Fail on faults, missing assets and open conflicts
         run: scenesync check --strict
+
+  check-branch:
+    if: inputs.branch
+    runs-on: ubuntu-latest
+    container: ${{ vars.SCENESYNC_IMAGE }}
+    env:
+      SCENE_BRANCH: ${{ inputs.branch }}
+    steps:
+      - uses: actions/checkout@v4
+      - name: Fail on what merging the branch would break
+        run: scenesync check --branch "$SCENE_BRANCH" --strict
 
   export:
     needs: check

@@ -15,6 +15,12 @@ check:
   script:
     - scenesync check --strict
 
+check-branch:
+  rules:
+    - if: $SCENE_BRANCH
+  script:
+    - scenesync check --branch "$SCENE_BRANCH" --strict
+
 export:
   needs: [check]
   script:

@@ -34,7 +34,7 @@ struct scn_pending {
 
     // Of a merge: what its diff starts from, and the history that names the conflicts' authors.
     const scn_scene *base;
-    scn_span source;
+    scn_scene_span source;
 
     // What was decided.
     scn_revision revision;

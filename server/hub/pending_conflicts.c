@@ -9,7 +9,7 @@
 #define MAX_LOOKUPS 512
 #define LARGE_REVISION_LOOKUPS 32
 
-static scn_str author_in(scn_pending *pending, scn_span history, scn_str entity, scn_str path,
+static scn_str author_in(scn_pending *pending, scn_scene_span history, scn_str entity, scn_str path,
                          bool or_publisher) {
     scn_author_search search = {pending->db, &pending->arena, entity, .or_publisher = or_publisher};
     if (pending->lookups++ >= MAX_LOOKUPS || entity.len == 0 ||
@@ -23,8 +23,8 @@ static scn_str author_in(scn_pending *pending, scn_span history, scn_str entity,
 
 scn_str scn_pending_last_author(scn_pending *pending, scn_str entity, scn_str path,
                                 bool or_publisher) {
-    return author_in(pending, (scn_span){pending->room->id, pending->room->tip.revision}, entity,
-                     path, or_publisher);
+    return author_in(pending, (scn_scene_span){pending->room->id, pending->room->tip.revision},
+                     entity, path, or_publisher);
 }
 
 static scn_str other_author(scn_pending *pending, const scn_conflict *conflict) {

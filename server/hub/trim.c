@@ -3,6 +3,7 @@
 #include "server/hub/dispatch.h"
 
 #include "server/hub/quota.h"
+#include "server/store/merges.h"
 
 #include <stdio.h>
 
@@ -25,13 +26,22 @@ static void release_trim(scn_request *request) {
     free(state->pinned.items);
 }
 
+static int oldest_first(const void *a, const void *b) {
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
+}
+
 // What comes before a fork is the parent's to trim.
 static void plan(trim *state, const scn_room *room, scn_db *db) {
     int64_t floor = scn_revisions_floor(db, room->id);
     state->old_floor = state->saved = floor > room->fork ? floor : room->fork;
     state->floor = scn_revisions_last_before(db, room->id, state->before);
     if (state->floor > state->old_floor) {
-        scn_revisions_pinned(db, room->id, state->before, &state->pinned);
+        scn_revisions_pin_named(db, room->id, &state->pinned);
+        scn_merges_pin_bases(db, room->id, state->before, &state->pinned);
+    }
+    if (state->pinned.count > 1) {
+        qsort(state->pinned.items, state->pinned.count, sizeof(int64_t), oldest_first);
     }
 }
 

@@ -49,16 +49,16 @@ static bool take_publisher(scn_author_search *search, int64_t scene) {
 }
 
 // By its batch, since a restore may have given the revision another number.
-static scn_span source_of(scn_db *db, const json_t *merged) {
+static scn_scene_span source_of(scn_db *db, const json_t *merged) {
     int64_t scene = scn_scenes_with_uid(db, scn_get_str(merged, "scene"));
     scn_receipt receipt;
     return scene && scn_batches_find(db, scene, scn_batch_of(scn_get_str(merged, "source")),
                                      &receipt)
-               ? (scn_span){scene, receipt.revision}
-               : (scn_span){0};
+               ? (scn_scene_span){scene, receipt.revision}
+               : (scn_scene_span){0};
 }
 
-void scn_authors_find(scn_author_search *search, scn_span history) {
+void scn_authors_find(scn_author_search *search, scn_scene_span history) {
     scn_str branch = {0};
     for (int depth = 0; history.scene && depth < MAX_MERGES_FOLLOWED; depth++) {
         step state = {.search = search};
@@ -69,7 +69,7 @@ void scn_authors_find(scn_author_search *search, scn_span history) {
             search->branch = branch;
         }
         const json_t *merged = json_object_get(state.notes, "merged");
-        history = merged ? source_of(search->db, merged) : (scn_span){0};
+        history = merged ? source_of(search->db, merged) : (scn_scene_span){0};
         branch = scn_str_copy(search->arena, scn_get_str(merged, "branch"));
         json_decref(state.notes);
     }
@@ -81,8 +81,8 @@ static void add_author(scn_table *authors, scn_str author, scn_arena *arena) {
     }
 }
 
-void scn_authors_list(scn_db *db, scn_span history, int64_t after, scn_str except, scn_arena *arena,
-                      scn_table *authors) {
+void scn_authors_list(scn_db *db, scn_scene_span history, int64_t after, scn_str except,
+                      scn_arena *arena, scn_table *authors) {
     scn_rows *rows = scn_revisions_forward(db, history.scene, after + 1, history.last);
     for (scn_revision revision; scn_revisions_next(db, rows, &revision);) {
         json_t *notes = notes_of_merge(&revision);

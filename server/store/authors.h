@@ -20,11 +20,11 @@ typedef struct scn_author_search {
 } scn_author_search;
 
 // Finds the last change at, above or below the path.
-void scn_authors_find(scn_author_search *search, scn_span history);
+void scn_authors_find(scn_author_search *search, scn_scene_span history);
 
 // Adds the authors of a scene's own revisions after `after`, as keys that lie in `arena`. What a
 // merge brought from the branch `except` is left out.
-void scn_authors_list(scn_db *db, scn_span history, int64_t after, scn_str except, scn_arena *arena,
-                      scn_table *authors);
+void scn_authors_list(scn_db *db, scn_scene_span history, int64_t after, scn_str except,
+                      scn_arena *arena, scn_table *authors);
 
 #endif

@@ -97,7 +97,7 @@ static bool find_own(scn_db *db, int64_t scene, scn_batch batch, scn_receipt *re
 }
 
 bool scn_batches_find(scn_db *db, int64_t scene, scn_batch batch, scn_receipt *receipt) {
-    scn_span span = {scene, SCN_LAST_REVISION};
+    scn_scene_span span = {scene, SCN_LAST_REVISION};
     while (span.scene && !find_own(db, span.scene, batch, receipt)) {
         span = scn_forks_inherited(db, span);
     }

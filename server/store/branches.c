@@ -21,7 +21,7 @@ bool scn_branches_fork(scn_db *db, const scn_project_record *branch, scn_error *
                                    ? scn_checkpoints_find(db, change.scene, branch->label)
                                    : scn_revisions_last(db, change.scene);
             assert(scene <= branch->last_scene);
-            scn_forks_add(db, scene++, (scn_span){change.scene, revision}, change.number);
+            scn_forks_add(db, scene++, (scn_scene_span){change.scene, revision}, change.number);
         }
     }
     return true;

@@ -7,16 +7,16 @@
 #include "common/system/db.h"
 
 // A scene's history up to a revision. A `scene` of 0 is none.
-typedef struct scn_span {
+typedef struct scn_scene_span {
     int64_t scene;
     int64_t last;
-} scn_span;
+} scn_scene_span;
 
 // `place` is the number of the change that gave the parent its path, or 0.
-void scn_forks_add(scn_db *db, int64_t scene, scn_span parent, int64_t place);
-scn_span scn_forks_parent(scn_db *db, int64_t scene);
+void scn_forks_add(scn_db *db, int64_t scene, scn_scene_span parent, int64_t place);
+scn_scene_span scn_forks_parent(scn_db *db, int64_t scene);
 // The part of a span that is its parent's.
-scn_span scn_forks_inherited(scn_db *db, scn_span span);
+scn_scene_span scn_forks_inherited(scn_db *db, scn_scene_span span);
 // The scene whose rows hold that revision.
 int64_t scn_forks_owner(scn_db *db, int64_t scene, int64_t revision);
 

@@ -1,5 +1,7 @@
 #include "server/store/merges.h"
 
+#include "server/store/batches.h"
+
 void scn_merges_put(scn_db *db, const scn_merge_record *record) {
     const scn_merge_record *r = record;
     scn_db_run(db,
@@ -14,10 +16,11 @@ void scn_merges_put(scn_db *db, const scn_merge_record *record) {
 }
 
 void scn_merges_set_undone(scn_db *db, const scn_merge_record *record, bool undone) {
-    int64_t until = undone ? scn_merges_last_time(db, record->branch) : 0;
-    scn_db_run(db, "UPDATE merges SET void_until = ? WHERE branch = ? AND scene = ? AND batch = ?",
-               SCN_VALUES(SCN_INT(until), SCN_TEXT(record->branch), SCN_TEXT(record->scene),
-                          SCN_TEXT(record->batch)));
+    scn_db_run(db,
+               "UPDATE merges SET void_until = ? * max(time, ?)"
+               " WHERE branch = ? AND scene = ? AND batch = ?",
+               SCN_VALUES(SCN_INT(undone), SCN_INT(record->time), SCN_TEXT(record->branch),
+                          SCN_TEXT(record->scene), SCN_TEXT(record->batch)));
 }
 
 scn_rows *scn_merges_of(scn_db *db, scn_str branch, scn_str scene) {
@@ -53,7 +56,7 @@ bool scn_merges_next(scn_db *db, scn_rows *rows, scn_merge_record *record) {
 }
 
 int64_t scn_merges_last_time(scn_db *db, scn_str branch) {
-    return scn_db_number(db, "SELECT max(time) FROM merges WHERE branch = ?",
+    return scn_db_number(db, "SELECT max(max(time, void_until)) FROM merges WHERE branch = ?",
                          SCN_VALUES(SCN_TEXT(branch)));
 }
 
@@ -69,4 +72,29 @@ bool scn_merges_is_taken_back(scn_db *db, scn_str branch) {
     return scn_db_number(
         db, "SELECT max(void_until) >= max(time) FROM merges WHERE branch = ? AND NOT is_update",
         SCN_VALUES(SCN_TEXT(branch)));
+}
+
+// The source of one that came back after a restore is known only by its batch.
+static void pin_recovered(scn_db *db, int64_t scene, scn_revision_numbers *pinned) {
+    scn_rows *rows = scn_db_query(db, "SELECT source_batch FROM merges WHERE source = 0", NULL);
+    for (scn_receipt receipt; scn_db_next(db, rows);) {
+        if (scn_batches_find(db, scene, scn_batch_of(scn_column_str(rows, 0)), &receipt)) {
+            SCN_PUSH(*pinned, receipt.revision);
+        }
+    }
+}
+
+// One is needed until a later one of that scene is too old to be undone, and is not void.
+void scn_merges_pin_bases(scn_db *db, int64_t scene, int64_t time, scn_revision_numbers *pinned) {
+    scn_rows *rows = scn_db_query(
+        db,
+        "SELECT revision FROM merges AS own WHERE source = ?1 AND time >="
+        " (SELECT coalesce(max(CASE WHEN source AND time < ?2 AND time > until THEN time END), 0)"
+        " FROM (SELECT source, time, max(void_until) OVER (ORDER BY time) AS until FROM merges"
+        " WHERE branch = own.branch AND scene = own.scene))",
+        SCN_VALUES(SCN_INT(scene), SCN_INT(time)));
+    while (scn_db_next(db, rows)) {
+        SCN_PUSH(*pinned, scn_column_int(rows, 0));
+    }
+    pin_recovered(db, scene, pinned);
 }

@@ -19,10 +19,11 @@ typedef struct scn_merge_record {
     scn_str batch;
     int64_t time;
     bool is_update;
-    scn_span source; // zero in one that came back after a restore, which has these three instead
+    scn_scene_span
+        source; // zero in one that came back after a restore, which has these three instead
     scn_str source_batch;
     scn_str checksum;
-    scn_str follows; // the batch of the one that gave it its base, or else the fork's hash
+    scn_str follows; // the batch of the last one that made a revision, or else the fork's hash
 
     // Where the source lay in its list; the path is empty when that is not known.
     scn_str path;
@@ -35,7 +36,7 @@ typedef struct scn_merge_record {
 } scn_merge_record;
 
 void scn_merges_put(scn_db *db, const scn_merge_record *record);
-// Only the record's branch, scene and batch are looked at.
+// Only the record's branch, scene and batch are looked at, and its time, which is the undo's.
 void scn_merges_set_undone(scn_db *db, const scn_merge_record *record, bool undone);
 // Rows for scn_merges_next: one scene's, newest first.
 scn_rows *scn_merges_of(scn_db *db, scn_str branch, scn_str scene);
@@ -47,5 +48,8 @@ int64_t scn_merges_last_time(scn_db *db, scn_str branch);
 scn_str scn_merges_last_batch(scn_db *db, scn_str branch, bool is_update);
 // Whether a merge has been undone, and none made since.
 bool scn_merges_is_taken_back(scn_db *db, scn_str branch);
+// Appends the scene's revisions that a merge may yet need as its base, once what was made before
+// `time` is trimmed.
+void scn_merges_pin_bases(scn_db *db, int64_t scene, int64_t time, scn_revision_numbers *pinned);
 
 #endif

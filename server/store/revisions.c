@@ -298,7 +298,7 @@ void scn_revisions_search(scn_db *db, const scn_revision_filter *filter,
     entity_search search = {.visit = visit, .context = context};
     scn_revision_filter own = *filter;
     for (bool more = true; more && own.scene;) {
-        scn_span parent = scn_forks_inherited(db, (scn_span){own.scene, own.last});
+        scn_scene_span parent = scn_forks_inherited(db, (scn_scene_span){own.scene, own.last});
         more = search_own(db, &own, parent.last, &search);
         own.scene = parent.scene;
         own.last = parent.last;
@@ -310,7 +310,7 @@ void scn_revisions_search(scn_db *db, const scn_revision_filter *filter,
 int64_t scn_revisions_floor(scn_db *db, int64_t scene) {
     int64_t own =
         scn_db_number(db, "SELECT floor FROM scenes WHERE id = ?", SCN_VALUES(SCN_INT(scene)));
-    scn_span parent = scn_forks_parent(db, scene);
+    scn_scene_span parent = scn_forks_parent(db, scene);
     if (!parent.scene || own > parent.last) {
         return own;
     }
@@ -323,7 +323,7 @@ int64_t scn_revisions_floor(scn_db *db, int64_t scene) {
 
 size_t scn_revisions_bytes(scn_db *db, int64_t scene, int64_t after, size_t enough) {
     size_t bytes = 0;
-    for (scn_span span = {scene, SCN_LAST_REVISION}; span.last > after;
+    for (scn_scene_span span = {scene, SCN_LAST_REVISION}; span.last > after;
          span = scn_forks_inherited(db, span)) {
         scn_rows *rows = scn_db_query(db,
                                       "SELECT length(diff) + length(CAST(notes AS BLOB)), blob"
@@ -340,7 +340,7 @@ size_t scn_revisions_bytes(scn_db *db, int64_t scene, int64_t after, size_t enou
 
 size_t scn_revisions_released_bytes(scn_db *db, int64_t scene, int64_t after) {
     size_t bytes = 0;
-    for (scn_span span = {scene, SCN_LAST_REVISION}; span.last > after;
+    for (scn_scene_span span = {scene, SCN_LAST_REVISION}; span.last > after;
          span = scn_forks_inherited(db, span)) {
         bytes += (size_t)scn_db_number(
             db, "SELECT sum(released_bytes) FROM revisions WHERE key > ? AND key <= ?",
@@ -349,8 +349,8 @@ size_t scn_revisions_released_bytes(scn_db *db, int64_t scene, int64_t after) {
     return bytes;
 }
 
-static int64_t last_before(scn_db *db, scn_span span, int64_t floor, int64_t time) {
-    scn_span parent = scn_forks_inherited(db, span);
+static int64_t last_before(scn_db *db, scn_scene_span span, int64_t floor, int64_t time) {
+    scn_scene_span parent = scn_forks_inherited(db, span);
     int64_t last = parent.last > floor ? last_before(db, parent, floor, time) : floor;
     if (last < parent.last) {
         return last;
@@ -365,21 +365,15 @@ static int64_t last_before(scn_db *db, scn_span span, int64_t floor, int64_t tim
 }
 
 int64_t scn_revisions_last_before(scn_db *db, int64_t scene, int64_t time) {
-    return last_before(db, (scn_span){scene, SCN_LAST_REVISION}, scn_revisions_floor(db, scene),
-                       time);
+    return last_before(db, (scn_scene_span){scene, SCN_LAST_REVISION},
+                       scn_revisions_floor(db, scene), time);
 }
 
-// A merge is needed until a later one of that scene is too old to be undone, and is not void.
-void scn_revisions_pinned(scn_db *db, int64_t scene, int64_t time, scn_revision_numbers *pinned) {
-    scn_rows *rows = scn_db_query(
-        db,
-        "SELECT revision FROM checkpoints WHERE scene = ?1"
-        " UNION SELECT revision FROM forks WHERE parent = ?1"
-        " UNION SELECT revision FROM merges AS own WHERE source = ?1 AND time >="
-        " (SELECT coalesce(max(CASE WHEN source AND time < ?2 AND time > until THEN time END), 0)"
-        " FROM (SELECT source, time, max(void_until) OVER (ORDER BY time) AS until FROM merges"
-        " WHERE branch = own.branch AND scene = own.scene)) ORDER BY 1",
-        SCN_VALUES(SCN_INT(scene), SCN_INT(time)));
+void scn_revisions_pin_named(scn_db *db, int64_t scene, scn_revision_numbers *pinned) {
+    scn_rows *rows = scn_db_query(db,
+                                  "SELECT revision FROM checkpoints WHERE scene = ?1"
+                                  " UNION SELECT revision FROM forks WHERE parent = ?1",
+                                  SCN_VALUES(SCN_INT(scene)));
     while (scn_db_next(db, rows)) {
         SCN_PUSH(*pinned, scn_column_int(rows, 0));
     }

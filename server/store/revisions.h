@@ -97,11 +97,10 @@ int64_t scn_revisions_last_before(scn_db *db, int64_t scene, int64_t time);
 
 typedef SCN_VECTOR(int64_t) scn_revision_numbers;
 
-// Appends, in order, the revisions that must outlast a trim of what was made before `time`: those
-// that checkpoints name, that scenes were forked at, and that a merge may yet need as its base.
-void scn_revisions_pinned(scn_db *db, int64_t scene, int64_t time, scn_revision_numbers *pinned);
-// Deletes a share of what lies below `floor` and is not pinned, going on from `*next`, which starts
-// at 0. Returns whether it is done.
+// Appends the revisions that checkpoints name, and that scenes were forked at.
+void scn_revisions_pin_named(scn_db *db, int64_t scene, scn_revision_numbers *pinned);
+// Deletes a share of what lies below `floor` and is not among `pinned`, which is sorted, going on
+// from `*next`, which starts at 0. Returns whether it is done.
 bool scn_revisions_trim(scn_db *db, int64_t scene, int64_t floor,
                         const scn_revision_numbers *pinned, int64_t *next);
 

@@ -80,7 +80,7 @@ bool scn_schemas_find(scn_db *db, int64_t scene, int64_t revision, scn_stored_sc
     scn_rows *rows = scn_db_query(db, "SELECT name, text, dialect FROM schemas" LATEST_UP_TO,
                                   UP_TO(scene, revision));
     if (!scn_db_next(db, rows)) {
-        scn_span parent = scn_forks_inherited(db, (scn_span){scene, revision});
+        scn_scene_span parent = scn_forks_inherited(db, (scn_scene_span){scene, revision});
         return parent.scene ? scn_schemas_find(db, parent.scene, parent.last, found)
                             : scn_db_damaged(db, "a schema is missing");
     }
@@ -142,7 +142,7 @@ scn_snapshot scn_snapshots_near(scn_db *db, int64_t scene, int64_t revision) {
     if (scn_db_next(db, rows)) {
         return (scn_snapshot){scn_column_int(rows, 0) & SCN_LAST_REVISION, scn_column_int(rows, 1)};
     }
-    scn_span parent = scn_forks_inherited(db, (scn_span){scene, revision});
+    scn_scene_span parent = scn_forks_inherited(db, (scn_scene_span){scene, revision});
     if (!parent.scene) {
         scn_db_damaged(db, "no snapshot comes before revision %lld", (long long)revision);
         return (scn_snapshot){0};
@@ -176,7 +176,7 @@ static void carry_out(scn_db *db, int64_t scene, scn_scene *state, const scn_rev
 
 bool scn_scenes_advance(scn_db *db, int64_t scene, scn_scene *state, int64_t from, int64_t to,
                         scn_replay_visitor *step, void *context) {
-    scn_span parent = scn_forks_inherited(db, (scn_span){scene, to});
+    scn_scene_span parent = scn_forks_inherited(db, (scn_scene_span){scene, to});
     if (from < parent.last) {
         scn_scenes_advance(db, parent.scene, state, from, parent.last, step, context);
         from = parent.last;
@@ -233,7 +233,7 @@ void scn_tombstones_add(scn_db *db, int64_t scene, int64_t revision, const scn_e
 }
 
 scn_entity *scn_tombstones_find(scn_db *db, int64_t scene, scn_str id, size_t age) {
-    for (scn_span span = {scene, SCN_LAST_REVISION}; span.scene;
+    for (scn_scene_span span = {scene, SCN_LAST_REVISION}; span.scene;
          span = scn_forks_inherited(db, span)) {
         scn_rows *rows =
             scn_db_query(db,
@@ -253,7 +253,7 @@ void scn_tombstones_search(scn_db *db, int64_t scene, scn_str text,
                            bool (*accept)(void *context, const scn_entity *tombstone),
                            void *context) {
     bool found = false;
-    for (scn_span span = {scene, SCN_LAST_REVISION}; !found && span.scene;
+    for (scn_scene_span span = {scene, SCN_LAST_REVISION}; !found && span.scene;
          span = scn_forks_inherited(db, span)) {
         scn_rows *rows =
             scn_db_query(db,

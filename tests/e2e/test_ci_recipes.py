@@ -56,7 +56,7 @@ def test_a_recipe_gates_exports_commits_and_pushes(job, admin, local, tmp_path):
                      variables["SCENESYNC_URL"])
         for step in steps:
             run(["sh", "-ec", step], cwd=local.folder, code=code,
-                env={**runner, **variables, "SCENESYNC_URL": url})
+                env={**runner, **variables, "SCENESYNC_URL": url, "SCENE_BRANCH": "night"})
 
     def in_git():
         return git("-C", origin, "ls-tree", "-r", "--name-only", "main", "Assets").split()
@@ -83,6 +83,12 @@ def test_a_recipe_gates_exports_commits_and_pushes(job, admin, local, tmp_path):
     assert in_git() == ["Assets/Hero.hprefab", MAIN]
     run_job("export")
     assert [local.read(f"build/{path}") for path in (MAIN, PREFAB)] == [level(), level()]
+
+    admin.run("branch", "create", "night")
+    admin.run("submit", MAIN, "-", "--branch", "night", stdin=set_field(102, MOVE, (1, 0, 0)))
+    run_job("check-branch")
+    admin.run("submit", MAIN, "-", stdin=set_field(102, MOVE, (2, 0, 0)))
+    run_job("check-branch", code=1)
 
     admin.run("submit", MAIN, "-", stdin=set_field(101, MOVE, (1, 0, 0), (9, 9, 9)), code=1)
     run_job("check", code=1)

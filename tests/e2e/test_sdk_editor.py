@@ -298,6 +298,23 @@ def test_a_projects_file_opens_live_beside_watch(game, open_file):
     assert watcher.stop() == 0
 
 
+def test_a_level_opens_on_the_folders_branch_and_stays_there(game, open_file):
+    ada, ben = game
+    ada.run("branch", "create", "night")
+    ada.run("branch", "switch", "night")
+    mine, theirs = open_file(ada, MAIN), open_file(ben, MAIN)
+    ada.run("branch", "switch", "main")
+    mine.change(DOOR, POSITION, "[1, 0, 0]")
+    mine.do("settle")
+    assert ben.run("export", MAIN).out == LEVEL
+    ben.run("branch", "merge", "night")
+    theirs.expect(DOOR, POSITION, "[1, 0, 0]")
+    theirs.change(HERO, POSITION, "[2, 0, 0]")
+    theirs.do("settle")
+    ben.run("branch", "update", "night")
+    mine.expect(HERO, POSITION, "[2, 0, 0]")
+
+
 def test_unsent_edits_follow_their_scene_when_another_takes_its_path(server, game, open_file):
     ada, ben = game
     editor = open_file(ada, MAIN)

@@ -43,7 +43,9 @@ void desk_start(desk *d) {
     scn_error error;
     d->store = scn_local_open(path, NULL, &error);
     d->roster =
-        d->store ? scn_roster_open(d->store, &(scn_roster_options){d, on_refusal}, &error) : NULL;
+        d->store
+            ? scn_roster_open(d->store, &(scn_roster_options){d, .on_refusal = on_refusal}, &error)
+            : NULL;
     if (!d->roster) {
         broken("%s does not start: %s", d->disk.name, error.message);
     }

@@ -60,6 +60,8 @@ typedef struct scn_level_desc {
     // scenesync.yaml names the server. The login is the one that `scenesync join` saved, or
     // SCENESYNC_URL. The file itself is neither read nor written, and `scenesync watch` may keep it
     // up to date meanwhile.
+    // The level is on the branch that the folder follows when it is opened, and stays there. With
+    // `name`, "game:night/Main.hazel" is a scene on the branch night.
     const char *project_file;
     void *reserved[7];
 } scn_level_desc;

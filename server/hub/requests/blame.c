@@ -133,7 +133,7 @@ static void look_behind_merge(blaming *state, scn_db *db, int64_t scene, json_t 
     scn_author_search search = {db, &state->arena, scn_entity_id(state->entity),
                                 .or_publisher = true};
     if (scn_path_parse(&state->arena, scn_get_str(item, "path"), &search.path, NULL)) {
-        scn_authors_find(&search, (scn_span){scene, scn_get_int(item, "revision", 0)});
+        scn_authors_find(&search, (scn_scene_span){scene, scn_get_int(item, "revision", 0)});
     }
     if (search.branch.len > 0) {
         scn_set_str(item, "author", search.author);

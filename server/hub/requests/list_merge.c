@@ -16,7 +16,7 @@ typedef struct new_list {
     scn_path_set live; // of those that are not archived
 } new_list;
 
-static bool claim(new_list *list, scn_list_place place) {
+static bool claim(new_list *list, scn_scene_place place) {
     if (scn_table_get(&list->paths, place.path) ||
         (!place.archived && !scn_path_set_add(&list->live, place.path, NULL))) {
         return false;
@@ -42,7 +42,7 @@ static void claim_for_those_that_stay(const scn_list_merge *list, new_list *resu
     for (size_t i = 0; i < list->project->rooms.count; i++) {
         const scn_room *room = list->project->rooms.items[i];
         if (!scn_table_get(&leaving, scn_str_of(room->uid))) {
-            claim(result, (scn_list_place){scn_room_path(room), room->archived});
+            claim(result, (scn_scene_place){scn_room_path(room), room->archived});
         }
     }
     scn_table_free(&leaving);

@@ -12,8 +12,8 @@ static bool is_update(const scn_scene_merge *merge) {
     return merge->terms->into == merge->terms->branch;
 }
 
-static scn_list_place place_of(const scn_room *room) {
-    return (scn_list_place){scn_room_path(room), room->archived};
+static scn_scene_place place_of(const scn_room *room) {
+    return (scn_scene_place){scn_room_path(room), room->archived};
 }
 
 // Finding the base.
@@ -41,30 +41,30 @@ static void start_from_fork(scn_scene_merge *merge, scn_db *db) {
     char hex[2 * SCN_HASH_BYTES + 1];
     sodium_bin2hex(hex, sizeof hex, fork.hash.bytes, SCN_HASH_BYTES);
     merge->record.follows = scn_str_copy(&merge->arena, scn_str_of(hex));
-    merge->base = (scn_span){merge->source->id, child->fork};
+    merge->base = (scn_scene_span){merge->source->id, child->fork};
     merge->merged_through = child->fork;
     // A scene that a merge added was not there before it, which is as good as archived.
     scn_str path = scn_branches_first_path(db, merge->terms->branch->main->id, child->id);
-    merge->base_place = (scn_list_place){
+    merge->base_place = (scn_scene_place){
         scn_str_copy(&merge->arena, path.len > 0 ? path : scn_room_path(child)), path.len == 0};
 }
 
 // A merge that came back after a restore is believed only if it follows the same base as it did,
 // and its source has come back byte for byte. Were the base to hold what one twin never had, the
 // next merge would take that for deleted. An older base costs a conflict at worst.
-static scn_span recovered_source(const scn_scene_merge *merge, const scn_merge_record *record,
-                                 scn_db *db) {
+static scn_scene_span recovered_source(const scn_scene_merge *merge, const scn_merge_record *record,
+                                       scn_db *db) {
     int64_t scene = (record->is_update == is_update(merge) ? merge->source : merge->target)->id;
     scn_receipt receipt;
     if (!scn_str_equal(record->follows, merge->record.follows) ||
         !scn_batches_find(db, scene, scn_batch_of(record->source_batch), &receipt) ||
         !scn_scenes_can_rebuild(db, scene, receipt.revision)) {
-        return (scn_span){0};
+        return (scn_scene_span){0};
     }
     scn_scene *past = scn_scenes_rebuild(db, scene, receipt.revision, NULL);
     bool is_same = past && scn_str_is(record->checksum, scn_checksum_of(past).hex);
     scn_scene_free(past);
-    return is_same ? (scn_span){scene, receipt.revision} : (scn_span){0};
+    return is_same ? (scn_scene_span){scene, receipt.revision} : (scn_scene_span){0};
 }
 
 static void find_base(scn_scene_merge *merge, scn_db *db) {
@@ -78,17 +78,19 @@ static void find_base(scn_scene_merge *merge, scn_db *db) {
     }
     for (size_t i = records.count; i-- > 0;) {
         const scn_merge_record *record = &records.items[i];
-        scn_span source =
+        scn_scene_span source =
             record->source.scene ? record->source : recovered_source(merge, record, db);
         if (source.scene && scn_scenes_can_rebuild(db, source.scene, source.last)) {
             merge->base = source;
-            merge->record.follows = record->batch;
+            // One that made no revision has no checksum, and cannot come back after a restore.
+            merge->record.follows =
+                record->checksum.len > 0 ? record->batch : merge->record.follows;
         }
         if (source.scene == merge->source->id) {
             merge->merged_through = source.last;
         }
         if (record->path.len > 0) {
-            merge->base_place = (scn_list_place){record->path, record->archived};
+            merge->base_place = (scn_scene_place){record->path, record->archived};
         }
     }
     free(records.items);
@@ -311,9 +313,9 @@ static bool target_has_news(const scn_scene_merge *merge, scn_db *db) {
 // A place merges as a field does, but there is no conflict to keep: what the target has stands, and
 // the report says so.
 static void merge_place(scn_scene_merge *merge, scn_db *db) {
-    scn_list_place base = merge->base_place;
-    scn_list_place source = place_of(merge->source);
-    scn_list_place *place = &merge->place;
+    scn_scene_place base = merge->base_place;
+    scn_scene_place source = place_of(merge->source);
+    scn_scene_place *place = &merge->place;
     scn_str from = scn_branch_name_of(merge->terms->from);
     scn_str into = scn_branch_name_of(merge->terms->into);
     if (scn_str_equal(place->path, base.path)) {

@@ -18,10 +18,10 @@ typedef struct scn_merge_terms {
     bool review; // the scene as it would be is wanted, even if it would not change
 } scn_merge_terms;
 
-typedef struct scn_list_place {
+typedef struct scn_scene_place {
     scn_str path;
     bool archived;
-} scn_list_place;
+} scn_scene_place;
 
 typedef struct scn_scene_merge {
     const scn_merge_terms *terms;
@@ -32,16 +32,16 @@ typedef struct scn_scene_merge {
     // The rest is this module's to set, and others' to read.
     bool takes_part;
     scn_merge_record record; // of this merge, or of the one that is undone
-    scn_span base;           // zero when the twins have no history in common
-    scn_list_place base_place;
+    scn_scene_span base;     // zero when the twins have no history in common
+    scn_scene_place base_place;
     int64_t merged_through; // the source's revision that last went this way
     bool has_news;          // for the target's contents
     scn_scene *loaded;      // the target's scene, on its way into the room
 
-    scn_pending *pending; // the target's revision, or NULL; the room's owner has it
-    bool is_applied;      // to the room's scene, and not yet on disk
-    scn_list_place place; // that the target is to have; list_merge.h may choose another path
-    json_t *entry;        // in the report; NULL when there is nothing to tell
+    scn_pending *pending;  // the target's revision, or NULL; the room's owner has it
+    bool is_applied;       // to the room's scene, and not yet on disk
+    scn_scene_place place; // that the target is to have; list_merge.h may choose another path
+    json_t *entry;         // in the report; NULL when there is nothing to tell
 } scn_scene_merge;
 
 // The steps, in order. Those with a `db` run on the pool.

@@ -1,0 +1,5 @@
+scn_sources(sources .)
+add_executable(branch_simulation ${sources} ../project_simulation/host.c ../simulation/chance.c
+  ../simulation/disk.c ../simulation/seeds.c)
+target_link_libraries(branch_simulation PRIVATE scn_server scn_client scn::sqlite)
+add_test(NAME simulation_of_branches COMMAND branch_simulation --seeds 12)

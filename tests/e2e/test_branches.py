@@ -1,0 +1,209 @@
+"""Branches, as people use them from a project's folder."""
+
+import json
+
+import pytest
+
+from support import level, program, run, set_field, wait_for
+from support.editor import positions
+from support.team import POSITION
+
+MAIN, CAVE, MOON = "Levels/Main.hazel", "Levels/Cave.hazel", "Levels/Moon.hazel"
+PROPS = [f"Crate{number}" for number in range(12)]
+LEVELS = {"order shows the base": level("Door", "Lamp", *PROPS), "tiny": level("Door", "Lamp")}
+
+
+def found(admin, text=level("Door", "Lamp")):
+    admin.write(MAIN, text)
+    admin.write(CAVE, level("Rock"))
+    admin.run("init", "--name", "game")
+    admin.run("branch", "create", "night")
+
+
+@pytest.fixture
+def ben(join):
+    return join("ben", "--project", "game")
+
+
+def put(user, name, x, file=MAIN):
+    user.run("set", file, name, POSITION, f"[{x}, 0, 0]")
+
+
+def moved(text):
+    return {name: x for name, x in positions(text).items() if x}
+
+
+def on(user, branch, path=MAIN):
+    return moved(user.run("export", f"game/{path}", "--branch", branch).out)
+
+
+def send(user, branch, id, x, code=0):
+    user.run("submit", f"game/{MAIN}", "-", "--branch", branch, code=code,
+             stdin=set_field(id, POSITION, [x, 0, 0]))
+
+
+def test_two_people_redesign_in_private_and_merge(admin, ben):
+    found(admin)
+    ben.run("join", ben.invite)
+    for user in admin, ben:
+        user.run("branch", "switch", "night")
+    put(admin, "Door", 1)
+    put(ben, "Lamp", 2)
+    ben.write(MOON, level("Moon"))
+    (ben.folder / CAVE).rename(ben.folder / "Deep.hazel")
+    for user in admin, ben, admin:
+        user.run("sync")
+    assert moved(admin.read(MAIN)) == {"Door": 1, "Lamp": 2} and on(admin, "main") == {}
+    assert [entry["current"] for entry in admin.json("branch", "list")] == [False, True]
+    assert admin.json("get", MAIN, "Door", POSITION, "--branch", "main")["value"][0] == "0"
+    assert len(admin.json("scenes", "--branch", "night")) == 3
+    assert len(admin.json("log", f"game/{MAIN}")) == 3
+
+    shown = admin.run("branch", "diff").out
+    assert all(word in shown for word in ("Door", "by admin, ben", "Moon.hazel, added", CAVE))
+    admin.run("branch", "switch", "main")
+    assert moved(admin.read(MAIN)) == {} and not (admin.folder / MOON).exists()
+    assert (admin.folder / CAVE).exists()
+    admin.run("check", "--branch", "night")
+    assert admin.json("branch", "merge", "night", "--dry-run")["changes"] == 3
+    assert on(admin, "main") == {}
+    admin.run("branch", "merge", "night")
+    admin.run("sync")
+    assert moved(admin.read(MAIN)) == {"Door": 1, "Lamp": 2}
+    assert (admin.folder / MOON).exists() and (admin.folder / "Deep.hazel").exists()
+    assert "ben" in admin.run("blame", MAIN, "Lamp").out
+
+    admin.run("branch", "merge", "night", "--undo")
+    admin.run("sync")
+    assert moved(admin.read(MAIN)) == {} and not (admin.folder / MOON).exists()
+    admin.run("branch", "delete", "night")
+    put(ben, "Lamp", 3)
+    assert "deleted" in ben.run("sync", code=2).err
+    ben.run("branch", "switch", "main")
+    assert moved(ben.read(MAIN)) == {}
+    admin.run("branch", "delete", "night", "--undo")
+    ben.run("sync")
+    assert on(admin, "night") == {"Door": 1, "Lamp": 3} and on(admin, "main") == {}
+
+
+@pytest.mark.parametrize("text", LEVELS.values(), ids=LEVELS.keys())
+def test_a_save_from_one_branchs_version_never_lands_on_another(admin, editor, text):
+    found(admin, text)
+    send(admin, "night", 101, 1)
+    hazel = editor(admin, file=MAIN)
+    admin.run("branch", "switch", "night")
+    hazel.move("Lamp", 2).save()
+    (cave, main) = sorted(admin.json("sync", code=1)["files"], key=lambda file: file["file"])
+    assert main["held"] == "left_branch" and on(admin, "night") == {"Door": 1}
+
+    admin.run("branch", "switch", "main")
+    assert on(admin, "main") == {"Lamp": 2} and on(admin, "night") == {"Door": 1}
+
+    admin.run("branch", "switch", "night")
+    hazel.reopen().move("Lamp", 3).save()
+    admin.run("sync")
+    admin.run("branch", "switch", "main")
+    hazel.create("Owl").move("Owl", 4).save()
+    admin.run("sync", code=1)
+    assert on(admin, "main") == {"Lamp": 2}
+    admin.run("sync", MAIN, "--confirm")
+    assert on(admin, "main") == {"Lamp": 2, "Owl": 4}
+    assert on(admin, "night") == {"Door": 1, "Lamp": 3}
+
+
+def test_an_editor_goes_on_where_the_branch_is_the_same(admin, editor):
+    found(admin, LEVELS["order shows the base"])
+    admin.run("branch", "delete", "night")
+    hazel = editor(admin, file=MAIN)
+    send(admin, "main", 101, 1)
+    admin.run("branch", "create", "dusk")
+    admin.run("branch", "switch", "dusk")
+    hazel.move("Lamp", 2).save()
+    admin.run("sync")
+    assert on(admin, "dusk") == {"Door": 1, "Lamp": 2} and on(admin, "main") == {"Door": 1}
+
+
+def test_a_level_that_only_the_branch_has_is_not_published_on_main(admin, editor):
+    found(admin)
+    admin.run("branch", "switch", "night")
+    admin.write(MOON, level("Moon"))
+    admin.run("sync")
+    hazel = editor(admin, file=MOON)
+    admin.run("branch", "switch", "main")
+    hazel.move("Moon", 1).save()
+    assert "the branch night has a level at this path" in admin.run("sync", code=1).err
+    admin.run("branch", "switch", "night", code=None)
+    assert on(admin, "night", MOON) == {"Moon": 1}
+    assert len(admin.json("scenes")) == 2
+
+
+def test_switching_offline_keeps_unsent_work_for_its_branch(admin, server):
+    found(admin)
+    admin.run("branch", "create", "dusk")
+    admin.run("branch", "switch", "night")
+    server.stop()
+    admin.write(MAIN, admin.read(MAIN).replace("[0, 0, 0]", "[1, 0, 0]", 1))
+    admin.write(MOON, level("Moon"))
+    assert "needs the server" in admin.run("branch", "switch", "dusk", code=3).err
+    admin.run("branch", "switch", "main")
+    assert moved(admin.read(MAIN)) == {}
+    assert "on the branch night" in admin.run("status").err
+    put(admin, "Lamp", 2)
+    admin.run("branch", "switch", "night")
+    assert moved(admin.read(MAIN)) == {"Door": 1}
+    server.start()
+    admin.run("sync")
+    assert on(admin, "night") == {"Door": 1} and on(admin, "main") == {"Lamp": 2}
+    assert [len(admin.json("scenes", "--branch", branch)) for branch in ("main", "night")] == [2, 3]
+
+
+def test_watch_follows_a_switch(admin):
+    found(admin)
+    send(admin, "night", 101, 1)
+    watch = admin.spawn("watch", "--json")
+
+    def said(text):
+        return any(text in json.loads(line).get("text", "") for line in watch.out.split("\n")[:-1])
+
+    wait_for(lambda: said("watching"), "watch to start")
+    admin.run("branch", "switch", "night")
+    wait_for(lambda: said("game:night"), "watch to follow")
+    send(admin, "main", 102, 5)
+    send(admin, "night", 102, 2)
+    wait_for(lambda: moved(admin.read(MAIN)) == {"Door": 1, "Lamp": 2}, "the branch's edit")
+    put(admin, "Door", 3)
+    wait_for(lambda: on(admin, "night") == {"Door": 3, "Lamp": 2}, "our edit")
+    assert on(admin, "main") == {"Lamp": 5}
+
+
+def test_a_protected_main_and_the_gate_before_a_merge(admin, ben):
+    found(admin)
+    admin.run("branch", "protect")
+    ben.run("join", ben.invite)
+    send(ben, "main", 101, 9, code=4)
+    send(ben, "night", 101, 1)
+    send(admin, "main", 101, 2)
+    assert "would open 1 conflict" in ben.run("check", "--branch", "night", code=1).out
+    ben.run("branch", "update", "night", code=1)
+    assert "1 open conflict" in ben.run("check", "--branch", "night", code=1).out
+    ben.run("resolve", MAIN, "--all", "--keep", "--branch", "night")
+    version = ben.json("check", "--branch", "night")["version"]
+    ben.run("branch", "merge", "night", code=4)
+    admin.run("branch", "merge", "night", "--reviewed", version)
+    assert on(ben, "main") == {"Door": 1}
+
+
+def test_a_branch_that_a_restore_lost_comes_back_from_a_folder(admin, server):
+    found(admin)
+    admin.run("backup", admin.home / "night.backup")
+    admin.run("branch", "create", "dusk")
+    admin.run("branch", "switch", "dusk")
+    put(admin, "Door", 1)
+    admin.write(MOON, level("Moon"))
+    admin.run("sync")
+    server.stop()
+    run([program("scenesyncd"), "--data", server.data, "--restore", admin.home / "night.backup"])
+    server.start()
+    admin.run("sync")
+    admin.run("branch", "merge")
+    assert on(admin, "main") == {"Door": 1} and on(admin, "main", MOON) == {}
