@@ -74,7 +74,8 @@ static void find_ids(const scn_node *holder, size_t depth, scn_node_list *ids) {
         const scn_node *id = own_id(component);
         if (scn_holds_components(component, depth)) {
             find_ids(component, depth + 1, ids);
-        } else if (id && (holder->kind == SCN_LIST || scn_str_equal(id->key, key))) {
+        } else if (id && (holder->kind == SCN_LIST || scn_str_equal(id->key, key) ||
+                          scn_word_contains(id->key, "component"))) {
             SCN_PUSH(*ids, id);
         } else {
             find_listed_guids(component, ids);

@@ -80,7 +80,10 @@ static const scn_node *guess_name(const scn_node *root, scn_path id_path) {
             return &root->items[i];
         }
     }
-    return scalar_among(holder, tag_keys);
+    name = scalar_among(holder, tag_keys);
+    // Whatever the component that has the id is called, a name beside that is the entity's.
+    const scn_node *with_id = id_path.count > 1 ? scn_node_get(root, id_path.keys[0]) : NULL;
+    return name || !with_id ? name : name_in(with_id);
 }
 
 static bool holds(const scn_node *node, const scn_node *wanted) {

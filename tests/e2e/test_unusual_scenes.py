@@ -181,6 +181,19 @@ def test_a_new_entity_gets_its_list_of_components(local, holder, kind):
     assert all(local.read("a.scene").count(c["UUID"]) == 1 for c in (transform, renderer))
 
 
+def test_a_name_beside_the_id_is_found_in_any_component(local):
+    write(local, [{"Info": {"Name": name, "Id": id}, "Transform": {"X": 0}}
+                  for id, name in ((A, "Door"), (B, "Crate"))])
+    local.run("create", "a.scene", "--name", "Lamp")
+    assert local.run("get", "a.scene", "Lamp", "Info.Name").out.strip() == "Lamp"
+
+
+def test_a_component_id_says_so_itself_where_there_is_no_transform(local):
+    write(local, [{"Entity": A, "Name": "Door", "Light": {"ComponentID": C}, "Mesh": {"UUID": D}}])
+    new = created(local, "--copy", A)
+    assert new["Light"]["ComponentID"] != C and new["Mesh"]["UUID"] == D
+
+
 @pytest.mark.parametrize("key", ["UUID", "guid", "ID"])
 @pytest.mark.parametrize("listed", [True, False])
 def test_a_copy_has_component_ids_of_its_own_and_the_same_assets(local, key, listed):
