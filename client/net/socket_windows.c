@@ -21,7 +21,7 @@ int scn_socket_connect(const struct addrinfo *address, uv_os_sock_t *made) {
         return last_error();
     }
     u_long on = 1;
-    ioctlsocket(*made, FIONBIO, &on);
+    ioctlsocket(*made, (long)FIONBIO, &on);
     setsockopt(*made, IPPROTO_TCP, TCP_NODELAY, (const char *)&on, sizeof on);
     if (connect(*made, address->ai_addr, (int)address->ai_addrlen) == 0 ||
         WSAGetLastError() == WSAEWOULDBLOCK) {

@@ -12,6 +12,10 @@ if(NOT MSVC)
   # MSVC has no variable-length arrays.
   add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wvla $<$<BOOL:${SCN_WERROR}>:-Werror>)
 endif()
+if(MINGW)
+  # Its isnan and isfinite macros convert a double to float in a branch that is never taken.
+  add_compile_options(-Wno-float-conversion)
+endif()
 
 if(SCN_SANITIZE)
   add_compile_options(-fsanitize=${SCN_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
