@@ -349,7 +349,7 @@ static void on_the_same_entities_every_save_finds_its_version(void **state) {
     assert_int_equal(s->tally.lost + s->tally.reported, 0);
 }
 
-// Their order says nothing, so some saves are misjudged.
+// Only an editor that reverses is promised more: one that sorts says nothing by its order.
 static void assert_under_one_edit_in_ten_thousand_is_lost_silently(studio *s, const char *order) {
     s->overlap = true;
     s->order = order;
