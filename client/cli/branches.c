@@ -131,9 +131,9 @@ bool cli_branch_switch(cli_call *call) {
         return false;
     }
     json_t *listed = cli_list_project(call, project);
-    bool ok =
-        (listed || call->error.status == SCN_UNREACHABLE) &&
-        cli_switch_workspace(call, root, listed ? &invite : NULL, cli_argument(call, 0), listed);
+    scn_switch to = {cli_argument(call, 0), listed, cli_has(call, "carry")};
+    bool ok = (listed || (call->error.status == SCN_UNREACHABLE && !to.carry)) &&
+              cli_switch_workspace(call, root, listed ? &invite : NULL, &to);
     json_decref(listed);
     return ok;
 }

@@ -273,6 +273,7 @@ const cli_command cli_commands[] = {
      .flags = FLAGS({"deleted", 0, NULL, "include deleted branches"}, {PROJECT_FLAG})},
     {"branch switch", cli_branch_switch, "B", 1, 1,
      .summary = "make this folder's files follow a branch", .example = "branch switch night",
+     .flags = FLAGS({"carry", 0, NULL, "take along the edits that a protected main has refused"}),
      .details = "Saves and unsent work go to the branch that they were made on. Reopen your scenes "
                 "afterwards: a save from an editor that still shows the other branch is held."},
     {"branch diff", cli_branch_diff, "[B]", 0, 1,

@@ -6,7 +6,6 @@
 #include "client/cli/working.h"
 #include "client/platform/console.h"
 #include "client/project/files.h"
-#include "client/workspace/switching.h"
 
 typedef struct workspace_run {
     cli_call *call;
@@ -277,40 +276,44 @@ bool cli_begin_workspace(cli_call *call, const char *root, scn_workspace_purpose
     return end_run(&run, ok && sync_once(&run, &call->session.invite));
 }
 
-// A held save stays in its file, and is judged again on the other branch.
+// A held save stays in its file, and is judged again on the other branch. Work that is denied is
+// parked or carried, and is told of then.
 static void on_leaving_report(void *user, const scn_workspace_report *report) {
-    if (!report->tracked ||
-        scn_working_get_status(scn_tracked_working(report->tracked)).hold != SCN_HOLD_LEFT_BRANCH) {
+    scn_working_status status = {0};
+    if (report->tracked) {
+        status = scn_working_get_status(scn_tracked_working(report->tracked));
+    }
+    if (status.hold != SCN_HOLD_LEFT_BRANCH && status.problem.status != SCN_DENIED) {
         on_sync_report(user, report);
     }
 }
 
 // What cannot be sent to the branch that is left, as when it has been deleted, stays parked.
 static bool leave_branch(cli_call *call, const char *root, const scn_invite *invite,
-                         const char *branch, const json_t *listed) {
+                         const scn_switch *to) {
     workspace_run run;
     bool ok = begin_run(&run, call, root, true);
-    if (ok && strcmp(run.folder.branch, branch) != 0) {
+    if (ok && strcmp(run.folder.branch, to->branch) != 0) {
         scn_error failure;
         run.options.on_report = on_leaving_report;
         if (!scn_workspace_run(&run.folder, invite, &run.options, &failure) &&
             failure.status != SCN_BAD_INPUT) {
             cli_notice("%s was not synced first: %s", run.folder.project, failure.message);
         }
-        ok = scn_workspace_switch(&run.folder, branch, listed, &call->error);
+        ok = scn_workspace_switch(&run.folder, to, &call->error);
     }
     return end_run(&run, ok);
 }
 
 bool cli_switch_workspace(cli_call *call, const char *root, const scn_invite *invite,
-                          const char *branch, const json_t *listed) {
+                          const scn_switch *to) {
     workspace_run run;
     scn_session_close(&call->session);
     call->error = (scn_error){0};
-    if (!leave_branch(call, root, invite, branch, listed)) {
+    if (!leave_branch(call, root, invite, to)) {
         return false;
     }
-    cli_print(call, "This folder follows %s%s", branch,
+    cli_print(call, "This folder follows %s%s", to->branch,
               invite ? "" : ", as it last knew it: the server cannot be reached");
     return end_run(&run, begin_run(&run, call, root, true) && sync_once(&run, invite));
 }

@@ -3,7 +3,7 @@
 #define SCN_CLI_WORKSPACE_H
 
 #include "client/cli/call.h"
-#include "client/workspace/workspace.h"
+#include "client/workspace/switching.h"
 
 // The root of the project that the arguments' files and folders are all in or, with none, that this
 // folder is in. NULL when there is none, or a file is tracked by itself or is no scene by its
@@ -14,9 +14,9 @@ const char *cli_find_workspace(cli_call *call);
 // sync does what it can without the server.
 bool cli_sync_workspace(cli_call *call, const char *root, const scn_invite *invite,
                         const scn_working_options *options);
-// Syncs, switches and syncs again. With no server, `invite` and the branch's entries are NULL.
+// Syncs, switches and syncs again. With no server, `invite` is NULL.
 bool cli_switch_workspace(cli_call *call, const char *root, const scn_invite *invite,
-                          const char *branch, const json_t *listed);
+                          const scn_switch *to);
 bool cli_watch_workspace(cli_call *call, const char *root, const scn_invite *invite);
 bool cli_inspect_workspace(cli_call *call, const char *root);
 // The first sync of a whole folder, with the invite that the call is connected by.

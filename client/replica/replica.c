@@ -390,6 +390,25 @@ bool scn_replica_replace(scn_replica *replica, int64_t work, const scn_diff *dif
     return finish(replica, replaced, error);
 }
 
+bool scn_replica_move_work(scn_replica *replica, scn_replica *to, scn_error *error) {
+    if (!scn_replica_begin(replica, error)) {
+        return false;
+    }
+    bool moved = true;
+    for (size_t index = 0; moved && index < scn_outbox_count(replica->parts.outbox);) {
+        scn_work work = scn_replica_work(replica, index);
+        scn_work_options options = {work.message, .unchecked = true};
+        scn_diff diff = {0};
+        index += work.recovered;
+        moved = work.recovered ||
+                (scn_diff_read(&diff, work.diff, "unsent work", error) &&
+                 scn_replica_add(to, &diff, &options, NULL, error) &&
+                 scn_outbox_replace(replica->parts.outbox, index, NULL, &options, error));
+        scn_diff_free(&diff);
+    }
+    return finish(replica, moved, error);
+}
+
 void scn_replica_hold_outbox(scn_replica *replica, bool held) {
     replica->outbox_held = held;
 }

@@ -145,6 +145,10 @@ bool scn_replica_is_unsent(const scn_replica *replica, int64_t work);
 bool scn_replica_replace(scn_replica *replica, int64_t work, const scn_diff *diff,
                          const scn_work_options *options, scn_error *error);
 
+// Moves its own work, even frozen, to the end of another replica's outbox in the same store. That
+// is for work which the server has denied: any other may take effect in both scenes.
+bool scn_replica_move_work(scn_replica *replica, scn_replica *to, scn_error *error);
+
 // While it is held, nothing more is sent from the outbox, so that unsent work stays changeable.
 void scn_replica_hold_outbox(scn_replica *replica, bool held);
 

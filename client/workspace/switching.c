@@ -15,6 +15,7 @@
 typedef struct switcher {
     const scn_project_folder *folder;
     scn_str branch;
+    bool carry;
     scn_roster *roster;
     scn_parked_list parked;
     scn_table twins;  // by uid, the other branch's members that have yet to be given a file
@@ -142,6 +143,17 @@ static void set_aside(const switcher *s, const scn_project_member *member) {
     free(file);
 }
 
+static void carry_work(const switcher *s, int64_t from_key, int64_t to_key) {
+    scn_replica *from = open_replica(s, from_key);
+    scn_replica *to = open_replica(s, to_key);
+    scn_error error;
+    if (from && to && !scn_replica_move_work(from, to, &error)) {
+        scn_db_fail(scn_local_db(s->folder->store), &error);
+    }
+    scn_replica_close(to);
+    scn_replica_close(from);
+}
+
 static void leave(switcher *s, scn_project_member *member) {
     scn_replica *unpublished = member->uid ? NULL : open_replica(s, member->key);
     if (unpublished && scn_replica_get_status(unpublished).uid[0]) {
@@ -152,6 +164,9 @@ static void leave(switcher *s, scn_project_member *member) {
     if (!twin) {
         set_aside(s, member);
         return;
+    }
+    if (s->carry) {
+        carry_work(s, member->key, twin->member.key);
     }
     twin->member.here = member->here;
     scn_parking_put(s->folder->store, twin);
@@ -223,9 +238,9 @@ static bool change_over(switcher *s, const json_t *listed, scn_error *error) {
     return scn_roster_commit(s->roster, error);
 }
 
-bool scn_workspace_switch(const scn_project_folder *folder, const char *branch,
-                          const json_t *listed, scn_error *error) {
-    switcher s = {.folder = folder, .branch = scn_str_of(branch)};
+bool scn_workspace_switch(const scn_project_folder *folder, const scn_switch *to,
+                          scn_error *error) {
+    switcher s = {folder, scn_str_of(to->branch), .carry = to->carry};
     s.roster =
         scn_roster_open(folder->store, &(scn_roster_options){.branch = folder->branch}, error);
     scn_file_lock *lock = NULL;
@@ -233,7 +248,7 @@ bool scn_workspace_switch(const scn_project_folder *folder, const char *branch,
         lock = scn_file_lock_take(scn_project_place(folder, 0, NULL, &s.arena).lock, LOCK_WAIT_MS,
                                   error);
     }
-    bool ok = lock && change_over(&s, listed, error);
+    bool ok = lock && change_over(&s, to->listed, error);
     scn_file_lock_release(lock);
     scn_roster_close(s.roster);
     scn_table_free(&s.twins);

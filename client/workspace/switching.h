@@ -7,10 +7,14 @@
 
 #include "client/workspace/workspace.h"
 
-// `listed` is the entries of that branch's scenes. It may be NULL for a branch that the folder has
-// followed before. The folder must be opened again afterwards, and synced.
-bool scn_workspace_switch(const scn_project_folder *folder, const char *branch,
-                          const json_t *listed, scn_error *error);
+typedef struct scn_switch {
+    const char *branch;
+    const json_t *listed; // its entries; may be NULL if the folder has followed it before
+    bool carry;           // unsent edits go along, as when main is protected and has denied them
+} scn_switch;
+
+// The folder must be opened again afterwards, and synced.
+bool scn_workspace_switch(const scn_project_folder *folder, const scn_switch *to, scn_error *error);
 
 // Sends the work that waits on branches which the folder has left, if there is an invite, and tells
 // of what still waits.

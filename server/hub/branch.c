@@ -44,9 +44,11 @@ bool scn_branch_of_name_is_live(const scn_hub *hub, scn_str scene, scn_error *er
 
 bool scn_branch_may_change(const scn_project *project, const scn_peer *peer, scn_error *error) {
     if (project && project->is_protected && peer->role < SCN_ROLE_ADMIN) {
-        return scn_fail(error, SCN_DENIED,
-                        "main of %s is protected; work on a branch, and have an admin merge it",
-                        project->name);
+        return scn_fail(
+            error, SCN_DENIED,
+            "main of %s is protected; work on a branch, to which `scenesync branch switch "
+            "B --carry` takes your edits, and have an admin merge it",
+            project->name);
     }
     return !project || !project->deleted || scn_branch_is_live(project, SCN_DENIED, error);
 }

@@ -181,7 +181,12 @@ def test_a_protected_main_and_the_gate_before_a_merge(admin, ben):
     admin.run("branch", "protect")
     ben.run("join", ben.invite)
     send(ben, "main", 101, 9, code=4)
-    send(ben, "night", 101, 1)
+    put(ben, "Door", 1)
+    assert "--carry" in ben.run("sync", code=4).err
+    ben.run("branch", "switch", "night", "--carry")
+    assert moved(ben.read(MAIN)) == on(ben, "night") == {"Door": 1}
+    ben.run("branch", "switch", "main")
+    assert moved(ben.read(MAIN)) == {}
     send(admin, "main", 101, 2)
     assert "would open 1 conflict" in ben.run("check", "--branch", "night", code=1).out
     ben.run("branch", "update", "night", code=1)

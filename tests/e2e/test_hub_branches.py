@@ -7,6 +7,7 @@ import sqlite3
 import pytest
 
 from support import level, program, run
+from support.editor import positions
 from support.images import png
 from support.protocol_team import BARREL, CRATE, DOOR, MOVE
 from support.random_edits import Author, read, written
@@ -180,6 +181,20 @@ def test_a_settled_conflict_is_not_raised_again(game, ada, first, take):
     assert ada.x(DOOR, scene=MAIN) == ada.x(DOOR, scene=NIGHT) == values[take]
 
 
+@pytest.mark.parametrize("first", ["update", "merge"])
+def test_two_entities_made_under_one_counted_id_stay_two(game, ada, first):
+    for scene, name in (MAIN, "Sun"), (NIGHT, "Moon"):
+        ada.do("create", scene=scene, name=name, entity="104")
+    branch(ada, first)
+    for x, verbs in enumerate([("merge", "update"), ("update", "merge")], 1):
+        ada.move("104", x, scene=MAIN)
+        ada.move("104", -x, scene=NIGHT)
+        assert [branch(ada, verb)["conflicts"] for verb in verbs] == [0, 0]
+        for scene in MAIN, NIGHT:
+            found = positions(ada.do("export", scene=scene).body)
+            assert found == {"Door": 0, "Crate": 0, "Barrel": 0, "Sun": x, "Moon": -x}
+
+
 def test_lists_merge_and_what_the_target_has_stands(game, ada):
     ada.do("move", scene=NIGHT, path="Spare.hazel")
     ada.do("move", scene=NIGHT_CAVE, path="Main.hazel")
@@ -239,6 +254,28 @@ def test_a_merge_that_one_scene_refuses_changes_none(game, ada):
     assert ada.x(DOOR, scene=CAVE) == 0 and ada.revisions(scene=CAVE) == [1]
     ada.do("schema_set", "Schema: ours\n", scene=MAIN)
     assert branch(ada, "merge")["changes"] == 2
+
+
+def test_large_merges_of_several_scenes_survive_a_crash_and_are_undone_whole(game, ada):
+    def many(x):
+        return "Changes:\n" + "".join(
+            f"  - {{Set: {id}, Path: {MOVE}, To: [{x}, 0, 0]}}\n" for id in range(101, 1101))
+
+    for name in "Big", "Bigger":
+        ada.publish(level(*map(str, range(1000))), name=f"game/{name}.hazel")
+    branch(ada, "update")
+    for name in "Big", "Bigger":
+        ada.do("submit", many(1), scene=f"game:night/{name}.hazel")
+    ada.do("submit", many(2), scene="game/Bigger.hazel")
+    report = branch(ada, "merge")
+    assert (report["changes"], report["conflicts"]) == (1000, 1000)
+    game.crash()
+    admin = game.admin
+    assert len(conflicts(admin, "game/Bigger.hazel")) == 1000
+    assert blamed(admin, "game/Big.hazel", "1100") == ("ada", "night")
+    branch(admin, "undo")
+    assert conflicts(admin, "game/Bigger.hazel") == []
+    assert admin.do("export", scene="game/Big.hazel").body == level(*map(str, range(1000))).encode()
 
 
 def test_deleting_a_branch_destroys_nothing(game, ada):

@@ -1,6 +1,6 @@
 #include "server/hub/requests/scene_merge.h"
 
-#include "common/merge/three_way.h"
+#include "common/merge/counted_ids.h"
 #include "server/hub/merge_note.h"
 #include "server/hub/requests/handlers.h"
 #include "server/store/authors.h"
@@ -253,27 +253,26 @@ static void note_merged(scn_scene_merge *merge, scn_db *db, const scn_scene *sou
     }
 }
 
-static bool apply_news(scn_scene_merge *merge, scn_db *db, scn_scene *base, scn_scene *source,
-                       scn_error *error) {
+// It may replace the base and theirs. Ours is a copy of the target, and is only looked at.
+static bool apply_news(scn_scene_merge *merge, scn_three_way *sides, scn_error *error) {
     scn_pending *pending = merge->pending;
-    if (!schemas_agree(merge, base, source, error)) {
-        return false;
-    }
     // The source's dialect knows all that the base's did.
-    scn_scene_set_schema(base, scn_scene_schema(source));
+    scn_scene_set_schema(sides->base, scn_scene_schema(sides->theirs));
+    scn_spare_ids renumbered = {0};
+    bool ok = scn_three_way_separate_ids(sides, &renumbered, &merge->arena, error);
+    free(renumbered.items);
     scn_diff edits = {0};
-    scn_diff_scenes(&edits, base, source, SCN_DIFF_EDITS);
+    if (ok) {
+        scn_diff_scenes(&edits, sides->base, sides->theirs, SCN_DIFF_EDITS);
+    }
     pending->revision.kind = SCN_STR("merge");
     pending->headline = scn_str_format(&pending->arena, "merged %.*s",
                                        SCN_FMT(scn_branch_name_of(merge->terms->from)));
-    pending->base = base;
+    pending->base = sides->base;
     pending->source = merge->record.source;
-    bool ok = edits.changes.count == 0 || scn_pending_apply(pending, &edits, NULL, error);
+    ok = ok && (edits.changes.count == 0 || scn_pending_apply(pending, &edits, NULL, error));
     pending->base = NULL;
     scn_diff_free(&edits);
-    if (ok && has_effect(pending)) {
-        note_merged(merge, db, source);
-    }
     return ok;
 }
 
@@ -284,14 +283,21 @@ static scn_scene *scene_of(const scn_room *room, scn_db *db, const scn_scene *li
 
 static bool merge_contents(scn_scene_merge *merge, scn_db *db, scn_error *error) {
     scn_scene *source = scene_of(merge->source, db, merge->target->scene);
-    scn_scene *base = NULL;
-    if (source) {
-        base = merge->base.scene
-                   ? scn_scenes_rebuild(db, merge->base.scene, merge->base.last, source)
-                   : scn_three_way_empty_base(source, error);
+    if (!source) {
+        return false;
     }
-    bool ok = base && apply_news(merge, db, base, source, error);
-    scn_scene_free(base);
+    scn_three_way sides = {merge->base.scene
+                               ? scn_scenes_rebuild(db, merge->base.scene, merge->base.last, source)
+                               : scn_three_way_empty_base(source, error),
+                           scn_scene_copy(merge->target->scene), scn_scene_copy(source)};
+    bool ok = sides.base && schemas_agree(merge, sides.base, source, error) &&
+              apply_news(merge, &sides, error);
+    if (ok && has_effect(merge->pending)) {
+        note_merged(merge, db, source);
+    }
+    scn_scene_free(sides.base);
+    scn_scene_free(sides.ours);
+    scn_scene_free(sides.theirs);
     scn_scene_free(source);
     return ok;
 }
