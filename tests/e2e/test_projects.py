@@ -131,6 +131,8 @@ def test_init_leaves_out_what_is_no_scene(admin):
     assert "assets: Assets" in admin.read("scenesync.yaml")
     admin.run("publish", "bin/A.hazel")
     assert "bin/A.hazel" in listed(admin)
+    assert "has no entities" in admin.run("publish", "Levels/Registry.yaml").err
+    assert "Levels/Registry.yaml" not in listed(admin)
 
 
 def test_init_does_not_walk_into_another_game_s_project(ada, admin):
@@ -413,8 +415,12 @@ def test_a_viewer_follows_and_is_told_what_is_not_sent(ada, newcomer):
     assert files(guest) == {**GAME, "Mine.hazel": level("Mine")} and listed(ada) == sorted(GAME)
 
 
-def test_scenes_and_copies_from_before_the_project_keep_their_history_and_work(admin, join):
+@pytest.mark.parametrize("made_by", ["this version", "the release"])
+def test_scenes_and_copies_from_before_the_project_keep_their_history_and_work(admin, join, made_by,
+                                                                               request):
     ben = join("ben")
+    if made_by == "the release":
+        admin.client = ben.client = request.getfixturevalue("release").client
     admin.write(MAIN, level())
     admin.run("publish", MAIN, "--as", "harbour")
     put(admin, MAIN, 1)
@@ -422,6 +428,7 @@ def test_scenes_and_copies_from_before_the_project_keep_their_history_and_work(a
     ben.run("clone", "harbour", "Harbour.hazel")
     put(ben, "Harbour.hazel", 2, "Crate")
     put(admin, MAIN, 3, "Barrel")
+    admin.client = ben.client = None
     admin.run("init", "--name", "game")
     ben.run("join", ben.invite)
     admin.run("sync")
