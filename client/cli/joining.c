@@ -149,6 +149,7 @@ bool cli_init(cli_call *call) {
          cli_connect(call);
     name_server(call, &n);
     ok = ok && make_project(call, &n) &&
+         (n.has_config || scn_project_folder_retire(n.root, n.config.project, &call->error)) &&
          (!changed || scn_project_config_save(&n.config, n.root, &call->error)) &&
          take_in_tracked(call, &n) && cli_begin_workspace(call, n.root, SCN_WORKSPACE_INIT);
     if (ok) {

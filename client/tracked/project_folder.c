@@ -8,9 +8,9 @@
 #include "protocol/branch_names.h"
 
 // By its name, so that a scenesync.yaml that names another project never finds this one's scenes.
-static char *state_of(const scn_project_folder *folder, const char *shared) {
+static char *state_of(scn_str project, const char *shared) {
     scn_buf name = {0};
-    scn_buf_format(&name, "project-%s", folder->config.project.ptr);
+    scn_buf_format(&name, "project-%.*s", SCN_FMT(project));
     char *state = scn_filepath_join(shared, name.ptr);
     scn_buf_free(&name);
     return state;
@@ -22,7 +22,7 @@ static bool open_store(scn_project_folder *folder, bool make, scn_error *error) 
     if (!shared) {
         return !make;
     }
-    folder->state = state_of(folder, shared);
+    folder->state = state_of(folder->config.project, shared);
     free(shared);
     char *store = scn_filepath_join(folder->state, "project.db");
     bool ok = !make || scn_folder_make(folder->state, error);
@@ -58,6 +58,21 @@ bool scn_project_folder_open(scn_project_folder *folder, const char *root, bool 
     scn_branch_name name = {folder->config.project, scn_str_of(folder->branch)};
     folder->project = scn_str_dup(scn_join_branch_name(&folder->config.arena, name));
     return true;
+}
+
+bool scn_project_folder_retire(const char *root, scn_str project, scn_error *error) {
+    char *shared = scn_state_folder_find(root);
+    char *state = shared ? state_of(project, shared) : NULL;
+    scn_buf retired = {0};
+    for (int number = 1; state && (number == 1 || scn_file_exists(retired.ptr)); number++) {
+        retired.len = 0;
+        scn_buf_format(&retired, "%s@%d", state, number);
+    }
+    bool ok = !state || !scn_file_exists(state) || scn_folder_move(state, retired.ptr, error);
+    scn_buf_free(&retired);
+    free(state);
+    free(shared);
+    return ok;
 }
 
 bool scn_project_folder_has_switched(const scn_project_folder *folder) {

@@ -25,6 +25,8 @@ typedef struct scn_project_folder {
 bool scn_project_folder_open(scn_project_folder *folder, const char *root, bool make,
                              scn_error *error);
 void scn_project_folder_close(scn_project_folder *folder);
+// Renames any state that an earlier project of this name has left, so that a new one starts afresh.
+bool scn_project_folder_retire(const char *root, scn_str project, scn_error *error);
 // Whether it has come to follow another branch since it was opened.
 bool scn_project_folder_has_switched(const scn_project_folder *folder);
 

@@ -142,25 +142,29 @@ bool scn_checkout_is_unchanged(scn_checkout *checkout, scn_str path) {
            scn_str_equal(blob, scn_git_find_blob(checkout->git, from_top(checkout, path)));
 }
 
-bool scn_checkout_ignores_folder_of(scn_checkout *checkout, scn_str path) {
-    while (path.len > 0 && path.ptr[path.len - 1] != '/') {
-        path.len--;
-    }
-    if (!checkout->git || path.len == 0) {
-        return false;
-    }
-    bool *ignored = scn_table_get(&checkout->ignored, path);
+static bool ignores(scn_checkout *checkout, scn_str path) {
+    const char *folder = from_top(checkout, path);
+    bool *ignored = scn_table_get(&checkout->ignored, scn_str_of(folder));
     if (!ignored) {
         // Not through client/git: this command refuses the literal paths that it asks for.
         scn_process_result result = {0};
-        const char *const *words =
-            SCN_GIT_WORDS("git", "check-ignore", "-q", "--", from_top(checkout, path));
+        const char *const *words = SCN_GIT_WORDS("git", "check-ignore", "-q", "--", folder);
         ignored = scn_arena_alloc(&checkout->arena, sizeof *ignored);
-        *ignored = scn_process_run(words, scn_git_top(checkout->git), &result, NULL) &&
+        *ignored = folder[0] && scn_process_run(words, scn_git_top(checkout->git), &result, NULL) &&
                    result.exit_code == 0;
-        scn_table_put(&checkout->ignored, scn_str_copy(&checkout->arena, path), ignored);
+        scn_table_put(&checkout->ignored, scn_str_copy(&checkout->arena, scn_str_of(folder)),
+                      ignored);
         scn_buf_free(&result.output);
         scn_buf_free(&result.errors);
     }
     return *ignored;
+}
+
+// If git ignores the whole project, that says nothing of one folder in it.
+bool scn_checkout_ignores_folder_of(scn_checkout *checkout, scn_str path) {
+    while (path.len > 0 && path.ptr[path.len - 1] != '/') {
+        path.len--;
+    }
+    return checkout->git && path.len > 0 && !ignores(checkout, SCN_STR("")) &&
+           ignores(checkout, path);
 }

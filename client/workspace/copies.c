@@ -41,7 +41,8 @@ typedef struct slot {
 
 struct scn_copies {
     const scn_workspace_context *context;
-    scn_working_options plain; // the run's, without a decision that is about one file
+    scn_working_options plain;     // the run's, without a decision that is about one file
+    scn_working_options restoring; // the same, for a deleted file that is to come back
     scn_exchange *exchange;
     bool listed;
     bool suspended;
@@ -56,6 +57,8 @@ scn_copies *scn_copies_new(const scn_workspace_context *context) {
     if (copies->plain.decision != SCN_DECIDE_PAUSE && copies->plain.decision != SCN_DECIDE_RESUME) {
         copies->plain.decision = SCN_DECIDE_NOTHING;
     }
+    copies->restoring = copies->plain;
+    copies->restoring.decision = SCN_DECIDE_DISCARD;
     return copies;
 }
 
@@ -238,6 +241,22 @@ uint64_t *scn_copies_told(scn_copies *copies, scn_project_member *member) {
 
 // Opening.
 
+static bool restores_deleted(const scn_copies *copies) {
+    const scn_workspace_options *options = copies->context->options;
+    return options->working.decision == SCN_DECIDE_DISCARD ||
+           options->purpose == SCN_WORKSPACE_JOIN;
+}
+
+// A deletion is decided for a whole folder too. Confirming one is this module's own business.
+static const scn_working_options *options_for(const scn_copies *copies,
+                                              const scn_project_member *member) {
+    if (scn_copies_is_missing(member)) {
+        return restores_deleted(copies) ? &copies->restoring : &copies->plain;
+    }
+    bool is_named = scn_workspace_names(copies->context, scn_str_of(member->here));
+    return is_named ? &copies->context->options->working : &copies->plain;
+}
+
 static scn_tracked *open_tracked(const scn_copies *copies, const scn_project_member *member,
                                  scn_error *error) {
     const scn_workspace_context *context = copies->context;
@@ -245,15 +264,7 @@ static scn_tracked *open_tracked(const scn_copies *copies, const scn_project_mem
     char *shown = scn_filepath_display(file);
     scn_arena arena = {0};
     scn_tracked_place place = scn_project_place(context->folder, member->key, shown, &arena);
-    // A deletion is decided for a whole folder too. Confirming one is this module's own business.
-    scn_decision decision = context->options->working.decision;
-    bool is_about_it = scn_workspace_names(context, scn_str_of(member->here));
-    if ((decision == SCN_DECIDE_CONFIRM || decision == SCN_DECIDE_DISCARD) &&
-        !scn_file_exists(file)) {
-        is_about_it = decision == SCN_DECIDE_DISCARD;
-    }
-    scn_tracked *tracked = scn_tracked_open_at(
-        &place, is_about_it ? &context->options->working : &copies->plain, error);
+    scn_tracked *tracked = scn_tracked_open_at(&place, options_for(copies, member), error);
     scn_arena_free(&arena);
     free(shown);
     free(file);
@@ -346,7 +357,7 @@ static void drop(scn_copies *copies, slot *s, const scn_copies_hooks *hooks, boo
 // For a file that is about to be written. A folder that the user has deleted stays deleted.
 static bool make_folder(const scn_copies *copies, const slot *s, scn_error *error) {
     if (scn_replica_get_status(replica_of(s)).revision > 0 && !s->news &&
-        copies->context->options->working.decision != SCN_DECIDE_DISCARD) {
+        !restores_deleted(copies)) {
         return true;
     }
     char *folder = scn_filepath_folder(scn_tracked_file(s->tracked));

@@ -454,6 +454,24 @@ def test_two_projects_with_a_main_each_and_a_login_each(admin, make_server, make
         assert "(one, two)" in ben.run("join", admin.invite, "three", code=2).err
 
 
+def test_a_project_that_git_ignores_is_whole_and_can_be_got_again_or_made_anew(admin, make_server):
+    game = {f"game/{path}": text for path, text in GAME.items()}
+    for path, text in {**game, ".gitignore": "/game/\n"}.items():
+        admin.write(path, text)
+    Repository(admin, MAIN).git("init")
+    admin.run("init", "game")
+    assert listed(admin) == sorted(GAME)
+
+    shutil.rmtree(admin.folder / "game")  # its state lives on, in .git
+    admin.run("join", admin.invite, "game")
+    assert files(admin) == game
+
+    (admin.folder / "game/scenesync.yaml").unlink()
+    admin.invite = make_server().start().invite
+    admin.run("init", "game")
+    assert listed(admin) == sorted(GAME) and files(admin) == game
+
+
 def test_a_folder_is_not_mixed_with_a_namesake_on_another_server(ada, make_server, make_user):
     other = make_user("other", make_server().start().invite)
     other.write(MAIN, level("Theirs"))
