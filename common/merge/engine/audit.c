@@ -117,20 +117,37 @@ static bool follows_from_parents(audit *a, const scn_change *change, scn_field n
 
 static bool is_accounted(audit *a, const scn_change *change, scn_field now);
 
+// The parts of `seen`, by the keys that they have beside those of `now`. False if it has none.
+static bool index_parts(scn_field now, const scn_node *seen, scn_arena *arena, scn_table *parts) {
+    scn_field_pairs pairs = {0};
+    bool divisible = scn_field_pair_up(now, seen, arena, &pairs);
+    for (size_t i = 0; i < pairs.count; i++) {
+        if (pairs.items[i].after.node) {
+            scn_table_put(parts, pairs.items[i].after.key, (void *)pairs.items[i].after.node);
+        }
+    }
+    free(pairs.items);
+    return divisible;
+}
+
 // Each part that the author gave a value, or took out.
 static bool are_parts_accounted(audit *a, const scn_change *change, scn_field now) {
     scn_arena *arena = &a->m->scratch;
     bool removes = !change->to || scn_node_is_null(change->to);
     scn_field_pairs pairs = {0};
     bool accounted = scn_field_pair_up(now, removes ? change->from : change->to, arena, &pairs);
+    scn_table seen = {0};
+    bool indexed = accounted && index_parts(now, change->from, arena, &seen);
     for (size_t i = 0; accounted && i < pairs.count; i++) {
         const scn_field_pair *pair = &pairs.items[i];
-        scn_change part = {
-            SCN_SET, change->entity, scn_path_join(arena, change->path, pair->before.key),
-            .from = scn_field_child(scn_field_holding(now, change->from), pair->before.key).node,
-            .to = removes ? NULL : pair->after.node};
+        scn_str key = pair->before.key;
+        scn_change part = {SCN_SET, change->entity, scn_path_join(arena, change->path, key),
+                           .to = removes ? NULL : pair->after.node};
+        part.from = indexed ? scn_table_get(&seen, key)
+                            : scn_field_child(scn_field_holding(now, change->from), key).node;
         accounted = (!part.from && !part.to) || is_accounted(a, &part, pair->before);
     }
+    scn_table_free(&seen);
     free(pairs.items);
     return accounted;
 }

@@ -43,6 +43,12 @@ def reordered(count: int, ours: bool, theirs: bool) -> str:
     return entity(0, "    Data:\n      Stops:\n" + "".join(items[::-1 if theirs else 1]))
 
 
+def interleaved(count: int, ours: bool, theirs: bool) -> str:
+    return entity(0, "    Data:\n      Stops:\n" + "".join(
+        f"        - Name: n{i}\n          Wait: {int((ours, theirs)[i % 2])}\n"
+        for i in range(count)))
+
+
 def children(count: int, ours: bool, theirs: bool) -> str:
     listed = edited(map(str, range(1, count)), ours, theirs, str)
     handles = "".join(f"      - Handle: {level.entity_id(int(i))}\n" for i in listed)
@@ -68,7 +74,7 @@ def conflicts(count: int, ours: bool, theirs: bool) -> str:
 
 # What is large, its size, the entities of each side, and the exit code.
 DIMENSIONS = [
-    ("lines of a text, 4 MB in all", 100_000,
+    ("lines of 42 bytes in one text", 100_000,
      one_value('      Text: "', lambda i: f"Line {i:07} of what the guard has to say\\n", '"\n'),
      0),
     ("tiles", 1_000_000, tiles, 0),
@@ -76,6 +82,7 @@ DIMENSIONS = [
     ("named items", 100_000,
      one_value("      Stops:\n", lambda i: f"        - Name: n{i}\n          Wait: 1\n"), 0),
     ("named items, reversed", 100_000, reordered, 0),
+    ("named items, each edited by one side", 100_000, interleaved, 0),
     ("prefab overrides", 100_000,
      one_value("      Overrides:\n", lambda i: f"        - Path: p{i}\n          Value: 1\n"), 0),
     ("fields of a component", 100_000, one_value("", lambda i: f"      Field{i}: 1\n"), 0),
