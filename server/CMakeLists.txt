@@ -9,3 +9,11 @@ add_executable(scenesyncd ${sources})
 scn_embed_web(scenesyncd)
 target_link_libraries(scenesyncd PRIVATE scn_server scn::uv Threads::Threads)
 install(TARGETS scenesyncd)
+
+# An edit passes through many small functions, so the server gains from being optimised as a whole.
+# It has its own objects for that, since the libraries' also go into the installed libscenesync.
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  scn_sources(sources hub store ${PROJECT_SOURCE_DIR}/protocol ${PROJECT_SOURCE_DIR}/common)
+  target_sources(scenesyncd PRIVATE ${sources})
+  set_target_properties(scenesyncd PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+endif()
