@@ -1,5 +1,6 @@
 // bench-join SCENE: joins from nothing, as far as being able to read any entity, and prints how
-// long that took and how many entities it has. The invite is in SCENESYNC_URL.
+// long that took, how much of it went on connecting, and how many entities it has.
+// The invite is in SCENESYNC_URL.
 #include "client/net/remote.h"
 #include "common/scene/scene.h"
 
@@ -31,9 +32,10 @@ int main(int argc, char **argv) {
     if (argc == 2 && scn_invite_parse(scn_str_of(getenv("SCENESYNC_URL")), &invite, &error)) {
         remote = scn_remote_connect(&invite, 0, &error);
     }
+    uint64_t connected = uv_hrtime();
     scn_scene *scene = remote ? join(remote, argv[1], &error) : NULL;
     if (scene) {
-        printf("{\"seconds\": %f, \"entities\": %zu}\n", (double)(uv_hrtime() - start) / 1e9,
+        printf("{\"seconds\": %f, \"connecting\": %f, \"entities\": %zu}\n", (double)(uv_hrtime() - start) / 1e9, (double)(connected - start) / 1e9,
                scn_scene_count(scene));
     } else {
         (void)fprintf(stderr, "%s\n", error.message);

@@ -22,17 +22,21 @@ def measure(bench: Bench) -> None:
         return {"ms": seen["seconds"] * 1000}
 
     with bench.site(level=entities) as site:
-        def join() -> float:
+        def join() -> dict[str, float]:
             seen = run([program("bench-join"), "level"], env=site.admin.variables()).json()
             assert seen["entities"] == entities
-            return seen["seconds"] * 1000
+            return seen
 
         def ours() -> dict[str, float]:
             site.server.restart()
-            return {"first": join(), "next": join()}
+            first, second = join(), join()
+            return {"first": first["seconds"] * 1000, "next": second["seconds"] * 1000,
+                    "connecting": second["connecting"] * 1000}
 
         joined, loro = bench.medians(ours, theirs, times=TRIES)
     beside = ("Loro, in memory", loro["ms"])
     bench.report(f"Cold join of {entities:,} entities over TLS, from a server just started",
                  joined["first"], "ms", "2×", beside=beside)
     bench.report("The next client's cold join", joined["next"], "ms", "2×", beside=beside)
+    bench.report("Of that, starting OpenSSL, its handshake and signing in", joined["connecting"],
+                 "ms")
