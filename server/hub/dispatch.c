@@ -162,16 +162,19 @@ static bool bring_next_forward(scn_room *room) {
             request->peer->waiting_in_pass = pass;
         }
     }
-    if (request) {
-        scn_queue_bring_forward(&room->queue, before);
+    if (request && before) {
+        before->next = request->next;
+        room->queue.last = request->next ? room->queue.last : before;
+        request->next = room->queue.first;
+        room->queue.first = request;
     }
     return request != NULL;
 }
 
 void scn_dispatch_room(scn_room *room) {
-    if (!room->owner && room->turn_ended) {
-        room->turn_ended = false;
-        scn_queue_take_turns(&room->queue);
+    if (!room->owner && room->turn_of) {
+        scn_queue_end_turn(&room->queue, room->turn_of);
+        room->turn_of = 0;
     }
     while (!room->owner && bring_next_forward(room)) {
         scn_request *request = room->queue.first;
@@ -198,7 +201,7 @@ void scn_dispatch_room(scn_room *room) {
             // So an owner judges only against what is on disk.
             assert(room->tip.revision == room->head.revision);
             room->owner = request;
-            scn_request_count_turn(request);
+            room->turn_of = request->peer ? request->peer->connection : 0;
             room->scanner = scans(request) ? request : room->scanner;
             if (handler->loads) {
                 scn_request_load(request, handler->start);

@@ -64,9 +64,11 @@ static void conclude_work(scn_hub *hub, scn_job *job) {
 static scn_job *start_work(scn_hub *hub, scn_job_kind kind, scn_queue *queue) {
     scn_job *job = scn_job_new(hub, kind, run_work);
     job->conclude = conclude_work;
-    scn_queue_take_turns(queue);
-    scn_request_count_turn(queue->first);
-    SCN_PUSH(job->requests, scn_queue_pop(queue));
+    scn_request *request = scn_queue_pop(queue);
+    SCN_PUSH(job->requests, request);
+    if (request->peer) {
+        scn_queue_end_turn(queue, request->peer->connection);
+    }
     return job;
 }
 

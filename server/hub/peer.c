@@ -16,7 +16,6 @@ scn_peer *scn_hub_connect(scn_hub *hub, void *peer_context, int64_t now) {
     scn_peer *peer = scn_alloc(sizeof *peer);
     *peer = (scn_peer){.hub = hub, .context = peer_context, .connected = true};
     peer->connection = ++hub->last_connection;
-    peer->served_in_pass = ++hub->dispatch_pass;
     hub->now = now;
     SCN_PUSH(hub->peers, peer);
     return peer;

@@ -32,7 +32,6 @@ struct scn_peer {
     size_t bulky_requests; // those whose answers may be large
     size_t request_bytes;
     uint64_t waiting_in_pass; // the last look along a room's queue that left one of them waiting
-    uint64_t served_in_pass;  // when one of them last had a room or a thread
     scn_allowance *allowance; // NULL until it has signed in
     bool signing_in;
     bool paused;

@@ -20,32 +20,22 @@ scn_request *scn_queue_pop(scn_queue *queue) {
     return request;
 }
 
-void scn_queue_bring_forward(scn_queue *queue, scn_request *before) {
-    if (before) {
-        scn_request *request = before->next;
-        before->next = request->next;
-        queue->last = request->next ? queue->last : before;
-        request->next = queue->first;
-        queue->first = request;
-    }
-}
-
-void scn_queue_take_turns(scn_queue *queue) {
-    const scn_request *next = queue->first;
-    scn_request *before = NULL;
-    for (scn_request *at = queue->first; at && at->peer && at->next && at->next->peer;
-         at = at->next) {
-        if (at->next->peer->served_in_pass < next->peer->served_in_pass) {
-            next = at->next;
-            before = at;
+void scn_queue_end_turn(scn_queue *queue, int64_t connection) {
+    scn_queue own = {0};
+    scn_request **link = &queue->first;
+    while (*link && (*link)->peer) {
+        scn_request *request = *link;
+        if (request->peer->connection == connection) {
+            *link = request->next;
+            scn_queue_push(&own, request);
+        } else {
+            link = &request->next;
         }
     }
-    scn_queue_bring_forward(queue, before);
-}
-
-void scn_request_count_turn(const scn_request *request) {
-    if (request->peer) {
-        request->peer->served_in_pass = ++request->hub->dispatch_pass;
+    if (own.first) {
+        own.last->next = *link;
+        queue->last = *link ? queue->last : own.last;
+        *link = own.first;
     }
 }
 
@@ -177,7 +167,6 @@ void scn_request_unlock_room(scn_request *request) {
     assert(scn_on_loop());
     if (room && room->owner == request) {
         room->owner = NULL;
-        room->turn_ended = true;
         scn_room_schedule(room);
     }
 }

@@ -100,11 +100,8 @@ bool scn_on_loop(void);
 
 void scn_queue_push(scn_queue *queue, scn_request *request);
 scn_request *scn_queue_pop(scn_queue *queue);
-// Moves the request that follows `before` to the front. With NULL it is there already.
-void scn_queue_bring_forward(scn_queue *queue, scn_request *before);
-// Peers take turns, so that one with a thousand requests holds another up by one of them. This
-// brings forward the first request of the peer that was served longest ago, but not past a task.
-void scn_queue_take_turns(scn_queue *queue);
-void scn_request_count_turn(const scn_request *request);
+// Peers take turns, so that one with a thousand requests holds another up by one or two. This puts
+// the requests of a connection that has had its turn behind the others', but not behind a task.
+void scn_queue_end_turn(scn_queue *queue, int64_t connection);
 
 #endif

@@ -66,10 +66,10 @@ struct scn_room {
 
     scn_queue queue;
     scn_request *owner;
+    int64_t turn_of;      // the connection of the last owner, until its turn is ended; or 0
     scn_request *scanner; // it is reading all of the scene, and may have unlocked the room
     size_t requests;
     bool scheduled;
-    bool turn_ended; // an owner has unlocked it, and the next has yet to be chosen
     int64_t last_used;
     SCN_VECTOR(scn_follower *) followers;
     size_t viewers;  // followers of the JSON view

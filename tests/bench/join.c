@@ -15,8 +15,10 @@ static scn_scene *join(scn_remote *remote, const char *name, scn_error *error) {
     if (scn_remote_call(remote, &request, &reply, error)) {
         const char *text = json_string_value(json_object_get(reply.header, "schema_text"));
         scn_schema *schema = scn_schema_read(scn_str_of(text), NULL, error);
-        scn_read_options options = {
-            .file = name, .schema = schema, .dialect = scn_get_str(reply.header, "dialect")};
+        scn_read_options options = {.file = name,
+                                    .schema = schema,
+                                    .dialect = scn_get_str(reply.header, "dialect"),
+                                    .spare = &reply.body};
         scene = schema ? scn_scene_read(scn_buf_str(&reply.body), &options, error) : NULL;
         scn_schema_release(schema);
     }
@@ -35,7 +37,8 @@ int main(int argc, char **argv) {
     uint64_t connected = uv_hrtime();
     scn_scene *scene = remote ? join(remote, argv[1], &error) : NULL;
     if (scene) {
-        printf("{\"seconds\": %f, \"connecting\": %f, \"entities\": %zu}\n", (double)(uv_hrtime() - start) / 1e9, (double)(connected - start) / 1e9,
+        printf("{\"seconds\": %f, \"connecting\": %f, \"entities\": %zu}\n",
+               (double)(uv_hrtime() - start) / 1e9, (double)(connected - start) / 1e9,
                scn_scene_count(scene));
     } else {
         (void)fprintf(stderr, "%s\n", error.message);

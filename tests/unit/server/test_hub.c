@@ -227,6 +227,17 @@ static void peers_take_turns_in_a_room(void **state) {
     }
 }
 
+static void small_edits_share_one_turn(void **state) {
+    hub_rig *rig = *state;
+    hub_client *flooder = hub_rig_connect(rig);
+    hub_ok(rig, "submit", NULL, hub_move(rig, 1, 1));
+    for (int x = 2; x <= 20; x++) {
+        hub_send(rig, flooder, "create", NULL, NULL);
+        hub_send(rig, rig->admin, "submit", NULL, hub_move(rig, 1, x));
+    }
+    assert_int_equal(hub_int(hub_ok(rig, "submit", NULL, hub_move(rig, 1, 21)), "revision"), 23);
+}
+
 static void peers_take_turns_in_the_pool(void **state) {
     hub_rig *rig = *state;
     hub_client *flooder = hub_rig_connect(rig);
@@ -516,6 +527,7 @@ int main(void) {
         HUB_TEST(a_small_scene_goes_on_while_a_large_one_is_read_and_stored),
         HUB_TEST(an_edit_goes_ahead_of_reads_that_wait_but_not_of_its_own_peers),
         HUB_TEST(peers_take_turns_in_a_room),
+        HUB_TEST(small_edits_share_one_turn),
         HUB_TEST(peers_take_turns_in_the_pool),
         HUB_TEST(a_slow_reader_is_dropped_with_a_reason_and_resumes),
         HUB_TEST(a_peer_that_asks_without_reading_is_made_to_wait),
