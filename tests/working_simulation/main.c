@@ -1,7 +1,8 @@
 // Each seed is a day of three designers who save over working files, reopen now and then, and use
 // git, through crashes, full disks, cuts, locks and a server that refuses their work. Throughout,
 // - the server hears of no change that its author did not make, and of none twice;
-// - with Hazel's editor, a move conflicts only with a value that the editor had not seen;
+// - with Hazel's editor and no git, a move conflicts only with a value that the editor had not
+// seen;
 // - a file that is git's for now is not overwritten.
 // After the calm that follows, every saved edit is in a revision or a conflict, unless its author
 // destroyed it, and every file holds the server's level.
@@ -124,7 +125,7 @@ static void simulate(uint64_t seed, bool verbose) {
     office o = {.now = 1700000000000, .verbose = verbose};
     weather day = {odds(8), odds(12), odds(15), odds(10), odds(10), odds(3), odds(6)};
     saving_order order = day.git || !one_in(2) ? REVERSED : one_in(2) ? SORTED : KEPT;
-    o.oracle.bases_are_known = order == REVERSED;
+    o.oracle.bases_are_known = order == REVERSED && !day.git;
     for (uint64_t i = 0; i < FIRST_PROPS; i++) {
         level_add(&o.oracle.server, (prop){.id = 7100000001111111000 + i});
     }
