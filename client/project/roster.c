@@ -248,6 +248,16 @@ const char *scn_member_place(const scn_project_member *member) {
     return !goal->path ? member->here : goal->archived ? NULL : goal->path;
 }
 
+bool scn_member_once_had_path(const scn_project_member *member, const char *path) {
+    const json_t *former = json_object_get(member->entry, "former");
+    for (size_t i = 0; i < json_array_size(former); i++) {
+        if (scn_str_is(scn_json_str(json_array_get(former, i)), path)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 char *scn_roster_spare_path(const scn_roster *roster, scn_str path, const char *label) {
     size_t dot = path.len;
     while (dot > 0 && path.ptr[--dot] != '.') {
@@ -310,6 +320,11 @@ void scn_roster_end_adopting(scn_roster *roster, scn_project_member *member) {
 
 void scn_roster_wish(scn_roster *roster, scn_project_member *member, scn_str path, bool archived) {
     char *text = scn_str_dup(path);
+    // It must also outdate a lost move that was waiting to be brought back, as colleagues have
+    // that.
+    if (member->wish.path && member->wish.time > member->listed.time) {
+        member->listed.time = member->wish.time;
+    }
     set_place(&member->wish, (scn_list_place){text, archived, 0, NULL});
     store(roster, member);
     free(text);

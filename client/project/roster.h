@@ -67,6 +67,8 @@ void scn_roster_add_files(const scn_roster *roster, scn_path_set *paths);
 const scn_list_place *scn_member_goal(const scn_project_member *member);
 // Where its file belongs; NULL when it is to be set aside.
 const char *scn_member_place(const scn_project_member *member);
+// Whether the server, on this connection, lists that among its former paths.
+bool scn_member_once_had_path(const scn_project_member *member, const char *path);
 // A path beside `path` that no member has, such as "Levels/Main (ben).hazel". To be freed.
 char *scn_roster_spare_path(const scn_roster *roster, scn_str path, const char *label);
 

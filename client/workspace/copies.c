@@ -459,9 +459,13 @@ void scn_copies_set_exchange(scn_copies *copies, scn_exchange *exchange, bool li
 
 // Reporting.
 
-static bool is_deleted(const slot *s) {
+// As much so by `git rm` or a pull, unless the folder is git's for now.
+static bool is_deleted(const scn_copies *copies, const slot *s) {
     scn_working_status status = status_of(s);
-    return status.missing && status.state == SCN_WORKING_REFUSED;
+    scn_checkout *checkout = copies->context->checkout;
+    return status.missing && (status.state == SCN_WORKING_REFUSED ||
+                              (status.state == SCN_WORKING_WITH_GIT &&
+                               !scn_checkout_claim(checkout) && !scn_tracked_is_stale(s->tracked)));
 }
 
 static void report(scn_copies *copies, slot *s) {
@@ -473,7 +477,7 @@ static void report(scn_copies *copies, slot *s) {
     }
     scn_arena arena = {0};
     char *shown = scn_workspace_shown(copies->context, here_of(s));
-    bool deleted = s->tracked && is_deleted(s);
+    bool deleted = s->tracked && is_deleted(copies, s);
     options->on_report(
         options->user,
         &(scn_workspace_report){
@@ -499,7 +503,7 @@ void scn_copies_after_turn(scn_copies *copies, scn_tracked *tracked, bool explai
     tell_news(copies, s);
     if (copies->plain.patient && s->member->here && !s->member->adopting) {
         bool is_ours_to_explain =
-            is_deleted(s) || (is_new(s->member) && status_of(s).revision == 0);
+            is_deleted(copies, s) || (is_new(s->member) && status_of(s).revision == 0);
         options->on_turn(options->user, tracked, explain && !is_ours_to_explain);
     }
 }
@@ -614,15 +618,15 @@ static void conclude(scn_copies *copies, slot *s, const scn_copies_hooks *hooks)
     } else if (s->member->adopting && status_of(s).state != SCN_WORKING_STARTING &&
                copies->listed) {
         judge_adoption(copies, s, hooks);
-    } else if (is_deleted(s) && s->member->here &&
+    } else if (is_deleted(copies, s) && s->member->here &&
                context->options->working.decision == SCN_DECIDE_CONFIRM) {
         archive(copies, s);
-    } else if (copies->plain.patient && is_deleted(s) &&
+    } else if (copies->plain.patient && is_deleted(copies, s) &&
                scn_steady_ms() - s->settled_since >= QUIET_MS && s->member->here &&
                !s->told_trouble) {
         s->told_trouble = 1;
         report(copies, s);
-    } else if (!is_deleted(s)) {
+    } else if (!is_deleted(copies, s)) {
         s->told_trouble = 0;
     }
 }

@@ -193,7 +193,10 @@ static bool clear_of_unlisted(placer *p, scn_str path, const char *file) {
 static void note_arrival(placer *p, scn_project_member *member, scn_str path) {
     const scn_workspace_context *context = p->context;
     scn_buf news = {0};
-    if (member->here && !member->wish.path) {
+    if (member->here && !member->wish.path && !scn_member_once_had_path(member, member->here)) {
+        scn_buf_format(&news, "the team has it here, and not at %s; open it from here",
+                       member->here);
+    } else if (member->here && !member->wish.path) {
         scn_buf_format(&news, "%s moved it here from %s; open it from here", mover_of(member),
                        member->here);
     } else if (!member->wish.path) {
@@ -261,6 +264,11 @@ static void place(placer *p, scn_project_member *member) {
     const char *wanted = scn_member_place(member);
     if (!wanted) {
         set_aside(p, member, true);
+        return;
+    }
+    // A disk that ignores case may not rename Main to MAIN in one step.
+    if (member->here && scn_is_same_path(scn_str_of(member->here), scn_str_of(wanted)) &&
+        !set_aside(p, member, false)) {
         return;
     }
     char *path = scn_strdup(wanted);

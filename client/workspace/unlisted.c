@@ -125,7 +125,10 @@ void scn_unlisted_refuse(scn_unlisted *unlisted, scn_str path, const scn_error *
 }
 
 static bool is_scene(scn_unlisted *unlisted, unlisted_file *file) {
-    if (file->kind == UNREAD) {
+    if (file->kind == UNREAD && !file->stamp.text[0]) {
+        file->kind = NO_SCENE; // reading a pipe would never end
+        file->fault = scn_strdup("it is not an ordinary file");
+    } else if (file->kind == UNREAD) {
         char *name = file_of(unlisted, file);
         scn_buf bytes = {0};
         scn_error error;
@@ -142,16 +145,6 @@ static bool is_scene(scn_unlisted *unlisted, unlisted_file *file) {
 
 // Moves.
 
-static bool once_had_path(const scn_project_member *member, const char *path) {
-    const json_t *former = json_object_get(member->entry, "former");
-    for (size_t i = 0; i < json_array_size(former); i++) {
-        if (scn_str_is(scn_json_str(json_array_get(former, i)), path)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 // 0 when the file is not the member's.
 static int score_move(scn_unlisted *unlisted, unlisted_file *file, const scn_project_member *member,
                       const scn_likeness_sample *before) {
@@ -165,7 +158,7 @@ static int score_move(scn_unlisted *unlisted, unlisted_file *file, const scn_pro
     }
     int kept = before->entities > 0 ? scn_sample_kept(before, &file->sample) : same_name * 100;
     if (kept < SCN_SAME_LEVEL ||
-        (once_had_path(member, file->path) &&
+        (scn_member_once_had_path(member, file->path) &&
          scn_checkout_is_unchanged(unlisted->context->checkout, scn_str_of(file->path)))) {
         return 0;
     }

@@ -135,6 +135,20 @@ def test_init_leaves_out_what_is_no_scene(admin):
     assert "Levels/Registry.yaml" not in listed(admin)
 
 
+def test_what_cannot_be_shared_is_named_and_stops_nothing(ada, ben):
+    refused = {"a@2x.hazel": level(), "aux.hazel": level(), "levels/main.hazel": level("Q"),
+               "Bad.hazel": level() + "\n  - {"}
+    shared = {"-é x.hazel": level("Q"), "Crlf.hazel": "\ufeff" + level().replace("\n", "\r\n")}
+    for path, text in {**refused, **shared, "Empty.hazel": ""}.items():
+        ada.write(path, text)
+    os.mkfifo(ada.folder / "Pipe.hazel")
+    notices = ada.json("sync", code=1)["notices"]
+    assert {notice["file"] for notice in notices if notice["kind"] == "refused"} == refused.keys()
+    ben.run("sync")
+    assert sorted(files(ben)) == sorted([*GAME, *shared])
+    assert all(ben.read(path) == text for path, text in shared.items())
+
+
 def test_init_does_not_walk_into_another_game_s_project(ada, admin):
     admin.write("Other.hazel", level())
     assert "choose another name" in admin.run("init", "--name", "game", code=2).err
@@ -178,6 +192,13 @@ def test_a_folder_of_identical_levels_is_renamed_and_two_levels_swap(ada, ben, s
     assert files(ben) == files(ada) and not (ben.folder / "Rooms").exists()
 
 
+def test_a_rename_that_changes_only_case_is_followed(ada, ben):
+    put(ben, MAIN, 7)
+    move(ada, MAIN, "Levels/MAIN.hazel")
+    sync(ada, ben, ada)
+    assert files(ben) == files(ada) and x_of(ada, "Levels/MAIN.hazel") == "7"
+
+
 def test_of_two_moves_the_first_stands_and_the_other_is_told(ada, ben, server):
     move(ben, MAIN, "Hub.hazel")
     server.stop()
@@ -185,7 +206,8 @@ def test_of_two_moves_the_first_stands_and_the_other_is_told(ada, ben, server):
     server.start()
     move(ada, MAIN, "Arena.hazel")
     ada.run("sync")
-    assert "ada moved it to Arena.hazel before you" in ben.run("sync", code=1).err
+    said = ben.run("sync", code=1).err
+    assert "ada moved it to Arena.hazel before you" in said and "and not at Hub.hazel" in said
     assert files(ben) == files(ada)
 
 
@@ -363,6 +385,39 @@ def test_a_file_that_git_still_has_at_an_old_path_is_no_new_level(ada, admin, re
     said = cy.run("sync").err
     assert "has moved to Arena.hazel" in said and "its scene is archived" in said
     assert listed(admin) == ["Arena.hazel", PLAYER]
+
+
+def test_a_level_that_git_removed_is_a_held_deletion(ada, repositories):
+    first, second = repositories
+    ben = second.user
+    first.git("rm", MAIN)
+    first.git("commit", "-m", "No more of that")
+    second.git("pull")
+    for user in ada, ben:
+        assert "it is deleted, and that is held" in user.run("sync", code=1).err
+    ben.run("sync", MAIN, "--discard")
+    assert files(ben) == GAME
+    ada.run("sync", MAIN, "--confirm")
+    ben.run("sync")
+    assert listed(ada) == sorted(files(ben)) == [CAVE, PLAYER]
+
+
+def test_git_pull_of_levels_that_have_arrived_already(ada, repositories):
+    first, second = repositories
+    ben = second.user
+    first.git("mv", MAIN, "Arena.hazel")
+    first.commit(level("Moon", "Star"), "Night.hazel")
+    ada.run("sync")
+    put(ada, "Night.hazel", 1, "Moon")
+    sync(ada, ben)
+    put(ben, "Night.hazel", 2, "Star")
+    ben.run("sync")
+    for path in "Arena.hazel", "Night.hazel":  # those that git says are in its way
+        (ben.folder / path).unlink()
+    second.git("pull")
+    sync(ben, ada)
+    assert files(ben) == files(ada) and listed(ada) == ["Arena.hazel", CAVE, "Night.hazel", PLAYER]
+    assert [x_of(ben, "Night.hazel", name) for name in ("Moon", "Star")] == ["1", "2"]
 
 
 def test_an_export_does_not_become_new_levels(ada, repositories):

@@ -58,10 +58,11 @@ def test_settings_are_kept_under_appdata(server, make_user, client):
     user.run("login", server.invite)
     user.run("scenes")
     users = Path(os.environ["WINEPREFIX"]) / "drive_c" / "users"
-    kept = [path for path in users.glob("*/AppData/Roaming/scenesync/*")
-            if server.token in path.read_text()]
-    assert len(kept) == 1
-    kept[0].unlink()
+    kept = [path for path in users.glob("*/AppData/Roaming/scenesync/**/*")
+            if path.is_file() and server.token in path.read_text()]
+    assert kept
+    user.run("logout")
+    assert not any(path.exists() for path in kept)
 
 
 def test_standard_streams_are_binary(admin, designer):
