@@ -4,6 +4,8 @@
 #include "server/hub/requests/handlers.h"
 
 #define MAX_BRANCHES 200
+// Each scene of each branch has a room, which takes about a kilobyte.
+#define MAX_ROOMS 500000
 // The store's keys have 23 bits for a scene. The rest is left to those who publish.
 #define LAST_FORKED_SCENE 8000000
 
@@ -130,6 +132,12 @@ static bool has_room_for_branch(const scn_project *main, scn_error *error) {
     size_t live = 0;
     for (size_t i = 0; i < main->branches.count; i++) {
         live += !main->branches.items[i]->deleted;
+    }
+    if (main->hub->rooms.count + main->rooms.count > MAX_ROOMS) {
+        return scn_fail(error, SCN_LIMIT,
+                        "the server would have over %d scenes, counting each branch's; delete some "
+                        "branches, and have it restarted",
+                        MAX_ROOMS);
     }
     return live < MAX_BRANCHES ||
            scn_fail(error, SCN_LIMIT, "a project can have at most %d branches; delete one",
