@@ -93,8 +93,8 @@ def test_a_save_from_one_branchs_version_never_lands_on_another(admin, editor, t
     hazel = editor(admin, file=MAIN)
     admin.run("branch", "switch", "night")
     hazel.move("Lamp", 2).save()
-    (cave, main) = sorted(admin.json("sync", code=1)["files"], key=lambda file: file["file"])
-    assert main["held"] == "left_branch" and on(admin, "night") == {"Door": 1}
+    assert [file["held"] for file in admin.json("sync", MAIN, code=1)["files"]] == ["left_branch"]
+    assert on(admin, "night") == {"Door": 1}
 
     admin.run("branch", "switch", "main")
     assert on(admin, "main") == {"Lamp": 2} and on(admin, "night") == {"Door": 1}
@@ -109,6 +109,19 @@ def test_a_save_from_one_branchs_version_never_lands_on_another(admin, editor, t
     admin.run("sync", MAIN, "--confirm")
     assert on(admin, "main") == {"Lamp": 2, "Owl": 4}
     assert on(admin, "night") == {"Door": 1, "Lamp": 3}
+
+
+def test_a_reopened_editor_may_change_the_very_field_in_which_branches_differ(admin, editor):
+    found(admin, LEVELS["order shows the base"])
+    hazel = editor(admin, file=MAIN)
+    for x, branch in enumerate(["night", "main", "night", "main"], 1):
+        admin.run("branch", "switch", branch)
+        if x < 3:
+            hazel.reopen().move("Door", x).save()
+        else:
+            admin.write(MAIN, admin.read(MAIN).replace(f"[{x - 2}, 0, 0]", f"[{x}, 0, 0]"))
+        admin.run("sync")
+    assert (on(admin, "night"), on(admin, "main")) == ({"Door": 3}, {"Door": 4})
 
 
 def test_an_editor_goes_on_where_the_branch_is_the_same(admin, editor):
