@@ -38,15 +38,38 @@ static const char *ask(cli_call *call, const char *type, json_t *fields) {
     return project && cli_ask(call, &request) ? project : NULL;
 }
 
+// A deleted branch that has nothing which main lacks is as good as a new one, once it is updated.
+// Otherwise the error stays that of its name.
+static bool take_up_merged(cli_call *call) {
+    scn_error taken = call->error;
+    const char *project =
+        taken.status == SCN_EXISTS && !cli_has(call, "at") ? ask(call, "branch_diff", NULL) : NULL;
+    const json_t *report = call->reply.header;
+    if (!project || !scn_has(report, "deleted") ||
+        json_array_size(json_object_get(report, "scenes")) > 0) {
+        call->error = taken;
+        return false;
+    }
+    if (!ask(call, "branch_delete", json_pack("{sb}", "deleted", false))) {
+        return false;
+    }
+    scn_message entry = scn_message_copy(&call->reply);
+    scn_message update = cli_branch_request("branch_update", project);
+    bool ok = cli_commit(call, &update);
+    scn_message_free(&call->reply);
+    call->reply = entry;
+    return ok;
+}
+
 bool cli_branch_create(cli_call *call) {
     json_t *fields = json_object();
     scn_set_text(fields, "at", cli_value(call, "at"));
-    if (!ask(call, "branch_create", fields)) {
+    if (!ask(call, "branch_create", fields) && !take_up_merged(call)) {
         return false;
     }
     const char *branch = cli_field(cli_reply_is_result(call), "branch");
     cli_print(call, "Created %s from main%s%s", branch, cli_has(call, "at") ? " at " : "",
-              cli_field(call->result, "at"));
+              cli_has(call, "at") ? cli_value(call, "at") : "");
     cli_notice("`scenesync branch switch %s` makes this folder follow it.",
                cli_quoted(call, branch));
     return true;

@@ -389,7 +389,8 @@ const scn_verdict *scn_candidate_verdict(const scn_candidate *candidate) {
 }
 
 bool scn_candidate_has_base(const scn_candidate *candidate) {
-    return !candidate->forgotten.revision && !is_from_left_branch(candidate) && !scn_ledger_record(candidate->ledger)->no_base;
+    return !candidate->forgotten.revision && !is_from_left_branch(candidate) &&
+           !scn_ledger_record(candidate->ledger)->no_base;
 }
 
 static bool has_habits(const scn_candidate *c) {

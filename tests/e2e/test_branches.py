@@ -170,6 +170,20 @@ def test_switching_offline_keeps_unsent_work_for_its_branch(admin, server):
     assert [len(admin.json("scenes", "--branch", branch)) for branch in ("main", "night")] == [2, 3]
 
 
+def test_a_deleted_branchs_name_is_free_once_its_work_is_merged(admin):
+    found(admin)
+    admin.run("branch", "create", "night", code=2)
+    send(admin, "night", 101, 1)
+    admin.run("branch", "delete", "night")
+    assert "--undo" in admin.run("branch", "create", "night", code=2).err
+    admin.run("branch", "delete", "night", "--undo")
+    admin.run("branch", "merge", "night")
+    admin.run("branch", "delete", "night")
+    send(admin, "main", 101, 2)
+    assert admin.json("branch", "create", "night")["deleted"] is False
+    assert on(admin, "night") == {"Door": 2}
+
+
 def test_watch_follows_a_switch(admin):
     found(admin)
     send(admin, "night", 101, 1)

@@ -262,6 +262,7 @@ static void check_branch(const scn_request *request, merging *state) {
                      branch->rooms.items[i]->name);
         }
     }
+    scn_branch_is_live(branch, SCN_CONFLICT, &state->blocked);
     if (!state->terms.dry_run) {
         scn_quota_has_room(request->room, state->terms.into, 0, &state->blocked);
     }
@@ -348,7 +349,10 @@ static bool pick_reviewed(scn_request *request, merging *state) {
 
 static bool read_terms(scn_request *request, scn_merge_terms *terms, bool is_update) {
     terms->branch = scn_find_branch(request);
-    if (!terms->branch || !scn_branch_is_live(terms->branch, SCN_BAD_INPUT, request->error)) {
+    // What a deleted branch has that main lacks can still be looked at.
+    bool only_looks = terms->dry_run && !is_update;
+    if (!terms->branch ||
+        (!only_looks && !scn_branch_is_live(terms->branch, SCN_BAD_INPUT, request->error))) {
         return false;
     }
     terms->from = is_update ? terms->branch->main : terms->branch;
@@ -374,6 +378,9 @@ static void start(scn_request *request, merging plan, bool is_update) {
     }
     scn_set_str(scn_request_reply(request), "version",
                 version_of(state->terms.from, &state->arena));
+    if (state->terms.branch->deleted) {
+        scn_set_bool(request->reply, "deleted", true);
+    }
     hold_rooms(request);
 }
 
