@@ -24,7 +24,8 @@ typedef struct level {
 typedef struct pair {
     level scene;
     level base;
-    level stored_base; // what a restore leaves: a merge that made no revision is in no replica
+    level stored_base;     // what a restore leaves: a merge that made no revision is in no replica
+    bool disputed[PLACES]; // an update has met a conflict there
 } pair;
 
 typedef struct model {
@@ -154,8 +155,9 @@ static bool same(const level *a, const level *b) {
     return memcmp(a, b, sizeof *a) == 0;
 }
 
-// Returns how many places conflict.
-static int merge_levels(const level *base, const level *source, bool take, level *target) {
+// Returns how many places conflict, and marks them in `disputed` unless that is NULL.
+static int merge_levels(const level *base, const level *source, bool take, level *target,
+                        bool *disputed) {
     int conflicts = 0;
     for (int place = 0; place < PLACES; place++) {
         int was = base->size[place];
@@ -163,6 +165,9 @@ static int merge_levels(const level *base, const level *source, bool take, level
         bool conflict =
             incoming != was && target->size[place] != was && target->size[place] != incoming;
         conflicts += conflict;
+        if (conflict && disputed) {
+            disputed[place] = true;
+        }
         if (incoming != was && (take || !conflict)) {
             target->size[place] = incoming;
         }
@@ -217,7 +222,8 @@ static void merge(model *m, size_t branch, bool is_update) {
     int conflicts = 0;
     for (size_t scene = 0; scene < SCENES; scene++) {
         m->merged[scene] = m->branches[m->target][scene].scene;
-        conflicts += merge_levels(&own[scene].base, &source[scene].scene, false, &m->merged[scene]);
+        conflicts += merge_levels(&own[scene].base, &source[scene].scene, false, &m->merged[scene],
+                                  is_update ? own[scene].disputed : NULL);
     }
     bool revised[SCENES] = {0};
     ask_for_merge(m, branch, is_update, conflicts, revised);
@@ -236,7 +242,7 @@ static void merge(model *m, size_t branch, bool is_update) {
                                    team_scene_name(m->target, scene), "all", true, "take", take));
         }
         merge_levels(&own[scene].base, &source[scene].scene, take,
-                     &m->branches[m->target][scene].scene);
+                     &m->branches[m->target][scene].scene, NULL);
         own[scene].base = source[scene].scene;
         own[scene].stored_base = revised[scene] ? own[scene].base : own[scene].stored_base;
     }
@@ -259,7 +265,7 @@ static void create(model *m) {
     create_on_server(m, branch);
     for (size_t scene = 0; scene < SCENES; scene++) {
         level start = m->branches[0][scene].scene;
-        m->branches[branch][scene] = (pair){start, start, start};
+        m->branches[branch][scene] = (pair){start, start, .stored_base = start};
     }
     team_follow(&m->team, branch);
     totals.branches++;
@@ -297,7 +303,10 @@ static void assert_keeps_own_work(model *m, size_t branch, size_t scene) {
     const json_t *conflicts = json_object_get(open.header, "conflicts");
     for (int place = 0; place < PLACES; place++) {
         int size = own->scene.size[place];
-        bool is_kept = size == own->base.size[place] || size == found.size[place];
+        // One user does everything here, so a decision that comes back also closes the conflict
+        // that their own lost edit has just met in that place. The value is then only in history.
+        bool is_kept =
+            own->disputed[place] || size == own->base.size[place] || size == found.size[place];
         for (size_t i = 0; i < json_array_size(conflicts); i++) {
             uint64_t id = 0;
             scn_parse_u64(scn_get_str(json_array_get(conflicts, i), "entity"), &id);

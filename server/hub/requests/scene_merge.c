@@ -82,9 +82,10 @@ static void find_base(scn_scene_merge *merge, scn_db *db) {
             record->source.scene ? record->source : recovered_source(merge, record, db);
         if (source.scene && scn_scenes_can_rebuild(db, source.scene, source.last)) {
             merge->base = source;
-            // One that made no revision has no checksum, and cannot come back after a restore.
-            merge->record.follows =
-                record->checksum.len > 0 ? record->batch : merge->record.follows;
+        }
+        // One that made no revision has no checksum, and cannot come back after a restore.
+        if (source.scene && record->checksum.len > 0) {
+            merge->record.follows = record->batch;
         }
         if (source.scene == merge->source->id) {
             merge->merged_through = source.last;
