@@ -8,7 +8,8 @@ import pytest
 from support import entity, level, scene, set_field, wait_for
 from support.images import png
 from support.page import entities, sign_in_link
-from support.protocol_team import DOOR, MOVE
+from support.protocol_team import DOOR, MOVE, Member
+from support.team import NAME
 
 DROP = """(files) => {
     const dataTransfer = new DataTransfer();
@@ -91,6 +92,21 @@ def test_a_sprite_is_drawn_with_its_texture_and_tint(studio, new_page):
     corners = [(-0.25, 0.25), (0.25, 0.25), (-0.25, -0.25), (0.25, -0.25)]
     for shown, (red, green, blue) in zip(page.colors(*corners), texels):
         assert shown == pytest.approx([red, green, blue / 2, 255], abs=2)
+
+
+def test_a_new_scene_that_is_a_copy_has_the_whole_schema(published, new_page):
+    published.write("ordered.yaml", "Schema: ordered\nEntityOrder: matters\n")
+    published.run("schema", "set", NAME, "ordered.yaml")
+    page = new_page().enter(published.invite)
+    page.see(".scenes a")
+    page.click("button", "New scene")
+    page.choose("dialog [name=model]", published.json("scenes")[0]["scene"])
+    page.fill("dialog [name=title]", "again")
+    page.press("Enter")
+    page.see(".row", "Crate")
+    with Member(published.invite, hello=False) as member:
+        member.ok("hello", protocol=1, token=member.token, features=["diffs-2", "schemas-2"])
+        assert "EntityOrder: matters" in member.do("export", scene="again")["schema_text"]
 
 
 def test_a_platform_level_is_built_from_nothing(admin, new_page):

@@ -50,10 +50,8 @@ export class Review {
   #busy = false;
   /** How many edits the two branches had had at the last look. */
   #edits = 0;
-  #timer = setInterval(
-    () => this.#editsNow === this.#edits || this.#busy || this.#load(),
-    RECHECK_MS,
-  );
+  #looking = false;
+  #timer = setInterval(() => this.#recheck(), RECHECK_MS);
 
   /**
    * @param {Connection} connection
@@ -152,6 +150,13 @@ export class Review {
 
   get #mayWrite() {
     return this.#connection.role !== 'viewer' && !this.#project.barrier;
+  }
+
+  async #recheck() {
+    if (this.#editsNow === this.#edits || this.#busy || this.#looking) return;
+    this.#looking = true;
+    await this.#load();
+    this.#looking = false;
   }
 
   /**
