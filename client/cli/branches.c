@@ -146,7 +146,9 @@ bool cli_branch_switch(cli_call *call) {
     const char *root = found ? scn_str_copy(&call->arena, scn_str_of(found)).ptr : NULL;
     free(found);
     if (!root) {
-        return cli_usage_error(call, "run it in a project's folder");
+        return scn_fail(&call->error, SCN_NOT_FOUND,
+                        "this folder is in no project; run it in one that `scenesync init` or "
+                        "`scenesync join` has made");
     }
     scn_invite invite;
     const char *project = find_branch(call);
