@@ -534,10 +534,11 @@ static json_t *wish_request(scn_roster *roster, scn_project_member *member) {
 // An archived scene makes room for a new one, and one of two scenes that swap paths for the other.
 static json_t *step_aside_request(scn_roster *roster, scn_project_member *member) {
     const json_t *entry = member->entry;
+    bool archived = scn_get_bool(entry, "archived", false);
     char *spare =
-        scn_roster_spare_path(roster, scn_get_str(entry, "path"),
-                              scn_get_bool(entry, "archived", false) ? "archived" : "moving");
+        scn_roster_spare_path(roster, scn_get_str(entry, "path"), archived ? "archived" : "moving");
     json_t *request = move_request(roster, member, spare);
+    scn_set_bool(request, "from_archived", archived);
     set_place(&item_of(member)->asked, (scn_list_place){0});
     free(spare);
     return request;

@@ -110,6 +110,13 @@ def test_the_first_of_two_moves_stands_and_a_repeat_is_harmless(game):
     assert len(changes(game.admin)) == 3
 
 
+def test_a_scene_that_has_been_brought_back_is_not_moved_aside(game):
+    aside = {"scene": MAIN, "path": "Main (archived).hazel", "from_archived": True}
+    assert "brought it back" in game.admin.refused("conflict", "move", **aside)
+    game.admin.do("archive", scene=MAIN)
+    assert game.admin.do("move", **aside)["path"] == aside["path"]
+
+
 def test_a_lost_move_comes_back_unless_the_scene_has_moved_since(game):
     entry = listing(game.admin)["Levels/Main.hazel"]
 

@@ -178,6 +178,10 @@ static bool may_move(scn_request *request, scn_str path) {
         return scn_fail(request->error, SCN_CONFLICT, "%s has moved it to %.*s meanwhile",
                         room->listed_by, SCN_FMT(current));
     }
+    if (scn_get_bool(request->header, "from_archived", false) && !room->archived) {
+        return scn_fail(request->error, SCN_CONFLICT, "%s has brought it back meanwhile",
+                        room->listed_by);
+    }
     relisting *state = request->state;
     return !scn_has(request->header, "recovered") ||
            read_recovered(request, &state->placement.change);
