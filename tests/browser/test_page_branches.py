@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import entity, scene
+from support import entity, scene, wait_for
 from support.page import link, sign_in_link
 from support.protocol_team import BARREL, CRATE, DOOR
 
@@ -76,6 +76,20 @@ def test_a_branch_is_made_edited_and_left_with_the_picker(studio, game, new_page
     page.see(".page h1", "game")
     page.see(".scenes", "Bay")
     assert page.texts(".scenes h2") == ["Levels/Bay.hazel"], "main has no such scene"
+
+
+def test_an_admin_protects_main_and_branches_from_a_checkpoint(studio, game, new_page):
+    game.ok("project_checkpoint", project="game", label="alpha")
+    game.move(CRATE, 2, scene=MAIN)
+    page = new_page().enter(studio.server.invite, MAIN)
+    pick(page, "Protect main")
+    wait_for(lambda: game.ok("branches", project="game")["protected"], "main to be protected")
+    pick(page, "New branch")
+    page.choose("dialog [name=at]", "alpha")
+    page.fill("dialog [name=branch]", "night")
+    page.press("Enter")
+    page.see(".picker", "night")
+    assert game.x(CRATE, scene=NIGHT) == 0
 
 
 def test_a_review_shows_both_sides_and_changes_nothing_until_it_merges(studio, game, ben, new_page):
