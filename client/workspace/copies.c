@@ -600,8 +600,9 @@ static bool is_at_work(const scn_copies *copies, const slot *s) {
     if (!copies->exchange) {
         return false;
     }
-    // The list may tell of a revision that the replica has yet to store.
-    bool lags = copies->listed && !status.problem.status &&
+    // The list may tell of a revision that the replica has yet to store. A paused one hears
+    // nothing.
+    bool lags = copies->listed && !status.problem.status && status.state != SCN_WORKING_PAUSED &&
                 scn_get_int(s->member->entry, "revision", 0) >
                     scn_replica_get_status(replica_of(s)).revision;
     return !s->has_turned || !status.settled || lags;

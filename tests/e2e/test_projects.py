@@ -405,7 +405,11 @@ def test_a_level_that_git_removed_is_a_held_deletion(ada, repositories):
 def test_git_pull_of_levels_that_have_arrived_already(ada, repositories):
     first, second = repositories
     ben = second.user
+    ben.run("git-setup")
     first.git("mv", MAIN, "Arena.hazel")
+    ada.run("sync")
+    put(ada, "Arena.hazel", 3)
+    first.git("add", "Arena.hazel")
     first.commit(level("Moon", "Star"), "Night.hazel")
     ada.run("sync")
     put(ada, "Night.hazel", 1, "Moon")
@@ -414,7 +418,9 @@ def test_git_pull_of_levels_that_have_arrived_already(ada, repositories):
     ben.run("sync")
     for path in "Arena.hazel", "Night.hazel":  # those that git says are in its way
         (ben.folder / path).unlink()
+    second.git("restore", MAIN)
     second.git("pull")
+    assert not second.git("ls-files", "--unmerged").out
     sync(ben, ada)
     assert files(ben) == files(ada) and listed(ada) == ["Arena.hazel", CAVE, "Night.hazel", PLAYER]
     assert [x_of(ben, "Night.hazel", name) for name in ("Moon", "Star")] == ["1", "2"]
@@ -443,6 +449,7 @@ def test_git_clean_and_a_moved_folder_keep_unsent_work(ada, repositories, server
 def test_pause_keeps_the_list_still_until_resume(ada, repositories):
     ben = repositories[1].user
     ben.run("pause")
+    put(ada, MAIN, 2)
     move(ada, MAIN, "Arena.hazel")
     sync(ada, ben)
     assert files(ben) == GAME

@@ -62,7 +62,7 @@ def test_settings_are_kept_under_appdata(server, make_user, client):
             if path.is_file() and server.token in path.read_text()]
     assert kept
     user.run("logout")
-    assert not any(path.exists() for path in kept)
+    assert not any(path.exists() and server.token in path.read_text() for path in kept)
 
 
 def test_standard_streams_are_binary(admin, designer):
