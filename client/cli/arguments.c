@@ -84,6 +84,17 @@ static bool opens_group(const char *word) {
     return false;
 }
 
+static const char *second_words(cli_call *call, const char *first) {
+    size_t length = strlen(first);
+    scn_buf words = {0};
+    for (const cli_command *command = cli_commands; command->name; command++) {
+        if (strncmp(command->name, first, length) == 0 && command->name[length] == ' ') {
+            scn_buf_format(&words, "%s%s", words.len ? ", " : "", command->name + length + 1);
+        }
+    }
+    return scn_buf_move(&words, &call->arena).ptr;
+}
+
 const cli_command *cli_find_command(cli_call *call, const char *name) {
     scn_nearest best = {.typed = scn_str_of(name)};
     for (const cli_command *command = cli_commands; command->name; command++) {
@@ -95,7 +106,7 @@ const cli_command *cli_find_command(cli_call *call, const char *name) {
     if (strstr(name, "token=")) {
         cli_usage_error(call, "an invite is not a command (did you mean `login INVITE`?)");
     } else if (opens_group(name)) {
-        cli_usage_error(call, "`%s` needs a second word", name);
+        cli_usage_error(call, "`%s` needs a second word: %s", name, second_words(call, name));
     } else if (best.word.len > 0) {
         cli_usage_error(call, "there is no command `%s` (did you mean `%s`?)", name, best.word.ptr);
     } else {

@@ -1,6 +1,7 @@
 #include "client/cli/branch.h"
 
 #include "client/cli/files.h"
+#include "client/cli/project.h"
 #include "client/project/files.h"
 #include "client/tracked/project_folder.h"
 #include "protocol/branch_names.h"
@@ -18,18 +19,30 @@ static bool follow_folder(cli_call *call, scn_branch_name *name) {
     return ok;
 }
 
+bool cli_is_on_branch(void) {
+    char *root = scn_project_find_root(".");
+    scn_project_folder folder = {0};
+    bool is_on = root && scn_project_folder_open(&folder, root, false, &(scn_error){0}) &&
+                 strcmp(folder.branch, SCN_MAIN_BRANCH) != 0;
+    scn_project_folder_close(&folder);
+    free(root);
+    return is_on;
+}
+
 const char *cli_project_on_branch(cli_call *call, scn_str project) {
     scn_branch_name name = scn_split_branch_name(project);
-    if (cli_has(call, "branch")) {
-        name.branch = scn_str_of(cli_value(call, "branch"));
-        return scn_check_branch_name(name.branch, &call->error)
-                   ? scn_join_branch_name(&call->arena, name).ptr
-                   : NULL;
+    bool has_branch = name.project.len < project.len;
+    scn_str given = scn_str_of(cli_value(call, "branch"));
+    bool ok = true;
+    if (given.ptr && has_branch && !scn_str_equal(given, name.branch)) {
+        ok =
+            cli_usage_error(call, "%.*s names another branch than --branch does", SCN_FMT(project));
+    } else if (given.ptr) {
+        ok = scn_check_branch_name(name.branch = given, &call->error);
+    } else if (!has_branch) {
+        ok = follow_folder(call, &name);
     }
-    if (name.project.len < project.len) {
-        return scn_str_copy(&call->arena, project).ptr;
-    }
-    return follow_folder(call, &name) ? scn_join_branch_name(&call->arena, name).ptr : NULL;
+    return ok ? scn_join_branch_name(&call->arena, name).ptr : NULL;
 }
 
 const char *cli_name_on_branch(cli_call *call, const char *name) {
@@ -61,29 +74,46 @@ static const char *name_of_file(cli_call *call, const char *file) {
     return file;
 }
 
-static scn_str branch_in(const char *name) {
-    scn_str project = {0};
-    scn_str path;
-    scn_split_scene_name(scn_str_of(name), &project, &path);
-    return scn_split_branch_name(project).branch;
+// By its uid, a file's scene is found wherever the other branch has moved it.
+static bool find_twin(cli_call *call, cli_scene *scene, scn_branch_name own, const char *project) {
+    scn_uid on_main = scn_twin_uid(scn_str_of(scene->key), own.branch);
+    scn_uid twin =
+        scn_twin_uid(scn_str_of(on_main.text), scn_split_branch_name(scn_str_of(project)).branch);
+    json_t *entries = cli_list_project(call, project);
+    const json_t *found = NULL;
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        if (strcmp(cli_field(json_array_get(entries, i), "scene"), twin.text) == 0) {
+            found = json_array_get(entries, i);
+        }
+    }
+    if (found) {
+        *scene = (cli_scene){scn_str_copy(&call->arena, scn_str_of(twin.text)).ptr,
+                             .name = scn_str_copy(&call->arena, scn_get_str(found, "name")).ptr};
+    } else if (entries) {
+        scn_fail(&call->error, SCN_NOT_FOUND,
+                 "%s lacks the scene of %s; `scenesync scenes --branch` lists those it has",
+                 project, scene->file);
+    }
+    json_decref(entries);
+    return found != NULL;
 }
 
 bool cli_scene_on_branch(cli_call *call, cli_scene *scene) {
     bool is_named = cli_has(call, "branch");
+    scn_str own;
+    scn_str path;
     if (scene->file && !is_named) {
         return true;
     }
-    const char *name = cli_name_on_branch(
-        call, scene->file || !is_named ? scene->name : name_of_file(call, scene->name));
-    if (!name || strcmp(name, scene->name) == 0) {
-        return name != NULL;
+    if (scene->file && scn_split_scene_name(scn_str_of(scene->name), &own, &path)) {
+        const char *project = cli_project_on_branch(call, scn_split_branch_name(own).project);
+        return project && (scn_str_is(own, project) ||
+                           find_twin(call, scene, scn_split_branch_name(own), project));
     }
-    // By its uid, a file's scene is found wherever the other branch has moved it.
-    scn_uid on_main = scn_twin_uid(scn_str_of(scene->key), branch_in(scene->name));
-    scn_uid twin = scn_twin_uid(scn_str_of(on_main.text), branch_in(name));
-    *scene = (cli_scene){scene->file ? scn_str_copy(&call->arena, scn_str_of(twin.text)).ptr : name,
-                         .name = name};
-    return true;
+    const char *name =
+        cli_name_on_branch(call, is_named ? name_of_file(call, scene->name) : scene->name);
+    scene->key = scene->name = name ? name : scene->name;
+    return name != NULL;
 }
 
 scn_message cli_branch_request(const char *type, const char *project) {

@@ -106,7 +106,8 @@ bool cli_branch_list(cli_call *call) {
         scn_set_bool(entry, "current", strcmp(cli_field(entry, "project"), current) == 0);
         scn_set_bool(entry, "protected",
                      i == 0 && scn_get_bool(call->reply.header, "protected", false));
-        if (cli_has(call, "deleted") || !scn_get_bool(entry, "deleted", false)) {
+        if (cli_has(call, "deleted") || scn_get_bool(entry, "current", false) ||
+            !scn_get_bool(entry, "deleted", false)) {
             json_array_append(call->result, entry);
             print_branch(call, entry, width);
         }
@@ -292,6 +293,9 @@ static bool merge(cli_call *call, bool is_update) {
     }
     cli_reply_is_result(call);
     print_report(call, project, is_update, dry_run ? NULL : undo ? "Undid the merge of" : "Merged");
+    if (!is_update && !undo) {
+        cli_warn_of_unsent(project);
+    }
     return true;
 }
 

@@ -24,7 +24,7 @@ static void print_scene(cli_call *call, const json_t *scene, int width) {
 }
 
 bool cli_scenes(cli_call *call) {
-    bool of_project = cli_has(call, "branch") || cli_has(call, "project");
+    bool of_project = cli_has(call, "branch") || cli_has(call, "project") || cli_is_on_branch();
     const char *project = of_project ? cli_find_project(call, "no --branch,") : NULL;
     if (of_project && !project) {
         return false;

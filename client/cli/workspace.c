@@ -283,8 +283,17 @@ static void on_leaving_report(void *user, const scn_workspace_report *report) {
     if (report->tracked) {
         status = scn_working_get_status(scn_tracked_working(report->tracked));
     }
-    if (status.hold != SCN_HOLD_LEFT_BRANCH && status.problem.status != SCN_DENIED) {
+    if (!report->deleted && status.hold != SCN_HOLD_LEFT_BRANCH &&
+        status.problem.status != SCN_DENIED) {
         on_sync_report(user, report);
+    }
+}
+
+// A file that is refused stays where it is, and the next sync says so again if that still holds.
+static void on_leaving_event(void *user, const char *file, scn_file_event_kind kind,
+                             const char *text) {
+    if (kind != SCN_FILE_REFUSED) {
+        on_event(user, file, kind, text);
     }
 }
 
@@ -295,7 +304,9 @@ static bool leave_branch(cli_call *call, const char *root, const scn_invite *inv
     bool ok = begin_run(&run, call, root, true);
     if (ok && strcmp(run.folder.branch, to->branch) != 0) {
         scn_error failure;
+        run.options.is_leaving = true;
         run.options.on_report = on_leaving_report;
+        run.options.on_event = on_leaving_event;
         if (!scn_workspace_run(&run.folder, invite, &run.options, &failure) &&
             failure.status != SCN_BAD_INPUT) {
             cli_notice("%s was not synced first: %s", run.folder.project, failure.message);
@@ -366,4 +377,40 @@ bool cli_inspect_workspace(cli_call *call, const char *root) {
                   run.reports.count > 0 ? "other " : "", cli_plural(run.quiet));
     }
     return end_run(&run, ok);
+}
+
+static void count_report(void *user, const scn_workspace_report *report) {
+    scn_diff unsent = {0};
+    scn_working *working = report->tracked ? scn_tracked_working(report->tracked) : NULL;
+    *(size_t *)user +=
+        working &&
+        (scn_working_get_status(working).state == SCN_WORKING_HELD ||
+         (scn_working_unsent(working, &unsent, NULL, &(scn_error){0}) && unsent.changes.count > 0));
+    scn_diff_free(&unsent);
+}
+
+static void count_event(void *user, const char *file, scn_file_event_kind kind, const char *text) {
+    (void)kind;
+    (void)text;
+    *(size_t *)user += file != NULL;
+}
+
+void cli_warn_of_unsent(const char *project) {
+    char *root = scn_project_find_root(".");
+    scn_project_folder folder = {0};
+    size_t count = 0;
+    scn_error ignored;
+    if (root && scn_project_folder_open(&folder, root, false, &ignored) && folder.store &&
+        strcmp(folder.project, project) == 0) {
+        scn_workspace_options options = {
+            .user = &count, .on_event = count_event, .on_report = count_report};
+        scn_workspace_inspect(&folder, &options, &ignored);
+    }
+    if (count > 0) {
+        cli_notice("This folder has unsent work in %zu file%s, which is not part of this; see "
+                   "`scenesync status`, and sync.",
+                   count, cli_plural(count));
+    }
+    scn_project_folder_close(&folder);
+    free(root);
 }

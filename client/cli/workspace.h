@@ -17,6 +17,8 @@ bool cli_sync_workspace(cli_call *call, const char *root, const scn_invite *invi
 // Syncs, switches and syncs again. With no server, `invite` is NULL.
 bool cli_switch_workspace(cli_call *call, const char *root, const scn_invite *invite,
                           const scn_switch *to);
+// Says so if this folder follows `project`, as in "game:night", and has work that the server lacks.
+void cli_warn_of_unsent(const char *project);
 bool cli_watch_workspace(cli_call *call, const char *root, const scn_invite *invite);
 bool cli_inspect_workspace(cli_call *call, const char *root);
 // The first sync of a whole folder, with the invite that the call is connected by.

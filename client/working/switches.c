@@ -114,6 +114,13 @@ void scn_switches_hand_over(scn_local *store, int64_t from, scn_str from_branch,
     free(record);
 }
 
+void scn_switches_write_again(scn_local *store, int64_t key) {
+    scn_db_run(scn_local_db(store),
+               "UPDATE working_copies SET record = json_set(record, '$.disk', '', '$.no_base',"
+               " json('false'), '$.must_write', json('true')) WHERE replica = ?",
+               SCN_VALUES(SCN_INT(key)));
+}
+
 bool scn_switches_has_left(scn_local *store, int64_t key) {
     return scn_db_number(
         scn_local_db(store),

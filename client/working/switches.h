@@ -12,11 +12,13 @@
 
 #include "client/working/ledger.h"
 
-// These three belong in a transaction, under the lock of the store's files.
+// These four belong in a transaction, under the lock of the store's files.
 
 // Moves the ledger from the key `from`, which is left to do no more than send its outbox.
 void scn_switches_hand_over(scn_local *store, int64_t from, scn_str from_branch, int64_t to,
                             scn_str to_branch);
+// For a file that was missing at the hand-over: it is written, and not taken for deleted.
+void scn_switches_write_again(scn_local *store, int64_t key);
 bool scn_switches_has_left(scn_local *store, int64_t key);
 // For a key whose ledger has left and does not come back: it starts afresh, as a clone does.
 void scn_switches_start_afresh(scn_local *store, int64_t key);

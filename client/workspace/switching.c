@@ -1,6 +1,7 @@
 #include "client/workspace/switching.h"
 
 #include "client/platform/folder.h"
+#include "client/platform/paths.h"
 #include "client/project/parking.h"
 #include "client/tracked/sync.h"
 #include "client/working/switches.h"
@@ -154,6 +155,18 @@ static void carry_work(const switcher *s, int64_t from_key, int64_t to_key) {
     scn_replica_close(from);
 }
 
+// A deletion that was never confirmed must not reach the other branch.
+static void write_if_missing(const switcher *s, const scn_project_member *member) {
+    char *file = scn_project_file(s->folder->root, scn_str_of(member->here));
+    char *folder = scn_filepath_folder(file);
+    if (!scn_file_exists(file)) {
+        scn_folder_make(folder, NULL);
+        scn_switches_write_again(s->folder->store, member->key);
+    }
+    free(folder);
+    free(file);
+}
+
 static void leave(switcher *s, scn_project_member *member) {
     scn_replica *unpublished = member->uid ? NULL : open_replica(s, member->key);
     if (unpublished && scn_replica_get_status(unpublished).uid[0]) {
@@ -172,6 +185,7 @@ static void leave(switcher *s, scn_project_member *member) {
     scn_parking_put(s->folder->store, twin);
     scn_switches_hand_over(s->folder->store, member->key, scn_str_of(s->folder->branch),
                            twin->member.key, s->branch);
+    write_if_missing(s, &twin->member);
     scn_table_put(&s->kept, scn_str_of(member->here), member);
 }
 

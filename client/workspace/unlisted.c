@@ -403,6 +403,28 @@ static void publish(scn_unlisted *unlisted, unlisted_file *file, scn_path_set *t
     free(name);
 }
 
+void scn_unlisted_take_own(scn_unlisted *unlisted) {
+    const scn_workspace_context *context = unlisted->context;
+    scn_path_set taken = {0};
+    scn_roster_add_files(context->roster, &taken);
+    for (size_t i = unlisted->by_path.count; i-- > 0;) {
+        unlisted_file *file = unlisted->by_path.items[i].value;
+        scn_str path = scn_str_of(file->path);
+        char *name = file_of(unlisted, file);
+        scn_tracked *alone = scn_tracked_open_alone(name, NULL, NULL);
+        char *branch = scn_parking_branch_at(context->folder->store, path);
+        if (!alone && !branch && !file->is_decided && !scn_roster_at(context->roster, path) &&
+            scn_checkout_blob(context->checkout, path).len == 0 &&
+            !is_ignored_by_git(unlisted, file) && is_scene(unlisted, file)) {
+            publish(unlisted, file, &taken);
+        }
+        free(branch);
+        scn_tracked_close(alone);
+        free(name);
+    }
+    scn_path_set_free(&taken);
+}
+
 typedef struct settling {
     scn_table left;     // paths that scenes have left, to their members
     scn_path_set taken; // by members' files

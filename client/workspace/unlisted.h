@@ -33,5 +33,8 @@ bool scn_unlisted_take_tracked(scn_unlisted *unlisted);
 // Decides what each of the rest is, and makes members of new levels. Returns whether any must be
 // looked at again in a moment.
 bool scn_unlisted_settle(scn_unlisted *unlisted, bool may_publish);
+// With no list to go by: makes members of the scenes that the user has plainly made here, so that
+// they stay this branch's. In a transaction.
+void scn_unlisted_take_own(scn_unlisted *unlisted);
 
 #endif

@@ -249,6 +249,9 @@ static void settle_list(workspace *w) {
     w->told_claim = 0;
     scn_unlisted_find_moves(w->unlisted, on_move, w);
     if (w->link != LISTED) {
+        if (context->options->is_leaving && !context->is_first_sync) {
+            scn_unlisted_take_own(w->unlisted);
+        }
         return;
     }
     w->list_changed = scn_unlisted_take_tracked(w->unlisted);

@@ -36,6 +36,7 @@ typedef struct scn_workspace_options {
     scn_workspace_purpose purpose;
     scn_working_options working; // `patient` makes it a watch
     scn_strs only;               // paths of files or folders; none is the whole project
+    bool is_leaving;             // the folder is about to be switched to another branch
     int timeout_ms;
     scn_channel_traffic *on_traffic; // may be NULL
     void *traffic_user;

@@ -46,20 +46,38 @@ json_t *scn_merge_note_recover(const scn_room *room, const json_t *sent) {
     return note;
 }
 
-void scn_merge_note_write(const json_t *note, const scn_room *room, int64_t time, scn_db *db) {
-    scn_arena arena = {0};
+static scn_merge_record record_of(const json_t *note, const scn_room *room, scn_arena *arena) {
     bool is_update = room->project->main != NULL;
     scn_branch_name name = {scn_str_of(scn_main_of(room->project)->name), branch_of(note, room)};
-    scn_merge_record record = {
-        .branch = scn_join_branch_name(&arena, name),
+    return (scn_merge_record){
+        .branch = scn_join_branch_name(arena, name),
         .scene = is_update ? scn_str_of(room->uid) : scn_get_str(note, "scene"),
         .batch = scn_get_str(note, "batch"),
-        .time = time,
         .is_update = is_update,
         .source_batch = scn_get_str(note, "source"),
         .checksum = scn_get_str(note, "checksum"),
         .follows = scn_get_str(note, "follows"),
     };
+}
+
+bool scn_merge_keeps_its_values(const scn_room *room, const scn_revision *revision, scn_db *db) {
+    json_t *note =
+        scn_str_is(revision->kind, "merge") ? scn_merge_note_of_undo(room, revision) : NULL;
+    if (!note) {
+        return false;
+    }
+    scn_arena arena = {0};
+    scn_merge_record record = record_of(note, room, &arena);
+    bool keeps = !scn_merges_is_followed_back(db, &record);
+    scn_arena_free(&arena);
+    json_decref(note);
+    return keeps;
+}
+
+void scn_merge_note_write(const json_t *note, const scn_room *room, int64_t time, scn_db *db) {
+    scn_arena arena = {0};
+    scn_merge_record record = record_of(note, room, &arena);
+    record.time = time;
     if (scn_has(note, "undone")) {
         scn_merges_set_undone(db, &record, scn_get_bool(note, "undone", false));
     } else {

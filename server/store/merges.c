@@ -68,6 +68,15 @@ scn_str scn_merges_last_batch(scn_db *db, scn_str branch, bool is_update) {
     return scn_db_next(db, rows) ? scn_column_str(rows, 0) : (scn_str){0};
 }
 
+bool scn_merges_is_followed_back(scn_db *db, const scn_merge_record *record) {
+    return scn_db_number(
+        db,
+        "SELECT 1 FROM merges AS own JOIN merges AS later USING(branch, scene)"
+        " WHERE branch = ? AND scene = ? AND own.batch = ?"
+        " AND later.time > own.time AND later.is_update != own.is_update",
+        SCN_VALUES(SCN_TEXT(record->branch), SCN_TEXT(record->scene), SCN_TEXT(record->batch)));
+}
+
 bool scn_merges_is_taken_back(scn_db *db, scn_str branch) {
     return scn_db_number(
         db, "SELECT max(void_until) >= max(time) FROM merges WHERE branch = ? AND NOT is_update",

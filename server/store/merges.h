@@ -46,6 +46,8 @@ int64_t scn_merges_last_time(scn_db *db, scn_str branch);
 // The batch of the latest merge, or update, that is not wholly undone; empty for none. It is
 // borrowed until the next call.
 scn_str scn_merges_last_batch(scn_db *db, scn_str branch, bool is_update);
+// Whether one has gone the other way since the one with this branch, scene and batch.
+bool scn_merges_is_followed_back(scn_db *db, const scn_merge_record *record);
 // Whether a merge has been undone, and none made since.
 bool scn_merges_is_taken_back(scn_db *db, scn_str branch);
 // Appends the scene's revisions that a merge may yet need as its base, once what was made before

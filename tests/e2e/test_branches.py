@@ -147,7 +147,7 @@ def test_a_level_that_only_the_branch_has_is_not_published_on_main(admin, editor
     assert "the branch night has a level at this path" in admin.run("sync", code=1).err
     admin.run("branch", "switch", "night", code=None)
     assert on(admin, "night", MOON) == {"Moon": 1}
-    assert len(admin.json("scenes")) == 2
+    assert len(admin.json("scenes", "--branch", "main")) == 2
 
 
 def test_switching_offline_keeps_unsent_work_for_its_branch(admin, server):
@@ -158,8 +158,10 @@ def test_switching_offline_keeps_unsent_work_for_its_branch(admin, server):
     admin.write(MAIN, admin.read(MAIN).replace("[0, 0, 0]", "[1, 0, 0]", 1))
     admin.write(MOON, level("Moon"))
     assert "needs the server" in admin.run("branch", "switch", "dusk", code=3).err
+    (admin.folder / CAVE).unlink()
     admin.run("branch", "switch", "main")
-    assert moved(admin.read(MAIN)) == {}
+    assert moved(admin.read(MAIN)) == {} and not (admin.folder / MOON).exists()
+    assert admin.read(CAVE) == level("Rock")
     assert "on the branch night" in admin.run("status").err
     put(admin, "Lamp", 2)
     admin.run("branch", "switch", "night")
@@ -168,6 +170,31 @@ def test_switching_offline_keeps_unsent_work_for_its_branch(admin, server):
     admin.run("sync")
     assert on(admin, "night") == {"Door": 1} and on(admin, "main") == {"Lamp": 2}
     assert [len(admin.json("scenes", "--branch", branch)) for branch in ("main", "night")] == [2, 3]
+
+
+def test_a_level_made_offline_goes_to_its_branch_from_another(admin, server):
+    found(admin)
+    admin.run("branch", "switch", "night")
+    server.stop()
+    admin.write(MOON, level("Moon"))
+    admin.run("branch", "switch", "main")
+    server.start()
+    admin.run("sync")
+    assert [len(admin.json("scenes", "--branch", branch)) for branch in ("main", "night")] == [2, 3]
+    admin.run("branch", "switch", "night")
+    assert admin.read(MOON) == level("Moon") and len(admin.json("scenes")) == 3
+
+
+def test_names_say_which_branch_and_a_merge_tells_of_unsent_work(admin):
+    found(admin)
+    admin.run("branch", "switch", "night")
+    send(admin, "night", 101, 1)
+    assert "Door" in admin.run("diff", f"game:main/{MAIN}", f"game/{MAIN}", code=1).out
+    admin.run("export", f"game:main/{MAIN}", "--branch", "night", code=2)
+    assert "no branch called nope" in admin.run("log", MAIN, "--branch", "nope", code=2).err
+    assert "unsent" not in admin.run("branch", "merge").err
+    put(admin, "Lamp", 2)
+    assert "unsent work in 1 file" in admin.run("branch", "merge").err
 
 
 def test_a_deleted_branchs_name_is_free_once_its_work_is_merged(admin):
@@ -209,9 +236,10 @@ def test_a_protected_main_and_the_gate_before_a_merge(admin, ben):
     ben.run("join", ben.invite)
     send(ben, "main", 101, 9, code=4)
     put(ben, "Door", 1)
+    ben.write(MOON, level("Moon"))
     assert "--carry" in ben.run("sync", code=4).err
     ben.run("branch", "switch", "night", "--carry")
-    assert moved(ben.read(MAIN)) == on(ben, "night") == {"Door": 1}
+    assert moved(ben.read(MAIN)) == on(ben, "night") == {"Door": 1} and on(ben, "night", MOON) == {}
     ben.run("branch", "switch", "main")
     assert moved(ben.read(MAIN)) == {}
     send(admin, "main", 101, 2)

@@ -162,6 +162,15 @@ def test_undoing_an_update_does_not_take_mains_work_back(game, ada):
     assert (ada.x(DOOR, scene=MAIN), ada.x(CRATE, scene=MAIN)) == (1, 2)
 
 
+def test_an_undone_merge_leaves_the_conflicts_that_alone_hold_the_branchs_values(game, ada):
+    ada.move(DOOR, 1, scene=MAIN)
+    ada.move(DOOR, 2, scene=NIGHT)
+    branch(ada, "merge")
+    branch(ada, "update")
+    assert "stay open" in branch(ada, "undo")["scenes"][0]["note"]
+    assert [conflict["incoming"] for conflict in conflicts(ada, MAIN)] == ["[2, 0, 0]"]
+
+
 @pytest.mark.parametrize("take", [False, True])
 @pytest.mark.parametrize("first", ["update", "merge"])
 def test_a_settled_conflict_is_not_raised_again(game, ada, first, take):

@@ -345,6 +345,16 @@ static void merge_place(scn_scene_merge *merge, scn_db *db) {
     }
 }
 
+static int64_t conflicts_opened_by(scn_db *db, int64_t scene, int64_t number) {
+    scn_revision revision = {0};
+    scn_revisions_find(db, scene, number, &revision);
+    json_t *notes = json_loadb(revision.notes.ptr, revision.notes.len, JSON_ALLOW_NUL, NULL);
+    int64_t count =
+        scn_get_int(notes, "opened", (int64_t)json_array_size(json_object_get(notes, "conflicts")));
+    json_decref(notes);
+    return count;
+}
+
 static bool undo(scn_scene_merge *merge, scn_db *db, scn_error *error) {
     const scn_merge_record *record = &merge->record;
     merge->place.path = record->moved_from.len > 0 ? record->moved_from : merge->place.path;
@@ -359,6 +369,11 @@ static bool undo(scn_scene_merge *merge, scn_db *db, scn_error *error) {
     }
     merge->pending->revision.kind = SCN_STR("undo");
     bool ok = scn_undo_revision(merge->pending, receipt.revision, error);
+    if ((int64_t)merge->pending->closed.count <
+        conflicts_opened_by(db, merge->target->id, receipt.revision)) {
+        note(merge, SCN_STR("some of its conflicts stay open, or were settled and stay so; "
+                            "`scenesync conflicts` and `scenesync log` show them"));
+    }
     json_t *left = json_object_get(merge->pending->answer, "left");
     if (ok && json_array_size(left) > 0) {
         json_object_set(scn_scene_merge_entry(merge), "left", left);

@@ -62,7 +62,7 @@ static int newest_first(const void *a, const void *b) {
 
 // The conflicts that a revision closed are opened again. Those that an undo reopened are closed
 // again, which makes undoing it a redo. Those that an edit ran into stay, unless `withdraw`; those
-// that a merge ran into go, since the branch still has their values.
+// that a merge ran into go, if its source still has their values.
 static void take_back_conflicts(scn_pending *pending, const revision_list *targets, bool withdraw) {
     scn_db *db = pending->db;
     int64_t scene = pending->room->id;
@@ -73,7 +73,8 @@ static void take_back_conflicts(scn_pending *pending, const revision_list *targe
             continue;
         }
         scn_conflict_record record;
-        if (withdraw || scn_str_is(revision.kind, "undo") || scn_str_is(revision.kind, "merge")) {
+        if (withdraw || scn_str_is(revision.kind, "undo") ||
+            scn_merge_keeps_its_values(pending->room, &revision, db)) {
             scn_rows *rows = scn_conflicts_opened_by(db, scene, revision.number);
             while (scn_conflicts_next(db, rows, &record)) {
                 scn_pending_close_conflict(pending, &record);
