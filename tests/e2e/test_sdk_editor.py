@@ -17,6 +17,7 @@ LEVEL = scene(
     entity(CRATE, "Crate", SpriteRendererComponent={
         "Color": [1, 1, 1, 1], "TexturePath": "Textures/Crate.png", "Gloss": 3}),
     entity(HERO, "Hero", ScriptComponent={"ClassName": "Game.Hero", "ScriptFields": FIELDS}))
+STRICT = "Schema: strict\nComponents:\n  TagComponent: {Tag: {Type: string, Max: 5}}\n"
 
 
 class Live(Conversation):
@@ -115,6 +116,26 @@ def test_an_edit_undone_in_its_own_frame_leaves_the_engine_too(pair):
     assert ada.do("get", DOOR, POSITION) == "[0, 0, 0]"
 
 
+def test_an_undo_reaches_an_entity_that_is_edited_in_the_same_frame(admin, start):
+    ada = start(admin)
+    ada.change(DOOR, POSITION, "[1, 0, 0]")
+    ada.do("undo", "now")
+    ada.do("set", DOOR, "TagComponent.Tag", "Gate")
+    assert ada.do("get", DOOR, POSITION) == "[0, 0, 0]"
+    assert ada.do("get", DOOR, "TagComponent.Tag") == "Gate"
+
+
+def test_an_undo_that_fails_still_ends_the_drag(admin, start):
+    ada = start(admin)
+    ada.do("hold")
+    assert ada.attempt("undo", "now").startswith("error")
+    ada.do("release")
+    for x in (1, 2):
+        ada.change(DOOR, POSITION, f"[{x}, 0, 0]")
+    ada.do("undo")
+    assert ada.do("get", DOOR, POSITION) == "[1, 0, 0]"
+
+
 def test_a_drag_is_seen_moving_is_one_step_and_spares_a_colleagues_rescale(admin, pair):
     ada, ben = pair
     ada.do("pick", DOOR)
@@ -209,6 +230,21 @@ def test_play_in_the_scene_itself_sends_only_what_is_kept(admin, pair):
     assert revisions(admin) == 2
 
 
+def test_play_keeps_an_untouched_edit_and_pressed_twice_spares_a_colleagues(admin, pair):
+    ada, ben = pair
+    ada.do("set", DOOR, "TagComponent.Tag", "Gate")
+    ada.do("begin-play")
+    ada.change(CRATE, POSITION, "[9, 0, 0]")
+    ben.change(CRATE, POSITION, "[2, 0, 0]")
+    ben.do("settle")
+    ada.do("settle")
+    ada.do("begin-play")
+    assert ada.attempt("keep", CRATE).startswith("error")
+    ada.do("end-play")
+    assert ada.do("get", DOOR, "TagComponent.Tag") == "Gate"
+    assert ada.do("get", CRATE, POSITION) == "[2, 0, 0]"
+
+
 def test_edits_made_apart_merge_and_the_panel_shows_what_does_not(admin, join, start, proxy):
     user = join("ada")
     user.invite = proxy.route(user.invite)
@@ -231,10 +267,28 @@ def test_edits_made_apart_merge_and_the_panel_shows_what_does_not(admin, join, s
         assert text in panel
 
 
+def test_a_refused_new_entity_holds_up_no_other_and_is_not_dropped_in_silence(admin, start):
+    admin.write("strict.yaml", STRICT)
+    admin.run("schema", "set", NAME, "strict.yaml")
+    ada = start(admin)
+    mended = int(ada.do("create", "Far too long"))
+    ada.do("pick", mended)
+    lamp = int(ada.do("create", "Lamp"))
+    ada.do("settle")
+    assert on_server(admin, lamp)["TagComponent"]["Tag"] == "Lamp"
+    ada.do("pick")
+    ada.do("frame")
+    ada.do("set", mended, "TagComponent.Tag", "Short")
+    ada.do("settle")
+    assert on_server(admin, mended)["TagComponent"]["Tag"] == "Short"
+    ada.do("create", "Never mended")
+    assert ada.do("close") == "lost"
+    assert "Tag: Never mended" in ada.do("team")
+
+
 def test_an_edit_that_the_schema_refuses_goes_back_with_a_notice(admin, pair):
     ada, _ = pair
-    admin.write("strict.yaml", "Schema: strict\nComponents:\n"
-                               "  TagComponent: {Tag: {Type: string, Max: 5}}\n")
+    admin.write("strict.yaml", STRICT)
     admin.run("schema", "set", NAME, "strict.yaml")
     admin.run("submit", NAME, "-", stdin=moved(CRATE, 1))
     ada.expect(CRATE, POSITION, "[1, 0, 0]")

@@ -2,7 +2,7 @@
 // parted by tabs, runs a frame after each, and answers with a line that begins "ok" or "error".
 // Beside the editor's own commands (tests/editor/editor.h) there are:
 //   live FILE | join SCENE     opens a project's file, or a scene of SCENESYNC_URL
-//   pick [ID]   hold   release   undo   redo   frame   settle
+//   pick [ID]   hold   release   undo   redo   frame   settle   close
 //   begin-play   keep ID   end-play      for playing in the scene itself
 //   team   lock ID   panel (the text of the Dear ImGui example)
 // A command that ends with a word "now" is followed by no frame.
@@ -46,6 +46,8 @@ class Host {
             require(command == "undo" ? m_live.undo() : m_live.redo());
         } else if (command == "settle") {
             require(scn_level_wait(m_live.level(), patience_ms));
+        } else if (command == "close") {
+            return m_live.close() ? "kept" : "lost";
         } else if (command == "lock") {
             require(scn_level_lock(m_live.level(), words.at(1).c_str(), 0) != 0);
         } else if (command == "begin-play") {

@@ -92,14 +92,13 @@ void draw_notices(Team &team) {
 } // namespace
 
 void draw_team_panel(scn_level *level, Team &team, const std::string &selected) {
-    if (!level) {
-        return;
+    if (level) {
+        draw_connection(level);
     }
-    draw_connection(level);
-    if (section("People")) {
+    if (level && section("People")) {
         draw_people(level, team);
     }
-    if (section("Locks")) {
+    if (level && section("Locks")) {
         draw_locks(level, team, selected);
     }
     if (!team.conflicts.empty() && section("Conflicts")) {

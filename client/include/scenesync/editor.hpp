@@ -21,6 +21,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <unordered_map>
 #include <unordered_set>
@@ -151,10 +152,15 @@ template <typename Id = std::uint64_t> class Editor {
 
     // Leaves the engine's scene as it is. Call it, or `open`, before that scene is emptied or
     // replaced, which would otherwise be an edit. What cannot be sent in a moment goes at the next
-    // opening.
-    void close() {
+    // opening. False, with a notice, when some work could not be kept for then.
+    bool close() {
         store_edits();
-        release();
+        const bool all_taken = m_refused.empty();
+        for (const auto &[id, yaml] : m_refused) {
+            m_team.notice("entity " + id + " was refused, and is not in the level. It was:\n" +
+                          yaml);
+        }
+        return release() && all_taken;
     }
 
     bool is_open() const {
@@ -217,8 +223,11 @@ template <typename Id = std::uint64_t> class Editor {
     // these. From `play` on nothing is sent or loaded, and `stop` loads every entity as the team
     // has it.
     void play() {
-        store_edits();
-        m_played.reset(is_open() ? scn_level_play(level()) : nullptr);
+        if (is_open() && !m_played) {
+            touch_all(); // since `stop` would replace an edit that nobody had looked at
+            store_edits();
+            m_played.reset(scn_level_play(level()));
+        }
     }
 
     // Makes what the game has done to one entity an edit. It fails if a colleague has changed one
@@ -228,11 +237,11 @@ template <typename Id = std::uint64_t> class Editor {
         const auto known = m_known.find(text);
         std::string now = m_engine.to_yaml(id);
         if (!m_played || known == m_known.end() ||
-            !succeeds(scn_level_store_yaml(m_played.get(), text.c_str(), known->second.c_str(),
+            !succeeds(scn_level_store_yaml(m_played.get(), text.c_str(), known->second.yaml.c_str(),
                                            now.c_str()))) {
             return false;
         }
-        known->second = std::move(now);
+        known->second.yaml = std::move(now);
         return succeeds(scn_level_keep(level(), m_played.get(), text.c_str()));
     }
 
@@ -243,8 +252,12 @@ template <typename Id = std::uint64_t> class Editor {
         m_played.reset();
         // What the game made, changed or destroyed is no edit.
         touch_all();
-        m_stale.insert(m_stale.end(), m_touched.begin(), m_touched.end());
-        m_touched.clear();
+        m_touched.insert(m_touched.end(), m_selection.begin(), m_selection.end());
+        for (std::string &id : std::exchange(m_touched, {})) {
+            if (!m_refused.count(id)) {
+                m_stale.push_back(std::move(id));
+            }
+        }
         load_stale();
     }
 
@@ -280,19 +293,21 @@ template <typename Id = std::uint64_t> class Editor {
         return result;
     }
 
-    void release() {
+    bool release() {
         if (is_open() && scn_level_get_status(level())->online) {
             scn_level_wait(level(), farewell_ms);
         }
         m_played.reset();
-        m_level.reset();
+        const bool stored = succeeds(scn_level_close(m_level.release()));
         m_known.clear();
+        m_refused.clear();
         m_stored.clear();
         m_stale.clear();
         m_touched.clear();
         m_selection.clear();
-        m_team = {};
+        m_team.notices = std::exchange(m_team, {}).notices;
         m_dragging = false;
+        return stored;
     }
 
     void select(const std::vector<Id> &selection) {
@@ -304,7 +319,7 @@ template <typename Id = std::uint64_t> class Editor {
         }
         if (texts != m_selection) {
             scn_level_select(level(), pointers.data(), pointers.size());
-            // They may have been edited in the very frame in which they were let go.
+            // They may have been edited in the very frame in which they were deselected.
             m_touched.insert(m_touched.end(), m_selection.begin(), m_selection.end());
             m_selection = std::move(texts);
         }
@@ -312,9 +327,7 @@ template <typename Id = std::uint64_t> class Editor {
 
     bool step(bool (*take)(scn_level *)) {
         store_edits();
-        // Taking back an edit of this very frame leaves nothing for an event to tell.
-        m_stale.insert(m_stale.end(), m_stored.begin(), m_stored.end());
-        m_stored.clear();
+        scn_level_end_drag(level());
         m_dragging = false;
         return is_open() && !m_played && take(level());
     }
@@ -324,49 +337,94 @@ template <typename Id = std::uint64_t> class Editor {
         std::string yaml; // "" for an entity that is gone
     };
 
-    // New entities are created together, since they may refer to each other. If that is refused
-    // they stay in the engine, and are tried again while they are selected.
-    void create(const std::vector<Edit> &created) {
+    // An entity as it was when it was last loaded or stored.
+    struct Known {
+        std::string yaml;    // what the engine wrote
+        std::size_t version; // of the level's entity that this stands for
+    };
+
+    static std::size_t version_of_yaml(const char *yaml) {
+        return yaml ? std::hash<std::string_view>()(yaml) : 0;
+    }
+
+    std::size_t version_of(const std::string &id) const {
+        return version_of_yaml(scn_level_get_yaml(level(), id.c_str(), ""));
+    }
+
+    // Whether the level's entity has changed other than by the engine's own edits, as by undo.
+    bool is_behind(const std::string &id) const {
+        const auto known = m_known.find(id);
+        return version_of(id) != (known == m_known.end() ? 0 : known->second.version);
+    }
+
+    void remember(const Edit &edit) {
+        if (edit.yaml.empty()) {
+            m_known.erase(edit.id);
+        } else {
+            m_known[edit.id] = {edit.yaml, version_of(edit.id)};
+        }
+        m_stored.push_back(edit.id);
+    }
+
+    static std::string list_of(const std::vector<Edit> &edits) {
         std::string list;
-        for (const Edit &edit : created) {
+        for (const Edit &edit : edits) {
             list += "\n- ";
             for (const char letter : edit.yaml) {
                 list += letter;
                 list += letter == '\n' ? "  " : "";
             }
         }
-        if (!created.empty() && succeeds(scn_level_create_from_yaml(level(), list.c_str()))) {
-            for (const Edit &edit : created) {
-                m_known[edit.id] = edit.yaml;
-                m_stored.insert(edit.id);
+        return list;
+    }
+
+    // New entities are created together, since they may refer to each other, or failing that one by
+    // one. Those that are refused stay in the engine, and are tried again when any new one changes.
+    void create(const std::vector<Edit> &created) {
+        const auto before = std::exchange(m_refused, {});
+        const auto was_refused = [&](const Edit &edit) {
+            const auto refused = before.find(edit.id);
+            return refused != before.end() && refused->second == edit.yaml;
+        };
+        const bool worth_trying = !std::all_of(created.begin(), created.end(), was_refused);
+        const bool together =
+            worth_trying && scn_level_create_from_yaml(level(), list_of(created).c_str());
+        for (const Edit &edit : created) {
+            if (together ||
+                (worth_trying && scn_level_create_from_yaml(level(), edit.yaml.c_str()))) {
+                remember(edit);
+                continue;
             }
+            if (!was_refused(edit)) {
+                m_team.notice("the new entity " + edit.id + " is not sent: " + scn_last_error());
+            }
+            m_refused[edit.id] = edit.yaml;
         }
     }
 
     // What the level refuses, the engine gives up too.
     void change(const Edit &edit) {
         const char *id = edit.id.c_str();
-        const bool done =
-            edit.yaml.empty()
-                ? !scn_level_has(level(), id, "") || scn_level_delete(level(), id)
-                : scn_level_store_yaml(level(), id, m_known[edit.id].c_str(), edit.yaml.c_str());
-        if (!succeeds(done)) {
+        const bool behind = is_behind(edit.id);
+        const bool done = edit.yaml.empty()
+                              ? !scn_level_has(level(), id, "") || scn_level_delete(level(), id)
+                              : scn_level_store_yaml(level(), id, m_known[edit.id].yaml.c_str(),
+                                                     edit.yaml.c_str());
+        if (!succeeds(done) || behind) {
             m_stale.push_back(edit.id);
         }
-        m_stored.insert(edit.id);
-        if (edit.yaml.empty()) {
-            m_known.erase(edit.id);
-        } else {
-            m_known[edit.id] = edit.yaml;
-        }
+        remember(edit);
     }
 
     void store_edits() {
         if (!is_open() || m_played) {
             return;
         }
-        std::vector<std::string> ids = std::exchange(m_touched, {});
+        std::vector<std::string> ids = m_touched;
         ids.insert(ids.end(), m_selection.begin(), m_selection.end());
+        for (const auto &refused : m_refused) {
+            ids.push_back(refused.first);
+        }
         std::unordered_set<std::string> seen;
         std::vector<Edit> created;
         std::vector<Edit> changed;
@@ -377,10 +435,11 @@ template <typename Id = std::uint64_t> class Editor {
             }
             const auto known = m_known.find(text);
             std::string yaml = m_engine.to_yaml(id);
-            if (known == m_known.end() ? !yaml.empty() : yaml != known->second) {
+            if (known == m_known.end() ? !yaml.empty() : yaml != known->second.yaml) {
                 (known == m_known.end() ? created : changed).push_back({text, std::move(yaml)});
             }
         }
+        m_touched.clear(); // only now, since the engine may have thrown
         // Deletions come last, since they take along whatever is still below them.
         std::stable_partition(changed.begin(), changed.end(),
                               [](const Edit &edit) { return !edit.yaml.empty(); });
@@ -399,6 +458,8 @@ template <typename Id = std::uint64_t> class Editor {
             return;
         }
         m_loading = true;
+        const std::unique_ptr<bool, void (*)(bool *)> reset(&m_loading,
+                                                            [](bool *on) { *on = false; });
         m_engine.destroy(id);
         m_known.erase(text);
         if (const char *yaml = scn_level_get_yaml(level(), text.c_str(), "")) {
@@ -406,10 +467,11 @@ template <typename Id = std::uint64_t> class Editor {
                 m_engine.from_yaml(yaml);
             } catch (const std::exception &error) {
                 m_team.notice("entity " + text + " cannot be loaded: " + error.what());
+            } catch (...) {
+                m_team.notice("entity " + text + " cannot be loaded");
             }
-            m_known[text] = m_engine.to_yaml(id);
+            m_known[text] = {m_engine.to_yaml(id), version_of_yaml(yaml)};
         }
-        m_loading = false;
     }
 
     // The editor has changed an entity without touching it. It is too late to merge that.
@@ -420,7 +482,7 @@ template <typename Id = std::uint64_t> class Editor {
             return;
         }
         const std::string yaml = m_engine.to_yaml(id);
-        if (yaml != known->second) {
+        if (yaml != known->second.yaml) {
             m_team.notice("entity " + text +
                           " was changed here without touch(), and a colleague's change has "
                           "replaced it. It was:\n" +
@@ -444,19 +506,22 @@ template <typename Id = std::uint64_t> class Editor {
             const bool of_entity = event->kind == SCN_EVENT_CREATED ||
                                    event->kind == SCN_EVENT_CHANGED ||
                                    event->kind == SCN_EVENT_DELETED;
-            const bool echo =
-                event->own && event->kind != SCN_EVENT_DELETED && m_stored.count(event->entity);
             if (!of_entity) {
                 m_team.hear(*event);
-            } else if (!echo) {
+            } else if (is_behind(event->entity)) {
                 report_unseen_edit(event->entity);
                 m_stale.emplace_back(event->entity);
+            }
+        }
+        // An edit that was taken back in its own frame has no event.
+        for (std::string &id : std::exchange(m_stored, {})) {
+            if (is_behind(id)) {
+                m_stale.push_back(std::move(id));
             }
         }
         if (!m_played) {
             load_stale();
         }
-        m_stored.clear();
         return events;
     }
 
@@ -464,10 +529,10 @@ template <typename Id = std::uint64_t> class Editor {
     Level m_level{nullptr, scn_level_close};
     Level m_played{nullptr, scn_level_close}; // as it was when play began
     Team m_team;
-    // What the engine wrote for each entity when that was last loaded or stored.
-    std::unordered_map<std::string, std::string> m_known;
-    std::unordered_set<std::string> m_stored; // since the last update
-    std::vector<std::string> m_stale;         // to be loaded again
+    std::unordered_map<std::string, Known> m_known;
+    std::map<std::string, std::string> m_refused; // new entities that only the engine has
+    std::vector<std::string> m_stored;            // since the last update
+    std::vector<std::string> m_stale;             // to be loaded again
     std::vector<std::string> m_touched;
     std::vector<std::string> m_selection;
     bool m_dragging = false;
