@@ -63,6 +63,10 @@ bool scn_level_set_parent(scn_level *level, const char *id, const char *parent) 
         !scn_level_root(level, id, &root)) {
         return false;
     }
+    if (scn_str_is(target, SCN_SETTINGS_ID) || scn_str_is(scn_str_of(id), SCN_SETTINGS_ID)) {
+        return scn_fail(scn_thread_error(), SCN_BAD_INPUT,
+                        "\"scene\" is neither a parent nor a child; give NULL to make a root");
+    }
     scn_str present = scn_parent_of(level->scene, root.node, &level->scratch);
     if (scn_str_equal(present, target)) {
         return true;

@@ -1,6 +1,8 @@
 #include "client/sdk/locate.h"
 
+#include "client/platform/file.h"
 #include "client/platform/paths.h"
+#include "client/replica/replica.h"
 #include "client/request/login.h"
 #include "client/sdk/project_scene.h"
 
@@ -33,6 +35,29 @@ static char *default_store(const scn_invite *invite, const char *name, scn_error
     return path;
 }
 
+static bool has_unsent_edits(const char *store, const char *uid) {
+    scn_replica *replica = scn_file_exists(store)
+                               ? scn_replica_open(&(scn_replica_options){.path = store}, NULL)
+                               : NULL;
+    scn_replica_status status = replica ? scn_replica_get_status(replica) : (scn_replica_status){0};
+    bool unsent = status.pending > 0 && strcmp(status.uid, uid) == 0;
+    scn_replica_close(replica);
+    return unsent;
+}
+
+// A scene that was opened before its folder joined has a store under its path. That one is used
+// until its edits are sent.
+static char *choose_store(const scn_location *location, scn_error *error) {
+    if (location->name_by_path) {
+        char *earlier = default_store(&location->invite, location->name_by_path, error);
+        if (!earlier || has_unsent_edits(earlier, location->name)) {
+            return earlier;
+        }
+        free(earlier);
+    }
+    return default_store(&location->invite, location->name, error);
+}
+
 static bool by_name(const scn_level_desc *desc, scn_location *location, scn_error *error) {
     if (!desc->name || !desc->name[0]) {
         return scn_fail(error, SCN_BAD_INPUT, "set `name` to the scene's name on the server");
@@ -47,8 +72,8 @@ bool scn_locate(const scn_level_desc *desc, scn_location *location, scn_error *e
         return false;
     }
     // Resolved now, since the host may change its folder before the worker opens the store.
-    location->store = desc->store ? scn_filepath_resolve(desc->store, error)
-                                  : default_store(&location->invite, location->name, error);
+    location->store =
+        desc->store ? scn_filepath_resolve(desc->store, error) : choose_store(location, error);
     return location->store != NULL;
 }
 
@@ -58,4 +83,5 @@ void scn_location_free(scn_location *location) {
     free(location->store);
     free(location->root);
     free(location->assets);
+    free(location->name_by_path);
 }

@@ -11,9 +11,10 @@ typedef struct scn_location {
     scn_invite invite;
     char *name;
     char *store;
-    // Of a project's scene: the project's root, and its asset folder. Otherwise NULL.
+    // Of a project's scene: the project's root, and its asset folder. Otherwise these are NULL.
     char *root;
     char *assets;
+    char *name_by_path; // what `name` is in a folder that has not joined
 } scn_location;
 
 // From `invite` and `name`, or from `project_file`. Free the location either way.

@@ -8,7 +8,8 @@
 
 // A folder that has joined knows which scene its file is, whatever has been moved since. The uid
 // also keeps the level's store, and the unsent edits in it, with the scene and not with the path.
-static char *scene_at(const scn_project_folder *folder, const char *path, scn_error *error) {
+static char *scene_at(const scn_project_folder *folder, const char *path, const char *name_by_path,
+                      scn_error *error) {
     scn_roster *roster = NULL;
     if (folder->store) {
         roster = scn_roster_open(folder->store, &(scn_roster_options){0}, error);
@@ -17,14 +18,9 @@ static char *scene_at(const scn_project_folder *folder, const char *path, scn_er
         }
     }
     const scn_project_member *member = roster ? scn_roster_at(roster, scn_str_of(path)) : NULL;
-    scn_buf name = {0};
-    if (member && member->uid) {
-        scn_buf_format(&name, "%s", member->uid);
-    } else {
-        scn_buf_format(&name, "%s/%s", folder->project, path);
-    }
+    char *name = scn_strdup(member && member->uid ? member->uid : name_by_path);
     scn_roster_close(roster);
-    return name.ptr;
+    return name;
 }
 
 bool scn_locate_in_project(const char *file, scn_location *location, scn_error *error) {
@@ -45,7 +41,10 @@ bool scn_locate_in_project(const char *file, scn_location *location, scn_error *
     const scn_project_config *config = &folder.config;
     if (scn_project_folder_open(&folder, location->root, false, error) &&
         scn_login_find_for(&config->server, config->project, &location->invite, error)) {
-        location->name = scene_at(&folder, path, error);
+        scn_buf name = {0};
+        scn_buf_format(&name, "%s/%s", folder.project, path);
+        location->name_by_path = name.ptr;
+        location->name = scene_at(&folder, path, name.ptr, error);
         location->assets = scn_project_file(location->root, config->assets);
     }
     scn_project_folder_close(&folder);

@@ -386,6 +386,24 @@ def test_unsent_edits_follow_their_scene_when_another_takes_its_path(server, gam
     open_file(ben, OLD).expect(DOOR, POSITION, "[1, 0, 0]")
 
 
+def test_unsent_edits_from_before_a_folder_joined_are_sent_after(server, admin, make_user, game,
+                                                                 open_file):
+    ada, _ = game
+    cy = make_user("cy")
+    invite = admin.run("invite", "cy", "--project", "game").out.strip()
+    for file in (MAIN, "scenesync.yaml"):
+        cy.write(file, ada.read(file))
+    cy.run("login", invite)
+    editor = open_file(cy, MAIN)
+    server.kill()
+    editor.change(DOOR, POSITION, "[1, 0, 0]")
+    editor.close()
+    server.start()
+    cy.run("join", invite)
+    open_file(cy, MAIN)
+    assert "[1, 0, 0]" in ada.run("export", MAIN).out
+
+
 @pytest.mark.parametrize("file, cause", [("Assets/New.hazel", "New.hazel"),
                                          ("../Loose.hazel", "in no project")])
 def test_a_file_that_the_team_lacks_is_left_to_the_engine(game, cleanup, file, cause):

@@ -163,6 +163,8 @@ static void families_stay_whole_through_undo(void **state) {
                 "  - Entity: 3\n    Parent: 0\n    Children: []\n",
                 NULL);
     assert_refused(scn_level_set_parent(r->level, "1", "2"), "conflict");
+    assert_refused(scn_level_set_parent(r->level, "3", "scene"), "bad_input");
+    assert_refused(scn_level_set_parent(r->level, "scene", "3"), "bad_input");
     assert_ok(scn_level_set_parent(r->level, "3", "2"));
     assert_yaml(r->level, "2", "Children", "[{Handle: 3}]");
     assert_ok(scn_level_delete(r->level, "1"));
