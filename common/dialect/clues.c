@@ -142,7 +142,8 @@ static bool names_an_entity(const scn_clues *clues, const scn_clue *clue) {
 
 // Whether the scene is worth another look on account of this clue. Most are not, and so the usual
 // edit never pays for one.
-static bool is_news(const scn_clues *clues, const scn_clue_site *site, const scn_clue *clue) {
+static bool is_unexplained(const scn_clues *clues, const scn_clue_site *site,
+                           const scn_clue *clue) {
     const scn_schema *schema = clues->schema;
     const scn_hierarchy *believed = &schema->hierarchy;
     bool beside = scn_paths_are_beside(site->path, believed->parent) ||
@@ -198,7 +199,7 @@ static void add_clue(search *s, scn_path path, scn_relation relation, const scn_
     SCN_PUSH(site->values, clue);
     s->spoke = s->spoke || (clue.count && (!clue.nobody || (relation != SCN_RELATION_COUNT &&
                                                             names_an_entity(clues, &clue))));
-    clues->has_news = clues->has_news || is_news(clues, site, &clue);
+    clues->has_unexplained = clues->has_unexplained || is_unexplained(clues, site, &clue);
 }
 
 static void search_value(search *s, const scn_node *value, size_t depth);

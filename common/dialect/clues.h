@@ -29,9 +29,9 @@ typedef struct scn_clues {
     const scn_schema *schema; // with what is believed already
     bool (*is_entity)(void *context, scn_str id);
     void *context;
-    bool lenient;    // values need only be shaped like a hierarchy's, as those of a broken one are
-    bool has_news;   // something has been added that the schema does not account for
-    bool is_partial; // entities have been passed over that had something to say
+    bool lenient; // values need only be shaped like a hierarchy's, as those of a broken one are
+    bool has_unexplained; // something has been added that the schema does not account for
+    bool is_partial;      // entities have been passed over that had something to say
     scn_table sites;
     scn_table silent; // the lines of entities that said no more than `Parent: 0`
     size_t heard[SCN_HIERARCHY_WORDS];

@@ -17,7 +17,7 @@ typedef struct remover {
     const scn_scene *base;
     const scn_scene *save;
     scn_saved_by by;
-    scn_diff *doubts;
+    scn_diff *put_back;
     scn_table uses; // by class and field; made when first needed
     scn_arena arena;
 } remover;
@@ -81,8 +81,8 @@ static bool is_lost(void *context, scn_str id, const scn_script *script,
     remover *r = context;
     scn_arena scratch = {0};
     bool lost = likely || is_lost_everywhere(r, script, field, &scratch);
-    if (lost && r->doubts) {
-        scn_diff_values(r->doubts, id, field->before,
+    if (lost && r->put_back) {
+        scn_diff_values(r->put_back, id, field->before,
                         scn_path_join(&scratch, script->path, field->before.key),
                         field->after.node);
     }
@@ -206,12 +206,12 @@ static bool shows_a_habit(const scn_scene *base, const scn_scene *save,
 }
 
 scn_scene *scn_habits_remove(const scn_scene *base, const scn_scene *save,
-                             const scn_save_facts *facts, scn_diff *doubts) {
+                             const scn_save_facts *facts, scn_diff *put_back) {
     scn_save_facts known = *facts;
     if (known.by == SCN_SAVED_BY_TEXT && shows_a_habit(base, save, facts)) {
         known.by = SCN_SAVED_BY_UNKNOWN;
     }
-    remover r = {.base = base, .save = save, .by = known.by, .doubts = doubts};
+    remover r = {.base = base, .save = save, .by = known.by, .put_back = put_back};
     scn_correcting correcting = {&known, {.former = facts->former_fields}, is_lost, &r};
     scn_scene *result = scn_scene_copy(save);
     scn_arena arena = {0};

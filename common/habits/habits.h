@@ -24,9 +24,9 @@ typedef struct scn_save_facts {
 // and whose asset paths are relative to the asset folder. `base` is the version that the save was
 // made from, as the team has it: an earlier result of this function will do, a raw save will not.
 // Script fields that were put back, though losing them may have been meant, are appended to
-// `doubts` as the changes that the save had for them. It may be NULL.
+// `put_back` as the changes that the save had for them. It may be NULL.
 scn_scene *scn_habits_remove(const scn_scene *base, const scn_scene *save,
-                             const scn_save_facts *facts, scn_diff *doubts);
+                             const scn_save_facts *facts, scn_diff *put_back);
 // The same for the map of one entity, or of the settings. `base` is NULL for a new entity. The
 // result is `saved` itself, or lies in `arena` and borrows from both.
 const scn_node *scn_habits_remove_from(const scn_schema *schema, scn_str id, const scn_node *base,

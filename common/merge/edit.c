@@ -17,8 +17,8 @@ typedef struct opened {
 } opened;
 
 static bool no_entity(scn_str id, scn_error *error) {
-    return scn_fail(error, SCN_NOT_FOUND,
-                    "no entity has the id or name %.*s; `scenesync ls` lists them", SCN_FMT(id));
+    return scn_fail(error, SCN_NOT_FOUND, "no entity has the id %.*s; `scenesync ls` lists them",
+                    SCN_FMT(id));
 }
 
 // A name spelled with anything else may be escaped, folded or quoted in the text.

@@ -51,7 +51,7 @@ scn_schema *scn_learn_from_diff(scn_scene *scene, const scn_diff *diff,
         scn_scene_add_clues(base, &clues);
     }
     scn_schema *before = NULL;
-    if (clues.has_news || first_entity) {
+    if (clues.has_unexplained || first_entity) {
         before = scn_scene_learn(scene, &clues, first_entity);
     }
     scn_clues_free(&clues);

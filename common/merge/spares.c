@@ -2,7 +2,8 @@
 
 #include "common/merge/renumber.h"
 
-void scn_spares_read(scn_str text, scn_arena *arena, scn_spare_ids *pairs) {
+// Appends the pairs in a text that was kept with a save, which lie in `arena`.
+static void read_pairs(scn_str text, scn_arena *arena, scn_spare_ids *pairs) {
     const scn_node *map = text.len ? scn_yaml_parse_copy(arena, text, "", &text, NULL) : NULL;
     for (size_t i = 0; map && i < map->count; i++) {
         SCN_PUSH(*pairs, (scn_spare_id){map->items[i].key, scn_node_text(&map->items[i])});
@@ -17,7 +18,7 @@ static void write_pair(scn_buf *out, scn_spare_id pair) {
 void scn_spares_pending(scn_str spares, const scn_scene *written, scn_buf *pending) {
     scn_arena arena = {0};
     scn_spare_ids pairs = {0};
-    scn_spares_read(spares, &arena, &pairs);
+    read_pairs(spares, &arena, &pairs);
     for (size_t i = 0; i < pairs.count; i++) {
         if (!scn_scene_find(written, pairs.items[i].spare)) {
             write_pair(pending, pairs.items[i]);
@@ -64,7 +65,7 @@ void scn_spares_attach(scn_diff *edits, scn_str inherited, const scn_scene *writ
         }
     }
     size_t fresh = pairs.count;
-    scn_spares_read(inherited, &arena, &pairs);
+    read_pairs(inherited, &arena, &pairs);
     for (size_t i = 0; pairs.count && i < edits->changes.count; i++) {
         const scn_change *change = &edits->changes.items[i];
         scn_table_put(&mentioned, change->entity, &mentioned);

@@ -18,8 +18,6 @@ void scn_spares_attach(scn_diff *edits, scn_str inherited, const scn_scene *writ
 // Appends the text to keep with `written`, a version that shows work which the server has yet to
 // decide: those of `spares` whose entities still go by their first id in it.
 void scn_spares_pending(scn_str spares, const scn_scene *written, scn_buf *pending);
-// Appends the pairs in such a text, which lie in `arena`.
-void scn_spares_read(scn_str text, scn_arena *arena, scn_spare_ids *pairs);
 
 // For scn_apply. Fills the empty diff `renumbered` and returns true if any spare is in use, or has
 // to be now. `options` may be NULL.

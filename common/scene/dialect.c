@@ -99,10 +99,10 @@ void scn_scene_find_dialect(scn_scene *scene, const scn_scene *like) {
                     scn_path_equal(like->list_path, scene->list_path) &&
                     scn_path_equal(like->id_path, scene->id_path);
     testify(&clues, scene, inherits ? like : NULL);
-    if (inherits && clues.has_news) {
+    if (inherits && clues.has_unexplained) {
         testify_shared(&clues, scene, like);
     }
-    if (!inherits || clues.has_news) {
+    if (!inherits || clues.has_unexplained) {
         scn_scene_take_schema(scene, conclude(scene, &clues, NULL));
     }
     close_clues(&clues);

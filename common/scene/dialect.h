@@ -6,7 +6,7 @@
 #include "common/scene/scene.h"
 
 // Adds what the scene shows to the dialect that its schema has, if any. What it shares with `like`,
-// which may be NULL, is looked at only if the rest brings news.
+// which may be NULL, is looked at only if the rest shows something new.
 void scn_scene_find_dialect(scn_scene *scene, const scn_scene *like);
 void scn_scene_add_clues(const scn_scene *scene, scn_clues *clues);
 // Finds the dialect with `clues` of what is about to arrive, to which the scene's own is added. An

@@ -12,7 +12,7 @@ const char scn_undashed_cause[] =
     "program that wrote this did not begin a sequence; put '- ' before the first key of each "
     "entity";
 
-size_t scn_reader_line(const scn_reader *reader, size_t offset) {
+static size_t line_at(const scn_reader *reader, size_t offset) {
     size_t line = scn_line_at(reader->text, offset);
     return line - (reader->added_line && line > reader->added_line);
 }
@@ -20,7 +20,7 @@ size_t scn_reader_line(const scn_reader *reader, size_t offset) {
 bool scn_reader_refuse(const scn_reader *reader, scn_status status, size_t offset,
                        const char *cause) {
     return scn_fail(reader->error, status, "%s:%zu: %s", reader->options->file,
-                    scn_reader_line(reader, offset), cause);
+                    line_at(reader, offset), cause);
 }
 
 bool scn_reader_check_size(scn_reader *reader, const scn_split *split) {
@@ -146,7 +146,7 @@ const scn_node *scn_find_stray(const scn_node *root, scn_path list_path) {
 }
 
 static size_t line_of_entity(const scn_reader *reader, size_t index) {
-    return scn_reader_line(reader, scn_skip_trivia(reader->text, reader->offsets.items[index]));
+    return line_at(reader, scn_skip_trivia(reader->text, reader->offsets.items[index]));
 }
 
 static bool refuse_repeat(const scn_reader *reader, size_t second) {

@@ -49,7 +49,6 @@ const scn_node *scn_reader_take_id(const scn_reader *reader, const scn_node *ent
 const scn_node *scn_find_second_list(const scn_node *root, scn_path list_path);
 // An entity that has slipped out of the list, so that its keys stand beside the list's; or NULL.
 const scn_node *scn_find_stray(const scn_node *root, scn_path list_path);
-size_t scn_reader_line(const scn_reader *reader, size_t offset);
 bool scn_reader_refuse(const scn_reader *reader, scn_status status, size_t offset,
                        const char *cause);
 

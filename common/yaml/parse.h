@@ -1,5 +1,5 @@
 // The two parsers behind scn_yaml_parse, for the scene reader and for tests. libyaml decides what
-// YAML means. The plain parser is a shortcut for what engines write, and gives the same nodes.
+// YAML means. The plain parser is a fast path for what engines write, and gives the same nodes.
 #ifndef SCN_YAML_PARSE_H
 #define SCN_YAML_PARSE_H
 

@@ -1,4 +1,4 @@
-// The shortcut. Every function gives up, by returning NULL or false, on anything doubtful.
+// The fast path. Every function gives up, by returning NULL or false, on anything doubtful.
 #include "common/yaml/parse.h"
 
 enum {

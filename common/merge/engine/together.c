@@ -13,7 +13,7 @@ static bool is_edit(const scn_entry *entry) {
 }
 
 // Whether the change is more than what the entity had already.
-static bool is_news(const subject *s, const scn_change *change) {
+static bool is_effective(const subject *s, const scn_change *change) {
     scn_field field = scn_field_find(s->root, change->path);
     return change->patch || scn_field_compare(field, field.node, change->to) == SCN_DIFFERENT;
 }
@@ -25,9 +25,9 @@ static bool is_member(const scn_coupling *group, const scn_entry *entry) {
 // A conflict over one script field keeps no other waiting, unless the class is in question too.
 static bool binds(const subject *s, const scn_coupling *group) {
     for (const scn_entry *entry = s->entries; entry; entry = entry->next) {
-        if (is_member(group, entry) &&
-            (entry->stale || group->kind == SCN_COUPLING_DECLARED ||
-             (scn_coupling_member(group, entry->change.path) > 0 && is_news(s, &entry->change)))) {
+        if (is_member(group, entry) && (entry->stale || group->kind == SCN_COUPLING_DECLARED ||
+                                        (scn_coupling_member(group, entry->change.path) > 0 &&
+                                         is_effective(s, &entry->change)))) {
             return true;
         }
     }
@@ -57,7 +57,7 @@ static bool wait_with_parent(const scn_merge *m, const subject *s, const scn_hol
     bool reparents = false;
     size_t members = 0;
     for (const scn_entry *entry = s->entries; entry; entry = entry->next) {
-        reparents = reparents || (is_reparent(m, entry) && is_news(s, &entry->change));
+        reparents = reparents || (is_reparent(m, entry) && is_effective(s, &entry->change));
         members += is_placing(m, entry);
     }
     bool marked = false;
@@ -161,7 +161,7 @@ static bool is_stale(scn_merge *m, const subject *s, const scn_change *change) {
     for (size_t i = 0; i < change->given->count; i++) {
         given g = given_of(m, s, &change->given->items[i]);
         differs = differs || g.differs;
-        disagrees = disagrees || (g.differs && !(g.changed_by && !is_news(s, g.changed_by)));
+        disagrees = disagrees || (g.differs && !(g.changed_by && !is_effective(s, g.changed_by)));
         resizes = resizes || g.changed_by;
     }
     scn_coupling_kind sizes = differs ? sizes_around(m, s, change->path).kind : SCN_COUPLING_NONE;
@@ -191,7 +191,7 @@ static void hold_restoring(scn_merge *m, const subject *s, scn_hold like, const 
     // What the author did within it is to be done again, even where a colleague had done the same.
     for (const scn_entry *entry = s->entries; entry; entry = entry->next) {
         if (is_edit(entry) && scn_path_within(entry->change.path, g->path) &&
-            !is_news(s, &entry->change)) {
+            !is_effective(s, &entry->change)) {
             hold = scn_merge_hold(m, SCN_CONFLICT_COUPLED, &entry->change);
             hold->place = like.place;
             hold->role = SCN_HOLD_COMPANION;

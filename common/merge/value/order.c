@@ -310,15 +310,3 @@ bool scn_order_change(const scn_strs *from, const scn_strs *to, scn_arena *arena
 bool scn_order_agrees(const scn_strs *order, const scn_strs *keys) {
     return !scn_order_change(order, keys, NULL, NULL, NULL);
 }
-
-bool scn_order_holds(scn_field list, const scn_node *keys) {
-    scn_arena arena = {0};
-    scn_strs order = {0};
-    scn_strs wanted = {0};
-    scn_keys_in(keys, &wanted);
-    bool holds = scn_list_keys(list, &arena, &order) && scn_order_agrees(&order, &wanted);
-    free(order.items);
-    free(wanted.items);
-    scn_arena_free(&arena);
-    return holds;
-}

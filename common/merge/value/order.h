@@ -19,7 +19,5 @@ bool scn_order_change(const scn_strs *from, const scn_strs *to, scn_arena *arena
                       const scn_node **from_keys, const scn_node **to_keys);
 // Whether `order` has those of `keys` that it has at all in the same order.
 bool scn_order_agrees(const scn_strs *order, const scn_strs *keys);
-// The same for a keyed list and the From or To of an Order change.
-bool scn_order_holds(scn_field list, const scn_node *keys);
 
 #endif

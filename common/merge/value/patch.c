@@ -36,7 +36,7 @@ const scn_node *scn_patch_brings(const scn_node *patch, size_t index) {
     return scn_node_child(&scn_node_child(patch, "Parts")->items[index], "To");
 }
 
-size_t scn_patch_new_length(const scn_node *patch) {
+static size_t patched_length(const scn_node *patch) {
     size_t length = scn_patch_length(patch);
     for (size_t i = 0; i < scn_patch_count(patch); i++) {
         scn_patch_part part = scn_patch_part_at(patch, i);
@@ -166,7 +166,7 @@ const scn_node *scn_patch_invert(const scn_node *patch, scn_arena *arena) {
         const scn_node *from = scn_node_child(&scn_node_child(patch, "Parts")->items[i], "From");
         flow = flow && (!from || from->flow);
     }
-    return scn_patch_of(scn_patch_new_length(patch), parts, count, flow, arena);
+    return scn_patch_of(patched_length(patch), parts, count, flow, arena);
 }
 
 static bool changes_item(const scn_patch_part *part, size_t offset) {
@@ -291,7 +291,7 @@ const scn_node *scn_patched(const scn_node *patch, const scn_node *value, scn_ar
     if (!open_value(patch, value, arena, &out.old)) {
         return NULL;
     }
-    size_t room = scn_patch_new_length(patch) + 1;
+    size_t room = patched_length(patch) + 1;
     out.items = scn_arena_alloc(arena, room * sizeof *out.items);
     out.origins = scn_arena_alloc(arena, room * sizeof *out.origins);
     size_t passed = 0;

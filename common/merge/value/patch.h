@@ -23,7 +23,6 @@ typedef struct scn_patch_part {
 } scn_patch_part;
 
 size_t scn_patch_length(const scn_node *patch);
-size_t scn_patch_new_length(const scn_node *patch);
 size_t scn_patch_count(const scn_node *patch);
 scn_patch_part scn_patch_part_at(const scn_node *patch, size_t index);
 // The list that is that part's To; NULL for one with an inner patch.
