@@ -393,6 +393,10 @@ static void publish(scn_unlisted *unlisted, unlisted_file *file, scn_path_set *t
     scn_error error;
     char *name = scn_project_scene_file(context->folder->root, path, &error);
     if (name && scn_path_set_add(taken, path, &error)) {
+        if (context->options->purpose != SCN_WORKSPACE_INIT) {
+            scn_workspace_tell(context, NULL, path, SCN_FILE_SENT,
+                               "it is a new level, and goes to the team");
+        }
         scn_copies_close(unlisted->copies, scn_roster_take(context->roster, NULL, path, false),
                          NULL);
         forget(unlisted, file);

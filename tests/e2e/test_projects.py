@@ -233,7 +233,7 @@ def test_a_save_at_the_old_path_goes_to_the_moved_level(ada, ben):
 
 def test_save_as_makes_a_new_scene(ada, ben):
     shutil.copy(ada.folder / MAIN, ada.folder / "Levels/Night.hazel")
-    ada.run("sync")
+    assert "Night.hazel: it is a new level" in ada.run("sync").err
     assert "ada added it" in ben.run("sync").err
     put(ben, "Levels/Night.hazel", 2)
     sync(ben, ada)
