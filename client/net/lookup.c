@@ -49,24 +49,33 @@ static void on_finished(uv_async_t *finished) {
     lookup->done(lookup->user, addresses, status);
 }
 
-// libuv wants a loop even for a call that blocks, and the caller's may be gone before it returns.
-static void resolve(void *argument) {
-    scn_lookup *lookup = argument;
-    uv_loop_t loop;
-    uv_getaddrinfo_t request;
-    int status = uv_loop_init(&loop);
-    if (status == 0) {
-        status = uv_getaddrinfo(&loop, &request, NULL, lookup->host, lookup->service,
-                                &(struct addrinfo){.ai_socktype = SOCK_STREAM});
-        uv_loop_close(&loop);
-    }
+static void finish(scn_lookup *lookup, struct addrinfo *addresses, int status) {
     uv_mutex_lock(&lookup->lock);
-    lookup->addresses = status == 0 ? request.addrinfo : NULL;
+    lookup->addresses = addresses;
     lookup->status = status;
     if (!lookup->abandoned) {
         uv_async_send(&lookup->finished);
     }
     uv_mutex_unlock(&lookup->lock);
+}
+
+static void resolve(scn_lookup *lookup, uv_loop_t *loop) {
+    uv_getaddrinfo_t request;
+    int status = uv_getaddrinfo(loop, &request, NULL, lookup->host, lookup->service,
+                                &(struct addrinfo){.ai_socktype = SOCK_STREAM});
+    finish(lookup, status == 0 ? request.addrinfo : NULL, status);
+}
+
+// libuv wants a loop even for a call that blocks, and the caller's may be gone before it returns.
+static void resolve_on_thread(void *lookup) {
+    uv_loop_t loop;
+    int status = uv_loop_init(&loop);
+    if (status == 0) {
+        resolve(lookup, &loop);
+        uv_loop_close(&loop);
+    } else {
+        finish(lookup, NULL, status);
+    }
     release(lookup);
 }
 
@@ -91,16 +100,19 @@ scn_lookup *scn_lookup_start(uv_loop_t *loop, const char *host, int port, scn_lo
     lookup->user = user;
     lookup->host = scn_strdup(host);
     snprintf(lookup->service, sizeof lookup->service, "%d", port);
+    if (is_numeric(host)) {
+        lookup->owners = 1;
+        resolve(lookup, loop);
+        return lookup;
+    }
     lookup->owners = 2;
     uv_thread_t thread;
-    if (is_numeric(host)) {
-        resolve(lookup);
-    } else if ((*status = uv_thread_create(&thread, resolve, lookup)) == 0) {
-        scn_thread_detach(thread);
-    } else {
+    *status = uv_thread_create(&thread, resolve_on_thread, lookup);
+    if (*status != 0) {
         lookup->owners = 1;
         scn_lookup_abandon(lookup);
         return NULL;
     }
+    scn_thread_detach(thread);
     return lookup;
 }

@@ -20,7 +20,7 @@ static scn_path path_of(scn_level *level, const scn_schema *schema, scn_str comp
 }
 
 static site site_of(scn_level *level, scn_field root, const scn_component *component) {
-    site at = {.level = level, .record = {component, &level->scratch}};
+    site at = {.level = level, .record = {.component = component, .arena = &level->scratch}};
     scn_script_layout *layout = &at.record.layout;
     if (component->script) {
         *layout = scn_script_layout_of(root.schema);

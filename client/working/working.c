@@ -227,7 +227,7 @@ static scn_action end_turn(scn_working *w) {
     free(w->turn.needs.items);
     scn_arena_free(&w->turn.need_texts);
     w->turn = (turn_state){0};
-    return (scn_action){SCN_ACTION_NONE};
+    return (scn_action){.kind = SCN_ACTION_NONE};
 }
 
 static scn_action fail_with(scn_working *w, const scn_error *error) {

@@ -577,7 +577,7 @@ static void on_tick(uv_timer_t *timer) {
 static bool open_parts(workspace *w, const scn_project_folder *folder,
                        const scn_workspace_options *options, scn_error *error) {
     scn_workspace_context *context = &w->context;
-    *w = (workspace){.context = {folder, options}};
+    *w = (workspace){.context = {.folder = folder, .options = options}};
     context->checkout = scn_checkout_open(folder->root, folder->store);
     context->roster =
         scn_roster_open(folder->store, &(scn_roster_options){w, on_refusal, folder->branch}, error);
