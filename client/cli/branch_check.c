@@ -76,6 +76,11 @@ bool cli_branch_check(cli_call *call, const char *project, const char *root) {
     bool ok = check_open_conflicts(call, project);
     for (size_t i = 0; ok && i < json_array_size(scenes); i++) {
         const json_t *entry = json_array_get(scenes, i);
+        if (scn_has(entry, "note")) {
+            cli_print(call, "%s/%s: error: %s", project, cli_field(entry, "path"),
+                      cli_field(entry, "note"));
+            cli_needs_attention(call);
+        }
         if (strcmp(cli_field(entry, "status"), "archived") != 0) {
             ok = check_result(call, project, root, entry, &assets);
             count++;

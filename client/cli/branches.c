@@ -141,7 +141,8 @@ bool cli_branch_protect(cli_call *call) {
     return true;
 }
 
-// A branch that the folder has followed before needs no server.
+// A branch that the folder has followed before needs no server. If a restore has lost it, the sync
+// after the switch makes it again.
 bool cli_branch_switch(cli_call *call) {
     char *found = scn_project_find_root(".");
     const char *root = found ? scn_str_copy(&call->arena, scn_str_of(found)).ptr : NULL;
@@ -158,8 +159,13 @@ bool cli_branch_switch(cli_call *call) {
     }
     json_t *listed = cli_list_project(call, project);
     scn_switch to = {cli_argument(call, 0), listed, cli_has(call, "carry")};
-    bool ok = (listed || (call->error.status == SCN_UNREACHABLE && !to.carry)) &&
-              cli_switch_workspace(call, root, listed ? &invite : NULL, &to);
+    scn_error refusal = call->error;
+    bool is_missing = !listed && refusal.status == SCN_NOT_FOUND;
+    bool ok = (listed || ((is_missing || refusal.status == SCN_UNREACHABLE) && !to.carry)) &&
+              cli_switch_workspace(call, root, listed || is_missing ? &invite : NULL, &to);
+    if (!ok && is_missing && call->error.status == SCN_UNREACHABLE) {
+        call->error = refusal; // the folder has never followed it either
+    }
     json_decref(listed);
     return ok;
 }

@@ -167,6 +167,23 @@ static void write_if_missing(const switcher *s, const scn_project_member *member
     free(file);
 }
 
+// An editor that kept the twin open has saved it at the path that it has on the other branch. The
+// save takes the place of a file that holds nothing new, and is judged there like any other.
+static void take_waiting_save(const switcher *s, const scn_project_member *member,
+                              const char *path) {
+    if (!path || scn_roster_at(s->roster, scn_str_of(path))) {
+        return;
+    }
+    char *save = scn_project_scene_file(s->folder->root, scn_str_of(path), NULL);
+    char *file = scn_project_file(s->folder->root, scn_str_of(member->here));
+    scn_stamp stamp = scn_stamp_of(file);
+    if (save && scn_file_exists(save) && scn_rest_has_stamp(member->rest, &stamp)) {
+        scn_file_rename(save, file, NULL);
+    }
+    free(file);
+    free(save);
+}
+
 static void leave(switcher *s, scn_project_member *member) {
     scn_replica *unpublished = member->uid ? NULL : open_replica(s, member->key);
     if (unpublished && scn_replica_get_status(unpublished).uid[0]) {
@@ -181,6 +198,7 @@ static void leave(switcher *s, scn_project_member *member) {
     if (s->carry) {
         carry_work(s, member->key, twin->member.key);
     }
+    take_waiting_save(s, member, twin->member.here);
     twin->member.here = member->here;
     scn_parking_put(s->folder->store, twin);
     scn_switches_hand_over(s->folder->store, member->key, scn_str_of(s->folder->branch),

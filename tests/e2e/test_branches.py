@@ -1,6 +1,7 @@
 """Branches, as people use them from a project's folder."""
 
 import json
+import os
 
 import pytest
 
@@ -150,6 +151,21 @@ def test_a_level_that_only_the_branch_has_is_not_published_on_main(admin, editor
     assert len(admin.json("scenes", "--branch", "main")) == 2
 
 
+def test_a_save_at_the_path_that_a_level_has_on_the_branch_goes_there(admin, editor):
+    found(admin)
+    admin.run("branch", "switch", "night")
+    (admin.folder / CAVE).rename(admin.folder / MOON)
+    admin.run("sync")
+    hazel = editor(admin, file=MOON)
+    admin.run("branch", "switch", "main")
+    os.utime(admin.folder / CAVE, (1e9, 1e9))  # a file written just now is not known by its stamp
+    hazel.move("Rock", 1).save()
+    admin.run("sync", code=1)
+    admin.run("branch", "switch", "night", code=None)
+    assert on(admin, "night", MOON) == {"Rock": 1} and on(admin, "main", CAVE) == {}
+    assert len(admin.json("scenes", "--branch", "night")) == 2
+
+
 def test_switching_offline_keeps_unsent_work_for_its_branch(admin, server):
     found(admin)
     admin.run("branch", "create", "dusk")
@@ -253,7 +269,8 @@ def test_a_protected_main_and_the_gate_before_a_merge(admin, ben):
     assert on(ben, "main") == {"Door": 1}
 
 
-def test_a_branch_that_a_restore_lost_comes_back_from_a_folder(admin, server):
+@pytest.mark.parametrize("followed", ["dusk", "main"])
+def test_a_branch_that_a_restore_lost_comes_back_from_a_folder(admin, server, followed):
     found(admin)
     admin.run("backup", admin.home / "night.backup")
     admin.run("branch", "create", "dusk")
@@ -261,9 +278,29 @@ def test_a_branch_that_a_restore_lost_comes_back_from_a_folder(admin, server):
     put(admin, "Door", 1)
     admin.write(MOON, level("Moon"))
     admin.run("sync")
+    admin.run("branch", "switch", followed)
     server.stop()
     run([program("scenesyncd"), "--data", server.data, "--restore", admin.home / "night.backup"])
     server.start()
     admin.run("sync")
+    admin.run("branch", "switch", "dusk")
     admin.run("branch", "merge")
     assert on(admin, "main") == {"Door": 1} and on(admin, "main", MOON) == {}
+
+
+def test_switching_to_a_missing_or_deleted_branch_is_refused(admin):
+    found(admin)
+    admin.run("branch", "create", "dusk")
+    admin.run("branch", "switch", "dusk")
+    admin.run("branch", "switch", "main")
+    admin.run("branch", "delete", "dusk")
+    assert "no branch called dawn" in admin.run("branch", "switch", "dawn", code=2).err
+    refused = admin.run("branch", "switch", "dusk", code=2)
+    assert "deleted" in refused.err and "follows" not in refused.out
+
+
+def test_the_gate_tells_of_edits_to_a_level_that_main_has_archived(admin):
+    found(admin)
+    send(admin, "night", 101, 1)
+    admin.run("archive", MAIN)
+    assert "archived" in admin.run("check", "--branch", "night", code=1).out

@@ -102,7 +102,7 @@ static void find_undone(scn_scene_merge *merge, scn_db *db) {
     for (scn_merge_record record; !merge->takes_part && scn_merges_next(db, rows, &record);) {
         if (scn_str_equal(record.batch, merge->terms->undoes)) {
             merge->record = keep(record, &merge->arena);
-            merge->takes_part = merge->has_news = true;
+            merge->takes_part = merge->has_changes = true;
         }
     }
 }
@@ -110,8 +110,9 @@ static void find_undone(scn_scene_merge *merge, scn_db *db) {
 static void survey_twins(scn_scene_merge *merge, scn_db *db) {
     const scn_room *source = merge->source;
     find_base(merge, db);
-    merge->has_news = merge->base.scene != source->id || merge->base.last != source->head.revision;
-    merge->takes_part = merge->has_news || source->archived != merge->base_place.archived ||
+    merge->has_changes =
+        merge->base.scene != source->id || merge->base.last != source->head.revision;
+    merge->takes_part = merge->has_changes || source->archived != merge->base_place.archived ||
                         !scn_str_equal(scn_room_path(source), merge->base_place.path);
 }
 
@@ -136,7 +137,7 @@ void scn_scene_merge_survey(scn_scene_merge *merge, scn_db *db) {
         return;
     }
     (terms->undoes.len > 0 ? find_undone : survey_twins)(merge, db);
-    if (!target->scene && (merge->has_news || terms->review)) {
+    if (!target->scene && (merge->has_changes || terms->review)) {
         merge->loaded = scn_scenes_rebuild(db, target->id, target->head.revision, source->scene);
     }
 }
@@ -148,7 +149,7 @@ void scn_scene_merge_begin(scn_scene_merge *merge) {
         merge->target->linked = false;
         merge->loaded = NULL;
     }
-    if (merge->has_news) {
+    if (merge->has_changes) {
         merge->target->last_used = merge->target->hub->now;
         merge->pending = scn_pending_new(merge->target->owner);
     }
@@ -255,7 +256,7 @@ static void note_merged(scn_scene_merge *merge, scn_db *db, const scn_scene *sou
 }
 
 // It may replace the base and theirs. Ours is a copy of the target, and is only looked at.
-static bool apply_news(scn_scene_merge *merge, scn_three_way *sides, scn_error *error) {
+static bool apply_changes(scn_scene_merge *merge, scn_three_way *sides, scn_error *error) {
     scn_pending *pending = merge->pending;
     // The source's dialect knows all that the base's did.
     scn_scene_set_schema(sides->base, scn_scene_schema(sides->theirs));
@@ -292,7 +293,7 @@ static bool merge_contents(scn_scene_merge *merge, scn_db *db, scn_error *error)
                                : scn_three_way_empty_base(source, error),
                            scn_scene_copy(merge->target->scene), scn_scene_copy(source)};
     bool ok = sides.base && schemas_agree(merge, sides.base, source, error) &&
-              apply_news(merge, &sides, error);
+              apply_changes(merge, &sides, error);
     if (ok && has_effect(merge->pending)) {
         note_merged(merge, db, source);
     }
@@ -304,7 +305,7 @@ static bool merge_contents(scn_scene_merge *merge, scn_db *db, scn_error *error)
 }
 
 // Whether the target has work that the source has not had.
-static bool target_has_news(const scn_scene_merge *merge, scn_db *db) {
+static bool target_has_changed(const scn_scene_merge *merge, scn_db *db) {
     if (!merge->base.scene) {
         return true;
     }
@@ -335,7 +336,7 @@ static void merge_place(scn_scene_merge *merge, scn_db *db) {
     if (source.archived == base.archived || source.archived == place->archived) {
         return;
     }
-    if (source.archived && target_has_news(merge, db)) {
+    if (source.archived && target_has_changed(merge, db)) {
         note(merge, scn_str_format(&merge->arena,
                                    "%.*s has archived it, but %.*s has changed it, so it stays",
                                    SCN_FMT(from), SCN_FMT(into)));
@@ -429,7 +430,7 @@ bool scn_scene_merge_decide(scn_scene_merge *merge, scn_db *db, scn_error *error
     if (merge->terms->undoes.len == 0) {
         merge_place(merge, db);
     }
-    bool ok = !merge->has_news || decide_contents(merge, db, error);
+    bool ok = !merge->has_changes || decide_contents(merge, db, error);
     bool moves = merge->place.archived != merge->target->archived ||
                  !scn_str_equal(merge->place.path, scn_room_path(merge->target));
     ok = ok && (!moves ||

@@ -35,7 +35,7 @@ typedef struct scn_scene_merge {
     scn_scene_span base;     // zero when the twins have no history in common
     scn_scene_place base_place;
     int64_t merged_through; // the source's revision that last went this way
-    bool has_news;          // for the target's contents
+    bool has_changes;       // for the target's contents
     scn_scene *loaded;      // the target's scene, on its way into the room
 
     scn_pending *pending;  // the target's revision, or NULL; the room's owner has it
