@@ -23,20 +23,33 @@ bool cli_is_scene_text(scn_str text, const char *file) {
     return scn_looks_like_scene(text) && reads_as_scene(text, file);
 }
 
-bool cli_git_is_unstashing(const cli_call *call, const char *path) {
+static bool is_unstashing(const cli_call *call, scn_git *git, const char *tracked,
+                          const char *stashed) {
     scn_buf bookmark = {0};
     scn_buf base = {0};
     scn_buf theirs = {0};
-    scn_git *git = scn_tracked_git_bookmark(path, &bookmark) ? scn_git_open(".") : NULL;
-    bool unstashing = git &&
+    bool unstashing = scn_tracked_git_bookmark(tracked, &bookmark) &&
                       scn_file_read(cli_argument(call, 0), SCN_MAX_SCENE_BYTES, &base, NULL) &&
                       scn_file_read(cli_argument(call, 2), SCN_MAX_SCENE_BYTES, &theirs, NULL) &&
-                      scn_git_is_unstashing(git, path, scn_buf_str(&bookmark), scn_buf_str(&base),
-                                            scn_buf_str(&theirs));
-    scn_git_close(git);
+                      scn_git_is_unstashing(git, stashed, scn_buf_str(&bookmark),
+                                            scn_buf_str(&base), scn_buf_str(&theirs));
     scn_buf_free(&theirs);
     scn_buf_free(&base);
     scn_buf_free(&bookmark);
+    return unstashing;
+}
+
+// When a pull has moved the file, git gives its new path and the stash has it at its old one. It
+// is tracked at the old one too, until the next sync.
+bool cli_git_is_unstashing(const cli_call *call, const char *path) {
+    scn_git *git = scn_git_open(".");
+    bool unstashing = git && is_unstashing(call, git, path, path);
+    char *old = git && !unstashing ? scn_git_stashed_path(git, cli_argument(call, 2)) : NULL;
+    if (old) {
+        unstashing = is_unstashing(call, git, old, old) || is_unstashing(call, git, path, old);
+    }
+    free(old);
+    scn_git_close(git);
     return unstashing;
 }
 

@@ -232,6 +232,23 @@ const scn_git_state *scn_git_look(scn_git *git, scn_error *error) {
     return &git->state;
 }
 
+char *scn_git_stashed_path(scn_git *git, const char *file) {
+    const scn_git_state *state = scn_git_look(git, NULL);
+    if (!state || state->stashes.count == 0) {
+        return NULL;
+    }
+    scn_str blob = ask(git, SCN_GIT_WORDS("hash-object", "--no-filters", "--", file));
+    const char *object = scn_str_format(&git->arena, "--find-object=%.*s", SCN_FMT(blob)).ptr;
+    scn_str paths = {0};
+    for (size_t i = 0; !paths.len && i < state->stashes.count; i++) {
+        const scn_git_stash *stash = &state->stashes.items[i];
+        paths = ask(git,
+                    SCN_GIT_WORDS("diff-tree", "-r", "-z", "--name-only", "--diff-filter=M", object,
+                                  terminated(git, stash->parent), terminated(git, stash->commit)));
+    }
+    return paths.len ? scn_str_dup(scn_git_next_field(&paths, '\0')) : NULL;
+}
+
 // One folder at a time: scenes lie together, and the whole of a game's tree is large.
 static void list_folder(scn_git *git, scn_str commit, scn_str folder) {
     scn_str entries = ask(git, SCN_GIT_WORDS("ls-tree", "-z", terminated(git, commit), "--",

@@ -48,6 +48,10 @@ typedef struct scn_git_state {
 // is valid until the next call of this. NULL when git fails.
 const scn_git_state *scn_git_look(scn_git *git, scn_error *error);
 
+// The path of a file that a stash has changed to the bytes of `file`, to be released with free();
+// NULL when there is none. It takes a look.
+char *scn_git_stashed_path(scn_git *git, const char *file);
+
 // These answer "no", or with nothing, for a commit that git does not have.
 scn_str scn_git_blob_at(scn_git *git, scn_str commit, const char *path);
 scn_str scn_git_merge_base(scn_git *git, scn_str a, scn_str b);

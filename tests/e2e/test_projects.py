@@ -426,6 +426,49 @@ def test_git_pull_of_levels_that_have_arrived_already(ada, repositories):
     assert [x_of(ben, "Night.hazel", name) for name in ("Moon", "Star")] == ["1", "2"]
 
 
+@pytest.mark.parametrize("syncs_before_popping", [False, True])
+def test_a_pull_that_moves_a_stashed_level_takes_nothing_back(ada, repositories,
+                                                              syncs_before_popping):
+    first, second = repositories
+    ben = second.user
+    ben.run("git-setup", "--local")
+    put(ada, MAIN, 1)
+    sync(ada, ben)
+    put(ada, MAIN, 0)
+    put(ada, MAIN, 2, "Crate")
+    first.git("mv", MAIN, "Arena.hazel")
+    ada.run("sync")
+    first.commit_all()
+    ben.write(MAIN, files(ben)[MAIN].replace("Barrel", "Keg"))
+    if syncs_before_popping:
+        second.git("stash")
+    second.git("pull")
+    if syncs_before_popping:
+        ben.run("sync")
+        second.git("stash", "pop")
+    sync(ben, ada)
+    for user in ada, ben:
+        assert [x_of(user, "Arena.hazel", name) for name in ("Door", "Crate", "Keg")] == list("020")
+
+
+def test_a_pull_of_edits_to_a_level_that_has_moved_since_can_be_settled(ada, repositories):
+    first, second = repositories
+    ben = second.user
+    ben.run("git-setup", "--local")
+    put(ada, MAIN, 1)
+    first.commit_all()
+    move(ada, MAIN, "Arena.hazel")
+    sync(ada, ben)
+    put(ben, CAVE, 2, "Rock")
+    second.git("pull")
+    assert MAIN in second.git("ls-files", "--unmerged").out
+    second.git("rm", MAIN)
+    second.git("stash", "drop")
+    sync(ben, ada)
+    assert files(ben) == files(ada) and listed(ada) == ["Arena.hazel", CAVE, PLAYER]
+    assert (x_of(ada, "Arena.hazel"), x_of(ada, CAVE, "Rock")) == ("1", "2")
+
+
 def test_an_export_does_not_become_new_levels(ada, repositories):
     assert "as new levels" in ada.run("export", "-o", "build", code=2).err
     ada.write(".gitignore", "build/\n")
