@@ -5,6 +5,7 @@
 #include "client/platform/file.h"
 #include "client/platform/folder.h"
 #include "client/platform/paths.h"
+#include "client/working/events.h"
 
 scn_schema *cli_load_schema(cli_call *call, const char *name_or_file) {
     scn_schema *schema = scn_schema_builtin(name_or_file);
@@ -265,17 +266,8 @@ const char *cli_save_beside(cli_call *call, const char *file, const char *label,
 }
 
 const char *cli_quoted(cli_call *call, const char *word) {
-    if (word[0] && !strpbrk(word, " \t\n\"'\\$`!#&()*;<>?[]{|}~")) {
-        return word;
-    }
-    scn_buf quoted = {0};
-    scn_buf_add_char(&quoted, '\'');
-    for (; *word; word++) {
-        if (*word == '\'') {
-            scn_buf_add_text(&quoted, "'\\'");
-        }
-        scn_buf_add_char(&quoted, *word);
-    }
-    scn_buf_add_char(&quoted, '\'');
-    return scn_buf_move(&quoted, &call->arena).ptr;
+    char *quoted = scn_command_word(word);
+    const char *kept = scn_str_copy(&call->arena, scn_str_of(quoted)).ptr;
+    free(quoted);
+    return kept;
 }

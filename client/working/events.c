@@ -30,8 +30,21 @@ const char *scn_file_event_name(scn_file_event_kind kind) {
     return names[kind];
 }
 
-char *scn_command_word(const char *file) {
+// Double quotes where they do, since Windows' command prompt knows no others.
+char *scn_command_word(const char *text) {
     scn_buf word = {0};
-    scn_buf_format(&word, strpbrk(file, " '&;()<>|*?[]#~") ? "\"%s\"" : "%s", file);
+    if (strpbrk(text, "\"$`!") || strstr(text, "\\\\") || scn_str_ends(scn_str_of(text), "\\")) {
+        scn_buf_add_char(&word, '\'');
+        for (; *text; text++) {
+            if (*text == '\'') {
+                scn_buf_add_text(&word, "'\\'");
+            }
+            scn_buf_add_char(&word, *text);
+        }
+        scn_buf_add_char(&word, '\'');
+    } else {
+        bool is_plain = text[0] && !strpbrk(text, " \t\n'\\#&()*;<>?[]{|}~");
+        scn_buf_format(&word, is_plain ? "%s" : "\"%s\"", text);
+    }
     return word.ptr;
 }

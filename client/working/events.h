@@ -36,7 +36,7 @@ void scn_file_events_clear(scn_file_events *events);
 // Its name in JSON output, such as "reopen".
 const char *scn_file_event_name(scn_file_event_kind kind);
 
-// A file's name as one word of a command that an event suggests. Release it with free().
-char *scn_command_word(const char *file);
+// A name as one word of a command that the user is to paste. Release it with free().
+char *scn_command_word(const char *text);
 
 #endif

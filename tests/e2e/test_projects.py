@@ -469,6 +469,19 @@ def test_a_pull_of_edits_to_a_level_that_has_moved_since_can_be_settled(ada, rep
     assert (x_of(ada, "Arena.hazel"), x_of(ada, CAVE, "Rock")) == ("1", "2")
 
 
+@pytest.mark.parametrize("path, word", [("Café d'été.hazel", '"Café d\'été.hazel"'),
+                                        ("Ben's $HOME `id`!.hazel", None)])
+def test_suggested_commands_can_be_pasted(ada, path, word):
+    move(ada, MAIN, path)
+    ada.run("sync")
+    for spoil in lambda: ada.write(path, scene()), (ada.folder / path).unlink:
+        spoil()
+        said = ada.run("sync", code=1).err
+        typed = said.rsplit("`scenesync sync ", 1)[1].split(" --discard`")[0]
+        assert run(["sh", "-c", f"printf %s {typed}"]).out == path
+        assert typed == (word or typed)  # cmd.exe knows only double quotes
+
+
 def test_an_export_does_not_become_new_levels(ada, repositories):
     assert "as new levels" in ada.run("export", "-o", "build", code=2).err
     ada.write(".gitignore", "build/\n")
