@@ -10,6 +10,9 @@ from pathlib import Path
 import pytest
 
 from support import program, run
+from support.editor import positions
+from support.images import image_hash, png
+from support.protocol_client import ProtocolClient
 from support.team import BARREL, CRATE, DOOR, FILE, NAME, POSITION
 
 ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
@@ -65,6 +68,20 @@ def test_a_working_copy_sends_its_outbox_and_erases_nobody(kept, designer):
     assert exported == (kept / "export.hazel").read_text().replace("Tag: Crate", "Tag: Chest")
     assert designer.run("get", FILE, DOOR, POSITION).out == "[1, 0, 0]\n"
     assert str(BARREL) not in designer.read(FILE)
+
+
+@pytest.mark.parametrize("kept", ARCHIVES[1:], indirect=True, ids=lambda path: path.name)
+def test_a_project_keeps_its_branch_checkpoint_image_and_unsent_work(kept, designer):
+    shutil.copytree(kept / "project", designer.folder, dirs_exist_ok=True)
+    designer.run("sync")
+    designer.run("branch", "merge", "night")
+    assert positions(designer.run("export", "game/Main.hazel", "--branch", "main").out) == {
+        "Door": 4, "Lamp": 5}
+    designer.run("export", "--branch", "main", "--at", "alpha", "-o", kept / "alpha")
+    assert sorted(path.name for path in (kept / "alpha").iterdir()) == ["Main.hazel", "Wall.hazel"]
+    with ProtocolClient(designer.invite) as client:
+        image, = client.ok("images", scene="game/Fence.hazel")["images"]
+    assert image["hash"] == image_hash(png())
 
 
 def test_an_upgrade_first_keeps_a_copy_and_verifying_changes_nothing(kept, make_server):

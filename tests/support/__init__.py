@@ -2,12 +2,12 @@
 
 from .process import Process, Result, program, run
 from .proxy import Proxy
-from .scenes import SHARED_SCENES, entity, level, real_scenes, scene, set_field
+from .scenes import entity, level, real_scenes, scene, set_field
 from .server import Server
 from .user import User
 from .waiting import PATIENCE, wait_for
 
 __all__ = [
-    "PATIENCE", "Process", "Proxy", "Result", "SHARED_SCENES", "Server", "User", "entity", "level",
+    "PATIENCE", "Process", "Proxy", "Result", "Server", "User", "entity", "level",
     "program", "real_scenes", "run", "scene", "set_field", "wait_for",
 ]

@@ -1,4 +1,4 @@
-"""Small scenes spelled the way Hazel saves them, and the real ones beside the checkout."""
+"""Small scenes spelled the way Hazel saves them, and real ones from SCENESYNC_SCENES."""
 
 import os
 from pathlib import Path
@@ -6,16 +6,12 @@ from typing import Any, Mapping, Optional, Sequence
 
 import pytest
 
-from .process import ROOT
-
-SHARED_SCENES = Path(os.environ.get("SCENESYNC_SCENES", ROOT.parent / "shared" / "scenes"))
-
 
 def real_scenes(pattern: str = "files/**/*") -> list[Path]:
     """The matching files of the collection of real scenes. Skips the test if that is absent."""
-    if not SHARED_SCENES.is_dir():
+    if not (folder := os.environ.get("SCENESYNC_SCENES")):
         pytest.skip("there is no collection of real scenes; SCENESYNC_SCENES names its folder")
-    found = sorted(path for path in SHARED_SCENES.glob(pattern) if path.is_file())
+    found = sorted(path for path in Path(folder).glob(pattern) if path.is_file())
     assert found, f"no real scene matches {pattern}"
     return found
 

@@ -17,6 +17,3 @@ foreach(layer common protocol server client)
     add_test(NAME ${layer}_${name} COMMAND ${layer}_${name})
   endforeach()
 endforeach()
-
-target_compile_definitions(common_test_scene_samples PRIVATE
-  SCN_SAMPLE_SCENES="${PROJECT_SOURCE_DIR}/../shared/scenes")

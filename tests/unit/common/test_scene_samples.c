@@ -1,5 +1,5 @@
 // Scenes from real engines, which the project does not hold. They are read from SCENESYNC_SCENES,
-// or from the default in CMakeLists.txt, and these tests are skipped when that is absent.
+// and these tests are skipped without it.
 #include "common/check/fix.h"
 #include "common/check/infer.h"
 #include "common/scene/reader.h"
@@ -23,10 +23,13 @@ static scn_buf read_file(const char *path) {
 
 static void for_each_sample(const char *folder, sample_test *test) {
     const char *root = getenv("SCENESYNC_SCENES");
+    if (!root) {
+        skip();
+    }
     scn_buf pattern = {0};
-    scn_buf_format(&pattern, "%s/%s/*/*", root ? root : SCN_SAMPLE_SCENES, folder);
+    scn_buf_format(&pattern, "%s/%s/*/*", root, folder);
     glob_t found = {0};
-    bool absent = glob(pattern.ptr, 0, NULL, &found) != 0;
+    assert_int_equal(glob(pattern.ptr, 0, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         scn_buf bytes = read_file(found.gl_pathv[i]);
         scn_scene *scene = scene_read(found.gl_pathv[i], scn_buf_str(&bytes));
@@ -35,13 +38,7 @@ static void for_each_sample(const char *folder, sample_test *test) {
         scn_buf_free(&bytes);
     }
     globfree(&found);
-    if (absent) {
-        print_message("no sample scenes at %s\n", pattern.ptr);
-    }
     scn_buf_free(&pattern);
-    if (absent) {
-        skip();
-    }
 }
 
 static void read_both_ways(const char *file, scn_str bytes, scn_scene *scene) {
