@@ -185,6 +185,10 @@ static const struct {
                               "and goes there if you switch back",
                               false},
     [SCN_HOLD_FROM_GIT] = {"from_git", "git has brought edits that the team never had", false},
+    [SCN_HOLD_REUSED_PATH] = {"reused_path",
+                              "another level was at this path, and your editor may still have that "
+                              "one open",
+                              false},
 };
 
 bool scn_hold_replaces_scene(scn_hold_reason hold) {

@@ -18,6 +18,7 @@ typedef enum scn_hold_reason {
     SCN_HOLD_OTHER_BRANCH,
     SCN_HOLD_LEFT_BRANCH, // it was made from the version of another of the project's branches
     SCN_HOLD_FROM_GIT,    // a pull has brought edits that the server never had
+    SCN_HOLD_REUSED_PATH, // the editor may still have open the level that was at this path
 } scn_hold_reason;
 
 // `paired` says that the save's ids were given by name.

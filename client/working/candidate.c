@@ -331,6 +331,12 @@ static bool is_from_left_branch(const scn_candidate *c) {
                                                                      : c->verdict.base_number);
 }
 
+// A level and its copy share their entities and often their order, so only the user can tell.
+static bool may_be_of_another_level(const scn_candidate *c) {
+    return scn_ledger_record(c->ledger)->reused_path && !c->save.fresh && !c->base_is_certain &&
+           !c->verdict.hold;
+}
+
 static void assess(scn_candidate *c) {
     bool has_edits = c->verdict.edits.changes.count > 0;
     bool differs = has_edits || c->verdict.omitted.changes.count > 0;
@@ -350,6 +356,8 @@ static void assess(scn_candidate *c) {
         c->base_revision = scn_replica_get_status(c->replica).revision;
     } else if (c->author == SCN_GIT_RESTORED && differs) {
         decide(c, SCN_HOLD_PAST_REVISION);
+    } else if (has_edits && may_be_of_another_level(c)) {
+        decide(c, SCN_HOLD_REUSED_PATH);
     } else if (c->forgotten.revision) {
         assess_forgotten(c);
     } else if (has_edits) {
@@ -403,6 +411,7 @@ static bool has_habits(const scn_candidate *c) {
 static void remember_editors_save(scn_candidate *c) {
     scn_file_record *record = scn_ledger_record(c->ledger);
     scn_verdict *verdict = &c->verdict;
+    record->reused_path = record->reused_path && !verdict->edits.changes.count;
     if (record->no_base ||
         scn_switches_is_foreign(record, scn_versions_last(c->versions)->number)) {
         scn_diff_free(&verdict->omitted); // it is brought up to date, and has lost nothing

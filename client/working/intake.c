@@ -284,7 +284,7 @@ static bool recall_hold(scn_intake *intake, const scn_sighting *seen) {
     const scn_file_record *record = record_of(intake);
     if (!seen->look_only || !record->hold_explanation ||
         !scn_hash_equal(record->held, seen->hash) || record->hold <= SCN_HOLD_NONE ||
-        record->hold > SCN_HOLD_FROM_GIT) {
+        record->hold > SCN_HOLD_REUSED_PATH) {
         return false;
     }
     intake->condition.hold = (scn_hold_reason)record->hold;

@@ -82,6 +82,7 @@ static const struct {
     FIELD(TEXT, "branches", record.branches),
     FIELD(FLAG, "arriving", record.arriving),
     FIELD(FLAG, "left", record.left),
+    FIELD(FLAG, "reused_path", record.reused_path),
     FIELD(FLAG, "has_gap", has_gap),
     FIELD(FLAG, "has_earlier_save", has_earlier_save),
     FIELD(NUMBER, "ordering", ordering),
@@ -123,6 +124,14 @@ static bool read_fields(stored_fields *to, scn_str text) {
     bool read = object != NULL;
     json_decref(object);
     return read;
+}
+
+void scn_ledger_note_reused_path(scn_local *store, int64_t key) {
+    scn_db_run(scn_local_db(store),
+               "INSERT INTO working_copies (replica, generation, record) VALUES (?1, 1, ?2)"
+               " ON CONFLICT (replica) DO UPDATE"
+               " SET generation = generation + 1, record = json_patch(record, ?2)",
+               SCN_VALUES(SCN_INT(key), SCN_TEXT(SCN_STR("{\"reused_path\":true}"))));
 }
 
 scn_ledger *scn_ledger_open(scn_replica *replica, const char *file) {

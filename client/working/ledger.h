@@ -16,6 +16,7 @@ typedef struct scn_file_record {
     bool has_versions; // false until a clone's scene has come
     bool attached;     // the first sync has finished
     bool no_base;      // `clone` found the file there, and its base is not known yet
+    bool reused_path;  // it has taken another level's path, and has not been saved there yet
     bool one_id;       // its editor has written one id for every entity
 
     scn_file_hash disk; // the file as we last took or wrote it
@@ -61,6 +62,9 @@ typedef enum scn_ledger_diff {
     SCN_LEDGER_FORMER_FIELDS, // see scn_former_fields_add
     SCN_LEDGER_DIFFS,
 } scn_ledger_diff;
+
+// Sets `reused_path` for a key that is not open, or is yet to be started. Needs a transaction.
+void scn_ledger_note_reused_path(scn_local *store, int64_t key);
 
 // Borrows both. `file` is for messages.
 scn_ledger *scn_ledger_open(scn_replica *replica, const char *file);

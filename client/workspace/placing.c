@@ -4,6 +4,7 @@
 #include "client/platform/native.h"
 #include "client/platform/paths.h"
 #include "client/tracked/own_store.h"
+#include "client/working/ledger.h"
 #include "common/base/limits.h"
 #include "protocol/json.h"
 #include "protocol/project_names.h"
@@ -190,6 +191,18 @@ static bool clear_of_unlisted(placer *p, scn_str path, const char *file) {
     return moved;
 }
 
+// An editor here may have open the level that was at the path, and would save it over this one.
+static void guard_reused_path(placer *p, const scn_project_member *member, scn_str path) {
+    const scn_roster *roster = p->context->roster;
+    for (size_t i = 0; !p->context->is_first_sync && i < scn_roster_count(roster); i++) {
+        const scn_project_member *other = scn_roster_member(roster, i);
+        if (other != member && other->key && scn_member_once_had_path(other, path.ptr)) {
+            scn_ledger_note_reused_path(p->context->folder->store, member->key);
+            return;
+        }
+    }
+}
+
 static void note_arrival(placer *p, scn_project_member *member, scn_str path) {
     const scn_workspace_context *context = p->context;
     scn_buf news = {0};
@@ -218,9 +231,14 @@ static void move_member(placer *p, scn_project_member *member, scn_str path, con
     bool is_there = scn_file_exists(from);
     bool is_clear = !is_there || !scn_file_exists(to) || is_same_file(from, to) ||
                     clear_of_unlisted(p, path, to);
+    // A save that is waiting in its file was made at its old path, and is its own.
+    bool is_at_rest = scn_copies_is_at_rest(p->copies, member);
     scn_error error;
     scn_copies_close(p->copies, member, NULL);
     if (is_clear && (!is_there || scn_move_scene_file(from, to, &error))) {
+        if (is_at_rest) {
+            guard_reused_path(p, member, path);
+        }
         note_arrival(p, member, path);
     } else if (is_clear) {
         scn_workspace_tell(p->context, scn_copies_told(p->copies, member), path, SCN_FILE_REFUSED,
@@ -248,6 +266,7 @@ static void take_member(placer *p, scn_project_member *member, scn_str path, con
                                              : "");
     }
     scn_roster_take(p->context->roster, member, path, !joining && scn_file_exists(file));
+    guard_reused_path(p, member, path);
     scn_copies_close(p->copies, member, news.ptr);
     scn_buf_free(&news);
 }

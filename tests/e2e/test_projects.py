@@ -328,6 +328,26 @@ def test_new_moved_and_archived_levels_arrive_under_watch(ada, ben, admin):
     assert watches[0].err.count("that is held") == 1 and "ada archived it" in watches[1].err
 
 
+@pytest.mark.parametrize("has_the_copy", [False, True])
+def test_a_save_over_a_level_that_took_the_path_of_the_open_one_is_held(ada, ben, has_the_copy):
+    ada.write("Next.hazel", GAME[MAIN])
+    ada.run("sync")
+    put(ada, "Next.hazel", 1)
+    sync(*[ada, ben][:1 + has_the_copy])
+    for old, new in (MAIN, "Old.hazel"), ("Next.hazel", MAIN):
+        move(ada, old, new)
+        ada.run("sync")
+    ben.run("sync")
+    ben.write(MAIN, GAME[MAIN].replace("Barrel", "Keg"))
+    assert "another level was at this path" in ben.run("sync", code=1).err
+    ben.run("sync", MAIN, "--discard")
+    ben.write(MAIN, files(ben)[MAIN].replace("Crate", "Box"))
+    ben.run("sync", MAIN, "--confirm")
+    ben.write(MAIN, files(ben)[MAIN].replace("Box", "Chest"))
+    sync(ben, ada)
+    assert [x_of(ada, MAIN, name) for name in ("Door", "Chest", "Barrel")] == ["1", "0", "0"]
+
+
 @pytest.fixture
 def repositories(ada, newcomer, tmp_path):
     """Ada's folder is in git, and Ben has cloned it and joined."""
