@@ -16,7 +16,6 @@ struct scn_journal {
     scn_db *db;
     int64_t position;
     int64_t floor; // the earliest position that the entries lead back to
-    int64_t pin;
     int64_t bytes;
     int64_t era;
     int64_t forked_from;
@@ -36,16 +35,15 @@ void scn_journal_free(scn_journal *journal) {
 
 void scn_journal_load(scn_journal *journal) {
     scn_rows *row = scn_db_query(journal->db,
-                                 "SELECT position, floor, pin, history_bytes, era, forked_from"
+                                 "SELECT position, floor, history_bytes, era, forked_from"
                                  " FROM replicas WHERE replica = ?",
                                  SCN_VALUES(SCN_KEY(journal->context)));
     if (scn_replica_row(journal->context, row)) {
         journal->position = scn_column_int(row, 0);
         journal->floor = scn_column_int(row, 1);
-        journal->pin = scn_column_int(row, 2);
-        journal->bytes = scn_column_int(row, 3);
-        journal->era = scn_column_int(row, 4);
-        journal->forked_from = scn_column_int(row, 5);
+        journal->bytes = scn_column_int(row, 2);
+        journal->era = scn_column_int(row, 3);
+        journal->forked_from = scn_column_int(row, 4);
         scn_db_stop(row);
     }
     journal->unsaved = false;
@@ -54,10 +52,10 @@ void scn_journal_load(scn_journal *journal) {
 void scn_journal_save(scn_journal *journal) {
     if (journal->unsaved) {
         scn_db_run(journal->db,
-                   "UPDATE replicas SET position = ?, floor = ?, pin = ?, history_bytes = ?,"
+                   "UPDATE replicas SET position = ?, floor = ?, history_bytes = ?,"
                    " era = ?, forked_from = ? WHERE replica = ?",
                    SCN_VALUES(SCN_INT(journal->position), SCN_INT(journal->floor),
-                              SCN_INT(journal->pin), SCN_INT(journal->bytes), SCN_INT(journal->era),
+                              SCN_INT(journal->bytes), SCN_INT(journal->era),
                               SCN_INT(journal->forked_from), SCN_KEY(journal->context)));
     }
     journal->unsaved = false;
@@ -103,11 +101,6 @@ void scn_journal_set_hash(scn_journal *journal, const char *hash) {
                SCN_VALUES(SCN_STRING(hash), SCN_KEY(journal->context)));
 }
 
-void scn_journal_pin(scn_journal *journal, int64_t position) {
-    journal->unsaved |= journal->pin != position;
-    journal->pin = position;
-}
-
 // The last entry to go stays as a snapshot with no body, which stands for all that went before.
 void scn_journal_trim(scn_journal *journal, int64_t limit, int64_t now) {
     if (journal->forked_from) {
@@ -115,7 +108,6 @@ void scn_journal_trim(scn_journal *journal, int64_t limit, int64_t now) {
     }
     scn_db *db = journal->db;
     scn_db_value key = SCN_KEY(journal->context);
-    limit = journal->pin && journal->pin < limit ? journal->pin : limit;
     scn_rows *entries =
         scn_db_query(db,
                      "SELECT position, received, length(header) + length(body), kind FROM history"

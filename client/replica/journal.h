@@ -39,7 +39,6 @@ void scn_journal_raise_floor(scn_journal *journal);
 void scn_journal_clear(scn_journal *journal);
 // Gives that scene's one entry the hash that the server has given it.
 void scn_journal_set_hash(scn_journal *journal, const char *hash);
-void scn_journal_pin(scn_journal *journal, int64_t position);
 // Forgets what is old, as far as the position `limit`.
 void scn_journal_trim(scn_journal *journal, int64_t limit, int64_t now);
 

@@ -327,14 +327,6 @@ scn_scene *scn_replica_past(scn_replica *replica, int64_t position, scn_error *e
     return scene;
 }
 
-bool scn_replica_pin(scn_replica *replica, int64_t position, scn_error *error) {
-    if (!scn_replica_begin(replica, error)) {
-        return false;
-    }
-    scn_journal_pin(replica->parts.journal, position);
-    return scn_replica_commit(replica, error);
-}
-
 bool scn_replica_take_touched(scn_replica *replica, scn_arena *arena, scn_strs *ids) {
     return scn_layers_take_touched(replica->layers, arena, ids);
 }

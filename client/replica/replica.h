@@ -112,8 +112,6 @@ void scn_replica_unload(scn_replica *replica);
 // A new scene that means what the confirmed one did at `position`, also across snapshots and forks.
 // It costs a copy and the changes since. SCN_NOT_FOUND when those are no longer kept.
 scn_scene *scn_replica_past(scn_replica *replica, int64_t position, scn_error *error);
-// Keeps what scn_replica_past needs for `position` and later, however old. 0 unpins.
-bool scn_replica_pin(scn_replica *replica, int64_t position, scn_error *error);
 // Appends the ids of the entities that may have changed in the view since the last call. True when
 // any may have, as after a snapshot. Call scn_replica_view first.
 bool scn_replica_take_touched(scn_replica *replica, scn_arena *arena, scn_strs *ids);

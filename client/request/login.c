@@ -161,10 +161,6 @@ bool scn_login_find_for(const scn_invite *server, scn_str project, scn_invite *i
     return ok;
 }
 
-bool scn_login_find(scn_invite *invite, scn_error *error) {
-    return scn_login_find_for(NULL, SCN_STR(""), invite, error);
-}
-
 bool scn_login_has(scn_str project) {
     logins all = {0};
     bool found = read_list(&all, NULL) && find(&all, NULL, project);

@@ -11,8 +11,6 @@
 // Also in that folder: what `scenesync open` gives the browser. It holds a token.
 #define SCN_SIGN_IN_PAGE "open.html"
 
-// For a scene outside any project. Fails with SCN_NOT_FOUND when there is none.
-bool scn_login_find(scn_invite *invite, scn_error *error);
 // For a project on `server`, or on any server when that is NULL. A login that was saved for the
 // project comes before one for the whole server. Fails with SCN_NOT_FOUND.
 bool scn_login_find_for(const scn_invite *server, scn_str project, scn_invite *invite,

@@ -104,7 +104,7 @@ static bool overlaps(const scn_diff *edits, const scn_change *first, const scn_c
     return false;
 }
 
-static void find_omitted(trial *t, const scn_diff *from_latest, const scn_diff *doubts) {
+static void find_omitted(trial *t, const scn_diff *from_latest, const scn_diff *put_back) {
     scn_verdict *verdict = t->verdict;
     scn_table edited = {0};
     for (size_t i = verdict->edits.changes.count; i--;) {
@@ -120,7 +120,7 @@ static void find_omitted(trial *t, const scn_diff *from_latest, const scn_diff *
                          change);
         }
     }
-    scn_diff_append(&dropped, doubts);
+    scn_diff_append(&dropped, put_back);
     verdict->dropped = dropped.changes.count;
     scn_diff_append(&verdict->omitted, &dropped);
     scn_diff_free(&dropped);
@@ -313,14 +313,14 @@ static bool compare(trial *t, scn_error *error) {
     const scn_save *save = t->save;
     scn_verdict *verdict = t->verdict;
     scn_scene *base = verdict->base_scene;
-    scn_diff doubts = {0};
+    scn_diff put_back = {0};
     if (is_running_game(t)) {
         verdict->hold = SCN_HOLD_PLAY;
         verdict->by = SCN_SAVED_BY_EDITOR;
     }
     scn_save_facts facts = {verdict->by, save->assets, save->former_fields};
     verdict->scene = save->fresh ? scn_scene_copy(save->scene)
-                                 : scn_habits_remove(base, save->scene, &facts, &doubts);
+                                 : scn_habits_remove(base, save->scene, &facts, &put_back);
     scn_diff all = {0};
     scn_diff_scenes(&all, base, verdict->scene, SCN_DIFF_EDITS);
     verdict->distance = all.changes.count;
@@ -331,7 +331,7 @@ static bool compare(trial *t, scn_error *error) {
     if (is_stale) {
         scn_diff_scenes(&from_latest, t->versions->latest, verdict->scene, SCN_DIFF_BARE);
     }
-    find_omitted(t, is_stale ? &from_latest : &all, &doubts);
+    find_omitted(t, is_stale ? &from_latest : &all, &put_back);
 
     if (!verdict->hold || !verdict->edits.changes.count) {
         verdict->hold = scn_hold_find(base, verdict->scene, &verdict->edits, save->paired);
@@ -341,7 +341,7 @@ static bool compare(trial *t, scn_error *error) {
     bool fits = verdict->hold || fits_schema(t, &all, error);
     scn_diff_free(&from_latest);
     scn_diff_free(&all);
-    scn_diff_free(&doubts);
+    scn_diff_free(&put_back);
     return fits;
 }
 

@@ -20,7 +20,7 @@ typedef struct member {
 // A request that is on its way.
 typedef struct question {
     scn_exchange *exchange;
-    member *asker; // NULL once it is removed
+    member *owner; // NULL once it is removed
     int64_t ticket;
 } question;
 
@@ -58,7 +58,7 @@ static void on_reply(void *user, scn_message *reply, const scn_error *error) {
     (void)error;
     question *q = user;
     scn_exchange *exchange = q->exchange;
-    member *m = reply ? q->asker : NULL;
+    member *m = reply ? q->owner : NULL;
     if (m &&
         scn_working_receive(working_of(m), q->ticket, reply->header, scn_buf_str(&reply->body))) {
         schedule(m, 0);
@@ -110,7 +110,7 @@ static void keep_loaded(member *m) {
     loaded[0] = m;
 }
 
-// A hold is explained once the server has said whose work is at stake, and trouble that goes away
+// A hold is explained once the server has said whose work is at stake, and an error that goes away
 // while refused work is tried again has not ended.
 static bool needs_explaining(member *m, const scn_working_status *status) {
     bool offline = m->exchange->offline;
@@ -264,7 +264,7 @@ void scn_exchange_remove(scn_exchange *exchange, scn_tracked *tracked) {
     }
     for (size_t i = 0; i < exchange->questions.count; i++) {
         question *q = exchange->questions.items[i];
-        q->asker = q->asker == m ? NULL : q->asker;
+        q->owner = q->owner == m ? NULL : q->owner;
     }
     take_out_of_loaded(m);
     uv_close((uv_handle_t *)&m->timer, on_closed);

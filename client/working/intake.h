@@ -51,7 +51,7 @@ void scn_intake_unload(scn_intake *intake);
 
 // Adds the blobs that scn_intake_run will need to the sighting.
 void scn_intake_want_blobs(scn_intake *intake, scn_sighting *seen);
-// These fail only for trouble with the store. Trouble with the file is in the condition.
+// These fail only for an error of the store. One of the file is in the condition.
 bool scn_intake_run(scn_intake *intake, const scn_sighting *seen, scn_error *error);
 scn_condition *scn_intake_condition(scn_intake *intake);
 scn_inquiry *scn_intake_inquiry(scn_intake *intake); // NULL unless it waits for replies

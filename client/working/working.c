@@ -174,7 +174,7 @@ static scn_action act(scn_working *w, scn_action action, continuation *next) {
     return action;
 }
 
-// Of several troubles, the one that is shown is the one with the highest exit code.
+// Of several problems, the one that is shown is the one with the highest exit code.
 static void add_problem(scn_error *problem, const scn_error *other) {
     if (scn_status_exit_code(other->status) > scn_status_exit_code(problem->status) ||
         !problem->status) {

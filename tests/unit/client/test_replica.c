@@ -276,7 +276,7 @@ static void add_bulk(peer *p, const char *id) {
     scn_buf_free(&text);
 }
 
-static void history_is_kept_30_days_or_while_pinned(void **state) {
+static void history_is_kept_30_days(void **state) {
     rig *r = *state;
     int64_t first = scn_replica_get_status(r->ada.replica).position;
     move(&r->ada, "1", 1);
@@ -288,14 +288,9 @@ static void history_is_kept_30_days_or_while_pinned(void **state) {
     sync_up(&r->ada);
     assert_int_equal(x_at(&r->ada, first, "1"), 0);
 
-    assert_true(scn_replica_pin(r->ada.replica, first + 1, NULL));
     r->now += DAY;
     sync_up(&r->ada);
     assert_int_equal(x_at(&r->ada, first, "1"), -1);
-    assert_int_equal(x_at(&r->ada, first + 1, "1"), 1);
-
-    assert_true(scn_replica_pin(r->ada.replica, 0, NULL));
-    sync_up(&r->ada);
     assert_int_equal(x_at(&r->ada, first + 2, "1"), -1);
     restart(&r->ada);
     sync_up(&r->ada);
@@ -330,7 +325,7 @@ int main(void) {
         RIG_TEST(rolling_back_undoes_memory_and_the_callers_tables),
         RIG_TEST(a_full_disk_loses_nothing_and_sends_nothing_unfrozen),
         RIG_TEST(the_past_is_reached_across_a_snapshot),
-        RIG_TEST(history_is_kept_30_days_or_while_pinned),
+        RIG_TEST(history_is_kept_30_days),
         RIG_TEST(a_revision_that_does_not_fit_brings_a_snapshot),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
