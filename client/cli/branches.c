@@ -56,6 +56,11 @@ static bool take_up_merged(cli_call *call) {
     scn_message entry = scn_message_copy(&call->reply);
     scn_message update = cli_branch_request("branch_update", project);
     bool ok = cli_commit(call, &update);
+    if (!ok) {
+        scn_error refusal = call->error;
+        ask(call, "branch_delete", json_pack("{sb}", "deleted", true));
+        call->error = refusal;
+    }
     scn_message_free(&call->reply);
     call->reply = entry;
     return ok;

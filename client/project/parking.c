@@ -58,11 +58,48 @@ void scn_parking_put(scn_local *store, const scn_parked *parked) {
                SCN_VALUES(SCN_MEMBER_VALUES(&parked->member), SCN_STRING(parked->branch)));
 }
 
-char *scn_parking_branch_at(scn_local *store, scn_str path) {
+static char *claim_file(scn_str path) {
+    scn_buf name = {0};
+    scn_buf_format(&name, "claim/%.*s", SCN_FMT(path));
+    return name.ptr;
+}
+
+static char *parked_at(scn_local *store, scn_str path) {
     scn_db *db = scn_local_db(store);
     scn_rows *row = scn_db_query(db, "SELECT branch FROM parked WHERE here = ? COLLATE NOCASE",
                                  SCN_VALUES(SCN_TEXT(path)));
     char *branch = scn_db_next(db, row) ? scn_strdup(scn_column_string(row, 0)) : NULL;
     scn_db_stop(row);
     return branch;
+}
+
+char *scn_parking_branch_at(scn_local *store, scn_str path) {
+    char *name = claim_file(path);
+    char *current = scn_parking_current_branch(store);
+    scn_buf claimant = {0};
+    bool is_anothers = scn_local_get_file(store, 0, name, &claimant) &&
+                       !scn_str_is(scn_buf_str(&claimant), current);
+    char *branch = is_anothers ? scn_strdup(claimant.ptr) : parked_at(store, path);
+    scn_buf_free(&claimant);
+    free(current);
+    free(name);
+    return branch;
+}
+
+void scn_parking_claim(scn_local *store, scn_str path) {
+    char *name = claim_file(path);
+    char *current = scn_parking_current_branch(store);
+    char *other = scn_parking_branch_at(store, path);
+    if (!other) {
+        scn_local_put_file(store, 0, name, scn_str_of(current));
+    }
+    free(other);
+    free(current);
+    free(name);
+}
+
+void scn_parking_release(scn_local *store, scn_str path) {
+    char *name = claim_file(path);
+    scn_local_remove_file(store, 0, name);
+    free(name);
 }

@@ -22,7 +22,12 @@ typedef SCN_VECTOR(scn_parked) scn_parked_list;
 void scn_parking_list(scn_local *store, scn_arena *arena, scn_parked_list *list);
 // Adds it, or replaces the one with its key.
 void scn_parking_put(scn_local *store, const scn_parked *parked);
-// A branch that had a file at this path when it was left, to be released with free(); or NULL.
+// Another branch that had a file at this path when it was left, to be released with free(); or
+// NULL.
 char *scn_parking_branch_at(scn_local *store, scn_str path);
+// For a file that could not be made a member: it is the present branch's, unless it is another's
+// already, until it is released.
+void scn_parking_claim(scn_local *store, scn_str path);
+void scn_parking_release(scn_local *store, scn_str path);
 
 #endif

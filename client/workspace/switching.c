@@ -8,6 +8,7 @@
 #include "client/working/tables.h"
 #include "client/workspace/placing.h"
 #include "client/workspace/rest.h"
+#include "common/base/limits.h"
 #include "protocol/branch_names.h"
 #include "protocol/json.h"
 
@@ -19,9 +20,10 @@ typedef struct switcher {
     bool carry;
     scn_roster *roster;
     scn_parked_list parked;
-    scn_table twins;  // by uid, the other branch's members that have yet to be given a file
-    scn_table listed; // by uid, its entries
-    scn_table kept;   // the paths of the files that stay
+    scn_table twins;    // by uid, the other branch's members that have yet to be given a file
+    scn_table listed;   // by uid, its entries
+    scn_table kept;     // the paths of the files that stay
+    scn_table captured; // by path, the hash of each file that was not at rest and has been taken
     scn_arena arena;
 } switcher;
 
@@ -56,21 +58,37 @@ static bool is_ours_to_switch(const switcher *s, scn_error *error) {
     return is_ours;
 }
 
+static void note_captured(switcher *s, const scn_project_member *member, scn_tracked *tracked,
+                          scn_str bytes) {
+    scn_working_status status = scn_working_get_status(scn_tracked_working(tracked));
+    if (!status.explanation && status.problem.status == SCN_OK) {
+        scn_file_hash hash = scn_hash_of(bytes);
+        scn_table_put(&s->captured, scn_str_copy(&s->arena, scn_str_of(member->here)),
+                      scn_arena_copy(&s->arena, &hash, sizeof hash));
+    }
+}
+
 // Even a save that the server has yet to verify is taken, since later it would be too late.
-static bool capture(const switcher *s, const scn_project_member *member, scn_error *error) {
+static bool capture(switcher *s, const scn_project_member *member, scn_error *error) {
     char *file = scn_project_file(s->folder->root, scn_str_of(member->here));
     scn_stamp stamp = scn_stamp_of(file);
     bool ok = scn_rest_has_stamp(member->rest, &stamp);
     if (!ok) {
+        scn_buf bytes = {0};
+        bool is_read = stamp.text[0] && scn_file_read(file, SCN_MAX_SCENE_BYTES, &bytes, NULL);
         scn_tracked *tracked = open_at(s->folder, member->key, file, error);
         ok = tracked && scn_tracked_turn(tracked, SCN_TURN_CAPTURE, (scn_str){0}, error);
+        if (ok && is_read) {
+            note_captured(s, member, tracked, scn_buf_str(&bytes));
+        }
         scn_tracked_close(tracked);
+        scn_buf_free(&bytes);
     }
     free(file);
     return ok;
 }
 
-static bool prepare(const switcher *s, scn_error *error) {
+static bool prepare(switcher *s, scn_error *error) {
     if (!scn_working_tables_migrate(s->folder->store, error) ||
         !scn_roster_begin(s->roster, error)) {
         return false;
@@ -111,19 +129,28 @@ static scn_parked *new_twin(switcher *s, const json_t *entry) {
     return scn_arena_copy(&s->arena, &(scn_parked){s->branch.ptr, member}, sizeof(scn_parked));
 }
 
-// NULL when the other branch lacks the scene, or has archived it.
-static scn_parked *take_twin(switcher *s, const scn_project_member *member) {
+static scn_uid twin_uid(const switcher *s, const scn_project_member *member) {
     scn_uid on_main = scn_twin_uid(scn_str_of(member->uid), scn_str_of(s->folder->branch));
-    scn_uid uid = scn_twin_uid(scn_str_of(on_main.text), s->branch);
-    const scn_parked *known = scn_table_get(&s->twins, scn_str_of(uid.text));
-    const json_t *entry = scn_table_get(&s->listed, scn_str_of(uid.text));
-    bool is_live = scn_get_text(entry, "path")
-                       ? !scn_get_bool(entry, "archived", false)
-                       : known && !scn_member_goal(&known->member)->archived;
-    if (!is_live) {
+    return scn_twin_uid(scn_str_of(on_main.text), s->branch);
+}
+
+// Whether the other branch has the scene, and has not archived it.
+static bool is_live(const switcher *s, const scn_uid *uid) {
+    const scn_parked *known = scn_table_get(&s->twins, scn_str_of(uid->text));
+    const json_t *entry = scn_table_get(&s->listed, scn_str_of(uid->text));
+    return scn_get_text(entry, "path") ? !scn_get_bool(entry, "archived", false)
+                                       : known && !scn_member_goal(&known->member)->archived;
+}
+
+// NULL unless it is live.
+static scn_parked *take_twin(switcher *s, const scn_project_member *member) {
+    scn_uid uid = twin_uid(s, member);
+    if (!is_live(s, &uid)) {
         return NULL;
     }
-    return known ? scn_table_remove(&s->twins, scn_str_of(uid.text)) : new_twin(s, entry);
+    scn_str key = scn_str_of(uid.text);
+    return scn_table_get(&s->twins, key) ? scn_table_remove(&s->twins, key)
+                                         : new_twin(s, scn_table_get(&s->listed, key));
 }
 
 // A file that cannot be moved stays, and is then held as the other branch's.
@@ -167,21 +194,51 @@ static void write_if_missing(const switcher *s, const scn_project_member *member
     free(file);
 }
 
+// Whether the replica has all that these bytes of the member's file hold.
+static bool holds_nothing_new(const switcher *s, const scn_project_member *member, const char *file,
+                              scn_str bytes) {
+    const scn_file_hash *captured = scn_table_get(&s->captured, scn_str_of(member->here));
+    scn_stamp stamp = scn_stamp_of(file);
+    return captured ? strcmp(captured->text, scn_hash_of(bytes).text) == 0
+                    : scn_rest_has_stamp(member->rest, &stamp);
+}
+
+static bool put_in_place(const switcher *s, const scn_project_member *member, const char *save) {
+    char *file = scn_project_file(s->folder->root, scn_str_of(member->here));
+    scn_buf old = {0};
+    scn_buf saved = {0};
+    bool ok = !scn_file_exists(file)
+                  ? scn_move_scene_file(save, file, NULL)
+                  : scn_file_read(file, SCN_MAX_SCENE_BYTES, &old, NULL) &&
+                        holds_nothing_new(s, member, file, scn_buf_str(&old)) &&
+                        scn_file_read(save, SCN_MAX_SCENE_BYTES, &saved, NULL) &&
+                        scn_file_replace(file, scn_buf_str(&old), scn_buf_str(&saved), NULL) &&
+                        scn_file_holds(save, scn_buf_str(&saved)) && scn_file_remove(save, NULL);
+    scn_buf_free(&saved);
+    scn_buf_free(&old);
+    free(file);
+    return ok;
+}
+
 // An editor that kept the twin open has saved it at the path that it has on the other branch. The
-// save takes the place of a file that holds nothing new, and is judged there like any other.
-static void take_waiting_save(const switcher *s, const scn_project_member *member,
-                              const char *path) {
+// save takes the place of the member's file, and is judged there like any other: if the switch goes
+// no further, it is held as the other branch's.
+static bool take_waiting_save(const switcher *s, const scn_project_member *member,
+                              scn_error *error) {
+    scn_uid uid = twin_uid(s, member);
+    const scn_parked *twin = scn_table_get(&s->twins, scn_str_of(uid.text));
+    const char *path = twin && is_live(s, &uid) ? twin->member.here : NULL;
     if (!path || scn_roster_at(s->roster, scn_str_of(path))) {
-        return;
+        return true;
     }
     char *save = scn_project_scene_file(s->folder->root, scn_str_of(path), NULL);
-    char *file = scn_project_file(s->folder->root, scn_str_of(member->here));
-    scn_stamp stamp = scn_stamp_of(file);
-    if (save && scn_file_exists(save) && scn_rest_has_stamp(member->rest, &stamp)) {
-        scn_file_rename(save, file, NULL);
-    }
-    free(file);
+    bool ok = !save || !scn_file_exists(save) || put_in_place(s, member, save) ||
+              scn_fail(error, SCN_CONFLICT,
+                       "%s and %s are one level, and each has a save that is not sent; settle "
+                       "%s as `scenesync status` says, and switch again",
+                       member->here, path, member->here);
     free(save);
+    return ok;
 }
 
 static void leave(switcher *s, scn_project_member *member) {
@@ -198,7 +255,6 @@ static void leave(switcher *s, scn_project_member *member) {
     if (s->carry) {
         carry_work(s, member->key, twin->member.key);
     }
-    take_waiting_save(s, member, twin->member.here);
     twin->member.here = member->here;
     scn_parking_put(s->folder->store, twin);
     scn_switches_hand_over(s->folder->store, member->key, scn_str_of(s->folder->branch),
@@ -254,7 +310,12 @@ static bool change_over(switcher *s, const json_t *listed, scn_error *error) {
     if (!scn_roster_begin(s->roster, error)) {
         return false;
     }
-    if (!find_twins(s, listed, error)) {
+    bool ok = find_twins(s, listed, error);
+    for (size_t i = 0; ok && i < scn_roster_count(s->roster); i++) {
+        const scn_project_member *member = scn_roster_member(s->roster, i);
+        ok = !member->here || take_waiting_save(s, member, error);
+    }
+    if (!ok) {
         scn_roster_commit(s->roster, NULL);
         return false;
     }
@@ -286,6 +347,7 @@ bool scn_workspace_switch(const scn_project_folder *folder, const scn_switch *to
     scn_table_free(&s.twins);
     scn_table_free(&s.listed);
     scn_table_free(&s.kept);
+    scn_table_free(&s.captured);
     free(s.parked.items);
     scn_arena_free(&s.arena);
     return ok;

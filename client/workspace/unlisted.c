@@ -145,6 +145,13 @@ static bool is_scene(scn_unlisted *unlisted, unlisted_file *file) {
 
 // Moves.
 
+static bool is_at_other_branchs_path(const scn_unlisted *unlisted, const unlisted_file *file) {
+    char *branch = scn_parking_branch_at(unlisted->context->folder->store, scn_str_of(file->path));
+    bool is = branch != NULL;
+    free(branch);
+    return is;
+}
+
 // 0 when the file is not the member's.
 static int score_move(scn_unlisted *unlisted, unlisted_file *file, const scn_project_member *member,
                       const scn_likeness_sample *before) {
@@ -160,6 +167,10 @@ static int score_move(scn_unlisted *unlisted, unlisted_file *file, const scn_pro
     if (kept < SCN_SAME_LEVEL ||
         (scn_member_once_had_path(member, file->path) &&
          scn_checkout_is_unchanged(unlisted->context->checkout, scn_str_of(file->path)))) {
+        return 0;
+    }
+    // That may be a save of the level as the other branch has it.
+    if (is_at_other_branchs_path(unlisted, file)) {
         return 0;
     }
     return 2 * kept + scn_sample_kept(&file->sample, before) + 20 * same_name;
@@ -397,6 +408,7 @@ static void publish(scn_unlisted *unlisted, unlisted_file *file, scn_path_set *t
             scn_workspace_tell(context, NULL, path, SCN_FILE_SENT,
                                "it is a new level, and goes to the team");
         }
+        scn_parking_release(context->folder->store, path);
         scn_copies_close(unlisted->copies, scn_roster_take(context->roster, NULL, path, false),
                          NULL);
         forget(unlisted, file);
@@ -416,17 +428,25 @@ void scn_unlisted_take_own(scn_unlisted *unlisted) {
         scn_str path = scn_str_of(file->path);
         char *name = file_of(unlisted, file);
         scn_tracked *alone = scn_tracked_open_alone(name, NULL, NULL);
-        char *branch = scn_parking_branch_at(context->folder->store, path);
-        if (!alone && !branch && !file->is_decided && !scn_roster_at(context->roster, path) &&
+        if (!alone && !is_at_other_branchs_path(unlisted, file) && !file->is_decided &&
+            !scn_roster_at(context->roster, path) &&
             scn_checkout_blob(context->checkout, path).len == 0 &&
             !is_ignored_by_git(unlisted, file) && is_scene(unlisted, file)) {
             publish(unlisted, file, &taken);
         }
-        free(branch);
         scn_tracked_close(alone);
         free(name);
     }
     scn_path_set_free(&taken);
+}
+
+void scn_unlisted_claim_unread(scn_unlisted *unlisted) {
+    for (size_t i = 0; i < unlisted->by_path.count; i++) {
+        unlisted_file *file = unlisted->by_path.items[i].value;
+        if (!is_ignored_by_git(unlisted, file) && !is_scene(unlisted, file)) {
+            scn_parking_claim(unlisted->context->folder->store, scn_str_of(file->path));
+        }
+    }
 }
 
 typedef struct settling {

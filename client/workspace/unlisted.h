@@ -36,5 +36,8 @@ bool scn_unlisted_settle(scn_unlisted *unlisted, bool may_publish);
 // With no list to go by: makes members of the scenes that the user has plainly made here, so that
 // they stay this branch's. In a transaction.
 void scn_unlisted_take_own(scn_unlisted *unlisted);
+// One that is no scene yet may be a new level that is half written. Notes that those are this
+// branch's. In a transaction.
+void scn_unlisted_claim_unread(scn_unlisted *unlisted);
 
 #endif

@@ -248,6 +248,9 @@ static void settle_list(workspace *w) {
     }
     w->told_claim = 0;
     scn_unlisted_find_moves(w->unlisted, on_move, w);
+    if (context->options->is_leaving) {
+        scn_unlisted_claim_unread(w->unlisted);
+    }
     if (w->link != LISTED) {
         if (context->options->is_leaving && !context->is_first_sync) {
             scn_unlisted_take_own(w->unlisted);

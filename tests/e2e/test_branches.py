@@ -1,7 +1,6 @@
 """Branches, as people use them from a project's folder."""
 
 import json
-import os
 
 import pytest
 
@@ -10,6 +9,7 @@ from support.editor import positions
 from support.team import POSITION
 
 MAIN, CAVE, MOON = "Levels/Main.hazel", "Levels/Cave.hazel", "Levels/Moon.hazel"
+TORN = "  - Entity: [\n"
 PROPS = [f"Crate{number}" for number in range(12)]
 LEVELS = {"order shows the base": level("Door", "Lamp", *PROPS), "tiny": level("Door", "Lamp")}
 
@@ -151,19 +151,60 @@ def test_a_level_that_only_the_branch_has_is_not_published_on_main(admin, editor
     assert len(admin.json("scenes", "--branch", "main")) == 2
 
 
-def test_a_save_at_the_path_that_a_level_has_on_the_branch_goes_there(admin, editor):
+@pytest.mark.parametrize("on_main", ["untouched", "edited offline", "torn", "deleted"])
+def test_a_save_at_the_path_that_a_level_has_on_the_branch_goes_there(admin, server, editor,
+                                                                      on_main):
     found(admin)
     admin.run("branch", "switch", "night")
     (admin.folder / CAVE).rename(admin.folder / MOON)
     admin.run("sync")
     hazel = editor(admin, file=MOON)
     admin.run("branch", "switch", "main")
-    os.utime(admin.folder / CAVE, (1e9, 1e9))  # a file written just now is not known by its stamp
     hazel.move("Rock", 1).save()
     admin.run("sync", code=1)
+    if on_main == "edited offline":
+        server.stop()
+        admin.run("create", CAVE, "--name", "Bat")
+    elif on_main == "torn":
+        admin.write(CAVE, level("Rock") + TORN)
+        assert "one level" in admin.run("branch", "switch", "night", code=2).err
+        assert admin.read(CAVE).endswith(TORN)
+        admin.write(CAVE, level("Rock"))
+    elif on_main == "deleted":
+        (admin.folder / CAVE).unlink()
+        assert "moved it" not in admin.run("status", code=1).out
     admin.run("branch", "switch", "night", code=None)
-    assert on(admin, "night", MOON) == {"Rock": 1} and on(admin, "main", CAVE) == {}
+    if not server.running:
+        server.start()
+        admin.run("sync", code=1)  # one entity's order cannot show whose version it was made from
+        admin.run("sync", MOON, "--confirm")
+    assert on(admin, "night", MOON) == {"Rock": 1}
+    assert positions(admin.run("export", f"game:main/{CAVE}").out) == (
+        {"Rock": 0, "Bat": 0} if on_main == "edited offline" else {"Rock": 0})
     assert len(admin.json("scenes", "--branch", "night")) == 2
+    assert f"game/{CAVE}" in admin.run("scenes", "--branch", "main").out
+
+
+@pytest.mark.parametrize("half", ["", level("Moon") + TORN], ids=["empty", "torn"])
+def test_a_level_that_is_half_written_at_a_switch_stays_its_branchs(admin, half):
+    found(admin)
+    admin.run("branch", "switch", "night")
+    admin.write(MOON, half)
+    admin.run("branch", "switch", "main", code=None)
+    admin.write(MOON, level("Moon"))
+    assert "the branch night" in admin.run("sync", code=1).err
+    admin.run("branch", "switch", "night", code=None)
+    assert [len(admin.json("scenes", "--branch", branch)) for branch in ("main", "night")] == [2, 3]
+
+
+def test_a_deleted_branch_stays_so_while_its_merges_conflicts_are_open(admin):
+    found(admin)
+    send(admin, "main", 101, 1)
+    send(admin, "night", 101, 2)
+    admin.run("branch", "merge", "night", code=1)
+    admin.run("branch", "delete", "night")
+    assert "left conflicts open" in admin.run("branch", "create", "night", code=1).err
+    assert len(admin.json("branch", "list")) == 1
 
 
 def test_switching_offline_keeps_unsent_work_for_its_branch(admin, server):

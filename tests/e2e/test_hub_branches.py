@@ -162,11 +162,26 @@ def test_undoing_an_update_does_not_take_mains_work_back(game, ada):
     assert (ada.x(DOOR, scene=MAIN), ada.x(CRATE, scene=MAIN)) == (1, 2)
 
 
+def test_an_update_waits_for_the_conflicts_that_the_branchs_merge_left_on_main(game, ada):
+    branch(ada, "create", "dusk")
+    ada.move(DOOR, 2, scene=NIGHT)
+    game.admin.ok("lock", scene=MAIN, entities=[DOOR])
+    assert branch(ada, "merge")["conflicts"] == 1
+    assert "left conflicts open" in refused(ada, "conflict", "update")
+    assert "left conflicts open" in branch(ada, "diff", update=True)["blocked"]
+    branch(ada, "update", "dusk")
+    branch(ada, "undo")
+    branch(ada, "update")
+    assert ada.x(DOOR, scene=NIGHT) == 2 and conflicts(ada, MAIN) == []
+
+
 def test_an_undone_merge_leaves_the_conflicts_that_alone_hold_the_branchs_values(game, ada):
     ada.move(DOOR, 1, scene=MAIN)
     ada.move(DOOR, 2, scene=NIGHT)
     branch(ada, "merge")
+    kept = ada.do("resolve", scene=MAIN, all=True, take=False)["revision"]
     branch(ada, "update")
+    ada.do("undo", scene=MAIN, revision=kept)
     assert "stay open" in branch(ada, "undo")["scenes"][0]["note"]
     assert [conflict["incoming"] for conflict in conflicts(ada, MAIN)] == ["[2, 0, 0]"]
 

@@ -213,8 +213,14 @@ static void check_history(const scn_request *request, merging *state, scn_db *db
     if (state->is_undo) {
         terms->undoes = scn_str_copy(&state->arena, scn_merges_last_batch(db, branch, is_update));
     }
+    scn_str meant = scn_get_str(request->header, "undoes");
     if (state->is_undo && terms->undoes.len == 0) {
         scn_fail(&state->blocked, SCN_NOT_FOUND, "the branch has no %s to undo",
+                 is_update ? "update" : "merge");
+    } else if (state->is_undo && meant.ptr && !scn_str_equal(meant, terms->undoes)) {
+        scn_fail(&state->blocked, SCN_CONFLICT,
+                 "that is no longer the branch's last %s, so nothing was undone; history shows "
+                 "what has happened since",
                  is_update ? "update" : "merge");
     } else if (is_merge(state) && !scn_get_bool(request->header, "again", false) &&
                scn_merges_is_taken_back(db, branch)) {
@@ -228,21 +234,36 @@ static void check_history(const scn_request *request, merging *state, scn_db *db
     terms->revision.time = terms->revision.time > last ? terms->revision.time : last + 1;
 }
 
+// Where a merge's conflict is open, main has its own value, and the base has the branch's. So an
+// update would overwrite the branch's, though nobody has decided against it.
+static void check_decided(merging *state, scn_db *db) {
+    bool is_update = !state->is_undo && !is_merge(state);
+    for (size_t i = 0; is_update && i < state->scenes.count; i++) {
+        if (scn_scene_merge_awaits_decisions(&state->scenes.items[i], db)) {
+            scn_fail(&state->blocked, SCN_CONFLICT,
+                     "merging this branch has left conflicts open in %s; settle them there, or "
+                     "undo the merge, and then update",
+                     state->scenes.items[i].source->name);
+        }
+    }
+}
+
 static bool survey(scn_request *request, scn_db *db) {
     merging *state = request->state;
     if (repeat_answer(request, db)) {
         return true;
     }
     check_history(request, state, db);
+    for (size_t i = 0; i < state->scenes.count; i++) {
+        scn_scene_merge_survey(&state->scenes.items[i], db);
+    }
+    check_decided(state, db);
     if (state->blocked.status != SCN_OK && (!state->terms.dry_run || state->is_undo)) {
         *request->error = state->blocked;
         return false;
     }
     if (state->blocked.status != SCN_OK) {
         scn_set_text(request->reply, "blocked", state->blocked.message);
-    }
-    for (size_t i = 0; i < state->scenes.count; i++) {
-        scn_scene_merge_survey(&state->scenes.items[i], db);
     }
     return true;
 }

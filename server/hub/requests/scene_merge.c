@@ -4,6 +4,7 @@
 #include "server/hub/merge_note.h"
 #include "server/hub/requests/handlers.h"
 #include "server/store/authors.h"
+#include "server/store/conflicts.h"
 #include "server/store/images.h"
 
 #include <sodium.h>
@@ -140,6 +141,32 @@ void scn_scene_merge_survey(scn_scene_merge *merge, scn_db *db) {
     if (!target->scene && (merge->has_changes || terms->review)) {
         merge->loaded = scn_scenes_rebuild(db, target->id, target->head.revision, source->scene);
     }
+}
+
+static bool has_open_conflicts(scn_db *db, int64_t scene, scn_str batch) {
+    scn_receipt receipt;
+    if (!scn_batches_find(db, scene, scn_batch_of(batch), &receipt)) {
+        return false;
+    }
+    scn_conflict_record conflict;
+    scn_rows *rows = scn_conflicts_opened_by(db, scene, receipt.revision);
+    bool any = scn_conflicts_next(db, rows, &conflict);
+    scn_db_stop(rows);
+    return any;
+}
+
+bool scn_scene_merge_awaits_decisions(const scn_scene_merge *merge, scn_db *db) {
+    if (merge->source->conflicts == 0) {
+        return false;
+    }
+    bool awaits = false;
+    scn_rows *rows = scn_merges_of(db, merge->record.branch, merge->record.scene);
+    for (scn_merge_record record; !awaits && scn_merges_next(db, rows, &record);) {
+        awaits = !record.is_void && record.is_update != is_update(merge) &&
+                 has_open_conflicts(db, merge->source->id, record.batch);
+    }
+    scn_db_stop(rows);
+    return awaits;
 }
 
 void scn_scene_merge_begin(scn_scene_merge *merge) {

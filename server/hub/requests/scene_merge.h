@@ -47,6 +47,8 @@ typedef struct scn_scene_merge {
 // The steps, in order. Those with a `db` run on the pool.
 
 void scn_scene_merge_survey(scn_scene_merge *merge, scn_db *db);
+// Whether a merge the other way has left conflicts open in the source.
+bool scn_scene_merge_awaits_decisions(const scn_scene_merge *merge, scn_db *db);
 void scn_scene_merge_begin(scn_scene_merge *merge);
 bool scn_scene_merge_decide(scn_scene_merge *merge, scn_db *db, scn_error *error);
 // Either the next two, for a dry run...
