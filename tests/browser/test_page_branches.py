@@ -189,6 +189,18 @@ def test_only_what_was_reviewed_is_merged(studio, game, ben, new_page):
     page.see(".toolbar", "This branch is deleted")
 
 
+def test_undoing_a_merge_never_takes_back_a_later_one(studio, game, ben, new_page):
+    ben.move(DOOR, -2, scene=NIGHT)
+    page = review(new_page(), studio.server.invite)
+    merge(page)
+    page.see(".empty", "night is merged into main")
+    ben.move(CRATE, 2, scene=NIGHT)
+    ben.do("branch_merge", **BRANCH)
+    page.click("button", "Undo the merge")
+    page.see(".notice.bad", "nothing was undone")
+    assert (game.x(DOOR, scene=MAIN), game.x(CRATE, scene=MAIN)) == (-2, 2)
+
+
 def test_a_protected_main_is_only_looked_at_by_an_editor(studio, game, ben, new_page):
     page = new_page().enter(studio.invites["ben"], MAIN)
     page.see(".picker")

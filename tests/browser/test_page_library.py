@@ -15,7 +15,8 @@ DROP = """(files) => {
     const dataTransfer = new DataTransfer();
     for (const [name, text] of Object.entries(files)) {
         const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt());
-        dataTransfer.items.add(new File([bytes], name));
+        dataTransfer.items.add(new File([bytes], name,
+            {type: name.endsWith('.png') ? 'image/png' : ''}));
     }
     const event = new Event('drop', {bubbles: true, cancelable: true});
     document.querySelector('.page').dispatchEvent(Object.assign(event, {dataTransfer}));
@@ -62,6 +63,8 @@ def test_files_go_up_and_come_down_byte_for_byte(admin, new_page):
     page.run(DROP, {name: base64.b64encode(data).decode() for name, data in
                     {"torn.hazel": b"Entities:\n\t- Entity: 1", "harbour.hazel": harbour}.items()})
     assert "torn.hazel:2" in page.see(".notice.bad", "was not uploaded")
+    page.run(DROP, {"Crate.png": base64.b64encode(png(seed=1)).decode()})
+    assert "folder is synced" in page.see(".notice.bad", "Crate.png")
     page.click(".scenes a", "harbour")
     assert admin.run("export", "harbour").raw == harbour
     assert admin.json("scenes")[0]["schema"] == "hazel"

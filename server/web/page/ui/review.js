@@ -47,6 +47,7 @@ export class Review {
   #failure = '';
   /** Whether the branch has changed since the report. */
   #outdated = false;
+  #mergeBatch = '';
   #busy = false;
   /** How many edits the two branches had had at the last look. */
   #edits = 0;
@@ -216,8 +217,12 @@ export class Review {
   /** @param {Report} report */
   #askToMerge(report) {
     const { version, conflicts, undone } = report;
+    const batch = loneBatch();
     const run = () =>
-      this.#request('branch_merge', { version, again: undone }, (done) => (this.#merged = done));
+      this.#request('branch_merge', { batch, version, again: undone }, (done) => {
+        this.#merged = done;
+        this.#mergeBatch = batch;
+      });
     const waiting =
       conflicts > 0 && `, where ${counted(conflicts, 'conflict')} will wait to be settled`;
     askFirst(
@@ -319,7 +324,9 @@ export class Review {
       h(
         'div.actions.centred',
         null,
-        onceButton('Undo the merge', () => this.#request('branch_undo', {}, undone)),
+        onceButton('Undo the merge', () =>
+          this.#request('branch_undo', { undoes: this.#mergeBatch }, undone),
+        ),
         onceButton('Delete the branch', () => askToDelete(this.#project)),
         onceButton('Go to main', () => (location.hash = linkTo({ project: name })), {
           class: 'primary',

@@ -155,6 +155,11 @@ export class Scenes {
   async #upload(files) {
     let added = 0;
     for (const file of files) {
+      if (file.type.startsWith('image/')) {
+        const text = `${file.name} was not uploaded: images go up when a project's folder is synced.`;
+        notify({ text, bad: true });
+        continue;
+      }
       const name = sceneName(this.#folder, file.name, this.#inProject);
       await attempt(async () => {
         await publish(this.#connection, name, file, { file: file.name });
