@@ -360,7 +360,7 @@ static void merge_entry(scn_roster *roster, scn_project_member *member) {
                           scn_get_bool(entry, "archived", false), scn_get_int(entry, "listed", 0),
                           (char *)scn_get_text(entry, "listed_by")};
     scn_list_place *wish = &member->wish;
-    bool is_news = !is_same_place(&now, &member->listed);
+    bool has_changed = !is_same_place(&now, &member->listed);
     // If a restored server happens to have what the user wants, it must still hear of the wish, or
     // a colleague would bring back the move that the user meant to undo.
     bool wish_is_later = wish->path && wish->time == 0 && now.time < member->listed.time;
@@ -371,16 +371,16 @@ static void merge_entry(scn_roster *roster, scn_project_member *member) {
         store(roster, member);
         return;
     }
-    if (!is_news && now.time <= member->listed.time && !was_granted) {
+    if (!has_changed && now.time <= member->listed.time && !was_granted) {
         return;
     }
     if (was_granted) {
         now.time = now.time > wish->time ? now.time : wish->time;
         set_place(wish, (scn_list_place){0});
-    } else if (is_news && !wish->path && member->key && now.time < member->listed.time &&
+    } else if (has_changed && !wish->path && member->key && now.time < member->listed.time &&
                roster->may_edit) {
         set_place(wish, member->listed); // the server has been restored
-    } else if ((is_news || wish->time > 0) && wish->path && member->listed.path &&
+    } else if ((has_changed || wish->time > 0) && wish->path && member->listed.path &&
                !is_same_place(&now, wish) && !outlives(roster, member, &now)) {
         if (wish->time == 0) {
             refuse(roster, member, "%s %s%s before you %s it, and that stands",
@@ -456,15 +456,15 @@ static bool has_to_move(const scn_project_member *member) {
 }
 
 static path_state claim_path(scn_roster *roster, const scn_project_member *claimant, scn_str path) {
-    scn_project_member *holder = scn_roster_listed_at(roster, path);
-    if (!holder || holder == claimant) {
+    scn_project_member *occupant = scn_roster_listed_at(roster, path);
+    if (!occupant || occupant == claimant) {
         return PATH_FREE;
     }
-    const scn_list_place *goal = scn_member_goal(holder);
-    if (item_of(holder)->stuck || (!goal->archived && scn_str_is(path, goal->path))) {
+    const scn_list_place *goal = scn_member_goal(occupant);
+    if (item_of(occupant)->stuck || (!goal->archived && scn_str_is(path, goal->path))) {
         return PATH_TAKEN;
     }
-    item_of(holder)->in_the_way = true;
+    item_of(occupant)->in_the_way = true;
     return PATH_CLEARING;
 }
 

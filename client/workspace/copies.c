@@ -21,11 +21,11 @@ typedef struct slot {
     bool offered;  // the server lacked it, and has been sent it on this connection
     bool finished; // a sync has reported on it, and has no more to do for it
     bool reported;
-    char *news;
+    char *notice;
     char *listed_hash; // what the server listed when it was closed
     char *noted_hash;  // of the scene that the hook was last given
     uint64_t told;
-    uint64_t told_trouble;
+    uint64_t shown_error;
     int64_t retry_at;
 
     // While it is open.
@@ -123,7 +123,7 @@ void scn_copies_free(scn_copies *copies) {
         slot *s = copies->slots.items[i];
         close_slot(copies, s);
         s->member->user = NULL;
-        free(s->news);
+        free(s->notice);
         free(s->listed_hash);
         free(s->noted_hash);
         free(s->opened_at);
@@ -192,7 +192,7 @@ bool scn_copies_poll(scn_copies *copies) {
     return any;
 }
 
-static bool server_has_news(const scn_copies *copies, const slot *s) {
+static bool server_is_ahead(const scn_copies *copies, const slot *s) {
     const scn_project_member *member = s->member;
     if (!copies->listed || s->finished) {
         return false;
@@ -206,7 +206,7 @@ static bool server_has_news(const scn_copies *copies, const slot *s) {
 }
 
 static bool wants_to_open(const scn_copies *copies, const slot *s) {
-    return s->member->key && ((s->due && s->member->here) || server_has_news(copies, s)) &&
+    return s->member->key && ((s->due && s->member->here) || server_is_ahead(copies, s)) &&
            scn_workspace_covers_member(copies->context, s->member);
 }
 
@@ -227,10 +227,10 @@ bool scn_copies_is_at_rest(scn_copies *copies, scn_project_member *member) {
                       : scn_rest_has_stamp(member->rest, &stamp);
 }
 
-void scn_copies_close(scn_copies *copies, scn_project_member *member, const char *news) {
+void scn_copies_close(scn_copies *copies, scn_project_member *member, const char *notice) {
     slot *s = slot_of(copies, member);
     close_slot(copies, s);
-    set_text(&s->news, news);
+    set_text(&s->notice, notice);
     s->due = true;
     s->missing = s->finished = false;
 }
@@ -356,7 +356,7 @@ static void drop(scn_copies *copies, slot *s, const scn_copies_hooks *hooks, boo
 
 // For a file that is about to be written. A folder that the user has deleted stays deleted.
 static bool make_folder(const scn_copies *copies, const slot *s, scn_error *error) {
-    if (scn_replica_get_status(replica_of(s)).revision > 0 && !s->news &&
+    if (scn_replica_get_status(replica_of(s)).revision > 0 && !s->notice &&
         !restores_deleted(copies)) {
         return true;
     }
@@ -388,7 +388,7 @@ static void open_slot(scn_copies *copies, slot *s, const scn_copies_hooks *hooks
         drop(copies, s, hooks, false, &error);
         return;
     }
-    scn_workspace_tell(copies->context, &s->told_trouble, here_of(s), SCN_FILE_REFUSED, "%s",
+    scn_workspace_tell(copies->context, &s->shown_error, here_of(s), SCN_FILE_REFUSED, "%s",
                        error.message);
     s->finished = !copies->plain.patient;
     s->due = copies->plain.patient;
@@ -488,10 +488,10 @@ static void report(scn_copies *copies, slot *s) {
     scn_arena_free(&arena);
 }
 
-static void tell_news(scn_copies *copies, slot *s) {
-    if (s->news && s->member->here && !s->member->adopting && status_of(s).attached) {
-        scn_workspace_tell(copies->context, NULL, here_of(s), SCN_FILE_RECEIVED, "%s", s->news);
-        set_text(&s->news, NULL);
+static void show_notice(scn_copies *copies, slot *s) {
+    if (s->notice && s->member->here && !s->member->adopting && status_of(s).attached) {
+        scn_workspace_tell(copies->context, NULL, here_of(s), SCN_FILE_RECEIVED, "%s", s->notice);
+        set_text(&s->notice, NULL);
     }
 }
 
@@ -500,7 +500,7 @@ void scn_copies_after_turn(scn_copies *copies, scn_tracked *tracked, bool explai
     slot *s = scn_table_get(&copies->open, key_of(&tracked));
     s->has_turned = true;
     s->settled_since = status_of(s).settled ? scn_steady_ms() : 0;
-    tell_news(copies, s);
+    show_notice(copies, s);
     if (copies->plain.patient && s->member->here && !s->member->adopting) {
         bool is_ours_to_explain =
             is_deleted(copies, s) || (is_new(s->member) && status_of(s).revision == 0);
@@ -556,8 +556,8 @@ static void judge_adoption(scn_copies *copies, slot *s, const scn_copies_hooks *
         scn_roster_end_adopting(context->roster, s->member);
         commit(copies);
         // It says afresh what was kept from the user meanwhile.
-        bool is_troubled = !is_healthy(s) && copies->plain.patient;
-        if (is_troubled) {
+        bool has_error = !is_healthy(s) && copies->plain.patient;
+        if (has_error) {
             scn_copies_close(copies, s->member, NULL);
         } else {
             scn_copies_after_turn(copies, s->tracked, false);
@@ -624,11 +624,11 @@ static void conclude(scn_copies *copies, slot *s, const scn_copies_hooks *hooks)
         archive(copies, s);
     } else if (copies->plain.patient && is_deleted(copies, s) &&
                scn_steady_ms() - s->settled_since >= QUIET_MS && s->member->here &&
-               !s->told_trouble) {
-        s->told_trouble = 1;
+               !s->shown_error) {
+        s->shown_error = 1;
         report(copies, s);
     } else if (!is_deleted(copies, s)) {
-        s->told_trouble = 0;
+        s->shown_error = 0;
     }
 }
 
@@ -732,7 +732,7 @@ static size_t finish_open(scn_copies *copies, const scn_copies_hooks *hooks) {
             continue;
         }
         if (!copies->plain.patient) {
-            tell_news(copies, s);
+            show_notice(copies, s);
             report(copies, s);
         } else if (!is_healthy(s)) {
             scn_tracked_unload(s->tracked);

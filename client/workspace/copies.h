@@ -29,8 +29,8 @@ bool scn_copies_is_missing(const scn_project_member *member);
 bool scn_copies_is_at_rest(scn_copies *copies, scn_project_member *member);
 // Of its latest version. False when it has none.
 bool scn_copies_sample(scn_copies *copies, scn_project_member *member, scn_likeness_sample *sample);
-// Before its file is moved. It opens again afterwards, and then says `news`, which may be NULL.
-void scn_copies_close(scn_copies *copies, scn_project_member *member, const char *news);
+// Before its file is moved. It opens again afterwards, and then says `notice`, which may be NULL.
+void scn_copies_close(scn_copies *copies, scn_project_member *member, const char *notice);
 // What was last said about its place, for scn_workspace_tell.
 uint64_t *scn_copies_told(scn_copies *copies, scn_project_member *member);
 

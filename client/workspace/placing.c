@@ -205,24 +205,24 @@ static void guard_reused_path(placer *p, const scn_project_member *member, scn_s
 
 static void note_arrival(placer *p, scn_project_member *member, scn_str path) {
     const scn_workspace_context *context = p->context;
-    scn_buf news = {0};
+    scn_buf notice = {0};
     if (member->here && !member->wish.path && !scn_member_once_had_path(member, member->here)) {
-        scn_buf_format(&news, "the team has it here, and not at %s; open it from here",
+        scn_buf_format(&notice, "the team has it here, and not at %s; open it from here",
                        member->here);
     } else if (member->here && !member->wish.path) {
-        scn_buf_format(&news, "%s moved it here from %s; open it from here", mover_of(member),
+        scn_buf_format(&notice, "%s moved it here from %s; open it from here", mover_of(member),
                        member->here);
     } else if (!member->wish.path) {
-        scn_buf_format(&news, "%s brought it here", mover_of(member));
+        scn_buf_format(&notice, "%s brought it here", mover_of(member));
     }
     char *left = scn_strdup(member->here);
-    scn_copies_close(p->copies, member, news.ptr);
+    scn_copies_close(p->copies, member, notice.ptr);
     scn_roster_set_here(context->roster, member, path);
     if (left) {
         vacate(p, left);
     }
     free(left);
-    scn_buf_free(&news);
+    scn_buf_free(&notice);
 }
 
 // If its file is not where it was, then it is deleted, or git or a run that crashed has moved it.
@@ -258,17 +258,17 @@ static bool is_spare_path(const scn_project_member *member) {
 
 static void take_member(placer *p, scn_project_member *member, scn_str path, const char *file) {
     bool joining = p->context->is_first_sync;
-    scn_buf news = {0};
+    scn_buf notice = {0};
     if (!joining) {
-        scn_buf_format(&news, "%s added it%s", mover_of(member),
+        scn_buf_format(&notice, "%s added it%s", mover_of(member),
                        is_spare_path(member) ? ". They had made it at another level's path, and "
                                                "both are kept"
                                              : "");
     }
     scn_roster_take(p->context->roster, member, path, !joining && scn_file_exists(file));
     guard_reused_path(p, member, path);
-    scn_copies_close(p->copies, member, news.ptr);
-    scn_buf_free(&news);
+    scn_copies_close(p->copies, member, notice.ptr);
+    scn_buf_free(&notice);
 }
 
 // No file goes to a path until the store knows that the last has left it. Otherwise, if Main and

@@ -222,8 +222,8 @@ static void on_change(void *user, const char *file) {
 
 static void on_move(void *user, scn_project_member *member, scn_str path) {
     workspace *w = user;
-    bool is_news = !scn_str_is(path, scn_member_place(member));
-    if (is_news) {
+    bool has_changed = !scn_str_is(path, scn_member_place(member));
+    if (has_changed) {
         scn_workspace_tell(&w->context, NULL, path, SCN_FILE_SENT, "you moved it here from %s",
                            member->here);
         scn_roster_wish(w->context.roster, member, path, false);
