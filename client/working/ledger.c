@@ -1,5 +1,6 @@
 #include "client/working/ledger.h"
 
+#include "client/working/blobs.h"
 #include "client/working/pieces.h"
 #include "client/working/tables.h"
 #include "common/schema/schema.h"
@@ -132,6 +133,19 @@ void scn_ledger_note_reused_path(scn_local *store, int64_t key) {
                " ON CONFLICT (replica) DO UPDATE"
                " SET generation = generation + 1, record = json_patch(record, ?2)",
                SCN_VALUES(SCN_INT(key), SCN_TEXT(SCN_STR("{\"reused_path\":true}"))));
+}
+
+void scn_ledger_note_git_versions(scn_local *store, int64_t key, const scn_git_versions *versions) {
+    scn_buf list = {0};
+    scn_git_blobs_list_bases(&list, NULL, versions, (scn_str){0});
+    if (list.len > 0) {
+        scn_db_run(scn_local_db(store),
+                   "UPDATE working_copies SET generation = generation + 1, record = json_set("
+                   "record, '$.git_blobs', ifnull(json_extract(record, '$.git_blobs'), '') || ?2)"
+                   " WHERE replica = ?1",
+                   SCN_VALUES(SCN_INT(key), SCN_TEXT(scn_buf_str(&list))));
+    }
+    scn_buf_free(&list);
 }
 
 scn_ledger *scn_ledger_open(scn_replica *replica, const char *file) {

@@ -6,6 +6,7 @@
 #ifndef SCN_WORKING_LEDGER_H
 #define SCN_WORKING_LEDGER_H
 
+#include "client/git/review.h"
 #include "client/replica/replica.h"
 #include "client/working/version_rows.h"
 
@@ -63,8 +64,10 @@ typedef enum scn_ledger_diff {
     SCN_LEDGER_DIFFS,
 } scn_ledger_diff;
 
-// Sets `reused_path` for a key that is not open, or is yet to be started. Needs a transaction.
+// What a project knows of the paths that a file has had. These two need a transaction. The first
+// also serves a key that is yet to be started; the second adds to `git_blobs`.
 void scn_ledger_note_reused_path(scn_local *store, int64_t key);
+void scn_ledger_note_git_versions(scn_local *store, int64_t key, const scn_git_versions *versions);
 
 // Borrows both. `file` is for messages.
 scn_ledger *scn_ledger_open(scn_replica *replica, const char *file);

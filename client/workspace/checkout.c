@@ -6,6 +6,8 @@
 #include "common/base/table.h"
 
 #define BOOKMARK_FILE "git bookmark"
+#define RECENT_MOVES 20 // of HEAD; each may cost a run of git
+#define LEAVING "checkout: moving from "
 
 struct scn_checkout {
     scn_git *git; // NULL outside git
@@ -140,6 +142,28 @@ bool scn_checkout_is_unchanged(scn_checkout *checkout, scn_str path) {
     scn_str blob = scn_checkout_blob(checkout, path);
     return blob.len > 0 &&
            scn_str_equal(blob, scn_git_find_blob(checkout->git, from_top(checkout, path)));
+}
+
+void scn_checkout_other_versions(scn_checkout *checkout, scn_str path, scn_git_versions *versions) {
+    const scn_git_state *state = checkout->git ? scn_git_look(checkout->git, NULL) : NULL;
+    scn_buf text = {0};
+    scn_local_get_file(checkout->store, 0, BOOKMARK_FILE, &text);
+    scn_str following = scn_git_bookmark_read(scn_buf_str(&text)).following;
+    const char *file = from_top(checkout, path);
+    for (size_t i = 0; state && i < RECENT_MOVES && i + 1 < state->moves.count; i++) {
+        const scn_git_move *move = &state->moves.items[i];
+        if (!scn_str_starts(move->action, LEAVING)) {
+            continue;
+        }
+        scn_str rest = scn_str_slice(move->action, strlen(LEAVING), move->action.len);
+        scn_str left = scn_git_next_field(&rest, ' ');
+        scn_str blob = scn_git_blob_at(checkout->git, move[1].commit, file);
+        if (!scn_git_bookmark_lists(following, left) && !scn_str_equal(left, state->branch) &&
+            !scn_str_equal(blob, scn_git_blob_at(checkout->git, move->commit, file))) {
+            SCN_PUSH(*versions, (scn_git_version){blob, .other_branch = true});
+        }
+    }
+    scn_buf_free(&text);
 }
 
 static bool ignores(scn_checkout *checkout, scn_str path) {

@@ -4,6 +4,7 @@
 #ifndef SCN_WORKSPACE_CHECKOUT_H
 #define SCN_WORKSPACE_CHECKOUT_H
 
+#include "client/git/review.h"
 #include "client/store/local.h"
 
 typedef struct scn_checkout scn_checkout;
@@ -26,6 +27,9 @@ bool scn_checkout_is_running(const scn_checkout *checkout);
 scn_str scn_checkout_blob(scn_checkout *checkout, scn_str path);
 // Whether the file there is what HEAD has.
 bool scn_checkout_is_unchanged(scn_checkout *checkout, scn_str path);
+// Appends the versions that git has lately put at a path on branches that do not follow the team.
+// Their ids are valid until the next call. Call it in a transaction.
+void scn_checkout_other_versions(scn_checkout *checkout, scn_str path, scn_git_versions *versions);
 // Whether git ignores the folder that holds the path, as it does a build's output.
 bool scn_checkout_ignores_folder_of(scn_checkout *checkout, scn_str path);
 

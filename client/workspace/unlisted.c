@@ -3,6 +3,8 @@
 #include "client/platform/paths.h"
 #include "client/platform/system.h"
 #include "client/project/parking.h"
+#include "client/working/ledger.h"
+#include "client/workspace/placing.h"
 #include "common/base/limits.h"
 #include "protocol/json.h"
 #include "protocol/project_names.h"
@@ -152,6 +154,13 @@ static bool is_at_other_branchs_path(const scn_unlisted *unlisted, const unliste
     return is;
 }
 
+// Git undoes a move that it has yet to hear of, as by `git reset --hard`. That is no move back.
+static bool is_where_git_has_it(scn_unlisted *unlisted, const unlisted_file *file,
+                                const scn_project_member *member) {
+    return scn_member_once_had_path(member, file->path) &&
+           scn_checkout_blob(unlisted->context->checkout, scn_str_of(file->path)).len > 0;
+}
+
 // 0 when the file is not the member's.
 static int score_move(scn_unlisted *unlisted, unlisted_file *file, const scn_project_member *member,
                       const scn_likeness_sample *before) {
@@ -164,9 +173,7 @@ static int score_move(scn_unlisted *unlisted, unlisted_file *file, const scn_pro
         return 0;
     }
     int kept = before->entities > 0 ? scn_sample_kept(before, &file->sample) : same_name * 100;
-    if (kept < SCN_SAME_LEVEL ||
-        (scn_member_once_had_path(member, file->path) &&
-         scn_checkout_is_unchanged(unlisted->context->checkout, scn_str_of(file->path)))) {
+    if (kept < SCN_SAME_LEVEL || is_where_git_has_it(unlisted, file, member)) {
         return 0;
     }
     // That may be a save of the level as the other branch has it.
@@ -289,11 +296,9 @@ bool scn_unlisted_take_tracked(scn_unlisted *unlisted) {
 
 // Files at paths that scenes have left.
 
-// An editor that had the level open when a colleague moved it saves at the old path. The save goes
-// to where the level is now, and is judged there like any other.
-static void redirect_save(scn_unlisted *unlisted, unlisted_file *file, scn_project_member *member) {
-    char *from = file_of(unlisted, file);
-    char *to = scn_workspace_file_of(unlisted->context, member);
+// Only over a file that holds nothing new.
+static bool move_save_over(scn_unlisted *unlisted, scn_project_member *member, const char *from,
+                           const char *to) {
     scn_buf save = {0};
     scn_buf old = {0};
     scn_error error;
@@ -301,22 +306,39 @@ static void redirect_save(scn_unlisted *unlisted, unlisted_file *file, scn_proje
               scn_copies_is_at_rest(unlisted->copies, member) &&
               scn_file_read(from, SCN_MAX_SCENE_BYTES, &save, &error) &&
               scn_file_replace(to, scn_buf_str(&old), scn_buf_str(&save), &error);
-    if (ok && scn_file_holds(from, scn_buf_str(&save)) && scn_file_remove(from, NULL)) {
-        scn_project_prune_folders(unlisted->context->folder->root, scn_str_of(file->path));
+    if (ok && scn_file_holds(from, scn_buf_str(&save))) {
+        scn_file_remove(from, NULL);
     }
+    scn_buf_free(&old);
+    scn_buf_free(&save);
+    return ok;
+}
+
+// An editor that had the level open when a colleague moved it saves at the old path. The save goes
+// to where the level is now, and is judged there like any other. Its base may be a version that
+// git put at the old path, of which the working copy knows nothing.
+static void redirect_save(scn_unlisted *unlisted, unlisted_file *file, scn_project_member *member) {
+    const scn_workspace_context *context = unlisted->context;
+    char *from = file_of(unlisted, file);
+    char *to = scn_workspace_file_of(context, member);
+    bool ok = scn_file_exists(to) ? move_save_over(unlisted, member, from, to)
+                                  : scn_move_scene_file(from, to, NULL);
     if (ok) {
-        scn_workspace_tell(unlisted->context, NULL, scn_str_of(file->path), SCN_FILE_REOPEN,
+        scn_git_versions others = {0};
+        scn_checkout_other_versions(context->checkout, scn_str_of(file->path), &others);
+        scn_ledger_note_git_versions(context->folder->store, member->key, &others);
+        free(others.items);
+        scn_project_prune_folders(context->folder->root, scn_str_of(file->path));
+        scn_workspace_tell(context, NULL, scn_str_of(file->path), SCN_FILE_REOPEN,
                            "%s has moved this level, so the save went to %s; open it from there",
                            member->listed.author, member->here);
         scn_copies_check_file(unlisted->copies, member, true);
         forget(unlisted, file);
     } else {
-        scn_workspace_tell(unlisted->context, &file->told, scn_str_of(file->path), SCN_FILE_HELD,
+        scn_workspace_tell(context, &file->told, scn_str_of(file->path), SCN_FILE_HELD,
                            "its scene has moved to %s, which has changes too, so this save waits",
                            member->here);
     }
-    scn_buf_free(&old);
-    scn_buf_free(&save);
     free(to);
     free(from);
 }
@@ -335,7 +357,8 @@ static bool deal_with_leftover(scn_unlisted *unlisted, unlisted_file *file,
     const scn_list_place *goal = scn_member_goal(member);
     bool is_gits = scn_checkout_is_unchanged(context->checkout, scn_str_of(file->path));
     bool left_by_me =
-        scn_str_is(scn_str_of(member->listed.author), scn_roster_user(context->roster));
+        scn_str_is(scn_str_of(member->listed.author), scn_roster_user(context->roster)) &&
+        !scn_copies_is_missing(member);
     if (!is_gits && ((left_by_me && !goal->archived) || !resembles(unlisted, file, member))) {
         return false;
     }

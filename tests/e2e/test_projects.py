@@ -407,6 +407,42 @@ def test_a_file_that_git_still_has_at_an_old_path_is_no_new_level(ada, admin, re
     assert listed(admin) == ["Arena.hazel", PLAYER]
 
 
+def test_a_save_where_git_has_put_a_moved_level_back_does_not_move_it(ada, repositories):
+    git = repositories[0].git
+    put(ada, MAIN, 1)
+    git("mv", MAIN, "Arena.hazel")
+    ada.run("sync")
+    git("reset", "--hard")
+    ada.write(MAIN, GAME[MAIN].replace("Barrel", "Keg"))
+    assert "the save went to Arena.hazel" in ada.run("sync").err
+    assert listed(ada) == sorted(files(ada)) == ["Arena.hazel", CAVE, PLAYER]
+    assert [x_of(ada, "Arena.hazel", name) for name in ("Door", "Keg")] == ["1", "0"]
+    ada.run("sync")
+    move(ada, "Arena.hazel", MAIN)
+    ada.run("sync")
+    assert listed(ada) == sorted(GAME)
+
+
+def test_a_save_of_another_branch_s_version_at_an_old_path_is_held(ada, repositories):
+    second = repositories[1]
+    ben = second.user
+    idea = GAME[MAIN].replace("[0, 0, 0]", "[9, 0, 0]", 1)
+    ben.run("pause")
+    second.git("switch", "-c", "idea")
+    second.commit(idea)
+    second.git("switch", "main")
+    ben.run("resume")
+    move(ada, MAIN, "Arena.hazel")
+    sync(ada, ben, ben)
+    second.git("switch", "idea")
+    second.git("switch", "main")
+    ben.write(MAIN, idea.replace("Barrel", "Keg"))
+    assert "another git branch's version" in ben.run("sync", code=1).err
+    ben.run("sync", "Arena.hazel", "--confirm")
+    ada.run("sync")
+    assert files(ada)["Arena.hazel"] == GAME[MAIN].replace("Barrel", "Keg")
+
+
 def test_a_level_that_git_removed_is_a_held_deletion(ada, repositories):
     first, second = repositories
     ben = second.user
