@@ -18,8 +18,9 @@ typedef struct slot {
     scn_project_member *member;
     bool due;
     bool missing;
-    bool offered;  // the server lacked it, and has been sent it on this connection
-    bool finished; // a sync has reported on it, and has no more to do for it
+    bool offered;     // the server lacked it, and has been sent it on this connection
+    bool finished;    // a sync has reported on it, and has no more to do for it
+    bool was_in_step; // when it finished
     bool reported;
     char *notice;
     char *listed_hash; // what the server listed when it was closed
@@ -225,6 +226,15 @@ bool scn_copies_is_at_rest(scn_copies *copies, scn_project_member *member) {
     scn_stamp stamp = stamp_of(copies, member);
     return s->tracked ? is_healthy(s) && !scn_tracked_is_stale(s->tracked)
                       : scn_rest_has_stamp(member->rest, &stamp);
+}
+
+bool scn_copies_has_taken_file(scn_copies *copies, scn_project_member *member) {
+    const slot *s = slot_of(copies, member);
+    if (s->tracked) {
+        return s->has_turned && status_of(s).state == SCN_WORKING_IN_STEP &&
+               !scn_tracked_is_stale(s->tracked);
+    }
+    return s->finished ? s->was_in_step : scn_copies_is_at_rest(copies, member);
 }
 
 void scn_copies_close(scn_copies *copies, scn_project_member *member, const char *notice) {
@@ -681,6 +691,7 @@ static void put_to_rest(scn_copies *copies, slot *const *settled, size_t count,
             scn_roster_set_rest(roster, s->member, NULL);
         }
         s->finished = !copies->plain.patient;
+        s->was_in_step = status_of(s).state == SCN_WORKING_IN_STEP;
         set_text(&s->listed_hash, scn_get_text(s->member->entry, "hash"));
         close_slot(copies, s);
     }

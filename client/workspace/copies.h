@@ -27,6 +27,8 @@ bool scn_copies_poll(scn_copies *copies);
 bool scn_copies_is_missing(const scn_project_member *member);
 // Whether all that its file holds is known to be on the server.
 bool scn_copies_is_at_rest(scn_copies *copies, scn_project_member *member);
+// Whether its working copy has seen the file as it is, and has nothing left to decide about it.
+bool scn_copies_has_taken_file(scn_copies *copies, scn_project_member *member);
 // Of its latest version. False when it has none.
 bool scn_copies_sample(scn_copies *copies, scn_project_member *member, scn_likeness_sample *sample);
 // Before its file is moved. It opens again afterwards, and then says `notice`, which may be NULL.

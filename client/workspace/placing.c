@@ -17,6 +17,7 @@ typedef struct placer {
     scn_table vacated; // paths that files have left in this transaction, in lower case
     scn_arena arena;   // for those
     bool needs_scan;
+    bool awaits_copies;
 } placer;
 
 static scn_str folded(placer *p, scn_str path) {
@@ -172,12 +173,21 @@ static bool set_aside(placer *p, scn_project_member *member, bool is_archived) {
     return ok;
 }
 
+// Only at the path that git has it at can a working copy tell git's writing from a save.
+static bool awaits_copy(placer *p, scn_project_member *member) {
+    bool waits = scn_checkout_blob(p->context->checkout, scn_str_of(member->here)).len > 0 &&
+                 scn_member_place(member) && !scn_copies_is_missing(member) &&
+                 !scn_copies_has_taken_file(p->copies, member);
+    p->awaits_copies = p->awaits_copies || waits;
+    return waits;
+}
+
 // Whether no other member's file is at `path`. One that is to leave anyway is set aside meanwhile.
 static bool clear_of_members(placer *p, const scn_project_member *member, scn_str path) {
     scn_project_member *occupant = scn_roster_at(p->context->roster, path);
     return !occupant || occupant == member ||
            (!scn_str_is(path, scn_member_place(occupant)) &&
-            scn_workspace_covers_member(p->context, occupant) &&
+            scn_workspace_covers_member(p->context, occupant) && !awaits_copy(p, occupant) &&
             set_aside(p, occupant, !scn_member_place(occupant)));
 }
 
@@ -285,6 +295,9 @@ static void place(placer *p, scn_project_member *member) {
         set_aside(p, member, true);
         return;
     }
+    if (awaits_copy(p, member)) {
+        return;
+    }
     // A disk that ignores case may not rename Main to MAIN in one step.
     if (member->here && scn_is_same_path(scn_str_of(member->here), scn_str_of(wanted)) &&
         !set_aside(p, member, false)) {
@@ -319,7 +332,8 @@ static bool is_misplaced(const scn_project_member *member) {
            !scn_str_is(scn_str_of(member->here), scn_member_place(member));
 }
 
-bool scn_place_files(const scn_workspace_context *context, scn_copies *copies) {
+bool scn_place_files(const scn_workspace_context *context, scn_copies *copies,
+                     bool *awaits_copies) {
     placer p = {.context = context, .copies = copies};
     // Files that are here go first, since they may be in the way of those that are to come.
     for (int has_key = 1; has_key >= 0; has_key--) {
@@ -334,5 +348,6 @@ bool scn_place_files(const scn_workspace_context *context, scn_copies *copies) {
     scn_path_set_free(&p.taken);
     scn_table_free(&p.vacated);
     scn_arena_free(&p.arena);
+    *awaits_copies = p.awaits_copies;
     return p.needs_scan;
 }

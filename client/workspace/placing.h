@@ -7,7 +7,8 @@
 #include "client/workspace/copies.h"
 
 // In a transaction of the roster. Returns whether to commit, scan the folder and call it again.
-bool scn_place_files(const scn_workspace_context *context, scn_copies *copies);
+// `*awaits_copies` says to call it again when the working copies have done their work.
+bool scn_place_files(const scn_workspace_context *context, scn_copies *copies, bool *awaits_copies);
 // Moves a file that is no member's to a spare path, since another level has its own.
 bool scn_place_beside(const scn_workspace_context *context, scn_str path);
 // Makes the folder for it, and never replaces another file.

@@ -46,7 +46,9 @@ typedef struct workspace {
     scn_error failure;
 
     bool paused;
-    bool list_changed; // so files may have to be placed, and unlisted ones decided
+    bool list_changed;  // so files may have to be placed, and unlisted ones decided
+    bool awaits_copies; // before a file can be placed
+    bool was_at_work;
     int64_t scan_at;
     int64_t poll_at;
     int64_t retry_at;   // after a store has failed, ours or the server's
@@ -258,7 +260,7 @@ static void settle_list(workspace *w) {
         return;
     }
     w->list_changed = scn_unlisted_take_tracked(w->unlisted);
-    if (scn_place_files(context, w->copies)) {
+    if (scn_place_files(context, w->copies, &w->awaits_copies)) {
         scan_within(w, 0);
     }
     bool may_publish = w->may_edit && !context->options->working.pull_only &&
@@ -517,6 +519,8 @@ static bool take_step(workspace *w) {
     scn_error error;
     bool ok =
         scn_copies_tend(w->copies, &(scn_copies_hooks){w, on_scene, on_dropped}, &at_work, &error);
+    w->list_changed = w->list_changed || (w->awaits_copies && w->was_at_work && !at_work);
+    w->was_at_work = at_work;
     return check_store(w, ok, &error) && at_work;
 }
 

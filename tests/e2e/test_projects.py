@@ -507,6 +507,41 @@ def test_a_pull_that_moves_a_stashed_level_takes_nothing_back(ada, repositories,
         assert [x_of(user, "Arena.hazel", name) for name in ("Door", "Crate", "Keg")] == list("020")
 
 
+@pytest.mark.parametrize("only_in_git", [False, True])
+def test_what_git_wrote_before_a_level_moved_is_no_save(ada, repositories, only_in_git):
+    first, second = repositories
+    ben = second.user
+    if only_in_git:
+        ada.run("pause")
+        first.commit(GAME[MAIN].replace("[0, 0, 0]", "[1, 0, 0]", 1))
+        ada.run("rename", f"game/{MAIN}", "game/Arena.hazel")
+    else:
+        put(ada, MAIN, 1)
+        ada.run("sync")
+        first.commit_all()
+        put(ada, MAIN, 0)
+        move(ada, MAIN, "Arena.hazel")
+        ada.run("sync")
+    second.git("pull")
+    if only_in_git:
+        assert "this pull is held" in ben.run("sync", code=1).err
+        ben.run("sync", MAIN, "--discard")
+    ben.run("sync")
+    assert x_of(ben, "Arena.hazel") == "0" and MAIN not in files(ben)
+
+
+def test_a_level_that_is_in_a_stash_moves_when_that_is_popped(ada, repositories):
+    ben, git = repositories[1].user, repositories[1].git
+    ben.write(MAIN, GAME[MAIN].replace("Barrel", "Keg"))
+    git("stash")
+    move(ada, MAIN, "Arena.hazel")
+    ada.run("sync")
+    assert "in a stash" in ben.run("sync").err and MAIN in files(ben)
+    git("stash", "pop")
+    sync(ben, ada)
+    assert files(ben) == files(ada) and "Keg" in files(ada)["Arena.hazel"]
+
+
 def test_a_pull_of_edits_to_a_level_that_has_moved_since_can_be_settled(ada, repositories):
     first, second = repositories
     ben = second.user
