@@ -18,7 +18,8 @@ scn_git_bookmark scn_git_bookmark_read(scn_str text) {
     bookmark.commit = scn_git_next_field(&first, ' ');
     bookmark.blob = first;
     bookmark.following = scn_git_next_field(&text, '\n');
-    bookmark.stashes = text;
+    bookmark.stashes = scn_git_next_field(&text, '\n');
+    bookmark.former = text;
     return bookmark;
 }
 
@@ -27,6 +28,12 @@ scn_str scn_git_bookmark_text(const scn_git_bookmark *bookmark, scn_arena *arena
         arena, "%.*s %.*s %.*s %.*s %.*s\n%.*s\n%.*s", SCN_FMT(bookmark->position),
         SCN_FMT(bookmark->index), SCN_FMT(bookmark->branch), SCN_FMT(bookmark->commit),
         SCN_FMT(bookmark->blob), SCN_FMT(bookmark->following), SCN_FMT(bookmark->stashes));
+}
+
+const char *scn_git_bookmark_path(scn_git *git, const scn_git_bookmark *bookmark, scn_str commit,
+                                  const char *path) {
+    return bookmark->former.len && !scn_git_blob_at(git, commit, path).len ? bookmark->former.ptr
+                                                                           : path;
 }
 
 bool scn_git_bookmark_lists(scn_str list, scn_str word) {

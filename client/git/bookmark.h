@@ -1,4 +1,5 @@
-// Where git stood when a file was last in step with it. It is stored as three lines of words.
+// Where git stood when a file was last in step with it. It is stored as three lines of words,
+// to which a move of the file adds a fourth.
 #ifndef SCN_GIT_BOOKMARK_H
 #define SCN_GIT_BOOKMARK_H
 
@@ -16,10 +17,14 @@ typedef struct scn_git_bookmark {
     scn_str blob;
     scn_str following; // the branches that follow the team, with a space after each
     scn_str stashes;   // those that we no longer wait for, in the same way
+    scn_str former;    // the path that the file had, if it has been moved since; it ends the text
 } scn_git_bookmark;
 
 scn_git_bookmark scn_git_bookmark_read(scn_str text);
 scn_str scn_git_bookmark_text(const scn_git_bookmark *bookmark, scn_arena *arena);
+// Where a commit has the file that is now at `path`. The bookmark's text must end with a zero.
+const char *scn_git_bookmark_path(scn_git *git, const scn_git_bookmark *bookmark, scn_str commit,
+                                  const char *path);
 // Whether `following` or `stashes` has the word.
 bool scn_git_bookmark_lists(scn_str list, scn_str word);
 

@@ -76,7 +76,8 @@ static void see(scn_git_journey *journey, scn_str blob) {
 
 static void move_to(traveller *t, move_kind kind, scn_str commit, scn_str branch) {
     scn_git_journey *journey = &t->journey;
-    scn_str blob = scn_git_blob_at(t->git, commit, t->path);
+    const char *path = scn_git_bookmark_path(t->git, t->bookmark, commit, t->path);
+    scn_str blob = scn_git_blob_at(t->git, commit, path);
     bool file_changes = !scn_str_equal(blob, journey->blob);
     bool was_away = journey->away;
     journey->blob = blob;

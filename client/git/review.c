@@ -23,8 +23,12 @@ static scn_str keep(reviewer *r, scn_str text) {
     return scn_str_copy(&r->review->arena, text);
 }
 
+static const char *path_at(reviewer *r, scn_str commit) {
+    return scn_git_bookmark_path(r->git, &r->bookmark, commit, r->question->path);
+}
+
 static scn_str blob_at(reviewer *r, scn_str commit) {
-    return scn_git_blob_at(r->git, commit, r->question->path);
+    return scn_git_blob_at(r->git, commit, path_at(r, commit));
 }
 
 // Work trees share their stashes, but never a branch.
@@ -76,8 +80,11 @@ static scn_git_author find_author(reviewer *r) {
         return scn_git_in_history(r->git, path, blob) ? SCN_GIT_RESTORED : SCN_GIT_SAVED;
     }
     // Undoing an edit by hand also gives HEAD's bytes, but then the index has not seen the file.
-    return was_seen(r, blob) || !scn_git_touched_since(r->git, path) ? SCN_GIT_WROTE
-                                                                     : SCN_GIT_SAVED;
+    // It cannot say so of a file that has left its path.
+    bool is_indexed = path_at(r, r->state->commit) == path;
+    return was_seen(r, blob) || (is_indexed && !scn_git_touched_since(r->git, path))
+               ? SCN_GIT_WROTE
+               : SCN_GIT_SAVED;
 }
 
 static scn_str index_time(reviewer *r) {
@@ -151,7 +158,7 @@ static void find_incoming(reviewer *r) {
         return; // HEAD went back, or to where nobody has changed the scene since
     }
     scn_strs commits = {0};
-    scn_git_changes(r->git, from, to, r->question->path, &commits);
+    scn_git_changes(r->git, from, to, path_at(r, to), &commits);
     add_incoming(r, blob_at(r, to));
     for (size_t i = 0; i < commits.count; i++) {
         add_incoming(r, blob_at(r, commits.items[i]));

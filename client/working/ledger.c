@@ -148,6 +148,16 @@ void scn_ledger_note_git_versions(scn_local *store, int64_t key, const scn_git_v
     scn_buf_free(&list);
 }
 
+// Of several moves since the bookmark, the first left the path that git knows.
+void scn_ledger_note_former_path(scn_local *store, int64_t key, const char *path_in_git) {
+    scn_db_run(scn_local_db(store),
+               "UPDATE working_copies SET generation = generation + 1, record = json_set(record,"
+               " '$.git_bookmark', json_extract(record, '$.git_bookmark') || char(10) || ?2)"
+               " WHERE replica = ?1 AND json_extract(record, '$.git_bookmark') GLOB '*\n*\n*'"
+               " AND json_extract(record, '$.git_bookmark') NOT GLOB '*\n*\n*\n*'",
+               SCN_VALUES(SCN_INT(key), SCN_TEXT(scn_str_of(path_in_git))));
+}
+
 scn_ledger *scn_ledger_open(scn_replica *replica, const char *file) {
     scn_ledger *ledger = scn_alloc(sizeof *ledger);
     *ledger = (scn_ledger){.replica = replica,

@@ -64,10 +64,11 @@ typedef enum scn_ledger_diff {
     SCN_LEDGER_DIFFS,
 } scn_ledger_diff;
 
-// What a project knows of the paths that a file has had. These two need a transaction. The first
-// also serves a key that is yet to be started; the second adds to `git_blobs`.
+// What a project knows of the paths that a file has had. These need a transaction. The first also
+// serves a key that is yet to be started; the others add to `git_blobs` and to `git_bookmark`.
 void scn_ledger_note_reused_path(scn_local *store, int64_t key);
 void scn_ledger_note_git_versions(scn_local *store, int64_t key, const scn_git_versions *versions);
+void scn_ledger_note_former_path(scn_local *store, int64_t key, const char *path_in_git);
 
 // Borrows both. `file` is for messages.
 scn_ledger *scn_ledger_open(scn_replica *replica, const char *file);

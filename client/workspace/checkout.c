@@ -56,6 +56,10 @@ static const char *from_top(scn_checkout *checkout, scn_str path) {
     return checkout->path.ptr;
 }
 
+const char *scn_checkout_path(scn_checkout *checkout, scn_str path) {
+    return checkout->git ? from_top(checkout, path) : NULL;
+}
+
 bool scn_checkout_is_stale(scn_checkout *checkout) {
     return checkout->git &&
            (checkout->running || scn_git_generation(checkout->git) != checkout->generation);

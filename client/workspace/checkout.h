@@ -23,6 +23,8 @@ const char *scn_checkout_claim(const scn_checkout *checkout);
 // Whether that is only because a command is at work, and will pass in a moment.
 bool scn_checkout_is_running(const scn_checkout *checkout);
 
+// The path from the top of the work tree, or NULL outside git. Valid until the next call.
+const char *scn_checkout_path(scn_checkout *checkout, scn_str path);
 // The id of what HEAD has at a path, or nothing. Valid until the next call.
 scn_str scn_checkout_blob(scn_checkout *checkout, scn_str path);
 // Whether the file there is what HEAD has.

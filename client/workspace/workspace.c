@@ -2,6 +2,7 @@
 
 #include "client/platform/paths.h"
 #include "client/platform/system.h"
+#include "client/working/ledger.h"
 #include "client/workspace/folder_watch.h"
 #include "client/workspace/images.h"
 #include "client/workspace/placing.h"
@@ -231,6 +232,10 @@ static void on_move(void *user, scn_project_member *member, scn_str path) {
         scn_roster_wish(w->context.roster, member, path, false);
     }
     scn_copies_close(w->copies, member, NULL);
+    const char *former = scn_checkout_path(w->context.checkout, scn_str_of(member->here));
+    if (former) {
+        scn_ledger_note_former_path(w->context.folder->store, member->key, former);
+    }
     scn_roster_set_here(w->context.roster, member, path);
 }
 

@@ -530,6 +530,27 @@ def test_what_git_wrote_before_a_level_moved_is_no_save(ada, repositories, only_
     assert x_of(ben, "Arena.hazel") == "0" and MAIN not in files(ben)
 
 
+@pytest.mark.parametrize("commits", [False, True])
+def test_what_git_wrote_before_i_moved_a_level_is_no_save(ada, repositories, commits):
+    first, second = repositories
+    ben = second.user
+    put(ada, MAIN, 1)
+    ada.run("sync")
+    first.commit_all()
+    put(ada, MAIN, 0)
+    ada.run("sync")
+    second.git("pull")
+    move(ben, MAIN, "Arena.hazel")
+    ben.write("Arena.hazel", files(ben)["Arena.hazel"].replace("Barrel", "Keg"))
+    ben.write(CAVE, GAME[CAVE].replace("Bat", "Moth"))
+    if commits:
+        second.commit_all()
+    move(ben, CAVE, "Grotto.hazel")
+    sync(ben, ada)
+    assert [x_of(ada, "Arena.hazel", name) for name in ("Door", "Keg")] == ["0", "0"]
+    assert "Moth" in files(ada)["Grotto.hazel"]
+
+
 def test_a_level_that_is_in_a_stash_moves_when_that_is_popped(ada, repositories):
     ben, git = repositories[1].user, repositories[1].git
     ben.write(MAIN, GAME[MAIN].replace("Barrel", "Keg"))
