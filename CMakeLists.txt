@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.16)
-project(scenesync VERSION 0.1.0 DESCRIPTION "Edit one game level together" LANGUAGES C)
+project(scenesync VERSION 0.2.0 DESCRIPTION "Edit one game level together" LANGUAGES C)
 
 option(SCN_TESTS "Build the tests and benchmarks" OFF)
 option(SCN_SERVER "Build scenesyncd" ON)

@@ -44,7 +44,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: scenesyncd
-          image: scenesync:0.1.0
+          image: scenesync:0.2.0
           env:
             - {name: SCENESYNCD_PUBLIC_ADDRESS, value: "levels.example.com:7420"}
             - {name: SCENESYNCD_LOG_FORMAT, value: json}

@@ -26,7 +26,7 @@ template <typename Held, typename Written = Held> Type type() {
             }};
 }
 
-const Type &type_named(const std::string &name) {
+Type type_named(const std::string &name) {
     static const std::map<std::string, Type> types = {
         {"Float", type<float>()},
         {"Double", type<double>()},
@@ -83,7 +83,7 @@ void Scripts::load(YAML::Node entity) {
     const YAML::Node script = entity["ScriptComponent"];
     for (YAML::Node field : script["ScriptFields"] ? script["ScriptFields"] : YAML::Node()) {
         const std::string name = field["Name"].Scalar();
-        const Type &type = type_named(field["Type"].Scalar());
+        const Type type = type_named(field["Type"].Scalar());
         if (!classes_) {
             Bytes bytes{};
             type.read(field["Data"], bytes.data());
