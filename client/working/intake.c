@@ -1,6 +1,6 @@
 #include "client/working/intake.h"
 
-#include "client/saves/reading.h"
+#include "client/working/git_notes.h"
 #include "client/working/pull.h"
 #include "client/working/rewrite.h"
 #include "client/working/unsent.h"
@@ -66,37 +66,6 @@ static bool is_in_step(const scn_intake *intake) {
 
 // What the file holds
 
-static scn_git_claim claim_of(const scn_sighting *seen) {
-    return seen->review ? seen->review->claim : SCN_GIT_UNCLAIMED;
-}
-
-static bool has_changed(const scn_intake *intake, const scn_sighting *seen) {
-    const scn_file_record *record = record_of(intake);
-    if (seen->error.status) {
-        return seen->error.status != SCN_NOT_FOUND || record->disk.text[0] || record->no_base;
-    }
-    return !scn_hash_equal(seen->hash, record->disk) &&
-           !scn_hash_equal(seen->hash, record->writing);
-}
-
-static bool is_gits(const scn_intake *intake, const scn_sighting *seen) {
-    return has_changed(intake, seen) && !record_of(intake)->no_base &&
-           ((seen->review && seen->review->author == SCN_GIT_WROTE) ||
-            (!seen->error.status && scn_hash_equal(seen->hash, record_of(intake)->given_to_git)));
-}
-
-static bool is_save(const scn_intake *intake, const scn_sighting *seen) {
-    return !seen->error.status && has_changed(intake, seen) && !is_gits(intake, seen) &&
-           (claim_of(seen) == SCN_GIT_UNCLAIMED || claim_of(seen) == SCN_GIT_OTHER_BRANCH);
-}
-
-static bool has_pull(const scn_intake *intake, const scn_sighting *seen) {
-    return seen->review && seen->review->claim == SCN_GIT_UNCLAIMED &&
-           seen->review->incoming.count &&
-           !scn_str_equal(seen->review->incoming.items[0],
-                          scn_str_of(record_of(intake)->git_pulled));
-}
-
 static bool is_fresh(const scn_intake *intake, scn_file_hash hash) {
     const scn_file_record *record = record_of(intake);
     bool was_said = scn_hash_equal(hash, record->fresh) ||
@@ -123,8 +92,9 @@ void scn_intake_want_blobs(scn_intake *intake, scn_sighting *seen) {
         return;
     }
     scn_candidate_source source = source_of(intake, seen);
-    if (is_save(intake, seen) && (record_of(intake)->unverified.text[0] ||
-                                  !scn_candidate_is_of(intake->candidate, &source))) {
+    if (scn_sighting_is_save(seen, record_of(intake)) &&
+        (record_of(intake)->unverified.text[0] ||
+         !scn_candidate_is_of(intake->candidate, &source))) {
         scn_buf list = {0};
         scn_git_blobs_list_bases(&list, record_of(intake)->git_blobs, &review->versions,
                                  (scn_str){0});
@@ -132,13 +102,14 @@ void scn_intake_want_blobs(scn_intake *intake, scn_sighting *seen) {
         scn_git_blobs_want(&seen->blobs, record_of(intake)->no_base ? review->head : (scn_str){0});
         scn_buf_free(&list);
     }
-    if (has_pull(intake, seen) && !scn_pull_is_of(intake->pull, &review->incoming)) {
+    if (scn_sighting_has_pull(seen, record_of(intake)) &&
+        !scn_pull_is_of(intake->pull, &review->incoming)) {
         scn_pull_want(&seen->blobs, &review->incoming);
     }
 }
 
 static bool find_candidate(scn_intake *intake, const scn_sighting *seen, scn_error *error) {
-    if (!is_save(intake, seen)) {
+    if (!scn_sighting_is_save(seen, record_of(intake))) {
         drop_candidate(intake);
         return true;
     }
@@ -327,20 +298,6 @@ static bool take_candidate(scn_intake *intake, scn_error *error) {
     return enter(intake, SCN_WORKING_IN_STEP);
 }
 
-// The save has in it all that was committed before it, so git's bringing that back is no new save.
-static void note_commits_taken(scn_intake *intake, const scn_git_review *review) {
-    scn_buf list = {0};
-    scn_buf_add(&list, scn_str_of(record_of(intake)->git_taken));
-    for (size_t i = 0; review && i < review->versions.count; i++) {
-        if (review->versions.items[i].committed &&
-            !scn_str_contains(scn_buf_str(&list), review->versions.items[i].blob)) {
-            scn_buf_format(&list, "%.*s ", SCN_FMT(review->versions.items[i].blob));
-        }
-    }
-    scn_ledger_set_text(&record_of(intake)->git_taken, scn_buf_str(&list));
-    scn_buf_free(&list);
-}
-
 static bool consider_save(scn_intake *intake, const scn_sighting *seen, scn_error *error) {
     scn_candidate *candidate = intake->candidate;
     scn_candidate_state state = scn_candidate_assess(candidate);
@@ -359,7 +316,7 @@ static bool consider_save(scn_intake *intake, const scn_sighting *seen, scn_erro
         return look_at_save(intake, seen, error);
     }
     if (!record_of(intake)->no_base) {
-        note_commits_taken(intake, seen->review);
+        scn_git_notes_add_taken(record_of(intake), seen->review);
     }
     if (state == SCN_CANDIDATE_UNVERIFIED &&
         !(seen->cannot_wait && scn_candidate_has_base(candidate))) {
@@ -372,7 +329,7 @@ static bool consider_save(scn_intake *intake, const scn_sighting *seen, scn_erro
 static bool remember_if_fresh(scn_intake *intake, const scn_sighting *seen, scn_error *error) {
     scn_file_record *record = record_of(intake);
     if (!intake->parts.options->fresh || seen->look_only || seen->error.status ||
-        !has_changed(intake, seen) || scn_hash_equal(seen->hash, record->fresh)) {
+        !scn_sighting_has_changed(seen, record) || scn_hash_equal(seen->hash, record->fresh)) {
         return true;
     }
     record->fresh = seen->hash;
@@ -396,27 +353,6 @@ static bool leave_to_git(scn_intake *intake, scn_git_claim claim, scn_str reason
     return enter(intake, SCN_WORKING_WITH_GIT);
 }
 
-// What git wrote is no edit. It becomes the latest version, which the view then overwrites.
-static bool adopt(scn_intake *intake, const scn_sighting *seen, scn_error *error) {
-    scn_versions *versions = scn_ledger_versions(intake->parts.ledger, error);
-    if (!versions) {
-        return false;
-    }
-    scn_file_record *record = record_of(intake);
-    bool paired;
-    scn_scene *scene =
-        scn_save_read(versions, seen->bytes, intake->parts.file, record->one_id, &paired, NULL);
-    if (scene) {
-        scn_versions_add(versions, scene, SCN_ORIGIN_GIT)->file = seen->hash;
-    }
-    record->disk = seen->hash;
-    record->must_write = !scene;
-    record->disk_is_save = false;
-    record->writing = record->editing = record->given_to_git = (scn_file_hash){0};
-    record->unwritten = record->agreed = 0;
-    return scn_ledger_store(intake->parts.ledger, error);
-}
-
 static bool consider_gits_version(scn_intake *intake, const scn_sighting *seen, scn_error *error) {
     if (seen->error.status) {
         return leave_to_git(intake, SCN_GIT_UNCLAIMED, SCN_STR("git has removed it"));
@@ -424,7 +360,9 @@ static bool consider_gits_version(scn_intake *intake, const scn_sighting *seen, 
     if (scn_pacing_awaits_git(intake->parts.pacing)) {
         return enter(intake, SCN_WORKING_BUSY);
     }
-    return enter(intake, SCN_WORKING_IN_STEP) && (seen->look_only || adopt(intake, seen, error));
+    return enter(intake, SCN_WORKING_IN_STEP) &&
+           (seen->look_only ||
+            scn_git_notes_adopt(intake->parts.ledger, intake->parts.file, seen, error));
 }
 
 // Leaves the state as it is when the pull has brought nothing new.
@@ -446,26 +384,6 @@ static bool consider_pull(scn_intake *intake, const scn_sighting *seen, scn_erro
     return !edits->changes.count || hold(intake, seen, SCN_HOLD_FROM_GIT, edits, error);
 }
 
-// A save from the editor has shown what it holds, and that ends the other bases.
-static bool move_bookmark(scn_intake *intake, const scn_sighting *seen, bool had_save,
-                          scn_error *error) {
-    const scn_git_review *review = seen->review;
-    scn_file_record *record = record_of(intake);
-    if (scn_str_equal(review->bookmark, scn_str_of(record->git_bookmark))) {
-        return true;
-    }
-    if (!had_save) {
-        scn_buf list = {0};
-        scn_git_blobs_list_bases(&list, record->git_blobs, &review->versions,
-                                 review->author == SCN_GIT_WROTE ? review->head : (scn_str){0});
-        scn_ledger_set_text(&record->git_blobs, scn_buf_str(&list));
-        scn_buf_free(&list);
-    }
-    scn_ledger_set_text(&record->git_bookmark, review->bookmark);
-    scn_ledger_set_text(&record->git_taken, (scn_str){0});
-    return scn_ledger_store(intake->parts.ledger, error);
-}
-
 // The state
 
 static bool consider_unreadable(scn_intake *intake, const scn_sighting *seen) {
@@ -484,10 +402,10 @@ static bool consider_unreadable(scn_intake *intake, const scn_sighting *seen) {
 
 // For a file that holds no save.
 static bool consider_file(scn_intake *intake, const scn_sighting *seen, scn_error *error) {
-    if (is_gits(intake, seen)) {
+    if (scn_sighting_is_gits(seen, record_of(intake))) {
         return consider_gits_version(intake, seen, error);
     }
-    if (has_changed(intake, seen)) {
+    if (scn_sighting_has_changed(seen, record_of(intake))) {
         return consider_unreadable(intake, seen);
     }
     scn_pacing_save_is_whole(intake->parts.pacing);
@@ -511,18 +429,19 @@ static bool consider_refused_work(scn_intake *intake, scn_error *error) {
 }
 
 static bool consider(scn_intake *intake, const scn_sighting *seen, scn_error *error) {
-    scn_git_claim claim = claim_of(seen);
+    scn_git_claim claim = scn_sighting_claim(seen);
     bool had_save = intake->candidate != NULL;
     if (claim && !had_save) {
         return leave_to_git(intake, claim, seen->review->reason);
     }
     enter(intake, SCN_WORKING_IN_STEP);
-    if (!has_pull(intake, seen)) {
+    if (!scn_sighting_has_pull(seen, record_of(intake))) {
         drop_pull(intake);
     }
     // A save goes before a pull, which may bring an earlier save of ours as if it were new.
     if ((had_save && !consider_save(intake, seen, error)) ||
-        (is_in_step(intake) && has_pull(intake, seen) && !consider_pull(intake, seen, error)) ||
+        (is_in_step(intake) && scn_sighting_has_pull(seen, record_of(intake)) &&
+         !consider_pull(intake, seen, error)) ||
         (is_in_step(intake) && !had_save && !consider_file(intake, seen, error))) {
         return false;
     }
@@ -536,7 +455,8 @@ static bool consider(scn_intake *intake, const scn_sighting *seen, scn_error *er
         scn_file_events_add(events_of(intake), SCN_FILE_OTHER, "syncing has resumed");
         intake->was_given_up = false;
     }
-    return (!seen->review || seen->look_only || move_bookmark(intake, seen, had_save, error)) &&
+    return (!seen->review || seen->look_only ||
+            scn_git_notes_move_bookmark(intake->parts.ledger, seen->review, had_save, error)) &&
            (intake->candidate || consider_refused_work(intake, error));
 }
 
@@ -567,7 +487,7 @@ static bool find_state(scn_intake *intake, const scn_sighting *seen, scn_error *
     if (seen->error.status == SCN_CONFLICT) {
         return wait_for(intake, "is still being written by another program");
     }
-    if (claim_of(seen) == SCN_GIT_RUNNING) {
+    if (scn_sighting_claim(seen) == SCN_GIT_RUNNING) {
         return wait_for(intake, "is in a repository where git is at work");
     }
     if (!find_candidate(intake, seen, error)) {

@@ -7,6 +7,7 @@
 #include "client/working/candidate.h"
 #include "client/working/pacing.h"
 #include "client/working/reporter.h"
+#include "client/working/sighting.h"
 #include "client/working/terms.h"
 
 typedef struct scn_intake scn_intake;
@@ -21,18 +22,6 @@ typedef struct scn_intake_parts {
     const char *file;
     const char *word; // the file's name for commands
 } scn_intake_parts;
-
-// What one turn has learnt.
-typedef struct scn_sighting {
-    scn_error error; // why the file could not be read
-    scn_str bytes;
-    scn_file_hash hash;
-    const scn_git_review *review; // NULL outside git
-    scn_git_blobs blobs;
-    const scn_asset_folder *assets;
-    bool look_only;   // change nothing
-    bool cannot_wait; // take a save that only waits to be verified
-} scn_sighting;
 
 typedef struct scn_condition {
     scn_working_state state;

@@ -51,6 +51,11 @@ char *scn_workspace_shown(const scn_workspace_context *context, scn_str path) {
     return shown;
 }
 
+const char *scn_workspace_name_at(const scn_workspace_context *context, const char *path,
+                                  scn_arena *arena) {
+    return scn_str_format(arena, "%s/%s", context->folder->project, path).ptr;
+}
+
 void scn_workspace_tell(const scn_workspace_context *context, uint64_t *told, scn_str path,
                         scn_file_event_kind kind, const char *format, ...) {
     static const unsigned char key[crypto_shorthash_KEYBYTES] = {0};

@@ -27,6 +27,9 @@ bool scn_workspace_covers_member(const scn_workspace_context *context,
 char *scn_workspace_file_of(const scn_workspace_context *context, const scn_project_member *member);
 // A file as the user would type it from the current folder.
 char *scn_workspace_shown(const scn_workspace_context *context, scn_str path);
+// The server's name for the scene at `path`.
+const char *scn_workspace_name_at(const scn_workspace_context *context, const char *path,
+                                  scn_arena *arena);
 
 // Tells the user of something about the file at `path`. With `told`, which starts as 0, the same
 // thing is not said twice in a row.

@@ -3,6 +3,7 @@
 #include "client/platform/folder.h"
 #include "client/platform/paths.h"
 #include "client/platform/system.h"
+#include "client/workspace/opening.h"
 #include "client/workspace/rest.h"
 #include "protocol/json.h"
 
@@ -269,16 +270,7 @@ static const scn_working_options *options_for(const scn_copies *copies,
 
 static scn_tracked *open_tracked(const scn_copies *copies, const scn_project_member *member,
                                  scn_error *error) {
-    const scn_workspace_context *context = copies->context;
-    char *file = scn_workspace_file_of(context, member);
-    char *shown = scn_filepath_display(file);
-    scn_arena arena = {0};
-    scn_tracked_place place = scn_project_place(context->folder, member->key, shown, &arena);
-    scn_tracked *tracked = scn_tracked_open_at(&place, options_for(copies, member), error);
-    scn_arena_free(&arena);
-    free(shown);
-    free(file);
-    return tracked;
+    return scn_opening_open(copies->context, member, options_for(copies, member), error);
 }
 
 bool scn_copies_sample(scn_copies *copies, scn_project_member *member,
@@ -296,57 +288,8 @@ bool scn_copies_sample(scn_copies *copies, scn_project_member *member,
     return view != NULL;
 }
 
-static const char *name_at(const scn_copies *copies, const char *path, scn_arena *arena) {
-    return scn_str_format(arena, "%s/%s", copies->context->folder->project, path).ptr;
-}
-
-// A file that is tracked by itself brings its versions and its unsent work along.
-static bool take_in_or_clone(scn_copies *copies, slot *s, scn_error *error) {
-    const scn_project_member *member = s->member;
-    scn_tracked *alone = scn_tracked_open_alone(scn_tracked_file(s->tracked), NULL, NULL);
-    if (!alone) {
-        // With a server, many are started in one transaction as they enter the exchange.
-        return copies->exchange || scn_tracked_start_clone(s->tracked, member->uid, error);
-    }
-    scn_replica_status status =
-        scn_replica_get_status(scn_working_replica(scn_tracked_working(alone)));
-    if (strcmp(status.uid, member->uid) != 0) {
-        scn_fail(
-            error, SCN_EXISTS,
-            "the project has a scene at this path, but the file is tracked as \"%s\"; move it, "
-            "or run `scenesync untrack` on it",
-            status.name);
-        scn_tracked_close(alone);
-        return false;
-    }
-    scn_arena arena = {0};
-    const char *file = scn_str_copy(&arena, scn_str_of(scn_tracked_file(s->tracked))).ptr;
-    scn_tracked_place place = scn_project_place(copies->context->folder, member->key, file, &arena);
-    scn_tracked_close(s->tracked);
-    s->tracked =
-        scn_tracked_move_to(alone, &place, error) ? open_tracked(copies, member, error) : NULL;
-    scn_arena_free(&arena);
-    return s->tracked != NULL;
-}
-
 static bool is_new(const scn_project_member *member) {
     return !member->listed.path;
-}
-
-// Gives a copy that has just been made, or that a crash left so, its scene.
-static bool start(scn_copies *copies, slot *s, scn_error *error) {
-    const scn_project_member *member = s->member;
-    if (scn_replica_get_status(replica_of(s)).name[0]) {
-        return true;
-    }
-    if (!is_new(member)) {
-        return take_in_or_clone(copies, s, error);
-    }
-    scn_arena arena = {0};
-    bool ok = scn_tracked_start_publish(s->tracked, name_at(copies, member->here, &arena),
-                                        copies->context->schema, error);
-    scn_arena_free(&arena);
-    return ok;
 }
 
 static void drop(scn_copies *copies, slot *s, const scn_copies_hooks *hooks, bool is_another,
@@ -362,6 +305,12 @@ static void drop(scn_copies *copies, slot *s, const scn_copies_hooks *hooks, boo
         }
     }
     free(path);
+}
+
+// With a server, many clones are started in one transaction as they enter the exchange.
+static bool start(scn_copies *copies, slot *s, scn_error *error) {
+    return scn_opening_start(copies->context, s->member, options_for(copies, s->member),
+                             copies->exchange != NULL, &s->tracked, error);
 }
 
 // For a file that is about to be written. A folder that the user has deleted stays deleted.
@@ -423,8 +372,9 @@ static bool prepare(scn_copies *copies, slot *s) {
     }
     const char *path = scn_roster_offer(roster, member);
     scn_arena arena = {0};
-    s->offered = path && scn_str_is(scn_str_of(member->here), scn_member_place(member)) &&
-                 scn_replica_set_name(replica, name_at(copies, path, &arena), NULL);
+    s->offered =
+        path && scn_str_is(scn_str_of(member->here), scn_member_place(member)) &&
+        scn_replica_set_name(replica, scn_workspace_name_at(copies->context, path, &arena), NULL);
     scn_arena_free(&arena);
     return s->offered;
 }
@@ -491,7 +441,9 @@ static void report(scn_copies *copies, slot *s) {
     options->on_report(
         options->user,
         &(scn_workspace_report){
-            s, shown, name_at(copies, goal->path ? goal->path : s->member->here, &arena),
+            s, shown,
+            scn_workspace_name_at(copies->context, goal->path ? goal->path : s->member->here,
+                                  &arena),
             s->tracked ? status_of(s).revision : scn_rest_read(s->member->rest).revision,
             deleted ? NULL : s->tracked, deleted});
     free(shown);

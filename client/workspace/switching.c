@@ -6,6 +6,7 @@
 #include "client/tracked/sync.h"
 #include "client/working/switches.h"
 #include "client/working/tables.h"
+#include "client/workspace/pause.h"
 #include "client/workspace/placing.h"
 #include "client/workspace/rest.h"
 #include "common/base/limits.h"

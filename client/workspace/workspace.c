@@ -5,7 +5,10 @@
 #include "client/working/ledger.h"
 #include "client/workspace/folder_watch.h"
 #include "client/workspace/images.h"
+#include "client/workspace/last_server.h"
+#include "client/workspace/pause.h"
 #include "client/workspace/placing.h"
+#include "client/workspace/scan.h"
 #include "client/workspace/unlisted.h"
 #include "protocol/branch_names.h"
 #include "protocol/project_names.h"
@@ -18,8 +21,6 @@
 #define RESCAN_MS 2000   // events can be lost, and network drives make none
 #define RESCAN_SHARE 400 // but a scan that nothing asked for gets one part in so many of the time
 #define RETRY_MS 2000
-#define SERVER_FILE "server"
-#define PAUSED_FILE "paused"
 
 typedef enum workspace_link {
     CONNECTING,
@@ -117,80 +118,12 @@ static bool commit(workspace *w) {
 
 // The folder.
 
-static void on_folder(void *user, const char *folder) {
-    workspace *w = user;
-    if (w->folders) {
-        scn_folder_watch_keep(w->folders, folder);
-    }
-}
-
-// On a disk that ignores case, a folder may be spelled otherwise than the server has it.
-static bool is_respelled_member(const workspace *w, scn_str path, const char *file) {
-    int64_t key = 0;
-    const scn_roster *roster = w->context.roster;
-    scn_roster_look_up(w->context.folder->store, path, &key, NULL);
-    for (size_t i = 0; key && i < scn_roster_count(roster); i++) {
-        const scn_project_member *member = scn_roster_member(roster, i);
-        if (member->key == key && member->here) {
-            char *own = scn_workspace_file_of(&w->context, member);
-            bool same = strcmp(scn_stamp_of(own).text, scn_stamp_of(file).text) == 0;
-            free(own);
-            return same;
-        }
-    }
-    return false;
-}
-
-static void on_file(void *user, scn_str path, const char *file) {
-    workspace *w = user;
-    if (!scn_roster_at(w->context.roster, path) &&
-        scn_project_config_covers(&w->context.folder->config, path) &&
-        !is_respelled_member(w, path, file)) {
-        scn_unlisted_see(w->unlisted, path);
-    }
-}
-
-static void look_at_git(workspace *w) {
-    const scn_roster *roster = w->context.roster;
-    scn_strs paths = {0};
-    scn_unlisted_add_paths(w->unlisted, &paths);
-    for (size_t i = 0; i < scn_roster_count(roster); i++) {
-        if (scn_roster_member(roster, i)->here) {
-            SCN_PUSH(paths, scn_str_of(scn_roster_member(roster, i)->here));
-        }
-    }
-    scn_checkout_look(w->context.checkout, &paths,
-                      w->context.options->working.decision == SCN_DECIDE_RESUME);
-    free(paths.items);
-    for (size_t i = 0; i < scn_roster_count(roster); i++) {
-        if (scn_roster_member(roster, i)->here) {
-            scn_copies_check_git(w->copies, scn_roster_member(roster, i));
-        }
-    }
-}
-
-bool scn_workspace_is_paused(const scn_project_folder *folder) {
-    scn_buf text = {0};
-    bool paused = scn_local_get_file(folder->store, 0, PAUSED_FILE, &text);
-    scn_buf_free(&text);
-    return paused;
-}
-
 // In a transaction. Git is asked after the disk, so that what git has just done there is known.
 static void scan(workspace *w) {
     const scn_workspace_context *context = &w->context;
+    scn_scan_parts parts = {context, w->copies, w->unlisted, w->folders};
     uint64_t start = uv_hrtime();
-    scn_project_walk(context->folder->root, &context->folder->config,
-                     &(scn_project_visitor){w, on_file, on_folder}, NULL);
-    scn_unlisted_forget_unseen(w->unlisted);
-    if (w->folders) {
-        scn_folder_watch_drop_rest(w->folders);
-    }
-    for (size_t i = 0; i < scn_roster_count(context->roster); i++) {
-        if (scn_roster_member(context->roster, i)->here) {
-            scn_copies_check_file(w->copies, scn_roster_member(context->roster, i), false);
-        }
-    }
+    scn_scan_disk(&parts);
     if (w->uploader) {
         scn_uploader_scan(w->uploader);
     }
@@ -200,7 +133,7 @@ static void scan(workspace *w) {
     w->paused = scn_workspace_is_paused(w->context.folder);
     w->list_changed = true;
     if (scn_checkout_is_stale(context->checkout)) {
-        look_at_git(w);
+        scn_scan_git(&parts);
     }
 }
 
@@ -318,45 +251,13 @@ static scn_channel *channel_of(workspace *w) {
     return w->exchange ? scn_driver_channel(scn_exchange_driver(w->exchange), NULL) : NULL;
 }
 
-static bool is_last_server(const workspace *w, bool *is_known) {
-    scn_buf text = {0};
-    scn_invite last;
-    *is_known = scn_local_get_file(w->context.folder->store, 0, SERVER_FILE, &text) &&
-                scn_invite_parse_server(scn_buf_str(&text), &last, NULL);
-    scn_buf_free(&text);
-    return *is_known && scn_invite_same_server(&last, w->invite);
-}
-
-// A server may change its address and certificate. But a project of the same name on a server that
-// has none of our scenes is another project, and its list must not move our files.
 static bool accept_server(workspace *w, const json_t *scenes) {
-    const scn_roster *roster = w->context.roster;
-    bool is_known;
-    if (is_last_server(w, &is_known)) {
-        return true;
-    }
-    bool has_members = false;
-    for (size_t i = 0; i < scn_roster_count(roster); i++) {
-        has_members = has_members || scn_roster_member(roster, i)->key;
-    }
-    bool shares = !is_known || !has_members;
-    for (size_t i = 0; !shares && i < json_array_size(scenes); i++) {
-        shares =
-            scn_roster_with_uid(roster, scn_get_str(json_array_get(scenes, i), "scene")) != NULL;
-    }
-    scn_buf text = {0};
-    scn_invite_write_server(w->invite, &text);
-    if (shares) {
-        scn_local_put_file(w->context.folder->store, 0, SERVER_FILE, scn_buf_str(&text));
-    } else {
-        scn_error error;
-        scn_fail(&error, SCN_NOT_FOUND,
-                 "this folder's scenes came from another server than " SCN_PROJECT_FILE
-                 " now names; put that file right, or join this project in a new folder");
+    scn_error error;
+    bool accepted = scn_last_server_accept(&w->context, w->invite, scenes, &error);
+    if (!accepted) {
         stop(w, &error);
     }
-    scn_buf_free(&text);
-    return shares;
+    return accepted;
 }
 
 static void ask_for_list(workspace *w);
@@ -386,7 +287,7 @@ static void on_project_made_again(void *user, scn_message *reply, const scn_erro
 static bool make_again(workspace *w) {
     bool is_known = false;
     bool began = begin(w);
-    bool is_ours = began && is_last_server(w, &is_known);
+    bool is_ours = began && scn_last_server_is(&w->context, w->invite, &is_known);
     if (began) {
         commit(w);
     }
@@ -625,24 +526,6 @@ static void explain_archived(const workspace *w) {
     }
 }
 
-static bool note_pause(workspace *w, scn_error *error) {
-    scn_local *store = w->context.folder->store;
-    scn_decision decision = w->context.options->working.decision;
-    if (w->context.options->only.count > 0 ||
-        (decision != SCN_DECIDE_PAUSE && decision != SCN_DECIDE_RESUME)) {
-        return true;
-    }
-    if (!scn_local_begin(store, error)) {
-        return false;
-    }
-    if (decision == SCN_DECIDE_PAUSE) {
-        scn_local_put_file(store, 0, PAUSED_FILE, SCN_STR("yes"));
-    } else {
-        scn_local_remove_file(store, 0, PAUSED_FILE);
-    }
-    return scn_local_commit(store, error);
-}
-
 static void run_loop(workspace *w) {
     const scn_workspace_options *options = w->context.options;
     w->folders = is_watch(w) ? scn_folder_watch_start(&w->loop, on_change, w) : NULL;
@@ -678,7 +561,8 @@ static void finish_offline(workspace *w) {
 bool scn_workspace_run(const scn_project_folder *folder, const scn_invite *invite,
                        const scn_workspace_options *options, scn_error *error) {
     workspace w;
-    bool ok = open_parts(&w, folder, options, error) && note_pause(&w, error) &&
+    bool ok = open_parts(&w, folder, options, error) &&
+              scn_workspace_note_pause(&w.context, error) &&
               (w.uploader = scn_uploader_open(
                    folder, &(scn_uploader_options){&w, on_image_refusal, advance_soon}, error));
     int code = ok ? uv_loop_init(&w.loop) : 0;

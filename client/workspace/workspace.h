@@ -4,9 +4,13 @@
 //
 //     roster      the list, and what the user has done to it        client/project
 //     copies      which working copies are open, and why
+//     opening     gives a new working copy its scene
+//     scan        finds what has changed on the disk and in git
 //     unlisted    files that are no scene's: new, moved, or left over
 //     placing     makes, moves and sets aside files, as the list says
 //     checkout    whether the folder is git's for now
+//     pause       whether the user has paused the project
+//     last_server which server the scenes came from
 //     images      textures, for the page
 //     switching   from one of the project's branches to another
 #ifndef SCN_WORKSPACE_WORKSPACE_H
@@ -57,8 +61,6 @@ typedef struct scn_workspace_options {
 // only when the server turns us away.
 bool scn_workspace_run(const scn_project_folder *folder, const scn_invite *invite,
                        const scn_workspace_options *options, scn_error *error);
-// In a transaction.
-bool scn_workspace_is_paused(const scn_project_folder *folder);
 // Reports what a sync would have to send, with no server, and changes no file.
 bool scn_workspace_inspect(const scn_project_folder *folder, const scn_workspace_options *options,
                            scn_error *error);

@@ -10,16 +10,6 @@
         if (!(t)->deleted[each / SCENES] &&                                                        \
             ((replica) = (t)->replicas[each / SCENES][each % SCENES]))
 
-void narrate(const studio *s, const char *format, ...) {
-    if (s->verbose) {
-        va_list arguments;
-        va_start(arguments, format);
-        vprintf(format, arguments);
-        va_end(arguments);
-        putchar('\n');
-    }
-}
-
 const char *team_branch_name(size_t branch) {
     static char name[24];
     (void)snprintf(name, sizeof name, "b%zu", branch);

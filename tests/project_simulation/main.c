@@ -13,16 +13,6 @@ static struct {
     size_t scenes, uncontested, restores;
 } totals;
 
-void narrate(const studio *s, const char *format, ...) {
-    if (s->verbose) {
-        va_list arguments;
-        va_start(arguments, format);
-        vprintf(format, arguments);
-        va_end(arguments);
-        putchar('\n');
-    }
-}
-
 story *story_of(studio *s, const char *uid) {
     for (size_t i = 0; i < s->stories.count; i++) {
         if (strcmp(s->stories.items[i].uid, uid) == 0) {

@@ -1,8 +1,7 @@
 // Each seed is a day of three designers who save over working files, reopen now and then, and use
 // git, through crashes, full disks, cuts, locks and a server that refuses their work. Throughout,
 // - the server hears of no change that its author did not make, and of none twice;
-// - with Hazel's editor and no git, a move conflicts only with a value that the editor had not
-// seen;
+// - with Hazel's editor and no git, a move conflicts only with a value the editor had not seen;
 // - a file that is git's for now is not overwritten.
 // After the calm that follows, every saved edit is in a revision or a conflict, unless its author
 // destroyed it, and every file holds the server's level.
