@@ -73,11 +73,14 @@ static bool read_flag(cli_call *call, int count, char **words, int *at) {
     return true;
 }
 
-// Whether `word` is the first of some command's two words.
-static bool opens_group(const char *word) {
-    size_t length = strlen(word);
+bool cli_is_in_group(const cli_command *command, const char *group) {
+    size_t length = strlen(group);
+    return strncmp(command->name, group, length) == 0 && command->name[length] == ' ';
+}
+
+bool cli_is_group(const char *word) {
     for (const cli_command *command = cli_commands; command->name; command++) {
-        if (strncmp(command->name, word, length) == 0 && command->name[length] == ' ') {
+        if (cli_is_in_group(command, word)) {
             return true;
         }
     }
@@ -88,7 +91,7 @@ static const char *second_words(cli_call *call, const char *first) {
     size_t length = strlen(first);
     scn_buf words = {0};
     for (const cli_command *command = cli_commands; command->name; command++) {
-        if (strncmp(command->name, first, length) == 0 && command->name[length] == ' ') {
+        if (cli_is_in_group(command, first)) {
             scn_buf_format(&words, "%s%s", words.len ? ", " : "", command->name + length + 1);
         }
     }
@@ -105,7 +108,7 @@ const cli_command *cli_find_command(cli_call *call, const char *name) {
     }
     if (strstr(name, "token=")) {
         cli_usage_error(call, "an invite is not a command (did you mean `login INVITE`?)");
-    } else if (opens_group(name)) {
+    } else if (cli_is_group(name)) {
         cli_usage_error(call, "`%s` needs a second word: %s", name, second_words(call, name));
     } else if (best.word.len > 0) {
         cli_usage_error(call, "there is no command `%s` (did you mean `%s`?)", name, best.word.ptr);
@@ -116,7 +119,6 @@ const cli_command *cli_find_command(cli_call *call, const char *name) {
 }
 
 static bool read_words(cli_call *call, int count, char **words) {
-    const char *group = NULL;
     bool flags_ended = false;
     for (int at = 1; at < count; at++) {
         const char *word = words[at];
@@ -128,11 +130,11 @@ static bool read_words(cli_call *call, int count, char **words) {
             }
         } else if (call->command) {
             SCN_PUSH(call->arguments, word);
-        } else if (!group && opens_group(word)) {
-            group = word;
+        } else if (!call->group && cli_is_group(word)) {
+            call->group = word;
         } else {
-            if (group) {
-                word = scn_str_format(&call->arena, "%s %s", group, word).ptr;
+            if (call->group) {
+                word = scn_str_format(&call->arena, "%s %s", call->group, word).ptr;
             }
             call->command = cli_find_command(call, word);
             if (!call->command) {
@@ -143,7 +145,7 @@ static bool read_words(cli_call *call, int count, char **words) {
     if (call->command || cli_has(call, "help") || cli_has(call, "version")) {
         return true;
     }
-    return group ? cli_find_command(call, group) != NULL
+    return call->group ? cli_find_command(call, call->group) != NULL
                  : cli_usage_error(call, "a command is needed");
 }
 

@@ -17,4 +17,8 @@ bool cli_parse_duration(const char *text, uint64_t *milliseconds);
 // The same for a whole number.
 bool cli_number(cli_call *call, const char *flag, uint64_t *number);
 
+// A group is the first word of commands that have two, such as "branch".
+bool cli_is_group(const char *word);
+bool cli_is_in_group(const cli_command *command, const char *group);
+
 #endif

@@ -38,6 +38,7 @@ typedef struct cli_given_flag {
 
 struct cli_call {
     const cli_command *command;
+    const char *group; // the first word of a command that has two, such as "branch"; or NULL
     SCN_VECTOR(const char *) arguments;
     SCN_VECTOR(cli_given_flag) flags;
     bool json;

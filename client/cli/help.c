@@ -80,6 +80,19 @@ static void print_overview(cli_call *call) {
     cli_print(call, "  scenesync watch");
 }
 
+static void print_group(cli_call *call) {
+    cli_print_colored(call, CLI_BOLD, "Usage:");
+    cli_print(call, "  scenesync %s COMMAND [arguments] [flags]", call->group);
+    print_heading(call, "Commands");
+    for (const cli_command *command = cli_commands; command->name; command++) {
+        if (cli_is_in_group(command, call->group)) {
+            cli_print(call, "  %-15s %s", command->name, command->summary);
+        }
+    }
+    cli_print(call, "%s", "");
+    cli_print(call, "`scenesync %s COMMAND --help` explains one.", call->group);
+}
+
 static json_t *describe(const cli_command *command) {
     json_t *flags = json_array();
     for (const cli_flag *flag = command->flags; flag && flag->name; flag++) {
@@ -96,10 +109,12 @@ void cli_show_help(cli_call *call, const cli_command *command) {
         cli_set_result(call, describe(command));
         return;
     }
-    print_overview(call);
+    (call->group ? print_group : print_overview)(call);
     cli_set_result(call, json_array());
     for (command = cli_commands; command->name; command++) {
-        json_array_append_new(call->result, describe(command));
+        if (!call->group || cli_is_in_group(command, call->group)) {
+            json_array_append_new(call->result, describe(command));
+        }
     }
 }
 
@@ -107,6 +122,9 @@ bool cli_help(cli_call *call) {
     const char *name = cli_argument(call, 0);
     if (cli_argument(call, 1)) {
         name = scn_str_format(&call->arena, "%s %s", name, cli_argument(call, 1)).ptr;
+    } else if (name && cli_is_group(name)) {
+        call->group = name;
+        name = NULL;
     }
     const cli_command *command = name ? cli_find_command(call, name) : NULL;
     if (name && !command) {

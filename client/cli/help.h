@@ -4,7 +4,7 @@
 
 #include "client/cli/call.h"
 
-// One command's help, or the overview when `command` is NULL.
+// One command's help. When `command` is NULL, the list of the call's group, or else the overview.
 void cli_show_help(cli_call *call, const cli_command *command);
 // As help spells it: "-o, --output FILE".
 const char *cli_flag_label(const cli_flag *flag, scn_arena *arena);

@@ -33,7 +33,12 @@ static bool ask_for_list(project_export *export) {
     }
     request = cli_project_request("project", export->project);
     scn_set_int(request.header, "time", time);
-    return cli_ask(call, &request);
+    return cli_ask(call, &request) &&
+           (json_array_size(json_object_get(call->reply.header, "scenes")) > 0 ||
+            scn_fail(&call->error, SCN_NOT_FOUND,
+                     "the project %s had no scenes at %s, so nothing was written; use a later "
+                     "date, or a checkpoint",
+                     export->project, at));
 }
 
 // Every path is checked before anything is written.

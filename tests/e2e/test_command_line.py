@@ -45,6 +45,15 @@ def test_every_command_has_help_an_example_that_parses_and_one_json_document(loc
             done.json()
 
 
+def test_the_help_of_a_group_lists_only_its_commands(local):
+    names = [command["name"] for command in local.json("help")]
+    own = [name for name in names if name.startswith("branch ")]
+    for words in ("branch", "--help"), ("help", "branch"):
+        text = local.run(*words).out
+        assert [name for name in names if f"\n  {name} " in text] == own != []
+        assert [command["name"] for command in local.json(*words)] == own
+
+
 def test_version(local):
     assert local.run("--version").out == f"scenesync {local.json('--version')['version']}\n"
 

@@ -104,6 +104,8 @@ def test_export_writes_one_moment_at_the_real_paths(game, admin):
                                 "Other.hazel": "not ours"}
     assert "no checkpoint called gamma" in admin.run("export", "--at", "gamma", "-o", "x",
                                                      code=2).err
+    early = admin.run("export", "--at", "2001-01-01", "-o", "out", "--prune", code=2)
+    assert "had no scenes at 2001-01-01" in early.err and (out / "Main.hazel").exists()
     admin.run("export", "game/Main.hazel", "--at", "beta", "-o", "build/game/Main.hazel")
     assert admin.read("build/game/Main.hazel") == level()
 
