@@ -19,7 +19,7 @@ DROP = """(files) => {
             {type: name.endsWith('.png') ? 'image/png' : ''}));
     }
     const event = new Event('drop', {bubbles: true, cancelable: true});
-    document.querySelector('.page').dispatchEvent(Object.assign(event, {dataTransfer}));
+    document.querySelector('.page, .stage').dispatchEvent(Object.assign(event, {dataTransfer}));
 }"""
 # Keeps what the page hands to the browser to be saved.
 CATCH_DOWNLOADS = """() => {
@@ -78,6 +78,31 @@ def test_files_go_up_and_come_down_byte_for_byte(admin, new_page):
     page.click('[aria-label="Download this revision"]')
     name, data = wait_for(lambda: page.run(SAVED), "the download")
     assert (name, base64.b64decode(data)) == ("harbour@1.hazel", harbour)
+
+
+def test_a_drop_that_reaches_no_folder_says_why(studio, new_page):
+    studio.admin.ok("project_create", project="game", settings={"scenes": ["*.hazel"]})
+    studio.admin.publish(name="game/Bay.hazel")
+    studio.join("ben")
+    data = base64.b64encode(level().encode()).decode()
+    page = new_page()
+    page.load(sign_in_link(studio.invites["ben"], project="game"))
+    page.see(".picker")
+    page.see(".scenes", "Bay")
+    page.run(DROP, {"Pier.yaml": data, "Cave.hazel": data})
+    page.see(".notice", "Uploaded game/Cave.hazel")
+    assert ["Pier.yaml" in text and "patterns" in text
+            for text in page.texts(".notice.bad")] == [True]
+
+    page.click(".scenes a", "Bay")
+    page.see(".stage")
+    page.run(DROP, {"Moon.hazel": data})
+    page.see(".notice.bad", "list of scenes")
+    studio.admin.ok("project_protect", project="game")
+    page.see(".toolbar", "Main is protected")
+    page.run(DROP, {"Moon.hazel": data})
+    page.see(".notice.bad", "Nothing was uploaded. Main is protected")
+    assert len(studio.admin.ok("project", project="game")["scenes"]) == 3
 
 
 def test_a_sprite_is_drawn_with_its_texture_and_tint(studio, new_page):

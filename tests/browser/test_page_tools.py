@@ -133,6 +133,8 @@ def test_numbers_read_true_and_step_and_scrub(admin, new_page):
     assert page.value("Asset") == str(2**64 - 1)
     assert not any(page.each(".panel input.number", "e.scrollWidth > e.clientWidth"))
 
+    page.set("Translation X", "1e40")
+    assert page.see(".notice.bad") == "Translation X: It must be within 3.4e38 of zero."
     page.set("Translation X", "010")
     page.press("ArrowUp", "Shift+ArrowDown")
     x, y = page.middle(f'.axis:has({field("Scale Y").removeprefix(".panel ")}) i')
@@ -217,7 +219,9 @@ def test_a_subtree_is_pasted_into_another_scene(admin, new_page):
 
     page.click(".twist")
     page.click('.row[aria-level="2"]')
-    page.press("Ctrl+x", "Ctrl+v")
+    page.press("Ctrl+x")
+    page.see(".notice", "Cut Roof")
+    page.press("Ctrl+v")
     page.saved()
     alone = entities(admin, "other")["Roof 2"]
     assert alone["Parent"] == 0

@@ -5,6 +5,7 @@ import { encodeText, writeDiff } from '../../../server/web/page/model/diff.js';
 import { ancestorsOf, entry, valueAt, withValue } from '../../../server/web/page/model/entity.js';
 import { idLike } from '../../../server/web/page/model/ids.js';
 import { readNumber, shortNumber } from '../../../server/web/page/model/numbers.js';
+import { leavesOut } from '../../../server/web/page/model/patterns.js';
 import { describe, faultIn } from '../../../server/web/page/model/schema.js';
 
 const entity = (data, more) => ({
@@ -150,4 +151,21 @@ test('the schema types fields', () => {
   const { type } = root.parts[0].parts[0];
   assert.equal(faultIn(type, '9223372036854775807'), undefined);
   assert.match(faultIn(type, '9223372036854775808'), /most/);
+});
+
+test('a float must fit 32 bits, and a double need not', () => {
+  const schema = { Components: { Door: { A: 'float', B: 'vec2', C: 'double' } } };
+  const { parts } = describe(schema, entity({ Door: { A: '1', B: ['1', '1'], C: '1' } })).parts[0];
+  const refused = (text) => parts.map(({ type }) => Boolean(faultIn(type, text)));
+  assert.deepEqual(refused('-1e40'), [true, true, false]);
+  assert.deepEqual(refused('3.4028235e38'), [false, false, false]);
+});
+
+test('the patterns of a project leave paths out', () => {
+  const patterns = { scenes: ['*.hazel', 'Map?/[^a-c]*.yaml'], ignore: ['Old/*'] };
+  for (const path of ['A.hazel', 'Levels/Bay.HAZEL', 'Maps/d.yaml'])
+    assert.equal(leavesOut(patterns, path), false, path);
+  for (const path of ['A.hazel.bak', 'Ahazel', 'old/A.hazel', 'Maps/b.yaml', 'Map/d.yaml'])
+    assert.equal(leavesOut(patterns, path), true, path);
+  assert.equal(leavesOut({}, 'A.txt'), false);
 });

@@ -45,6 +45,8 @@ export class Project {
   /** @type {Branch[]} Empty until the server has answered, and for a folder that is no project. */
   branches = [];
   protected = false;
+  /** @type {import('./patterns.js').Patterns} */
+  settings = {};
   /** @type {Map<string, SceneSummary>} By uid. */
   scenes = new Map();
   /** Grows whenever one of its scenes is edited, added, moved or archived. */
@@ -79,7 +81,10 @@ export class Project {
   async open() {
     const followed = this.#connection.request('project', { project: this.root, follow: true });
     await Promise.all([
-      followed.then(({ header }) => this.#note(header.scenes), ignoreRefusal),
+      followed.then(({ header }) => {
+        this.settings = header.settings ?? {};
+        this.#note(header.scenes);
+      }, ignoreRefusal),
       this.list(),
     ]);
   }

@@ -20,7 +20,7 @@ export function markSeen(user, scene, revision) {
  * Nothing is new in the first list that a user sees.
  * @type {(user: string, scenes: SceneSummary[]) => Map<string, 'new' | 'changed'>}
  */
-export function newsIn(user, scenes) {
+export function unseenIn(user, scenes) {
   const seen = seenBy(user);
   if (!seen.listed) {
     const revisions = Object.fromEntries(scenes.map(({ scene, revision }) => [scene, revision]));
@@ -29,6 +29,6 @@ export function newsIn(user, scenes) {
   }
   /** @param {SceneSummary} summary */
   const last = ({ scene, fork }) => seen.revisions[scene] ?? fork ?? 0;
-  const unseen = scenes.filter((summary) => last(summary) < summary.revision);
-  return new Map(unseen.map((summary) => [summary.scene, last(summary) ? 'changed' : 'new']));
+  const behind = scenes.filter((summary) => last(summary) < summary.revision);
+  return new Map(behind.map((summary) => [summary.scene, last(summary) ? 'changed' : 'new']));
 }

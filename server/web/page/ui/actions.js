@@ -46,6 +46,7 @@ export function duplicate(editor) {
 /**
  * Half a delete is of no use, so one that would meet a lock is not begun.
  * @param {Editor} editor
+ * @returns {boolean} False if a lock prevented it.
  */
 export function remove(editor) {
   const { tops, level } = editor;
@@ -56,6 +57,14 @@ export function remove(editor) {
   } else {
     editor.edits.delete(layoutOf(editor).scene, entitiesOf(tops));
   }
+  return !locked;
+}
+
+/** @param {Editor} editor */
+export function cut(editor) {
+  const names = nameAll(entitiesOf(editor.tops));
+  copy(editor);
+  if (remove(editor)) notify({ text: `Cut ${names}.`, topic: 'clipboard' });
 }
 
 /** @param {Editor} editor */

@@ -75,8 +75,11 @@ export class App {
     );
     addEventListener('pagehide', () => this.#editor?.suspend());
     // A file dropped in the wrong place would replace the page.
-    for (const type of ['dragover', 'drop'])
-      addEventListener(type, (event) => event.preventDefault());
+    addEventListener('dragover', (event) => event.preventDefault());
+    addEventListener('drop', (event) => {
+      if (!event.defaultPrevented && event.dataTransfer?.files.length) this.#refuseDrop();
+      event.preventDefault();
+    });
     watchAccounts((token) => {
       if (token !== this.#session?.connection.token) return;
       this.#endSession('');
@@ -85,6 +88,17 @@ export class App {
     keepPageOffline();
     setInterval(redraw, CLOCK_MS);
     this.#arrive();
+  }
+
+  #refuseDrop() {
+    const connection = this.#session?.connection;
+    if (!connection) return;
+    const reason =
+      (connection.role === 'viewer' && 'You may only view') ||
+      (!connection.online && 'There is no connection') ||
+      this.#project?.barrier ||
+      'Drop files on a folder’s list of scenes';
+    notify({ text: `Nothing was uploaded. ${reason}.`, bad: true });
   }
 
   get #editor() {

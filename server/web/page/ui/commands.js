@@ -1,6 +1,6 @@
 // One table of the editor's commands, which gives the keys, the toolbars and the menus.
 
-import { arrange, copy, duplicate, layoutOf, paste, remove } from './actions.js';
+import { arrange, copy, cut, duplicate, layoutOf, paste, remove } from './actions.js';
 import { download } from './files.js';
 import { openMenu } from './menu.js';
 import { attempt, notify } from './notices.js';
@@ -120,7 +120,7 @@ const MORE = [
     keys: ['Ctrl+X'],
     edits: true,
     enabled: mayEditSelection,
-    run: (editor) => [copy, remove].forEach((action) => action(editor)),
+    run: cut,
   },
   { label: 'Paste', keys: ['Ctrl+V'], edits: true, enabled: mayEdit, run: paste },
   {

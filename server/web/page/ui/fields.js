@@ -231,7 +231,7 @@ function controlFor({ path, value, type: { name } }, { defaults }) {
     return name.startsWith('color') && value.length > 2 ? colorControl : vectorControl;
   if (value !== null && typeof value !== 'string') return () => valueView(value);
   if (name === 'entity' || samePath(path, defaults.parent)) return referenceControl;
-  if (['float', 'int', 'number'].includes(name))
+  if (['float', 'double', 'int', 'number'].includes(name))
     return isNumber(value) ? numberControl : textControl;
   return name === 'bool' ? boolControl : name === 'enum' ? enumControl : textControl;
 }

@@ -21,8 +21,8 @@ export const folderOf = (name) => name.slice(0, Math.max(name.lastIndexOf('/'), 
 /** @param {Iterable<string>} people */
 export const facesOf = (people) => [...people].slice(0, MAX_FACES).map(avatar);
 
-/** @type {(scenes: SceneSummary[], news: Map<string, string>, projects: string[]) => Map<string, Tally>} */
-function tallies(scenes, news, projects) {
+/** @type {(scenes: SceneSummary[], unseen: Map<string, string>, projects: string[]) => Map<string, Tally>} */
+function tallies(scenes, unseen, projects) {
   /** @returns {Tally} */
   const none = () => ({ scenes: 0, conflicts: 0, fresh: 0, people: new Set() });
   const folders = new Map(['', ...projects].map((folder) => [folder, none()]));
@@ -33,7 +33,7 @@ function tallies(scenes, news, projects) {
       folders.set(folder, tally);
       tally.scenes++;
       tally.conflicts += conflicts;
-      tally.fresh += Number(news.has(scene));
+      tally.fresh += Number(unseen.has(scene));
       people.forEach((user) => tally.people.add(user));
     }
   }
@@ -42,10 +42,10 @@ function tallies(scenes, news, projects) {
 
 /**
  * Only the folders on the way to `current`, and those in them, are listed.
- * @type {(scenes: SceneSummary[], news: Map<string, string>, projects: string[], current: string) => Child}
+ * @type {(scenes: SceneSummary[], unseen: Map<string, string>, projects: string[], current: string) => Child}
  */
-export function foldersView(scenes, news, projects, current) {
-  const folders = tallies(scenes, news, projects);
+export function foldersView(scenes, unseen, projects, current) {
+  const folders = tallies(scenes, unseen, projects);
   const listed = [...folders]
     .filter(([folder]) => liesIn(`${current}/`, folderOf(folder)) || folder.split('/').length < 3)
     .sort(([a], [b]) => byName(a.replaceAll('/', '\t'), b.replaceAll('/', '\t')));

@@ -1,9 +1,10 @@
 // The scenes of one folder, each with a picture of itself; and adding scenes to it.
 
+import { leavesOut } from '../model/patterns.js';
 import { MAIN, nameOn, scenesBeside, splitName } from '../model/project.js';
 import { linkTo } from '../net/address.js';
 import { cachedNames } from '../net/cache.js';
-import { newsIn } from '../net/seen.js';
+import { unseenIn } from '../net/seen.js';
 import { h, redraw } from './dom.js';
 import { download, publish, sceneName } from './files.js';
 import { facesOf, folderOf, foldersView, liesIn } from './folders.js';
@@ -42,7 +43,7 @@ export class Scenes {
   /** @type {string[]} */
   #projects = [];
   /** @type {Map<string, string>} */
-  #news = new Map();
+  #unseen = new Map();
   /** @type {string[]} The scenes that can be opened with no server. */
   #cached = [];
   #query = '';
@@ -99,7 +100,7 @@ export class Scenes {
       { key: 'scenes', class: this.#dropping && 'dropping', ...(writable && this.#dropTarget()) },
       foldersView(
         scenes?.filter(({ archived }) => !archived) ?? [],
-        this.#news,
+        this.#unseen,
         this.#projects,
         this.#folder,
       ),
@@ -137,7 +138,7 @@ export class Scenes {
     this.#projects = projects.header.projects.map((/** @type {{project: string}} */ { project }) =>
       project === own ? root : project,
     );
-    this.#news = newsIn(this.#connection.user, scenes);
+    this.#unseen = unseenIn(this.#connection.user, scenes);
     redraw();
   }
 
@@ -163,6 +164,11 @@ export class Scenes {
       const name = sceneName(this.#folder, file.name, this.#inProject);
       await attempt(async () => {
         await publish(this.#connection, name, file, { file: file.name });
+        if (this.#project && leavesOut(this.#project.settings, splitName(name).path)) {
+          const text = `${file.name} was uploaded, but will reach nobody’s folder until the patterns in scenesync.yaml cover it.`;
+          notify({ text, bad: true });
+          return;
+        }
         notify({
           text: `Uploaded ${++added > 1 ? counted(added, 'scene') : name}.`,
           topic: 'upload',
@@ -182,9 +188,10 @@ export class Scenes {
       ondragover: (/** @type {DragEvent} */ { dataTransfer }) =>
         show(Boolean(dataTransfer?.types.includes('Files'))),
       ondragleave: () => show(false),
-      ondrop: (/** @type {DragEvent} */ { dataTransfer }) => {
+      ondrop: (/** @type {DragEvent} */ event) => {
+        event.preventDefault();
         show(false);
-        this.#upload([...(dataTransfer?.files ?? [])]);
+        this.#upload([...(event.dataTransfer?.files ?? [])]);
       },
     };
   }
@@ -270,7 +277,7 @@ export class Scenes {
 
   /** @param {SceneSummary} summary */
   #card({ name, scene, entities, revision, conflicts, archived, people = [] }) {
-    const news = this.#news.get(scene);
+    const unseen = this.#unseen.get(scene);
     const folder = folderOf(name.slice(this.#folder ? this.#folder.length + 1 : 0));
     return h(
       'li',
@@ -290,7 +297,7 @@ export class Scenes {
       h(
         'div.signs',
         null,
-        (archived || news) && h('span.badge', null, archived ? 'archived' : news),
+        (archived || unseen) && h('span.badge', null, archived ? 'archived' : unseen),
         conflicts > 0 && h('span.badge.warn', null, counted(conflicts, 'conflict')),
         h('span.here', null, facesOf(people)),
       ),
