@@ -146,7 +146,7 @@ static bool read_words(cli_call *call, int count, char **words) {
         return true;
     }
     return call->group ? cli_find_command(call, call->group) != NULL
-                 : cli_usage_error(call, "a command is needed");
+                       : cli_usage_error(call, "a command is needed");
 }
 
 bool cli_parse_arguments(cli_call *call, int count, char **words) {

@@ -130,6 +130,24 @@ def test_history_keeps_a_drag_whole_and_a_conflict_apart(published, new_page):
     page.see(".past", "Revision 1")
 
 
+def test_history_breaks_a_long_path_between_its_words(published, new_page):
+    word = "RestitutionThreshold"
+    with Member(published.invite) as ada:
+        ada.move(str(DOOR), 1, was=-4, message=f"CircleCollider2DComponent.{word}")
+    page = new_page().enter(published.invite, NAME)
+    page.resize(900, 700)
+    page.click("#tab-history")
+    page.see(".log b", word)
+    assert page.run("""(word) => {
+        const text = [...document.querySelector('.log b').childNodes].find(
+            (node) => node.textContent.includes(word));
+        const range = new Range();
+        range.selectNodeContents(text);
+        range.setStart(text, text.data.indexOf(word));
+        return [...range.getClientRects()].filter(({width}) => width > 0).length;
+    }""", word) == 1
+
+
 def test_a_refusal_stays_with_its_scene(published, new_page):
     publish(published, scene(entity(1, "Well")), "other.hazel", "other")
     page = new_page().enter(published.invite, NAME)

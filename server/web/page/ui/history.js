@@ -37,6 +37,10 @@ const originOf = ({ merged }) =>
   !merged.undone &&
   h('span.badge', null, icon('branch'), `${merged.branch}: ${merged.authors.join(', ')}`);
 
+/** A field's path may be wider than the panel, and should not break in the middle of a word. */
+const breakingAtDots = (text = '') =>
+  text.split(/(?<=\.)(?=\p{L})/u).flatMap((part) => [part, h('wbr', null)]);
+
 export class History {
   /** @type {Past | null} The revision that is shown in place of the live scene. */
   past = null;
@@ -227,7 +231,7 @@ export class History {
     const text = h(
       'span',
       null,
-      h('b', null, message || summary),
+      h('b', null, breakingAtDots(message || summary)),
       h('small', null, `${author} · `, when(time), recovery),
       originOf(run),
       outcomeOf(run),
