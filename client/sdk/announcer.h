@@ -24,7 +24,7 @@ void scn_announce_who(scn_announcer *announcer, const json_t *reply);
 void scn_announce_everyone_left(scn_announcer *announcer);
 
 // The replica's `on_event`, whose context is the announcer.
-void scn_announcer_hear(void *announcer, const scn_replica_event *event);
+void scn_announcer_hear(void *context, const scn_replica_event *event);
 // Has the conflicts read again: in any case, or if another process has moved the replica on.
 void scn_announcer_reread_conflicts(scn_announcer *announcer);
 void scn_announcer_check_position(scn_announcer *announcer, int64_t position);

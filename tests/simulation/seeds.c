@@ -9,7 +9,7 @@
 #include <time.h>
 
 static void on_crash(int number) {
-    print_seed(); // NOLINT(bugprone-signal-handler,cert-sig30-c): the program is ending anyway
+    print_seed(); // NOLINT(*-signal-handler,cert-sig30-c,cert-msc54-cpp): it is ending anyway
     _Exit(128 + number);
 }
 

@@ -34,7 +34,8 @@ static void only_what_differs_is_changed_however_the_text_is_saved(void **state)
         "    {Scale: [1, 1, 1], Rotation: [0, 0, 0], Translation: [0.1, 0, 0]}\r\n",
     };
     char *expected = scn_strdup(level_rig_text);
-    memcpy(strstr(expected, "Door"), "Gate", 4);
+    static const char renamed[] = {'G', 'a', 't', 'e'};
+    memcpy(strstr(expected, "Door"), renamed, sizeof renamed);
     for (size_t i = 0; i < SCN_COUNT(edits); i++) {
         assert_ok(scn_level_store_yaml(r->level, "101", LOADED, edits[i]));
         assert_string_equal(saved_text(r), expected);
