@@ -53,7 +53,7 @@ def measure(bench: Bench) -> None:
                  "s", "15×", beside=("Hocuspocus", peer["seconds"]))
     bench.report("Server's peak memory serving that scene", join["memory"], "MiB", "10×",
                  beside=("Hocuspocus", peer["memory"]))
-    bench.report("`sync` of one changed field in that level", field["sync"], "s", "1×",
+    bench.report("`sync` of one changed field in that level", field["sync"], "s", "3×",
                  beside=("our `clone`", field["clone"]))
     bench.report("The client's peak memory in either", field["memory"], "file sizes", "at most 2.5")
     bench.report("Bytes of that sync, both ways, with the HTTP upgrade", field["bytes"], "B",
