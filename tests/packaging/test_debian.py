@@ -28,6 +28,7 @@ class System:
 
     def __init__(self, folder, suite):
         self.folder = folder
+        folder.chmod(0o755)  # some tests run as another user
         run([need_program("debootstrap"), "--variant=minbase", suite, folder], timeout=SECONDS)
         run(["git", "clone", "--quiet", ROOT.as_uri(), folder / "scenesync"])
         # A network that needs certificates of its own needs them in there too.
