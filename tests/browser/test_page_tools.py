@@ -133,8 +133,6 @@ def test_numbers_read_true_and_step_and_scrub(admin, new_page):
     assert page.value("Asset") == str(2**64 - 1)
     assert not any(page.each(".panel input.number", "e.scrollWidth > e.clientWidth"))
 
-    page.set("Translation X", "1e40")
-    assert page.see(".notice.bad") == "Translation X: It must be within 3.4e38 of zero."
     page.set("Translation X", "010")
     page.press("ArrowUp", "Shift+ArrowDown")
     x, y = page.middle(f'.axis:has({field("Scale Y").removeprefix(".panel ")}) i')

@@ -153,14 +153,6 @@ test('the schema types fields', () => {
   assert.match(faultIn(type, '9223372036854775808'), /most/);
 });
 
-test('a float must fit 32 bits, and a double need not', () => {
-  const schema = { Components: { Door: { A: 'float', B: 'vec2', C: 'double' } } };
-  const { parts } = describe(schema, entity({ Door: { A: '1', B: ['1', '1'], C: '1' } })).parts[0];
-  const refused = (text) => parts.map(({ type }) => Boolean(faultIn(type, text)));
-  assert.deepEqual(refused('-1e40'), [true, true, false]);
-  assert.deepEqual(refused('3.4028235e38'), [false, false, false]);
-});
-
 test('the patterns of a project leave paths out', () => {
   const patterns = { scenes: ['*.hazel', 'Map?/[^a-c]*.yaml'], ignore: ['Old/*'] };
   for (const path of ['A.hazel', 'Levels/Bay.HAZEL', 'Maps/d.yaml'])

@@ -20,9 +20,6 @@ import { entry, isMap, isNumber, isVector, partsOf, SETTINGS_ID } from './entity
  * @property {Field[] | null} parts Null for a single field.
  */
 
-// From here on, 32 bits round to infinity.
-const FLOAT_LIMIT = 2 ** 128 - 2 ** 103;
-
 /** @type {(value: Value | undefined) => ValueMap} */
 const asMap = (value) => (isMap(value) ? value : {});
 
@@ -32,7 +29,7 @@ const asMap = (value) => (isMap(value) ? value : {});
  */
 function readType(written) {
   if (typeof written === 'string') {
-    const name = written.replace(/\?$/, '');
+    const name = written.replace(/\?$/, '').replace(/^double$/, 'float');
     return { name, required: !written.endsWith('?'), spec: {} };
   }
   const spec = asMap(written);
@@ -104,8 +101,6 @@ export function describe(schema, entity) {
  * @param {string} text
  */
 export function faultIn({ name, spec }, text) {
-  if (/^(float|vec|color)/.test(name) && Math.abs(Number(text)) >= FLOAT_LIMIT)
-    return 'It must be within 3.4e38 of zero.';
   if (name !== 'int') return undefined;
   if (!/^-?\d+$/.test(text)) return `“${text}” is not a whole number.`;
   if (typeof spec.Min === 'string' && BigInt(text) < BigInt(spec.Min))
